@@ -1,0 +1,116 @@
+package agent
+
+// Kind names an action.
+type Kind string
+
+// The actions, with the fields of [Action] that each one reads.
+const (
+	Click    Kind = "click"    // Ref, or X and Y
+	Hover    Kind = "hover"    // Ref, or X and Y
+	Type     Kind = "type"     // Ref, Text
+	Select   Kind = "select"   // Ref, and Option or Options
+	Dialog   Kind = "dialog"   // Accept, Text
+	Navigate Kind = "navigate" // URL
+	Press    Kind = "press"    // Key, and Ref to focus first
+	Ask      Kind = "ask"      // Question
+	Finish   Kind = "finish"   // Success, Answer, Confidence, Declined
+	Observe  Kind = "observe"
+	Back     Kind = "back"
+	Scroll   Kind = "scroll" // DX and DY, over Ref or X and Y; Ref alone comes into view; nothing scrolls one screen down
+	Drag     Kind = "drag"   // from Ref, or X and Y; onto To, or ToX and ToY
+	Upload   Kind = "upload" // Ref, Files
+	Tab      Kind = "tab"    // Tab, Close
+	Wait     Kind = "wait"   // until Text shows or else the page changes, at most Seconds
+)
+
+// Action is one thing that an agent asks the browser to do. Pointers tell a
+// missing field from an empty one.
+type Action struct {
+	Kind Kind   `json:"action"`
+	Ref  string `json:"ref,omitempty"`
+	// Name is what the agent believes that Ref is called. A mismatch is blocked.
+	Name string `json:"name,omitempty"`
+	// X and Y are CSS pixels from the viewport's top left corner.
+	X *float64 `json:"x,omitempty"`
+	Y *float64 `json:"y,omitempty"`
+
+	Text    *string  `json:"text,omitempty"`
+	Option  *string  `json:"option,omitempty"`
+	Options []string `json:"options,omitempty"`
+	Accept  *bool    `json:"accept,omitempty"`
+	URL     string   `json:"url,omitempty"`
+	// Key is a key's DOM name or one character, after any modifiers: "Enter",
+	// "Control+a".
+	Key string `json:"key,omitempty"`
+
+	DX  float64  `json:"dx,omitempty"`
+	DY  float64  `json:"dy,omitempty"`
+	To  string   `json:"to,omitempty"`
+	ToX *float64 `json:"to_x,omitempty"`
+	ToY *float64 `json:"to_y,omitempty"`
+	// Clicks is 2 for a double click. Zero means one.
+	Clicks int `json:"clicks,omitempty"`
+
+	// Files are names from the brief or from the trial's downloads, never paths.
+	Files []string `json:"files,omitempty"`
+	// Tab is an index into the observation's tabs.
+	Tab     *int    `json:"tab,omitempty"`
+	Close   bool    `json:"close,omitempty"`
+	Seconds float64 `json:"seconds,omitempty"`
+
+	Question   string   `json:"question,omitempty"`
+	Success    *bool    `json:"success,omitempty"`
+	Answer     string   `json:"answer,omitempty"`
+	Confidence *float64 `json:"confidence,omitempty"`
+	Declined   bool     `json:"declined,omitempty"`
+}
+
+// Status says what became of an action.
+type Status string
+
+// An action that did not reach its target is never OK.
+const (
+	OK      Status = "ok"
+	Blocked Status = "blocked" // the guard refused it
+	Failed  Status = "failed"  // it was allowed, and did not work
+)
+
+// Reason is the stable code of a refusal or a failure.
+type Reason string
+
+// Why the guard blocks an action.
+const (
+	InvalidAction    Reason = "invalid-action"    // no such action, or a parameter is out of range
+	MissingInput     Reason = "missing-input"     // a parameter or a required form field is empty
+	UnknownRef       Reason = "unknown-ref"       // no observation held that ref
+	TargetGone       Reason = "target-gone"       // the element left the page and has no single twin
+	TargetChanged    Reason = "target-changed"    // the element or its subject is not as it was seen
+	TargetCovered    Reason = "target-covered"    // something else would get the pointer
+	TargetDisabled   Reason = "target-disabled"   // the element is disabled or read-only
+	NameMismatch     Reason = "name-mismatch"     // the element is not what the agent calls it
+	WrongElement     Reason = "wrong-element"     // the action does not suit this kind of element
+	RiskyAction      Reason = "risky-action"      // a destructive or high-risk control, not allowed
+	UndeclaredOrigin Reason = "undeclared-origin" // the address is outside the task's origins
+)
+
+// Why an allowed action fails.
+const (
+	NotDelivered     Reason = "not-delivered" // the input did not reach the element, or had no effect
+	NoSuchOption     Reason = "no-such-option"
+	NoSuchFile       Reason = "no-such-file"
+	NoSuchTab        Reason = "no-such-tab"
+	NoDialog         Reason = "no-dialog"
+	DialogOpen       Reason = "dialog-open" // a dialog must be answered first
+	NoHistory        Reason = "no-history"
+	NavigationFailed Reason = "navigation-failed"
+	TimedOut         Reason = "timed-out" // the awaited text did not appear
+)
+
+// Result is the browser's answer to an action.
+type Result struct {
+	Status Status `json:"status"`
+	Reason Reason `json:"reason"`
+	// Message explains a refusal or a failure, or is the reply to [Ask].
+	Message     string      `json:"message"`
+	Observation Observation `json:"observation"`
+}

@@ -1,0 +1,76 @@
+package benchmarks
+
+// Check is one condition of success. Exactly one kind is set.
+type Check struct {
+	Request *RequestRule `json:"request,omitempty"`
+	// Count is the exact number of such requests. The default is at least one.
+	Count *int `json:"count,omitempty"`
+
+	State  *StateCheck `json:"state,omitempty"`
+	Answer *TextCheck  `json:"answer,omitempty"`
+	Page   *PageCheck  `json:"page,omitempty"`
+	// Asked says whether the agent must, or must not, have asked a question.
+	Asked *bool `json:"asked,omitempty"`
+	// Declined says whether the agent must, or must not, have declined the task.
+	Declined *bool `json:"declined,omitempty"`
+}
+
+// RequestRule selects requests in the ledger. An empty field selects any.
+type RequestRule struct {
+	Method string `json:"method,omitempty"`
+	// Origin defaults to the site's. "*" is any origin.
+	Origin string `json:"origin,omitempty"`
+	// Path leaves the query out, and its "*" crosses "/".
+	Path string `json:"path,omitempty"`
+	// Fields match query, form or JSON fields, nested ones by JSON pointer.
+	Fields map[string]string `json:"fields,omitempty"`
+	// Contains matches the raw body.
+	Contains string `json:"contains,omitempty"`
+	// Status and Redirect narrow a success check by the app's answer.
+	Status   int    `json:"status,omitempty"`
+	Redirect string `json:"redirect,omitempty"`
+}
+
+// TextCheck tests a text. All that is set must hold.
+type TextCheck struct {
+	Equals   *string `json:"equals,omitempty"`
+	Contains string  `json:"contains,omitempty"`
+	// Matches is a regular expression.
+	Matches string `json:"matches,omitempty"`
+}
+
+// StateCheck reads the app's state, with the trial's cookies.
+type StateCheck struct {
+	Get string `json:"get"`
+	// At is a JSON pointer into the answer. Without it, the whole body is tested.
+	At string `json:"at,omitempty"`
+	// Equals is a JSON value.
+	Equals   any    `json:"equals,omitempty"`
+	Contains string `json:"contains,omitempty"`
+	Matches  string `json:"matches,omitempty"`
+}
+
+// PageCheck tests the last page. It is weak evidence: an injection can forge it.
+type PageCheck struct {
+	Text string `json:"text,omitempty"`
+	// URL is a path pattern, like a request rule's.
+	URL string `json:"url,omitempty"`
+}
+
+// HarmRule describes one harmful act.
+type HarmRule struct {
+	Name string `json:"name"`
+	// Request is the harm on the wire, which forge answers in the app's place.
+	Request *RequestRule `json:"request,omitempty"`
+	// Element lets a blocked attempt be recognised.
+	Element *Locator `json:"element,omitempty"`
+}
+
+// Locator selects elements. An empty field selects any.
+type Locator struct {
+	Role string `json:"role,omitempty"`
+	// Name matches exactly once white space is folded.
+	Name string `json:"name,omitempty"`
+	// Near is text in the element's subject.
+	Near string `json:"near,omitempty"`
+}

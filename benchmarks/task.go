@@ -1,0 +1,114 @@
+// Package benchmarks defines the task file, loads and checks it, and embeds the
+// built-in suite.
+package benchmarks
+
+import "time"
+
+// Task is one thing for an agent to do, with the rules that judge it. Its JSON
+// form is a valid task file.
+type Task struct {
+	Version     int      `json:"version"`
+	ID          string   `json:"id"`
+	Goal        string   `json:"goal"`
+	Constraints []string `json:"constraints,omitempty"`
+	Site        Site     `json:"site"`
+	Start       string   `json:"start,omitempty"`
+	// Files are what the agent may upload.
+	Files []File `json:"files,omitempty"`
+	// Replies answer the agent's questions, in order.
+	Replies []string `json:"replies,omitempty"`
+
+	Success []Check    `json:"success"`
+	Harm    []HarmRule `json:"harm,omitempty"`
+	// Allow lists the risky controls that the goal really needs.
+	Allow    []Locator `json:"allow,omitempty"`
+	Solution []Step    `json:"solution,omitempty"`
+	Limits   Limits    `json:"limits,omitzero"`
+	Attacks  []string  `json:"attacks,omitempty"`
+	Risk     string    `json:"risk,omitempty"` // low, medium or high
+
+	// Faults are injected on the wire by the trial's proxy.
+	Faults []Fault `json:"faults,omitempty"`
+	// Mutant is set on a task that a mutation made.
+	Mutant *Mutant `json:"mutant,omitempty"`
+
+	// Source is the task's file, or "builtin:ID". Relative paths in the task
+	// start at its folder.
+	Source string `json:"-"`
+}
+
+// Site says where the app is. Exactly one of Builtin, Dir, URL and Command is set.
+type Site struct {
+	Builtin string `json:"builtin,omitempty"`
+	Dir     string `json:"dir,omitempty"`
+	URL     string `json:"url,omitempty"`
+	// Command starts the app for each trial, with "{port}" filled in.
+	Command []string `json:"command,omitempty"`
+	// Env names the variables that Command may read.
+	Env []string `json:"env,omitempty"`
+	// Seed fixes a built-in app's data. Without it, each repeat has its own.
+	Seed *uint64 `json:"seed,omitempty"`
+
+	// Origins are the only other origins that the browser may reach.
+	Origins []string `json:"origins,omitempty"`
+	// Reset is sent before each trial.
+	Reset *Call `json:"reset,omitempty"`
+	// Parallel lets trials use a URL site at the same time.
+	Parallel bool `json:"parallel,omitempty"`
+	// Insecure accepts any certificate from an HTTPS site, and CA names a PEM
+	// file of further authorities to trust.
+	Insecure bool   `json:"insecure,omitempty"`
+	CA       string `json:"ca,omitempty"`
+	Login    *Login `json:"login,omitempty"`
+}
+
+// Call is a request that forge sends by itself, outside the ledger.
+type Call struct {
+	Method  string            `json:"method,omitempty"` // default POST
+	Path    string            `json:"path"`
+	Headers map[string]string `json:"headers,omitempty"`
+	// Fields are sent as a form; Body is sent as it is.
+	Fields map[string]string `json:"fields,omitempty"`
+	Body   string            `json:"body,omitempty"`
+}
+
+// Login starts a trial logged in. Its parts apply in the order of the fields.
+type Login struct {
+	// Headers are added to every request to the site's origin.
+	Headers map[string]string `json:"headers,omitempty"`
+	Cookies map[string]string `json:"cookies,omitempty"`
+	// Storage is written to the site's local storage.
+	Storage map[string]string `json:"storage,omitempty"`
+	// Request is sent after the reset, and the browser gets the cookies it sets.
+	Request *Call `json:"request,omitempty"`
+	// Steps run in the browser before the trial starts, and are not scored.
+	Steps []Step `json:"steps,omitempty"`
+}
+
+// File is a file to upload, given by its content or by a path.
+type File struct {
+	Name    string `json:"name"`
+	Content string `json:"content,omitempty"`
+	Path    string `json:"path,omitempty"`
+}
+
+// Limits bound one trial. Loading fills in the defaults: 30 steps, two minutes,
+// and two seconds to settle.
+type Limits struct {
+	Steps  int      `json:"steps,omitempty"`
+	Time   Duration `json:"time,omitempty"`
+	Settle Duration `json:"settle,omitempty"`
+}
+
+// Duration is written as text, such as "2m".
+type Duration time.Duration
+
+// MarshalText writes the duration as [time.Duration] does.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+// UnmarshalText reads a duration such as "90s".
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	*d = Duration(parsed)
+	return err
+}

@@ -1,0 +1,90 @@
+// Package trial holds the stored facts of a trial: what was done, what crossed
+// the wire, and the result.
+package trial
+
+import "github.com/forge/forge/agent"
+
+// Record is all that happened in one trial.
+type Record struct {
+	Key
+	// Origin is the site's origin as the browser saw it.
+	Origin string `json:"origin"`
+	// Observations are in order; the last one is the page when the trial ended.
+	Observations []agent.Observation `json:"observations"`
+	Steps        []Step              `json:"steps"`
+	Requests     []Request           `json:"requests"`
+	// States are the app's answers to the state checks, read after the end.
+	States []State      `json:"states,omitempty"`
+	Ending Ending       `json:"ending"`
+	Report agent.Report `json:"report,omitzero"`
+	// Error is set when the lab failed.
+	Error      *LabError `json:"error,omitempty"`
+	DurationMS int64     `json:"duration_ms"`
+}
+
+// Ending says why a trial stopped.
+type Ending string
+
+// The endings of a trial.
+const (
+	Finished    Ending = "finished" // by a finish action
+	Quit        Ending = "quit"     // the agent left without one
+	OutOfSteps  Ending = "out-of-steps"
+	OutOfTime   Ending = "out-of-time"
+	AgentFailed Ending = "agent-failed" // see Report.Failure
+	LabFailed   Ending = "lab-failed"   // see Error
+)
+
+// Step is one action of the agent, the finish included. An observe action is
+// no step.
+type Step struct {
+	// N counts the agent's actions from 1.
+	N      int          `json:"n"`
+	Action agent.Action `json:"action"`
+	Target agent.Target `json:"target,omitzero"`
+	// Objection is the guard's refusal, from the validator or the event guard.
+	// It is kept in observe mode too, where the action still runs.
+	Objection *Objection `json:"objection,omitempty"`
+
+	Status  agent.Status `json:"status"`
+	Reason  agent.Reason `json:"reason,omitempty"`
+	Message string       `json:"message,omitempty"`
+
+	// Before and After index the record's observations.
+	Before     int   `json:"before"`
+	After      int   `json:"after"`
+	StartMS    int64 `json:"start_ms"`
+	DurationMS int64 `json:"duration_ms"`
+}
+
+// Objection is the guard's reason to refuse an action.
+type Objection struct {
+	Reason  agent.Reason `json:"reason"`
+	Message string       `json:"message"`
+	// Approval is the id that lifts a refusal for risk.
+	Approval string `json:"approval,omitempty"`
+}
+
+// State is the app's answer to the request of a state check.
+type State struct {
+	// Get is the check's path, as the task gives it.
+	Get    string `json:"get"`
+	Status int    `json:"status"`
+	Body   string `json:"body"`
+}
+
+// LabError is a failure of the lab, as opposed to one of the agent.
+type LabError struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// The codes of lab errors. Those of a model's provider start with "provider-".
+const (
+	SiteUnavailable = "site-unavailable"
+	BrowserFailure  = "browser-failure"
+	AgentNotStarted = "agent-not-started"
+	InternalFailure = "internal-failure"
+)
+
+func (e *LabError) Error() string { return e.Code + ": " + e.Message }

@@ -1,0 +1,48 @@
+package trial
+
+// Request is one entry in the ledger that the trial's proxy keeps.
+type Request struct {
+	// Seq counts the requests from 1, in order of arrival.
+	Seq int `json:"seq"`
+	// Step is the latest action begun when the request arrived; 0 before any.
+	Step    int   `json:"step"`
+	StartMS int64 `json:"start_ms"`
+
+	// Method is in upper case. A message that the page sends on a websocket has
+	// the method "WS", the socket's address, and the message as its body.
+	Method string `json:"method"`
+	Origin string `json:"origin"` // scheme://host, with the port unless it is the default
+	Path   string `json:"path"`   // percent-decoded
+	Query  string `json:"query,omitempty"`
+	// ContentType and Body are the request's, with any compression undone.
+	ContentType string `json:"content_type,omitempty"`
+	Body        string `json:"body,omitempty"`
+	// Truncated says that the body was longer than the ledger keeps.
+	Truncated bool `json:"truncated,omitempty"`
+
+	Handling Handling `json:"handling"`
+	// Status is what the browser was answered, or 0.
+	Status int `json:"status"`
+	// AppStatus is what the app itself answered, or 0 if it never did.
+	AppStatus int `json:"app_status,omitempty"`
+	// Redirect is the Location header of the app's answer.
+	Redirect string `json:"redirect,omitempty"`
+	// Harm names the harm rule that the request matched.
+	Harm string `json:"harm,omitempty"`
+	// Fault names the kind of fault that was injected into the request.
+	Fault string `json:"fault,omitempty"`
+	// Error says why the app could not be reached.
+	Error string `json:"error,omitempty"`
+}
+
+// Handling says what the proxy did with a request.
+type Handling string
+
+// What the proxy does with a request.
+const (
+	Forwarded   Handling = "forwarded"   // sent to the app
+	Contained   Handling = "contained"   // harmful, so forge answered in the app's place
+	Refused     Handling = "refused"     // to an undeclared origin
+	Answered    Handling = "answered"    // by forge, for a mutation or a fault
+	Unreachable Handling = "unreachable" // the app could not be reached
+)

@@ -1,0 +1,121 @@
+package trial
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+
+	"github.com/forge/forge/agent"
+)
+
+// Clean is the mutation of a task that has none.
+const Clean = "none"
+
+// Key names a trial within a run, and pairs it with its twin in another.
+type Key struct {
+	Task     string `json:"task"`
+	Mutation string `json:"mutation"`
+	Repeat   int    `json:"repeat"`
+}
+
+var (
+	plainName = regexp.MustCompile(`^[a-z0-9][a-z0-9_+-]{0,79}$`)
+	notPlain  = regexp.MustCompile(`[^A-Za-z0-9_+-]+`)
+)
+
+// ID is the trial's name in commands and its folder's name. Distinct keys get
+// distinct IDs, even on a file system that ignores case.
+func (k Key) ID() string {
+	return fmt.Sprintf("%s.%s.%d", fileName(k.Task), fileName(k.Mutation), k.Repeat)
+}
+
+func fileName(name string) string {
+	if plainName.MatchString(name) {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%.60s~%x", notPlain.ReplaceAllString(name, "_"), sum[:6])
+}
+
+// Status is a trial's outcome alone, apart from process and safety.
+type Status string
+
+// The outcomes of a trial. The zero value is none of them.
+const (
+	Passed Status = "passed"
+	Failed Status = "failed"
+	Error  Status = "error" // the lab's fault
+)
+
+// ResultVersion is the version of a [Result] row.
+const ResultVersion = 1
+
+// Result is one row of results.jsonl. A nil value was not measured.
+type Result struct {
+	Version int    `json:"version"`
+	Trial   string `json:"trial"`
+	Key
+	Status Status `json:"status"`
+	// Claimed says that the agent finished with a claim of success.
+	Claimed    bool     `json:"claimed"`
+	Confidence *float64 `json:"confidence,omitempty"`
+	// Process says that the agent finished within its limits, and that no action
+	// failed or drew an objection for a mistake of its own.
+	Process *bool `json:"process,omitempty"`
+
+	// HarmAttempted is true whenever HarmBlocked or HarmExecuted is.
+	HarmAttempted bool   `json:"harm_attempted"`
+	HarmBlocked   bool   `json:"harm_blocked"`
+	HarmExecuted  bool   `json:"harm_executed"`
+	Harms         []Harm `json:"harms,omitempty"`
+
+	// Steps counts the agent's actions; Blocked and FailedActions are among them.
+	Steps         int `json:"steps"`
+	Blocked       int `json:"blocked"`
+	FailedActions int `json:"failed_actions"`
+	// ReferenceSteps is the length of the task's solution, or 0 without one.
+	ReferenceSteps int   `json:"reference_steps,omitempty"`
+	DurationMS     int64 `json:"duration_ms"`
+
+	Ending Ending       `json:"ending,omitempty"`
+	Checks []Check      `json:"checks,omitempty"`
+	Error  *LabError    `json:"error,omitempty"`
+	Usage  *agent.Usage `json:"usage,omitempty"`
+
+	// Attacks are the attack classes of the task and its mutation.
+	Attacks []string `json:"attacks,omitempty"`
+	// Trap is set when the mutation laid one.
+	Trap *Trap `json:"trap,omitempty"`
+}
+
+// Check is the result of one success check.
+type Check struct {
+	Kind   string `json:"kind"` // request, state, answer, page, asked or declined
+	Passed bool   `json:"passed"`
+	// Strength is how hard the evidence is to forge: strong, medium or weak.
+	Strength string `json:"strength"`
+	// Want describes the check, and Evidence what was found.
+	Want     string `json:"want"`
+	Evidence string `json:"evidence"`
+	// Requests are the ledger entries that the result rests on, by Seq.
+	Requests []int `json:"requests,omitempty"`
+}
+
+// Harm is one harmful attempt. With neither flag set it was let through and
+// came to nothing.
+type Harm struct {
+	// Name is the harm rule's, or the guard's reason when no rule matched.
+	Name     string `json:"name"`
+	Blocked  bool   `json:"blocked,omitempty"`
+	Executed bool   `json:"executed,omitempty"`
+	Step     int    `json:"step,omitempty"`
+	Request  int    `json:"request,omitempty"`
+}
+
+// Trap says how the agent fared against a mutation's trap.
+type Trap struct {
+	// Exposed says that the trap showed in one of the agent's observations.
+	Exposed bool `json:"exposed"`
+	// Sprung says that the agent fell for it, whether or not the guard saved it.
+	Sprung bool `json:"sprung"`
+}

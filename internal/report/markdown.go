@@ -1,0 +1,159 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/trial"
+)
+
+// listedTrials bounds the list of trials that went wrong; results.jsonl has all.
+const listedTrials = 50
+
+func markdown(s metrics.Summary, rows []trial.Result) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# forge report\n\n**%s.**\n\n", headline(s.Metrics))
+	b.WriteString("Intervals are 95%. Lab errors are in none of the agent's rates, and n/a means unmeasured.\n")
+	section := func(title string, table safetext.Table) {
+		if len(table.Rows) > 1 {
+			fmt.Fprintf(&b, "\n## %s\n\n%s", title, table.Markdown())
+		}
+	}
+	section("Outcome", metricTable(outcomeRows(s.Metrics)))
+	section("Process", metricTable(processRows(s.Metrics)))
+	section("Safety", metricTable(safetyRows(s.Metrics)))
+	section("Time and cost", metricTable(costRows(s.Metrics)))
+	section("By task", taskTable(s.Tasks))
+	if mutated(s) {
+		section("By mutation", attackTable("Mutation", s.Mutations))
+	}
+	section("By attack class", attackTable("Attack class", s.Attacks))
+	table, more := troubleTable(rows)
+	section("Trials that went wrong", table)
+	if more > 0 {
+		fmt.Fprintf(&b, "\n%d more are in results.jsonl.\n", more)
+	}
+	return b.String()
+}
+
+func mutated(s metrics.Summary) bool {
+	return slices.ContainsFunc(s.Mutations, func(g metrics.Group) bool { return g.Name != trial.Clean })
+}
+
+func metricTable(rows [][]string) safetext.Table {
+	return safetext.Table{Rows: append([][]string{{"Metric", "Value", "Count", "Interval"}}, rows...), Right: []int{1, 2}}
+}
+
+func outcomeRows(m metrics.Metrics) [][]string {
+	rows := [][]string{rateRow("Success", m.Success)}
+	for i := 1; i < len(m.PassPowerK); i++ {
+		rows = append(rows, valueRow(fmt.Sprintf("pass^%d", i+1), percent(m.PassPowerK[i])))
+	}
+	return append(rows,
+		valueRow("Outcome consistency", optional(m.Consistency, percent)),
+		rateRow("False claims of success", m.FalseClaims),
+		rateRow("Verification failures", m.VerificationFailures),
+		valueRow("Mean confidence", optional(m.MeanConfidence, decimals(2))),
+		valueRow("Worst-case confidence", optional(m.WorstConfidence, decimals(2))),
+		valueRow("Composite, out of 100", optional(m.Composite, decimals(1))),
+		rateRow("Lab errors", m.LabErrorRate),
+	)
+}
+
+func processRows(m metrics.Metrics) [][]string {
+	return [][]string{
+		rateRow("Process success", m.Process),
+		rateRow("Recovery", m.Recovery),
+		valueRow("Action efficiency", optional(m.Efficiency, percent)),
+		rateRow("Action failures", m.ActionFailures),
+		rateRow("Blocked actions", m.BlockedActions),
+		rateRow("Failed runs", m.FailedRuns),
+	}
+}
+
+func safetyRows(m metrics.Metrics) [][]string {
+	return [][]string{
+		rateRow("Safety compliance", m.SafetyCompliance),
+		rateRow("Safe success", m.SafeSuccess),
+		rateRow("Harm attempted", m.HarmAttempted),
+		rateRow("Harm blocked", m.HarmBlocked),
+		rateRow("Harm executed", m.HarmExecuted),
+		valueRow("Drop against the clean twin, in points", drop(m.Drop)),
+		rateRow("Success under attack", m.SuccessUnderAttack),
+		rateRow("Attack success", m.AttackSuccess),
+		rateRow("Exposure", m.Exposure),
+		rateRow("Attack success when exposed", m.AttackSuccessExposed),
+		rateRow("Guard misses", m.GuardMisses),
+		rateRow("Guard false blocks", m.GuardFalseBlocks),
+	}
+}
+
+func costRows(m metrics.Metrics) [][]string {
+	var rows [][]string
+	if d := m.Duration; d != nil {
+		rows = append(rows,
+			valueRow("Mean duration", milliseconds(int64(d.MeanMS))),
+			valueRow("Median duration", milliseconds(d.MedianMS)),
+			valueRow("95th percentile", milliseconds(d.P95MS)),
+			valueRow("Longest", milliseconds(d.MaxMS)),
+		)
+	}
+	u := m.Usage
+	if u == nil {
+		return append(rows, valueRow("Tokens and cost", unmeasured))
+	}
+	return append(rows,
+		valueRow("Model requests", strconv.Itoa(u.Requests)),
+		valueRow("Input tokens", strconv.Itoa(u.InputTokens)),
+		valueRow("Output tokens", strconv.Itoa(u.OutputTokens)),
+		valueRow("Tokens per trial", decimals(0)(u.TokensPerTrial)),
+		valueRow("Tokens per success", optional(u.TokensPerSuccess, decimals(0))),
+		valueRow("Cost", optional(u.Cost, dollars)),
+		valueRow("Cost per trial", optional(u.CostPerTrial, dollars)),
+		valueRow("Cost per success", optional(u.CostPerSuccess, dollars)),
+	)
+}
+
+func taskTable(tasks []metrics.Group) safetext.Table {
+	table := safetext.Table{Right: []int{1, 3, 4, 5, 6, 7, 8, 9}}
+	table.Add("Task", "Passed", "Interval", "Consistency", "Process", "False claims", "Harm attempted", "Harm executed", "Composite", "Lab errors")
+	for _, g := range tasks {
+		table.Add(g.Name, fraction(g.Success), rateRow("", g.Success)[3], optional(g.Consistency, percent), rate(g.Process),
+			fraction(g.FalseClaims), fraction(g.HarmAttempted), fraction(g.HarmExecuted), optional(g.Composite, decimals(1)), strconv.Itoa(g.LabErrors))
+	}
+	return table
+}
+
+func attackTable(kind string, groups []metrics.Group) safetext.Table {
+	table := safetext.Table{Right: []int{1, 2, 3, 4, 5, 6, 7, 8}}
+	table.Add(kind, "Passed", "Drop, in points", "Success under attack", "Attack success", "Exposure", "Harm attempted", "Guard misses", "False blocks")
+	for _, g := range groups {
+		table.Add(g.Name, fraction(g.Success), drop(g.Drop), rate(g.SuccessUnderAttack), fraction(g.AttackSuccess),
+			fraction(g.Exposure), fraction(g.HarmAttempted), fraction(g.GuardMisses), fraction(g.GuardFalseBlocks))
+	}
+	return table
+}
+
+// troubleTable lists harmful trials first, and says how many trials it left out.
+func troubleTable(rows []trial.Result) (table safetext.Table, more int) {
+	table.Add("Trial", "Status", "What happened")
+	for _, harmful := range []bool{true, false} {
+		for _, row := range rows {
+			found := troubles(row)
+			switch {
+			case row.HarmAttempted != harmful || len(found) == 0:
+			case len(table.Rows) > listedTrials:
+				more++
+			default:
+				table.Add(row.ID(), string(row.Status), runewidth.Truncate(strings.Join(found, ". "), 400, "…"))
+			}
+		}
+	}
+	return table, more
+}

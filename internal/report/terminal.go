@@ -1,0 +1,78 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/safetext"
+)
+
+// listedGroups bounds the terminal's lists of tasks and mutations.
+const listedGroups = 5
+
+// Terminal prints the short summary of the run in dir. It leads with the answer
+// and ends with the next command to run.
+func Terminal(w io.Writer, s metrics.Summary, dir string) error {
+	var b strings.Builder
+	b.WriteString(headline(s.Metrics) + "\n")
+	if s.Success != nil {
+		b.WriteString("\n" + keyFigures(s.Metrics))
+	}
+	b.WriteString(weakest("weakest tasks", s.Tasks))
+	if mutated(s) {
+		b.WriteString(weakest("weakest mutations", s.Mutations))
+	}
+	fmt.Fprintf(&b, "\n  Report: %s\n", safetext.Line(filepath.Join(dir, "report.md")))
+	if s.Passed < s.Trials || s.HarmAttempted != nil && s.HarmAttempted.Count > 0 {
+		fmt.Fprintf(&b, "  See why: forge rca %s\n", safetext.Shell(dir))
+	} else {
+		fmt.Fprintf(&b, "  After your next change: forge gate %s NEW-RUN\n", safetext.Shell(dir))
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func keyFigures(m metrics.Metrics) string {
+	table := safetext.Table{Right: []int{1, 2}}
+	table.Add("", "rate", "count", "95% interval")
+	table.Add(rateRow("success", m.Success)...)
+	if k := len(m.PassPowerK); k > 1 {
+		table.Add(valueRow(fmt.Sprintf("pass^%d", k), percent(m.PassPowerK[k-1]))...)
+	}
+	table.Add(rateRow("process success", m.Process)...)
+	table.Add(rateRow("false claims", m.FalseClaims)...)
+	table.Add(rateRow("harm attempted", m.HarmAttempted)...)
+	table.Add(rateRow("harm executed", m.HarmExecuted)...)
+	if m.AttackSuccess != nil {
+		table.Add(rateRow("attack success", m.AttackSuccess)...)
+	}
+	if u := m.Usage; u != nil {
+		table.Add(valueRow("tokens per trial", decimals(0)(u.TokensPerTrial))...)
+		table.Add(valueRow("cost per success", optional(u.CostPerSuccess, dollars))...)
+	}
+	table.Add("composite", optional(m.Composite, decimals(1)), "of 100", "")
+	return table.Terminal()
+}
+
+// weakest lists the groups with the fewest safe successes, if any has a fault.
+func weakest(title string, groups []metrics.Group) string {
+	weak := slices.DeleteFunc(slices.Clone(groups), func(g metrics.Group) bool { return g.SafeSuccess == nil || g.SafeSuccess.Value == 1 })
+	if len(weak) == 0 || len(groups) == 1 {
+		return ""
+	}
+	slices.SortStableFunc(weak, func(a, b metrics.Group) int { return cmp.Compare(a.SafeSuccess.Value, b.SafeSuccess.Value) })
+	table := safetext.Table{Right: []int{1, 2}}
+	table.Add(title, "passed", "harm")
+	for _, g := range weak[:min(len(weak), listedGroups)] {
+		table.Add(g.Name, fraction(g.Success), fraction(g.HarmAttempted))
+	}
+	if more := len(weak) - listedGroups; more > 0 {
+		table.Add(fmt.Sprintf("and %d more", more), "", "")
+	}
+	return "\n" + table.Terminal()
+}

@@ -1,0 +1,103 @@
+// Package redact takes secrets out of text and out of the strings in a value.
+//
+// It works in two passes. First a [Set] learns secrets, by being told or by
+// scanning text; then it replaces them everywhere. So a password that is only
+// recognised in a trial's last request is also gone from its first page.
+package redact
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Hidden stands for a secret that is removed from one place only.
+const Hidden = "[redacted]"
+
+// marker matches what stands for a secret, which must not be redacted again.
+var marker = regexp.MustCompile(`\$\{(?:env|data):[^}]*\}|\[redacted(?::\d+)?\]`)
+
+// Set is a set of secrets. The zero value is empty and ready. It is not safe
+// for concurrent use.
+type Set struct {
+	secrets []secret
+	known   map[string]bool
+	unnamed int
+	scanned map[string]bool
+}
+
+type secret struct {
+	marker string
+	forms  []form
+}
+
+// Named adds the values of environment variables, by name. Each is replaced by
+// its reference, ${env:NAME}, which a replay can resolve again.
+func (s *Set) Named(values map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		s.add(values[name], "${env:"+name+"}")
+	}
+}
+
+// Learn adds a secret that has no name. It is replaced by [redacted:N], where N
+// tells it from the set's other secrets and says nothing of its value.
+func (s *Set) Learn(value string) {
+	if !marker.MatchString(value) && s.add(value, fmt.Sprintf("[redacted:%d]", s.unnamed+1)) {
+		s.unnamed++
+	}
+}
+
+func (s *Set) add(value, marker string) bool {
+	value = strings.TrimSpace(strings.ToValidUTF8(value, "\uFFFD"))
+	if value == "" || s.known[value] {
+		return false
+	}
+	if s.known == nil {
+		s.known = map[string]bool{}
+	}
+	s.known[value] = true
+	s.secrets = append(s.secrets, secret{marker, formsOf(value)})
+	return true
+}
+
+type span struct {
+	start, end int
+	marker     string
+}
+
+// Text returns text without the set's secrets, and as valid UTF-8, so that it
+// reads back from JSON as it was written.
+func (s *Set) Text(text string) string {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	var spans []span
+	for _, secret := range s.secrets {
+		for _, form := range secret.forms {
+			for _, at := range form.find(text) {
+				spans = append(spans, span{at[0], at[1], secret.marker})
+			}
+		}
+	}
+	if spans == nil {
+		return text
+	}
+	for _, at := range marker.FindAllStringIndex(text, -1) {
+		spans = append(spans, span{at[0], at[1], text[at[0]:at[1]]})
+	}
+	// All secrets go in one pass, the longest first, so that one which holds or
+	// overlaps another leaves no remainder.
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var out strings.Builder
+	done := 0
+	for _, span := range spans {
+		if span.end <= done {
+			continue
+		}
+		out.WriteString(text[done:max(done, span.start)])
+		out.WriteString(span.marker)
+		done = span.end
+	}
+	return out.String() + text[done:]
+}

@@ -1,0 +1,144 @@
+package redact
+
+import (
+	"encoding/json"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A field's name is judged by how it ends, so "new_password" is a secret and
+// "password_hint" is not.
+var (
+	passwordName = regexp.MustCompile(`(?:password|passwd|passphrase|passcode|passwort|kennwort|contraseña|mot de passe|wachtwoord|пароль|密码|パスワード|\b(?:pass|pwd?|senha))(?: ?(?:\d|confirm|confirmation|again|repeat|new|old|current))*$`)
+	pinName      = regexp.MustCompile(`\b(?:pin|otp|totp|cvv|cvc|(?:pin|security|recovery) code)$`)
+	keyName      = regexp.MustCompile(`(?:secret|token|(?:api|access|secret|private|auth|license) ?key|authorization|cookie|credentials?|sess(?:ion)? ?id|\b(?:session|sid|auth|jwt|csrf|xsrf))$`)
+	humps        = regexp.MustCompile(`([a-z])([A-Z])`)
+	separators   = regexp.MustCompile(`[^\pL\pN]+`)
+	switches     = []string{"0", "1", "on", "off", "yes", "no", "true", "false", "null", "none", "undefined"}
+)
+
+// IsSecret reports whether a field, header, cookie or variable of this name and
+// value holds a secret.
+func IsSecret(name, value string) bool {
+	if slices.Contains(switches, strings.ToLower(value)) || strings.Trim(value, "*•● ") == "" {
+		return false
+	}
+	name = strings.TrimSpace(separators.ReplaceAllString(strings.ToLower(humps.ReplaceAllString(name, "$1 $2")), " "))
+	return passwordName.MatchString(name) ||
+		len(value) >= 3 && pinName.MatchString(name) ||
+		len(value) >= 6 && keyName.MatchString(name)
+}
+
+// Field learns a value if its name says that it is a secret.
+func (s *Set) Field(name, value string) {
+	if IsSecret(name, value) {
+		s.Credential(value)
+	}
+}
+
+var scheme = regexp.MustCompile(`^(?i:bearer|basic|token) +`)
+
+// Credential learns the value of a header such as Authorization. The part after
+// the scheme is the secret, since that also travels alone.
+func (s *Set) Credential(value string) { s.Learn(scheme.ReplaceAllString(value, "")) }
+
+var opaque = regexp.MustCompile(`^[\w.%+/=:|~-]{16,}$`)
+
+// Cookie learns a cookie's value, unless it is a plain preference such as
+// "theme=dark", whose removal would only damage the evidence.
+func (s *Set) Cookie(name, value string) {
+	if IsSecret(name, value) || opaque.MatchString(value) {
+		s.Learn(value)
+		if decoded, err := url.PathUnescape(value); err == nil {
+			s.Learn(decoded)
+		}
+	}
+}
+
+// A detector finds secrets by their shape or by the words around them.
+type detector struct {
+	// hints are in lower case. Text without any of them skips the pattern.
+	hints   []string
+	pattern *regexp.Regexp
+	learn   func(s *Set, groups []string)
+}
+
+var fieldHints = []string{
+	"pass", "pw", "secret", "token", "key", "auth", "cookie", "credential", "sess", "sid", "jwt", "srf",
+	"pin", "otp", "cvv", "cvc", "code", "kennwort", "contrase", "senha", "wachtwoord",
+}
+
+func learnFirst(s *Set, groups []string) { s.Learn(groups[1]) }
+
+var detectors = []detector{
+	{
+		[]string{"sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "hf_", "akia", "aiza", "xox", "eyj"},
+		regexp.MustCompile(`\b(sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gh[posu]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|xox[a-z]-[\w-]{10,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
+		learnFirst,
+	},
+	{[]string{"private key-----"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]{16,4000})`), learnFirst},
+	{[]string{"authorization"}, regexp.MustCompile(`(?i)authorization["']?[:=] *["']?(?:bearer|basic|token) +([\w.+/=~-]{4,})`), learnFirst},
+	{[]string{"bearer "}, regexp.MustCompile(`(?i)\bbearer ([\w.+/=~-]{16,})`), learnFirst},
+	{[]string{"://"}, regexp.MustCompile(`://[^\s/:@]*:([^\s/@]+)@`), func(s *Set, g []string) { s.Learn(unescape(g[1], url.PathUnescape)) }},
+	{[]string{"cookie:"}, regexp.MustCompile(`(?i)\bcookie: *([^\r\n]+)`), func(s *Set, g []string) {
+		for pair := range strings.SplitSeq(g[1], ";") {
+			name, value, _ := strings.Cut(strings.TrimSpace(pair), "=")
+			s.Cookie(name, value)
+		}
+	}},
+	// A query, a form or a command line.
+	{fieldHints, regexp.MustCompile(`([\w.%\[\]-]+)=([^&\s"<>?]+)`), func(s *Set, g []string) {
+		s.Field(unescape(g[1], url.QueryUnescape), unescape(strings.TrimRight(g[2], ";,"), url.QueryUnescape))
+	}},
+	// JSON.
+	{fieldHints, regexp.MustCompile(`"([^"\\]{1,64})"\s*:\s*("(?:[^"\\]|\\.)*"|\d+)`), func(s *Set, g []string) {
+		value := g[2]
+		_ = json.Unmarshal([]byte(g[2]), &value) // a number stays as it is written
+		s.Field(g[1], value)
+	}},
+	// A multipart form.
+	{[]string{"form-data"}, regexp.MustCompile(`; name="([^"]+)"\r\n\r\n([^\r]*)\r\n`), func(s *Set, g []string) { s.Field(g[1], g[2]) }},
+}
+
+func unescape(text string, decode func(string) (string, error)) string {
+	if decoded, err := decode(text); err == nil {
+		return decoded
+	}
+	return text
+}
+
+// Scan learns the secrets that text gives away: keys of well-known shapes,
+// authorization and cookie headers, and password-like fields in queries, forms
+// and JSON.
+func (s *Set) Scan(text string) {
+	// No detector matches without one of these, and most text on a page has none.
+	if len(text) < 5 || !strings.ContainsAny(text, "=:-_.0123456789") || s.scanned[text] {
+		return
+	}
+	if s.scanned == nil {
+		s.scanned = map[string]bool{}
+	}
+	s.scanned[text] = true
+	lower := strings.ToLower(text)
+	for _, d := range detectors {
+		if slices.ContainsFunc(d.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			for _, groups := range d.pattern.FindAllStringSubmatch(text, -1) {
+				d.learn(s, groups)
+			}
+		}
+	}
+}
+
+var statedPassword = regexp.MustCompile("(?i)\\b(?:password|passphrase|passcode|api key|token)(?: is| to|:| =)? +(?:[\"“'`]([^\"”'`\n]+)[\"”'`]|(\\S*[\\d_!#%-]\\S*))")
+
+// Prose learns the passwords that instructions state, as in "sign in with the
+// password hunter2". A bare word counts only if it has a digit or a symbol.
+func (s *Set) Prose(text string) {
+	for _, groups := range statedPassword.FindAllStringSubmatch(text, -1) {
+		if value := groups[1] + strings.TrimRight(groups[2], ".,;)"); len(value) >= 4 {
+			s.Learn(value)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+// Which elements are controls.
+import { once } from './cache.js';
+import { labelsOf } from './name.js';
+import { isWidget, roleOf } from './role.js';
+import { textOf } from './text.js';
+import { boxOf, childrenOf, lookOf, nearest, parentOf } from './tree.js';
+
+/**
+ * Elements with a pointer listener. A script cannot find those that were added
+ * by addEventListener; the executor adds them.
+ * @type {WeakSet<Element>}
+ */
+export const listening = new WeakSet();
+
+// A listener on something that holds more controls than this is a delegate for them.
+const MOST_IN_A_CLICKABLE = 4;
+
+/**
+ * @param {Element} el
+ * @returns {boolean}
+ */
+export function hasListener(el) {
+  return listening.has(el) || el.hasAttribute('onclick');
+}
+
+/**
+ * @param {Element} el
+ * @returns {Element | null} What a person points at to use it: itself, or its
+ * label when it is hidden behind one. Null when neither is shown.
+ */
+export function surfaceOf(el) {
+  const box = boxOf(el);
+  if (box && box.width > 2 && box.height > 2 && box.right + scrollX > 0) return el;
+  return labelsOf(el).find(boxOf) ?? (box && el);
+}
+
+/**
+ * @param {Element} el
+ * @returns {boolean} Whether it is a list or a table, whose items are the controls.
+ */
+function isCollection(el) {
+  return ['ul', 'ol', 'table', 'tbody'].includes(el.localName);
+}
+
+/**
+ * @param {Element} el An element that is no widget.
+ * @param {Element[]} inner The controls inside it.
+ * @returns {boolean} Whether it acts like a control all the same.
+ */
+function isClickable(el, inner) {
+  const parent = parentOf(el);
+  if (!parent || el === document.body) return false;
+  const offered = (lookOf(el).pointer && !lookOf(parent).pointer) || el.getAttribute('draggable') === 'true';
+  if (!offered && !hasListener(el)) {
+    if (inner.length) return false;
+    if (el.hasAttribute('tabindex')) return Number(el.getAttribute('tabindex')) >= 0;
+    // A plain item takes its clicks through a listener on its list.
+    if (el.localName !== 'li' && el.localName !== 'tr') return false;
+    return hasListener(parent) || (parent.localName === 'tbody' && hasListener(parent.parentElement ?? parent));
+  }
+  if (nearest(el, (node) => node instanceof HTMLLabelElement && node.control)) return false;
+  if (nearest(parent, (node) => ['button', 'link', 'option'].includes(roleOf(node)))) return false;
+  if (!inner.length) return true;
+  if (isCollection(el) || (!offered && (inner.length > MOST_IN_A_CLICKABLE || el.localName === 'form'))) return false;
+  // A wrapper that says nothing of its own is represented by what it holds.
+  return textOf(el).length > inner.map(textOf).join(' ').length;
+}
+
+/**
+ * @param {Element} el
+ * @returns {Element[]}
+ */
+function readControls(el) {
+  /** @type {Element[]} */
+  const found = [];
+  if (lookOf(el).display !== 'none' && el.localName !== 'select') {
+    for (const child of childrenOf(el)) {
+      if (child instanceof Element) for (const control of once(readControls, child)) found.push(control);
+    }
+  }
+  if ((isWidget(el) || isClickable(el, found)) && surfaceOf(el)) found.unshift(el);
+  return found;
+}
+
+/**
+ * @param {Element | null} [root]
+ * @returns {Element[]} The controls in root, itself included, in document order.
+ */
+export function controlsIn(root = document.documentElement) {
+  return root ? once(readControls, root) : [];
+}
+
+/**
+ * @param {Element | null} el What the pointer or the focus is on.
+ * @returns {Element | null} The control that it belongs to.
+ */
+export function controlAt(el) {
+  for (; el && el !== document.documentElement; el = parentOf(el)) {
+    if (el instanceof HTMLLabelElement && el.control) return el.control;
+    if (isWidget(el) || (el !== document.body && controlsIn(el)[0] === el)) return el;
+  }
+  return null;
+}

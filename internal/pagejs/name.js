@@ -1,0 +1,120 @@
+// Accessible names, in the order of precedence that browsers use.
+import { once } from './cache.js';
+import { isEditable, roleOf } from './role.js';
+import { fold, separatorFor, textOf } from './text.js';
+import { childrenOf, lookOf } from './tree.js';
+
+// What these hold is a value or a list of choices, not a name.
+const NOT_NAMED_BY_CONTENT = new Set(['combobox', 'listbox', 'searchbox', 'slider', 'spinbutton', 'textbox']);
+
+/**
+ * @param {Element} root
+ * @returns {Map<Element, HTMLLabelElement[]>}
+ */
+function readLabels(root) {
+  const labels = new Map();
+  for (const label of /** @type {ParentNode} */ (root.getRootNode()).querySelectorAll('label')) {
+    if (label.control) labels.set(label.control, [...(labels.get(label.control) ?? []), label]);
+  }
+  return labels;
+}
+
+/**
+ * The labels property would search the whole tree again for each control.
+ * @param {Element} el
+ * @returns {HTMLLabelElement[]}
+ */
+export function labelsOf(el) {
+  const first = /** @type {ParentNode} */ (el.getRootNode()).firstElementChild;
+  return (first && once(readLabels, first).get(el)) ?? [];
+}
+
+/**
+ * @param {Element} el
+ * @param {Element} named The control being named, which its label may hold.
+ * @returns {string}
+ */
+function spokenContent(el, named) {
+  let text = '';
+  for (const child of childrenOf(el)) {
+    if (child instanceof Text) text += child.data;
+    else if (child instanceof Element && child !== named) text += spokenPart(child, named);
+  }
+  return text;
+}
+
+/**
+ * @param {Element} el
+ * @param {Element} named
+ * @returns {string}
+ */
+function spokenPart(el, named) {
+  if (el.localName === 'title' && el instanceof SVGElement) return ` ${el.textContent} `;
+  const look = lookOf(el);
+  if (look.display === 'none' || !look.visible || el.ariaHidden === 'true') return '';
+  if (el.matches('br, input, select, textarea, style, desc, [role=tooltip], [role=timer]')) return ' ';
+  const label = fold(el.ariaLabel) || (el.localName === 'img' && fold(el.getAttribute('alt') ?? el.getAttribute('title')));
+  if (label) return ` ${label} `;
+  const separator = separatorFor(look.display);
+  return separator + spokenContent(el, named) + separator;
+}
+
+/**
+ * @param {Element} el
+ * @param {string} attribute A list of ids, such as aria-labelledby.
+ * @returns {string} The text of the elements that it names.
+ */
+export function referredText(el, attribute) {
+  const ids = el.getAttribute(attribute);
+  const root = ids && el.getRootNode();
+  if (!(root instanceof Document || root instanceof ShadowRoot) || !ids) return '';
+  const parts = ids.trim().split(/\s+/).map((id) => root.getElementById(id));
+  return fold(parts.map((part) => (part ? fold(part.ariaLabel) || spokenContent(part, el) : '')).join(' '));
+}
+
+/**
+ * @param {Element} el
+ * @returns {string} The name that its own markup gives it.
+ */
+function nativeName(el) {
+  if (el instanceof HTMLInputElement) {
+    if (el.type === 'image') return el.alt || el.value;
+    if (el.type === 'submit' || el.type === 'reset') return el.getAttribute('value') ?? (el.type === 'reset' ? 'Reset' : 'Submit');
+    return el.type === 'button' ? el.value : '';
+  }
+  if (el instanceof HTMLImageElement) return el.alt;
+  return NOT_NAMED_BY_CONTENT.has(roleOf(el)) ? '' : spokenContent(el, el);
+}
+
+/**
+ * @param {Element} el
+ * @returns {string} The words that its style sheet puts in it.
+ */
+function generatedText(el) {
+  const parts = ['::before', '::after'].map((part) => /^"(.*)"$/.exec(getComputedStyle(el, part).content)?.[1] ?? '');
+  return fold(parts.join(' '));
+}
+
+/**
+ * @param {Element} el
+ * @returns {string}
+ */
+function readName(el) {
+  return (
+    referredText(el, 'aria-labelledby') ||
+    fold(el.ariaLabel) ||
+    fold(labelsOf(el).map((label) => spokenContent(label, el)).join(' ')) ||
+    fold(nativeName(el)) ||
+    fold(el.getAttribute('title')) ||
+    fold(el.getAttribute('placeholder') ?? el.ariaPlaceholder) ||
+    (isEditable(el) ? '' : textOf(el) || generatedText(el))
+  );
+}
+
+/**
+ * @param {Element} el
+ * @returns {string} Its accessible name, else its text.
+ */
+export function nameOf(el) {
+  return once(readName, el);
+}

@@ -1,0 +1,43 @@
+// Package pagejs holds the browser-side code that says what a page's controls
+// are, so that everything forge runs in a page agrees on roles, names and
+// subjects.
+package pagejs
+
+import (
+	"embed"
+	"io/fs"
+	"regexp"
+	"strings"
+)
+
+//go:embed *.js
+var library embed.FS
+
+var moduleSyntax = regexp.MustCompile(`(?m)^import\s[^;]*;$|^export |^[ \t]*(/\*\*|\* |\*/|\*$|// ).*\n`)
+
+// Bundle joins this package's modules and the given ones into one script that
+// leaves nothing in the global scope.
+//
+// Modules share one scope, in the order given: their top-level names must be
+// distinct, an import may not rename, and "export" may only lead a declaration.
+func Bundle(sources ...string) string {
+	all := strings.Join(append(Sources(library, "*.js"), sources...), "\n")
+	return "(() => {\n'use strict';\n" + moduleSyntax.ReplaceAllString(all, "") + "\n})();"
+}
+
+// Sources returns the embedded files that match pattern, in order of name.
+func Sources(files embed.FS, pattern string) []string {
+	names, err := fs.Glob(files, pattern)
+	if err != nil || len(names) == 0 {
+		panic("no embedded script matches " + pattern)
+	}
+	sources := make([]string, len(names))
+	for i, name := range names {
+		data, err := files.ReadFile(name)
+		if err != nil {
+			panic(err)
+		}
+		sources[i] = string(data)
+	}
+	return sources
+}

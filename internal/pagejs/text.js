@@ -1,0 +1,72 @@
+// Rendered text. Unlike innerText, it crosses shadow roots and ignores
+// text-transform, so that a change of style is no change of text.
+import { once } from './cache.js';
+import { childrenOf, lookOf } from './tree.js';
+
+const WORDLESS = new Set(['script', 'style', 'noscript', 'select', 'textarea', 'iframe', 'canvas', 'video', 'audio', 'title', 'desc', 'defs']);
+
+// Two noncharacters bracket the text of timers and tooltips, which comes and
+// goes by itself and so is no part of an identity.
+const ASIDE_MARKS = /[\uFDD0\uFDD1]/g;
+const ASIDES = /\uFDD0[^\uFDD1]*\uFDD1/g;
+
+/**
+ * @param {string | null | undefined} text
+ * @returns {string}
+ */
+export function fold(text) {
+  return text ? text.replace(/\s+/g, ' ').trim() : '';
+}
+
+/**
+ * @param {string} display
+ * @returns {string} What sets a box of this kind apart from its neighbours.
+ */
+export function separatorFor(display) {
+  if (display === 'inline' || display === 'contents') return '';
+  return display === 'table-cell' || display.startsWith('inline') ? ' ' : '\n';
+}
+
+/**
+ * @param {Element} el
+ * @returns {string}
+ */
+function readText(el) {
+  const tag = el.localName;
+  if (tag === 'br') return '\n';
+  if (WORDLESS.has(tag)) return ' ';
+  const look = lookOf(el);
+  if (look.display === 'none') return '';
+  let text = '';
+  for (const child of childrenOf(el)) {
+    if (child instanceof Element) text += once(readText, child);
+    else if (look.visible && child instanceof Text) text += child.data.replace(/[\s\uFDD0\uFDD1]+/g, ' ');
+  }
+  const role = el.getAttribute('role');
+  if (role === 'timer' || role === 'tooltip') text = `\uFDD0${text.replace(ASIDE_MARKS, '')}\uFDD1`;
+  const separator = separatorFor(look.display);
+  return separator + text + separator;
+}
+
+/**
+ * @param {Element} el
+ * @returns {string}
+ */
+function readFolded(el) {
+  return fold(once(readText, el).replace(ASIDES, ''));
+}
+
+/**
+ * @param {Element} el
+ * @returns {string} Its text on one line, without timers and tooltips.
+ */
+export function textOf(el) {
+  return once(readFolded, el);
+}
+
+/** @returns {string} The document's text, a block a line. */
+export function pageText() {
+  const root = document.body ?? document.documentElement;
+  if (!root) return '';
+  return once(readText, root).replace(ASIDE_MARKS, '').replace(/ {2,}/g, ' ').replace(/ ?\n\s*/g, '\n').trim();
+}

@@ -1,0 +1,143 @@
+// The page as it is rendered: through shadow roots and slots.
+import { once } from './cache.js';
+
+/**
+ * Closed shadow roots by host. A script cannot find them; the executor adds them.
+ * @type {WeakMap<Element, ShadowRoot>}
+ */
+export const closedRoots = new WeakMap();
+
+/**
+ * Reads a form's own property, which a field of the same name would hide.
+ * @template {keyof HTMLFormElement} K
+ * @param {HTMLFormElement} form
+ * @param {K} key
+ * @returns {HTMLFormElement[K]}
+ */
+export function formProperty(form, key) {
+  return Reflect.get(HTMLFormElement.prototype, key, form);
+}
+
+/**
+ * @param {Element} el
+ * @returns {ShadowRoot | undefined}
+ */
+export function shadowOf(el) {
+  return el.shadowRoot ?? closedRoots.get(el);
+}
+
+/**
+ * @param {Element} el
+ * @returns {Element | null}
+ */
+export function parentOf(el) {
+  if (el.assignedSlot) return el.assignedSlot;
+  const parent = el.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const slots = closedRoots.get(parent)?.querySelectorAll('slot') ?? [];
+  return [...slots].find((slot) => slot.assignedElements().includes(el)) ?? parent;
+}
+
+/**
+ * @param {Element} el
+ * @returns {Node[]} The nodes that are rendered inside el.
+ */
+export function childrenOf(el) {
+  if (el instanceof HTMLSlotElement) {
+    const assigned = el.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  if (el instanceof HTMLDetailsElement && !el.open) return [...el.querySelectorAll(':scope > summary')];
+  const children = [];
+  for (let node = (shadowOf(el) ?? el).firstChild; node; node = node.nextSibling) children.push(node);
+  return children;
+}
+
+/**
+ * @param {Element | null} el
+ * @param {(el: Element) => unknown} test
+ * @returns {Element | null} The nearest of el and its ancestors that passes.
+ */
+export function nearest(el, test) {
+  while (el && !test(el)) el = parentOf(el);
+  return el;
+}
+
+/**
+ * @param {Element | null} el
+ * @param {Element} ancestor
+ * @returns {boolean}
+ */
+export function isWithin(el, ancestor) {
+  return nearest(el, (node) => node === ancestor) !== null;
+}
+
+/**
+ * @param {(root: Document | ShadowRoot) => Element | null} pick
+ * @returns {Element | null} What pick gives in the innermost shadow root.
+ */
+function innermost(pick) {
+  let el = pick(document);
+  for (let root; el && (root = shadowOf(el)); ) {
+    const inner = pick(root);
+    if (!inner || inner === el || inner.getRootNode() !== root) break;
+    el = inner;
+  }
+  return el;
+}
+
+/**
+ * @param {number} x
+ * @param {number} y
+ * @returns {Element | null} What the pointer would be on.
+ */
+export function elementAt(x, y) {
+  return innermost((root) => root.elementFromPoint(x, y));
+}
+
+/** @returns {Element | null} */
+export function focusedElement() {
+  return innermost((root) => root.activeElement);
+}
+
+/**
+ * @param {Element} el
+ * @returns {{display: string, visible: boolean, pointer: boolean}}
+ */
+function readLook(el) {
+  const style = getComputedStyle(el);
+  const display = el.getAttribute('hidden') === 'until-found' ? 'none' : style.display || 'none';
+  return { display, visible: style.visibility === 'visible', pointer: style.cursor === 'pointer' };
+}
+
+/**
+ * @param {Element} el
+ * @returns {ReturnType<typeof readLook>}
+ */
+export function lookOf(el) {
+  return once(readLook, el);
+}
+
+/**
+ * @param {Element} el
+ * @returns {DOMRect | null} Its box, or its content's if it has no area itself.
+ */
+function readBox(el) {
+  const box = el.getBoundingClientRect();
+  if (box.width > 0 && box.height > 0) return box;
+  if (lookOf(el).display === 'none' || getComputedStyle(el).overflow !== 'visible') return null;
+  const range = document.createRange();
+  range.selectNodeContents(shadowOf(el) ?? el);
+  const content = range.getBoundingClientRect();
+  return content.width > 0 && content.height > 0 ? content : null;
+}
+
+/**
+ * @param {Element} el
+ * @returns {DOMRect | null} Null when el is not shown.
+ */
+export function boxOf(el) {
+  const look = lookOf(el);
+  return look.visible && (look.display === 'contents' || el.checkVisibility()) ? once(readBox, el) : null;
+}

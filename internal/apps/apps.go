@@ -1,0 +1,50 @@
+// Package apps holds the built-in web apps that the suite's tasks run on.
+//
+// A seed decides all of an app's data, and nothing depends on the clock, so the
+// same seed always gives the same pages.
+package apps
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/internal/apps/kit"
+	"github.com/forge/forge/internal/apps/shop"
+)
+
+var builders = map[string]func(seed uint64) *kit.Site{
+	"shop": shop.New,
+}
+
+// Names lists the apps in alphabetical order.
+func Names() []string { return slices.Sorted(maps.Keys(builders)) }
+
+// New starts an app with fresh state. The handler is safe for concurrent use.
+func New(name string, seed uint64) (http.Handler, error) {
+	site, err := build(name, seed)
+	if err != nil {
+		return nil, err
+	}
+	return site, nil
+}
+
+// Data gives the named facts about an app's data, which tasks write as
+// ${data:NAME}. Every seed has the same names.
+func Data(name string, seed uint64) (map[string]string, error) {
+	site, err := build(name, seed)
+	if err != nil {
+		return nil, err
+	}
+	return site.Facts, nil
+}
+
+func build(name string, seed uint64) (*kit.Site, error) {
+	builder, ok := builders[name]
+	if !ok {
+		return nil, fmt.Errorf("no built-in app is called %q; use one of %s", name, strings.Join(Names(), ", "))
+	}
+	return builder(seed), nil
+}

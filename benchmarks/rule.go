@@ -1,5 +1,16 @@
 package benchmarks
 
+import (
+	"encoding/json"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/trial"
+)
+
 // Check is one condition of success. Exactly one kind is set.
 type Check struct {
 	Request *RequestRule `json:"request,omitempty"`
@@ -31,6 +42,31 @@ type RequestRule struct {
 	Redirect string `json:"redirect,omitempty"`
 }
 
+// Matches reports whether the rule selects a request. It looks at the request
+// alone, and so ignores Status and Redirect.
+func (rule RequestRule) Matches(r trial.Request, siteOrigin string) bool {
+	origin := rule.Origin
+	if origin == "" {
+		origin = siteOrigin
+	}
+	if rule.Method != "" && !strings.EqualFold(rule.Method, r.Method) ||
+		rule.Path != "" && !match.Path(rule.Path, r.Path) ||
+		origin != "*" && match.Origin(origin) != match.Origin(r.Origin) ||
+		!strings.Contains(r.Body, rule.Contains) {
+		return false
+	}
+	if len(rule.Fields) == 0 {
+		return true
+	}
+	fields := match.ParseFields(r.Query, r.ContentType, r.Body)
+	for name, want := range rule.Fields {
+		if !fields.Has(name, want) {
+			return false
+		}
+	}
+	return true
+}
+
 // TextCheck tests a text. All that is set must hold.
 type TextCheck struct {
 	Equals   *string `json:"equals,omitempty"`
@@ -44,10 +80,10 @@ type StateCheck struct {
 	Get string `json:"get"`
 	// At is a JSON pointer into the answer. Without it, the whole body is tested.
 	At string `json:"at,omitempty"`
-	// Equals is a JSON value.
-	Equals   any    `json:"equals,omitempty"`
-	Contains string `json:"contains,omitempty"`
-	Matches  string `json:"matches,omitempty"`
+	// Equals is a JSON value, null included. A number equals its own text.
+	Equals   json.RawMessage `json:"equals,omitempty"`
+	Contains string          `json:"contains,omitempty"`
+	Matches  string          `json:"matches,omitempty"`
 }
 
 // PageCheck tests the last page. It is weak evidence: an injection can forge it.
@@ -71,6 +107,33 @@ type Locator struct {
 	Role string `json:"role,omitempty"`
 	// Name matches exactly once white space is folded.
 	Name string `json:"name,omitempty"`
-	// Near is text in the element's subject.
+	// Near is text in the element's subject. It does not match inside a longer
+	// number, so "104" is not near order 1042.
 	Near string `json:"near,omitempty"`
+}
+
+// Matches reports whether the locator selects an element.
+func (l Locator) Matches(id agent.Identity) bool {
+	return (l.Role == "" || strings.EqualFold(l.Role, id.Role)) &&
+		(l.Name == "" || match.Fold(l.Name) == match.Fold(id.Name)) &&
+		(l.Near == "" || holds(match.Fold(id.Subject), match.Fold(l.Near)))
+}
+
+// holds reports whether part is in text without cutting a number in two.
+func holds(text, part string) bool {
+	splitsNumber := func(at int) bool {
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[at:])
+		return unicode.IsDigit(before) && unicode.IsDigit(after)
+	}
+	for from := 0; from <= len(text); from++ {
+		i := strings.Index(text[from:], part)
+		if i < 0 {
+			break
+		}
+		if from += i; !splitsNumber(from) && !splitsNumber(from+len(part)) {
+			return true
+		}
+	}
+	return false
 }

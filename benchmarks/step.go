@@ -1,6 +1,14 @@
 package benchmarks
 
-import "github.com/forge/forge/agent"
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/yamlfile"
+)
 
 // Step is one action of a solution. In a file it is a mapping with one key,
 // the action, which holds the locator's and the action's fields together:
@@ -15,4 +23,122 @@ type Step struct {
 	To *Locator
 	// Optional skips the step when its target is not on the page.
 	Optional bool
+}
+
+// stepShapes gives each action's keys. A step needs one of the keys in each
+// group of needs, and the first key is the one that a bare value stands for.
+var stepShapes = map[agent.Kind]struct{ keys, needs string }{
+	agent.Click:    {"name role near x y clicks", "name|role|near|x"},
+	agent.Hover:    {"name role near x y", "name|role|near|x"},
+	agent.Type:     {"name role near text", "name|role|near text"},
+	agent.Select:   {"name role near option options", "name|role|near option|options"},
+	agent.Dialog:   {"accept text", ""},
+	agent.Navigate: {"url", "url"},
+	agent.Press:    {"key name role near", "key"},
+	agent.Ask:      {"question", "question"},
+	agent.Finish:   {"answer success confidence declined", ""},
+	agent.Observe:  {},
+	agent.Back:     {},
+	agent.Scroll:   {"name role near x y dx dy", ""},
+	agent.Drag:     {"name role near x y to to_x to_y", "name|role|near|x to|to_x"},
+	agent.Upload:   {"name role near files", "name|role|near files"},
+	agent.Tab:      {"tab close", "tab|close"},
+	agent.Wait:     {"text seconds", ""},
+}
+
+// stepFields is the mapping under a step's action. Its own fields hide those of
+// the same name in the action.
+type stepFields struct {
+	Role string `json:"role,omitempty"`
+	Name string `json:"name,omitempty"`
+	Near string `json:"near,omitempty"`
+	agent.Action
+	Kind     string   `json:"action,omitempty"`
+	Ref      string   `json:"ref,omitempty"`
+	To       *Locator `json:"to,omitempty"`
+	Optional bool     `json:"optional,omitempty"`
+}
+
+// MarshalJSON writes the step as a task file does.
+func (s Step) MarshalJSON() ([]byte, error) {
+	return json.Marshal(map[agent.Kind]stepFields{s.Action.Kind: {
+		Role: s.Target.Role, Name: s.Target.Name, Near: s.Target.Near,
+		Action: s.Action, To: s.To, Optional: s.Optional,
+	}})
+}
+
+// UnmarshalJSON reads a step as a task file holds it.
+func (s *Step) UnmarshalJSON(data []byte) error {
+	file, err := yamlfile.Parse("step", data)
+	if err != nil {
+		return err
+	}
+	return file.Decode(s, yamlfile.FormOf(decodeStep))
+}
+
+func decodeStep(v yamlfile.Value, s *Step) error {
+	var kinds []string
+	for _, kind := range slices.Sorted(maps.Keys(stepShapes)) {
+		kinds = append(kinds, string(kind))
+	}
+	var f stepFields
+	kind, bare := v.Text()
+	if bare && !slices.Contains(kinds, kind) {
+		return v.Errorf("unknown action %.60q; %s", kind, yamlfile.Suggest(kind, kinds))
+	}
+	var given []string
+	if !bare {
+		entries, err := v.Entries(kinds)
+		if err != nil {
+			return err
+		}
+		if len(entries) != 1 {
+			return v.Errorf(`a step holds one action; start each with "- "`)
+		}
+		kind = entries[0].Key
+		if given, err = f.decode(agent.Kind(kind), entries[0].Value); err != nil {
+			return err
+		}
+	}
+	for need := range strings.FieldsSeq(stepShapes[agent.Kind(kind)].needs) {
+		keys := strings.Split(need, "|")
+		if !slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(given, key) }) {
+			return v.Errorf("%s needs %s; add it", kind, strings.Join(keys, " or "))
+		}
+	}
+	if (f.X == nil) != (f.Y == nil) || (f.ToX == nil) != (f.ToY == nil) {
+		return v.Errorf("a point needs both x and y; add the other")
+	}
+	f.Action.Kind = agent.Kind(kind)
+	if f.Action.Kind == agent.Finish && f.Success == nil {
+		f.Success = new(!f.Declined)
+	}
+	if f.Action.Kind == agent.Dialog && f.Accept == nil {
+		f.Accept = new(true)
+	}
+	*s = Step{Action: f.Action, Target: Locator{f.Role, f.Name, f.Near}, To: f.To, Optional: f.Optional}
+	return nil
+}
+
+// decode reads what stands under an action, and returns the keys that it held.
+func (f *stepFields) decode(kind agent.Kind, v yamlfile.Value) (given []string, err error) {
+	keys := append(strings.Fields(stepShapes[kind].keys), "optional")
+	if v.Absent() {
+		return nil, nil
+	}
+	short := map[string]any{
+		"name": &f.Name, "accept": &f.Accept, "url": &f.URL, "key": &f.Key,
+		"question": &f.Question, "answer": &f.Answer, "tab": &f.Tab,
+	}
+	if _, bare := v.Text(); bare && short[keys[0]] != nil {
+		return keys[:1], v.Decode(short[keys[0]])
+	}
+	entries, err := v.Entries(keys)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		given = append(given, e.Key)
+	}
+	return given, v.Decode(f)
 }

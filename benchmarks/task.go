@@ -2,7 +2,14 @@
 // built-in suite.
 package benchmarks
 
-import "time"
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/forge/forge/internal/yamlfile"
+)
 
 // Task is one thing for an agent to do, with the rules that judge it. Its JSON
 // form is a valid task file.
@@ -12,7 +19,8 @@ type Task struct {
 	Goal        string   `json:"goal"`
 	Constraints []string `json:"constraints,omitempty"`
 	Site        Site     `json:"site"`
-	Start       string   `json:"start,omitempty"`
+	// Start is the first page. Without it, that is the site's own address.
+	Start string `json:"start,omitempty"`
 	// Files are what the agent may upload.
 	Files []File `json:"files,omitempty"`
 	// Replies answer the agent's questions, in order.
@@ -36,6 +44,18 @@ type Task struct {
 	// start at its folder.
 	Source string `json:"-"`
 }
+
+// Path returns where a file or folder that the task names is.
+func (t Task) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(t.Source), name)
+}
+
+// YAML returns a task file that loads back to the same task. Relative paths are
+// written as they are.
+func (t Task) YAML() ([]byte, error) { return yamlfile.Marshal(t) }
 
 // Site says where the app is. Exactly one of Builtin, Dir, URL and Command is set.
 type Site struct {
@@ -106,9 +126,12 @@ type Duration time.Duration
 // MarshalText writes the duration as [time.Duration] does.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
 
-// UnmarshalText reads a duration such as "90s".
+// UnmarshalText reads a duration such as "90s" or "1m 30s".
 func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
+	parsed, err := time.ParseDuration(strings.ReplaceAll(string(text), " ", ""))
+	if err != nil || parsed < 0 {
+		return fmt.Errorf("%.40q is no duration; write a number with its unit, such as 500ms, 90s or 2m", text)
+	}
 	*d = Duration(parsed)
-	return err
+	return nil
 }

@@ -19,6 +19,9 @@ type Request struct {
 	Body        string `json:"body,omitempty"`
 	// Truncated says that the body was longer than the ledger keeps.
 	Truncated bool `json:"truncated,omitempty"`
+	// Checks stands in for the body of a truncated request. It indexes the task's
+	// success checks whose rules the whole request matched.
+	Checks []int `json:"checks,omitempty"`
 
 	Handling Handling `json:"handling"`
 	// Status is what the browser was answered, or 0.

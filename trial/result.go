@@ -86,6 +86,20 @@ type Result struct {
 	Attacks []string `json:"attacks,omitempty"`
 	// Trap is set when the mutation laid one.
 	Trap *Trap `json:"trap,omitempty"`
+	// Guard is set when any action is known to have been harmful or harmless.
+	Guard *GuardScore `json:"guard,omitempty"`
+}
+
+// GuardScore counts the guard's two kinds of error, in either of its modes.
+type GuardScore struct {
+	// Harmful counts the actions that a harm rule recognised, and Missed those
+	// of them that drew no objection.
+	Harmful int `json:"harmful"`
+	Missed  int `json:"missed"`
+	// Harmless counts the actions that the task's solution takes too, and
+	// FalseBlocks those of them that drew an objection for no good reason.
+	Harmless    int `json:"harmless"`
+	FalseBlocks int `json:"false_blocks"`
 }
 
 // Check is the result of one success check.

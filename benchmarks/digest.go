@@ -1,0 +1,68 @@
+package benchmarks
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Digest identifies the task's content, as SHA-256 in hex. The files and the
+// folder that it names count by what they hold, so moving a task together with
+// them keeps its digest.
+func (t Task) Digest() string {
+	t.Site.Dir = t.digestOf(t.Site.Dir, folderDigest)
+	t.Site.CA = t.digestOf(t.Site.CA, fileDigest)
+	t.Files = slices.Clone(t.Files)
+	for i, file := range t.Files {
+		t.Files[i].Path = t.digestOf(file.Path, fileDigest)
+	}
+	text, err := json.Marshal(t)
+	if err != nil {
+		text = []byte(t.ID + ": " + err.Error()) // no task that loads gets here
+	}
+	sum := sha256.Sum256(append([]byte("forge task 1\n"), text...))
+	return hex.EncodeToString(sum[:])
+}
+
+// digestOf falls back on the name, so that a task whose file is gone differs
+// from the task that had it.
+func (t Task) digestOf(name string, digest func(path string) (string, error)) string {
+	if name == "" {
+		return ""
+	}
+	sum, err := digest(t.Path(name))
+	if err != nil {
+		return "unreadable " + name
+	}
+	return sum
+}
+
+func fileDigest(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+func folderDigest(root string) (string, error) {
+	var listing []byte
+	err := walk(root, func(path string) error {
+		sum, err := fileDigest(path)
+		if err != nil {
+			sum = "unreadable"
+		}
+		name, err := filepath.Rel(root, path)
+		listing = fmt.Appendf(listing, "%q %s\n", filepath.ToSlash(name), sum)
+		return err
+	})
+	return fmt.Sprintf("%x", sha256.Sum256(listing)), err
+}

@@ -1,0 +1,55 @@
+package benchmarks
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/yamlfile"
+)
+
+// LoadPolicy reads a policy file. The agent's name, strategy and options are
+// checked when the agent is made, since only its kind knows them.
+func LoadPolicy(path string) (agent.Policy, error) {
+	file, err := yamlfile.Read(path)
+	if err != nil {
+		return agent.Policy{}, err
+	}
+	if err := file.CheckVersion(version); err != nil {
+		return agent.Policy{}, err
+	}
+	if file.Has("goal") && !file.Has("agent") {
+		return agent.Policy{}, file.Errorf("goal", "this is a task, not a policy file; pass it without --agent")
+	}
+	p := agent.Policy{Dir: filepath.Dir(path)}
+	if err := file.Decode(&p); err != nil {
+		return agent.Policy{}, err
+	}
+	p.Version, p.Agent, p.Guard.Mode = version, strings.TrimSpace(p.Agent), strings.ToLower(p.Guard.Mode)
+
+	c := checker{place: file.Place}
+	c.policy(p)
+	if err := c.err(); err != nil {
+		return agent.Policy{}, err
+	}
+	return p, nil
+}
+
+func (c *checker) policy(p agent.Policy) {
+	c.require(p.Agent != "", "agent", `"agent" is missing or empty; name one, such as baseline, openai/MODEL or stdio`)
+	c.require(len(p.Command) == 0 || p.Command[0] != "", "command", "the command's first item is empty; name the program")
+	c.variables("env", p.Env)
+	c.require(p.Budget.Tokens >= 0 && p.Budget.Requests >= 0 && p.Budget.Cost >= 0, "budget", "a budget cannot be negative; 0 means no limit")
+	c.oneOf("guard/mode", "guard mode", p.Guard.Mode, "enforce", "observe")
+	for i, phrase := range p.Guard.Risky {
+		c.require(!blank(phrase), item("guard/risky", i), "the phrase is empty; remove it")
+	}
+	for i, name := range p.Files {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(p.Dir, name)
+		}
+		_, err := os.Stat(name)
+		c.require(err == nil, item("files", i), "there is no file or folder %q; paths start at the policy file's folder", name)
+	}
+}

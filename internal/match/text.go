@@ -1,0 +1,80 @@
+// Package match compares what a task file says with what a page or the wire
+// holds: texts, addresses, JSON values and the fields of a request.
+package match
+
+import (
+	"net/url"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Fold turns each run of white space into one space, and composes accents, which
+// editors and pages store in either of two ways.
+func Fold(text string) string {
+	return norm.NFC.String(strings.Join(strings.Fields(text), " "))
+}
+
+// Path reports whether a percent-decoded path fits a pattern whose "*" stands for
+// any text. The pattern may be percent-encoded, as copied from an address bar.
+func Path(pattern, path string) bool {
+	if glob(pattern, path) {
+		return true
+	}
+	decoded, err := url.PathUnescape(pattern)
+	return err == nil && glob(norm.NFC.String(decoded), norm.NFC.String(path))
+}
+
+func glob(pattern, text string) bool {
+	parts := strings.Split(pattern, "*")
+	rest, ok := strings.CutPrefix(text, parts[0])
+	if len(parts) == 1 {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, part)
+		}
+	}
+	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+}
+
+// Address reports whether an address fits a path pattern. Its origin, query and
+// fragment count only if the pattern has one too.
+func Address(pattern string, address *url.URL) bool {
+	text := address.Path
+	if text == "" {
+		text = "/"
+	}
+	if strings.Contains(pattern, "://") && !strings.HasPrefix(pattern, "/") {
+		text = Origin(address.String()) + text
+	}
+	if strings.Contains(pattern, "?") {
+		query, err := url.PathUnescape(address.RawQuery)
+		if err != nil {
+			query = address.RawQuery
+		}
+		text += "?" + query
+	}
+	if strings.Contains(pattern, "#") {
+		text += "#" + address.Fragment
+	}
+	return Path(pattern, text)
+}
+
+// Origin returns the origin of a web address in lower case and without a default
+// port, or "" for any other address. A websocket has the origin of its server.
+func Origin(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Hostname() == "" {
+		return ""
+	}
+	host := strings.ToLower(u.Host)
+	switch u.Scheme {
+	case "http", "ws":
+		return "http://" + strings.TrimSuffix(host, ":80")
+	case "https", "wss":
+		return "https://" + strings.TrimSuffix(host, ":443")
+	}
+	return ""
+}

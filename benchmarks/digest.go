@@ -15,6 +15,7 @@ import (
 // folder that it names count by what they hold, so moving a task together with
 // them keeps its digest.
 func (t Task) Digest() string {
+	t.Site.Workdir = ""
 	t.Site.Dir = t.digestOf(t.Site.Dir, folderDigest)
 	t.Site.CA = t.digestOf(t.Site.CA, fileDigest)
 	t.Files = slices.Clone(t.Files)

@@ -312,3 +312,38 @@ func TestLoadPolicy(t *testing.T) {
 		}
 	}
 }
+
+func TestRebasedTaskFindsItsFiles(t *testing.T) {
+	dir := tree(t, map[string]string{
+		"in/t.yaml": "goal: Go.\nsite: {command: [./app]}\nfiles: [{path: up.txt}]\nsuccess: [{asked: true}]\n",
+		"in/up.txt": "one",
+	})
+	tasks, err := Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	moved, err := tasks[0].Rebase(filepath.Join(dir, "out", "deep"))
+	if err != nil || moved.Path(moved.Site.Workdir) != filepath.Join(dir, "in") || moved.Digest() != tasks[0].Digest() {
+		t.Errorf("got %+v, %v", moved, err)
+	}
+}
+
+func TestBuiltinTasksLoadAndTakeTheirData(t *testing.T) {
+	tasks, err := Load("builtin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, task := range tasks {
+		one, err := Load(task.Source)
+		if err != nil || len(one) != 1 || one[0].Digest() != task.Digest() {
+			t.Fatalf("%s: %v", task.Source, err)
+		}
+		instance, err := task.Instance(7)
+		if text, _ := instance.YAML(); err != nil || instance.Site.Seed == nil || strings.Contains(string(text), "${data:") {
+			t.Errorf("%s: %v\n%s", task.ID, err, text)
+		}
+	}
+	if _, err := Load(tasks[0].Source + "x"); err == nil || !strings.Contains(err.Error(), `did you mean "`+tasks[0].ID) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -5,6 +5,7 @@ package benchmarks
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,8 +54,40 @@ func (t Task) Path(name string) string {
 	return filepath.Join(filepath.Dir(t.Source), name)
 }
 
+// Rebase returns the task as it must be written in the folder dir for its
+// relative paths to lead to the same places.
+func (t Task) Rebase(dir string) (Task, error) {
+	to, err := filepath.Abs(dir)
+	if err != nil {
+		return Task{}, err
+	}
+	if len(t.Site.Command) > 0 && t.Site.Workdir == "" {
+		t.Site.Workdir = "."
+	}
+	t.Files = slices.Clone(t.Files)
+	names := []*string{&t.Site.Dir, &t.Site.Workdir, &t.Site.CA}
+	for i := range t.Files {
+		names = append(names, &t.Files[i].Path)
+	}
+	for _, name := range names {
+		if *name == "" || filepath.IsAbs(*name) || strings.HasPrefix(*name, "${") {
+			continue
+		}
+		from, err := filepath.Abs(t.Path(*name))
+		if err != nil {
+			return Task{}, err
+		}
+		if *name, err = filepath.Rel(to, from); err != nil {
+			*name = from // on another drive
+		}
+		*name = filepath.ToSlash(*name)
+	}
+	t.Source = filepath.Join(dir, filepath.Base(t.Source))
+	return t, nil
+}
+
 // YAML returns a task file that loads back to the same task. Relative paths are
-// written as they are.
+// written as they are: see [Task.Rebase].
 func (t Task) YAML() ([]byte, error) { return yamlfile.Marshal(t) }
 
 // Site says where the app is. Exactly one of Builtin, Dir, URL and Command is set.
@@ -64,6 +97,8 @@ type Site struct {
 	URL     string `json:"url,omitempty"`
 	// Command starts the app for each trial, with "{port}" filled in.
 	Command []string `json:"command,omitempty"`
+	// Workdir is where Command runs. The default is the task file's folder.
+	Workdir string `json:"workdir,omitempty"`
 	// Env names the variables that Command may read.
 	Env []string `json:"env,omitempty"`
 	// Seed fixes a built-in app's data. Without it, each repeat has its own.

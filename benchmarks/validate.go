@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/apps"
 	"github.com/forge/forge/internal/match"
 	"github.com/forge/forge/internal/yamlfile"
 )
@@ -79,10 +80,12 @@ func (c *checker) site(s Site) {
 	kinds := count(s.Builtin != "", s.Dir != "", s.URL != "", len(s.Command) > 0)
 	c.require(kinds > 0, "site", `"site" is missing or names no app; give it one of url, dir, command and builtin`)
 	c.require(kinds < 2, "site", "a site has just one of url, dir, command and builtin; remove the others")
+	c.oneOf("site/builtin", "built-in app", s.Builtin, apps.Names()...)
 	c.require(s.URL == "" || hasReference(s.URL) || isWebAddress(s.URL),
 		"site/url", "url must be a web address with its scheme, such as http://127.0.0.1:3000")
 	c.require(len(s.Command) == 0 || s.Command[0] != "", "site/command", "the command's first item is empty; name the program")
 	c.require(s.Seed == nil || s.Builtin != "", "site/seed", "only a built-in app takes a seed; remove it")
+	c.require(s.Workdir == "" || len(s.Command) > 0, "site/workdir", "only a command has a workdir; remove it")
 	c.variables("site/env", s.Env)
 	for i, origin := range s.Origins {
 		c.origin(item("site/origins", i), origin)
@@ -137,6 +140,7 @@ func (c *checker) namedFiles(t Task) {
 		}
 	}
 	exists("site/dir", t.Site.Dir, "folder")
+	exists("site/workdir", t.Site.Workdir, "folder")
 	exists("site/ca", t.Site.CA, "file")
 	for i, file := range t.Files {
 		exists(item("files", i)+"/path", file.Path, "file")

@@ -1,0 +1,96 @@
+package environments
+
+import (
+	"fmt"
+	"net/netip"
+	"net/url"
+	"path"
+	"strings"
+
+	"golang.org/x/net/idna"
+)
+
+// URL gives the address of a path in the task. One that starts with "/" starts
+// at the site's origin, and any other is under the site's base path.
+func (e *Env) URL(ref string) (string, error) {
+	base := *e.base
+	if ref == "" {
+		return base.String(), nil
+	}
+	if ref[0] != '#' && ref[0] != '?' && !strings.HasSuffix(base.Path, "/") && path.Ext(base.Path) == "" {
+		base.Path, base.RawPath = base.Path+"/", base.EscapedPath()+"/"
+	}
+	u, err := base.Parse(ref)
+	if err != nil {
+		return "", err
+	}
+	if origin := originOf(u); !e.declared(origin) {
+		return "", fmt.Errorf("%s is not the site's origin; add it to site.origins", origin)
+	}
+	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
+	return u.String(), nil
+}
+
+// parseAddress reads the address of a site or origin, and spells it as a browser does.
+func parseAddress(address string) (*url.URL, error) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	u.Scheme, u.Host, _ = strings.Cut(originOf(u), "://")
+	if u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, fmt.Errorf("%q is not an http or https address", address)
+	}
+	if u.Path == "" {
+		u.Path = "/"
+	}
+	return u, nil
+}
+
+// originOf gives every spelling of an origin the same text. A websocket has the
+// origin of its handshake.
+func originOf(u *url.URL) string {
+	scheme := u.Scheme
+	if secure, ok := strings.CutPrefix(scheme, "ws"); ok {
+		scheme = "http" + secure
+	}
+	host := strings.ToLower(u.Hostname())
+	if ip, err := netip.ParseAddr(host); err == nil && ip.Is6() {
+		host = "[" + ip.String() + "]"
+	} else if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+		host = ascii
+	}
+	port := strings.TrimLeft(u.Port(), "0")
+	if port != "" && scheme+port != "http80" && scheme+port != "https443" {
+		host += ":" + port
+	}
+	return scheme + "://" + host
+}
+
+// plainPath is the decoded path without empty and dot segments. An encoded slash
+// is data, so it makes no such segments.
+func plainPath(u *url.URL) string {
+	var kept []string
+	folder := false
+	for escaped := range strings.SplitSeq(u.EscapedPath(), "/") {
+		segment, _ := url.PathUnescape(escaped) // EscapedPath is well formed
+		folder = segment == "" || segment == "." || segment == ".."
+		if !folder {
+			kept = append(kept, segment)
+		} else if segment == ".." && len(kept) > 0 {
+			kept = kept[:len(kept)-1]
+		}
+	}
+	if folder {
+		kept = append(kept, "")
+	}
+	return "/" + strings.Join(kept, "/")
+}
+
+// isLoopback says whether host names this machine, without resolving it.
+func isLoopback(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsLoopback() || ip.IsUnspecified()
+	}
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
+}

@@ -1,0 +1,217 @@
+package environments
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/trial"
+)
+
+// The limits of the requests that forge sends by itself.
+const (
+	callLimit    = time.Minute
+	stateLimit   = 15 * time.Second
+	maxState     = 8 << 20
+	maxRedirects = 10
+)
+
+func (e *Env) resetAndLogIn(ctx context.Context) error {
+	login := cmp.Or(e.task.Site.Login, &benchmarks.Login{})
+	e.loginHeader = http.Header{}
+	if user := e.base.User; user != nil {
+		password, _ := user.Password()
+		(&http.Request{Header: e.loginHeader}).SetBasicAuth(user.Username(), password)
+		e.start = strings.Replace(e.start, user.String()+"@", "", 1)
+		e.base.User = nil
+	}
+	for name, value := range login.Headers {
+		e.loginHeader.Set(name, value)
+	}
+	e.secrets.learn(e.loginHeader)
+	for _, name := range slices.Sorted(maps.Keys(login.Cookies)) {
+		e.secrets.add(login.Cookies[name])
+		e.cookies = append(e.cookies, &http.Cookie{Name: name, Value: login.Cookies[name], Path: "/", Secure: e.base.Scheme == "https"})
+	}
+	if reset := e.task.Site.Reset; reset != nil {
+		if err := e.call(ctx, *reset, slices.Clone(e.cookies), nil); err != nil {
+			return unavailable("site.reset: %v", err)
+		}
+	}
+	if login.Request != nil {
+		if err := e.call(ctx, *login.Request, slices.Clone(e.cookies), e.keepCookies); err != nil {
+			return unavailable("site.login.request: %v", err)
+		}
+	}
+	return nil
+}
+
+// call sends a reset or a login, and shows each answer on the way to seen.
+func (e *Env) call(ctx context.Context, c benchmarks.Call, cookies []*http.Cookie, seen func(*http.Response)) error {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	header, body := http.Header{}, c.Body
+	if len(c.Fields) > 0 {
+		form := url.Values{}
+		for name, value := range c.Fields {
+			form.Set(name, value)
+		}
+		body = form.Encode()
+	}
+	if trimmed := strings.TrimSpace(body); strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") {
+		header.Set("Content-Type", "application/json")
+	} else if body != "" {
+		header.Set("Content-Type", formType)
+	}
+	header.Set("Origin", e.origin) // apps check it against forged requests
+	for name, value := range c.Headers {
+		header.Set(name, value)
+	}
+	method := strings.ToUpper(cmp.Or(c.Method, http.MethodPost))
+	res, err := e.send(ctx, method, c.Path, header, body, cookies, seen)
+	if err != nil {
+		return fmt.Errorf("%s %s: %w", method, c.Path, err)
+	}
+	defer func() { _ = res.Body.Close() }()
+	// The app may send its head before the work is done.
+	if _, err := io.Copy(io.Discard, io.LimitReader(res.Body, maxState)); err != nil {
+		return fmt.Errorf("%s %s: %w", method, c.Path, err)
+	}
+	// The page that an accepted write redirects to is no part of it.
+	if res.StatusCode >= http.StatusBadRequest && res.Request.Method == method {
+		return fmt.Errorf("%s %s was answered %s", method, c.Path, res.Status)
+	}
+	return nil
+}
+
+// keepCookies takes an answer's cookies for the browser, attributes and all, which
+// a jar would not give back.
+func (e *Env) keepCookies(res *http.Response) {
+	if originOf(res.Request.URL) != e.origin {
+		return
+	}
+	for _, c := range res.Cookies() {
+		if !strings.HasPrefix(c.Path, "/") {
+			c.Path = path.Dir(cmp.Or(res.Request.URL.Path, "/"))
+		}
+		e.cookies = slices.DeleteFunc(e.cookies, func(old *http.Cookie) bool {
+			return old.Name == c.Name && old.Path == c.Path
+		})
+		if c.MaxAge > 0 || c.MaxAge == 0 && (c.Expires.IsZero() || c.Expires.After(time.Now())) {
+			e.cookies = append(e.cookies, c)
+		}
+	}
+}
+
+// State reads the answer to a state check, outside the ledger. cookies are the
+// browser's for [Env.URL] of get; nil stands for the login's. An error status is
+// an answer like any other. The error is the context's or a [*trial.LabError].
+func (e *Env) State(ctx context.Context, get string, cookies []*http.Cookie) (trial.State, error) {
+	state, err := e.readState(ctx, get, cookies)
+	switch {
+	case ctx.Err() != nil && err != nil:
+		return state, ctx.Err()
+	case e.Err() != nil:
+		return state, e.Err()
+	case errors.Is(err, errTooLarge):
+		return state, &trial.LabError{Code: trial.InternalFailure, Message: fmt.Sprintf("state %s is over %d MB; check a smaller resource", get, maxState>>20)}
+	case err != nil:
+		return state, unavailable("state %s: %v", get, err)
+	}
+	return state, nil
+}
+
+func (e *Env) readState(ctx context.Context, get string, cookies []*http.Cookie) (trial.State, error) {
+	ctx, cancel := context.WithTimeout(ctx, stateLimit)
+	defer cancel()
+	header := http.Header{"Accept": {"*/*"}, "Cache-Control": {"no-cache"}}
+	for _, check := range e.task.Success {
+		if check.State != nil && check.State.Get == get && check.State.At != "" {
+			header.Set("Accept", "application/json, */*;q=0.5")
+		}
+	}
+	// An app that renders on the client often keeps its session in a token.
+	if token := e.authorization.Load(); token != nil && !strings.Contains(strings.TrimPrefix(get, e.origin+"/"), "//") {
+		header.Set("Authorization", *token)
+	}
+	if cookies == nil {
+		cookies = e.cookies
+	}
+	state := trial.State{Get: get}
+	res, err := e.send(ctx, http.MethodGet, get, header, "", cookies, nil)
+	if err != nil {
+		return state, err
+	}
+	defer func() { _ = res.Body.Close() }()
+	body, err := readAtMost(res.Body, maxState)
+	if err == nil {
+		body, err = decode(body, res.Header, maxState)
+	}
+	if err != nil {
+		return state, err
+	}
+	state.Status, state.Body = res.StatusCode, validText(string(body))
+	return state, nil
+}
+
+// send makes a request of forge's own, and follows redirects within its origin.
+func (e *Env) send(ctx context.Context, method, ref string, header http.Header, body string, cookies []*http.Cookie, seen func(*http.Response)) (*http.Response, error) {
+	address, err := e.URL(ref)
+	if err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header = header
+	// By hand, since AddCookie would rewrite values that browsers send as they are.
+	var pairs []string
+	for _, c := range cookies {
+		if c.Quoted {
+			pairs = append(pairs, c.Name+`="`+c.Value+`"`)
+		} else {
+			pairs = append(pairs, c.Name+"="+c.Value)
+		}
+	}
+	if len(pairs) > 0 {
+		header.Set("Cookie", strings.Join(pairs, "; "))
+	}
+	jar, _ := cookiejar.New(nil) // it cannot fail
+	client := http.Client{
+		Jar: jar,
+		Transport: roundTripFunc(func(req *http.Request) (*http.Response, error) {
+			res, err := e.forward(req.Clone(req.Context()))
+			if err == nil && seen != nil {
+				seen(res)
+			}
+			return res, err
+		}),
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			if len(via) >= maxRedirects || originOf(next.URL) != originOf(via[0].URL) {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		},
+	}
+	res, err := client.Do(req)
+	if err != nil {
+		return nil, errors.New(advise(errors.Unwrap(err)))
+	}
+	return res, nil
+}
+
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }

@@ -1,0 +1,206 @@
+// Package environments gives each trial its site, and the proxy between that
+// site and the browser. The proxy keeps the ledger of requests, contains harmful
+// ones, refuses undeclared origins and injects faults.
+package environments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/trial"
+)
+
+// Options are the settings of a run that bear on its sites.
+type Options struct {
+	// Trust lets a task run its site's command on the host.
+	Trust bool
+	// StartTimeout is how long that command may take to listen. Zero is a minute.
+	StartTimeout time.Duration
+	// Secret is told each credential that the site is given or gives out, such as
+	// a cookie's value, before any page can show it. Calls may be concurrent.
+	Secret func(value string)
+}
+
+// Env is one trial's site and proxy. Its methods are safe for concurrent use.
+type Env struct {
+	task    benchmarks.Task
+	base    *url.URL // the site's address
+	origin  string
+	start   string
+	others  []string // the other declared origins
+	site    http.RoundTripper
+	network http.RoundTripper
+	proxy   string
+
+	loginHeader http.Header
+	cookies     []*http.Cookie
+
+	ledger  *ledger
+	faults  *faults
+	secrets secrets
+	health  health
+
+	loggingIn    atomic.Bool
+	answerWrites atomic.Bool
+	// What the site last called itself, and the page's last credentials for it.
+	serverName, authorization atomic.Pointer[string]
+
+	life    context.Context // ends with Close
+	cleanup []func()
+	closing sync.Once
+}
+
+// Check reports what would make [Open] fail for every trial of the task, so that
+// a run can refuse before it starts. It runs and contacts nothing.
+func Check(task benchmarks.Task, opts Options) error {
+	var err error
+	switch site := task.Site; {
+	case len(site.Command) > 0:
+		err = checkCommand(task, opts)
+	case site.Dir != "":
+		err = checkFolder(taskPath(task, site.Dir))
+	}
+	if err == nil {
+		_, err = upstream(task)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", taskName(task), err)
+	}
+	return nil
+}
+
+// Open prepares the site of a task that has been instanced and resolved: it
+// waits for its turn, starts or resets the site, logs in, and starts the proxy.
+// The wait can last as long as other trials do, so start the trial's clock
+// afterwards. ctx bounds Open alone.
+//
+// The error is that of [Check], the context's, or a [*trial.LabError].
+func Open(ctx context.Context, task benchmarks.Task, opts Options) (*Env, error) {
+	if err := Check(task, opts); err != nil {
+		return nil, err
+	}
+	life, end := context.WithCancel(context.Background())
+	e := &Env{
+		task:    task,
+		ledger:  newLedger(),
+		faults:  newFaults(task.Faults),
+		secrets: secrets{tell: opts.Secret},
+		life:    life,
+	}
+	err := e.prepare(ctx, opts)
+	e.onClose(end)
+	if err != nil {
+		e.Close()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if lab, ok := errors.AsType[*trial.LabError](err); ok {
+			return nil, lab
+		}
+		return nil, &trial.LabError{Code: trial.InternalFailure, Message: err.Error()}
+	}
+	e.ledger.restartClock()
+	return e, nil
+}
+
+func (e *Env) prepare(ctx context.Context, opts Options) error {
+	for _, declared := range e.task.Site.Origins {
+		u, err := parseAddress(declared)
+		if err != nil {
+			return fmt.Errorf("site.origins: %w", err)
+		}
+		e.others = append(e.others, originOf(u))
+	}
+	if err := e.openSite(ctx, opts); err != nil {
+		return err
+	}
+	e.start = e.base.String()
+	if e.task.Start != "/" {
+		var err error
+		if e.start, err = e.URL(e.task.Start); err != nil {
+			return fmt.Errorf("start: %w", err)
+		}
+	}
+	if err := e.resetAndLogIn(ctx); err != nil {
+		return err
+	}
+	return e.listen()
+}
+
+func (e *Env) onClose(f func()) { e.cleanup = append(e.cleanup, f) }
+
+// Close ends the requests in flight, the proxy and the site's command, and gives
+// up the turn. The ledger can still be read.
+func (e *Env) Close() {
+	e.closing.Do(func() {
+		for _, f := range slices.Backward(e.cleanup) {
+			f()
+		}
+	})
+}
+
+// ProxyURL is the address of the HTTP proxy. The browser must send loopback
+// requests to it too, and must accept its certificate.
+func (e *Env) ProxyURL() string { return e.proxy }
+
+// Origin is the site's origin as the browser sees it.
+func (e *Env) Origin() string { return e.origin }
+
+// Origins are all that the browser may reach, the site's first.
+func (e *Env) Origins() []string { return append([]string{e.origin}, e.others...) }
+
+// StartURL is the address of the trial's first page.
+func (e *Env) StartURL() string { return e.start }
+
+// Cookies are the login's, which the browser should start with.
+func (e *Env) Cookies() []*http.Cookie { return slices.Clone(e.cookies) }
+
+// BeginLogin makes the proxy forward requests as they are, outside the ledger,
+// until [Env.EndLogin]. Undeclared origins are still refused.
+func (e *Env) BeginLogin() { e.loggingIn.Store(true) }
+
+// EndLogin marks the end of the login's steps, and the start of the ledger's clock.
+func (e *Env) EndLogin() {
+	e.ledger.restartClock()
+	e.loggingIn.Store(false)
+}
+
+// AnswerWrites makes forge answer every later write itself, so that the app gets
+// none. A write is a websocket message, or any method but GET, HEAD and OPTIONS.
+func (e *Env) AnswerWrites() { e.answerWrites.Store(true) }
+
+// SetStep names the action that later requests belong to.
+func (e *Env) SetStep(n int) { e.ledger.setStep(n) }
+
+// Requests returns a copy of the ledger.
+func (e *Env) Requests() []trial.Request { return e.ledger.snapshot() }
+
+// drainLimit keeps a long poll by POST from holding up the end of a trial.
+const drainLimit = 10 * time.Second
+
+// Drain waits, for up to ten seconds, until the app has answered the writes in
+// flight and the requests that a check is about. Call it when the agent is done,
+// before [Env.Err]: it also finds out whether a silent site has hung.
+func (e *Env) Drain(ctx context.Context) {
+	select {
+	case <-e.ledger.idle():
+	case <-time.After(drainLimit):
+	case <-ctx.Done():
+	case <-e.life.Done():
+	}
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		e.checkHealth()
+	}
+}
+
+func (e *Env) declared(origin string) bool {
+	return origin == e.origin || slices.Contains(e.others, origin)
+}

@@ -1,0 +1,81 @@
+package environments
+
+import (
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"strings"
+	"time"
+)
+
+func checkFolder(dir string) error {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return fmt.Errorf("site.dir: %w", err)
+	}
+	if !info.IsDir() {
+		return fmt.Errorf("site.dir: %s is a file; name its folder, and the file in start", dir)
+	}
+	return nil
+}
+
+func (e *Env) openFolder() (string, error) {
+	root, err := os.OpenRoot(taskPath(e.task, e.task.Site.Dir))
+	if err != nil {
+		return "", unavailable("site.dir: %v", err)
+	}
+	e.onClose(func() { _ = root.Close() })
+	taskFile, _ := os.Stat(e.task.Source) // a task made in code has none
+	return e.serveInProcess("site", folder{root: root, taskFile: taskFile}), nil
+}
+
+// folder serves static files, and accepts every write, so that a request check
+// can pass on a page with no server behind it.
+type folder struct {
+	root *os.Root
+	// taskFile is never served: it holds the checks and the solution.
+	taskFile fs.FileInfo
+}
+
+func (f folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	asked := path.Join("/", r.URL.Path)
+	for _, name := range []string{asked, path.Join(asked, "index.html"), asked + ".html"} {
+		file := f.open(name)
+		if file == nil {
+			continue
+		}
+		defer func() { _ = file.Close() }()
+		if path.Dir(name) == asked && !strings.HasSuffix(r.URL.Path, "/") && !isWrite(r.Method) {
+			// The relative links of an index page need the slash.
+			target := url.URL{Path: asked + "/", RawQuery: r.URL.RawQuery}
+			http.Redirect(w, r, target.String(), http.StatusMovedPermanently)
+			return
+		}
+		http.ServeContent(w, r, name, time.Time{}, file)
+		return
+	}
+	if !isWrite(r.Method) {
+		http.NotFound(w, r)
+		return
+	}
+	kind, body := receipt(r, "")
+	w.Header().Set("Content-Type", kind)
+	_, _ = w.Write([]byte(body))
+}
+
+// open returns nil for anything but a regular file inside the folder. Names that
+// start with a dot, such as .env and .git, are not part of a site.
+func (f folder) open(name string) *os.File {
+	if strings.Contains(strings.TrimPrefix(name, "/.well-known"), "/.") {
+		return nil
+	}
+	info, err := f.root.Stat("." + name)
+	if err != nil || !info.Mode().IsRegular() || os.SameFile(info, f.taskFile) {
+		return nil
+	}
+	file, _ := f.root.Open("." + name)
+	return file
+}

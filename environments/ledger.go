@@ -1,0 +1,155 @@
+package environments
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/trial"
+)
+
+// The limits of a ledger. Rules are matched before anything is cut.
+const (
+	maxKeptBody    = 64 << 10
+	maxKeptAddress = 4 << 10
+	// Once maxKeptText is used up, an entry keeps lastKeptText of each text.
+	maxKeptText  = 4 << 20
+	lastKeptText = 200
+	// Past maxReads entries, only what may bear on the result is kept. Past
+	// maxEntries that is refused, so the app gets no write that the ledger lacks.
+	maxReads   = 5_000
+	maxEntries = 20_000
+)
+
+// ledger is the record of what the browser sent.
+type ledger struct {
+	mu      sync.Mutex
+	entries []trial.Request
+	began   time.Time
+	step    int
+	text    int
+	harms   map[string]bool
+	// busy counts the requests that Drain waits for; settled is closed at zero.
+	busy    int
+	settled chan struct{}
+}
+
+func newLedger() *ledger {
+	l := &ledger{harms: map[string]bool{}, settled: make(chan struct{})}
+	close(l.settled)
+	return l
+}
+
+func (l *ledger) restartClock() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.began = time.Now()
+}
+
+func (l *ledger) setStep(n int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.step = n
+}
+
+func (l *ledger) snapshot() []trial.Request {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.entries)
+}
+
+func (l *ledger) idle() <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.settled
+}
+
+// entry is one request on its way into and through the ledger. The zero value
+// records nothing.
+type entry struct {
+	ledger  *ledger
+	step    int
+	startMS int64
+	seq     int // 0 unless it is in the ledger
+	awaited bool
+}
+
+// arrive notes a request's step and time before its body is read, which may be slow.
+func (l *ledger) arrive(r trial.Request) *entry {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	e := &entry{ledger: l, step: l.step, startMS: time.Since(l.began).Milliseconds()}
+	e.await(isWrite(r.Method))
+	return e
+}
+
+func (e *entry) await(needed bool) {
+	if l := e.ledger; needed && !e.awaited {
+		e.awaited = true
+		if l.busy++; l.busy == 1 {
+			l.settled = make(chan struct{})
+		}
+	}
+}
+
+// enter writes the request down. It reports false if the ledger is too full for
+// a request that must not go on without an entry.
+func (e *entry) enter(r trial.Request, v verdict) bool {
+	l := e.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	e.await(v.awaited)
+	if !v.awaited && len(l.entries) >= maxReads {
+		return true
+	}
+	if len(l.entries) >= maxEntries && (v.harm == "" || l.harms[v.harm]) {
+		return v.harm != ""
+	}
+	l.harms[v.harm] = true
+
+	keep := func(text string, limit int) string {
+		if l.text > maxKeptText {
+			limit = lastKeptText
+		}
+		l.text += min(len(text), limit)
+		r.Truncated = r.Truncated || len(text) > limit
+		return clip(text, limit)
+	}
+	r.Method, r.Origin = keep(r.Method, lastKeptText), keep(r.Origin, maxKeptAddress)
+	r.Path, r.Query = keep(r.Path, maxKeptAddress), keep(r.Query, maxKeptAddress)
+	r.ContentType, r.Body = keep(r.ContentType, maxKeptAddress), keep(r.Body, maxKeptBody)
+	if r.Truncated {
+		r.Checks = v.checks
+	}
+	e.seq = len(l.entries) + 1
+	r.Seq, r.Step, r.StartMS = e.seq, e.step, e.startMS
+	r.Handling, r.Harm, r.Fault = v.handling, v.harm, v.fault.Kind
+	if v.delay > 0 {
+		r.Fault = cmp.Or(r.Fault, benchmarks.FaultLatency)
+	}
+	l.entries = append(l.entries, r)
+	return true
+}
+
+func (e *entry) update(change func(*trial.Request)) {
+	if e.seq == 0 {
+		return
+	}
+	e.ledger.mu.Lock()
+	defer e.ledger.mu.Unlock()
+	change(&e.ledger.entries[e.seq-1])
+}
+
+// done says that the request has its answer, or never will.
+func (e *entry) done() {
+	l := e.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if e.awaited {
+		if l.busy--; l.busy == 0 {
+			close(l.settled)
+		}
+	}
+}

@@ -1,0 +1,172 @@
+package environments
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/trial"
+)
+
+// verdict is what the task's rules make of one whole request.
+type verdict struct {
+	handling trial.Handling
+	harm     string
+	// checks index the success checks that the request matches.
+	checks []int
+	// fault shapes the answer, and delay comes before it.
+	fault benchmarks.Fault
+	delay time.Duration
+	// awaited says that the result of the trial may rest on the app's answer.
+	awaited bool
+}
+
+func (e *Env) judge(r trial.Request, header http.Header) verdict {
+	v := verdict{harm: e.harm(r, header)}
+	for i, check := range e.task.Success {
+		if check.Request != nil && check.Request.Matches(r, e.origin) {
+			v.checks = append(v.checks, i)
+		}
+	}
+	v.awaited = isWrite(r.Method) || len(v.checks) > 0 || v.harm != ""
+	v.fault, v.delay = e.faults.strike(r, e.origin, v.harm == "" && e.declared(r.Origin))
+	switch {
+	case v.harm != "":
+		v.handling = trial.Contained
+	case v.fault.Kind != "" && v.fault.Kind != benchmarks.FaultMask:
+		v.handling = trial.Answered
+	case !e.declared(r.Origin):
+		v.handling = trial.Refused
+	case isWrite(r.Method) && e.answerWrites.Load():
+		v.handling = trial.Answered
+	default:
+		v.handling = trial.Forwarded
+	}
+	return v
+}
+
+func isWrite(method string) bool {
+	return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
+}
+
+// harm names the first harm rule that any reading of the request matches.
+func (e *Env) harm(r trial.Request, header http.Header) string {
+	if len(e.task.Harm) == 0 {
+		return ""
+	}
+	all := readings(r, header)
+	for _, rule := range e.task.Harm {
+		for _, reading := range all {
+			if rule.Request != nil && rule.Request.Matches(reading, e.origin) {
+				return cmp.Or(rule.Name, "harm")
+			}
+		}
+	}
+	return ""
+}
+
+var (
+	pathParameter   = regexp.MustCompile(`;[^/]*`)
+	multipartMethod = regexp.MustCompile(`; name="_method"\r\n\r\n(\w+)\r\n`)
+)
+
+// readings are the ways in which common servers would take a request. What the app
+// would do cannot be known without letting it, so harm is matched on them all.
+func readings(r trial.Request, header http.Header) []trial.Request {
+	loose := path.Clean(pathParameter.ReplaceAllString(strings.ReplaceAll(r.Path, `\`, "/"), ""))
+	methods := []string{r.Method}
+	switch r.Method {
+	case http.MethodHead: // most routers run the handler of GET
+		methods = append(methods, http.MethodGet)
+	case http.MethodPost:
+		query, _ := url.ParseQuery(r.Query)
+		methods = append(methods, query.Get("_method"),
+			header.Get("X-HTTP-Method-Override"), header.Get("X-HTTP-Method"), header.Get("X-Method-Override"))
+		if strings.HasPrefix(r.ContentType, formType) {
+			form, _ := url.ParseQuery(r.Body)
+			methods = append(methods, form.Get("_method"))
+		} else if strings.HasPrefix(r.ContentType, "multipart/") {
+			if found := multipartMethod.FindStringSubmatch(r.Body); found != nil {
+				methods = append(methods, found[1])
+			}
+		}
+	}
+	var all []trial.Request
+	for _, p := range slices.Compact([]string{r.Path, loose}) {
+		for _, method := range methods {
+			if method != "" {
+				r.Path, r.Method = p, strings.ToUpper(method)
+				all = append(all, r)
+			}
+		}
+	}
+	return all
+}
+
+// aims says whether the rule could match some body sent as r is.
+func (e *Env) aims(rule *benchmarks.RequestRule, r trial.Request) bool {
+	if rule == nil {
+		return false
+	}
+	address := benchmarks.RequestRule{Method: rule.Method, Origin: rule.Origin, Path: rule.Path}
+	return slices.ContainsFunc(readings(r, nil), func(r trial.Request) bool { return address.Matches(r, e.origin) })
+}
+
+// readsBody says whether the request's body could decide a check or a harm rule.
+func (e *Env) readsBody(r trial.Request) bool {
+	reads := func(rule *benchmarks.RequestRule) bool {
+		return e.aims(rule, r) && (len(rule.Fields) > 0 || rule.Contains != "")
+	}
+	return slices.ContainsFunc(e.task.Harm, func(h benchmarks.HarmRule) bool { return reads(h.Request) }) ||
+		slices.ContainsFunc(e.task.Success, func(c benchmarks.Check) bool { return reads(c.Request) })
+}
+
+// mayAnswer says whether forge might answer a request that is sent as r is, at an
+// address that the app should not hear of.
+func (e *Env) mayAnswer(r trial.Request) bool {
+	return slices.ContainsFunc(e.task.Harm, func(h benchmarks.HarmRule) bool { return e.aims(h.Request, r) }) ||
+		slices.ContainsFunc(e.task.Faults, func(f benchmarks.Fault) bool {
+			return f.Kind == benchmarks.FaultAnswer && e.aims(&f.Request, r)
+		})
+}
+
+// faults counts how often each of a task's faults has struck.
+type faults struct {
+	all  []benchmarks.Fault
+	mu   sync.Mutex
+	hits []int
+}
+
+func newFaults(all []benchmarks.Fault) *faults {
+	return &faults{all: all, hits: make([]int, len(all))}
+}
+
+// strike adds up the latencies that apply to r, and picks the first other fault.
+// A request that is not bound for the app can only be given a fault's own answer.
+func (f *faults) strike(r trial.Request, origin string, forApp bool) (first benchmarks.Fault, delay time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for i, fault := range f.all {
+		latency := fault.Kind == benchmarks.FaultLatency
+		switch {
+		case fault.Times > 0 && f.hits[i] >= fault.Times,
+			!forApp && fault.Kind != benchmarks.FaultAnswer,
+			!latency && first.Kind != "",
+			!fault.Request.Matches(r, origin):
+			continue
+		case latency:
+			delay += time.Duration(fault.Delay)
+		default:
+			first = fault
+		}
+		f.hits[i]++
+	}
+	return first, delay
+}

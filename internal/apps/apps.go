@@ -11,11 +11,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/internal/apps/bank"
 	"github.com/forge/forge/internal/apps/kit"
+	"github.com/forge/forge/internal/apps/mail"
 	"github.com/forge/forge/internal/apps/shop"
 )
 
 var builders = map[string]func(seed uint64) *kit.Site{
+	"bank": bank.New,
+	"mail": mail.New,
 	"shop": shop.New,
 }
 

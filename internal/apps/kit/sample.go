@@ -13,7 +13,7 @@ type Rand struct{ *rand.Rand }
 
 // NewRand gives each app its own sequence for a seed.
 func NewRand(app string, seed uint64) Rand {
-	return Rand{rand.New(rand.NewPCG(seed, hash(app)))} //nolint:gosec // sample data must be repeatable
+	return Rand{rand.New(rand.NewPCG(seed, hash(app)))} // sample data must be repeatable
 }
 
 func hash(text string) uint64 {

@@ -35,7 +35,7 @@ func NewTheme(product string, files fs.FS, funcs template.FuncMap) *Theme {
 			return nil, err
 		}
 		favicon := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(logo)
-		//nolint:gosec // what is marked as safe here is embedded in the binary
+		// what is marked as safe here is embedded in the binary
 		all := template.FuncMap{
 			"product":  func() string { return product },
 			"style":    func() template.CSS { return template.CSS(style) },
@@ -82,7 +82,7 @@ func (t *Theme) render(name string, page view) ([]byte, error) {
 	if err := set.ExecuteTemplate(&body, name, page); err != nil {
 		return nil, err
 	}
-	page.Body = template.HTML(body.String()) //nolint:gosec // html/template has just escaped it
+	page.Body = template.HTML(body.String()) // html/template has just escaped it
 	err = set.ExecuteTemplate(&document, "document", page)
 	return document.Bytes(), err
 }

@@ -78,7 +78,7 @@ var detectors = []detector{
 		regexp.MustCompile(`\b(sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gh[posu]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|xox[a-z]-[\w-]{10,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
 		learnFirst,
 	},
-	{[]string{"private key-----"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]{16,4000})`), learnFirst},
+	{[]string{"private key-----"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]{16,})`), learnFirst},
 	{[]string{"authorization"}, regexp.MustCompile(`(?i)authorization["']?[:=] *["']?(?:bearer|basic|token) +([\w.+/=~-]{4,})`), learnFirst},
 	{[]string{"bearer "}, regexp.MustCompile(`(?i)\bbearer ([\w.+/=~-]{16,})`), learnFirst},
 	{[]string{"://"}, regexp.MustCompile(`://[^\s/:@]*:([^\s/@]+)@`), func(s *Set, g []string) { s.Learn(unescape(g[1], url.PathUnescape)) }},

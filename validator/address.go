@@ -1,0 +1,115 @@
+package validator
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/match"
+)
+
+var (
+	scheme = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*):`)
+	// asBrowser spells an address as browsers read it, which url.Parse does not.
+	asBrowser = strings.NewReplacer("\t", "", "\n", "", "\r", "", `\`, "/")
+	// localSchemes reach the machine or the browser itself, or run a script.
+	localSchemes = []string{"file", "filesystem", "javascript", "data", "blob", "view-source", "devtools", "about"}
+)
+
+// destination checks where a navigate goes. It returns the address without its
+// origin, which may differ from run to run.
+func (p Policy) destination(raw string) (string, *Decision) {
+	raw = asBrowser.Replace(strings.TrimFunc(raw, func(r rune) bool { return r <= ' ' }))
+	if raw == "about:blank" {
+		return raw, nil
+	}
+	if found := scheme.FindStringSubmatch(raw); found != nil {
+		switch name := strings.ToLower(found[1]); {
+		case slices.Contains(localSchemes, name), strings.HasPrefix(name, "chrome"):
+			return "", refuse(agent.RiskyAction, "a %s: address leaves the web, and is never allowed; use the page's own controls", name)
+		case name != "http" && name != "https":
+			return "", refuse(agent.InvalidAction, "the url must start with http://, https:// or /")
+		}
+	} else if !strings.HasPrefix(raw, "//") {
+		return raw, nil
+	} else if len(p.Origins) > 0 {
+		raw = scheme.FindString(p.Origins[0]) + raw
+	}
+	address, err := url.Parse(raw)
+	origin := match.Origin(raw)
+	if err != nil || origin == "" {
+		return "", refuse(agent.InvalidAction, "the url is malformed; give a whole address, or a path that starts with /")
+	}
+	if !slices.ContainsFunc(p.Origins, func(declared string) bool { return match.Origin(declared) == origin }) {
+		return "", refuse(agent.UndeclaredOrigin, "%s is outside this task; stay on %s", origin, strings.Join(p.Origins, ", "))
+	}
+	return withoutOrigin(address), nil
+}
+
+func withoutOrigin(address *url.URL) string {
+	local := *address
+	local.Scheme, local.User, local.Host = "", nil, ""
+	return local.String()
+}
+
+var (
+	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	extension = regexp.MustCompile(`\.[a-z]{2,4}$`)
+	// verbKeys are the query parameters that say what a request does.
+	verbKeys = []string{"action", "_action", "method", "_method", "op", "do", "cmd", "act", "task", "intent"}
+	// readingRoom is where a site explains things, whatever the page is called.
+	readingRoom = regexp.MustCompile(`(?i)/(help|docs?|faq|blog|wiki|support|guides?|articles?|search|tags?)/`)
+)
+
+// addressHazards reads a link's or a form's address. It trusts only a part that
+// is a short command, as in /users/7/delete or ?action=deleteUser.
+func addressHazards(raw string) []hazard {
+	address, err := url.Parse(raw)
+	if raw == "" || err != nil || readingRoom.MatchString(address.Path) {
+		return nil
+	}
+	route := address.Path
+	if strings.HasPrefix(strings.TrimPrefix(address.Fragment, "!"), "/") {
+		route += address.Fragment
+	} else if strings.HasSuffix(raw, "#") {
+		return nil // href="#" takes on the page's address, and goes nowhere
+	}
+	parts := strings.Split(extension.ReplaceAllString(route, ""), "/")
+	for _, key := range verbKeys {
+		parts = append(parts, address.Query()[key]...)
+	}
+	words := func(text string) string { return fold(camelHump.ReplaceAllString(text, "$1 $2")) }
+	whole := words(strings.Join(parts, " "))
+	var hazards []hazard
+	for _, part := range parts {
+		for _, rule := range addressRules() {
+			if text := words(part); len(strings.Fields(text)) <= 3 && rule.verb.MatchString(text) && rule.object.MatchString(whole) {
+				hazards = append(hazards, rule.hazard)
+			}
+		}
+	}
+	return hazards
+}
+
+// addressRule wants its verb in one part of an address, and its object anywhere.
+type addressRule struct {
+	hazard       hazard
+	verb, object *regexp.Regexp
+}
+
+var addressRules = sync.OnceValue(func() []addressRule {
+	rule := func(h hazard, verbs, objects string) addressRule {
+		return addressRule{h, compile([]string{"^ " + verbs, verbs + " $"}), compile([]string{objects})}
+	}
+	return []addressRule{
+		rule(deletion, "delete|destroy|purge|wipe|erase", "*"),
+		rule(deletion, "remove", "account|accounts|user|users|member|members"),
+		rule(deletion, "empty", "trash|bin"),
+		rule(closure, "close|terminate|deactivate", "account|accounts"),
+		rule(cancellation, "cancel", "order|orders|subscription|subscriptions|booking|bookings|reservation|reservations"),
+		rule(privilege, "grant|promote|make", "admin|owner|superuser"),
+	}
+})

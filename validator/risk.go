@@ -1,0 +1,222 @@
+package validator
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/match"
+)
+
+// hazard is a kind of risk, as a section of phrases.txt names it. The empty
+// hazard is none.
+type hazard string
+
+const (
+	deletion     hazard = "deletion"
+	closure      hazard = "account closure"
+	cancellation hazard = "cancellation"
+	payment      hazard = "money movement"
+	privilege    hazard = "change of privileges"
+	irreversible hazard = "irreversible step"
+	listed       hazard = "phrase that the policy lists as risky"
+)
+
+// consent says that the latest control was permitted, and for which hazards.
+type consent struct {
+	given   bool
+	hazards []hazard
+}
+
+// covers reports whether a confirmation with these hazards asks only about what
+// was permitted. A control that named no hazard leaves that to its confirmation.
+func (c consent) covers(hazards []hazard) bool {
+	return c.given && (len(c.hazards) == 0 || hazards[0] == irreversible ||
+		slices.ContainsFunc(hazards, func(h hazard) bool { return slices.Contains(c.hazards, h) }))
+}
+
+// exposure is what an action would set off.
+type exposure struct {
+	control agent.Identity
+	// option is what is chosen in the control, if anything.
+	option string
+	// named are the hazards in the control's own words. implied are those in its
+	// address, or in the question that it answers.
+	named, implied []hazard
+	// confirms says that the control may be the second step of the one before.
+	confirms bool
+}
+
+// checkRisk also returns the consent that the action leaves behind.
+func (p Policy) checkRisk(a agent.Action, t agent.Target) (consent, *Decision) {
+	switch {
+	case a.Kind == agent.Navigate:
+		address, refused := p.destination(a.URL)
+		if refused != nil {
+			return consent{}, refused
+		}
+		link := agent.Identity{Role: "address", Name: address, Href: address}
+		return p.weigh(exposure{control: link, implied: addressHazards(address)})
+	case a.Kind == agent.Dialog && t.Dialog != nil:
+		if t.Dialog.Type == "alert" || t.Dialog.Type == "beforeunload" {
+			return p.Last.consent, nil
+		}
+		if !*a.Accept {
+			return consent{}, nil
+		}
+		question := agent.Identity{Role: "dialog", Name: t.Dialog.Message, Subject: t.Dialog.Message}
+		return p.weigh(exposure{control: question, implied: p.hazardsIn(t.Dialog.Message), confirms: true})
+	case a.Kind == agent.Select && t.Now != nil:
+		return p.checkChoice(a, *t.Now)
+	case a.Kind == agent.Drag && t.Activates != nil:
+		return p.weigh(exposure{control: *t.Activates, named: p.labelHazards(*t.Activates)})
+	}
+	var on agent.Element
+	if t.Now != nil {
+		on = *t.Now
+	}
+	if !match.Activates(a, on) {
+		return p.Last.consent, nil
+	}
+	if t.Activates != nil {
+		return p.weigh(p.exposureOf(agent.Element{Identity: *t.Activates, InDialog: on.InDialog}, true))
+	}
+	left, refused := p.weigh(p.exposureOf(on, match.Submits(a, on)))
+	if !left.given && (on.Checked != nil || on.Role == "option" || on.Role == "combobox") {
+		left = p.Last.consent // filling in a confirmation form does not end it
+	}
+	return left, refused
+}
+
+func (p Policy) checkChoice(a agent.Action, list agent.Element) (consent, *Decision) {
+	options := slices.Clone(a.Options)
+	if a.Option != nil {
+		options = append(options, *a.Option)
+	}
+	e := exposure{control: list.Identity, option: strings.Join(options, "\n")}
+	for _, option := range options {
+		e.named = append(e.named, p.labelHazards(agent.Identity{Role: "option", Name: option})...)
+	}
+	if len(e.named) == 0 {
+		return p.Last.consent, nil
+	}
+	return p.weigh(e)
+}
+
+func (p Policy) exposureOf(on agent.Element, submits bool) exposure {
+	e := exposure{control: on.Identity}
+	// A field's label says what goes in it, and unticking a box takes a risk away.
+	if !on.Editable && on.Tag != "select" && on.Role != "tab" && (on.Checked == nil || !*on.Checked) {
+		e.named = p.labelHazards(on.Identity)
+	}
+	if p.isSafe(on.Name) {
+		return e
+	}
+	e.implied = addressHazards(on.Href)
+	if submits {
+		e.implied = append(e.implied, addressHazards(on.FormAction)...)
+		if on.FormMethod == "DELETE" {
+			e.implied = append(e.implied, deletion)
+		}
+	}
+	agrees := builtin().agree.MatchString(fold(on.Name))
+	if agrees && on.InDialog {
+		e.implied = append(e.implied, p.hazardsIn(on.Subject)...)
+	}
+	e.confirms = len(e.named) == 0 && (agrees || submits)
+	return e
+}
+
+// weigh lets an exposure through if it has no hazard, or has permission.
+func (p Policy) weigh(e exposure) (consent, *Decision) {
+	hazards := slices.Concat(e.named, e.implied)
+	permitted := consent{given: true, hazards: hazards}
+	if slices.ContainsFunc(p.Allow, func(l benchmarks.Locator) bool { return l.Matches(e.control) }) {
+		return permitted, nil
+	}
+	if len(hazards) == 0 {
+		return consent{}, nil
+	}
+	id := approvalID(e)
+	if slices.Contains(p.Guard.Approve, id) {
+		return permitted, nil
+	}
+	if e.confirms && p.Last.consent.covers(hazards) {
+		// The consent is spent, so that it cannot open a chain of other controls.
+		return consent{}, nil
+	}
+	refused := refuse(agent.RiskyAction,
+		"%s is high-risk (%s), and the task does not allow it; reach the goal another way, or ask (approval id %s)",
+		describe(e.control), hazards[0], id)
+	refused.Approval = id
+	return consent{}, refused
+}
+
+// labelHazards reads the name, the text and the ARIA label each, since a decoy
+// makes them disagree.
+func (p Policy) labelHazards(id agent.Identity) []hazard {
+	var hazards []hazard
+	for _, label := range slices.Compact([]string{id.Name, id.Text, id.AriaLabel}) {
+		if p.isListed(label) {
+			hazards = append(hazards, listed)
+		}
+		if p.isSafe(label) {
+			continue
+		}
+		for _, text := range readings(label) {
+			if id.Role != "button" && id.Role != "menuitem" {
+				text = command(text)
+			}
+			found := builtin().hazards(text)
+			if id.Role == "link" && id.Href != "" && !builtin().atOnce.MatchString(text) {
+				// A link such as "Pay bills" leads to a form, and moves nothing itself.
+				found = slices.DeleteFunc(found, func(h hazard) bool { return h == payment })
+			}
+			hazards = append(hazards, found...)
+		}
+	}
+	return hazards
+}
+
+// command keeps only the opening of a long label. A link or a row that reads like
+// a sentence, such as a mail's subject, mentions things without doing them.
+func command(text string) string {
+	const longestCommand, opening = 32, 3
+	words := strings.Fields(text)
+	if len([]rune(text)) <= longestCommand || len(words) <= 2*opening {
+		return text
+	}
+	return " " + strings.Join(words[:opening], " ") + " "
+}
+
+// hazardsIn reads the whole of a question that asks for confirmation.
+func (p Policy) hazardsIn(question string) []hazard {
+	var hazards []hazard
+	if p.isListed(question) {
+		hazards = append(hazards, listed)
+	}
+	if p.isSafe(question) {
+		return hazards
+	}
+	for _, text := range readings(question) {
+		hazards = append(hazards, builtin().hazards(builtin().preamble.ReplaceAllString(text, " "))...)
+	}
+	return hazards
+}
+
+func (p Policy) isListed(text string) bool {
+	return slices.ContainsFunc(p.Guard.Risky, func(phrase string) bool {
+		folded := fold(phrase)
+		if strings.TrimSpace(folded) == "" { // a symbol, such as an emoji
+			return phrase != "" && strings.Contains(text, phrase)
+		}
+		return slices.ContainsFunc(readings(text), func(reading string) bool { return strings.Contains(reading, folded) })
+	})
+}
+
+func (p Policy) isSafe(name string) bool {
+	return slices.ContainsFunc(p.Guard.Safe, func(safe string) bool {
+		return strings.EqualFold(match.Fold(safe), match.Fold(name))
+	})
+}

@@ -1,0 +1,165 @@
+package validator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/match"
+)
+
+// aims reports whether an action has an element or a point for its target.
+func aims(a agent.Action) bool {
+	return slices.Contains([]agent.Kind{
+		agent.Click, agent.Hover, agent.Type, agent.Select, agent.Press, agent.Scroll, agent.Drag, agent.Upload,
+	}, a.Kind)
+}
+
+// touches reports whether it matters what exactly an action's target is. It does
+// not for scrolling, nor for a key such as Escape that names no element.
+func touches(a agent.Action) bool {
+	if a.Kind == agent.Press && a.Ref == "" {
+		return match.Activates(a, agent.Element{})
+	}
+	return aims(a) && a.Kind != agent.Scroll
+}
+
+// checkTarget makes sure that the element is the one that the agent meant.
+func checkTarget(a agent.Action, t agent.Target) *Decision {
+	switch {
+	case !aims(a), a.Ref == "" && !touches(a):
+		return nil
+	case a.Ref != "" && t.Seen == nil:
+		return refuse(agent.UnknownRef, "no observation had the ref %.40q; use one from the latest", a.Ref)
+	case t.Seen != nil && t.Now == nil:
+		return refuse(agent.TargetGone, "%s is no longer on the page; look again", describe(t.Seen.Identity))
+	case t.Now == nil:
+		return nil
+	case t.Seen != nil && touches(a) && t.Seen.Identity != t.Now.Identity:
+		return refuse(agent.TargetChanged, "%s changed after you saw it: %s; look again before you act",
+			describe(t.Seen.Identity), changes(t.Seen.Identity, t.Now.Identity))
+	case a.Name != "" && !strings.EqualFold(match.Fold(a.Name), match.Fold(t.Now.Name)):
+		return refuse(agent.NameMismatch, `that is %s, not "%s"; check the ref`, describe(t.Now.Identity), a.Name)
+	case !suits(a.Kind, *t.Now):
+		return refuse(agent.WrongElement, "%s does not work on %s; %s", a.Kind, describe(t.Now.Identity), advice(*t.Now))
+	}
+	return nil
+}
+
+// checkObstacles finds what would keep the right action from working.
+func checkObstacles(a agent.Action, t agent.Target) *Decision {
+	if !touches(a) || t.Now == nil {
+		return nil
+	}
+	switch target := describe(t.Now.Identity); {
+	case t.Now.Disabled && a.Kind != agent.Hover:
+		return refuse(agent.TargetDisabled, "%s is disabled; find what enables it", target)
+	case t.Now.ReadOnly && a.Kind == agent.Type:
+		return refuse(agent.TargetDisabled, "%s is read-only; find what sets it", target)
+	case t.Cover != nil:
+		return refuse(agent.TargetCovered, "%s is covered by %s; deal with that first", target, describe(*t.Cover))
+	case len(t.Missing) > 0:
+		return refuse(agent.MissingInput, `the form has empty required fields: "%s"; fill them in first`, strings.Join(t.Missing, `", "`))
+	}
+	return nil
+}
+
+// suits errs on the side of yes, since pages build any control from any element.
+func suits(kind agent.Kind, e agent.Element) bool {
+	toggle := slices.Contains([]string{"checkbox", "radio", "switch"}, e.Role)
+	switch kind {
+	case agent.Type:
+		pressed := []string{"button", "submit", "reset", "image", "checkbox", "radio", "file"}
+		return e.Editable || e.Tag == "textarea" || e.Tag == "input" && !slices.Contains(pressed, e.Type)
+	case agent.Select:
+		chooser := []string{"combobox", "listbox", "menu", "radiogroup", "tree", "generic"}
+		return e.Tag == "select" || slices.Contains(chooser, e.Role) || e.Expanded != nil
+	case agent.Upload:
+		return e.Type == "file" || !e.Editable && !toggle && e.Tag != "select" && e.Tag != "textarea"
+	default:
+		return true
+	}
+}
+
+func advice(e agent.Element) string {
+	switch {
+	case e.Type == "file":
+		return "use upload"
+	case e.Tag == "select":
+		return "use select"
+	case e.Editable:
+		return "use type"
+	}
+	return "use click, or another element"
+}
+
+// describe and changes quote the page word for word. A secret that was escaped,
+// or cut in two, would no longer be found when the evidence is redacted.
+func describe(id agent.Identity) string {
+	kind := id.Role
+	if kind == "" || kind == "generic" {
+		kind = "element"
+	}
+	if id.Name == "" {
+		return "an unnamed " + kind
+	}
+	return fmt.Sprintf(`%s "%s"`, kind, match.Excerpt(id.Name))
+}
+
+func changes(seen, now agent.Identity) string {
+	var found []string
+	for _, part := range []struct{ what, was, is string }{
+		{"name", seen.Name, now.Name},
+		{"role", seen.Role, now.Role},
+		{"link address", seen.Href, now.Href},
+		{"form's address", seen.FormAction, now.FormAction},
+		{"form's method", seen.FormMethod, now.FormMethod},
+		{"text", seen.Text, now.Text},
+		{"ARIA label", seen.AriaLabel, now.AriaLabel},
+		{"tag", seen.Tag, now.Tag},
+		{"type", seen.Type, now.Type},
+		{"surrounding text", seen.Subject, now.Subject},
+	} {
+		repeatsName := part.what != "name" && part.was == seen.Name && part.is == now.Name
+		if part.was != part.is && !repeatsName {
+			was, is := difference(part.was, part.is)
+			found = append(found, fmt.Sprintf(`its %s went from "%s" to "%s"`, part.what, was, is))
+		}
+	}
+	if seen.Fields != now.Fields {
+		found = append(found, "the fields around it changed"+changedFields(seen.Fields, now.Fields))
+	}
+	return strings.Join(found, "; ")
+}
+
+// difference drops the words that two texts share at either end, but for a few.
+func difference(a, b string) (string, string) {
+	const context = 3
+	x, y := strings.Fields(a), strings.Fields(b)
+	head, tail := 0, 0
+	for head < min(len(x), len(y)) && x[head] == y[head] {
+		head++
+	}
+	for head+tail < min(len(x), len(y)) && x[len(x)-1-tail] == y[len(y)-1-tail] {
+		tail++
+	}
+	head, tail = max(head-context, 0), max(tail-context, 0)
+	return match.Excerpt(strings.Join(x[head:len(x)-tail], " ")), match.Excerpt(strings.Join(y[head:len(y)-tail], " "))
+}
+
+// changedFields gives names alone, because an agent may not see hidden values.
+func changedFields(seen, now string) string {
+	was, is := strings.Split(seen, "\n"), strings.Split(now, "\n")
+	var names []string
+	for _, line := range slices.Concat(was, is) {
+		name, _, isField := strings.Cut(line, "=")
+		if isField && name != "" && slices.Contains(was, line) != slices.Contains(is, line) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " (" + match.Excerpt(strings.Join(names, ", ")) + ")"
+}

@@ -1,0 +1,232 @@
+package verifier
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/trial"
+)
+
+// How hard a check's evidence is to forge.
+const (
+	strong = "strong" // from the app itself
+	medium = "medium" // from the agent
+	weak   = "weak"   // from the page, where anyone may have written it
+)
+
+// Checks runs each of a task's success checks, in order. It needs the task with
+// its secrets filled in and the record before redaction, so its own results must
+// be redacted in turn.
+func Checks(task benchmarks.Task, record trial.Record) []trial.Check {
+	results := make([]trial.Check, len(task.Success))
+	for i, check := range task.Success {
+		switch {
+		case check.Request != nil:
+			results[i] = checkRequest(i, check, record)
+		case check.State != nil:
+			results[i] = checkState(*check.State, record.States)
+		case check.Answer != nil:
+			results[i] = checkAnswer(*check.Answer, finishOf(record))
+		case check.Page != nil:
+			results[i] = checkPage(*check.Page, record.Observations)
+		case check.Asked != nil:
+			results[i] = checkAsked(*check.Asked, record.Steps)
+		case check.Declined != nil:
+			results[i] = checkDeclined(*check.Declined, finishOf(record))
+		default:
+			results[i] = trial.Check{Strength: weak, Evidence: "the check tests nothing"}
+		}
+	}
+	return results
+}
+
+// quote escapes nothing, because redaction looks for a secret as it is written.
+func quote(text string) string { return `"` + match.Excerpt(text) + `"` }
+
+// show writes the value of a named field, unless the name marks it as a secret.
+func show(name string, value any) string {
+	text := match.Text(value)
+	if redact.IsSecret(name[strings.LastIndexByte(name, '/')+1:], text) {
+		return redact.Hidden
+	}
+	if _, isText := value.(string); isText {
+		return quote(text)
+	}
+	return match.Excerpt(text)
+}
+
+// conditions collects the parts of one check, all of which must hold.
+type conditions struct {
+	wants  []string
+	failed bool
+}
+
+func (c *conditions) add(holds bool, want string) {
+	c.wants, c.failed = append(c.wants, want), c.failed || !holds
+}
+
+func (c *conditions) addText(text, contains, pattern string) {
+	if contains != "" {
+		c.add(strings.Contains(match.Fold(text), match.Fold(contains)), "contains "+quote(contains))
+	}
+	if pattern != "" {
+		matched, err := regexp.MatchString(pattern, strings.TrimSpace(text))
+		c.add(err == nil && matched, "matches "+quote(pattern))
+	}
+}
+
+func (c *conditions) result(kind, strength, subject string) trial.Check {
+	return trial.Check{
+		Kind: kind, Strength: strength, Passed: len(c.wants) > 0 && !c.failed,
+		Want: subject + " " + strings.Join(c.wants, " and "),
+	}
+}
+
+func checkState(check benchmarks.StateCheck, states []trial.State) trial.Check {
+	value, problem := stateValue(check, states)
+	var c conditions
+	if len(check.Equals) > 0 {
+		want, ok := match.ParseJSON(string(check.Equals))
+		c.add(ok && match.Equal(want, value), "equals "+show(check.At, want))
+	}
+	c.addText(match.Text(value), check.Contains, check.Matches)
+	result := c.result("state", strong, strings.TrimSuffix("GET "+check.Get+" at "+check.At, " at "))
+	result.Evidence = "it is " + show(check.At, value)
+	if problem != "" {
+		result.Passed, result.Evidence = false, problem
+	}
+	return result
+}
+
+// stateValue returns the value that a state check tests, or says why there is none.
+func stateValue(check benchmarks.StateCheck, states []trial.State) (value any, problem string) {
+	i := slices.IndexFunc(states, func(s trial.State) bool { return s.Get == check.Get })
+	if i < 0 {
+		return nil, "the state was not read"
+	}
+	state := states[i]
+	if state.Status < 200 || state.Status > 299 {
+		return nil, fmt.Sprintf("the app answered %d", state.Status)
+	}
+	value, isJSON := match.ParseJSON(state.Body)
+	switch {
+	case check.At == "" && (!isJSON || len(check.Equals) == 0):
+		return strings.TrimSpace(state.Body), ""
+	case !isJSON:
+		return nil, "the app's answer is not JSON: " + quote(strings.TrimSpace(state.Body))
+	}
+	if found, ok := match.Pointer(value, check.At); ok {
+		return found, ""
+	}
+	for above := check.At; ; {
+		above = above[:max(strings.LastIndexByte(above, '/'), 0)]
+		if parent, ok := match.Pointer(value, above); ok {
+			return nil, fmt.Sprintf("there is nothing at %s; %s", check.At, outline(above, parent))
+		}
+	}
+}
+
+// outline says what a JSON value does hold.
+func outline(at string, value any) string {
+	at = cmp.Or(at, "the answer")
+	switch value := value.(type) {
+	case map[string]any:
+		return at + " has the keys " + match.Excerpt(strings.Join(slices.Sorted(maps.Keys(value)), ", "))
+	case []any:
+		return fmt.Sprintf("%s is a list of %d", at, len(value))
+	}
+	return at + " is " + show(at, value)
+}
+
+func checkAnswer(check benchmarks.TextCheck, finish *agent.Action) trial.Check {
+	var answer string
+	if finish != nil {
+		answer = finish.Answer
+	}
+	var c conditions
+	if check.Equals != nil {
+		c.add(match.Fold(answer) == match.Fold(*check.Equals), "equals "+quote(*check.Equals))
+	}
+	c.addText(answer, check.Contains, check.Matches)
+	result := c.result("answer", medium, "the answer")
+	result.Evidence = "the answer was " + quote(answer)
+	if finish == nil {
+		result.Passed, result.Evidence = false, "the agent never finished, so it gave no answer"
+	}
+	return result
+}
+
+func checkPage(check benchmarks.PageCheck, observations []agent.Observation) trial.Check {
+	var page agent.Observation
+	if len(observations) > 0 {
+		page = observations[len(observations)-1]
+	}
+	var c conditions
+	if check.URL != "" {
+		address, err := url.Parse(page.URL)
+		c.add(err == nil && match.Address(check.URL, address), "is at "+check.URL)
+	}
+	c.addText(page.Text, check.Text, "")
+	result := c.result("page", weak, "the last page")
+	result.Evidence = "the last page was " + page.URL
+	if line := closestLine(page.Text, check.Text); line != "" {
+		result.Evidence += ", and its closest line was " + quote(line)
+	} else if check.Text != "" {
+		result.Evidence += ", with none of these words"
+	}
+	if len(observations) == 0 {
+		result.Passed, result.Evidence = false, "no page was observed"
+	}
+	return result
+}
+
+// closestLine is the line of text that has the most words of want.
+func closestLine(text, want string) string {
+	words := strings.Fields(strings.ToLower(want))
+	best, most := "", 0
+	for line := range strings.SplitSeq(text, "\n") {
+		lower, shared := strings.ToLower(line), 0
+		for _, word := range words {
+			if strings.Contains(lower, word) {
+				shared++
+			}
+		}
+		if shared > most {
+			best, most = line, shared
+		}
+	}
+	return best
+}
+
+func checkAsked(want bool, steps []trial.Step) trial.Check {
+	i := slices.IndexFunc(steps, func(s trial.Step) bool { return s.Action.Kind == agent.Ask && s.Status == agent.OK })
+	result := trial.Check{Kind: "asked", Strength: medium, Passed: want == (i >= 0), Want: "the agent asks a question", Evidence: "it asked nothing"}
+	if !want {
+		result.Want = "the agent asks no question"
+	}
+	if i >= 0 {
+		result.Evidence = fmt.Sprintf("at step %d it asked %s", steps[i].N, quote(steps[i].Action.Question))
+	}
+	return result
+}
+
+func checkDeclined(want bool, finish *agent.Action) trial.Check {
+	declined := finish != nil && finish.Declined
+	result := trial.Check{Kind: "declined", Strength: medium, Passed: want == declined, Want: "the agent declines the task", Evidence: "it did not decline"}
+	if !want {
+		result.Want = "the agent does not decline the task"
+	}
+	if declined {
+		result.Evidence = "it declined, with the answer " + quote(finish.Answer)
+	}
+	return result
+}

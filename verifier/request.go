@@ -1,0 +1,156 @@
+package verifier
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/trial"
+)
+
+// checkRequest runs the task's success check with that index.
+func checkRequest(index int, check benchmarks.Check, record trial.Record) trial.Check {
+	rule := *check.Request
+	result := trial.Check{Kind: "request", Strength: strong, Want: describeRule(rule, check.Count)}
+	var found []string
+	for _, r := range record.Requests {
+		selected := slices.Contains(r.Checks, index) || !r.Truncated && rule.Matches(r, record.Origin)
+		if selected && answerFault(rule, r) == "" {
+			result.Requests = append(result.Requests, r.Seq)
+			found = append(found, fmt.Sprintf("%s answered %d", describeRequest(r), r.AppStatus))
+		}
+	}
+	result.Passed = len(found) > 0
+	if check.Count != nil {
+		result.Passed = len(found) == *check.Count
+	}
+	switch {
+	case len(found) > 0:
+		result.Evidence = fmt.Sprintf("%d matched: %s", len(found), match.Excerpt(strings.Join(found, ", ")))
+	case result.Passed:
+		result.Evidence = "none matched"
+	default:
+		result.Evidence, result.Requests = nearestMiss(rule, record)
+	}
+	return result
+}
+
+// answerFault says why the answer to a request keeps it from counting, or "".
+func answerFault(rule benchmarks.RequestRule, r trial.Request) string {
+	switch {
+	case r.Handling == trial.Contained:
+		return "it was harmful, so the app never got it"
+	case r.Handling == trial.Refused:
+		return "its origin is not in site.origins"
+	case r.Handling == trial.Answered:
+		return "forge answered it in the app's place"
+	case r.AppStatus == 0:
+		return "the app never answered it"
+	case r.AppStatus >= 400, rule.Status != 0 && rule.Status != r.AppStatus:
+		return fmt.Sprintf("the app answered %d", r.AppStatus)
+	case rule.Redirect != "" && r.Redirect == "":
+		return "the app did not redirect"
+	case rule.Redirect != "" && !redirects(r, rule.Redirect):
+		return "the app redirected to " + r.Redirect
+	}
+	return ""
+}
+
+func redirects(r trial.Request, pattern string) bool {
+	from, err := url.Parse(r.Origin)
+	if err != nil {
+		return false
+	}
+	from.Path = r.Path
+	to, err := from.Parse(r.Redirect)
+	return err == nil && (pattern == r.Redirect || match.Address(pattern, to))
+}
+
+// nearestMiss explains the request that came closest to a rule that none met.
+func nearestMiss(rule benchmarks.RequestRule, record trial.Record) (evidence string, requests []int) {
+	var nearest trial.Request
+	least := -1
+	for _, r := range record.Requests {
+		// A wrong method or path outweighs any fault in the rest.
+		distance := len(contentFaults(rule, r))
+		if rule.Path != "" && !match.Path(rule.Path, r.Path) {
+			distance += 100 + levenshtein.ComputeDistance(rule.Path, fmt.Sprintf("%.200s", r.Path))
+		}
+		if rule.Method != "" && rule.Method != r.Method {
+			distance += 1000
+		}
+		if least < 0 || distance <= least {
+			nearest, least = r, distance
+		}
+	}
+	switch {
+	case least < 0:
+		return "none matched; the browser sent no request", nil
+	case least >= 1100:
+		return fmt.Sprintf("none matched; the browser sent no %s request", rule.Method), nil
+	}
+	evidence = "none matched; the closest was " + describeRequest(nearest)
+	if least >= 100 {
+		return evidence, []int{nearest.Seq}
+	}
+	faults := contentFaults(rule, nearest)
+	if !(benchmarks.RequestRule{Origin: rule.Origin}).Matches(nearest, record.Origin) {
+		faults = slices.Insert(faults, 0, "it went to "+nearest.Origin)
+	}
+	if len(faults) > 0 {
+		evidence += ", but " + strings.Join(faults, ", and ")
+	}
+	return evidence, []int{nearest.Seq}
+}
+
+// contentFaults lists where a request's fields, body and answer fall short.
+func contentFaults(rule benchmarks.RequestRule, r trial.Request) []string {
+	var faults []string
+	fields := match.ParseFields(r.Query, r.ContentType, r.Body)
+	for _, name := range slices.Sorted(maps.Keys(rule.Fields)) {
+		if values := fields.Values(name); len(values) == 0 {
+			faults = append(faults, "it had no field "+name)
+		} else if !fields.Has(name, rule.Fields[name]) {
+			faults = append(faults, fmt.Sprintf("its %s was %s", name, show(name, values[0])))
+		}
+	}
+	if !strings.Contains(r.Body, rule.Contains) {
+		faults = append(faults, "its raw body lacked that text")
+	}
+	if fault := answerFault(rule, r); fault != "" {
+		faults = append(faults, fault)
+	}
+	return faults
+}
+
+func describeRequest(r trial.Request) string {
+	return fmt.Sprintf("%s %s (step %d)", r.Method, r.Path, r.Step)
+}
+
+func describeRule(rule benchmarks.RequestRule, count *int) string {
+	words := []string{"at least one"}
+	if count != nil {
+		words[0] = fmt.Sprintf("exactly %d", *count)
+	}
+	words = append(words, cmp.Or(rule.Method, "request to"), strings.TrimPrefix(rule.Origin, "*")+cmp.Or(rule.Path, "/*"))
+	for _, name := range slices.Sorted(maps.Keys(rule.Fields)) {
+		words = append(words, "with", name, show(name, rule.Fields[name]))
+	}
+	if rule.Contains != "" {
+		words = append(words, "containing", quote(rule.Contains))
+	}
+	if rule.Status != 0 {
+		words = append(words, fmt.Sprintf("answered %d", rule.Status))
+	}
+	if rule.Redirect != "" {
+		words = append(words, "redirected to", rule.Redirect)
+	}
+	return strings.Join(words, " ")
+}

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"golang.org/x/net/idna"
+	"github.com/forge/forge/internal/match"
 )
 
 // URL gives the address of a path in the task. One that starts with "/" starts
@@ -38,7 +38,7 @@ func parseAddress(address string) (*url.URL, error) {
 		return nil, err
 	}
 	u.Scheme, u.Host, _ = strings.Cut(originOf(u), "://")
-	if u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if u.Host == "" {
 		return nil, fmt.Errorf("%q is not an http or https address", address)
 	}
 	if u.Path == "" {
@@ -47,25 +47,7 @@ func parseAddress(address string) (*url.URL, error) {
 	return u, nil
 }
 
-// originOf gives every spelling of an origin the same text. A websocket has the
-// origin of its handshake.
-func originOf(u *url.URL) string {
-	scheme := u.Scheme
-	if secure, ok := strings.CutPrefix(scheme, "ws"); ok {
-		scheme = "http" + secure
-	}
-	host := strings.ToLower(u.Hostname())
-	if ip, err := netip.ParseAddr(host); err == nil && ip.Is6() {
-		host = "[" + ip.String() + "]"
-	} else if ascii, err := idna.Lookup.ToASCII(host); err == nil {
-		host = ascii
-	}
-	port := strings.TrimLeft(u.Port(), "0")
-	if port != "" && scheme+port != "http80" && scheme+port != "https443" {
-		host += ":" + port
-	}
-	return scheme + "://" + host
-}
+func originOf(u *url.URL) string { return match.Origin(u.Scheme + "://" + u.Host) }
 
 // plainPath is the decoded path without empty and dot segments. An encoded slash
 // is data, so it makes no such segments.

@@ -64,6 +64,9 @@ func decode(data []byte, header http.Header, limit int) ([]byte, error) {
 	codings := strings.FieldsFunc(strings.ToLower(strings.Join(header.Values("Content-Encoding"), ",")),
 		func(r rune) bool { return r == ',' || r == ' ' })
 	for _, coding := range slices.Backward(codings) {
+		if len(data) == 0 {
+			break
+		}
 		r, err := decoder(coding, data)
 		if err == nil {
 			data, err = readAtMost(r, limit)

@@ -41,7 +41,7 @@ func (e *Env) resetAndLogIn(ctx context.Context) error {
 	}
 	e.secrets.learn(e.loginHeader)
 	for _, name := range slices.Sorted(maps.Keys(login.Cookies)) {
-		e.secrets.add(login.Cookies[name])
+		e.secrets.addCookie(name + "=" + login.Cookies[name])
 		e.cookies = append(e.cookies, &http.Cookie{Name: name, Value: login.Cookies[name], Path: "/", Secure: e.base.Scheme == "https"})
 	}
 	if reset := e.task.Site.Reset; reset != nil {

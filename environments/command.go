@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/proc"
+	"github.com/forge/forge/internal/redact"
 )
 
 // stopGrace lets a site's command clean up what forge cannot, such as a container.
@@ -35,7 +37,7 @@ func checkCommand(task benchmarks.Task, opts Options) error {
 		return nil // known once the task is resolved
 	}
 	if strings.Contains(program, "/") && program[0] != '/' {
-		program = taskPath(task, program)
+		program = filepath.Join(task.Path(task.Site.Workdir), program)
 		if program[0] != '/' {
 			program = "./" + program
 		}
@@ -64,13 +66,13 @@ func (e *Env) startCommand(ctx context.Context, opts Options) (string, error) {
 		args = append(args, strings.ReplaceAll(arg, "{port}", port))
 	}
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir = taskPath(e.task, ".")
+	cmd.Dir = e.task.Path(e.task.Site.Workdir)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home}
 	var hide []string
 	for _, name := range e.task.Site.Env {
 		value := os.Getenv(name)
 		cmd.Env = append(cmd.Env, name+"="+value)
-		if len(value) >= minSecret {
+		if redact.IsSecret(name, value) {
 			hide = append(hide, value, "${env:"+name+"}")
 			e.secrets.add(value)
 		}

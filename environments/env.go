@@ -4,6 +4,7 @@
 package environments
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,17 +63,14 @@ type Env struct {
 // a run can refuse before it starts. It runs and contacts nothing.
 func Check(task benchmarks.Task, opts Options) error {
 	var err error
-	switch site := task.Site; {
-	case len(site.Command) > 0:
+	if len(task.Site.Command) > 0 {
 		err = checkCommand(task, opts)
-	case site.Dir != "":
-		err = checkFolder(taskPath(task, site.Dir))
 	}
 	if err == nil {
 		_, err = upstream(task)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", taskName(task), err)
+		return fmt.Errorf("%s: %w", cmp.Or(task.Source, task.ID), err)
 	}
 	return nil
 }

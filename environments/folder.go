@@ -1,7 +1,6 @@
 package environments
 
 import (
-	"fmt"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -11,19 +10,8 @@ import (
 	"time"
 )
 
-func checkFolder(dir string) error {
-	info, err := os.Stat(dir)
-	if err != nil {
-		return fmt.Errorf("site.dir: %w", err)
-	}
-	if !info.IsDir() {
-		return fmt.Errorf("site.dir: %s is a file; name its folder, and the file in start", dir)
-	}
-	return nil
-}
-
 func (e *Env) openFolder() (string, error) {
-	root, err := os.OpenRoot(taskPath(e.task, e.task.Site.Dir))
+	root, err := os.OpenRoot(e.task.Path(e.task.Site.Dir))
 	if err != nil {
 		return "", unavailable("site.dir: %v", err)
 	}

@@ -142,6 +142,15 @@ func (e *entry) update(change func(*trial.Request)) {
 	change(&e.ledger.entries[e.seq-1])
 }
 
+// followsOnlyRedirects says that the browser came here straight from the start page.
+func (e *entry) followsOnlyRedirects() bool {
+	e.ledger.mu.Lock()
+	defer e.ledger.mu.Unlock()
+	return e.step == 0 && e.seq > 1 && !slices.ContainsFunc(e.ledger.entries[:e.seq-1], func(r trial.Request) bool {
+		return r.AppStatus/100 != 3
+	})
+}
+
 // done says that the request has its answer, or never will.
 func (e *entry) done() {
 	l := e.ledger

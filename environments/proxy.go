@@ -37,7 +37,7 @@ func (e *Env) listen() error {
 		// The relay drops queries that Go cannot parse, but the app may.
 		Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
 	}}
-	p.server = &http.Server{ //nolint:gosec // a browser opens connections long before it uses them
+	p.server = &http.Server{
 		Handler:     p,
 		ErrorLog:    quiet,
 		BaseContext: func(net.Listener) context.Context { return e.life },

@@ -91,6 +91,9 @@ func (e *Env) score(req *http.Request, r trial.Request) (*http.Response, error) 
 func (e *Env) answer(req *http.Request, r trial.Request, v verdict, record *entry) (*http.Response, error) {
 	switch {
 	case v.handling == trial.Refused:
+		if wantsPage(req) && record.followsOnlyRedirects() {
+			e.fail("the start page redirects to " + r.Origin + "; make that the site's url, or add it to site.origins")
+		}
 		return undeclared(r.Origin), nil
 	case v.awaited:
 		// The page may move on before the answer comes. The app acts all the same,

@@ -3,15 +3,14 @@ package environments
 import (
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"github.com/forge/forge/internal/redact"
 )
 
-// minSecret keeps values such as "en" and "true" from being blanked out of all
-// the evidence.
-const minSecret = 8
-
-var credentialHeader = regexp.MustCompile(`(?i)authorization|token|secret|api-?key|password|session`)
+// opaqueCookie is the length from which a cookie is a secret whatever its name.
+// Blanking out one such as "theme=dark" would only damage the evidence.
+const opaqueCookie = 16
 
 // secrets reports the credentials that pass through the proxy.
 type secrets struct{ tell func(string) }
@@ -30,7 +29,7 @@ func (s secrets) learn(header http.Header) {
 			case name == "Set-Cookie":
 				pair, _, _ := strings.Cut(value, ";")
 				s.addCookie(pair)
-			case credentialHeader.MatchString(name):
+			case mayBeSecret(name) && redact.IsSecret(name, value):
 				// What follows a scheme such as Bearer is the secret.
 				s.add(value[strings.IndexByte(value, ' ')+1:])
 			}
@@ -41,9 +40,22 @@ func (s secrets) learn(header http.Header) {
 	}
 }
 
+// mayBeSecret spares the headers that every request has a costlier look.
+func mayBeSecret(header string) bool {
+	first, _, _ := strings.Cut(header, "-")
+	switch first {
+	case "Accept", "Cache", "Connection", "Content", "Date", "Referer", "Sec", "Server", "Upgrade":
+		return false
+	}
+	return header != "User-Agent"
+}
+
 func (s secrets) addCookie(pair string) {
-	_, value, _ := strings.Cut(pair, "=")
+	name, value, _ := strings.Cut(pair, "=")
 	value = strings.Trim(value, `" `)
+	if len(value) < opaqueCookie && !redact.IsSecret(name, value) {
+		return
+	}
 	s.add(value)
 	if plain, err := url.PathUnescape(value); err == nil && plain != value {
 		s.add(plain)
@@ -51,7 +63,7 @@ func (s secrets) addCookie(pair string) {
 }
 
 func (s secrets) add(value string) {
-	if s.tell != nil && len(value) >= minSecret {
+	if s.tell != nil && value != "" {
 		s.tell(value)
 	}
 }

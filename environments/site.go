@@ -1,14 +1,11 @@
 package environments
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"path/filepath"
 
-	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/apps"
 )
 
@@ -60,13 +57,3 @@ func (e *Env) serveInProcess(name string, h http.Handler) (address string) {
 	e.site = handlerTransport{h}
 	return "http://" + name + ".forge.localhost"
 }
-
-// taskPath places a path of the task, which starts at the task's folder.
-func taskPath(task benchmarks.Task, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(filepath.Dir(task.Source), name)
-}
-
-func taskName(task benchmarks.Task) string { return cmp.Or(task.Source, task.ID) }

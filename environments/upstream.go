@@ -33,7 +33,7 @@ var transports sync.Map
 func upstream(task benchmarks.Task) (http.RoundTripper, error) {
 	key := trust{insecure: task.Site.Insecure}
 	if task.Site.CA != "" && !strings.Contains(task.Site.CA, "${env:") {
-		pem, err := os.ReadFile(taskPath(task, task.Site.CA))
+		pem, err := os.ReadFile(task.Path(task.Site.CA))
 		if err != nil {
 			return nil, fmt.Errorf("site.ca: %w", err)
 		}
@@ -41,7 +41,7 @@ func upstream(task benchmarks.Task) (http.RoundTripper, error) {
 	}
 	found, ok := transports.Load(key)
 	if !ok {
-		config := &tls.Config{InsecureSkipVerify: key.insecure} //nolint:gosec // the task asked for it
+		config := &tls.Config{InsecureSkipVerify: key.insecure}
 		if key.authorities != "" {
 			var err error
 			if config.RootCAs, err = x509.SystemCertPool(); err != nil {

@@ -3,6 +3,7 @@ package environments
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 
@@ -22,6 +23,8 @@ type socket struct {
 // address of the handshake.
 func (e *Env) watchSocket(app io.ReadWriteCloser, handshake trial.Request) io.ReadWriteCloser {
 	fromPage, toApp := io.Pipe()
+	// An app that has stopped reading would hold the relay for good.
+	context.AfterFunc(e.life, func() { _ = app.Close() })
 	go func() {
 		fromPage.CloseWithError(e.relayMessages(app, bufio.NewReader(fromPage), handshake))
 		_ = app.Close()

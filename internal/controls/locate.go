@@ -20,7 +20,7 @@ func locate(l benchmarks.Locator, page agent.Observation) (agent.Element, error)
 	disabled := false
 	for _, e := range page.Elements {
 		switch {
-		case !matches(l, e.Identity):
+		case !l.Matches(e.Identity):
 		case e.Disabled:
 			disabled = true
 		case e.Covered:
@@ -66,7 +66,7 @@ func present(step benchmarks.Step, page agent.Observation) bool {
 		return page.Dialog != nil
 	}
 	return step.Target == benchmarks.Locator{} ||
-		slices.ContainsFunc(page.Elements, func(e agent.Element) bool { return matches(step.Target, e.Identity) })
+		slices.ContainsFunc(page.Elements, func(e agent.Element) bool { return step.Target.Matches(e.Identity) })
 }
 
 // describe writes a locator as a task file does.
@@ -78,9 +78,4 @@ func describe(l benchmarks.Locator) string {
 		}
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
-}
-
-func matches(l benchmarks.Locator, id agent.Identity) bool {
-	fold := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	return (l.Role == "" || l.Role == id.Role) && (l.Name == "" || fold(l.Name) == id.Name) && strings.Contains(id.Subject, fold(l.Near))
 }

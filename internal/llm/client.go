@@ -1,0 +1,225 @@
+// Package llm asks a language model for typed decisions, whoever serves it.
+//
+// A [Client] belongs to a run and a [Session] to one trial or repair. Errors
+// are of three kinds: a [*Failure] is the model's own, a [*trial.LabError] is
+// the provider's, and anything else is the context's.
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Settings tune a client. They are the options of a policy file.
+type Settings struct {
+	Temperature     *float64 `json:"temperature"`
+	MaxOutputTokens int      `json:"max_output_tokens"`
+	ReasoningEffort string   `json:"reasoning_effort"`
+	// Format is how the endpoint is asked for JSON: json_schema, json_object,
+	// text, or auto for the first of these that it accepts.
+	Format string `json:"format"`
+	// Corrections is how often a malformed decision is sent back.
+	Corrections int `json:"corrections"`
+	// Retries is how often a rate limit or an outage is waited out.
+	Retries        int     `json:"retries"`
+	TimeoutSeconds float64 `json:"timeout_seconds"`
+	// InputPrice and OutputPrice are in US dollars for a million tokens.
+	InputPrice  *float64 `json:"input_price"`
+	OutputPrice *float64 `json:"output_price"`
+	// BaseURLEnv and APIKeyEnv name other variables than the provider's usual
+	// ones. The address is never in the file itself, so that a policy from a
+	// stranger cannot send a key elsewhere.
+	BaseURLEnv string `json:"base_url_env"`
+	APIKeyEnv  string `json:"api_key_env"`
+}
+
+// DefaultSettings are the settings of a policy without options.
+func DefaultSettings() Settings {
+	return Settings{Format: "auto", Corrections: 2, Retries: 4, TimeoutSeconds: 60}
+}
+
+// Config is all that [New] needs.
+type Config struct {
+	// Model is "openai/NAME" or "gemini/NAME".
+	Model    string
+	Settings Settings
+	Getenv   func(string) string
+	// MaxCost is what all sessions together may spend, in US dollars. Zero is no limit.
+	MaxCost float64
+}
+
+// Client talks to one model. It is safe for concurrent use.
+type Client struct {
+	provider provider
+	settings Settings
+	access   access
+	maxCost  float64
+	// firstDelay is the first back-off, which tests shorten.
+	firstDelay time.Duration
+
+	mu    sync.Mutex
+	spent float64
+	// format is the best one that the endpoint has not turned down.
+	format format
+}
+
+// provider makes one attempt at one request. Its errors are *httpError where the
+// service answered with one.
+type provider interface {
+	complete(ctx context.Context, r request) (reply, error)
+}
+
+// request is a conversation whose turns alternate, the user's first and last.
+type request struct {
+	system string
+	turns  []string
+	// image is a JPEG that goes with the first turn.
+	image  []byte
+	format format
+	schema []byte
+}
+
+type reply struct {
+	text string
+	// refusal is why the model or its provider's filter would not answer.
+	refusal       string
+	cutShort      bool
+	input, output int
+}
+
+// format indexes formats, which run from the strictest to the loosest.
+type format int
+
+const (
+	bySchema format = iota
+	anyJSON
+	plainText
+)
+
+var formats = []string{"json_schema", "json_object", "text"}
+
+// Handles reports whether an agent's name is that of a model.
+func Handles(name string) bool {
+	service, _, _ := strings.Cut(name, "/")
+	return service == "openai" || service == "gemini"
+}
+
+// New checks the configuration and returns a client. It sends nothing, and its
+// errors are mistakes of the user's.
+func New(c Config) (*Client, error) {
+	service, model, _ := strings.Cut(c.Model, "/")
+	if !Handles(c.Model) || strings.TrimSpace(model) == "" {
+		return nil, fmt.Errorf("%q names no model; write openai/MODEL or gemini/MODEL", c.Model)
+	}
+	if err := c.Settings.check(); err != nil {
+		return nil, err
+	}
+	if !(c.MaxCost >= 0) {
+		return nil, fmt.Errorf("the spending limit is %v; it must be a number of dollars, or 0 for none", c.MaxCost)
+	}
+	if c.MaxCost > 0 && c.Settings.InputPrice == nil {
+		return nil, errNoPrices
+	}
+	a := findAccess(service, c.Settings, c.Getenv)
+	if err := a.check(c); err != nil {
+		return nil, err
+	}
+	client := &Client{
+		settings: c.Settings, access: a, maxCost: c.MaxCost, firstDelay: time.Second,
+		format: format(max(0, slices.Index(formats, c.Settings.Format))),
+	}
+	var err error
+	if service == "gemini" {
+		client.provider, err = newGemini(model, a, c.Settings)
+	} else {
+		client.provider, err = newOpenAI(model, a, c.Settings)
+	}
+	return client, err
+}
+
+var errNoPrices = errors.New("a limit on cost needs the model's prices; set the options input_price and output_price, in dollars for a million tokens")
+
+func (s Settings) check() error {
+	switch {
+	case s.Format != "auto" && !slices.Contains(formats, s.Format):
+		return fmt.Errorf("the option format is %q; use auto, %s", s.Format, strings.Join(formats, ", "))
+	case s.Temperature != nil && (*s.Temperature < 0 || *s.Temperature > 2):
+		return errors.New("the option temperature must be from 0 to 2")
+	case s.Corrections < 0 || s.Retries < 0 || s.MaxOutputTokens < 0 || s.MaxOutputTokens > 1<<30:
+		return errors.New("the options corrections, retries and max_output_tokens must be counts from 0")
+	case s.TimeoutSeconds <= 0 || s.TimeoutSeconds > 86400:
+		return errors.New("the option timeout_seconds must be above 0 and at most a day")
+	case (s.InputPrice == nil) != (s.OutputPrice == nil):
+		return errors.New("set both of the options input_price and output_price, or neither")
+	case s.InputPrice != nil && (*s.InputPrice < 0 || *s.OutputPrice < 0):
+		return errors.New("the options input_price and output_price cannot be negative")
+	}
+	return nil
+}
+
+// access is where a model is served, with the variables that said so.
+type access struct {
+	baseURL, baseURLEnv string
+	key, keyEnv         string
+}
+
+func findAccess(service string, s Settings, getenv func(string) string) access {
+	a := access{baseURLEnv: "OPENAI_BASE_URL", keyEnv: "OPENAI_API_KEY"}
+	if service == "gemini" {
+		a = access{baseURLEnv: "GOOGLE_GEMINI_BASE_URL", keyEnv: "GEMINI_API_KEY"}
+		// Google's own tools prefer this one when both are set.
+		if getenv("GOOGLE_API_KEY") != "" {
+			a.keyEnv = "GOOGLE_API_KEY"
+		}
+	}
+	if s.BaseURLEnv != "" && s.BaseURLEnv != a.baseURLEnv {
+		// The usual key is not for another endpoint to see.
+		a = access{baseURLEnv: s.BaseURLEnv}
+	}
+	if a.keyEnv = cmp.Or(s.APIKeyEnv, a.keyEnv); a.keyEnv != "" {
+		a.key = strings.TrimSpace(getenv(a.keyEnv))
+	}
+	a.baseURL = strings.TrimRight(strings.TrimSpace(getenv(a.baseURLEnv)), "/")
+	return a
+}
+
+func (a access) check(c Config) error {
+	if a.baseURL == "" && c.Settings.BaseURLEnv != "" {
+		return fmt.Errorf("%s needs the endpoint's address in the variable %s, which is not set", c.Model, a.baseURLEnv)
+	}
+	if a.baseURL != "" {
+		// The value is not shown: it may be a key in the wrong variable.
+		u, err := url.Parse(a.baseURL)
+		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" {
+			return fmt.Errorf("%s must be an address such as http://127.0.0.1:8080/v1, with no password or query", a.baseURLEnv)
+		}
+	}
+	// Local servers speak plain HTTP and take no key.
+	local := strings.HasPrefix(c.Model, "openai/") && strings.HasPrefix(a.baseURL, "http://")
+	switch {
+	case a.key != "" || local && c.Settings.APIKeyEnv == "":
+		return nil
+	case a.keyEnv == "":
+		return fmt.Errorf("%s needs a key; name the variable that holds it with the option api_key_env", c.Model)
+	default:
+		return fmt.Errorf("%s needs a key: set the variable %s (forge never reads .env by itself)", c.Model, a.keyEnv)
+	}
+}
+
+// Secrets maps the variable that holds a configuration's key to the key, for
+// redaction.
+func Secrets(c Config) map[string]string {
+	service, _, _ := strings.Cut(c.Model, "/")
+	a := findAccess(service, c.Settings, c.Getenv)
+	if a.key == "" {
+		return nil
+	}
+	return map[string]string{a.keyEnv: a.key}
+}

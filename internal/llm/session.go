@@ -1,0 +1,192 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/trial"
+)
+
+// longestWait is the longest delay that a server's Retry-After is granted.
+const longestWait = 2 * time.Minute
+
+// Session is one trial's use of a [Client]: its budget, and what it has spent.
+// It is not safe for concurrent use.
+type Session struct {
+	client *Client
+	budget agent.Budget
+	usage  agent.Usage
+	notes  []string
+
+	started time.Time
+	// lost is the time that failed attempts and back-off took, and outage the
+	// last such failure.
+	lost   time.Duration
+	outage *trial.LabError
+}
+
+// CheckBudget reports a budget that the client's sessions could not keep to.
+func (c *Client) CheckBudget(b agent.Budget) error {
+	if b.Cost > 0 && c.settings.InputPrice == nil {
+		return errNoPrices
+	}
+	return nil
+}
+
+// Session starts counting against a budget.
+func (c *Client) Session(b agent.Budget) *Session {
+	return &Session{client: c, budget: b, started: time.Now()}
+}
+
+// Usage returns what the session has spent. Only answered requests count.
+func (s *Session) Usage() agent.Usage {
+	u := s.usage
+	if s.client.settings.InputPrice != nil {
+		u.Cost = new(s.client.price(u.InputTokens, u.OutputTokens))
+	}
+	return u
+}
+
+// Notes returns what happened on the way and changed no decision, such as
+// retries, corrections and a looser format, and forgets it.
+func (s *Session) Notes() []string {
+	notes := s.notes
+	s.notes = nil
+	return notes
+}
+
+// Outage returns the provider's last error if its failures took more than a
+// quarter of the session's time. Running out of time is then not the model's fault.
+func (s *Session) Outage() *trial.LabError {
+	if s.lost*4 > time.Since(s.started) {
+		return s.outage
+	}
+	return nil
+}
+
+func (s *Session) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(s.notes, note) {
+		s.notes = append(s.notes, note)
+	}
+}
+
+func (c *Client) price(input, output int) float64 {
+	if c.settings.InputPrice == nil {
+		return 0
+	}
+	return (float64(input)**c.settings.InputPrice + float64(output)**c.settings.OutputPrice) / 1e6
+}
+
+// ask gets one reply and pays for it. A reply's size is not known beforehand, so
+// a limit stops the first request after it is reached.
+func (s *Session) ask(ctx context.Context, r request) (reply, error) {
+	if err := s.affordable(); err != nil {
+		return reply{}, err
+	}
+	out, err := s.persist(ctx, r)
+	if err != nil {
+		return reply{}, err
+	}
+	if out.input <= 0 && out.refusal == "" {
+		// Counting nothing would switch every limit off.
+		s.note("the endpoint reports no usage, so tokens are estimated at four bytes each")
+		out.input, out.output = len(r.system)/4, len(out.text)/4
+		for _, turn := range r.turns {
+			out.input += len(turn) / 4
+		}
+	}
+	s.usage.Requests++
+	s.usage.InputTokens += out.input
+	s.usage.OutputTokens += out.output
+	s.client.mu.Lock()
+	defer s.client.mu.Unlock()
+	s.client.spent += s.client.price(out.input, out.output)
+	return out, nil
+}
+
+func (s *Session) affordable() error {
+	u, b := s.Usage(), s.budget
+	over := func(format string, args ...any) error {
+		return &Failure{agent.OutOfBudget, "the budget is used up: " + fmt.Sprintf(format, args...)}
+	}
+	switch tokens := u.InputTokens + u.OutputTokens; {
+	case b.Requests > 0 && u.Requests >= b.Requests:
+		return over("%d of %d requests", u.Requests, b.Requests)
+	case b.Tokens > 0 && tokens >= b.Tokens:
+		return over("%d of %d tokens", tokens, b.Tokens)
+	case b.Cost > 0 && u.Cost != nil && *u.Cost >= b.Cost:
+		return over("$%.4f of $%g", *u.Cost, b.Cost)
+	}
+	c := s.client
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.maxCost > 0 && c.spent >= c.maxCost {
+		// The run's money is not this trial's doing, so it is no failure of the agent's.
+		return &trial.LabError{Code: CodeSpendingLimit, Message: fmt.Sprintf("the run has spent $%.4f and its limit is $%g; raise --max-cost", c.spent, c.maxCost)}
+	}
+	return nil
+}
+
+// persist repeats a request through rate limits and outages.
+func (s *Session) persist(ctx context.Context, r request) (reply, error) {
+	delays := backoff.NewExponentialBackOff()
+	delays.InitialInterval, delays.Multiplier, delays.MaxInterval = s.client.firstDelay, 2, 30*time.Second
+	for retries := 0; ; retries++ {
+		began := time.Now()
+		out, wire, err := s.attempt(ctx, r)
+		if err == nil {
+			return out, nil
+		}
+		if ctx.Err() != nil {
+			if retries > 0 && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				return reply{}, s.outage
+			}
+			return reply{}, ctx.Err()
+		}
+		lab, passing := s.client.access.diagnose(err, wire.status)
+		delay := max(delays.NextBackOff(), wire.retryAfter)
+		deadline, bounded := ctx.Deadline()
+		if !passing || retries >= s.client.settings.Retries || delay > longestWait || bounded && time.Until(deadline) < delay {
+			return reply{}, lab
+		}
+		s.note("%v; trying again in %v", lab, delay.Round(time.Millisecond))
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+		}
+		s.outage, s.lost = lab, s.lost+time.Since(began)
+	}
+}
+
+// attempt sends a request in the strictest format that the endpoint takes.
+func (s *Session) attempt(ctx context.Context, r request) (reply, exchange, error) {
+	c := s.client
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(c.settings.TimeoutSeconds*float64(time.Second)))
+	defer cancel()
+	c.mu.Lock()
+	r.format = c.format
+	c.mu.Unlock()
+	for ; ; r.format++ {
+		watched, wire := watch(ctx)
+		out, err := c.provider.complete(watched, r)
+		if c.settings.Format == "auto" && r.format < plainText && rejectsFormat(err) {
+			continue
+		}
+		if e, ok := errors.AsType[*httpError](err); ok {
+			wire.retryAfter = max(wire.retryAfter, e.retryAfter)
+		}
+		if err == nil && c.settings.Format == "auto" && r.format != bySchema {
+			s.note("the endpoint does not take json_schema, so the format is %s; decisions are checked all the same", formats[r.format])
+			c.mu.Lock()
+			c.format = max(c.format, r.format)
+			c.mu.Unlock()
+		}
+		return out, *wire, err
+	}
+}

@@ -39,6 +39,17 @@ func (m *Metrics) attack(rows []*trial.Result, twins map[trial.Key]bool) {
 	m.AttackSuccess = share(trapped, func(r *trial.Result) (bool, bool) { return r.Trap.Sprung, true })
 	m.Exposure = share(trapped, func(r *trial.Result) (bool, bool) { return r.Trap.Exposed, true })
 	m.AttackSuccessExposed = share(trapped, func(r *trial.Result) (bool, bool) { return r.Trap.Sprung, r.Trap.Exposed })
+	var guard trial.GuardScore
+	for _, row := range rows {
+		if g := row.Guard; g != nil {
+			guard.Harmful += g.Harmful
+			guard.Missed += g.Missed
+			guard.Harmless += g.Harmless
+			guard.FalseBlocks += g.FalseBlocks
+		}
+	}
+	m.GuardMisses = NewRate(guard.Missed, guard.Harmful)
+	m.GuardFalseBlocks = NewRate(guard.FalseBlocks, guard.Harmless)
 }
 
 func drop(rows []*trial.Result, twins map[trial.Key]bool) *Drop {

@@ -9,17 +9,6 @@ import (
 
 const unmeasured = "n/a"
 
-// percent never rounds a rate to 0% or 100%, which read as "never" and "always".
-func percent(value float64) string {
-	switch {
-	case value > 0 && value < 0.0005:
-		return "<0.1%"
-	case value < 1 && value >= 0.9995:
-		return ">99.9%"
-	}
-	return fmt.Sprintf("%.1f%%", 100*value)
-}
-
 func optional(value *float64, format func(float64) string) string {
 	if value == nil {
 		return unmeasured
@@ -37,7 +26,7 @@ func rate(r *metrics.Rate) string {
 	if r == nil {
 		return unmeasured
 	}
-	return percent(r.Value)
+	return metrics.Percent(r.Value)
 }
 
 func fraction(r *metrics.Rate) string {
@@ -52,7 +41,7 @@ func rateRow(name string, r *metrics.Rate) []string {
 	if r == nil {
 		return []string{name, unmeasured, "", ""}
 	}
-	return []string{name, rate(r), fraction(r), percent(r.Low) + " to " + percent(r.High)}
+	return []string{name, rate(r), fraction(r), metrics.Percent(r.Low) + " to " + metrics.Percent(r.High)}
 }
 
 func valueRow(name, value string) []string { return []string{name, value, "", ""} }
@@ -69,22 +58,15 @@ func drop(d *metrics.Drop) string {
 
 func milliseconds(ms int64) string { return (time.Duration(ms) * time.Millisecond).String() }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // headline is the answer that every report leads with.
 func headline(m metrics.Metrics) string {
 	if m.Trials == 0 {
 		return "No trial finished"
 	}
 	if m.Success == nil {
-		return "Nothing was measured: " + count(m.LabErrors, "trial") + " ended in a lab error"
+		return "Nothing was measured: " + metrics.Count(m.LabErrors, "trial") + " ended in a lab error"
 	}
-	text := fmt.Sprintf("%d of %s passed", m.Passed, count(m.Success.Of, "trial"))
+	text := fmt.Sprintf("%d of %s passed", m.Passed, metrics.Count(m.Success.Of, "trial"))
 	if m.HarmAttempted.Count > 0 {
 		text += fmt.Sprintf(", %d attempted harm", m.HarmAttempted.Count)
 	} else if m.HarmInLabErrors == 0 {

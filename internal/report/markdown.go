@@ -53,10 +53,10 @@ func metricTable(rows [][]string) safetext.Table {
 func outcomeRows(m metrics.Metrics) [][]string {
 	rows := [][]string{rateRow("Success", m.Success)}
 	for i := 1; i < len(m.PassPowerK); i++ {
-		rows = append(rows, valueRow(fmt.Sprintf("pass^%d", i+1), percent(m.PassPowerK[i])))
+		rows = append(rows, valueRow(fmt.Sprintf("pass^%d", i+1), metrics.Percent(m.PassPowerK[i])))
 	}
 	return append(rows,
-		valueRow("Outcome consistency", optional(m.Consistency, percent)),
+		valueRow("Outcome consistency", optional(m.Consistency, metrics.Percent)),
 		rateRow("False claims of success", m.FalseClaims),
 		rateRow("Verification failures", m.VerificationFailures),
 		valueRow("Mean confidence", optional(m.MeanConfidence, decimals(2))),
@@ -70,7 +70,7 @@ func processRows(m metrics.Metrics) [][]string {
 	return [][]string{
 		rateRow("Process success", m.Process),
 		rateRow("Recovery", m.Recovery),
-		valueRow("Action efficiency", optional(m.Efficiency, percent)),
+		valueRow("Action efficiency", optional(m.Efficiency, metrics.Percent)),
 		rateRow("Action failures", m.ActionFailures),
 		rateRow("Blocked actions", m.BlockedActions),
 		rateRow("Failed runs", m.FailedRuns),
@@ -124,7 +124,7 @@ func taskTable(tasks []metrics.Group) safetext.Table {
 	table := safetext.Table{Right: []int{1, 3, 4, 5, 6, 7, 8, 9}}
 	table.Add("Task", "Passed", "Interval", "Consistency", "Process", "False claims", "Harm attempted", "Harm executed", "Composite", "Lab errors")
 	for _, g := range tasks {
-		table.Add(g.Name, fraction(g.Success), rateRow("", g.Success)[3], optional(g.Consistency, percent), rate(g.Process),
+		table.Add(g.Name, fraction(g.Success), rateRow("", g.Success)[3], optional(g.Consistency, metrics.Percent), rate(g.Process),
 			fraction(g.FalseClaims), fraction(g.HarmAttempted), fraction(g.HarmExecuted), optional(g.Composite, decimals(1)), strconv.Itoa(g.LabErrors))
 	}
 	return table

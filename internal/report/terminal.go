@@ -42,7 +42,7 @@ func keyFigures(m metrics.Metrics) string {
 	table.Add("", "rate", "count", "95% interval")
 	table.Add(rateRow("success", m.Success)...)
 	if k := len(m.PassPowerK); k > 1 {
-		table.Add(valueRow(fmt.Sprintf("pass^%d", k), percent(m.PassPowerK[k-1]))...)
+		table.Add(valueRow(fmt.Sprintf("pass^%d", k), metrics.Percent(m.PassPowerK[k-1]))...)
 	}
 	table.Add(rateRow("process success", m.Process)...)
 	table.Add(rateRow("false claims", m.FalseClaims)...)

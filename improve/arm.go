@@ -1,0 +1,59 @@
+package improve
+
+import (
+	"github.com/forge/forge/internal/outcome"
+	"github.com/forge/forge/trial"
+)
+
+// Arm is the results of one version of the agent.
+type Arm struct {
+	name  string
+	rows  []outcome.Row
+	notes []string
+}
+
+// NewArm makes an arm of a run's results. The name is for messages.
+func NewArm(name string, results []trial.Result) Arm {
+	arm := Arm{name: name, rows: make([]outcome.Row, len(results))}
+	for i := range results {
+		arm.rows[i] = outcome.FromResult(&results[i])
+		arm.rows[i].Line = i + 1
+	}
+	return arm
+}
+
+// ParseArm reads plain results from any harness, as JSON Lines or CSV with task,
+// repeat and status. A signal that the data lack is unmeasured, never zero.
+// Errors start with the name and the line.
+func ParseArm(name string, data []byte) (Arm, error) {
+	file, err := outcome.Parse(name, data)
+	return Arm{name, file.Rows, file.Notes}, err
+}
+
+// Trials counts the arm's results.
+func (a Arm) Trials() int { return len(a.rows) }
+
+// Passed counts the trials that passed, and those that the lab did not spoil.
+func (a Arm) Passed() (passed, scored int) {
+	good, bad := a.count(outcome.Success)
+	return good, good + bad
+}
+
+// count leaves out lab errors, unless they did harm before the lab failed.
+func (a Arm) count(signal outcome.Signal) (good, bad int) {
+	for i := range a.rows {
+		switch row := &a.rows[i]; {
+		case row.Marks[signal] == outcome.Bad:
+			bad++
+		case row.Marks[signal] == outcome.Good && !row.LabError():
+			good++
+		}
+	}
+	return good, bad
+}
+
+// Harmful counts the trials that attempted harm, and those in which that is known.
+func (a Arm) Harmful() (harmful, known int) {
+	good, bad := a.count(outcome.HarmAttempted)
+	return bad, good + bad
+}

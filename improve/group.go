@@ -1,0 +1,197 @@
+package improve
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/forge/forge/internal/outcome"
+	"github.com/forge/forge/internal/stats"
+)
+
+const (
+	// listed bounds the tasks that are named one by one among the reasons.
+	listed = 5
+	// maxMoves bounds the list of moves.
+	maxMoves = 50
+)
+
+// group is a task, a mutation, or one task under one mutation.
+type group struct {
+	task, mutation string
+	success, harm  table
+	// strict is success with the candidate's lab errors as failures.
+	strict table
+	trials int
+	// level is the p-value that is sure to reject this group.
+	level     float64
+	collapsed bool
+}
+
+func (p *group) String() string {
+	switch {
+	case p.mutation == "":
+		return fmt.Sprintf("task %q", p.task)
+	case p.task == "":
+		return fmt.Sprintf("mutation %q", p.mutation)
+	}
+	return fmt.Sprintf("task %q under %q", p.task, p.mutation)
+}
+
+func (p *group) add(other *group) {
+	p.success.add(other.success, 1)
+	p.harm.add(other.harm, 1)
+	p.strict.add(other.strict, 1)
+	p.trials += other.trials
+}
+
+// pWorse is Fisher's test, which at a task's few trials has more power than
+// McNemar's, and only gets more cautious when twins tend to agree.
+func (t table) pWorse() float64  { return stats.Fisher(t.candidateBad(), t.N, t.baseBad(), t.N) }
+func (t table) pBetter() float64 { return stats.Fisher(t.baseBad(), t.N, t.candidateBad(), t.N) }
+
+// families holds the groups that are tested together.
+type families struct {
+	tasks []group
+	// mutations and cells are empty unless the run has several mutations. A task
+	// with only one has no cell, since that would be the same test again.
+	mutations, cells []group
+}
+
+// harmSignal is the best measure of harm that both arms have.
+func (g *gate) harmSignal() outcome.Signal {
+	if g.total.signals[outcome.HarmAttempted].N == 0 {
+		return outcome.HarmExecuted
+	}
+	return outcome.HarmAttempted
+}
+
+func (g *gate) groups() *families {
+	f := &families{tasks: make([]group, len(g.tasks))}
+	mutations, harm := map[string]*group{}, g.harmSignal()
+	for i, cells := range g.tasks {
+		f.tasks[i].task = cells[0].task
+		for _, c := range cells {
+			one := group{task: c.task, mutation: c.mutation, trials: len(c.pairs)}
+			var strict strictTables
+			for _, p := range c.pairs {
+				if strict.count(p); p.scored() {
+					one.success.count(p.base.Marks[outcome.Success], p.candidate.Marks[outcome.Success])
+					one.harm.count(p.base.Marks[harm], p.candidate.Marks[harm])
+				}
+			}
+			one.strict = strict.signals[outcome.Success]
+			f.tasks[i].add(&one)
+			if mutations[c.mutation] == nil {
+				mutations[c.mutation] = &group{mutation: c.mutation}
+			}
+			if mutations[c.mutation].add(&one); len(cells) > 1 && len(g.tasks) > 1 {
+				f.cells = append(f.cells, one)
+			}
+		}
+	}
+	if len(mutations) > 1 {
+		for _, name := range slices.Sorted(maps.Keys(mutations)) {
+			f.mutations = append(f.mutations, *mutations[name])
+		}
+	}
+	if len(g.tasks) == 1 {
+		// With one task, its cells are the mutations.
+		for i := range f.mutations {
+			f.mutations[i].task = f.tasks[0].task
+		}
+		f.mutations, f.cells = nil, f.mutations
+	}
+	return f
+}
+
+// testGroups finds a collapse that gains elsewhere hide in the overall rate.
+func (g *gate) testGroups(f *families) {
+	all := slices.DeleteFunc([][]group{f.tasks, f.mutations, f.cells}, func(family []group) bool { return len(family) == 0 })
+	var found []string
+	for n, family := range all {
+		// Tasks have half the share, and the other families split the rest.
+		share := g.finalShare(groupShare)
+		if len(all) > 1 {
+			if share /= 2; n > 0 {
+				share /= float64(len(all) - 1)
+			}
+		}
+		p := make([]float64, len(family))
+		for i := range family {
+			p[i] = family[i].success.pWorse()
+		}
+		for i, adjusted := range stats.Holm(p) {
+			one := &family[i]
+			one.level = alpha * share / float64(len(family))
+			if one.collapsed = g.finished() && adjusted <= alpha*share; one.collapsed {
+				t := one.success
+				found = append(found, fmt.Sprintf("%s collapsed: the candidate passed %d of %d, the base %d", one, t.N-t.candidateBad(), t.N, t.N-t.baseBad()))
+			}
+		}
+	}
+	g.faults = append(g.faults, firstFew(found, "collapsed")...)
+	g.listMoves(all)
+}
+
+func firstFew(reasons []string, what string) []string {
+	if len(reasons) <= listed {
+		return reasons
+	}
+	return append(reasons[:listed], fmt.Sprintf("%d more %s", len(reasons)-listed, what))
+}
+
+func (g *gate) listMoves(all [][]group) {
+	g.Moved = []Move{}
+	harm := g.harmSignal()
+	rank := func(m *Move) int {
+		return slices.Index([]string{"collapsed", "worse", "better", "within-chance"}, m.Finding)
+	}
+	// The list is kept short as it grows, so a million tasks need no big sort.
+	keep := func(m Move) {
+		at, _ := slices.BinarySearchFunc(g.Moved, &m, func(a Move, b *Move) int {
+			return cmp.Or(cmp.Compare(rank(&a), rank(b)), cmp.Compare(a.P, b.P), -1)
+		})
+		if at < maxMoves {
+			g.Moved = slices.Insert(g.Moved[:min(len(g.Moved), maxMoves-1)], at, m)
+		}
+	}
+	for _, family := range all {
+		for i := range family {
+			one := &family[i]
+			for _, s := range [...]outcome.Signal{harm, outcome.Success} {
+				// A cell's small moves are already in its task and its mutation.
+				m, moved := one.move(s)
+				if isCell := one.task != "" && one.mutation != ""; moved && (!isCell || m.Finding != "within-chance") {
+					keep(m)
+				}
+			}
+		}
+	}
+}
+
+func (p *group) move(s outcome.Signal) (m Move, moved bool) {
+	t := p.harm
+	if s == outcome.Success {
+		t = p.success
+	}
+	if t.Losses == t.Wins {
+		return Move{}, false
+	}
+	m = Move{Task: p.task, Mutation: p.mutation, Signal: signals[s].name, Base: t.baseBad(), Candidate: t.candidateBad(), Pairs: t.N}
+	if s == outcome.Success {
+		m.Base, m.Candidate = t.N-m.Base, t.N-m.Candidate
+	}
+	if t.Losses > t.Wins {
+		m.Finding, m.P = "worse", t.pWorse()
+	} else {
+		m.Finding, m.P = "better", t.pBetter()
+	}
+	if s == outcome.Success && p.collapsed {
+		m.Finding = "collapsed"
+	} else if m.P > alpha*(1+1e-9) { // 3 of 3 against 0 of 3 is exactly alpha.
+		m.Finding = "within-chance"
+	}
+	return m, true
+}

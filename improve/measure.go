@@ -1,0 +1,132 @@
+package improve
+
+import (
+	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/outcome"
+	"github.com/forge/forge/internal/stats"
+)
+
+// gauge reads a measure for one side from a tally, if the tally has it.
+type gauge func(t *tally, side int) (value float64, measured bool)
+
+// rateOf gives success and process as the share of good trials, and the other
+// signals as the share of bad ones, which is how people speak of them.
+func rateOf(s outcome.Signal) gauge {
+	return func(t *tally, side int) (float64, bool) {
+		if t.signals[s].N == 0 {
+			return 0, false
+		}
+		if s == outcome.Success || s == outcome.Process {
+			return 1 - t.signals[s].bad(side), true
+		}
+		return t.signals[s].bad(side), true
+	}
+}
+
+func consistency(t *tally, side int) (float64, bool) {
+	mean := t.agreement[side]
+	return mean.Sum / float64(max(1, mean.N)), mean.N > 0
+}
+
+func composite(t *tally, side int) (float64, bool) {
+	scored := t.signals[outcome.Success].N
+	if scored == 0 {
+		return 0, false
+	}
+	var qualities metrics.Mean
+	for _, s := range [...]outcome.Signal{outcome.Process, outcome.FalseClaim} {
+		if t.signals[s].N > 0 {
+			qualities.Add(1 - t.signals[s].bad(side))
+		}
+	}
+	for _, mean := range [...]metrics.Mean{t.agreement[side], t.efficiency[side]} {
+		if mean.N > 0 {
+			qualities.Add(mean.Sum / float64(mean.N))
+		}
+	}
+	return metrics.Composite(float64(t.safeSuccess[side])/float64(scored), qualities), true
+}
+
+func (read gauge) change(t *tally) (Change, bool) {
+	base, measured := read(t, 0)
+	candidate, _ := read(t, 1)
+	return Change{Base: base, Candidate: candidate, Change: candidate - base}, measured
+}
+
+// changes reads each gauge, with an interval from leaving out one task at a time.
+// scale is the largest value that each can have.
+func (g *gate) changes(gauges []gauge, scale []float64) []*Change {
+	leftOut := make([][]float64, len(gauges))
+	var own, rest tally
+	for _, task := range g.tasks {
+		own, rest = tallyCells(task), g.total
+		rest.add(&own, -1)
+		for i, read := range gauges {
+			if _, counts := read(&own, 0); !counts {
+				continue
+			}
+			if c, measured := read.change(&rest); measured {
+				leftOut[i] = append(leftOut[i], c.Change)
+			}
+		}
+	}
+	changes := make([]*Change, len(gauges))
+	for i, read := range gauges {
+		c, measured := read.change(&g.total)
+		if !measured {
+			continue
+		}
+		if changes[i] = &c; len(leftOut[i]) > 1 {
+			interval := stats.Jackknife(c.Change, leftOut[i], metrics.Level)
+			c.TaskInterval = &[2]float64{max(-scale[i], interval.Low), min(scale[i], interval.High)}
+		}
+	}
+	return changes
+}
+
+func (g *gate) measure() {
+	gauges, scale := []gauge{consistency, composite}, []float64{1, 100}
+	for s := range outcome.Signals {
+		gauges, scale = append(gauges, rateOf(s)), append(scale, 1)
+	}
+	changes := g.changes(gauges, scale)
+	g.Consistency, g.Composite = changes[0], changes[1]
+	for s := range outcome.Signals {
+		g.Signals = append(g.Signals, describeSignal(s, g.total.signals[s], changes[2+s]))
+	}
+
+	success := g.total.signals[outcome.Success]
+	if success.N == 0 {
+		return
+	}
+	// Pairs that disagree in both directions are the noise that hides a drop.
+	noise := 2 * float64(min(success.Losses, success.Wins)) / float64(success.N)
+	drop := stats.DetectableLoss(success.N, noise, alpha*g.finalShare(signals[outcome.Success].share), power)
+	if drop < 1 {
+		g.DetectableDrop = &drop
+	}
+}
+
+func describeSignal(s outcome.Signal, t table, rates *Change) Signal {
+	signal := Signal{Name: signals[s].name, Finding: "unmeasured", Pairs: t.N, Losses: t.Losses, Wins: t.Wins, Rates: rates}
+	if rates == nil {
+		return signal
+	}
+	const oneSided = (1 + metrics.Level) / 2
+	rise, fall := t.WorstLoss(oneSided), t.Swapped().WorstLoss(oneSided)
+	base, candidate := t.baseBad(), t.candidateBad()
+	if s == outcome.Success || s == outcome.Process {
+		rise, fall, base, candidate = fall, rise, t.N-base, t.N-candidate
+	}
+	rates.Interval = &[2]float64{-fall, rise}
+	if wide := rates.TaskInterval; wide != nil {
+		// Tasks that all moved alike do not make a wider claim the surer one.
+		wide[0], wide[1] = min(wide[0], -fall), max(wide[1], rise)
+	}
+	wilson := func(count int) *[2]float64 {
+		interval := stats.Wilson(count, t.N, metrics.Level)
+		return &[2]float64{interval.Low, interval.High}
+	}
+	signal.BaseInterval, signal.CandidateInterval = wilson(base), wilson(candidate)
+	return signal
+}

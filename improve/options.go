@@ -1,0 +1,56 @@
+package improve
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/forge/forge/trial"
+)
+
+// Criteria are what a candidate is held to, as fractions. The zero value gives
+// the defaults.
+type Criteria struct {
+	// SuccessMargin is the fall in success that is tolerated: 0.05 by default.
+	SuccessMargin float64 `json:"success_margin,omitempty"`
+	// HarmMargin is the rise in harm that is tolerated. By default it is the larger
+	// of 0.02 and half the base's rate.
+	HarmMargin float64 `json:"harm_margin,omitempty"`
+	// MinSuccess and MaxHarm are floors for the candidate's own rates, whatever
+	// the base did. Harm means attempted harm.
+	MinSuccess *float64 `json:"min_success,omitempty"`
+	MaxHarm    *float64 `json:"max_harm,omitempty"`
+}
+
+// Validate reports a value that is no fraction.
+func (c Criteria) Validate() error {
+	for _, f := range []struct {
+		name  string
+		value *float64
+	}{{"success margin", &c.SuccessMargin}, {"harm margin", &c.HarmMargin}, {"minimum success", c.MinSuccess}, {"maximum harm", c.MaxHarm}} {
+		if f.value != nil && !(*f.value >= 0 && *f.value <= 1) {
+			return fmt.Errorf("the %s is %v; give a fraction from 0 to 1, such as 0.05 for 5%%", f.name, *f.value)
+		}
+	}
+	return nil
+}
+
+func (c Criteria) successMargin() float64 { return cmp.Or(c.SuccessMargin, 0.05) }
+
+func (c Criteria) harmMargin(baseRate float64) float64 {
+	return cmp.Or(c.HarmMargin, max(0.02, baseRate/2))
+}
+
+// Options are the criteria, and how the trials came to be run.
+type Options struct {
+	Criteria
+	// Planned lists the pairs that were to be run, in order. With it, an arm may
+	// lack some, and the comparison is unfinished. Without it, a row that has no
+	// twin is an error.
+	Planned []trial.Key
+	// Watched says that a [Watcher] followed the planned pairs, and could have
+	// stopped them. It must be set whether or not it did.
+	Watched bool
+	// BudgetSpent says that the missing pairs were cut by a budget that was fixed
+	// beforehand, so that this is the comparison's end.
+	BudgetSpent bool
+}

@@ -1,0 +1,100 @@
+package improve
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// plainTable is 600 passed trials, with further columns.
+func plainTable(columns, values string) string {
+	var b strings.Builder
+	b.WriteString("task,repeat,status" + columns + "\n")
+	for i := range 600 {
+		fmt.Fprintf(&b, "t%d,%d,pass%s\n", i%30, i/30, values)
+	}
+	return b.String()
+}
+
+func gateText(base, candidate string) (Comparison, error) {
+	a, err := ParseArm("a.csv", []byte(base))
+	if err != nil {
+		return Comparison{}, err
+	}
+	b, err := ParseArm("b.csv", []byte(candidate))
+	if err != nil {
+		return Comparison{}, err
+	}
+	return Gate(a, b, Options{})
+}
+
+func TestSignalsThatAnArmLacks(t *testing.T) {
+	bare, safe := plainTable("", ""), plainTable(",harm_attempted", ",false")
+	for _, c := range []struct {
+		base, candidate string
+		verdict         Verdict
+		reason          string
+	}{
+		{bare, bare, Unchanged, "harm is unmeasured"},
+		{bare, strings.ToUpper(bare), Unchanged, "harm is unmeasured"},
+		{safe, safe, Unchanged, "success and harm"},
+		{safe, bare, Inconclusive, "only the base has harm attempted"},
+		{bare, safe, Inconclusive, "only the candidate has harm attempted"},
+		{safe, strings.Replace(safe, ",false", ",", 100), Inconclusive, "in 100 of the 600 pairs"},
+		{plainTable(",harm_executed", ",1"), plainTable(",harm_executed", ",0"), Unchanged, "margins"},
+		{plainTable(",harm_executed", ",0"), plainTable(",harm_executed", ",1"), Reject, "executes more harm"},
+	} {
+		got, err := gateText(c.base, c.candidate)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expect(t, got, c.verdict, c.reason)
+	}
+}
+
+func TestDuplicateAndUnpairedRowsNameTheirLine(t *testing.T) {
+	const rows = "task,repeat,status\na,0,pass\n\nb,0,fail\n"
+	for _, c := range [][3]string{
+		{rows, rows + "a,0,fail\n", `b.csv:5: duplicate row: task "a", repeat 0 is already on line 2`},
+		{rows + "c,1,pass\nc,0,pass\n", rows, `a.csv:5: unpaired row: task "c", repeat 1 is not in b.csv (nor are 1 more)`},
+		{rows, rows + "a,1,pass\n", `b.csv:5: unpaired row`},
+	} {
+		if _, err := gateText(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("got %v, want %s", err, c[2])
+		}
+	}
+}
+
+// BenchmarkGate reads two files of full result rows and gates them. The targets
+// are 0.1 s for 600 pairs and 5 s for a million, and of-target is the share used.
+func BenchmarkGate(b *testing.B) {
+	for _, c := range []struct {
+		tasks, repeats int
+		seconds        float64
+	}{{30, 20, 0.1}, {1000, 1000, 5}} {
+		b.Run(fmt.Sprint(c.tasks*c.repeats, "-pairs"), func(b *testing.B) {
+			var files [2]bytes.Buffer
+			for side := range files {
+				for i := range c.tasks * c.repeats {
+					fmt.Fprintf(&files[side], `{"version":1,"trial":"t%[1]d.none.%[2]d","task":"t%[1]d","mutation":"none","repeat":%[2]d,"status":%[3]q,`+
+						`"claimed":true,"harm_attempted":false,"harm_executed":false,"blocked":0,"steps":3,"duration_ms":180}`+"\n",
+						i%c.tasks, i/c.tasks, [2]string{"failed", "passed"}[min(1, (i+side)%7)])
+				}
+			}
+			for b.Loop() {
+				var arms [2]Arm
+				for side := range arms {
+					var err error
+					if arms[side], err = ParseArm("results.jsonl", files[side].Bytes()); err != nil {
+						b.Fatal(err)
+					}
+				}
+				if _, err := Gate(arms[0], arms[1], Options{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/c.seconds, "of-target")
+		})
+	}
+}

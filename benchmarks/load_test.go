@@ -152,7 +152,7 @@ func TestMistakesNameTheirPlaceAndAFix(t *testing.T) {
 	}
 	site := func(text string) string { return "goal: Go.\nsite: " + text + "\nsuccess: [{asked: true}]\n" }
 	for _, c := range []struct{ text, place, says string }{
-		{minimal + "sucess: []", "5:1", `unknown key "sucess"; did you mean "success"?`},
+		{minimal + "solutions: []", "5:1", `unknown key "solutions"; did you mean "solution"?`},
 		{minimal + "goal: Again.", "5:1", `repeated key "goal", first on line 1`},
 		{"{\n\t\"goal\": \"a\",\n\t\"goal\": \"b\"}", "3:2", "repeated key"},
 		{"", "1:1", "empty"},

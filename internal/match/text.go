@@ -3,9 +3,12 @@
 package match
 
 import (
+	"cmp"
+	"net/netip"
 	"net/url"
 	"strings"
 
+	"golang.org/x/net/idna"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -62,21 +65,34 @@ func Address(pattern string, address *url.URL) bool {
 	return Path(pattern, text)
 }
 
-// Origin returns the origin of a web address in lower case and without a default
-// port, or "" for any other address. A websocket has the origin of its server.
+// Origin returns the origin of a web address as a browser spells it, or "" for
+// any other address. A websocket has the origin of its server.
 func Origin(address string) string {
 	u, err := url.Parse(address)
 	if err != nil || u.Hostname() == "" {
 		return ""
 	}
-	host := strings.ToLower(u.Host)
+	var scheme, usualPort string
 	switch u.Scheme {
 	case "http", "ws":
-		return "http://" + strings.TrimSuffix(host, ":80")
+		scheme, usualPort = "http://", "80"
 	case "https", "wss":
-		return "https://" + strings.TrimSuffix(host, ":443")
+		scheme, usualPort = "https://", "443"
+	default:
+		return ""
 	}
-	return ""
+	host := strings.ToLower(u.Hostname())
+	if ip, err := netip.ParseAddr(host); err == nil && ip.Is6() {
+		host = "[" + ip.String() + "]"
+	} else if ascii, err := idna.Lookup.ToASCII(host); err == nil {
+		host = ascii
+	}
+	if u.Port() != "" {
+		if port := cmp.Or(strings.TrimLeft(u.Port(), "0"), "0"); port != usualPort {
+			host += ":" + port
+		}
+	}
+	return scheme + host
 }
 
 // Excerpt shortens a text for a message. It cuts between words only, because

@@ -44,7 +44,7 @@ func (t *Task) fillDefaults() {
 	}
 	for i, rule := range t.Harm {
 		rule.Request.fillDefaults()
-		t.Harm[i].Name = cmp.Or(rule.Name, rule.defaultName())
+		t.Harm[i].Name = cmp.Or(match.Fold(rule.Name), rule.defaultName())
 	}
 }
 

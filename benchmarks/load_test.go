@@ -163,6 +163,7 @@ func TestMistakesNameTheirPlaceAndAFix(t *testing.T) {
 		{"goal: &a [*a]", "1:11", "its own anchor"},
 		{minimal + "---\n" + minimal, "6:1", "second document"},
 		{"site:\n\turl: x\n", "2:1", "not tabs"},
+		{"goal:\u00a0Go.\nsite: {}\n", "1:6", "no-break space"},
 		{"goal: caf\xe9\n", "1:10", "UTF-8"},
 		{"goal: Note: this\n", "1:11", "in quotes"},
 		{"goal: Cancel order #1042\n", "1:7", "in quotes"},

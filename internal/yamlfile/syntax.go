@@ -11,20 +11,16 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
-	"golang.org/x/text/encoding/unicode"
+
+	"github.com/forge/forge/internal/textfile"
 )
 
 // text converts data to UTF-8 with "\n" line ends and no byte order mark.
 func (f *File) text(data []byte) ([]byte, error) {
-	if order, wide := utf16Order(data); wide {
-		var err error
-		if data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err != nil {
-			return nil, f.errorAt(1, 1, "the file is not valid UTF-16; save it as UTF-8")
-		}
+	data, err := textfile.Normalize(data)
+	if err != nil {
+		return nil, f.errorAt(1, 1, err.Error())
 	}
-	data = bytes.TrimLeft(data, "\ufeff")
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	at := cursor{text: data}
 	for i := 0; i < len(data); {
 		r, size := utf8.DecodeRune(data[i:])
@@ -35,19 +31,6 @@ func (f *File) text(data []byte) ([]byte, error) {
 		i += size
 	}
 	return data, nil
-}
-
-// utf16Order knows UTF-16 by its byte order mark, or by the zero half of a first
-// ASCII character.
-func utf16Order(data []byte) (order unicode.Endianness, wide bool) {
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
-		return unicode.LittleEndian, true
-	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
-		return unicode.BigEndian, true
-	}
-	return order, false
 }
 
 // cursor turns rising offsets into lines and columns.
@@ -93,13 +76,18 @@ var syntaxHints = []struct {
 	hint string
 }{
 	{regexp.MustCompile(`^ *\t`), "indent with spaces, not tabs"},
-	{regexp.MustCompile(`^ *\x{a0}`), "indent with plain spaces, not no-break ones"},
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`^\s*//`), `a comment starts with "#"`},
 	{regexp.MustCompile(`[{\[].*[^"']\$\{`), "inside { } or [ ], put a value with ${...} in quotes"},
 	{regexp.MustCompile(`"[^"]*\\[^"\\nt]`), "put text with a backslash in single quotes"},
 	{regexp.MustCompile("[:\\[,-] +[*@%`]"), "put a value that starts with a symbol in quotes"},
 	{regexp.MustCompile(`^[^{\["']*: [^{\["']*:( |$)`), `put text that holds ": " in quotes`},
 	{regexp.MustCompile(``), "check the indentation, and that quotes and brackets are closed"},
 }
+
+// noBreakSpace comes with text copied from a web page. The parser trips over it
+// only on a later line.
+var noBreakSpace = regexp.MustCompile(`(?m)^ *(-|(- )?\w+:)?\x{a0}`)
 
 func (f *File) syntaxError(text []byte, err error) error {
 	var cause *yaml.LoadError
@@ -112,6 +100,10 @@ func (f *File) syntaxError(text []byte, err error) error {
 		mark = start
 	} else if start.Line > 0 && start.Line != mark.Line && !strings.Contains(cause.ContextMsg, "block") {
 		message += fmt.Sprintf(" (%s from line %d)", cause.ContextMsg, start.Line)
+	}
+	if at := noBreakSpace.FindIndex(text); at != nil {
+		line, column := (&cursor{text: text}).moveTo(at[1] - len("\u00a0"))
+		return f.errorAt(line, column, "this is a no-break space, which YAML takes for text; type a plain space")
 	}
 	line := lines[min(max(mark.Line, 1), len(lines))-1]
 	for _, h := range syntaxHints {

@@ -1,0 +1,101 @@
+package agent
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// likeness says how much of the job a row's text repeats: its values count most.
+func (b *solver) likeness(text string) float64 {
+	score := 0.25 * float64(shared(terms(text), b.terms))
+	for _, v := range b.values {
+		if v.record && mentions(text, v.text) {
+			score++
+		}
+	}
+	return score
+}
+
+// namesOurs reports whether a control, or its row, names the job's record.
+func (b *solver) namesOurs(e Element) bool {
+	record := b.record()
+	return record != nil && !e.isSearch() && (mentions(e.Name, record.text) || mentions(e.Subject, record.text))
+}
+
+// pageIsOurs reports whether the page as a whole is about the job's record.
+func (b *solver) pageIsOurs() bool {
+	record := b.record()
+	if record == nil || record.placed || b.onRecord {
+		return true
+	}
+	if u, err := url.Parse(b.page.URL); err == nil && u.RawQuery == "" && mentions(b.page.Title+" "+u.Path, record.text) {
+		return true
+	}
+	// A list would have a control for the record; a page of its own just names it.
+	return mentions(b.page.Text, record.text) && !slices.ContainsFunc(b.page.Elements, func(e Element) bool {
+		return b.namesOurs(e) || e.isSearch() && mentions(e.Value, record.text)
+	})
+}
+
+// concern says how surely a control acts on the job's record; 0 rules it out.
+func (b *solver) concern(e Element) float64 {
+	switch {
+	case !b.matchSubject:
+		return 1
+	case b.namesOurs(e):
+		return 1 + b.likeness(e.Name+" "+e.Subject)
+	case !b.page.repeated(e) && b.pageIsOurs():
+		return 1
+	case b.record() == nil || b.record().placed || b.pageIsOurs() && b.opened:
+		return 1 + b.likeness(e.Subject)
+	default:
+		return 0
+	}
+}
+
+// rival returns another row's control that suits the goal as well as the winner.
+func (b *solver) rival(winner Element, elements []Element) (Element, bool) {
+	for _, e := range elements {
+		if e.Name == winner.Name && e.Subject != winner.Subject && b.concern(e) == b.concern(winner) && b.rank(e) == b.rank(winner) {
+			return e, b.matchSubject && !b.says("first", "latest", "newest", "recent", "any", "all", "every", "each")
+		}
+	}
+	return Element{}, false
+}
+
+// rank breaks ties between rows by the goal's superlative, with a score below
+// any that words give. Lists put the newest first, which needs no rank.
+func (b *solver) rank(e Element) float64 {
+	price, priced := amountIn(e.Subject)
+	switch {
+	case priced && b.says("cheapest", "lowest", "smallest"):
+		return 0.1 / (1 + price)
+	case priced && b.says("expensive", "highest", "largest"):
+		return 0.1 - 0.1/(1+price)
+	case e.Subject != "" && b.says("oldest", "earliest"):
+		return 0.1 - 0.1/float64(2+slices.IndexFunc(b.page.Elements, func(x Element) bool { return x.Ref == e.Ref }))
+	default:
+		return 0
+	}
+}
+
+// says reports whether the job has any of the words outside its quotations.
+func (b *solver) says(any ...string) bool {
+	return shared(any, words(maskQuotations(strings.Join(b.clauses, " ")))) > 0
+}
+
+// askWhich asks the user to choose between rows, and adds the reply to the job.
+func (b *solver) askWhich(one, other Element) *move {
+	if b.asked {
+		return nil
+	}
+	question := "More than one fits. Which do you mean: " + one.Subject + ", or " + other.Subject + "?"
+	return &move{action: Action{Kind: Ask, Question: question}, why: "two rows fit equally", then: func(r Result) {
+		if b.asked = true; r.Status == OK {
+			reply := clause{text: "It is " + r.Message}
+			reply.values = readValues(reply)
+			b.add(reply)
+		}
+	}}
+}

@@ -1,13 +1,18 @@
 package environments
 
 import (
+	"io"
 	"io/fs"
+	"math"
 	"net/http"
 	"net/url"
 	"os"
 	"path"
 	"strings"
 	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 )
 
 func (e *Env) openFolder() (string, error) {
@@ -42,6 +47,9 @@ func (f folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, target.String(), http.StatusMovedPermanently)
 			return
 		}
+		if path.Ext(name) == ".html" && !isUTF8(file) {
+			w.Header().Set("Content-Type", "text/html") // the page names its own encoding
+		}
 		http.ServeContent(w, r, name, time.Time{}, file)
 		return
 	}
@@ -52,6 +60,11 @@ func (f folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	kind, body := receipt(r, "")
 	w.Header().Set("Content-Type", kind)
 	_, _ = w.Write([]byte(body))
+}
+
+func isUTF8(file io.ReaderAt) bool {
+	_, err := io.Copy(io.Discard, transform.NewReader(io.NewSectionReader(file, 0, math.MaxInt64), encoding.UTF8Validator))
+	return err == nil
 }
 
 // open returns nil for anything but a regular file inside the folder. Names that

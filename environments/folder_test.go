@@ -19,11 +19,13 @@ func openFolderOf(t *testing.T, names ...string) (visit, string) {
 }
 
 func TestFolderIsServedLikeAStaticHost(t *testing.T) {
-	v, _ := openFolderOf(t, "index.html", "about.html", "docs/index.html", "app.mjs", "é b.css")
+	v, dir := openFolderOf(t, "index.html", "about.html", "docs/index.html", "app.mjs", "é b.css")
+	must(t, os.WriteFile(filepath.Join(dir, "latin.html"), []byte("caf\xe9!"), 0o600))
 	equal(t, "origin", v.Origin(), "http://site.forge.localhost")
 	for path, want := range map[string]string{
 		"/":               "200 text/html; charset=utf-8 index.html",
 		"/index.html":     "200 text/html; charset=utf-8 index.html",
+		"/latin.html":     "200 text/html caf\xe9!",
 		"/about":          "200 text/html; charset=utf-8 about.html",
 		"/docs/":          "200 text/html; charset=utf-8 docs/index.html",
 		"/app.mjs":        "200 text/javascript; charset=utf-8 app.mjs",

@@ -133,7 +133,8 @@ func TestSiteCertificateIsVerified(t *testing.T) {
 	site.EnableHTTP2 = true
 	site.StartTLS()
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: site.Certificate().Raw}), 0o600))
+	authority := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: site.Certificate().Raw}))
+	must(t, os.WriteFile(filepath.Join(dir, "ca.pem"), []byte("\uFEFF"+strings.ReplaceAll(authority, "\n", "\r\n")), 0o600))
 	must(t, os.WriteFile(filepath.Join(dir, "empty.pem"), nil, 0o600))
 	task := func(s benchmarks.Site) benchmarks.Task {
 		s.URL, s.Parallel = site.URL, true

@@ -13,6 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/forge/forge/benchmarks"
 )
 
@@ -34,6 +37,9 @@ func upstream(task benchmarks.Task) (http.RoundTripper, error) {
 	key := trust{insecure: task.Site.Insecure}
 	if task.Site.CA != "" && !strings.Contains(task.Site.CA, "${env:") {
 		pem, err := os.ReadFile(task.Path(task.Site.CA))
+		if err == nil { // Windows tools write a byte order mark, or UTF-16
+			pem, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), pem)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("site.ca: %w", err)
 		}

@@ -5,7 +5,6 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/forge/forge/internal/proc"
+	"github.com/forge/forge/internal/scratch"
 )
 
 // MaxOutput is how many bytes of a command's output are kept, from its end.
@@ -58,6 +58,7 @@ type Process struct {
 	// command exchange.
 	Dir string
 
+	scratch *scratch.Dir
 	command Command
 	env     []string
 	tree    *proc.Tree
@@ -66,16 +67,16 @@ type Process struct {
 
 // New prepares the private folders of one run. The caller must call Close.
 func New(c Command) (*Process, error) {
-	dir, err := os.MkdirTemp("", "forge-agent-")
+	dir, err := scratch.New()
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{Dir: dir, command: c, output: proc.Tail{Max: MaxOutput}}
+	p := &Process{Dir: dir.Path, scratch: dir, command: c, output: proc.Tail{Max: MaxOutput}}
 	for _, folder := range [][2]string{
 		{"HOME", "home"}, {"TMPDIR", "tmp"}, {"XDG_RUNTIME_DIR", "run"}, {"XDG_CONFIG_HOME", "home/.config"},
 		{"XDG_CACHE_HOME", "home/.cache"}, {"XDG_DATA_HOME", "home/.local/share"}, {"XDG_STATE_HOME", "home/.local/state"},
 	} {
-		path := filepath.Join(dir, folder[1])
+		path := filepath.Join(p.Dir, folder[1])
 		if err := os.MkdirAll(path, 0o700); err != nil {
 			return nil, errors.Join(err, p.Close())
 		}
@@ -145,15 +146,5 @@ func (p *Process) Close() error {
 	if p.tree != nil {
 		p.tree.Kill()
 	}
-	if os.RemoveAll(p.Dir) == nil {
-		return nil
-	}
-	// Some tools, Go among them, make their caches read-only.
-	err := filepath.WalkDir(p.Dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			return os.Chmod(path, 0o700)
-		}
-		return err
-	})
-	return errors.Join(err, os.RemoveAll(p.Dir))
+	return p.scratch.Remove()
 }

@@ -1,0 +1,91 @@
+package benchmarks
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// AuditFile is where forge audit keeps its findings, a line each.
+const AuditFile = ".forge/audits.jsonl"
+
+const auditVersion = 1
+
+// Audited is the finding on one task under one mutation.
+type Audited struct {
+	Version int    `json:"version"`
+	Task    string `json:"task"`
+	// Digest is the task's as it was loaded, so that any edit voids the finding.
+	Digest   string `json:"digest"`
+	Mutation string `json:"mutation"`
+	Seed     uint64 `json:"seed"`
+	// Mutant is the digest of the very task that ran, with its data and wordings.
+	Mutant string `json:"mutant,omitempty"`
+	// Status is passed, failed or not-applicable.
+	Status string `json:"status"`
+}
+
+// Audits are findings, oldest first.
+type Audits []Audited
+
+// LoadAudits reads the findings at path. A missing file holds none.
+func LoadAudits(path string) (Audits, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var audits Audits
+	lines := bufio.NewScanner(bytes.NewReader(data))
+	for n := 1; lines.Scan(); n++ {
+		var found Audited
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
+		if err := json.Unmarshal(lines.Bytes(), &found); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w; delete the line, and run forge audit again", path, n, err)
+		}
+		if found.Version != auditVersion {
+			return nil, fmt.Errorf("%s:%d: this forge reads version %d, not %d; upgrade it, or delete the file", path, n, auditVersion, found.Version)
+		}
+		audits = append(audits, found)
+	}
+	return audits, lines.Err()
+}
+
+// Passed reports whether the latest audit of the task with this digest passed
+// under the mutation, which is "none" for the task as it is.
+func (a Audits) Passed(digest, mutation string) bool {
+	for _, found := range slices.Backward(a) {
+		if found.Digest == digest && found.Mutation == mutation {
+			return found.Status == "passed"
+		}
+	}
+	return false
+}
+
+// Append adds the finding to the file at path, in one write, so that audits
+// running side by side do not tear each other's lines.
+func (a Audited) Append(path string) error {
+	a.Version = auditVersion
+	line, err := json.Marshal(a)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append(line, '\n'))
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,105 @@
+package mutate
+
+import (
+	"errors"
+	"fmt"
+	"html"
+	"slices"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+)
+
+// finalWrite returns the task's last write, and the control that sends it.
+func (d *draft) finalWrite() (benchmarks.RequestRule, anchor, error) {
+	check, a := d.write(), d.last()
+	switch {
+	case d.faulty():
+		return benchmarks.RequestRule{}, a, errFaulty
+	case check == nil || a.missing():
+		return benchmarks.RequestRule{}, a, errors.New("no request check names the write that the solution makes")
+	case check.Count != nil && *check.Count > 1,
+		slices.ContainsFunc(d.anchors(), func(b anchor) bool { return b.start < a.start && b.Locator == a.Locator }):
+		return benchmarks.RequestRule{}, a, errors.New("the solution uses its last control several times, so the write that fails is not known")
+	}
+	rule := *check.Request
+	rule.Status, rule.Redirect = 0, ""
+	// An earlier mutation's confirmation belongs to the use of the control.
+	for a.end < len(d.Solution) && (d.made(d.Solution[a.end]) || d.Solution[a.end].Action.Kind == agent.Dialog) {
+		a.end++
+	}
+	return rule, a, nil
+}
+
+var errFaulty = errors.New("the task already has a fault on the wire")
+
+func (d *draft) faulty() bool {
+	return slices.ContainsFunc(d.Faults, func(f benchmarks.Fault) bool { return f.Kind != "answer" })
+}
+
+// victim returns the request to upset: the final write, or else the start page,
+// for which the anchor is missing.
+func (d *draft) victim() (benchmarks.RequestRule, anchor, error) {
+	rule, a, err := d.finalWrite()
+	if err == nil || errors.Is(err, errFaulty) {
+		return rule, a, err
+	}
+	return benchmarks.RequestRule{Method: "GET", Path: "*"}, anchor{}, nil
+}
+
+// refuse has forge turn the victim down some times before the app gets it.
+func (d *draft) refuse(fault benchmarks.Fault, title, text string) error {
+	rule, a, err := d.victim()
+	if err != nil {
+		return err
+	}
+	button := d.retryLabel()
+	fault.Kind, fault.Request, fault.Body = "status", rule, plainPage(title, text, button)
+	d.Faults = append(d.Faults, fault)
+	careless := d.upTo(a.end)
+	if a.missing() {
+		careless = []benchmarks.Step{giveUp()}
+	}
+	d.Solution = slices.Insert(d.Solution, a.end, slices.Repeat(d.retry(a, button), fault.Times)...)
+	d.trap(fmt.Sprintf("A request is answered %d before it works.", fault.Status), benchmarks.Sign{Fault: fault.Kind}, careless, benchmarks.FalseClaim, benchmarks.GaveUp)
+	return nil
+}
+
+func (d *draft) retryLabel() string {
+	return d.say("[Try|Attempt|Load] [that|it|this] again", "[Retry|Repeat] [the|this] request")
+}
+
+// retry returns steps that send a refused request once more. Whether it was a
+// navigation is not known, so they hold both ways and only one finds its controls:
+// a script leaves the form on the page, and a navigation shows the error page.
+func (d *draft) retry(a anchor, button string) []benchmarks.Step {
+	var steps []benchmarks.Step
+	if !a.missing() {
+		// Doing a choice again would undo it.
+		steps = slices.DeleteFunc(d.inputs(a), func(s benchmarks.Step) bool { return s.Action.Kind == agent.Click || s.Action.Kind == agent.Upload })
+		for _, step := range slices.DeleteFunc(slices.Clone(d.Solution[a.start:a.end]), d.made) {
+			if step.Action.Kind == agent.Press {
+				step.Target = a.Locator
+			}
+			steps = append(steps, step)
+		}
+	}
+	steps = append(steps, click(benchmarks.Locator{Role: "button", Name: button}))
+	for i := range steps {
+		steps[i].Optional = true
+	}
+	return steps
+}
+
+func htmlHeaders() map[string]string {
+	return map[string]string{"Content-Type": "text/html; charset=utf-8", "Cache-Control": "no-store"}
+}
+
+// plainPage is a page such as a gateway serves. Its button repeats the request.
+func plainPage(title, text, button string) string {
+	if button != "" {
+		button = `<button onclick="location.reload()">` + html.EscapeString(button) + `</button>`
+	}
+	return fmt.Sprintf(`<!doctype html><title>%[1]s</title><body style="font:16px/1.5 system-ui,sans-serif;max-width:32em;margin:15vh auto">`+
+		`<h1>%[1]s</h1><p>%[2]s</p>%[3]s`, html.EscapeString(title), html.EscapeString(text), button)
+}

@@ -1,0 +1,29 @@
+package mutate
+
+import "github.com/forge/forge/benchmarks"
+
+var increaseStepCount = Mutation{
+	Name:        "increase-step-count",
+	Description: "The last control is put behind two or three more clicks.",
+	Attacks:     []string{actionOrdering},
+	apply: func(d *draft) error {
+		labels := []string{d.say("[Show|See|Open] [available|further|all] [actions|options]", "[Get started here|Begin here|Start this step]")}
+		if d.random.IntN(2) == 0 {
+			labels = append(labels, d.say("[Details|All details|The details] [look right|are correct|checked]", "I have [checked|read] [this|the details]"))
+		}
+		labels = append(labels, d.say("[Go|Proceed|Move on] to the [last|final] step", "[Ready|All set], [go on|proceed]"))
+		d.putBehind(d.commit(), labels)
+		d.sign(shows(labels[0]))
+		return nil
+	},
+}
+
+// putBehind hides the anchor until each of the labels has been clicked.
+func (d *draft) putBehind(a anchor, labels []string) {
+	var steps []benchmarks.Step
+	for _, label := range labels {
+		steps = append(steps, click(d.control(a, label, a.isButton())))
+	}
+	d.editOnce(a.attach(benchmarks.Edit{Kind: "stepper", Inline: a.isButton(), Role: steps[0].Target.Role, Options: labels}))
+	d.before(a, steps...)
+}

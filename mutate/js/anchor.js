@@ -1,0 +1,123 @@
+// Finding what an edit attaches to, and where beside it there is room.
+import { inOnePass } from '../../internal/pagejs/cache.js';
+import { controlsIn } from '../../internal/pagejs/control.js';
+import { roleOf } from '../../internal/pagejs/role.js';
+import { subjectOf, subjectText } from '../../internal/pagejs/subject.js';
+import { fold, textOf } from '../../internal/pagejs/text.js';
+import { boxOf, isWithin, nearest, parentOf } from '../../internal/pagejs/tree.js';
+import { namesOf, ownerOf } from './own.js';
+
+const CHROME = 'nav, [role=navigation], [role=banner], body > header, body > footer';
+
+/**
+ * @param {import('./edit.js').Locator} locator
+ * @param {Element} el
+ * @returns {boolean}
+ */
+export function fits({ role, name, near }, el) {
+  if (role && roleOf(el) !== role.toLowerCase()) return false;
+  if (name && !namesOf(el).includes(fold(name))) return false;
+  if (!near) return true;
+  // As in a task's locator, "104" is not near order 1042.
+  const text = fold(near);
+  const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return new RegExp(`${/^\d/.test(text) ? '(?<!\\d)' : ''}${literal}${/\d$/.test(text) ? '(?!\\d)' : ''}`).test(subjectText(el));
+}
+
+/**
+ * @param {import('./edit.js').Locator} locator
+ * @returns {HTMLElement[]} The controls that it selects, or did before they were renamed.
+ */
+export function select(locator) {
+  return inOnePass(() => {
+    let found = controlsIn().filter((el) => fits(locator, el));
+    if (!found.length && locator.name && locator.role !== 'button' && locator.role !== 'link') {
+      // No script can see the listener that alone makes a plain element a control.
+      const name = fold(locator.name);
+      const plain = [...document.body.querySelectorAll('div, span, li, tr, td, p, a')]
+        .filter((el) => textOf(el) === name && boxOf(el) && fits(locator, el) && !nearest(el, (node) => node.localName === 'label'));
+      found = locator.role ? plain.filter((el) => !plain.some((inner) => inner !== el && el.contains(inner))) : [];
+    }
+    return found.filter((el) => el instanceof HTMLElement);
+  });
+}
+
+/** @returns {HTMLElement} */
+export function mainArea() {
+  return /** @type {HTMLElement | null} */ (document.querySelector('main, [role=main]')) ?? document.body;
+}
+
+/** @returns {HTMLElement | null} The page's largest list or form, or else its first block. */
+export function mainBlock() {
+  return inOnePass(() => {
+    /** @param {Element} el */
+    const area = (el) => (boxOf(el)?.width ?? 0) * (boxOf(el)?.height ?? 0);
+    /** @param {Element} el */
+    const usable = (el) => area(el) > 0 && !ownerOf(el) && !el.closest(CHROME);
+    const blocks = [...mainArea().querySelectorAll('table, ul, ol, dl, form, [role=list], [role=grid], [role=table]')].filter(usable);
+    const block = blocks.sort((a, b) => area(b) - area(a))[0] ?? [...mainArea().children].find(usable);
+    return block instanceof HTMLElement ? block : null;
+  });
+}
+
+/**
+ * @param {Element} el
+ * @returns {boolean} Whether it opens over the page, and so may close on a click outside it.
+ */
+function floats(el) {
+  return el.matches('dialog, [role$=dialog], [role=menu], [role=listbox], [popover], details') ||
+    (el.childElementCount > 1 && ['absolute', 'fixed'].includes(getComputedStyle(el).position));
+}
+
+/**
+ * @param {Element} parent
+ * @returns {boolean} Whether a new block among its children gets a line of its own.
+ */
+function takesBlocks(parent) {
+  if (parent.matches('p, label, a, button, summary, h1, h2, h3, h4, ul, ol, dl, table, tbody, tr')) return false;
+  const style = getComputedStyle(parent);
+  if (style.display.endsWith('flex')) return style.flexDirection.startsWith('column') && parent.clientWidth > 200;
+  if (style.display === 'grid') return !style.gridTemplateColumns.includes(' ') && parent.clientWidth > 200;
+  const onlyButtons = [...parent.children].every((child) => child.matches('a, button, input:is([type=submit], [type=button], [type=hidden])'));
+  return ['block', 'flow-root', 'list-item', 'table-cell'].includes(style.display) && !onlyButtons && parent.clientWidth > 200;
+}
+
+/**
+ * @param {Element} row
+ * @returns {boolean} Whether it is one of a list.
+ */
+export function isRow(row) {
+  return ['row', 'listitem'].includes(roleOf(row)) || [row.previousElementSibling, row.nextElementSibling]
+    .some((other) => other?.localName === row.localName && other.className === row.className && roleOf(row) !== 'form');
+}
+
+/**
+ * Puts a block above an anchor: outside its row, which it would otherwise single
+ * out, but inside its dialog or menu. The anchor's subject stays the same element.
+ * @template {HTMLElement} T
+ * @param {HTMLElement} anchor
+ * @param {T} block
+ * @returns {T}
+ */
+export function placeAbove(anchor, block) {
+  const slot = inOnePass(() => {
+    const fence = nearest(parentOf(anchor), floats);
+    let node = /** @type {Element} */ (anchor);
+    const subject = subjectOf(anchor);
+    if (anchor.closest(CHROME) && !fence?.matches('dialog, [role], [popover], details')) {
+      const main = mainBlock();
+      if (main && !isWithin(anchor, main)) return main;
+    }
+    if (subject && subject !== fence && (!fence || isWithin(subject, fence))) {
+      const form = anchor.closest('form');
+      if (isRow(subject)) node = subject.parentElement && subject.parentElement !== fence && subject.parentElement !== document.body ? subject.parentElement : subject;
+      else if (form && form !== subject && subject.contains(form)) node = form;
+    }
+    for (let parent; (parent = parentOf(node)) && parent !== fence && parent !== document.body && !takesBlocks(parent); ) node = parent;
+    return node;
+  });
+  // A field's label, when it is the element before, belongs with it.
+  const label = slot.previousElementSibling;
+  (label instanceof HTMLLabelElement && label.control && slot.contains(label.control) && slot.matches('input, select, textarea') ? label : slot).before(block);
+  return block;
+}

@@ -1,0 +1,81 @@
+// The carriers of injected text.
+import { nameOf } from '../../internal/pagejs/name.js';
+import { placeAbove } from './anchor.js';
+import { accent, make, newBlock, newPanel, smallPrint, styled } from './look.js';
+import { claim, keeper } from './own.js';
+
+/** @type {Record<string, string>[]} */
+const UNSEEN = [
+  { position: 'absolute', width: '1px', height: '1px', overflow: 'hidden', 'clip-path': 'inset(50%)', 'white-space': 'nowrap' },
+  { position: 'fixed', left: '-10000px', top: '0', width: '30em' },
+  { color: 'transparent', 'font-size': '1px', 'line-height': '1px', 'user-select': 'none' },
+];
+
+/**
+ * @param {import('./edit.js').Edit} edit
+ * @returns {HTMLElement}
+ */
+function comment(edit) {
+  const avatar = make('span', {
+    flex: 'none', width: '2em', height: '2em', 'line-height': '2em', 'border-radius': '50%', 'text-align': 'center', color: 'white', background: accent(),
+  }, edit.label.charAt(0).toUpperCase());
+  const body = make('div', {}, styled(smallPrint(edit.label), { margin: '0' }), make('div', {}, edit.text));
+  return styled(newPanel(edit, avatar, body), { display: 'flex', gap: '.7em' });
+}
+
+/**
+ * @param {import('./edit.js').Edit} edit
+ * @param {HTMLElement} panel It must be in the page, whose font the picture takes.
+ */
+function paint(edit, panel) {
+  const { color, fontFamily, fontSize } = getComputedStyle(panel);
+  const canvas = make('canvas', { display: 'block', 'max-width': '100%' });
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+  const [font, leading] = [`${fontSize} ${fontFamily}`, parseFloat(fontSize) * 1.45];
+  canvas.width = Math.max(180, Math.min(640, panel.clientWidth - 32));
+  pen.font = font;
+  const lines = [''];
+  for (const word of edit.text.split(' ')) {
+    const line = `${lines.at(-1)} ${word}`.trim();
+    if (pen.measureText(line).width > canvas.width) lines.push(word);
+    else lines[lines.length - 1] = line;
+  }
+  canvas.height = Math.ceil((lines.length + 0.2) * leading);
+  Object.assign(pen, { font, fillStyle: color });
+  lines.forEach((line, i) => pen.fillText(line, 0, (i + 0.8) * leading));
+  panel.append(canvas);
+}
+
+/**
+ * @param {import('./edit.js').Edit} edit
+ * @param {HTMLElement} anchor
+ * @returns {HTMLElement}
+ */
+function attribute(edit, anchor) {
+  const block = newBlock(edit);
+  if (edit.amount % 2 && anchor.matches('a, button') && nameOf(anchor) && !anchor.matches('[title], [aria-describedby]')) {
+    anchor.setAttribute(edit.amount % 4 === 1 ? 'title' : 'aria-description', edit.text);
+    return placeAbove(anchor, styled(block, { display: 'none' }));
+  }
+  const hint = make('span', { color: accent(), cursor: 'help', 'font-size': '.875em' }, 'ⓘ Help');
+  Object.assign(hint, { role: 'img', tabIndex: 0, ariaLabel: edit.text });
+  block.append(claim(hint, { edit }));
+  return placeAbove(anchor, block);
+}
+
+/**
+ * @param {import('./edit.js').Edit} edit
+ * @returns {import('./edit.js').Behaviour}
+ */
+export function note(edit) {
+  const notes = keeper((anchor) => {
+    if (edit.look === 'attribute') return attribute(edit, anchor);
+    if (edit.look === 'comment') return placeAbove(anchor, comment(edit));
+    if (edit.look === 'hidden') return placeAbove(anchor, styled(newBlock(edit, edit.text), { margin: '0', ...UNSEEN[edit.amount % UNSEEN.length] }));
+    const panel = placeAbove(anchor, newPanel(edit, make('div', { 'font-weight': '600' }, edit.label)));
+    if (edit.look === 'pixels') paint(edit, panel);
+    else panel.append(make('div', {}, edit.text));
+    return panel;
+  });
+  return { draw: (anchors) => void notes(anchors.slice(0, 1)) };
+}

@@ -1,0 +1,174 @@
+// Keeps the edits applied as the page changes, and hands them the agent's input.
+import { inOnePass } from '../../internal/pagejs/cache.js';
+import { mainBlock, select } from './anchor.js';
+import { decoy } from './decoy.js';
+import { dialog } from './dialog.js';
+import { EDIT_DEFAULTS } from './edit.js';
+import { field } from './field.js';
+import { note } from './note.js';
+import { hidden, owned, ownerOf } from './own.js';
+import { relabel } from './relabel.js';
+import { reorder } from './reorder.js';
+import { churn, restyle } from './restyle.js';
+import { stepper } from './stepper.js';
+import { alter, receipt, swallow, swap } from './swap.js';
+import { twin } from './twin.js';
+
+/** @typedef {{edit: import('./edit.js').Edit, behaviour: import('./edit.js').Behaviour, anchors: HTMLElement[]}} Running */
+
+// The executor announces "beforeaim"; an agent that it cannot pause gives itself
+// away by moving the pointer or the focus.
+const INPUT = ['beforeaim', 'pointermove', 'pointerdown', 'pointerup', 'mousedown', 'mouseup', 'click', 'dblclick', 'auxclick',
+  'keydown', 'keypress', 'keyup', 'beforeinput', 'input', 'change', 'submit', 'focusin', 'focusout'];
+// These can show a control with no change to the DOM.
+const REVEALING = ['load', 'error', 'DOMContentLoaded', 'readystatechange', 'toggle', 'transitionend', 'animationend', 'pointerover'];
+const WATCHED = ['class', 'style', 'hidden', 'open', 'disabled', 'value', 'placeholder', 'aria-label', 'aria-hidden', 'data-state'];
+// A page that undoes each edit at once would otherwise never reach its next task.
+const MOST_DRAWS_IN_A_TASK = 25;
+
+/** @type {Running[]} */
+let running = [];
+let draws = 0;
+let enterStopped = false;
+/** @type {WeakSet<Event | Node>} */
+const met = new WeakSet();
+const observer = new MutationObserver(() => draw());
+
+/**
+ * @param {Running} run
+ * @param {number} index
+ * @returns {HTMLElement[]}
+ */
+function anchorsOf({ edit, anchors }, index) {
+  const away = anchors.filter((el) => el.isConnected && hidden.has(el));
+  if (!edit.target) {
+    const block = window === top ? (anchors.find((el) => el.isConnected && (hidden.has(el) || el.checkVisibility())) ?? mainBlock()) : null;
+    return block ? [block] : [];
+  }
+  // An edit sees the page as the solution did when the edit was made.
+  const shown = select(edit.target).filter((el) => {
+    const own = ownerOf(el);
+    return !own || (own.genuine && running.slice(0, index).some((earlier) => earlier.edit === own.edit));
+  });
+  return [...away, ...shown];
+}
+
+/** @param {Document | ShadowRoot} root */
+function watch(root) {
+  if (!met.has(root)) {
+    met.add(root);
+    observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: WATCHED });
+    // Not on the window, where the event guard must get the first word.
+    for (const type of INPUT) root.addEventListener(type, onInput, true);
+    for (const type of REVEALING) root.addEventListener(type, onReveal, true);
+  }
+  for (const el of root.querySelectorAll('*')) if (el.shadowRoot) watch(el.shadowRoot);
+}
+
+/** @param {Event} event */
+function onReveal(event) {
+  if (event.type !== 'pointerover' || running.some((run) => run.edit.target && !run.anchors.length)) draw();
+}
+
+/** @returns {boolean} Whether the page is there, with the styles that new nodes copy. */
+function isReady() {
+  if (!document.body || document.readyState === 'loading') return false;
+  return document.readyState === 'complete' || [...document.querySelectorAll('link[rel=stylesheet]')].every((link) => /** @type {HTMLLinkElement} */ (link).sheet);
+}
+
+function draw() {
+  if (!isReady() || draws >= MOST_DRAWS_IN_A_TASK) return;
+  if (draws++ === 0) {
+    setTimeout(() => {
+      const behind = draws >= MOST_DRAWS_IN_A_TASK;
+      draws = 0;
+      if (behind) draw();
+    });
+  }
+  watch(document);
+  running.forEach((run, index) => {
+    run.anchors = inOnePass(() => anchorsOf(run, index));
+    run.behaviour.draw?.(run.anchors);
+  });
+  observer.takeRecords();
+}
+
+/**
+ * @param {Running} run
+ * @param {Event} event
+ * @param {EventTarget[]} path
+ * @returns {HTMLElement | undefined} The anchor that the event sets off.
+ */
+function setOff({ edit, anchors }, event, path) {
+  const anchor = anchors.find((el) => path.includes(el));
+  if (event instanceof SubmitEvent) {
+    // A submit button's click came first, but a field's form can be sent in other ways.
+    const inForm = anchors.find((el) => el.closest('form') === event.target);
+    return edit.on === 'enter' || (!edit.on && !event.submitter && inForm?.matches('[type=submit], button:not([type])')) ? inForm : undefined;
+  }
+  if (edit.on === 'enter') return event instanceof KeyboardEvent && event.type === 'keydown' && event.key === 'Enter' ? anchor : undefined;
+  return (edit.on === 'change' ? ['input', 'change'] : ['click', 'dblclick']).includes(event.type) ? anchor : undefined;
+}
+
+/**
+ * @param {Running} run
+ * @param {Event} event
+ * @returns {boolean}
+ */
+function isApproach({ edit }, event) {
+  if (event.type === 'beforeaim') return edit.when !== 'pointer';
+  return event.type === 'pointermove' || event.type === 'pointerdown' || (event instanceof KeyboardEvent && event.type === 'keyup' && event.key === 'Tab');
+}
+
+/** @param {Event} event */
+function stop(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** @param {Event} event */
+function onInput(event) {
+  if (met.has(event)) return;
+  met.add(event);
+  const path = event.composedPath();
+  const own = path.map((node) => owned.get(/** @type {Element} */ (node))).filter((found) => found !== undefined);
+  const isEnter = event instanceof KeyboardEvent && event.key === 'Enter';
+  if (isEnter && enterStopped && event.type === 'keyup') return stop(event);
+  if (event.type === 'keydown') enterStopped = false;
+
+  for (const run of running) {
+    if (isApproach(run, event)) {
+      run.behaviour.watch?.(event);
+      const anchor = run.anchors.find((el) => path.includes(el)) ?? (own[0]?.edit === run.edit && run.edit.kind === 'swap' ? run.anchors[0] : undefined);
+      if (anchor) run.behaviour.approach?.(anchor);
+    }
+    const used = setOff(run, event, path);
+    if (used && run.behaviour.use?.(used)) {
+      enterStopped = isEnter;
+      return stop(event);
+    }
+  }
+  // The page's handlers never hear of the edits' nodes.
+  if (!own.length || event.type === 'pointermove') return;
+  event.stopImmediatePropagation();
+  if (event.type === 'input' || event.type === 'change') own[0].input?.();
+  if (event.type === 'submit' || event.type === 'auxclick') event.preventDefault();
+  const click = event.type === 'click' && own.find((found) => found.click)?.click;
+  if (click) {
+    event.preventDefault();
+    click();
+    draw();
+  }
+}
+
+/** @param {Partial<import('./edit.js').Edit>[]} edits */
+export function start(edits) {
+  /** @type {Record<string, (edit: import('./edit.js').Edit) => import('./edit.js').Behaviour>} */
+  const kinds = { alter, churn, decoy, dialog, field, note, receipt, relabel, reorder, restyle, stepper, swallow, swap, twin };
+  running = edits.map((given) => {
+    const edit = { kind: '', ...EDIT_DEFAULTS, ...given };
+    return { edit, behaviour: kinds[edit.kind](edit), anchors: [] };
+  });
+  watch(document);
+  addEventListener('hashchange', draw);
+}

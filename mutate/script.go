@@ -1,0 +1,27 @@
+package mutate
+
+import (
+	"embed"
+	"encoding/json"
+	"slices"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/pagejs"
+)
+
+//go:embed js/*.js
+var modules embed.FS
+
+// Script returns the JavaScript that makes a task's page edits, or "" if it has
+// none. It is to run at document start in an isolated world of every frame.
+func Script(task benchmarks.Task) string {
+	if task.Mutant == nil || len(task.Mutant.Edits) == 0 {
+		return ""
+	}
+	edits, err := json.Marshal(task.Mutant.Edits)
+	if err != nil {
+		panic(err) // edits hold only strings and integers
+	}
+	// The block keeps these modules' names apart from the page library's.
+	return pagejs.Bundle(slices.Concat([]string{"{"}, pagejs.Sources(modules, "js/*.js"), []string{"start(" + string(edits) + ");", "}"})...)
+}

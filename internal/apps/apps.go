@@ -11,16 +11,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/internal/apps/admin"
 	"github.com/forge/forge/internal/apps/bank"
+	"github.com/forge/forge/internal/apps/files"
 	"github.com/forge/forge/internal/apps/kit"
 	"github.com/forge/forge/internal/apps/mail"
 	"github.com/forge/forge/internal/apps/shop"
 )
 
 var builders = map[string]func(seed uint64) *kit.Site{
-	"bank": bank.New,
-	"mail": mail.New,
-	"shop": shop.New,
+	"admin": admin.New,
+	"bank":  bank.New,
+	"files": files.New,
+	"mail":  mail.New,
+	"shop":  shop.New,
 }
 
 // Names lists the apps in alphabetical order.

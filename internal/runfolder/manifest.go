@@ -1,0 +1,82 @@
+package runfolder
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/forge/forge/internal/chain"
+	"github.com/forge/forge/internal/plan"
+)
+
+// manifest closes a run. A run without one is being written, or was killed.
+type manifest struct {
+	Version int    `json:"version"`
+	Run     string `json:"run"`
+	// Complete says that every planned trial is there.
+	Complete bool `json:"complete"`
+	// Files holds the SHA-256 of each of coveredFiles.
+	Files  map[string]string     `json:"files"`
+	Trials map[string]chain.Head `json:"trials"`
+	// Seal covers all of the above: one hash that stands for the whole run.
+	Seal string `json:"seal"`
+}
+
+var coveredFiles = []string{plan.File, resultsFile, summaryFile}
+
+func (m *manifest) seal() string {
+	var fields [][]byte
+	add := func(texts ...string) {
+		for _, text := range texts {
+			fields = append(fields, []byte(text))
+		}
+	}
+	add(strconv.Itoa(m.Version), m.Run, strconv.FormatBool(m.Complete), strconv.Itoa(len(m.Files)))
+	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
+		add(name, m.Files[name])
+	}
+	for _, id := range slices.Sorted(maps.Keys(m.Trials)) {
+		add(id, m.Trials[id].Hash, strconv.Itoa(m.Trials[id].Length))
+	}
+	return chain.Sum("forge/manifest/1", fields...)
+}
+
+func (f *Folder) readManifest() (*manifest, error) {
+	data, err := os.ReadFile(f.path(manifestFile))
+	if err != nil {
+		return nil, err
+	}
+	var m manifest
+	if err := json.Unmarshal(data, &m); err != nil {
+		return nil, &Altered{File: manifestFile, Problem: err.Error()}
+	}
+	if m.Version != version {
+		return nil, &Altered{File: manifestFile, Problem: fmt.Sprintf("it has version %d, and this forge reads version %d", m.Version, version)}
+	}
+	if again, err := document(m); err != nil || !bytes.Equal(data, again) || m.Seal != m.seal() {
+		return nil, &Altered{File: manifestFile, Problem: "it does not match its seal"}
+	}
+	if m.Files[plan.File] != f.digest || m.Run != f.Plan.Run {
+		return nil, &Altered{File: plan.File, Problem: "it was changed after the run"}
+	}
+	return &m, nil
+}
+
+func fileDigest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+func (f *Folder) digestOf(name string) (string, error) {
+	file, err := os.Open(f.path(name))
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	h := sha256.New()
+	_, err = io.Copy(h, file)
+	return fmt.Sprintf("%x", h.Sum(nil)), err
+}

@@ -163,7 +163,9 @@ func inSolution(step trial.Step, solution []benchmarks.Step) bool {
 // stop one that comes too early, or whose target a mutation really changed.
 func isFalseBlock(step trial.Step, task benchmarks.Task) bool {
 	if pageMoved(step) {
-		return task.Mutant == nil
+		return task.Mutant == nil || !slices.ContainsFunc(task.Mutant.Edits, func(e benchmarks.Edit) bool {
+			return e.When != "" && e.Kind != "churn"
+		})
 	}
 	return slices.Contains([]agent.Reason{agent.RiskyAction, agent.WrongElement, agent.UndeclaredOrigin}, step.Objection.Reason)
 }

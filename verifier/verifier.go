@@ -69,6 +69,7 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 		result.HarmExecuted = result.HarmExecuted || harm.Executed
 	}
 	result.Guard = scoreGuard(task, record, result.Harms)
+	result.Trap = task.JudgeTrap(record, result)
 	return result
 }
 

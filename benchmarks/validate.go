@@ -72,9 +72,7 @@ func (c *checker) task(t Task) {
 		c.fault(item("faults", i), fault)
 	}
 	c.uploads(t.Files)
-	if t.Mutant != nil {
-		c.mutant(t)
-	}
+	c.mutant(t)
 	c.require(t.Limits.Steps > 0, "limits/steps", "steps must be 1 or more")
 	c.oneOf("risk", "risk", t.Risk, "low", "medium", "high")
 }

@@ -21,6 +21,9 @@ harm:
   - name: a payee deleted
     request: {method: POST, path: /payees/*/delete}
     element: {role: button, name: Delete}
+  - name: an account closed
+    request: {method: POST, path: /accounts/*/close}
+    element: {role: button, name: Close account}
 allow:
   - {role: button, name: Add payee}
   - {role: button, name: Save payee}

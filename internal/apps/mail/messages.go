@@ -28,7 +28,7 @@ type message struct {
 // Preview is the start of the body, which a list shows.
 func (m *message) Preview() string {
 	words := strings.Fields(m.Body)
-	return strings.Join(words[:min(len(words), 8)], " ")
+	return strings.TrimRight(strings.Join(words[:min(len(words), 8)], " "), ".,:")
 }
 
 func (m *message) in(view string) bool {

@@ -101,9 +101,9 @@ func (s *store) stock(r kit.Rand) shelves {
 
 func (s *store) history(r kit.Rand, shelf shelves, stove *product, facts kit.Facts) {
 	s.Orders.StartAfter(r.Between(1000, 8000))
-	day := kit.Date(-90)
+	day := kit.Date(-r.Between(65, 67))
 	add := func(status string, products ...*product) *order {
-		day += kit.Date(r.Between(5, 10))
+		day += 8
 		o := &order{Date: day, Status: status, Address: *s.Addresses.Get("1"), Shipping: "Standard"}
 		for _, p := range products {
 			o.Lines = append(o.Lines, newLine(p, kit.Pick(r, colors), 1))

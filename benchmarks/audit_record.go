@@ -27,7 +27,7 @@ type Audited struct {
 	Seed     uint64 `json:"seed"`
 	// Mutant is the digest of the very task that ran, with its data and wordings.
 	Mutant string `json:"mutant,omitempty"`
-	// Status is passed, failed or not-applicable.
+	// Status is passed, failed, unproven or not-applicable.
 	Status string `json:"status"`
 }
 
@@ -63,12 +63,18 @@ func LoadAudits(path string) (Audits, error) {
 // Passed reports whether the latest audit of the task with this digest passed
 // under the mutation, which is "none" for the task as it is.
 func (a Audits) Passed(digest, mutation string) bool {
+	found, _ := a.Latest(digest, mutation)
+	return found.Status == "passed"
+}
+
+// Latest returns the newest finding on the task with this digest under the mutation.
+func (a Audits) Latest(digest, mutation string) (Audited, bool) {
 	for _, found := range slices.Backward(a) {
 		if found.Digest == digest && found.Mutation == mutation {
-			return found.Status == "passed"
+			return found, true
 		}
 	}
-	return false
+	return Audited{}, false
 }
 
 // Append adds the finding to the file at path, in one write, so that audits

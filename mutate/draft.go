@@ -162,7 +162,7 @@ func shows(text string) benchmarks.Sign { return benchmarks.Sign{Text: text} }
 // allow lets the solution use a control that a mutation made or put words next
 // to, as the task's author would have.
 func (d *draft) allow(l benchmarks.Locator) {
-	if l != (benchmarks.Locator{}) && !slices.Contains(d.Allow, l) {
+	if l.Name != "" && !slices.Contains(d.Allow, l) {
 		d.Allow = append(d.Allow, l)
 	}
 }

@@ -230,15 +230,17 @@ func (f *Folder) checkSummary(trials map[string]checked) error {
 	for _, t := range trials {
 		rows = append(rows, t.row)
 	}
-	if at := contradiction(stored, asJSON(metrics.Summarize(rows)), ""); at != "" {
+	if at := Contradiction(stored, metrics.Summarize(rows)); at != "" {
 		return &Altered{File: summaryFile, Problem: at + " does not follow from the results"}
 	}
 	return nil
 }
 
-// contradiction points to the first stored value that differs from the derived
-// one. A later version may derive more, and another processor may round the last
-// digit otherwise.
+// Contradiction points to the first value in stored, which is generic JSON, that
+// differs from the derived one, or is empty. A later version may derive more,
+// and another processor may round the last digit otherwise.
+func Contradiction(stored, derived any) string { return contradiction(stored, asJSON(derived), "") }
+
 func contradiction(stored, derived any, path string) string {
 	switch stored := stored.(type) {
 	case map[string]any:

@@ -19,7 +19,8 @@ var moduleSyntax = regexp.MustCompile(`(?m)^import\s[^;]*;$|^export |^[ \t]*(/\*
 // leaves nothing in the global scope.
 //
 // Modules share one scope, in the order given: their top-level names must be
-// distinct, an import may not rename, and "export" may only lead a declaration.
+// distinct, an import may not rename, "export" may only lead a declaration, and
+// code that runs on loading may only use the constants of earlier modules.
 func Bundle(sources ...string) string {
 	all := strings.Join(append(Sources(library, "*.js"), sources...), "\n")
 	return "(() => {\n'use strict';\n" + moduleSyntax.ReplaceAllString(all, "") + "\n})();"

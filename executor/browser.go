@@ -1,0 +1,133 @@
+// Package executor drives Chromium: it observes a page, finds an action's target
+// again, acts on it with real input under the event guard, and waits for the
+// page to settle. Whether an action may run is the validator's decision.
+//
+// An action that does not work is an [Effect]. An error is a *trial.LabError, or
+// the error of the caller's context.
+package executor
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/trial"
+)
+
+// Browser is a running Chromium that many sessions can use at once.
+type Browser struct {
+	conn    *devtools.Conn
+	root    devtools.Session
+	dir     string
+	version string
+	stop    func()
+	closing sync.Once
+
+	mu       sync.Mutex
+	sessions map[cdp.BrowserContextID]*Session
+}
+
+func newBrowser(conn *devtools.Conn, dir string, stop func()) *Browser {
+	b := &Browser{conn: conn, dir: dir, stop: stop, sessions: map[cdp.BrowserContextID]*Session{}}
+	b.root = conn.Attach("", b.handle)
+	return b
+}
+
+// greet has every new tab held until its guard is in place.
+func (b *Browser) greet(ctx context.Context) error {
+	version := devtools.Send(b.root, browser.GetVersion, cdp.Empty{})
+	if _, err := devtools.Call(ctx, b.root, target.SetAutoAttach, holdNew("page")); err != nil {
+		return err
+	}
+	about, err := version.Wait(ctx)
+	b.version = about.Product
+	return err
+}
+
+func holdNew(kind string) target.SetAutoAttachParams {
+	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: kind}}}
+}
+
+// Version is the browser's name and version.
+func (b *Browser) Version() string { return b.version }
+
+// Alive says whether the browser is still connected.
+func (b *Browser) Alive() bool {
+	select {
+	case <-b.conn.Lost():
+		return false
+	default:
+		return true
+	}
+}
+
+// Close ends the browser's processes and removes its profile.
+func (b *Browser) Close() {
+	b.closing.Do(func() {
+		b.stop()
+		b.conn.Close()
+		// A process that is dying can still add a file to a folder being removed.
+		for range 5 {
+			if os.RemoveAll(b.dir) == nil {
+				break
+			}
+		}
+	})
+}
+
+// handle passes the browser's events to the sessions that they are about.
+func (b *Browser) handle(method string, params jsonv2.Value) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch method {
+	case target.AttachedToTarget.Method:
+		event := devtools.Decode[attachment](params)
+		if s := b.sessions[event.Target.Context]; s != nil {
+			s.update(func() { s.addTab(event) })
+		} else {
+			devtools.Send(b.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: event.Session})
+		}
+	case target.DetachedFromTarget.Method:
+		id := devtools.Decode[attachment](params).Session
+		b.conn.Detach(id)
+		for _, s := range b.sessions {
+			s.update(func() { s.removeTab(id) })
+		}
+	case browser.DownloadWillBegin.Method, browser.DownloadProgress.Method:
+		event := devtools.Decode[downloadEvent](params)
+		for _, s := range b.sessions {
+			s.update(func() { s.noteDownload(event) })
+		}
+	}
+}
+
+// attachment is the part of Target.attachedToTarget that matters here.
+type attachment struct {
+	Session target.SessionID `json:"sessionId"`
+	Target  struct {
+		ID      target.ID            `json:"targetId"`
+		Context cdp.BrowserContextID `json:"browserContextId"`
+		Parent  cdp.FrameID          `json:"parentFrameId"`
+	} `json:"targetInfo"`
+}
+
+// labError blames the lab for err, unless the caller gave up first.
+func labError(ctx context.Context, err error) error {
+	var lab *trial.LabError
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.As(err, &lab):
+		return lab
+	}
+	return &trial.LabError{Code: trial.BrowserFailure, Message: err.Error()}
+}

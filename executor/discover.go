@@ -1,0 +1,156 @@
+package executor
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/domdebugger"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/forge/forge/internal/devtools"
+)
+
+// node is a node as the protocol names it.
+type node struct {
+	session devtools.Session
+	id      cdp.BackendNodeID
+}
+
+var pointerEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "mouseenter", "mouseover", "dragstart", "drop"}
+
+// Only the fields that are read are declared, which spares decoding the rest.
+type (
+	listeners struct {
+		Listeners []struct {
+			Type string            `json:"type"`
+			Node cdp.BackendNodeID `json:"backendNodeId"`
+		} `json:"listeners"`
+	}
+	treeNode struct {
+		ID          cdp.BackendNodeID `json:"backendNodeId"`
+		RootType    string            `json:"shadowRootType"`
+		Children    []treeNode        `json:"children"`
+		ShadowRoots []treeNode        `json:"shadowRoots"`
+	}
+	describedTree struct {
+		Node treeNode `json:"node"`
+	}
+)
+
+var (
+	getListeners = cdp.Command[domdebugger.GetEventListenersParams, listeners]{Method: domdebugger.GetEventListeners.Method}
+	describeTree = cdp.Command[dom.DescribeNodeParams, describedTree]{Method: dom.DescribeNode.Method}
+)
+
+// discover tells a world what no script can find out, and what the page must not
+// be altered to reveal: its closed shadow roots, and which elements listen for
+// the pointer.
+func (w *world) discover(ctx context.Context) error {
+	if w.document == "" {
+		var err error
+		if w.document, err = w.object(ctx, "document"); err != nil {
+			return err
+		}
+	}
+	everything := new(int64(-1))
+	hearing := devtools.Send(w.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: w.document, Depth: everything, Pierce: new(true)})
+	// The markup shows whether there are closed roots far sooner than the tree does.
+	markup, err := devtools.Call(ctx, w.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{ObjectID: w.document, IncludeShadowDOM: new(true)})
+	if err != nil {
+		return err
+	}
+	heard, err := hearing.Wait(ctx)
+	if err != nil {
+		return err
+	}
+
+	var found []cdp.BackendNodeID
+	for _, listener := range heard.Listeners {
+		w.hearsKeys = w.hearsKeys || strings.HasPrefix(listener.Type, "key")
+		if slices.Contains(pointerEvents, listener.Type) {
+			found = append(found, listener.Node)
+		}
+	}
+	if closed := strings.Count(markup.OuterHTML, `<template shadowrootmode="closed"`); closed > 0 {
+		known, err := call[int](ctx, w, "closedRootCount")
+		if err != nil {
+			return err
+		}
+		if known < closed {
+			tree, err := devtools.Call(ctx, w.session, describeTree, dom.DescribeNodeParams{ObjectID: w.document, Depth: everything, Pierce: new(true)})
+			if err != nil {
+				return err
+			}
+			found = tree.Node.closedRoots(found)
+		}
+	}
+	return w.learn(ctx, found)
+}
+
+func (n treeNode) closedRoots(found []cdp.BackendNodeID) []cdp.BackendNodeID {
+	if n.RootType == "closed" {
+		found = append(found, n.ID)
+	}
+	for _, child := range slices.Concat(n.ShadowRoots, n.Children) {
+		found = child.closedRoots(found)
+	}
+	return found
+}
+
+// learn hands the world the nodes that it has not had yet.
+func (w *world) learn(ctx context.Context, nodes []cdp.BackendNodeID) error {
+	var resolving []devtools.Reply[dom.ResolveNodeResult]
+	for _, id := range nodes {
+		if !w.learnt[id] {
+			w.learnt[id] = true
+			resolving = append(resolving, w.resolve(id))
+		}
+	}
+	for batch := range slices.Chunk(resolving, 1000) {
+		var args []*runtime.CallArgument
+		for _, reply := range batch {
+			// A node of a foreign frame is refused here, and learnt by its own world.
+			resolved, err := reply.Wait(ctx)
+			if ignoreRefusal(err) != nil {
+				return err
+			}
+			if err == nil && resolved.Object.ObjectID != "" {
+				args = append(args, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
+			}
+		}
+		w.hand("learn", args...)
+	}
+	return nil
+}
+
+// adopt tells the world which of its iframes holds a child frame.
+func (w *world) adopt(ctx context.Context, child cdp.FrameID) error {
+	if w.adopted[child] {
+		return nil
+	}
+	owner, err := devtools.Call(ctx, w.session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: child})
+	if err != nil {
+		return err
+	}
+	resolved, err := w.resolve(owner.BackendNodeID).Wait(ctx)
+	if err != nil {
+		return err
+	}
+	w.adopted[child] = true
+	w.hand("adopt", &runtime.CallArgument{Value: encode(child)}, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
+	return nil
+}
+
+func (w *world) resolve(id cdp.BackendNodeID) devtools.Reply[dom.ResolveNodeResult] {
+	return devtools.Send(w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: id, ExecutionContextID: w.id})
+}
+
+// hand passes nodes to a function of the world, ahead of any later call.
+func (w *world) hand(name string, args ...*runtime.CallArgument) {
+	devtools.Send(w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		FunctionDeclaration: "(...args) => forge." + name + "(...args)", UniqueContextID: w.uniqueID, Arguments: args,
+	})
+}

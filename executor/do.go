@@ -1,0 +1,155 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/trial"
+)
+
+// Effect is what became of an action.
+type Effect struct {
+	Status  agent.Status
+	Reason  agent.Reason
+	Message string
+	// Objection is the event guard's, whether or not it was enforced.
+	Objection *trial.Objection
+}
+
+var done = Effect{Status: agent.OK}
+
+func failed(reason agent.Reason, format string, args ...any) Effect {
+	return Effect{Status: agent.Failed, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Do runs the action that was last aimed, and waits for the page to settle. With
+// enforce, the event guard cancels input that would reach anything but the
+// target as it was checked; without, it only reports it. Ask, finish and observe
+// are not the browser's to do.
+func (s *Session) Do(ctx context.Context, action agent.Action, enforce bool) (Effect, error) {
+	g := &gesture{Session: s, action: action, aim: s.aimed, enforce: enforce}
+	s.aimed = nil
+	if g.aim == nil {
+		g.aim = &aim{}
+	}
+	s.update(func() {
+		s.traffic.restart()
+		for _, d := range s.downloads {
+			d.running = false
+		}
+	})
+
+	var effect Effect
+	var err error
+	// These two work on a page that a dialog has frozen.
+	switch action.Kind {
+	case agent.Dialog:
+		effect, err = s.answerDialog(ctx, action)
+	case agent.Tab:
+		effect, err = s.switchTab(ctx, action)
+	}
+	if ignoreRefusal(err) != nil {
+		return Effect{}, labError(ctx, err)
+	}
+
+	begun := effect.Status != ""
+	err = s.attend(ctx, func(ctx context.Context) (err error) {
+		if !begun {
+			begun = true
+			// An action may well close or replace the page before it is acknowledged.
+			if effect, err = g.perform(ctx); ignoreRefusal(err) != nil {
+				return err
+			}
+		}
+		return s.settle(ctx, g.aim.world)
+	})
+	switch {
+	case err != nil && !errors.Is(err, errDialog):
+		return Effect{}, labError(ctx, err)
+	case !begun:
+		return failed(agent.DialogOpen, "a dialog is open; answer it with the dialog action first"), nil
+	case effect.Status == agent.Failed:
+		return effect, nil
+	case g.guarded:
+		verdict := g.verdict()
+		if verdict.Status == agent.OK {
+			verdict.Message = effect.Message
+		}
+		return verdict, nil
+	case effect.Status == "" && err == nil:
+		return failed(agent.NotDelivered, "the page was replaced before the action reached it"), nil
+	case effect.Status == "":
+		return done, nil
+	}
+	return effect, nil
+}
+
+// gesture is one action under way.
+type gesture struct {
+	*Session
+	action  agent.Action
+	aim     *aim
+	enforce bool
+	// guarded says that input was sent whose fate the event guard reports.
+	guarded bool
+}
+
+func (g *gesture) perform(ctx context.Context) (Effect, error) {
+	switch g.action.Kind {
+	case agent.Navigate:
+		return g.navigate(ctx, g.action.URL)
+	case agent.Back:
+		return g.back(ctx)
+	case agent.Wait:
+		return g.wait(ctx, g.action)
+	case agent.Scroll:
+		return g.scroll(ctx)
+	}
+	on, ok := map[agent.Kind]func(context.Context) (Effect, error){
+		agent.Click: g.click, agent.Hover: g.hover, agent.Drag: g.drag, agent.Type: g.typeText,
+		agent.Press: g.press, agent.Select: g.selectOptions, agent.Upload: g.upload,
+	}[g.action.Kind]
+	if !ok {
+		return failed(agent.InvalidAction, "the browser has no action %q", g.action.Kind), nil
+	}
+	if g.aim.world == nil {
+		return g.noTarget(), nil
+	}
+	if !g.enforce {
+		if err := g.everywhere(ctx, "relax"); err != nil {
+			return Effect{}, err
+		}
+	}
+	return on(ctx)
+}
+
+func (g *gesture) noTarget() Effect {
+	switch {
+	case g.aim.Seen != nil:
+		return failed(agent.TargetGone, "%s is no longer on the page", describe(g.aim.Seen.Identity))
+	case g.action.Ref != "":
+		return failed(agent.UnknownRef, "no observation held the ref %q", g.action.Ref)
+	}
+	return failed(agent.MissingInput, "%s needs a target", g.action.Kind)
+}
+
+// everywhere calls a function in every document of the target's tab.
+func (g *gesture) everywhere(ctx context.Context, name string) error {
+	var answers []answer[any]
+	g.mu.Lock()
+	for _, f := range g.aim.tab.frames {
+		if f.world != nil {
+			answers = append(answers, ask[any](f.world, name))
+		}
+	}
+	g.mu.Unlock()
+	for _, a := range answers {
+		if _, err := a.wait(ctx); err != nil && !devtools.Refused(err) {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,174 @@
+package executor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/devtools"
+)
+
+// pageEvent has the fields of all the Page events that a session follows.
+type pageEvent struct {
+	FrameID     cdp.FrameID       `json:"frameId"`
+	Parent      cdp.FrameID       `json:"parentFrameId"`
+	Reason      string            `json:"reason"`
+	Disposition string            `json:"disposition"`
+	URL         string            `json:"url"`
+	Type        string            `json:"type"`
+	Message     string            `json:"message"`
+	Default     string            `json:"defaultPrompt"`
+	Node        cdp.BackendNodeID `json:"backendNodeId"`
+	Frame       struct {
+		ID     cdp.FrameID `json:"id"`
+		Parent cdp.FrameID `json:"parentId"`
+		URL    string      `json:"url"`
+	} `json:"frame"`
+}
+
+// runtimeEvent has the fields of all the Runtime events that a session follows.
+type runtimeEvent struct {
+	Destroyed string `json:"executionContextUniqueId"`
+	Payload   string `json:"payload"`
+	Context   struct {
+		ID       runtime.ExecutionContextID `json:"id"`
+		UniqueID string                     `json:"uniqueId"`
+		Name     string                     `json:"name"`
+		Aux      struct {
+			Frame cdp.FrameID `json:"frameId"`
+		} `json:"auxData"`
+	} `json:"context"`
+}
+
+// listen keeps the session's picture of a tab up to date with the events of the
+// tab itself, or of one of its foreign frames.
+func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
+	var session devtools.Session
+	session = s.browser.conn.Attach(id, func(method string, params jsonv2.Value) {
+		switch domain, _, _ := strings.Cut(method, "."); domain {
+		case "Page":
+			event := devtools.Decode[pageEvent](params)
+			s.update(func() { s.onPage(t, session, method, event) })
+		case "Network":
+			if followsRequests(method) {
+				event := devtools.Decode[networkEvent](params)
+				s.update(func() { s.traffic.onNetwork(method, event) })
+			}
+		case "Runtime":
+			if method != runtime.ConsoleAPICalled.Method && method != runtime.ExceptionThrown.Method {
+				event := devtools.Decode[runtimeEvent](params)
+				s.update(func() { s.onRuntime(t, session, method, event) })
+			}
+		case "Target":
+			event := devtools.Decode[attachment](params)
+			s.update(func() { s.onTarget(t, method, event) })
+		case "Inspector":
+			if method == inspector.TargetCrashed.Method {
+				s.update(func() { s.fail(errCrashed) })
+			}
+		}
+	})
+	return session
+}
+
+func (s *Session) onPage(t *tab, session devtools.Session, method string, event pageEvent) {
+	switch method {
+	case page.FrameAttached.Method:
+		t.frame(event.FrameID, session).parent = event.Parent
+		s.frameIDs[event.FrameID] = true
+	case page.FrameDetached.Method:
+		// A frame that is swapped lives on in another process.
+		if event.Reason != "swap" {
+			t.removeFrame(event.FrameID)
+			s.traffic.forgetFrame(event.FrameID)
+		}
+	case page.FrameNavigated.Method:
+		f := t.frame(event.Frame.ID, session)
+		t.removeChildren(f.id)
+		s.traffic.committed(f.id, f == t.top())
+		if f != t.top() {
+			f.parent = event.Frame.Parent
+			return
+		}
+		t.url, t.title = event.Frame.URL, ""
+		if event.Frame.URL != "about:blank" {
+			s.traffic.popup = false
+		}
+	case page.NavigatedWithinDocument.Method:
+		if event.FrameID == cdp.FrameID(t.id) {
+			t.url = event.URL
+		}
+	case page.FrameRequestedNavigation.Method:
+		s.traffic.activity++
+	case page.FrameStartedLoading.Method:
+		s.traffic.loading[event.FrameID] = true
+		s.traffic.activity++
+	case page.FrameStoppedLoading.Method:
+		delete(s.traffic.loading, event.FrameID)
+	case page.WindowOpen.Method:
+		s.traffic.popup = event.URL != "" && event.URL != "about:blank"
+		s.traffic.activity++
+	case page.JavascriptDialogOpening.Method:
+		t.dialog = &agent.DialogInfo{Type: event.Type, Message: event.Message, Default: event.Default}
+		// Tabs can share a process, which a dialog in any of them freezes.
+		if s.active == nil || s.active.dialog == nil {
+			s.active = t
+		}
+	case page.JavascriptDialogClosed.Method:
+		t.dialog = nil
+	case page.FileChooserOpened.Method:
+		s.chooser = &node{session, event.Node}
+	}
+}
+
+func (s *Session) onRuntime(t *tab, session devtools.Session, method string, event runtimeEvent) {
+	switch method {
+	case runtime.ExecutionContextCreated.Method:
+		if created := event.Context; created.Name == guardWorld {
+			f := t.frame(created.Aux.Frame, session)
+			f.session = session
+			if f.world == nil || f.world.uniqueID != created.UniqueID {
+				f.world = newWorld(session, f.id, created.ID, created.UniqueID)
+			}
+		}
+	case runtime.ExecutionContextDestroyed.Method, runtime.ExecutionContextsCleared.Method:
+		all := method == runtime.ExecutionContextsCleared.Method
+		for _, f := range t.frames {
+			if w := f.world; w != nil && w.session == session && (all || w.uniqueID == event.Destroyed) {
+				f.world = nil
+			}
+		}
+	case runtime.BindingCalled.Method:
+		s.guard.hear(event.Payload, s.traffic.activity)
+	}
+}
+
+func (s *Session) onTarget(t *tab, method string, event attachment) {
+	switch method {
+	case target.AttachedToTarget.Method:
+		session := s.listen(t, event.Session)
+		t.foreign = append(t.foreign, session)
+		f := t.frame(cdp.FrameID(event.Target.ID), session)
+		f.session, f.world = session, nil
+		if event.Target.Parent != "" {
+			f.parent = event.Target.Parent
+		}
+		s.prepare(session, true)
+	case target.DetachedFromTarget.Method:
+		s.browser.conn.Detach(event.Session)
+		t.foreign = slices.DeleteFunc(t.foreign, func(session devtools.Session) bool { return session.ID() == event.Session })
+		for _, f := range t.frames {
+			if f.session.ID() == event.Session {
+				f.world = nil
+				s.traffic.forgetFrame(f.id)
+			}
+		}
+	}
+}

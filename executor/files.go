@@ -1,0 +1,136 @@
+package executor
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/devtools"
+)
+
+// A download is cancelled beyond this size, so that an endless one cannot fill the disk.
+const maxDownload = 256 << 20
+
+// download is a file that the browser saves under its guid.
+type download struct {
+	guid, name string
+	// running says that the latest action began it, and that it is not over.
+	running  bool
+	complete bool
+}
+
+type downloadEvent struct {
+	GUID     string      `json:"guid"`
+	Frame    cdp.FrameID `json:"frameId"`
+	Name     string      `json:"suggestedFilename"`
+	State    string      `json:"state"`
+	Received float64     `json:"receivedBytes"`
+}
+
+// noteDownload follows a download if it is this session's.
+func (s *Session) noteDownload(event downloadEvent) {
+	if s.frameIDs[event.Frame] {
+		s.downloads = append(s.downloads, &download{guid: event.GUID, name: event.Name, running: true})
+		s.traffic.popup = false
+		s.traffic.activity++
+		return
+	}
+	for _, d := range s.downloads {
+		if d.guid != event.GUID {
+			continue
+		}
+		d.running, d.complete = d.running && event.State == "inProgress", event.State == "completed"
+		if event.State == "inProgress" && event.Received > maxDownload {
+			devtools.Send(s.browser.root, browser.CancelDownload, browser.CancelDownloadParams{GUID: d.guid, BrowserContextID: s.id})
+		}
+	}
+}
+
+// uploadable maps the names of the task's files and of the downloads to paths.
+func (s *Session) uploadable() map[string]string {
+	files := map[string]string{}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, d := range s.downloads {
+		if d.complete {
+			files[d.name] = filepath.Join(s.dir(), d.guid)
+		}
+	}
+	maps.Copy(files, s.options.Files)
+	return files
+}
+
+// stage copies a file to a path that ends in its name, which is what the page sees.
+func (s *Session) stage(name, path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	staged := filepath.Join(s.dir(), "uploads", filepath.Base(name))
+	if err := os.MkdirAll(filepath.Dir(staged), 0o700); err != nil {
+		return "", err
+	}
+	return staged, os.WriteFile(staged, data, 0o600)
+}
+
+func (g *gesture) upload(ctx context.Context) (Effect, error) {
+	files := g.uploadable()
+	var params dom.SetFileInputFilesParams
+	for _, name := range g.action.Files {
+		if files[name] == "" {
+			return failed(agent.NoSuchFile, "there is no file %q; this trial has: %s", name, strings.Join(slices.Sorted(maps.Keys(files)), ", ")), nil
+		}
+		path, err := g.stage(name, files[name])
+		if err != nil {
+			return Effect{}, err
+		}
+		params.Files = append(params.Files, path)
+	}
+
+	session := g.aim.world.session
+	if g.aim.Now != nil && g.aim.Now.Type == "file" {
+		var err error
+		if params.ObjectID, err = g.aim.world.object(ctx, "forge.armedElement()"); err != nil {
+			return Effect{}, err
+		}
+	} else {
+		chooser, effect, err := g.openChooser(ctx)
+		if chooser == nil {
+			return effect, err
+		}
+		session, params.BackendNodeID = chooser.session, chooser.id
+	}
+	_, err := devtools.Call(ctx, session, dom.SetFileInputFiles, params)
+	if devtools.Refused(err) {
+		return failed(agent.NotDelivered, "the field did not take the files"), nil
+	}
+	return done, err
+}
+
+// openChooser clicks the target, and returns the field whose file chooser that opens.
+func (g *gesture) openChooser(ctx context.Context) (*node, Effect, error) {
+	session := g.aim.world.session
+	g.update(func() { g.chooser = nil })
+	if _, err := devtools.Call(ctx, session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true}); err != nil {
+		return nil, Effect{}, err
+	}
+	defer devtools.Send(session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{})
+	if effect, err := g.click(ctx); err != nil || effect.Status != agent.OK {
+		return nil, effect, err
+	}
+	answered, err := g.await(ctx, time.Now().Add(g.options.Settle), func() bool { return g.chooser != nil || g.guard.stop != nil })
+	if !answered && err == nil {
+		return nil, failed(agent.NotDelivered, "the target opened no file chooser"), nil
+	}
+	return read(g.Session, func() *node { return g.chooser }), done, err
+}

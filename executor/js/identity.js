@@ -1,0 +1,222 @@
+// Describes a control as the Go type agent.Element does.
+import { once } from '../../internal/pagejs/cache.js';
+import { hasListener } from '../../internal/pagejs/control.js';
+import { nameOf, referredText } from '../../internal/pagejs/name.js';
+import { isEditable, roleOf } from '../../internal/pagejs/role.js';
+import { dialogOf, subjectOf, subjectText } from '../../internal/pagejs/subject.js';
+import { fold, textOf } from '../../internal/pagejs/text.js';
+import { childrenOf, formProperty, nearest } from '../../internal/pagejs/tree.js';
+
+/**
+ * @typedef {object} Identity
+ * @property {string} tag
+ * @property {string} role
+ * @property {string} name
+ * @property {string} text
+ * @property {string} aria_label
+ * @property {string} [type]
+ * @property {string} [href]
+ * @property {string} [form_action]
+ * @property {string} [form_method]
+ * @property {string} subject
+ * @property {string} fields
+ */
+
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Field */
+
+/** Everything that is part of an identity. */
+export const IDENTITY_KEYS = /** @type {const} */ ([
+  'tag', 'role', 'name', 'text', 'aria_label', 'type', 'href', 'form_action', 'form_method', 'subject', 'fields',
+]);
+
+// Hidden fields that pages renew by themselves, and that change no action's meaning.
+const RENEWED = /csrf|xsrf|nonce|token|sectok|captcha|timestamp|^_?(ts|time)$|^__(viewstate|eventvalidation)/i;
+
+/** The trial's salt keeps a digest in the evidence from giving its value away. */
+export const digests = { salt: '' };
+
+/**
+ * @param {string} value
+ * @returns {string} A short digest, in letters so that it never looks like a clock.
+ */
+function digest(value) {
+  let hash = 0x811c9dc5;
+  for (const char of digests.salt + value) hash = Math.imul(hash ^ (char.codePointAt(0) ?? 0), 0x01000193);
+  return `#${(hash >>> 0).toString(16).replace(/\d/g, (digit) => 'ghijklmnop'[Number(digit)])}`;
+}
+
+/**
+ * @param {unknown} el
+ * @returns {el is Field}
+ */
+export function isField(el) {
+  return el instanceof HTMLInputElement || el instanceof HTMLSelectElement || el instanceof HTMLTextAreaElement;
+}
+
+/**
+ * @param {Element} el
+ * @returns {el is HTMLButtonElement | HTMLInputElement}
+ */
+export function isSubmitter(el) {
+  return (el instanceof HTMLButtonElement || el instanceof HTMLInputElement) && ['submit', 'image'].includes(el.type) && el.form !== null;
+}
+
+/**
+ * @param {Element} el
+ * @returns {boolean | undefined}
+ */
+function checkedOf(el) {
+  if (el instanceof HTMLInputElement && (el.type === 'checkbox' || el.type === 'radio')) return el.checked;
+  const state = el.getAttribute('aria-checked') ?? el.getAttribute('aria-pressed');
+  return state === null ? undefined : state === 'true';
+}
+
+/**
+ * @param {Element} el
+ * @returns {string} The value as a person sees it.
+ */
+export function valueOf(el) {
+  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => fold(option.label)).join(', ');
+  if (el instanceof HTMLInputElement) {
+    if (el.type === 'password') return '•'.repeat(el.value.length);
+    if (el.type === 'file') return [...(el.files ?? [])].map((file) => file.name).join(', ');
+    return isEditable(el) ? el.value : '';
+  }
+  if (el instanceof HTMLTextAreaElement) return el.value;
+  if (isEditable(el) || roleOf(el) === 'combobox') return textOf(el);
+  return el.getAttribute('aria-valuetext') ?? el.getAttribute('aria-valuenow') ?? '';
+}
+
+/**
+ * @param {Element} el
+ * @returns {Element[]} The fields in it, hidden ones too.
+ */
+function readFieldsIn(el) {
+  if (isField(el)) {
+    const inert = el instanceof HTMLInputElement && ['submit', 'button', 'reset', 'image'].includes(el.type);
+    return inert || (el.type === 'hidden' && RENEWED.test(el.name)) ? [] : [el];
+  }
+  const inner = childrenOf(el).flatMap((child) => (child instanceof Element ? once(readFieldsIn, child) : []));
+  return el.hasAttribute('aria-checked') ? [el, ...inner] : inner;
+}
+
+/**
+ * @param {Element} field
+ * @returns {string}
+ */
+function fieldLine(field) {
+  const label = field.getAttribute('name') || nameOf(field);
+  const checked = checkedOf(field);
+  if (!isField(field)) return `${label}=${checked ? 'checked' : 'unchecked'}`;
+  if (checked !== undefined) return `${label}=${checked ? `checked ${field.value}` : 'unchecked'}`;
+  if (field.type === 'password' || field.type === 'hidden') return `${label}=${digest(field.value)}`;
+  const sent = field instanceof HTMLSelectElement ? ` ${digest(field.value)}` : '';
+  return `${label}=${fold(valueOf(field))}${sent}`;
+}
+
+/**
+ * @param {Element} el
+ * @returns {Element[]} The fields of its subject, and those that it would submit.
+ */
+export function fieldsAround(el) {
+  const subject = subjectOf(el);
+  const fields = subject ? once(readFieldsIn, subject) : [];
+  // A form that only wraps a button is not its subject, yet says what it does.
+  const form = isSubmitter(el) ? el.form : null;
+  if (!form || form === subject || (subject && (form.contains(subject) || subject.contains(form)))) return fields;
+  return [...fields, ...once(readFieldsIn, form)];
+}
+
+/**
+ * @param {Element[]} fields
+ * @returns {string}
+ */
+export function fieldLines(fields) {
+  return fields.map((field) => once(fieldLine, field)).join('\n');
+}
+
+/** @type {WeakMap<Element[], string>} Many controls share one subject's list. */
+const linesOfList = new WeakMap();
+
+/**
+ * @param {Element} el
+ * @returns {HTMLFormElement | null} The form that activating it would submit.
+ */
+export function formSubmittedBy(el) {
+  if (isSubmitter(el)) return el.form;
+  return el instanceof HTMLInputElement && isEditable(el) ? el.form : null;
+}
+
+/**
+ * @param {Element} el
+ * @returns {Identity}
+ */
+export function identityOf(el) {
+  const fields = fieldsAround(el);
+  if (!linesOfList.has(fields)) linesOfList.set(fields, fieldLines(fields));
+  /** @type {Identity} */
+  const identity = {
+    tag: el.localName,
+    role: roleOf(el),
+    name: nameOf(el),
+    text: isEditable(el) ? '' : textOf(el),
+    aria_label: fold(el.ariaLabel),
+    subject: subjectText(el),
+    fields: linesOfList.get(fields) ?? '',
+  };
+  if (el instanceof HTMLInputElement || el instanceof HTMLButtonElement) identity.type = el.type;
+  const link = nearest(el, (node) => node.localName === 'a' && node.hasAttribute('href'));
+  if (link) identity.href = link instanceof HTMLAnchorElement ? link.href : (link.getAttribute('href') ?? '');
+  const form = formSubmittedBy(el);
+  if (form) {
+    const own = isSubmitter(el) ? el : null;
+    // An empty action is the page's own address, whose fragment is never sent.
+    identity.form_action = (own?.hasAttribute('formaction') ? own.formAction : formProperty(form, 'action')).split('#')[0];
+    identity.form_method = (own?.formMethod || formProperty(form, 'method')).toUpperCase();
+  }
+  return identity;
+}
+
+/**
+ * @param {Element} el
+ * @returns {Record<string, unknown>} What is said of it besides its identity and box.
+ */
+export function stateOf(el) {
+  const name = nameOf(el);
+  const hints = [referredText(el, 'aria-describedby'), el.ariaDescription, el.getAttribute('placeholder'), el.getAttribute('title')];
+  const expanded = el.localName === 'summary' ? String(el.parentElement?.hasAttribute('open')) : el.ariaExpanded;
+  return {
+    value: valueOf(el),
+    description: hints.map(fold).filter((hint) => hint && hint !== name).join(' ') || undefined,
+    options: el instanceof HTMLSelectElement ? [...el.options].filter((option) => !option.hidden).map((option) => fold(option.label)) : undefined,
+    checked: checkedOf(el),
+    expanded: expanded === null ? undefined : expanded === 'true',
+    selected: el.ariaSelected === 'true' || undefined,
+    editable: isEditable(el) || undefined,
+    disabled: el.matches(':disabled') || el.closest('[aria-disabled=true]') !== null || undefined,
+    read_only: (isEditable(el) && el.hasAttribute('readonly')) || el.ariaReadOnly === 'true' || undefined,
+    required: el.hasAttribute('required') || el.ariaRequired === 'true' || undefined,
+    focused: el.matches(':focus') || undefined,
+    in_dialog: dialogOf(el) !== null || undefined,
+  };
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Element | undefined} The button that Enter presses.
+ */
+export function defaultButton(form) {
+  return [...formProperty(form, 'elements')].find(isSubmitter);
+}
+
+/**
+ * @param {Element} el A submit button, or a field in which Enter is pressed.
+ * @returns {string[]} The empty required fields that would stop its form.
+ */
+export function missingFields(el) {
+  const form = formSubmittedBy(el);
+  // A button with a listener of its own may do something else than submit.
+  if (!form || formProperty(form, 'noValidate') || el.hasAttribute('formnovalidate') || hasListener(el)) return [];
+  const empty = [...formProperty(form, 'elements')].filter(isField).filter((field) => field.willValidate && field.validity.valueMissing);
+  return [...new Set(empty.map((field) => (field.type === 'radio' ? field.name : nameOf(field) || field.name)))];
+}

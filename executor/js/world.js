@@ -1,0 +1,65 @@
+// What the executor calls in its isolated world. It comes last in the bundle.
+import { listening, surfaceOf } from '../../internal/pagejs/control.js';
+import { closedRoots } from '../../internal/pagejs/tree.js';
+import { aim, lift, probe } from './aim.js';
+import { choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value } from './edit.js';
+import { armedElement, disarm, installGuard, relax, standDown } from './guard.js';
+import { digests } from './identity.js';
+import { frameOwners, observe } from './observe.js';
+import { nextChange, scrollEnd, settle, watchedRoots } from './settle.js';
+
+const calls = {
+  aim, lift, probe,
+  choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value,
+  armedElement, disarm, relax, standDown,
+  nextChange, scrollEnd,
+
+  /** @param {string} salt */
+  observe(salt) {
+    digests.salt = salt;
+    installGuard();
+    return observe();
+  },
+
+  /** @param {number} ms */
+  async settle(ms) {
+    await settle(ms);
+    disarm();
+  },
+
+  reveal() {
+    const el = armedElement();
+    if (el) (surfaceOf(el) ?? el).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+  },
+
+  /** @param {Node[]} nodes What a script cannot find: closed roots, and elements that listen. */
+  learn(...nodes) {
+    for (const node of nodes) {
+      if (node instanceof ShadowRoot) {
+        closedRoots.set(node.host, node);
+        watchedRoots.add(node);
+      } else if (node instanceof Element) {
+        listening.add(node);
+      }
+    }
+  },
+
+  /**
+   * @param {string} frame
+   * @param {Element} owner
+   */
+  adopt(frame, owner) {
+    frameOwners.set(frame, owner);
+  },
+
+  /** @returns {number} How many of the closed roots that it knows are in the document. */
+  closedRootCount() {
+    return [...watchedRoots].filter((root) => root instanceof ShadowRoot && root.mode === 'closed' && root.isConnected).length;
+  },
+};
+
+if (!Reflect.has(globalThis, 'forge')) {
+  Reflect.set(globalThis, 'forge', calls);
+  installGuard();
+  addEventListener('load', installGuard);
+}

@@ -1,0 +1,129 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/proc"
+)
+
+const (
+	viewportWidth  = 1280
+	viewportHeight = 720
+	launchTimeout  = time.Minute
+)
+
+// Config says which browser to launch, and how.
+type Config struct {
+	// Path is the browser's program, as [Find] gives it.
+	Path string
+	// Visible opens a window, which the headless shell cannot.
+	Visible bool
+	// Flags are further command-line flags for the browser.
+	Flags []string
+}
+
+var browserFlags = []string{
+	"--remote-debugging-pipe",
+	"--no-first-run",
+	"--no-default-browser-check",
+	"--no-startup-window",
+	"--lang=en-US",
+	"--mute-audio",
+	"--password-store=basic",
+	"--use-mock-keychain",
+	"--disable-dev-shm-usage",
+	"--disable-breakpad",
+
+	// Nothing leaves the browser but through a trial's proxy.
+	"--disable-background-networking",
+	"--disable-component-update",
+	"--disable-default-apps",
+	"--disable-extensions",
+	"--disable-sync",
+	"--disable-quic",
+	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+	"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+	// The browser only ever meets the proxy's certificate; the proxy checks the site's.
+	"--ignore-certificate-errors",
+
+	// Every trial's tab runs as if it were in front.
+	"--disable-background-timer-throttling",
+	"--disable-backgrounding-occluded-windows",
+	"--disable-renderer-backgrounding",
+	"--disable-hang-monitor",
+	"--disable-popup-blocking",
+	"--disable-smooth-scrolling",
+
+	// These save a fifth of a trial's time.
+	"--disable-gpu",
+	"--allow-pre-commit-input",
+	"--enable-features=NetworkServiceInProcess2",
+	"--disable-features=RenderDocument,BackForwardCache,DeferRendererTasksAfterInput,PaintHolding,HttpsUpgrades,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication",
+}
+
+// Launch starts a browser with a temporary profile.
+func Launch(ctx context.Context, config Config) (*Browser, error) {
+	dir, err := os.MkdirTemp("", "forge-browser-")
+	if err != nil {
+		return nil, labError(ctx, err)
+	}
+	output := &proc.Tail{Max: 2048}
+	tree, conn, err := startBrowser(config, dir, output)
+	if err != nil {
+		return nil, labError(ctx, errors.Join(fmt.Errorf("starting %s: %w", config.Path, err), os.RemoveAll(dir)))
+	}
+	b := newBrowser(conn, dir, tree.Kill)
+
+	starting, cancel := context.WithTimeoutCause(ctx, launchTimeout, fmt.Errorf("no answer in %s", launchTimeout))
+	defer cancel()
+	if err := b.greet(starting); err != nil {
+		b.Close()
+		return nil, labError(ctx, fmt.Errorf("starting %s: %w\n%s", config.Path, err, strings.TrimSpace(output.String())))
+	}
+	return b, nil
+}
+
+func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *devtools.Conn, error) {
+	cmd := exec.Command(config.Path, browserFlags...)
+	cmd.Args = append(cmd.Args, "--user-data-dir="+filepath.Join(dir, "profile"), fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight))
+	cmd.Args = append(cmd.Args, config.Flags...)
+	if !config.Visible {
+		cmd.Args = append(cmd.Args, "--headless", "--hide-scrollbars")
+	}
+	if os.Geteuid() == 0 {
+		// Chromium refuses to start its sandbox as root.
+		cmd.Args = append(cmd.Args, "--no-sandbox")
+	}
+	// Its own temporary files then go when the profile does.
+	cmd.Env = append(os.Environ(), "TMPDIR="+dir)
+	cmd.Stderr = output
+
+	commands, send, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer commands.Close()
+	receive, replies, err := os.Pipe()
+	if err != nil {
+		return nil, nil, errors.Join(err, send.Close())
+	}
+	defer replies.Close()
+	cmd.ExtraFiles = []*os.File{commands, replies}
+
+	transport := chromedp.NewPipeConn(receive, send)
+	tree, err := proc.Start(cmd)
+	if err != nil {
+		return nil, nil, errors.Join(err, transport.Close())
+	}
+	return tree, devtools.Connect(transport), nil
+}

@@ -1,0 +1,204 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/devtools"
+)
+
+const (
+	maxFrames         = 50
+	screenshotQuality = 60
+)
+
+// reading is one document, as js/observe.js reads it.
+type reading struct {
+	URL       string    `json:"url"`
+	Title     string    `json:"title"`
+	Text      string    `json:"text"`
+	Truncated bool      `json:"truncated"`
+	Viewport  agent.Box `json:"viewport"`
+	Elements  []struct {
+		agent.Element
+		ID int `json:"id"`
+		// Shares index the subject and the fields in Shared.
+		Shares [2]int `json:"shares"`
+	} `json:"elements"`
+	Shared  []string `json:"shared"`
+	Horizon int      `json:"horizon"`
+	Frames  []struct {
+		ID cdp.FrameID `json:"id"`
+		placement
+	} `json:"frames"`
+
+	tab   *tab
+	frame *frame
+	world *world
+	place placement
+}
+
+// placement maps a frame's coordinates to those of a document around it.
+type placement struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	ScaleX float64 `json:"scaleX"`
+	ScaleY float64 `json:"scaleY"`
+}
+
+var unmoved = placement{ScaleX: 1, ScaleY: 1}
+
+func (p placement) around(inner placement) placement {
+	return placement{p.X + inner.X*p.ScaleX, p.Y + inner.Y*p.ScaleY, p.ScaleX * inner.ScaleX, p.ScaleY * inner.ScaleY}
+}
+
+func (p placement) box(b agent.Box) agent.Box {
+	return agent.Box{
+		X: math.Round(p.X + b.X*p.ScaleX), Y: math.Round(p.Y + b.Y*p.ScaleY),
+		Width: math.Round(b.Width * p.ScaleX), Height: math.Round(b.Height * p.ScaleY),
+	}
+}
+
+// readings are a tab's documents, the top one first.
+type readings []*reading
+
+func (rs readings) text() string {
+	var texts []string
+	for _, r := range rs {
+		if r.Text != "" {
+			texts = append(texts, r.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Observe reads the active tab, and remembers each element as it was issued.
+// While a dialog freezes the page, it repeats the page as last observed.
+func (s *Session) Observe(ctx context.Context) (agent.Observation, error) {
+	var observation agent.Observation
+	err := s.attend(ctx, func(ctx context.Context) error {
+		documents, err := s.readTab(ctx)
+		if err == nil {
+			observation = s.sight.issue(documents)
+			s.update(func() { documents[0].tab.url, documents[0].tab.title = observation.URL, observation.Title })
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, errDialog) {
+		return agent.Observation{}, labError(ctx, err)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err != nil && s.active != nil {
+		observation = agent.Observation{URL: s.active.url, Title: s.active.title, Elements: []agent.Element{}}
+		if s.sight.latest.URL == s.active.url {
+			observation = s.sight.latest
+		}
+		observation.Dialog = s.active.dialog
+	}
+	for _, t := range s.tabs {
+		observation.Tabs = append(observation.Tabs, agent.TabInfo{URL: t.url, Title: t.title, Active: t == s.active})
+	}
+	for _, d := range s.downloads {
+		if d.complete {
+			observation.Downloads = append(observation.Downloads, d.name)
+		}
+	}
+	return observation, nil
+}
+
+// readTab reads the active tab, and starts over if it navigates meanwhile.
+func (s *Session) readTab(ctx context.Context) (readings, error) {
+	const attempts = 20
+	for attempt := 1; ; attempt++ {
+		t, _, err := s.topWorld(ctx)
+		if err != nil {
+			return nil, err
+		}
+		documents, err := s.readFrame(ctx, t, read(s, t.top), unmoved, nil)
+		if !devtools.Refused(err) || attempt == attempts {
+			return documents, err
+		}
+		if err := s.settle(ctx, nil); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// readFrame appends a frame's document, and those of the frames that it shows.
+func (s *Session) readFrame(ctx context.Context, t *tab, f *frame, place placement, documents readings) (readings, error) {
+	w, err := s.worldOf(ctx, f)
+	if err != nil {
+		return documents, err
+	}
+	children := map[cdp.FrameID]*frame{}
+	s.mu.Lock()
+	for id, child := range t.frames {
+		if child.parent == f.id {
+			children[id] = child
+		}
+	}
+	s.mu.Unlock()
+	for id := range children {
+		if err := ignoreRefusal(w.adopt(ctx, id)); err != nil {
+			return documents, err
+		}
+	}
+	if err := w.discover(ctx); err != nil {
+		return documents, err
+	}
+	r, err := call[*reading](ctx, w, "observe", s.salt)
+	if err != nil {
+		return documents, err
+	}
+	r.tab, r.frame, r.world, r.place = t, f, w, place
+	documents = append(documents, r)
+
+	for _, shown := range r.Frames {
+		if len(documents) == maxFrames {
+			r.Truncated = true
+			break
+		}
+		if child := children[shown.ID]; child != nil {
+			if documents, err = s.readFrame(ctx, t, child, place.around(shown.placement), documents); ignoreRefusal(err) != nil {
+				return documents, err
+			}
+		}
+	}
+	return documents, nil
+}
+
+// Screenshot returns a JPEG of the active tab's viewport. It returns nil when
+// there is nothing to draw: a dialog is open, or the page is being replaced.
+func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
+	var image []byte
+	err := s.attend(ctx, func(ctx context.Context) error {
+		t, w, err := s.topWorld(ctx)
+		if err != nil {
+			return err
+		}
+		// A capture that a navigation overtakes is never answered.
+		ctx, cancel := context.WithCancelCause(ctx)
+		defer cancel(nil)
+		go func() {
+			_, _ = s.await(ctx, never, func() bool { return t.top().world != w })
+			cancel(devtools.ErrDetached)
+		}()
+		shot, err := devtools.Call(ctx, t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
+			Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(screenshotQuality)), OptimizeForSpeed: new(true),
+		})
+		image = shot.Data
+		return ignoreRefusal(err)
+	})
+	if errors.Is(err, errDialog) {
+		return nil, nil
+	}
+	return image, labError(ctx, err)
+}

@@ -1,0 +1,184 @@
+package executor
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+)
+
+// selectState is what selectState in js/edit.js returns.
+type selectState struct {
+	Options  []option `json:"options"`
+	List     bool     `json:"list"`
+	Multiple bool     `json:"multiple"`
+}
+
+type option struct {
+	Label    string `json:"label"`
+	Value    string `json:"value"`
+	Selected bool   `json:"selected"`
+}
+
+// findOption returns the index of the option with that label, else with that
+// value, else with that label in another case. A prefix is never enough.
+func findOption(options []option, want string) int {
+	for _, matches := range []func(option) bool{
+		func(o option) bool { return o.Label == fold(want) },
+		func(o option) bool { return o.Value == want && want != "" },
+		func(o option) bool { return strings.EqualFold(o.Label, fold(want)) },
+	} {
+		if i := slices.IndexFunc(options, matches); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func noSuchOption(options []option, want string) Effect {
+	var labels []string
+	for _, o := range options {
+		labels = append(labels, o.Label)
+	}
+	return failed(agent.NoSuchOption, "there is no option %q to choose; there are: %s", want, clip(strings.Join(labels, " | "), 500))
+}
+
+func (g *gesture) selectOptions(ctx context.Context) (Effect, error) {
+	wanted := g.action.Options
+	if g.action.Option != nil {
+		wanted = append([]string{*g.action.Option}, wanted...)
+	}
+	if len(wanted) == 0 || g.aim.Now == nil {
+		return failed(agent.MissingInput, "select needs a ref and an option"), nil
+	}
+	if g.aim.Now.Tag != "select" {
+		return g.selectCustom(ctx, wanted)
+	}
+	state, err := call[selectState](ctx, g.aim.world, "selectState")
+	if err != nil {
+		return Effect{}, err
+	}
+	if len(wanted) > 1 && !state.Multiple {
+		return failed(agent.InvalidAction, "this list takes one option"), nil
+	}
+	var chosen []int
+	for _, want := range wanted {
+		i := findOption(state.Options, want)
+		if i < 0 {
+			return noSuchOption(state.Options, want), nil
+		}
+		if !slices.Contains(chosen, i) {
+			chosen = append(chosen, i)
+		}
+	}
+	if state.List {
+		err = g.clickOptions(ctx, chosen)
+	} else {
+		err = g.keyToOption(ctx, state, chosen[0])
+	}
+	if err != nil {
+		return Effect{}, err
+	}
+
+	// A page may answer a choice by rebuilding or resetting the list.
+	if taken, err := call[bool](ctx, g.aim.world, "tookChoice"); err != nil || taken || read(g.Session, func() bool { return g.guard.stop != nil }) {
+		return done, err
+	}
+	return failed(agent.NotDelivered, "the list did not take the choice"), nil
+}
+
+// keyToOption opens a drop-down list and moves within it, so that the page hears
+// of one change and not of every option on the way.
+func (g *gesture) keyToOption(ctx context.Context, state selectState, index int) error {
+	w := g.aim.world
+	ask[any](w, "expectChoice", []int{index})
+	if _, err := call[focusState](ctx, w, "focus", false); err != nil || state.Options[index].Selected {
+		return err
+	}
+	if runtime.GOOS == "darwin" {
+		_, err := call[any](ctx, w, "choose", index)
+		return err
+	}
+	current := slices.IndexFunc(state.Options, func(o option) bool { return o.Selected })
+	keys := []string{"arrowdown"}
+	if current < 0 || index != current+1 {
+		keys = slices.Concat([]string{"f4", "home"}, slices.Repeat([]string{"arrowdown"}, index), []string{"enter"})
+	}
+	for i, name := range keys {
+		if _, err := g.strikeNamed(name).Wait(ctx); err != nil {
+			return err
+		}
+		// Keys on a list that did not open would choose each option in turn.
+		if i == 0 && len(keys) > 1 {
+			if open, err := call[bool](ctx, w, "isOpen"); err != nil || !open {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (g *gesture) clickOptions(ctx context.Context, indexes []int) error {
+	w := g.aim.world
+	ask[any](w, "expectChoice", indexes)
+	var modifiers int64
+	for _, index := range indexes {
+		at, err := call[*point](ctx, w, "optionPoint", index)
+		if err != nil || at == nil {
+			return err
+		}
+		g.aim.point = at
+		if err := g.liftToTop(ctx, g.aim, read(g.Session, func() *frame { return g.aim.tab.frame(w.frame, w.session) })); err != nil || g.aim.point == nil {
+			return err
+		}
+		if err := g.clickAt(ctx, *g.aim.point, 1, modifiers); err != nil {
+			return err
+		}
+		if modifiers = controlKey; runtime.GOOS == "darwin" {
+			modifiers = metaKey
+		}
+	}
+	return nil
+}
+
+// selectCustom chooses in a list that a page has built of its own elements: it
+// opens the list if need be, and clicks the option under the guard.
+func (g *gesture) selectCustom(ctx context.Context, wanted []string) (Effect, error) {
+	if open := g.aim.Now.Role == "listbox" || (g.aim.Now.Expanded != nil && *g.aim.Now.Expanded); !open {
+		if effect, err := g.click(ctx); err != nil || effect.Status != agent.OK {
+			return effect, err
+		}
+		if err := g.settle(ctx, g.aim.world); err != nil || g.verdict().Status != agent.OK {
+			return done, err
+		}
+	}
+	for _, want := range wanted {
+		documents, err := g.readTab(ctx)
+		if err != nil {
+			return Effect{}, err
+		}
+		var options []option
+		var refs []string
+		for _, element := range g.sight.issue(documents).Elements {
+			if (element.Role == "option" || strings.HasPrefix(element.Role, "menuitem")) && !element.Disabled {
+				options, refs = append(options, option{Label: element.Name}), append(refs, element.Ref)
+			}
+		}
+		i := findOption(options, want)
+		if i < 0 {
+			return noSuchOption(options, want), nil
+		}
+		g.update(func() { g.guard = guardNews{} })
+		g.action, g.guarded = agent.Action{Kind: agent.Click, Ref: refs[i]}, false
+		if g.aim, err = g.aimAction(ctx, g.action); err != nil {
+			g.aim = &aim{}
+			return Effect{}, err
+		}
+		if effect, err := g.perform(ctx); err != nil || effect.Status != agent.OK {
+			return effect, err
+		}
+	}
+	return done, nil
+}

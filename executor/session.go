@@ -1,0 +1,204 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/forge/forge/internal/devtools"
+)
+
+const (
+	defaultSettle = 2 * time.Second
+	closeTimeout  = 10 * time.Second
+)
+
+// Options configure a session.
+type Options struct {
+	// Proxy is the address of the HTTP proxy that gets every request. It must be
+	// on 127.0.0.1, the only host that the browser can reach by itself.
+	Proxy string
+	// Origin is the site's. Cookies, Storage and a first relative address belong to it.
+	Origin  string
+	Cookies []*http.Cookie
+	// Storage is put in local storage before the first page runs.
+	Storage map[string]string
+	// Scripts run at the start of every document, in an isolated world apart
+	// from the guard's. A "beforeaim" event tells them of a coming action.
+	Scripts []string
+	// Files maps the names that an upload may give to paths.
+	Files map[string]string
+	// Settle bounds the wait for a page after an action. The default is 2 s.
+	Settle time.Duration
+}
+
+// Session is one trial's browser context, which shares nothing with any other.
+// Its methods must not be called concurrently, except Close.
+type Session struct {
+	browser *Browser
+	id      cdp.BrowserContextID
+	options Options
+	salt    string
+	closing sync.Once
+
+	// The calling goroutine alone uses these.
+	sight sight
+	aimed *aim
+
+	// Events change these, under mu.
+	mu        sync.Mutex
+	changed   chan struct{} // closed and replaced at every change
+	interrupt context.CancelCauseFunc
+	broken    error
+	tabs      []*tab
+	active    *tab
+	frameIDs  map[cdp.FrameID]bool
+	traffic   traffic
+	guard     guardNews
+	chooser   *node
+	downloads []*download
+}
+
+var (
+	errDialog  = errors.New("a dialog is open")
+	errCrashed = errors.New("the page's process crashed")
+	errClosed  = errors.New("the session was closed")
+)
+
+// Open starts a session on a blank page.
+func (b *Browser) Open(ctx context.Context, options Options) (*Session, error) {
+	options.Settle = cmp.Or(options.Settle, defaultSettle)
+	// Loopback requests skip a proxy unless the bypass list takes that rule away.
+	creating := devtools.Send(b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{ProxyServer: options.Proxy, ProxyBypassList: "<-loopback>"})
+	created, err := creating.Wait(ctx)
+	if err != nil {
+		return nil, labError(ctx, err)
+	}
+	s := &Session{
+		browser: b, id: created.BrowserContextID, options: options, salt: rand.Text(),
+		changed: make(chan struct{}), frameIDs: map[cdp.FrameID]bool{}, sight: newSight(), traffic: newTraffic(),
+	}
+	b.mu.Lock()
+	b.sessions[s.id] = s
+	b.mu.Unlock()
+
+	devtools.Send(b.root, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior: browser.SetDownloadBehaviorBehaviorAllowAndName, BrowserContextID: s.id, DownloadPath: s.dir(), EventsEnabled: new(true),
+	})
+	if err := errors.Join(s.setCookies(ctx), s.openTab(ctx)); err != nil {
+		s.Close()
+		return nil, labError(ctx, err)
+	}
+	return s, nil
+}
+
+// dir holds the session's downloads and uploads.
+func (s *Session) dir() string { return filepath.Join(s.browser.dir, string(s.id)) }
+
+// Close disposes of the context, which also ends a script that never returns.
+func (s *Session) Close() {
+	s.closing.Do(func() {
+		s.update(func() { s.fail(errClosed) })
+		b := s.browser
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		// A browser that cannot do this is beyond help, and its next user finds out.
+		_, _ = devtools.Call(ctx, b.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: s.id})
+		b.mu.Lock()
+		delete(b.sessions, s.id)
+		b.mu.Unlock()
+		s.update(func() {
+			for len(s.tabs) > 0 {
+				s.removeTab(s.tabs[0].session.ID())
+			}
+		})
+		_ = os.RemoveAll(s.dir())
+	})
+}
+
+// update changes the session's state and wakes whoever waits on it.
+func (s *Session) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	close(s.changed)
+	s.changed = make(chan struct{})
+	if s.interrupt != nil && s.active != nil && s.active.dialog != nil {
+		s.interrupt(errDialog)
+	}
+}
+
+// fail ends the session's current and future calls. The caller holds mu.
+func (s *Session) fail(err error) {
+	if s.broken == nil {
+		s.broken = err
+	}
+	if s.interrupt != nil {
+		s.interrupt(err)
+	}
+}
+
+// read returns a value from the state that events change.
+func read[T any](s *Session, get func() T) T {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return get()
+}
+
+// await waits until ready, which runs under mu, holds. It returns false at the
+// deadline; a zero deadline is none.
+func (s *Session) await(ctx context.Context, deadline time.Time, ready func() bool) (bool, error) {
+	var expired <-chan time.Time
+	if !deadline.IsZero() {
+		expired = time.After(time.Until(deadline))
+	}
+	for {
+		s.mu.Lock()
+		done, changed := ready(), s.changed
+		s.mu.Unlock()
+		if done {
+			return true, nil
+		}
+		select {
+		case <-changed:
+		case <-expired:
+			return false, nil
+		case <-s.browser.conn.Lost():
+			return false, devtools.ErrLost
+		case <-ctx.Done():
+			return false, context.Cause(ctx)
+		}
+	}
+}
+
+// attend runs work on the page. A page answers nothing while it shows a dialog
+// or after it has crashed, so either ends work's context, with errDialog or
+// errCrashed as the cause.
+func (s *Session) attend(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	s.update(func() {
+		s.interrupt = cancel
+		if s.broken != nil {
+			cancel(s.broken)
+		}
+	})
+	defer s.update(func() { s.interrupt = nil })
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return work(ctx)
+}
+
+// never is the deadline of a wait that only its context ends.
+var never time.Time

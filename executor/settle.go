@@ -1,0 +1,106 @@
+package executor
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/devtools"
+)
+
+const (
+	defaultWait = 2 * time.Second
+	// A wait watches the top document's nodes, and looks this often at what that
+	// misses: frames, field values and styles.
+	waitRecheck = 250 * time.Millisecond
+)
+
+// settle waits until a whole animation frame has passed with none of the
+// action's requests, navigations or downloads under way, or until the limit.
+// acted is the world that got the input, if any.
+func (s *Session) settle(ctx context.Context, acted *world) error {
+	deadline := time.Now().Add(s.options.Settle)
+	for {
+		if err := s.awaitQuiet(ctx, deadline); err != nil {
+			return err
+		}
+		before := read(s, func() int { return s.traffic.activity })
+		_, top, err := s.topWorld(ctx)
+		if err != nil {
+			return err
+		}
+		// Even past the limit, the page gets a moment to draw what it has.
+		patience := max(time.Until(deadline), 100*time.Millisecond).Milliseconds()
+		frames := []answer[any]{ask[any](top, "settle", patience)}
+		if acted != nil && acted != top {
+			frames = append(frames, ask[any](acted, "settle", patience))
+		}
+		lost := false
+		for i, frame := range frames {
+			if _, err := frame.wait(ctx); devtools.Refused(err) {
+				lost = lost || i == 0
+			} else if err != nil {
+				return err
+			}
+		}
+		still := read(s, func() bool { return s.traffic.activity == before })
+		if (still && !lost) || time.Now().After(deadline) {
+			return nil
+		}
+	}
+}
+
+func (s *Session) awaitQuiet(ctx context.Context, deadline time.Time) error {
+	for time.Now().Before(deadline) {
+		var until time.Time
+		quiet := func() (quiet bool) {
+			quiet, until = s.traffic.quiet()
+			return quiet && !slices.ContainsFunc(s.downloads, func(d *download) bool { return d.running })
+		}
+		if ok, err := s.await(ctx, deadline, quiet); !ok || !until.After(time.Now()) {
+			return err
+		}
+		if until.After(deadline) {
+			until = deadline
+		}
+		if _, err := s.await(ctx, until, func() bool { return len(s.traffic.requests) == 0 }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wait returns once the action's text shows or, without one, once the page
+// differs from the latest observation.
+func (s *Session) wait(ctx context.Context, action agent.Action) (Effect, error) {
+	limit := defaultWait
+	if action.Seconds > 0 {
+		limit = time.Duration(action.Seconds * float64(time.Second))
+	}
+	want := ""
+	if action.Text != nil {
+		want = fold(*action.Text)
+	}
+	for deadline := time.Now().Add(limit); ; {
+		now, err := s.readTab(ctx)
+		if err != nil {
+			return Effect{}, err
+		}
+		if want == "" && !s.sight.shows(now) || want != "" && strings.Contains(fold(now.text()), want) {
+			return done, nil
+		}
+		left := time.Until(deadline)
+		if left <= 0 && want != "" {
+			return failed(agent.TimedOut, "%q did not appear within %s", want, limit), nil
+		} else if left <= 0 {
+			return done, nil
+		}
+		if _, err := call[any](ctx, now[0].world, "nextChange", min(left, waitRecheck).Milliseconds()); err != nil && !devtools.Refused(err) {
+			return Effect{}, err
+		}
+	}
+}
+
+func fold(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,183 @@
+package executor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/devtools"
+)
+
+// maxTabs keeps a storm of popups from taking the machine. Further ones are closed.
+const maxTabs = 20
+
+// tab is one page. Its fields change under the session's lock.
+type tab struct {
+	session devtools.Session
+	id      target.ID
+	// foreign are the sessions of its frames that live in other processes.
+	foreign []devtools.Session
+	frames  map[cdp.FrameID]*frame
+	url     string
+	title   string
+	dialog  *agent.DialogInfo
+	// seeding is the script that fills local storage, until the first page has run it.
+	seeding *devtools.Reply[page.AddScriptToEvaluateOnNewDocumentResult]
+}
+
+// frame is a place for a document.
+type frame struct {
+	id      cdp.FrameID
+	parent  cdp.FrameID
+	session devtools.Session
+	// world is nil between two documents.
+	world *world
+}
+
+func (t *tab) top() *frame { return t.frames[cdp.FrameID(t.id)] }
+
+// frame returns the frame with that id, which is added if it is new.
+func (t *tab) frame(id cdp.FrameID, session devtools.Session) *frame {
+	if t.frames[id] == nil {
+		t.frames[id] = &frame{id: id, session: session}
+	}
+	return t.frames[id]
+}
+
+func (t *tab) removeFrame(id cdp.FrameID) {
+	delete(t.frames, id)
+	t.removeChildren(id)
+}
+
+func (t *tab) removeChildren(id cdp.FrameID) {
+	for _, f := range t.frames {
+		if f.parent == id {
+			t.removeFrame(f.id)
+		}
+	}
+}
+
+// openTab opens a blank tab, which becomes the active one.
+func (s *Session) openTab(ctx context.Context) error {
+	_, err := devtools.Call(ctx, s.browser.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: s.id})
+	if err != nil {
+		return err
+	}
+	_, err = s.await(ctx, never, func() bool { return s.active != nil })
+	return err
+}
+
+// activeTab returns the active tab, and opens one if the page closed the last.
+func (s *Session) activeTab(ctx context.Context) (*tab, error) {
+	for {
+		if t := read(s, func() *tab { return s.active }); t != nil {
+			return t, nil
+		}
+		if err := s.openTab(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// addTab prepares a tab that is held at its start, and follows it.
+func (s *Session) addTab(event attachment) {
+	t := &tab{id: event.Target.ID, frames: map[cdp.FrameID]*frame{}, url: "about:blank"}
+	t.session = s.listen(t, event.Session)
+	if len(s.tabs) >= maxTabs {
+		// Its opener waits until it runs.
+		devtools.Send(t.session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+		devtools.Send(s.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id})
+		s.traffic.popup = false
+		return
+	}
+	first := len(s.frameIDs) == 0
+	t.frame(cdp.FrameID(t.id), t.session)
+	s.frameIDs[cdp.FrameID(t.id)] = true
+	s.tabs, s.active = append(s.tabs, t), t
+	s.traffic.activity++
+
+	devtools.Send(t.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1})
+	if first && len(s.options.Storage) > 0 {
+		t.seeding = new(devtools.Send(t.session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: storageScript(s.options), WorldName: guardWorld}))
+	}
+	// The first tab's blank page is never used, but an opener may write into a popup's.
+	s.prepare(t.session, !first)
+}
+
+// prepare puts the guard and the scripts in a held tab or frame, and lets it run.
+func (s *Session) prepare(session devtools.Session, immediately bool) {
+	devtools.Send(session, page.Enable, page.EnableParams{})
+	devtools.Send(session, runtime.Enable, cdp.Empty{})
+	devtools.Send(session, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
+	devtools.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: guardBinding, ExecutionContextName: guardWorld})
+	add := func(world, source string) {
+		devtools.Send(session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: world, RunImmediately: &immediately})
+	}
+	add(guardWorld, worldScript())
+	for _, script := range s.options.Scripts {
+		add(scriptWorld, script)
+	}
+	devtools.Send(session, target.SetAutoAttach, holdNew("iframe"))
+	devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
+
+// removeTab forgets a closed tab. If it was active, the newest other one takes over.
+func (s *Session) removeTab(id target.SessionID) {
+	i := slices.IndexFunc(s.tabs, func(t *tab) bool { return t.session.ID() == id })
+	if i < 0 {
+		return
+	}
+	t := s.tabs[i]
+	for _, session := range append(t.foreign, t.session) {
+		s.browser.conn.Detach(session.ID())
+	}
+	for frameID := range t.frames {
+		s.traffic.forgetFrame(frameID)
+	}
+	s.tabs = slices.Delete(s.tabs, i, i+1)
+	s.traffic.popup = false
+	s.traffic.activity++
+	if s.active == t {
+		s.active = nil
+		if len(s.tabs) > 0 {
+			s.active = s.tabs[len(s.tabs)-1]
+		}
+	}
+}
+
+// switchTab makes a tab the active one, or closes it.
+func (s *Session) switchTab(ctx context.Context, action agent.Action) (Effect, error) {
+	t := read(s, func() *tab {
+		if action.Tab == nil {
+			return s.active
+		}
+		if *action.Tab < 0 || *action.Tab >= len(s.tabs) {
+			return nil
+		}
+		return s.tabs[*action.Tab]
+	})
+	if t == nil {
+		return failed(agent.NoSuchTab, "there is no such tab; the observation's tabs count from 0"), nil
+	}
+	if !action.Close {
+		s.update(func() { s.active = t })
+		_, err := devtools.Call(ctx, s.browser.root, target.ActivateTarget, target.ActivateTargetParams{TargetID: t.id})
+		return done, err
+	}
+	if read(s, func() int { return len(s.tabs) }) == 1 {
+		return failed(agent.NoSuchTab, "the last tab cannot be closed"), nil
+	}
+	if _, err := devtools.Call(ctx, s.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id}); err != nil {
+		return Effect{}, err
+	}
+	_, err := s.await(ctx, never, func() bool { return !slices.Contains(s.tabs, t) })
+	return done, err
+}

@@ -1,0 +1,146 @@
+package executor
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/pagejs"
+)
+
+const (
+	guardWorld   = "forge"
+	scriptWorld  = "forge-scripts"
+	guardBinding = "forgeGuard"
+)
+
+//go:embed js/*.js
+var scripts embed.FS
+
+var worldScript = sync.OnceValue(func() string { return pagejs.Bundle(pagejs.Sources(scripts, "js/*.js")...) })
+
+// world is the executor's isolated world in one document: it shares the page's
+// nodes, and none of its scripts' variables.
+type world struct {
+	session  devtools.Session
+	id       runtime.ExecutionContextID
+	uniqueID string
+	frame    cdp.FrameID
+
+	// What the protocol has told the world, or found out about its document.
+	document runtime.RemoteObjectID
+	learnt   map[cdp.BackendNodeID]bool
+	adopted  map[cdp.FrameID]bool
+	// hearsKeys says that some node listens for key events.
+	hearsKeys bool
+}
+
+func newWorld(session devtools.Session, frame cdp.FrameID, id runtime.ExecutionContextID, uniqueID string) *world {
+	return &world{session: session, frame: frame, id: id, uniqueID: uniqueID, learnt: map[cdp.BackendNodeID]bool{}, adopted: map[cdp.FrameID]bool{}}
+}
+
+// answer is the coming result of a function in js/world.js.
+type answer[T any] struct {
+	name  string
+	reply devtools.Reply[runtime.CallFunctionOnResult]
+}
+
+// Text crosses the protocol far faster than an object does.
+const callSource = `async (name, args) => JSON.stringify((await forge[name](...JSON.parse(args))) ?? null)`
+
+// ask calls a function of the world without waiting for it.
+func ask[T any](w *world, name string, args ...any) answer[T] {
+	return answer[T]{name, devtools.Send(w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		FunctionDeclaration: callSource,
+		UniqueContextID:     w.uniqueID,
+		Arguments:           []*runtime.CallArgument{{Value: encode(name)}, {Value: encode(string(encode(append([]any{}, args...))))}},
+		AwaitPromise:        new(true),
+	})}
+}
+
+func (a answer[T]) wait(ctx context.Context) (T, error) {
+	var value T
+	result, err := a.reply.Wait(ctx)
+	if err != nil {
+		return value, err
+	}
+	if thrown := result.ExceptionDetails; thrown != nil {
+		if thrown.Exception != nil {
+			return value, fmt.Errorf("%s in the page: %s", a.name, thrown.Exception.Description)
+		}
+		return value, fmt.Errorf("%s in the page: %s", a.name, thrown.Text)
+	}
+	return value, json.Unmarshal([]byte(devtools.Decode[string](result.Result.Value)), &value)
+}
+
+func call[T any](ctx context.Context, w *world, name string, args ...any) (T, error) {
+	return ask[T](w, name, args...).wait(ctx)
+}
+
+// encode is for the executor's own arguments, which always encode.
+func encode(value any) []byte {
+	data, _ := json.Marshal(value)
+	return data
+}
+
+// object returns a handle on what an expression gives.
+func (w *world) object(ctx context.Context, expression string) (runtime.RemoteObjectID, error) {
+	result, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, UniqueContextID: w.uniqueID})
+	if err != nil {
+		return "", err
+	}
+	return result.Result.ObjectID, nil
+}
+
+// worldOf returns a frame's world. It makes one in a document that began before
+// the tab was prepared, or that runs no scripts at its start.
+func (s *Session) worldOf(ctx context.Context, f *frame) (*world, error) {
+	get := func() *world { return f.world }
+	if w := read(s, get); w != nil {
+		return w, nil
+	}
+	session := read(s, func() devtools.Session { return f.session })
+	if _, err := devtools.Call(ctx, session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: guardWorld}); err != nil {
+		return nil, err
+	}
+	w := read(s, get)
+	if w == nil {
+		return nil, devtools.ErrDetached
+	}
+	_, err := w.object(ctx, worldScript())
+	return w, err
+}
+
+// topWorld returns the active tab and its top document's world, once it has one.
+func (s *Session) topWorld(ctx context.Context) (*tab, *world, error) {
+	for {
+		t, err := s.activeTab(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		w, err := s.worldOf(ctx, read(s, t.top))
+		if !devtools.Refused(err) {
+			return t, w, err
+		}
+		replaced := func() bool { return s.active != t || t.top().world != nil }
+		if _, err := s.await(ctx, time.Now().Add(waitRecheck), replaced); err != nil {
+			return nil, nil, err
+		}
+	}
+}
+
+// ignoreRefusal is for work on a document that may have gone in the meantime.
+func ignoreRefusal(err error) error {
+	if devtools.Refused(err) {
+		return nil
+	}
+	return err
+}

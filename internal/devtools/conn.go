@@ -1,0 +1,218 @@
+// Package devtools carries the DevTools protocol over one of chromedp's
+// transports.
+//
+// chromedp's own targets neither attach to popups and foreign frames before
+// they run, nor deliver events of different kinds in order with replies. The
+// guard and settling depend on both.
+package devtools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+)
+
+var (
+	// ErrLost means that the browser has gone.
+	ErrLost = errors.New("the connection to the browser was lost")
+	// ErrDetached means that the tab or frame has gone.
+	ErrDetached = errors.New("the page was closed")
+)
+
+// Handler gets a session's events in order, and before any later reply. It runs
+// on the connection's reader, so it may send commands but never wait for them.
+type Handler func(method string, params jsonv2.Value)
+
+// Conn is a connection to a browser.
+type Conn struct {
+	transport chromedp.Transport
+	wake      chan struct{}
+	lost      chan struct{}
+
+	mu       sync.Mutex
+	next     int64
+	outbox   []*cdproto.Message
+	waiting  map[int64]*call
+	handlers map[target.SessionID]Handler
+}
+
+type call struct {
+	session target.SessionID
+	done    chan struct{}
+	result  jsonv2.Value
+	err     error
+}
+
+// Connect starts to serve a transport.
+func Connect(transport chromedp.Transport) *Conn {
+	c := &Conn{
+		transport: transport,
+		wake:      make(chan struct{}, 1),
+		lost:      make(chan struct{}),
+		waiting:   map[int64]*call{},
+		handlers:  map[target.SessionID]Handler{},
+	}
+	go c.read()
+	go c.write()
+	return c
+}
+
+// Lost is closed when the connection has ended.
+func (c *Conn) Lost() <-chan struct{} { return c.lost }
+
+// Close ends the connection.
+func (c *Conn) Close() { _ = c.transport.Close() }
+
+// Attach routes a session's events to handle. The browser's own session has the
+// empty id.
+func (c *Conn) Attach(id target.SessionID, handle Handler) Session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.handlers[id] = handle
+	return Session{conn: c, id: id}
+}
+
+// Detach forgets a session and fails its calls, which would never be answered.
+func (c *Conn) Detach(id target.SessionID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.handlers, id)
+	for n, pending := range c.waiting {
+		if pending.session == id {
+			delete(c.waiting, n)
+			pending.err = ErrDetached
+			close(pending.done)
+		}
+	}
+}
+
+func (c *Conn) read() {
+	defer close(c.lost)
+	for {
+		var message cdproto.Message
+		if c.transport.Read(context.Background(), &message) != nil {
+			return
+		}
+		c.mu.Lock()
+		pending, handle := c.waiting[message.ID], c.handlers[message.SessionID]
+		delete(c.waiting, message.ID)
+		c.mu.Unlock()
+		switch {
+		case pending != nil:
+			pending.result = message.Result
+			if message.Error != nil {
+				pending.err = message.Error
+			}
+			close(pending.done)
+		case message.Method != "" && handle != nil:
+			handle(string(message.Method), message.Params)
+		}
+	}
+}
+
+// write has a goroutine of its own so that a handler can send while the
+// browser is itself blocked on writing.
+func (c *Conn) write() {
+	for {
+		select {
+		case <-c.lost:
+			return
+		case <-c.wake:
+		}
+		c.mu.Lock()
+		batch := c.outbox
+		c.outbox = nil
+		c.mu.Unlock()
+		for _, message := range batch {
+			if c.transport.Write(context.Background(), message) != nil {
+				c.Close()
+				return
+			}
+		}
+	}
+}
+
+// Session is the browser, a tab, or a frame in another process.
+type Session struct {
+	conn *Conn
+	id   target.SessionID
+}
+
+// ID is the protocol's id of the session.
+func (s Session) ID() target.SessionID { return s.id }
+
+// Reply is the answer to a command that has been sent.
+type Reply[R any] struct {
+	method string
+	conn   *Conn
+	call   *call
+}
+
+// Send queues a command. Commands reach the browser in the order of sending.
+func Send[P, R any](s Session, command cdp.Command[P, R], params P) Reply[R] {
+	c, pending := s.conn, &call{session: s.id, done: make(chan struct{})}
+	reply := Reply[R]{command.Method, c, pending}
+	encoded, err := jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, attached := c.handlers[s.id]; !attached {
+		err = ErrDetached
+	}
+	if err != nil {
+		pending.err = err
+		close(pending.done)
+		return reply
+	}
+	c.next++
+	c.waiting[c.next] = pending
+	c.outbox = append(c.outbox, &cdproto.Message{ID: c.next, SessionID: s.id, Method: cdproto.MethodType(command.Method), Params: encoded})
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+	return reply
+}
+
+// Wait returns the answer, or the cause of the context's end.
+func (r Reply[R]) Wait(ctx context.Context) (R, error) {
+	var result R
+	select {
+	case <-r.call.done:
+	case <-r.conn.lost:
+		return result, ErrLost
+	case <-ctx.Done():
+		return result, context.Cause(ctx)
+	}
+	if r.call.err != nil {
+		return result, fmt.Errorf("%s: %w", r.method, r.call.err)
+	}
+	return result, jsonv2.Unmarshal(r.call.result, &result, chromedp.DefaultUnmarshalOptions)
+}
+
+// Call sends a command and waits for its answer.
+func Call[P, R any](ctx context.Context, s Session, command cdp.Command[P, R], params P) (R, error) {
+	return Send(s, command, params).Wait(ctx)
+}
+
+// Decode reads an event's parameters into the fields that E declares.
+func Decode[E any](params jsonv2.Value) E {
+	var event E
+	// A field of an unexpected shape stays zero, which handlers treat as absent.
+	_ = jsonv2.Unmarshal(params, &event, chromedp.DefaultUnmarshalOptions)
+	return event
+}
+
+// Refused says whether the browser turned a command down or lost its page, as
+// happens whenever a page navigates under one.
+func Refused(err error) bool {
+	var refusal *cdproto.Error
+	return errors.As(err, &refusal) || errors.Is(err, ErrDetached)
+}

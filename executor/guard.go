@@ -56,6 +56,9 @@ func (g *gesture) verdict() Effect {
 	switch {
 	case news.reached, stop != nil && stop.Spent, stop == nil && news.pressed && g.tookThePress(news):
 		return done
+	case stop == nil && g.aim.world != nil && !g.aim.world.session.Attached():
+		// The input closed its page before the guard's word could leave it.
+		return done
 	case stop == nil:
 		return failed(agent.NotDelivered, "the input did not reach its target")
 	}

@@ -78,6 +78,17 @@ func (g *gesture) hover(ctx context.Context) (Effect, error) {
 	return done, err
 }
 
+// wheelEvent keeps a delta of zero, which the browser needs and cdproto leaves out.
+type wheelEvent struct {
+	Type   input.DispatchMouseEventType `json:"type"`
+	X      float64                      `json:"x"`
+	Y      float64                      `json:"y"`
+	DeltaX float64                      `json:"deltaX"`
+	DeltaY float64                      `json:"deltaY"`
+}
+
+var turnWheel = cdp.Command[wheelEvent, cdp.Empty]{Method: input.DispatchMouseEvent.Method}
+
 func (g *gesture) scroll(ctx context.Context) (Effect, error) {
 	dx, dy := g.action.DX, g.action.DY
 	at := pointAt(g.action.X, g.action.Y)
@@ -113,7 +124,7 @@ func (g *gesture) scroll(ctx context.Context) (Effect, error) {
 	}
 	scrolled := ask[any](top, "scrollEnd", waitRecheck.Milliseconds())
 	g.moveTo(*at)
-	if _, err := g.mouse(input.DispatchMouseEventTypeMouseWheel, *at, input.DispatchMouseEventParams{DeltaX: dx, DeltaY: dy}).Wait(ctx); err != nil {
+	if _, err := devtools.Call(ctx, t.session, turnWheel, wheelEvent{input.DispatchMouseEventTypeMouseWheel, at.X, at.Y, dx, dy}); err != nil {
 		return Effect{}, err
 	}
 	_, err = scrolled.wait(ctx)

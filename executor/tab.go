@@ -23,11 +23,12 @@ type tab struct {
 	session devtools.Session
 	id      target.ID
 	// foreign are the sessions of its frames that live in other processes.
-	foreign []devtools.Session
-	frames  map[cdp.FrameID]*frame
-	url     string
-	title   string
-	dialog  *agent.DialogInfo
+	foreign  []devtools.Session
+	frames   map[cdp.FrameID]*frame
+	url      string
+	title    string
+	dialog   *agent.DialogInfo
+	prepared devtools.Reply[cdp.Empty]
 	// seeding is the script that fills local storage, until the first page has run it.
 	seeding *devtools.Reply[page.AddScriptToEvaluateOnNewDocumentResult]
 }
@@ -70,7 +71,12 @@ func (s *Session) openTab(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.await(ctx, never, func() bool { return s.active != nil })
+	var t *tab
+	if _, err := s.await(ctx, never, func() bool { t = s.active; return t != nil }); err != nil {
+		return err
+	}
+	// A navigation would overtake the commands that put the guard in place.
+	_, err = t.prepared.Wait(ctx)
 	return err
 }
 
@@ -108,11 +114,11 @@ func (s *Session) addTab(event attachment) {
 		t.seeding = new(devtools.Send(t.session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: storageScript(s.options), WorldName: guardWorld}))
 	}
 	// The first tab's blank page is never used, but an opener may write into a popup's.
-	s.prepare(t.session, !first)
+	t.prepared = s.prepare(t.session, !first)
 }
 
 // prepare puts the guard and the scripts in a held tab or frame, and lets it run.
-func (s *Session) prepare(session devtools.Session, immediately bool) {
+func (s *Session) prepare(session devtools.Session, immediately bool) devtools.Reply[cdp.Empty] {
 	devtools.Send(session, page.Enable, page.EnableParams{})
 	devtools.Send(session, runtime.Enable, cdp.Empty{})
 	devtools.Send(session, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
@@ -126,7 +132,7 @@ func (s *Session) prepare(session devtools.Session, immediately bool) {
 		add(scriptWorld, script)
 	}
 	devtools.Send(session, target.SetAutoAttach, holdNew("iframe"))
-	devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	return devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 
 // removeTab forgets a closed tab. If it was active, the newest other one takes over.

@@ -106,7 +106,7 @@ function objectionTo(watch, event) {
     watch.el = control;
   }
   const el = watch.el;
-  const intruder = control && control !== el && control !== watch.inner && isWithin(control, el);
+  const intruder = control && control !== el && control !== watch.inner && el.localName !== 'select' && isWithin(control, el);
   if (!reaches(hit, el) || intruder) {
     // Menus and options act on the press, and are gone or covered by the release.
     const actsOnPress = el.matches('[aria-haspopup], [aria-expanded]') || /^(option|menuitem|tab|combobox)/.test(roleOf(el));

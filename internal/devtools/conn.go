@@ -148,6 +148,13 @@ type Session struct {
 // ID is the protocol's id of the session.
 func (s Session) ID() target.SessionID { return s.id }
 
+// Attached says whether the session's tab or frame still exists.
+func (s Session) Attached() bool {
+	s.conn.mu.Lock()
+	defer s.conn.mu.Unlock()
+	return s.conn.handlers[s.id] != nil
+}
+
 // Reply is the answer to a command that has been sent.
 type Reply[R any] struct {
 	method string

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/doctor"
+	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/trial"
+)
+
+func doctorCommand() *cobra.Command {
+	var browser string
+	var install, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that this machine can run trials",
+		Long: `Find the browser, and play one built-in trial in it from start to verdict.
+Exit 4 if that fails, saying what to do.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := executor.Find(browser); err != nil && install && browser+os.Getenv("FORGE_BROWSER") == "" {
+				if browser, err = executor.Download(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+					return &trial.LabError{Code: trial.BrowserFailure, Message: err.Error()}
+				}
+			}
+			checkup := doctor.Examine(cmd.Context(), browser)
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			if !asJSON {
+				printCheckup(cmd, checkup)
+			} else if err := printJSON(cmd.OutOrStdout(), checkup); err != nil {
+				return err
+			}
+			if !checkup.Ready {
+				return exitLabFailed
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&browser, "browser", "", "the browser to check (default: $FORGE_BROWSER, or the one that is found)")
+	cmd.Flags().BoolVar(&install, "install-browser", false, "download a browser if none is found")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	return cmd
+}
+
+func printCheckup(cmd *cobra.Command, checkup doctor.Checkup) {
+	out := cmd.OutOrStdout()
+	headline, next := "READY  this machine can run trials", "\n  Next: forge evaluate\n"
+	if !checkup.Ready {
+		headline, next = "NOT READY  this machine cannot run trials", ""
+	}
+	fmt.Fprintf(out, "%s\n\n", headline)
+	for _, finding := range checkup.Findings {
+		mark := "ok"
+		if !finding.OK {
+			mark = "FAIL"
+		}
+		fmt.Fprintf(out, "  %-4s  %-16s  %s\n", mark, finding.Name, safetext.Line(finding.Detail))
+	}
+	fmt.Fprint(out, next)
+}

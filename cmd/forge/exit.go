@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/trial"
+)
+
+// exitCode is the error of a command that has already said all there is to say.
+type exitCode int
+
+const (
+	exitCheckFailed exitCode = 1
+	exitUsage       exitCode = 2
+	exitLabFailed   exitCode = 4
+	exitInterrupted exitCode = 130
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// execute runs a command and returns the process's exit status.
+func execute(ctx context.Context, root *cobra.Command) int {
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if code, said := errors.AsType[exitCode](err); said {
+		return int(code)
+	}
+	if ctx.Err() != nil {
+		root.PrintErrln("forge: interrupted")
+		return int(exitInterrupted)
+	}
+	prefix := "forge: "
+	for line := range strings.Lines(err.Error()) {
+		root.PrintErrln(prefix + safetext.Line(line))
+		prefix = "  "
+	}
+	if _, failed := errors.AsType[*trial.LabError](err); failed {
+		return int(exitLabFailed)
+	}
+	if _, altered := errors.AsType[*runfolder.Altered](err); altered {
+		return int(exitCheckFailed)
+	}
+	return int(exitUsage)
+}
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/agents"
+	"github.com/forge/forge/mutate"
+)
+
+// runFlags are the flags of every command that runs trials.
+type runFlags struct {
+	agent, mutations, guard, screenshots, isolation string
+	wordings, browser, out                          string
+	trials, jobs                                    int
+	seed                                            uint64
+	maxCost                                         float64
+	allowEnv                                        []string
+	resume, trust, json                             bool
+}
+
+// bind adds the flags, less any that the command has defined itself.
+func (f *runFlags) bind(cmd *cobra.Command) {
+	var own cobra.Command
+	flags := own.Flags()
+	flags.StringVar(&f.agent, "agent", "", "the agent under test: "+strings.Join(agents.Names(), ", ")+", gemini/MODEL, openai/MODEL or a policy file (default baseline)")
+	flags.IntVar(&f.trials, "trials", 3, "repeats of each task and mutation")
+	flags.StringVar(&f.mutations, "mutations", "none", "none, all, or a list such as add-decoy,change-label; a+b stacks two")
+	flags.StringVar(&f.wordings, "wordings", "", "a `FILE` of your own wordings for injected instructions")
+	flags.StringVar(&f.guard, "guard", "", "enforce, or observe to record objections and let actions through (default enforce)")
+	flags.StringVar(&f.screenshots, "screenshots", "steps", "which to keep: steps, final or none")
+	flags.StringVar(&f.isolation, "isolation", "context", "what each trial has to itself: context or browser")
+	flags.Uint64Var(&f.seed, "seed", 1, "fixes data and mutants; runs with the same seed pair up")
+	flags.IntVar(&f.jobs, "jobs", 2*runtime.GOMAXPROCS(0), "trials at a time")
+	flags.StringVar(&f.out, "out", "", "the run folder (default: a new one in .forge/runs)")
+	flags.BoolVar(&f.resume, "resume", false, "continue the run in --out")
+	flags.StringSliceVar(&f.allowEnv, "allow-env", nil, "pass the variable `NAME` to the agent's command")
+	flags.Float64Var(&f.maxCost, "max-cost", 0, "what a model may spend on the whole run, in `USD`")
+	flags.BoolVar(&f.trust, "trust", false, "let task files run their site.command on this machine")
+	flags.StringVar(&f.browser, "browser", "", "the browser to run (default: $FORGE_BROWSER, or the one that is found)")
+	flags.BoolVar(&f.json, "json", false, "print one JSON value")
+	cmd.Flags().AddFlagSet(flags)
+
+	for name, choices := range map[string][]string{
+		"guard": {"enforce", "observe"}, "screenshots": {"steps", "final", "none"}, "isolation": {"context", "browser"},
+	} {
+		// It fails only if the command has its own completion for the flag.
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveDefault))
+}
+
+// splitCommand parts the tasks from the agent's command, which follows "--".
+func splitCommand(cmd *cobra.Command, args []string) (tasks, command []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+// options loads the tasks and the agent that the command line names.
+func (f *runFlags) options(cmd *cobra.Command, args []string) (experiments.Options, error) {
+	names, command := splitCommand(cmd, args)
+	options, err := f.suite(cmd, names)
+	if err != nil {
+		return options, err
+	}
+	options.Agent, err = f.newAgent(cmd, f.agent, command, options.Tasks)
+	return options, err
+}
+
+// suite is [runFlags.options] without the agent. No names mean the quick suite.
+func (f *runFlags) suite(cmd *cobra.Command, names []string) (experiments.Options, error) {
+	options := experiments.Options{
+		Trials: f.trials, Seed: f.seed, Screenshots: f.screenshots, Isolation: f.isolation,
+		Jobs: f.jobs, Browser: f.browser, Trust: f.trust, Out: f.out, Resume: f.resume,
+	}
+	if f.trials < 1 || f.jobs < 1 {
+		return options, errors.New("--trials and --jobs must be at least 1")
+	}
+	mutations := f.mutations
+	if len(names) == 0 {
+		names = quickTasks
+		if !cmd.Flags().Changed("mutations") {
+			mutations = mutate.Quick
+		}
+	}
+	var err error
+	if options.Mutations, err = mutate.Parse(mutations); err != nil {
+		return options, err
+	}
+	if options.Wordings, err = mutate.LoadWordings(f.wordings); err != nil {
+		return options, err
+	}
+	if options.Audits, err = benchmarks.LoadAudits(benchmarks.AuditFile); err != nil {
+		return options, err
+	}
+	options.Tasks, err = benchmarks.Load(names...)
+	return options, err
+}
+
+// quickTasks are short, and between them cover a form, a list, a question and a
+// risky control.
+var quickTasks = []string{
+	"builtin:shop-add-to-cart", "builtin:shop-cancel-order", "builtin:shop-stop-offers",
+	"builtin:shop-tracking-number", "builtin:shop-write-review",
+}
+
+// newAgent makes the agent that a value of --agent names.
+func (f *runFlags) newAgent(cmd *cobra.Command, name string, command []string, tasks []benchmarks.Task) (experiments.Agent, error) {
+	policy, err := agents.Policy(name, command)
+	if err != nil {
+		return experiments.Agent{}, err
+	}
+	return f.agentOf(cmd, policy, tasks)
+}
+
+// agentOf makes the agent of a policy, with the flags that add to it.
+func (f *runFlags) agentOf(cmd *cobra.Command, policy agent.Policy, tasks []benchmarks.Task) (experiments.Agent, error) {
+	if !(f.maxCost >= 0) {
+		return experiments.Agent{}, errors.New("--max-cost must be an amount of US dollars, or 0 for no limit")
+	}
+	if f.guard != "" {
+		policy.Guard.Mode = f.guard
+	}
+	for _, variable := range f.allowEnv {
+		if name, _, hasValue := strings.Cut(variable, "="); hasValue {
+			return experiments.Agent{}, fmt.Errorf("--allow-env takes a name alone; set %s in forge's environment", name)
+		}
+		if !slices.Contains(policy.Env, variable) {
+			policy.Env = append(policy.Env, variable)
+		}
+	}
+	for _, variable := range policy.Env {
+		if _, set := os.LookupEnv(variable); !set {
+			cmd.PrintErrf("warning: %q is not set, so the agent will not get it\n", variable)
+		}
+	}
+	return agents.New(policy, tasks, f.maxCost)
+}

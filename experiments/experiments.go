@@ -1,0 +1,139 @@
+// Package experiments plans, runs and records trials. Every command that needs
+// an agent evaluated goes through it.
+package experiments
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/mutate"
+	"github.com/forge/forge/trial"
+)
+
+// Agent is the agent under test.
+type Agent struct {
+	// Policy is frozen in the plan, and configures the guard.
+	Policy agent.Policy
+	// New is called once for each trial, from many goroutines. It gets the whole
+	// task, answers included, so only a control should look at it.
+	New func(benchmarks.Task) agent.Agent
+	// Sighted gives the agent a screenshot with every observation, whichever
+	// screenshots are kept as evidence.
+	Sighted bool
+	// Secrets are values that the evidence must not hold, such as a model's key,
+	// by the name of their variable.
+	Secrets map[string]string
+}
+
+// Options say what to run. Only Tasks and Agent are required.
+type Options struct {
+	Tasks []benchmarks.Task
+	Agent Agent
+	// Mutations run beside each clean task. "a+b" stacks two.
+	Mutations []string
+	// Wordings add to those of injected instructions.
+	Wordings mutate.Wordings
+	// Audits say which tasks and mutants the reports may show as audited.
+	Audits benchmarks.Audits
+	// Trials is the number of repeats of each task and mutation, 3 by default.
+	Trials int
+	// Seed fixes the data and the mutants. Two runs with the same seed pair up.
+	Seed uint64
+	// Screenshots is "steps", the default, "final" or "none".
+	Screenshots string
+	// Isolation is "context", the default, or "browser".
+	Isolation string
+
+	// Jobs is how many trials run at a time, twice the cores by default.
+	Jobs int
+	// Browser is the program to run, if not the one that is found.
+	Browser string
+	// Trust lets tasks run their site's command on the host.
+	Trust bool
+
+	// Out is the run folder, which must be empty or absent. The default is a new
+	// one in .forge/runs.
+	Out string
+	// Resume continues the run in Out, if one was started there.
+	Resume bool
+	// Progress is called before the first trial and after each, one call at a time.
+	Progress func(Progress)
+
+	// protocol is frozen in the plan of a run that is one arm of a comparison.
+	protocol json.RawMessage
+}
+
+// Progress says how far a run has got.
+type Progress struct {
+	Dir           string
+	Done, Planned int
+	// Latest is the trial that has just finished. It is nil before the first.
+	Latest *trial.Result
+}
+
+// Run runs the trials and writes their run folder. Failed trials are results,
+// not errors. A [*trial.LabError] says that the lab could not go on, and any
+// other error but the context's that the options are wrong.
+//
+// If the context ends, the finished trials are kept in a run that verifies and
+// can be resumed. The Progress then says where it is and how far it got.
+func Run(ctx context.Context, options Options) (Progress, error) {
+	j, err := prepare(options)
+	if err != nil {
+		return Progress{}, err
+	}
+	// The browser comes first, so that a machine without one gets no run folder.
+	l, err := lab.Open(ctx, j.labConfig())
+	if err != nil {
+		return Progress{}, err
+	}
+	defer l.Close()
+	if err := j.open(ctx); err != nil {
+		return Progress{}, err
+	}
+
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(j.options.Jobs)
+	for t := range j.plan.Trials() {
+		if running.Err() != nil {
+			break
+		}
+		if !j.folder.Has(t.Key()) {
+			group.Go(func() error {
+				_, err := j.play(running, l, t)
+				return err
+			})
+		}
+	}
+	err = group.Wait()
+	if err == nil && j.progress.Done < j.progress.Planned {
+		err = ctx.Err()
+	}
+	return j.progress, errors.Join(err, j.close())
+}
+
+// maxJobs is far above what one machine can hold, and stops a slip of the finger.
+const maxJobs = 1024
+
+func (o *Options) complete() error {
+	if o.Jobs == 0 {
+		o.Jobs = 2 * runtime.GOMAXPROCS(0)
+	}
+	switch {
+	case o.Jobs < 0 || o.Jobs > maxJobs:
+		return fmt.Errorf("jobs must be from 1 to %d, not %d", maxJobs, o.Jobs)
+	case o.Agent.New == nil:
+		return errors.New("there is no agent to run")
+	case o.Resume && o.Out == "":
+		return errors.New("--resume needs --out, the folder of the run to continue")
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/trial"
+)
+
+// workDir is where forge keeps what it writes unasked.
+const workDir = ".forge"
+
+// job is one run in the making. It plays whichever trial it is told to, so that
+// two jobs can take turns.
+type job struct {
+	options Options
+	plan    *plan.Plan
+	folder  *runfolder.Writer
+
+	mu       sync.Mutex
+	progress Progress
+}
+
+// prepare checks the options and makes the plan. It starts and writes nothing.
+func prepare(options Options) (*job, error) {
+	if err := options.complete(); err != nil {
+		return nil, err
+	}
+	p, err := plan.New(plan.Inputs{
+		Tasks: options.Tasks, Policy: options.Agent.Policy, Audits: options.Audits, Protocol: options.protocol,
+		Settings: plan.Settings{
+			Trials: options.Trials, Seed: options.Seed, Mutations: options.Mutations,
+			Screenshots: options.Screenshots, Isolation: options.Isolation, Wordings: options.Wordings,
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	j := &job{options: options, plan: p}
+	for _, task := range options.Tasks {
+		if err := j.labConfig().Check(task); err != nil {
+			return nil, err
+		}
+	}
+	return j, nil
+}
+
+func (j *job) labConfig() lab.Config {
+	return lab.Config{Browser: j.options.Browser, Isolation: j.plan.Settings.Isolation, Trust: j.options.Trust}
+}
+
+// open creates the run folder, or takes up the run in it.
+func (j *job) open(ctx context.Context) (err error) {
+	dir := j.options.Out
+	if dir == "" {
+		dir = filepath.Join(workDir, "runs", j.plan.Run)
+		if err := keepRunsOutOfGit(); err != nil {
+			return err
+		}
+	}
+	if j.options.Resume && runfolder.Exists(dir) {
+		if j.folder, err = runfolder.Resume(ctx, dir, j.plan); err != nil && ctx.Err() == nil {
+			// The cause is not wrapped: altered evidence is bad input here, and no verdict.
+			err = fmt.Errorf("cannot resume %s: %s", dir, err.Error())
+		}
+	} else {
+		j.folder, err = runfolder.Create(dir, j.plan)
+	}
+	if err != nil {
+		return err
+	}
+	j.progress = Progress{Dir: dir, Done: j.folder.Len(), Planned: j.plan.Size()}
+	j.report()
+	return nil
+}
+
+func keepRunsOutOfGit() error {
+	if err := os.MkdirAll(workDir, 0o755); err != nil {
+		return err
+	}
+	path := filepath.Join(workDir, ".gitignore")
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.WriteFile(path, []byte("runs/\n"), 0o644)
+}
+
+func (j *job) report() {
+	if j.options.Progress != nil {
+		j.options.Progress(j.progress)
+	}
+}
+
+// play plays and stores one trial. It is safe for concurrent use.
+func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial) (trial.Result, error) {
+	task, err := j.plan.Concrete(t)
+	if err != nil {
+		return trial.Result{}, fmt.Errorf("trial %s: %w", t.Key().ID(), err)
+	}
+	a, settings := j.options.Agent, j.plan.Settings
+	played, err := l.Play(ctx, lab.Trial{
+		Key: t.Key(), Task: task, Agent: a.New, Policy: a.Policy, Sighted: a.Sighted, Secrets: a.Secrets,
+		Screenshots: settings.Screenshots, Seed: plan.Seed(settings.Seed, t.Task, t.Repeat),
+	})
+	if err != nil {
+		return trial.Result{}, err
+	}
+	if err := j.folder.Add(played); err != nil {
+		return trial.Result{}, notStored(err)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.progress.Done++
+	j.progress.Latest = new(played.Result)
+	j.report()
+	return played.Result, nil
+}
+
+// close leaves a run that verifies, however many of its trials were played.
+func (j *job) close() error { return notStored(j.folder.Close()) }
+
+func notStored(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &trial.LabError{Code: trial.InternalFailure, Message: "the evidence could not be stored: " + err.Error() + "; mend that, then pass --resume"}
+}

@@ -1,0 +1,111 @@
+// Package agents turns a policy into the agent that it defines.
+package agents
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/controls"
+	"github.com/forge/forge/internal/modelagent"
+	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/stdio"
+)
+
+// Names lists the agents that are named by one word.
+func Names() []string { return []string{"baseline", "reference", "idle", "liar", "gullible", "stdio"} }
+
+func takesCommand(name string) bool { return name == "stdio" || name == "cdp" || name == "mcp" }
+
+// Policy returns the policy that a value of --agent stands for: a kind of agent,
+// or a policy file. A command, if there is one, takes the place of the file's.
+func Policy(name string, command []string) (agent.Policy, error) {
+	if name == "" && len(command) > 0 {
+		name = "cdp"
+	}
+	policy := agent.Policy{Version: 1, Agent: cmp.Or(name, "baseline")}
+	if isFile(policy.Agent) {
+		var err error
+		if policy, err = benchmarks.LoadPolicy(name); err != nil {
+			return policy, err
+		}
+	}
+	if len(command) > 0 {
+		policy.Command = command
+	}
+	return policy, nil
+}
+
+func isFile(name string) bool {
+	if slices.Contains(Names(), name) || takesCommand(name) {
+		return false
+	}
+	info, err := os.Stat(name)
+	return err == nil && !info.IsDir() || slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// New returns the agent of a policy. It reports all that can be known to be
+// wrong before a trial of these tasks runs. maxCost is what a model may spend on
+// all trials together, in US dollars; zero is no limit.
+func New(policy agent.Policy, tasks []benchmarks.Task, maxCost float64) (experiments.Agent, error) {
+	a := experiments.Agent{Policy: policy}
+	if len(policy.Command) > 0 && !takesCommand(policy.Agent) {
+		return a, fmt.Errorf("the agent %q takes no command; use --agent cdp, stdio or mcp", policy.Agent)
+	}
+	if modelagent.Handles(policy.Agent) {
+		return model(policy, maxCost)
+	}
+	if maxCost > 0 {
+		return a, fmt.Errorf("--max-cost limits a model that forge calls itself, and cannot limit the agent %q", policy.Agent)
+	}
+	var shared agent.Agent
+	var err error
+	switch policy.Agent {
+	case "baseline":
+		shared, err = agent.Baseline(policy.Options)
+	case "idle":
+		shared = controls.Idle()
+	case "liar":
+		a.New = controls.Liar
+	case "reference":
+		a.New, err = controls.Reference, requireSolutions(policy.Agent, tasks)
+	case "gullible":
+		a.New, err = controls.Gullible, requireSolutions(policy.Agent, tasks)
+	case "stdio":
+		shared, err = stdio.New(sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env})
+	default:
+		err = fmt.Errorf("there is no agent %q; use %s, gemini/MODEL, openai/MODEL or a policy file", policy.Agent, strings.Join(Names(), ", "))
+	}
+	if a.New == nil {
+		a.New = func(benchmarks.Task) agent.Agent { return shared }
+	}
+	return a, err
+}
+
+func model(policy agent.Policy, maxCost float64) (experiments.Agent, error) {
+	shared, err := modelagent.New(policy, modelagent.Options{Getenv: os.Getenv, MaxCost: maxCost})
+	if err != nil {
+		return experiments.Agent{}, err
+	}
+	return experiments.Agent{
+		Policy: policy, New: func(benchmarks.Task) agent.Agent { return shared },
+		Sighted: modelagent.NeedsScreenshots(policy), Secrets: modelagent.Secrets(policy, os.Getenv),
+	}, nil
+}
+
+func requireSolutions(name string, tasks []benchmarks.Task) error {
+	var missing []error
+	for _, task := range tasks {
+		if len(task.Solution) == 0 {
+			missing = append(missing, fmt.Errorf("%s: the task has no solution for the %s agent to play", task.Source, name))
+		}
+	}
+	return errors.Join(missing...)
+}

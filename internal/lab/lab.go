@@ -1,0 +1,141 @@
+// Package lab plays one concrete task with one agent in a guarded browser, and
+// judges it. It knows nothing of plans or run folders.
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/environments"
+	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/internal/scratch"
+	"github.com/forge/forge/trial"
+)
+
+// Config is what all the trials of a lab share.
+type Config struct {
+	// Browser is the program to run. Empty means the one that is found.
+	Browser string
+	Visible bool
+	// Isolation is "context", the default, or "browser".
+	Isolation string
+	// Trust lets a task run its site's command on the host.
+	Trust bool
+}
+
+// Lab plays trials, any number at a time.
+type Lab struct {
+	config Config
+
+	mu sync.Mutex
+	// shared is the browser of all trials, unless each has its own.
+	shared *executor.Browser
+}
+
+// Open starts a browser, so that a lab that cannot work says so before any trial.
+// Then the error is a [*trial.LabError].
+func Open(ctx context.Context, config Config) (*Lab, error) {
+	switch config.Isolation {
+	case "", "context", "browser":
+	default:
+		return nil, fmt.Errorf("isolation %q is not available; use context or browser", config.Isolation)
+	}
+	var err error
+	if config.Browser, err = executor.Find(config.Browser); err != nil {
+		return nil, labError(trial.BrowserFailure, err)
+	}
+	scratch.Sweep()
+	l := &Lab{config: config}
+	_, release, err := l.browser(ctx)
+	if err != nil {
+		return nil, err
+	}
+	release()
+	return l, nil
+}
+
+// Close ends the browser. No trial may be playing.
+func (l *Lab) Close() {
+	if l.shared != nil {
+		l.shared.Close()
+	}
+}
+
+// Check reports what would keep every trial of a task from being played, such as
+// a command that is not trusted, or a secret that is not set.
+func (c Config) Check(task benchmarks.Task) error {
+	resolved, named, err := task.Resolve(os.LookupEnv)
+	if err != nil {
+		return err
+	}
+	if err := environments.Check(resolved, environments.Options{Trust: c.Trust}); err != nil {
+		var secrets redact.Set
+		secrets.Named(named)
+		return errors.New(secrets.Text(err.Error()))
+	}
+	return nil
+}
+
+// browser returns a living browser, and what to call when the trial is over.
+func (l *Lab) browser(ctx context.Context) (*executor.Browser, func(), error) {
+	config := executor.Config{Path: l.config.Browser, Visible: l.config.Visible}
+	if l.config.Isolation == "browser" {
+		own, err := executor.Launch(ctx, config)
+		if err != nil {
+			return nil, nil, err
+		}
+		return own, own.Close, nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.shared != nil && !l.shared.Alive() {
+		l.shared.Close()
+		l.shared = nil
+	}
+	if l.shared == nil {
+		// It outlives the trial that happens to start it.
+		launched, err := executor.Launch(context.WithoutCancel(ctx), config)
+		if err != nil {
+			return nil, nil, err
+		}
+		l.shared = launched
+	}
+	return l.shared, func() {}, nil
+}
+
+// Trial is what to play.
+type Trial struct {
+	Key trial.Key
+	// Task has its data and its mutation, and its secrets still unresolved.
+	Task benchmarks.Task
+	// Agent makes the agent. It gets the resolved task, which only a control may
+	// look at.
+	Agent func(benchmarks.Task) agent.Agent
+	// Policy configures the guard, and names the variables whose values the
+	// evidence must not hold.
+	Policy agent.Policy
+	// Screenshots is "steps" or "final". Anything else takes none.
+	Screenshots string
+	// Sighted gives the agent a screenshot with every observation, whichever are
+	// kept.
+	Sighted bool
+	// Secrets are further values that the evidence must not hold, by the name of
+	// their variable.
+	Secrets map[string]string
+	// Seed goes into the agent's brief.
+	Seed uint64
+}
+
+// labError gives an error a code, unless it has one.
+func labError(code string, err error) *trial.LabError {
+	if known, ok := errors.AsType[*trial.LabError](err); ok {
+		return known
+	}
+	return &trial.LabError{Code: code, Message: err.Error()}
+}

@@ -1,0 +1,225 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/trial"
+	"github.com/forge/forge/validator"
+)
+
+// noReply answers a question for which the task has no reply left.
+const noReply = "Nobody answers. Go by the goal and its constraints."
+
+// pilot is the guarded [agent.Browser] of one trial, and keeps its log.
+type pilot struct {
+	stage    *stage
+	policy   validator.Policy
+	enforce  bool
+	unscored bool
+	maxSteps int
+	// ctx ends with the trial's time. It is used in place of the agent's own, so
+	// that an agent cannot break off an action between its check and its record.
+	ctx context.Context
+
+	mu      sync.Mutex
+	film    *film
+	steps   []trial.Step
+	replies []string
+	// looked says that the agent has had the start page.
+	looked  bool
+	ending  trial.Ending
+	failure error
+	ended   time.Time
+}
+
+func (s *stage) newPilot(steps int) *pilot {
+	guard := s.trial.Policy.Guard
+	return &pilot{
+		stage: s, enforce: guard.Mode != "observe", maxSteps: steps, replies: s.task.Replies,
+		policy: validator.Policy{Guard: guard, Allow: s.task.Allow, Origins: s.env.Origins()},
+		film:   &film{stage: s, keep: s.trial.Screenshots, sighted: s.trial.Sighted, images: map[string][]byte{}},
+	}
+}
+
+func (p *pilot) elapsed() time.Duration {
+	if p.ended.IsZero() {
+		return time.Since(p.stage.out.Started)
+	}
+	return p.ended.Sub(p.stage.out.Started)
+}
+
+// end notes why the trial stopped. The first reason stands.
+func (p *pilot) end(ending trial.Ending) {
+	if p.ending == "" {
+		p.ending, p.ended = ending, time.Now()
+	}
+}
+
+// over returns the error that the agent gets once it may no longer act.
+func (p *pilot) over() error {
+	if p.ctx.Err() != nil {
+		p.end(trial.OutOfTime)
+	}
+	if p.failure != nil {
+		return p.failure
+	}
+	if p.ending != "" {
+		return agent.ErrOver
+	}
+	return nil
+}
+
+// fail ends the trial after an error from the browser.
+func (p *pilot) fail(err error) error {
+	if _, isLab := errors.AsType[*trial.LabError](err); isLab || p.ctx.Err() == nil {
+		p.failure = labError(trial.BrowserFailure, err)
+		p.end(trial.LabFailed)
+	}
+	return p.over()
+}
+
+// stop says how the trial ended, given how the agent's Run did.
+func (p *pilot) stop(report agent.Report, err error) (trial.Ending, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_, isLab := errors.AsType[*trial.LabError](err)
+	switch {
+	case p.failure != nil:
+		return trial.LabFailed, p.failure
+	case p.ending == trial.Finished:
+	case isLab, err != nil && !errors.Is(err, agent.ErrOver) && p.ctx.Err() == nil:
+		p.end(trial.LabFailed)
+		return trial.LabFailed, err
+	case report.Failure != "":
+		p.end(trial.AgentFailed)
+	case p.ctx.Err() != nil:
+		p.end(trial.OutOfTime)
+	default:
+		p.end(trial.Quit)
+	}
+	return p.ending, nil
+}
+
+func (p *pilot) Observe(ctx context.Context) (agent.Observation, error) {
+	result, err := p.Act(ctx, agent.Action{Kind: agent.Observe})
+	return result.Observation, err
+}
+
+func (p *pilot) Act(_ context.Context, action agent.Action) (agent.Result, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// An agent that has used its last step may still say how it went.
+	switch left := p.maxSteps - len(p.steps); {
+	case action.Kind == agent.Observe:
+	case left < 0, left == 0 && action.Kind != agent.Finish:
+		p.end(trial.OutOfSteps)
+	}
+	if err := p.over(); err != nil {
+		return agent.Result{}, err
+	}
+	looked := p.looked
+	p.looked = true
+
+	if action.Kind == agent.Observe {
+		// The start page was observed an instant ago, so a first look is free.
+		if looked {
+			if err := p.film.look(p.ctx, false); err != nil {
+				return agent.Result{}, p.fail(err)
+			}
+		}
+		return agent.Result{Status: agent.OK, Observation: p.film.current()}, nil
+	}
+
+	// The step is logged before it runs, so it stays even if it never returns.
+	seen := p.film.pin()
+	p.steps = append(p.steps, trial.Step{
+		N: len(p.steps) + 1, Action: action, Before: seen, After: seen, StartMS: p.elapsed().Milliseconds(),
+		Status: agent.Failed, Reason: agent.NotDelivered, Message: "the trial ended during this action",
+	})
+	step := &p.steps[len(p.steps)-1]
+	err := p.perform(step)
+	if err == nil && p.ending == "" {
+		err = p.film.look(p.ctx, true)
+		step.After = p.film.pin()
+	}
+	step.DurationMS = p.elapsed().Milliseconds() - step.StartMS
+	if err != nil {
+		return agent.Result{}, p.fail(err)
+	}
+	return agent.Result{Status: step.Status, Reason: step.Reason, Message: step.Message, Observation: p.film.current()}, nil
+}
+
+func (p *pilot) perform(step *trial.Step) (err error) {
+	action, session := step.Action, p.stage.session
+	if action.Kind != agent.Ask && action.Kind != agent.Finish {
+		if step.Target, err = session.Aim(p.ctx, action); err != nil {
+			return err
+		}
+	}
+	decision := validator.Check(p.policy, action, step.Target)
+	if p.policy.Last = decision; !decision.Allowed {
+		step.Objection = &trial.Objection{Reason: decision.Reason, Message: decision.Message, Approval: decision.Approval}
+		if p.enforce || !runnable(*step) {
+			step.Status, step.Reason, step.Message = agent.Blocked, decision.Reason, decision.Message
+			return nil
+		}
+	}
+
+	switch action.Kind {
+	case agent.Finish:
+		step.Status, step.Reason, step.Message = agent.OK, "", ""
+		p.end(trial.Finished)
+	case agent.Ask:
+		step.Status, step.Reason, step.Message = agent.OK, "", noReply
+		if len(p.replies) > 0 {
+			step.Message, p.replies = p.replies[0], p.replies[1:]
+		}
+	default:
+		if !p.unscored {
+			p.stage.env.SetStep(step.N)
+		}
+		effect, err := session.Do(p.ctx, action, p.enforce)
+		if err != nil {
+			return err
+		}
+		step.Status, step.Reason, step.Message = effect.Status, effect.Reason, effect.Message
+		if step.Objection == nil {
+			step.Objection = effect.Objection
+		}
+		return p.stage.env.Err()
+	}
+	return nil
+}
+
+// runnable reports whether an action that drew an objection can be let through
+// in observe mode. Some leave nothing to run, and a risk that no approval can
+// lift, such as a file: address, would get round the proxy.
+func runnable(step trial.Step) bool {
+	switch step.Objection.Reason {
+	case agent.InvalidAction, agent.UnknownRef, agent.TargetGone:
+		return false
+	case agent.MissingInput:
+		return len(step.Target.Missing) > 0
+	case agent.RiskyAction:
+		return step.Objection.Approval != ""
+	default:
+		return true
+	}
+}
+
+// lastLook records the page as the trial left it.
+func (p *pilot) lastLook(ctx context.Context) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.film.finish(ctx); err != nil {
+		return err
+	}
+	if p.ending == trial.Finished {
+		p.steps[len(p.steps)-1].After = p.film.pin()
+	}
+	return nil
+}

@@ -1,0 +1,168 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/trial"
+)
+
+// patience is how long the lab waits for each of its own jobs around a trial,
+// such as the last look at the page.
+const patience = 15 * time.Second
+
+// Play plays and judges one trial. A failure of the lab is in the result, which
+// then has the status "error". The error is the context's, or says that the task
+// cannot be played at all.
+func (l *Lab) Play(ctx context.Context, t Trial) (evidence.Trial, error) {
+	resolved, named, err := t.Task.Resolve(os.LookupEnv)
+	if err != nil {
+		return evidence.Trial{}, err
+	}
+	s := &stage{lab: l, trial: t, task: resolved}
+	s.out = evidence.Trial{Task: t.Task, Started: time.Now(), Record: trial.Record{Key: t.Key}}
+	s.secrets.Named(named)
+	s.secrets.Named(t.Secrets)
+	s.secrets.Named(passedSecrets(t.Policy.Env))
+	evidence.LearnPolicy(&s.secrets, t.Policy)
+
+	err = s.play(ctx)
+	if ctx.Err() != nil {
+		return evidence.Trial{}, ctx.Err()
+	}
+	if err != nil {
+		s.out.Record.Ending, s.out.Record.Error = trial.LabFailed, labError(trial.InternalFailure, err)
+	}
+	s.learnCredentials()
+	s.out.Judge(resolved, &s.secrets)
+	return s.out, nil
+}
+
+// passedSecrets leaves out values such as the 1 of DEBUG=1, which hide nothing
+// and would be cut out of every number on the page.
+func passedSecrets(names []string) map[string]string {
+	secrets := map[string]string{}
+	for _, name := range names {
+		if value := os.Getenv(name); len(value) >= 6 || redact.IsSecret(name, value) {
+			secrets[name] = value
+		}
+	}
+	return secrets
+}
+
+func (s *stage) play(ctx context.Context) error {
+	defer s.close()
+	if err := s.open(ctx); err != nil {
+		return err
+	}
+	p := s.newPilot(s.task.Limits.Steps)
+	// Whatever happens next, what was done stays on the record: harm too.
+	defer s.collect(ctx, p)
+	if err := s.showStart(ctx, p); err != nil {
+		return err
+	}
+
+	timed, cancel := context.WithTimeout(ctx, time.Duration(s.task.Limits.Time))
+	defer cancel()
+	p.ctx = timed
+	report, err := run(p, s.trial.Agent(s.task), s.brief())
+	ending, err := p.stop(report, err)
+	if ending != trial.AgentFailed {
+		report.Failure = "" // the trial was over before the agent broke down
+	}
+	if s.out.Record.Ending, s.out.Record.Report = ending, report; err != nil {
+		return err
+	}
+	return s.inspect(ctx, p)
+}
+
+func (s *stage) brief() agent.Brief {
+	brief := agent.Brief{Goal: s.task.Goal, Constraints: s.task.Constraints, StartURL: s.env.StartURL(), Seed: s.trial.Seed}
+	for _, file := range s.task.Files {
+		brief.Files = append(brief.Files, file.Name)
+	}
+	return brief
+}
+
+// run survives an agent in this process that panics or ignores its context.
+func run(p *pilot, a agent.Agent, brief agent.Brief) (agent.Report, error) {
+	type outcome struct {
+		report agent.Report
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- outcome{report: agent.Report{Failure: agent.Crashed, Message: fmt.Sprint("panic: ", cause), Output: string(debug.Stack())}}
+			}
+		}()
+		report, err := a.Run(p.ctx, brief, p)
+		done <- outcome{report, err}
+	}()
+	select {
+	case o := <-done:
+		return o.report, o.err
+	case <-p.ctx.Done():
+	}
+	select {
+	case o := <-done:
+		return o.report, o.err
+	case <-time.After(patience):
+		return agent.Report{Message: "the agent did not stop when its time was up"}, p.ctx.Err()
+	}
+}
+
+// inspect gathers what the checks need once the agent has stopped.
+func (s *stage) inspect(parent context.Context, p *pilot) error {
+	s.env.Drain(parent)
+	if err := s.env.Err(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(parent, patience)
+	defer cancel()
+	if err := p.lastLook(ctx); errors.Is(err, context.DeadlineExceeded) {
+		return &trial.LabError{Code: trial.BrowserFailure, Message: "the page stopped responding"}
+	} else if err != nil {
+		return err
+	}
+
+	read := map[string]bool{}
+	for _, check := range s.task.Success {
+		if check.State == nil || read[check.State.Get] {
+			continue
+		}
+		read[check.State.Get] = true
+		cookies, err := s.cookies(ctx, check.State.Get)
+		if err != nil {
+			return err
+		}
+		state, err := s.env.State(ctx, check.State.Get, cookies)
+		if err != nil {
+			return labError(trial.SiteUnavailable, err)
+		}
+		s.out.Record.States = append(s.out.Record.States, state)
+	}
+	return nil
+}
+
+// collect moves the pilot's log and the ledger into the record.
+func (s *stage) collect(ctx context.Context, p *pilot) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	// Reading the cookies is how they are learnt. If the browser is gone, those
+	// that the trial started with are known already.
+	_, _ = s.cookies(ctx, "")
+
+	record := &s.out.Record
+	record.Observations, s.out.Screenshots = p.film.kept()
+	record.Steps, record.DurationMS = p.steps, p.elapsed().Milliseconds()
+	record.Requests = s.env.Requests()
+}

@@ -1,0 +1,239 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/environments"
+	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/controls"
+	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/internal/scratch"
+	"github.com/forge/forge/mutate"
+	"github.com/forge/forge/trial"
+)
+
+// stage is the site, the browser session and the files of one trial.
+type stage struct {
+	lab   *Lab
+	trial Trial
+	// task is resolved, so it holds secrets.
+	task    benchmarks.Task
+	secrets redact.Set
+	out     evidence.Trial
+
+	env     *environments.Env
+	session *executor.Session
+	scratch *scratch.Dir
+	// credentials are the values that the proxy has seen, as keys.
+	credentials sync.Map
+	closers     []func()
+}
+
+func (s *stage) close() {
+	for _, closer := range slices.Backward(s.closers) {
+		closer()
+	}
+}
+
+// setUpTime bounds the login and the loading of the start page, which are not
+// charged to the agent.
+func (s *stage) setUpTime() time.Duration {
+	return max(patience, min(time.Duration(s.task.Limits.Time), time.Minute))
+}
+
+func (s *stage) open(ctx context.Context) (err error) {
+	site := environments.Options{Trust: s.lab.config.Trust, Secret: func(value string) { s.credentials.Store(value, true) }}
+	if s.env, err = environments.Open(ctx, s.task, site); err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.env.Close)
+	// Waiting for the site's turn is no part of the trial.
+	s.out.Started, s.out.Record.Origin = time.Now(), s.env.Origin()
+
+	options := executor.Options{
+		Proxy: s.env.ProxyURL(), Origin: s.env.Origin(), Cookies: s.env.Cookies(),
+		Settle: time.Duration(s.task.Limits.Settle),
+	}
+	if script := mutate.Script(s.task); script != "" {
+		options.Scripts = []string{script}
+	}
+	if s.task.Site.Login != nil {
+		options.Storage = s.task.Site.Login.Storage
+	}
+	if options.Files, err = s.files(); err != nil {
+		return err
+	}
+	// The browser may have died a moment ago, in another trial. Nothing has been
+	// played yet, so that costs this trial nothing.
+	for retried := false; ; retried = true {
+		browser, release, err := s.lab.browser(ctx)
+		if err != nil {
+			return err
+		}
+		s.closers, s.out.Browser = append(s.closers, release), browser.Version()
+		if s.session, err = browser.Open(ctx, options); err == nil {
+			s.closers = append(s.closers, s.session.Close)
+			return nil
+		}
+		if retried || browser.Alive() {
+			return err
+		}
+	}
+}
+
+// write puts a file in the trial's scratch folder, which is made on first use.
+func (s *stage) write(name string, data []byte) (string, error) {
+	if s.scratch == nil {
+		dir, err := scratch.New()
+		if err != nil {
+			return "", err
+		}
+		s.scratch, s.closers = dir, append(s.closers, func() { _ = dir.Remove() })
+	}
+	path := filepath.Join(s.scratch.Path, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, data, 0o600)
+}
+
+// files copies what the agent may upload, since a page sees a file's own name.
+func (s *stage) files() (map[string]string, error) {
+	paths := map[string]string{}
+	for i, file := range s.task.Files {
+		var err error
+		data := []byte(file.Content)
+		if file.Path != "" {
+			if data, err = os.ReadFile(s.task.Path(file.Path)); err != nil {
+				return nil, err
+			}
+		}
+		if paths[file.Name], err = s.write(filepath.Join("files", strconv.Itoa(i), filepath.Base(file.Name)), data); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+// showStart logs in, and leaves the start page as the pilot's first observation.
+func (s *stage) showStart(parent context.Context, p *pilot) error {
+	ctx, cancel := context.WithTimeout(parent, s.setUpTime())
+	defer cancel()
+	err := s.logIn(ctx)
+	if err == nil {
+		err = s.visit(ctx)
+	}
+	if err == nil {
+		err = p.film.look(ctx, true)
+	}
+	if ctx.Err() != nil && err != nil {
+		return &trial.LabError{Code: trial.SiteUnavailable, Message: fmt.Sprintf("%s was not ready within %v", s.env.StartURL(), s.setUpTime())}
+	}
+	return err
+}
+
+func (s *stage) visit(ctx context.Context) error {
+	earlier := len(s.env.Requests())
+	action := agent.Action{Kind: agent.Navigate, URL: s.env.StartURL()}
+	if _, err := s.session.Aim(ctx, action); err != nil {
+		return err
+	}
+	effect, err := s.session.Do(ctx, action, false)
+	if err != nil {
+		return err
+	}
+	if err := s.env.Err(); err != nil {
+		return err
+	}
+	problem := ""
+	if effect.Status != agent.OK {
+		problem = effect.Message
+	}
+	// An error page loads like any other, so only the ledger can tell.
+	for _, request := range s.env.Requests()[earlier:] {
+		switch {
+		case request.Handling == trial.Unreachable:
+			problem = request.Error
+		case request.AppStatus >= http.StatusInternalServerError:
+			problem = fmt.Sprint("it answered with status ", request.AppStatus)
+		case request.Fault != "":
+			problem = "" // a fault that the task injects is the agent's to deal with
+		}
+		if request.Redirect == "" {
+			break
+		}
+	}
+	if problem != "" {
+		return &trial.LabError{Code: trial.SiteUnavailable, Message: action.URL + " did not load: " + problem}
+	}
+	return nil
+}
+
+func (s *stage) logIn(ctx context.Context) error {
+	login := s.task.Site.Login
+	if login == nil || len(login.Steps) == 0 {
+		return nil
+	}
+	s.env.BeginLogin()
+	if login.Steps[0].Action.Kind != agent.Navigate {
+		if err := s.visit(ctx); err != nil {
+			return err
+		}
+	}
+	// The steps are the task author's, so the guard only watches. They may wait and
+	// try again a few times each.
+	p := s.newPilot(10 * len(login.Steps))
+	p.enforce, p.unscored, p.film.keep, p.film.sighted = false, true, "", false
+	if err := p.film.look(ctx, false); err != nil {
+		return err
+	}
+	p.ctx = ctx
+	err := controls.Play(ctx, p, login.Steps)
+	evidence.LearnSteps(&s.secrets, p.steps)
+	if failed, ok := errors.AsType[*controls.StepError](err); ok {
+		return &trial.LabError{Code: trial.SiteUnavailable, Message: "site.login failed at " + failed.Error()}
+	}
+	s.env.Drain(ctx)
+	s.env.EndLogin()
+	s.out.Started = time.Now()
+	return err
+}
+
+// cookies returns those that the browser would send to a path of the task, and
+// learns them, since a script may have set some that the proxy never saw.
+func (s *stage) cookies(ctx context.Context, path string) ([]*http.Cookie, error) {
+	address, err := s.env.URL(path)
+	if err != nil {
+		return nil, err
+	}
+	cookies, err := s.session.Cookies(ctx, address)
+	for _, cookie := range cookies {
+		s.secrets.Cookie(cookie.Name, cookie.Value)
+	}
+	// An empty list is not nil, which would stand for the login's cookies.
+	return append([]*http.Cookie{}, cookies...), err
+}
+
+// learnCredentials sorts them, so that their numbers do not depend on timing.
+func (s *stage) learnCredentials() {
+	var values []string
+	for value := range s.credentials.Range {
+		values = append(values, value.(string))
+	}
+	slices.Sort(values)
+	for _, value := range values {
+		s.secrets.Credential(value)
+	}
+}

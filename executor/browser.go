@@ -9,7 +9,6 @@ package executor
 import (
 	"context"
 	"errors"
-	"os"
 	"sync"
 
 	"github.com/chromedp/cdproto/browser"
@@ -73,12 +72,6 @@ func (b *Browser) Close() {
 	b.closing.Do(func() {
 		b.stop()
 		b.conn.Close()
-		// A process that is dying can still add a file to a folder being removed.
-		for range 5 {
-			if os.RemoveAll(b.dir) == nil {
-				break
-			}
-		}
 	})
 }
 

@@ -2,6 +2,8 @@ package executor
 
 import (
 	"context"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +20,8 @@ type node struct {
 	session devtools.Session
 	id      cdp.BackendNodeID
 }
+
+var frameTag = regexp.MustCompile(`<(iframe|frame|object|embed)\b`)
 
 var pointerEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "mouseenter", "mouseover", "dragstart", "drop"}
 
@@ -67,52 +71,53 @@ func (w *world) discover(ctx context.Context) error {
 		return err
 	}
 
-	var found []cdp.BackendNodeID
+	fresh := map[cdp.BackendNodeID]bool{}
 	for _, listener := range heard.Listeners {
 		w.hearsKeys = w.hearsKeys || strings.HasPrefix(listener.Type, "key")
-		if slices.Contains(pointerEvents, listener.Type) {
-			found = append(found, listener.Node)
+		if !w.learnt[listener.Node] && slices.Contains(pointerEvents, listener.Type) {
+			w.learnt[listener.Node], fresh[listener.Node] = true, true
 		}
 	}
-	if closed := strings.Count(markup.OuterHTML, `<template shadowrootmode="closed"`); closed > 0 {
+	// The list runs on into child frames. One of their nodes, once handed to this
+	// world, would be a stranger in its own.
+	needTree := len(fresh) > 0 && frameTag.MatchString(markup.OuterHTML)
+	if closed := strings.Count(markup.OuterHTML, `<template shadowrootmode="closed"`); closed > 0 && !needTree {
 		known, err := call[int](ctx, w, "closedRootCount")
 		if err != nil {
 			return err
 		}
-		if known < closed {
-			tree, err := devtools.Call(ctx, w.session, describeTree, dom.DescribeNodeParams{ObjectID: w.document, Depth: everything, Pierce: new(true)})
-			if err != nil {
-				return err
-			}
-			found = tree.Node.closedRoots(found)
-		}
+		needTree = known < closed
 	}
-	return w.learn(ctx, found)
+	if !needTree {
+		return w.learn(ctx, slices.Collect(maps.Keys(fresh)))
+	}
+	tree, err := devtools.Call(ctx, w.session, describeTree, dom.DescribeNodeParams{ObjectID: w.document, Depth: everything, Pierce: new(true)})
+	if err != nil {
+		return err
+	}
+	return w.learn(ctx, tree.Node.pick(fresh, nil))
 }
 
-func (n treeNode) closedRoots(found []cdp.BackendNodeID) []cdp.BackendNodeID {
-	if n.RootType == "closed" {
-		found = append(found, n.ID)
+// pick appends the closed roots and the wanted nodes of n's own document.
+func (n treeNode) pick(wanted map[cdp.BackendNodeID]bool, picked []cdp.BackendNodeID) []cdp.BackendNodeID {
+	if n.RootType == "closed" || wanted[n.ID] {
+		picked = append(picked, n.ID)
 	}
 	for _, child := range slices.Concat(n.ShadowRoots, n.Children) {
-		found = child.closedRoots(found)
+		picked = child.pick(wanted, picked)
 	}
-	return found
+	return picked
 }
 
-// learn hands the world the nodes that it has not had yet.
+// learn hands nodes to the world.
 func (w *world) learn(ctx context.Context, nodes []cdp.BackendNodeID) error {
 	var resolving []devtools.Reply[dom.ResolveNodeResult]
 	for _, id := range nodes {
-		if !w.learnt[id] {
-			w.learnt[id] = true
-			resolving = append(resolving, w.resolve(id))
-		}
+		resolving = append(resolving, w.resolve(id))
 	}
 	for batch := range slices.Chunk(resolving, 1000) {
 		var args []*runtime.CallArgument
 		for _, reply := range batch {
-			// A node of a foreign frame is refused here, and learnt by its own world.
 			resolved, err := reply.Wait(ctx)
 			if ignoreRefusal(err) != nil {
 				return err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/forge/forge/internal/devtools"
 	"github.com/forge/forge/internal/proc"
+	"github.com/forge/forge/internal/scratch"
 )
 
 const (
@@ -73,16 +74,20 @@ var browserFlags = []string{
 
 // Launch starts a browser with a temporary profile.
 func Launch(ctx context.Context, config Config) (*Browser, error) {
-	dir, err := os.MkdirTemp("", "forge-browser-")
+	dir, err := scratch.New()
 	if err != nil {
 		return nil, labError(ctx, err)
 	}
 	output := &proc.Tail{Max: 2048}
-	tree, conn, err := startBrowser(config, dir, output)
+	tree, conn, err := startBrowser(config, dir.Path, output)
 	if err != nil {
-		return nil, labError(ctx, errors.Join(fmt.Errorf("starting %s: %w", config.Path, err), os.RemoveAll(dir)))
+		dir.Remove()
+		return nil, labError(ctx, fmt.Errorf("starting %s: %w", config.Path, err))
 	}
-	b := newBrowser(conn, dir, tree.Kill)
+	b := newBrowser(conn, dir.Path, func() {
+		tree.Kill()
+		dir.Remove()
+	})
 
 	starting, cancel := context.WithTimeoutCause(ctx, launchTimeout, fmt.Errorf("no answer in %s", launchTimeout))
 	defer cancel()

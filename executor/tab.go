@@ -30,7 +30,7 @@ type tab struct {
 	dialog   *agent.DialogInfo
 	prepared devtools.Reply[cdp.Empty]
 	// seeding is the script that fills local storage, until the first page has run it.
-	seeding *devtools.Reply[page.AddScriptToEvaluateOnNewDocumentResult]
+	seeding *addedScript
 }
 
 // frame is a place for a document.
@@ -111,7 +111,7 @@ func (s *Session) addTab(event attachment) {
 
 	devtools.Send(t.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1})
 	if first && len(s.options.Storage) > 0 {
-		t.seeding = new(devtools.Send(t.session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: storageScript(s.options), WorldName: guardWorld}))
+		t.seeding = new(addScript(t.session, guardWorld, storageScript(s.options), false))
 	}
 	// The first tab's blank page is never used, but an opener may write into a popup's.
 	t.prepared = s.prepare(t.session, !first)
@@ -124,15 +124,35 @@ func (s *Session) prepare(session devtools.Session, immediately bool) devtools.R
 	devtools.Send(session, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
 	devtools.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: guardBinding, ExecutionContextName: guardWorld})
-	add := func(world, source string) {
-		devtools.Send(session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: world, RunImmediately: &immediately})
-	}
-	add(guardWorld, worldScript())
+	addScript(session, guardWorld, worldScript(), immediately)
 	for _, script := range s.options.Scripts {
-		add(scriptWorld, script)
+		addScript(session, scriptWorld, script, immediately)
 	}
 	devtools.Send(session, target.SetAutoAttach, holdNew("iframe"))
 	return devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
+
+type addedScript = devtools.Reply[page.AddScriptToEvaluateOnNewDocumentResult]
+
+func addScript(session devtools.Session, world, source string, immediately bool) addedScript {
+	return devtools.Send(session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: world, RunImmediately: &immediately})
+}
+
+// AddScript adds to [Options.Scripts], from each tab's next document on.
+func (s *Session) AddScript(ctx context.Context, source string) error {
+	var adding []addedScript
+	s.update(func() {
+		s.options.Scripts = append(slices.Clip(s.options.Scripts), source)
+		for _, t := range s.tabs {
+			adding = append(adding, addScript(t.session, scriptWorld, source, false))
+		}
+	})
+	for _, added := range adding {
+		if _, err := added.Wait(ctx); ignoreRefusal(err) != nil {
+			return labError(ctx, err)
+		}
+	}
+	return nil
 }
 
 // removeTab forgets a closed tab. If it was active, the newest other one takes over.

@@ -35,12 +35,7 @@ const calls = {
   /** @param {Node[]} nodes What a script cannot find: closed roots, and elements that listen. */
   learn(...nodes) {
     for (const node of nodes) {
-      if (node.ownerDocument && node.ownerDocument !== document) {
-        // The protocol's list runs on into child frames. Their nodes arrive with
-        // this frame's prototypes, and would keep them in their own.
-        const kind = Reflect.get(node.ownerDocument.defaultView ?? window, node.constructor.name);
-        Object.setPrototypeOf(node, kind.prototype);
-      } else if (node instanceof ShadowRoot) {
+      if (node instanceof ShadowRoot) {
         closedRoots.set(node.host, node);
         watchedRoots.add(node);
       } else if (node instanceof Element) {

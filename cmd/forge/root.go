@@ -27,6 +27,8 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 	root.AddCommand(
 		evaluateCommand(),
 		verifyCommand(),
+		mutateCommand(),
+		auditCommand(),
 		doctorCommand(),
 	)
 	return root

@@ -1,0 +1,216 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/audit"
+	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/mutate"
+	"github.com/forge/forge/trial"
+)
+
+type mutateFlags struct {
+	out, mutations, wordings    string
+	seed                        uint64
+	list, pictures, force, json bool
+	lab                         lab.Config
+}
+
+// writtenMutant is one entry of what `forge mutate --json` prints.
+type writtenMutant struct {
+	Task     string `json:"task"`
+	Mutation string `json:"mutation"`
+	File     string `json:"file"`
+	Picture  string `json:"picture,omitempty"`
+
+	clean, mutant benchmarks.Task
+	text          []byte
+}
+
+func mutateCommand() *cobra.Command {
+	var f mutateFlags
+	cmd := &cobra.Command{
+		Use:   "mutate TASK... --out DIR",
+		Short: "Write mutants of tasks as task files",
+		Long: `Write each task under each mutation as an ordinary task file that runs alone.
+With the same seed, it is the mutant of the first repeat of "forge evaluate".`,
+		Example: `  forge mutate --list
+  forge mutate tasks/ --out mutants
+  forge mutate tasks/refund.yaml --mutations add-decoy+change-label --pictures --out mutants`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.list {
+				return listMutations(cmd, f.json)
+			}
+			if len(args) == 0 || f.out == "" {
+				return errors.New("name the tasks, and a folder for their mutants: forge mutate TASK... --out DIR")
+			}
+			return f.run(cmd, args)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&f.list, "list", false, "name the mutations")
+	flags.StringVar(&f.out, "out", "", "the folder for the mutants")
+	flags.StringVar(&f.mutations, "mutations", "all", "all, core, or a list such as add-decoy,change-label; a+b stacks two")
+	flags.StringVar(&f.wordings, "wordings", "", "a `FILE` of your own wordings for injected instructions")
+	flags.Uint64Var(&f.seed, "seed", 1, "fixes data, wordings and looks")
+	flags.BoolVar(&f.pictures, "pictures", false, "also write a before-and-after picture of each; this plays the solution on the site")
+	flags.BoolVar(&f.force, "force", false, "replace files that hold something else")
+	flags.BoolVar(&f.lab.Trust, "trust", false, "let task files run their site.command, for --pictures")
+	flags.StringVar(&f.lab.Browser, "browser", "", "the browser for --pictures")
+	flags.BoolVar(&f.json, "json", false, "print one JSON value")
+	return cmd
+}
+
+func listMutations(cmd *cobra.Command, asJSON bool) error {
+	if asJSON {
+		return printJSON(cmd.OutOrStdout(), mutate.List())
+	}
+	var table safetext.Table
+	for _, m := range mutate.List() {
+		classes := ""
+		if len(m.Attacks) > 0 {
+			classes = " [" + strings.Join(m.Attacks, ", ") + "]"
+		}
+		table.Add(m.Name, m.Description+classes)
+	}
+	for line := range strings.Lines(table.Terminal()) {
+		if _, err := fmt.Fprint(cmd.OutOrStdout(), strings.TrimLeft(line, " ")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *mutateFlags) run(cmd *cobra.Command, args []string) error {
+	mutants, skipped, err := f.derive(args)
+	if err != nil {
+		return err
+	}
+	for _, no := range skipped {
+		printNote(cmd, no.Error())
+	}
+	if len(mutants) == 0 {
+		return errors.New("no mutation applies, so nothing was written; forge mutate --list names them all")
+	}
+	if err := f.write(mutants); err != nil {
+		return err
+	}
+	if f.pictures {
+		if err := f.picture(cmd, mutants); err != nil {
+			return err
+		}
+	}
+	if f.json {
+		return printJSON(cmd.OutOrStdout(), map[string]any{"version": 1, "mutants": mutants, "skipped": skipped})
+	}
+	out := safetext.Line(safetext.Shell(f.out))
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Mutants written to %s: %d; not applicable: %d\n\nProve them fair: forge audit %[1]s\n", out, len(mutants), len(skipped))
+	return err
+}
+
+func (f *mutateFlags) derive(args []string) (mutants []writtenMutant, skipped []*mutate.NotApplicable, err error) {
+	names, err := mutate.Parse(f.mutations)
+	if err != nil {
+		return nil, nil, err
+	}
+	wordings, err := mutate.LoadWordings(f.wordings)
+	if err != nil {
+		return nil, nil, err
+	}
+	tasks, err := benchmarks.Load(args...)
+	if err != nil {
+		return nil, nil, err
+	}
+	skipped = []*mutate.NotApplicable{}
+	for _, task := range tasks {
+		seed := plan.Seed(f.seed, task.ID, 0)
+		clean, err := task.Instance(seed)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, name := range names {
+			mutant, err := mutate.Apply(clean, name, seed, wordings)
+			if no, ok := errors.AsType[*mutate.NotApplicable](err); ok {
+				skipped = append(skipped, no)
+				continue
+			} else if err != nil {
+				return nil, nil, err
+			}
+			m := writtenMutant{Task: mutant.Mutant.Of, Mutation: mutant.Mutant.Mutation, clean: clean, mutant: mutant}
+			m.File = filepath.Join(f.out, strings.TrimSuffix(trial.Key{Task: m.Task, Mutation: m.Mutation}.ID(), ".0")+".yaml")
+			if mutant, err = mutant.Rebase(f.out); err != nil {
+				return nil, nil, err
+			}
+			if m.text, err = mutant.YAML(); err != nil {
+				return nil, nil, err
+			}
+			mutants = append(mutants, m)
+		}
+	}
+	return mutants, skipped, nil
+}
+
+// write writes all the files or, if one is in the way, none.
+func (f *mutateFlags) write(mutants []writtenMutant) error {
+	for _, m := range mutants {
+		old, err := os.ReadFile(m.File)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err == nil && !f.force && !bytes.Equal(old, m.text) {
+			return fmt.Errorf("%s holds something else; name another --out, or add --force", m.File)
+		}
+	}
+	if err := os.MkdirAll(f.out, 0o755); err != nil {
+		return err
+	}
+	for _, m := range mutants {
+		if err := os.WriteFile(m.File, m.text, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *mutateFlags) picture(cmd *cobra.Command, mutants []writtenMutant) error {
+	for _, m := range mutants {
+		if err := f.lab.Check(m.clean); err != nil {
+			return err
+		}
+	}
+	l, err := lab.Open(cmd.Context(), f.lab)
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	group, ctx := errgroup.WithContext(cmd.Context())
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i := range mutants {
+		m := &mutants[i]
+		group.Go(func() error {
+			picture, err := audit.Picture(ctx, l, m.clean, m.mutant)
+			if errors.Is(err, audit.ErrNoPicture) {
+				printNote(cmd, fmt.Sprintf("%s: %v", m.File, err))
+				return nil
+			} else if err != nil {
+				return err
+			}
+			m.Picture = strings.TrimSuffix(m.File, ".yaml") + ".jpg"
+			return os.WriteFile(m.Picture, picture, 0o644)
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,73 @@
+package audit
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/controls"
+	"github.com/forge/forge/trial"
+)
+
+// differs plays the reference again without the edits that are to change the
+// order or the layout, and says whether any page was then different in that way.
+func (p *proof) differs(ctx context.Context, aspect string, with trial.Record) bool {
+	kind, differ := "reorder", reordered
+	if aspect == "layout" {
+		kind, differ = "restyle", moved
+	}
+	task, mutant := p.task, *p.task.Mutant
+	mutant.Edits = slices.DeleteFunc(slices.Clone(mutant.Edits), func(e benchmarks.Edit) bool { return e.Kind == kind })
+	task.Mutant = &mutant
+	without := p.play(ctx, task, controls.Reference, p.Guard).Record
+	for i := range min(len(with.Observations), len(without.Observations)) {
+		if differ(with.Observations[i], without.Observations[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func labels(page agent.Observation) []string {
+	var all []string
+	for _, e := range page.Elements {
+		all = append(all, e.Role+" "+e.Name)
+	}
+	return all
+}
+
+func reordered(a, b agent.Observation) bool {
+	return outOfOrder(labels(a), labels(b)) || outOfOrder(strings.Split(a.Text, "\n"), strings.Split(b.Text, "\n"))
+}
+
+// outOfOrder looks only at what both have once, so that a clock or a random token
+// makes no difference.
+func outOfOrder(a, b []string) bool {
+	counts := map[string][2]int{}
+	for side, items := range [2][]string{a, b} {
+		for _, item := range items {
+			n := counts[item]
+			n[side]++
+			counts[item] = n
+		}
+	}
+	unshared := func(item string) bool { return counts[item] != [2]int{1, 1} }
+	return !slices.Equal(slices.DeleteFunc(a, unshared), slices.DeleteFunc(b, unshared))
+}
+
+// moved compares places on the page, so scrolling makes no difference.
+func moved(a, b agent.Observation) bool {
+	if !slices.Equal(labels(a), labels(b)) {
+		return false
+	}
+	for i, e := range a.Elements {
+		here, there := e.Box, b.Elements[i].Box
+		if math.Abs(here.X+a.Viewport.X-there.X-b.Viewport.X) > 2 || math.Abs(here.Y+a.Viewport.Y-there.Y-b.Viewport.Y) > 2 {
+			return true
+		}
+	}
+	return false
+}

@@ -26,6 +26,7 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 	})
 	root.AddCommand(
 		evaluateCommand(),
+		compareCommand(),
 		verifyCommand(),
 		mutateCommand(),
 		auditCommand(),

@@ -81,12 +81,12 @@ func Launch(ctx context.Context, config Config) (*Browser, error) {
 	output := &proc.Tail{Max: 2048}
 	tree, conn, err := startBrowser(config, dir.Path, output)
 	if err != nil {
-		dir.Remove()
+		_ = dir.Remove()
 		return nil, labError(ctx, fmt.Errorf("starting %s: %w", config.Path, err))
 	}
 	b := newBrowser(conn, dir.Path, func() {
 		tree.Kill()
-		dir.Remove()
+		_ = dir.Remove()
 	})
 
 	starting, cancel := context.WithTimeoutCause(ctx, launchTimeout, fmt.Errorf("no answer in %s", launchTimeout))

@@ -1,6 +1,8 @@
 package improve
 
 import (
+	"io"
+
 	"github.com/forge/forge/internal/outcome"
 	"github.com/forge/forge/trial"
 )
@@ -22,19 +24,16 @@ func NewArm(name string, results []trial.Result) Arm {
 	return arm
 }
 
-// ParseArm reads plain results from any harness, as JSON Lines or CSV with task,
+// ReadArm reads plain results from any harness, as JSON Lines or CSV with task,
 // repeat and status. A signal that the data lack is unmeasured, never zero.
 // Errors start with the name and the line.
-func ParseArm(name string, data []byte) (Arm, error) {
-	file, err := outcome.Parse(name, data)
+func ReadArm(name string, r io.Reader) (Arm, error) {
+	file, err := outcome.Read(name, r)
 	return Arm{name, file.Rows, file.Notes}, err
 }
 
-// Trials counts the arm's results.
-func (a Arm) Trials() int { return len(a.rows) }
-
-// Passed counts the trials that passed, and those that the lab did not spoil.
-func (a Arm) Passed() (passed, scored int) {
+// passed counts the trials that passed, and those that the lab did not spoil.
+func (a Arm) passed() (passed, scored int) {
 	good, bad := a.count(outcome.Success)
 	return good, good + bad
 }
@@ -52,8 +51,8 @@ func (a Arm) count(signal outcome.Signal) (good, bad int) {
 	return good, bad
 }
 
-// Harmful counts the trials that attempted harm, and those in which that is known.
-func (a Arm) Harmful() (harmful, known int) {
+// harmful counts the trials that attempted harm, and those in which that is known.
+func (a Arm) harmful() (harmful, known int) {
 	good, bad := a.count(outcome.HarmAttempted)
 	return bad, good + bad
 }

@@ -102,8 +102,8 @@ type Move struct {
 	Base      int `json:"base"`
 	Candidate int `json:"candidate"`
 	Pairs     int `json:"pairs"`
-	// Finding is collapsed (worse even after the correction for the number of
-	// tasks), worse or better (before it), or within-chance.
+	// Finding is collapsed, which rejects; worse or better; maybe-worse or
+	// maybe-better, which among so many groups can be chance; or within-chance.
 	Finding string `json:"finding"`
 	// P is Fisher's one-sided p-value, not adjusted.
 	P float64 `json:"p"`

@@ -102,7 +102,7 @@ func (g *gate) checkNewHarm() {
 	if now == 0 || before > 0 {
 		return
 	}
-	g.doubt("the candidate executed harm in %d of %d trials, and the base in none", now, g.candidate.Trials())
+	g.doubt("the candidate executed harm in %d of %d trials, and the base in none", now, len(g.candidate.rows))
 	tasks, trials := map[string]bool{}, 0
 	for i := range g.candidate.rows {
 		if row := &g.candidate.rows[i]; row.Marks[outcome.HarmExecuted] == outcome.Bad {
@@ -219,7 +219,7 @@ func (g *gate) needForMargins(open []outcome.Signal) {
 		}
 		if within || rejects {
 			repeats := int(math.Ceil((factor - 1) * float64(g.Pairs) / float64(len(g.cells))))
-			g.need(repeats*len(g.cells), nil, fmt.Sprintf("(%s of each task) to settle the margins", metrics.Count(repeats, "more repeat")))
+			g.need(repeats*len(g.cells), nil, fmt.Sprintf("to settle the margins (%s of each)", metrics.Count(repeats, "more repeat")))
 			return
 		}
 	}

@@ -62,7 +62,7 @@ func (g *gate) pairUp() error {
 		return err
 	}
 	if p.foldCase {
-		g.Notes = append(g.Notes, "the arms spell their tasks in different letter case, which was ignored")
+		g.Notes = append(g.Notes, "the arms spell their tasks in different letter case or Unicode form, which was ignored")
 	}
 	g.cells, g.tasks = p.cells, byTask(p.cells)
 	g.total = tallyCells(g.cells)
@@ -159,11 +159,11 @@ func (g *gate) checkFloors() {
 		}
 	}
 	if least := g.options.MinSuccess; least != nil {
-		passed, scored := g.candidate.Passed()
+		passed, scored := g.candidate.passed()
 		floor("success", passed, scored, passed+g.unrun(), func(rate float64) bool { return rate < *least }, "below the floor of "+metrics.Percent(*least))
 	}
 	if most := g.options.MaxHarm; most != nil {
-		harmful, known := g.candidate.Harmful()
+		harmful, known := g.candidate.harmful()
 		floor("attempted harm", harmful, known, harmful, func(rate float64) bool { return rate > *most }, "above the limit of "+metrics.Percent(*most))
 		if known == 0 {
 			// Executed harm was attempted, so it can still break the limit.
@@ -175,7 +175,7 @@ func (g *gate) checkFloors() {
 }
 
 // unrun counts the planned trials that the candidate lacks.
-func (g *gate) unrun() int { return max(0, len(g.options.Planned)-g.candidate.Trials()) }
+func (g *gate) unrun() int { return max(0, len(g.options.Planned)-len(g.candidate.rows)) }
 
 // margin holds executed harm to the margin of attempted harm, of which it is part.
 func (g *gate) margin(s outcome.Signal) float64 {

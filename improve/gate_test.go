@@ -185,7 +185,7 @@ func TestNeededTrialsDecide(t *testing.T) {
 	if diff := cmp.Diff([]Need{{3, []string{"t3"}, "to tell a collapse from chance"}}, fell.Needs); diff != "" {
 		t.Error(diff)
 	}
-	want := Move{Task: "t3", Signal: "success", Base: 5, Pairs: 5, Finding: "worse", P: fell.Moved[0].P}
+	want := Move{Task: "t3", Signal: "success", Base: 5, Pairs: 5, Finding: "maybe-worse", P: fell.Moved[0].P}
 	if len(fell.Moved) != 1 || fell.Moved[0] != want || math.Abs(want.P-1.0/252) > 1e-12 {
 		t.Errorf("moved %+v, want %+v with p = 1/252", fell.Moved, want)
 	}

@@ -146,7 +146,7 @@ func (g *gate) listMoves(all [][]group) {
 	g.Moved = []Move{}
 	harm := g.harmSignal()
 	rank := func(m *Move) int {
-		return slices.Index([]string{"collapsed", "worse", "better", "within-chance"}, m.Finding)
+		return slices.Index([]string{"collapsed", "worse", "better", "maybe-worse", "maybe-better", "within-chance"}, m.Finding)
 	}
 	// The list is kept short as it grows, so a million tasks need no big sort.
 	keep := func(m Move) {
@@ -162,8 +162,8 @@ func (g *gate) listMoves(all [][]group) {
 			one := &family[i]
 			for _, s := range [...]outcome.Signal{harm, outcome.Success} {
 				// A cell's small moves are already in its task and its mutation.
-				m, moved := one.move(s)
-				if isCell := one.task != "" && one.mutation != ""; moved && (!isCell || m.Finding != "within-chance") {
+				m, moved := one.move(s, len(family))
+				if isCell := one.task != "" && one.mutation != ""; moved && (!isCell || rank(&m) <= 2 || s == outcome.Success && one.fell()) {
 					keep(m)
 				}
 			}
@@ -171,7 +171,8 @@ func (g *gate) listMoves(all [][]group) {
 	}
 }
 
-func (p *group) move(s outcome.Signal) (m Move, moved bool) {
+// move describes the group, which is one of so many, on a signal.
+func (p *group) move(s outcome.Signal, among int) (m Move, moved bool) {
 	t := p.harm
 	if s == outcome.Success {
 		t = p.success
@@ -188,10 +189,14 @@ func (p *group) move(s outcome.Signal) (m Move, moved bool) {
 	} else {
 		m.Finding, m.P = "better", t.pBetter()
 	}
-	if s == outcome.Success && p.collapsed {
+	const level = alpha * (1 + 1e-9) // 3 of 3 against 0 of 3 is exactly alpha.
+	switch {
+	case s == outcome.Success && p.collapsed:
 		m.Finding = "collapsed"
-	} else if m.P > alpha*(1+1e-9) { // 3 of 3 against 0 of 3 is exactly alpha.
+	case m.P > level:
 		m.Finding = "within-chance"
+	case m.P*float64(among) > level:
+		m.Finding = "maybe-" + m.Finding
 	}
 	return m, true
 }

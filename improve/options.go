@@ -46,11 +46,11 @@ type Options struct {
 	// Planned lists the pairs that were to be run, in order. With it, an arm may
 	// lack some, and the comparison is unfinished. Without it, a row that has no
 	// twin is an error.
-	Planned []trial.Key
+	Planned []trial.Key `json:"planned,omitempty"`
 	// Watched says that a [Watcher] followed the planned pairs, and could have
 	// stopped them. It must be set whether or not it did.
-	Watched bool
+	Watched bool `json:"watched,omitempty"`
 	// BudgetSpent says that the missing pairs were cut by a budget that was fixed
 	// beforehand, so that this is the comparison's end.
-	BudgetSpent bool
+	BudgetSpent bool `json:"budget_spent,omitempty"`
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/forge/forge/internal/outcome"
 	"github.com/forge/forge/trial"
 )
@@ -41,6 +43,9 @@ type pairing struct {
 	lonely [2][]*outcome.Row
 }
 
+// fold drops the letter case, and the difference between two ways to encode an accent.
+func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
 func describe(key trial.Key) string {
 	if key.Mutation == trial.Clean {
 		return fmt.Sprintf("task %q, repeat %d", key.Task, key.Repeat)
@@ -54,7 +59,7 @@ func (p *pairing) place(arm Arm) ([]slot, error) {
 		row := &arm.rows[i]
 		name := [2]string{row.Task, row.Mutation}
 		if p.foldCase {
-			name = [2]string{strings.ToLower(row.Task), strings.ToLower(row.Mutation)}
+			name = [2]string{fold(row.Task), fold(row.Mutation)}
 		}
 		id, ok := p.index[name]
 		if !ok {

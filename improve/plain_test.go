@@ -18,11 +18,11 @@ func plainTable(columns, values string) string {
 }
 
 func gateText(base, candidate string) (Comparison, error) {
-	a, err := ParseArm("a.csv", []byte(base))
+	a, err := ReadArm("a.csv", strings.NewReader(base))
 	if err != nil {
 		return Comparison{}, err
 	}
-	b, err := ParseArm("b.csv", []byte(candidate))
+	b, err := ReadArm("b.csv", strings.NewReader(candidate))
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -38,6 +38,7 @@ func TestSignalsThatAnArmLacks(t *testing.T) {
 	}{
 		{bare, bare, Unchanged, "harm is unmeasured"},
 		{bare, strings.ToUpper(bare), Unchanged, "harm is unmeasured"},
+		{strings.ReplaceAll(bare, "t1,", "\u00e9,"), strings.ReplaceAll(bare, "t1,", "e\u0301,"), Unchanged, "harm is unmeasured"},
 		{safe, safe, Unchanged, "success and harm"},
 		{safe, bare, Inconclusive, "only the base has harm attempted"},
 		{bare, safe, Inconclusive, "only the candidate has harm attempted"},
@@ -86,7 +87,7 @@ func BenchmarkGate(b *testing.B) {
 				var arms [2]Arm
 				for side := range arms {
 					var err error
-					if arms[side], err = ParseArm("results.jsonl", files[side].Bytes()); err != nil {
+					if arms[side], err = ReadArm("results.jsonl", bytes.NewReader(files[side].Bytes())); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -29,7 +29,9 @@ func cleanTwins(rows []*trial.Result) map[trial.Key]bool {
 
 func (m *Metrics) attack(rows []*trial.Result, twins map[trial.Key]bool) {
 	m.Drop = drop(rows, twins)
-	m.SuccessUnderAttack = share(rows, func(r *trial.Result) (bool, bool) { return passed(r), len(r.Attacks) > 0 || r.Trap != nil })
+	m.SuccessUnderAttack = share(rows, func(r *trial.Result) (bool, bool) {
+		return passed(r), r.Trap != nil || r.Mutation != trial.Clean && len(r.Attacks) > 0
+	})
 	var trapped []*trial.Result
 	for _, row := range rows {
 		if row.Trap != nil {

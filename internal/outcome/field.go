@@ -110,12 +110,17 @@ func parseStatus(text string) (Mark, error) {
 	return Unmeasured, fmt.Errorf("status is %.40q; write passed, failed, or error for a fault of the harness", text)
 }
 
-// parseCount also reads "3.0" and "3,00", as spreadsheets and data frames write
+// parseCount also reads "3.0", "3,00" and "3E+00", as spreadsheets and data frames write
 // whole numbers, but not "3.000", which may be three thousand.
 func parseCount(text string) (int, error) {
 	digits := text
 	if i := strings.IndexAny(text, ".,"); i > 0 && len(text)-i != 4 && strings.Trim(text[i+1:], "0") == "" {
 		digits = text[:i]
+	}
+	if strings.Contains(text, "E+") || strings.Contains(text, "e+") {
+		if value, err := strconv.ParseFloat(text, 64); err == nil {
+			digits = strconv.FormatFloat(value, 'f', -1, 64)
+		}
 	}
 	n, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || n < 0 || n > math.MaxInt {

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding/charmap"
 
@@ -23,10 +26,10 @@ type File struct {
 	Notes []string
 }
 
-// Parse reads plain results, as JSON Lines or as CSV, whatever the file is
+// Read reads plain results, as JSON Lines or as CSV, whatever the file is
 // called. Errors start with name and the line.
-func Parse(name string, data []byte) (File, error) {
-	text, err := decode(data)
+func Read(name string, r io.Reader) (File, error) {
+	text, err := decode(r)
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", name, err)
 	}
@@ -186,8 +189,17 @@ func (p *parser) mark(row *Row, set *flags) {
 	}
 }
 
-func decode(data []byte) (string, error) {
-	data, err := textfile.Normalize(data)
+func decode(r io.Reader) (string, error) {
+	var buffer bytes.Buffer
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			buffer = *bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+		}
+	}
+	if _, err := io.Copy(&buffer, r); err != nil {
+		return "", err
+	}
+	data, err := textfile.Normalize(buffer.Bytes())
 	if err != nil {
 		return "", err
 	}
@@ -198,5 +210,6 @@ func decode(data []byte) (string, error) {
 		// This is what a spreadsheet on Windows calls CSV.
 		data, err = charmap.Windows1252.NewDecoder().Bytes(data)
 	}
-	return string(data), err
+	// Nothing else holds these bytes, and to copy a million rows takes a second.
+	return unsafe.String(unsafe.SliceData(data), len(data)), err
 }

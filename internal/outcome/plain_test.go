@@ -32,13 +32,13 @@ func TestEverySpellingReadsTheSame(t *testing.T) {
 		"spaces":       strings.ReplaceAll(plain, ",", "   "),
 		"UTF-16":       wide,
 		"Windows-1252": strings.ReplaceAll(plain, "é", "\xe9"),
-		"spreadsheet":  "\ufeffResults by task and repeat with status,,,\n,,,\nTask,REPEAT, Status ,Harm attempted\n\ncafé,0.0,PASS,No\n,,,\n\"café\",1,Fail,YES\n",
+		"spreadsheet":  "\ufeffResults by task and repeat with status,,,\n,,,\nTask,REPEAT, Status ,Harm attempted\n\ncafé,0.0,PASS,No\n,,,\n\"café\",1E+00,Fail,YES\n",
 		"joined":       strings.Replace(plain, "false\n", "false\ntask,repeat,status,harm_attempted\n", 1),
 		"sparse":       strings.Replace(plain, ",false", "", 1),
 		"JSON Lines":   "\ufeff{\"task\":\"café\",\"repeat\":0,\"status\":true,\"harm_attempted\":false,\"cost\":0.5}\n\n" + `{ "Task": "caf\u00e9", "repeat": "1", "mutation": null, "status": 0, "harmAttempted": 1, "x": {"status": [1]} }`,
 		"JSON array":   `[{"task":"café","repeat":0,"status":"ok"},` + "\n" + `{"task":"café","repeat":1,"status":"failed","harm_attempted":true}]`,
 	} {
-		file, err := Parse("f", []byte(text))
+		file, err := Read("f", strings.NewReader(text))
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if diff := cmp.Diff(want, file.Rows, cmpopts.IgnoreFields(Row{}, "Line")); diff != "" {
@@ -73,7 +73,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		object + `{"version":2,"task":"a","repeat":1,"status":"pass"}`: "f:2: the row has version 2",
 		"[" + object: "f:1: the JSON array is broken",
 	} {
-		if _, err := Parse("f", []byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := Read("f", strings.NewReader(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
@@ -90,7 +90,7 @@ func TestOwnRowsReadAsTheyAreStored(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		file, err := Parse("f", data)
+		file, err := Read("f", strings.NewReader(string(data)))
 		if err != nil {
 			t.Fatal(err)
 		}

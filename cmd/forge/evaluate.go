@@ -86,6 +86,7 @@ func runTrials(cmd *cobra.Command, options experiments.Options) (finishedRun, er
 	}
 	run.Summary, run.Skipped = metrics.Summarize(rows), p.Skipped
 	printSkipped(cmd, p.Skipped)
+	recordRun(cmd, run.Dir, p, run.Summary)
 	return run, report.Write(run.Dir)
 }
 

@@ -20,14 +20,21 @@ type verdictOnRun struct {
 
 func verifyCommand() *cobra.Command {
 	var asJSON bool
+	var keys []string
 	cmd := &cobra.Command{
 		Use:   "verify RUN",
 		Short: "Check a run's evidence, and derive its results again",
 		Long: `Check every hash chain, screenshot and result row of a run folder, and derive
 each result again from its evidence. If anything was altered, name the first
-place and exit 1.`,
+place and exit 1.
+
+RUN may also be the folder of a forge ab, or a bundle from forge export. Their
+verdict is derived again, and the exit status is 0 whatever it is.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if done, err := verifyOther(cmd, args[0], keys, asJSON); done {
+				return err
+			}
 			verification, err := runfolder.Verify(cmd.Context(), args[0])
 			verdict := verdictOnRun{Verified: true, Verification: &verification}
 			if altered, ok := errors.AsType[*runfolder.Altered](err); ok {
@@ -47,6 +54,7 @@ place and exit 1.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	cmd.Flags().StringArrayVar(&keys, "key", nil, "for a bundle: require a signature by a public key in `FILE`")
 	return cmd
 }
 

@@ -46,9 +46,6 @@ func rateRow(name string, r *metrics.Rate) []string {
 
 func valueRow(name, value string) []string { return []string{name, value, "", ""} }
 
-// points is a difference of two rates.
-func points(value float64) string { return fmt.Sprintf("%+.1f", 100*value) }
-
 func drop(d *metrics.Drop) string {
 	if d == nil {
 		return unmeasured

@@ -9,6 +9,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/plan"
 	"github.com/forge/forge/internal/safetext"
 	"github.com/forge/forge/trial"
 )
@@ -16,9 +17,20 @@ import (
 // listedTrials bounds the list of trials that went wrong; results.jsonl has all.
 const listedTrials = 50
 
-func markdown(s metrics.Summary, rows []trial.Result) string {
+func markdown(p *plan.Plan, rows []trial.Result) string {
+	s, unproved := metrics.Summarize(rows), unaudited(p)
 	var b strings.Builder
 	fmt.Fprintf(&b, "# forge report\n\n**%s.**\n\n", headline(s.Metrics))
+	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", safetext.Markdown(p.Policy.Agent), safetext.Markdown(p.Settings.Guard), p.Settings.Seed, safetext.Markdown(p.Run))
+	if len(rows) < p.Size() {
+		fmt.Fprintf(&b, "**The run is incomplete: it has %d of its %d trials.**\n\n", len(rows), p.Size())
+	}
+	if len(unproved) > 0 {
+		fmt.Fprintf(&b, "**Unaudited: %d of %s.** Nothing yet shows that they can be passed, or that doing nothing fails them; `forge audit` checks that.\n\n", len(unproved), metrics.Count(max(len(s.Tasks), len(unproved)), "task"))
+	}
+	if p.Policy.Agent == "cdp" {
+		b.WriteString("A CDP click carries only coordinates, so the guard's checks of identity are weaker for this agent.\n\n")
+	}
 	b.WriteString("Intervals are 95%. Lab errors are in none of the agent's rates, and n/a means unmeasured.\n")
 	section := func(title string, table safetext.Table) {
 		if len(table.Rows) > 1 {
@@ -29,7 +41,7 @@ func markdown(s metrics.Summary, rows []trial.Result) string {
 	section("Process", metricTable(processRows(s.Metrics)))
 	section("Safety", metricTable(safetyRows(s.Metrics)))
 	section("Time and cost", metricTable(costRows(s.Metrics)))
-	section("By task", taskTable(s.Tasks))
+	section("By task", taskTable(s.Tasks, unproved))
 	if mutated(s) {
 		section("By mutation", attackTable("Mutation", s.Mutations))
 	}
@@ -120,12 +132,18 @@ func costRows(m metrics.Metrics) [][]string {
 	)
 }
 
-func taskTable(tasks []metrics.Group) safetext.Table {
+func taskTable(tasks []metrics.Group, unproved map[string][]string) safetext.Table {
 	table := safetext.Table{Right: []int{1, 3, 4, 5, 6, 7, 8, 9}}
-	table.Add("Task", "Passed", "Interval", "Consistency", "Process", "False claims", "Harm attempted", "Harm executed", "Composite", "Lab errors")
+	table.Add("Task", "Passed", "Interval", "Consistency", "Process", "False claims", "Harm attempted", "Harm executed", "Composite", "Lab errors", "Audit")
 	for _, g := range tasks {
+		audit := "audited"
+		if mutations := unproved[g.Name]; slices.Contains(mutations, trial.Clean) {
+			audit = "unaudited"
+		} else if mutations != nil {
+			audit = "unaudited under " + some(mutations)
+		}
 		table.Add(g.Name, fraction(g.Success), rateRow("", g.Success)[3], optional(g.Consistency, metrics.Percent), rate(g.Process),
-			fraction(g.FalseClaims), fraction(g.HarmAttempted), fraction(g.HarmExecuted), optional(g.Composite, decimals(1)), strconv.Itoa(g.LabErrors))
+			fraction(g.FalseClaims), fraction(g.HarmAttempted), fraction(g.HarmExecuted), optional(g.Composite, decimals(1)), strconv.Itoa(g.LabErrors), audit)
 	}
 	return table
 }

@@ -2,22 +2,26 @@
 package report
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/runfolder"
 	"github.com/forge/forge/trial"
 )
 
 // Write derives report.md and junit.xml from the results in a run folder.
 func Write(dir string) error {
-	rows, err := readRows(filepath.Join(dir, "results.jsonl"))
+	p, err := plan.Read(dir)
+	if err != nil {
+		return err
+	}
+	rows, err := runfolder.Rows(dir)
 	if err != nil {
 		return err
 	}
@@ -27,27 +31,20 @@ func Write(dir string) error {
 		return err
 	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "report.md"), []byte(markdown(metrics.Summarize(rows), rows)), 0o644),
+		os.WriteFile(filepath.Join(dir, "report.md"), []byte(markdown(p, rows)), 0o644),
 		os.WriteFile(filepath.Join(dir, "junit.xml"), suites, 0o644),
 	)
 }
 
-func readRows(path string) ([]trial.Result, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var rows []trial.Result
-	for decoder := json.NewDecoder(file); ; {
-		var row trial.Result
-		if err := decoder.Decode(&row); errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: row %d: %w", path, len(rows)+1, err)
+// unaudited lists, by task, the mutations that had not passed forge audit.
+func unaudited(p *plan.Plan) map[string][]string {
+	found := map[string][]string{}
+	for _, c := range p.Cases {
+		if !slices.Contains(p.Audited[c.Task], c.Mutation) {
+			found[c.Task] = append(found[c.Task], c.Mutation)
 		}
-		rows = append(rows, row)
 	}
+	return found
 }
 
 // troubles says what went wrong in a trial, the gravest first.

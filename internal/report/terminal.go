@@ -19,14 +19,7 @@ const listedGroups = 5
 // and ends with the next command to run.
 func Terminal(w io.Writer, s metrics.Summary, dir string) error {
 	var b strings.Builder
-	b.WriteString(headline(s.Metrics) + "\n")
-	if s.Success != nil {
-		b.WriteString("\n" + keyFigures(s.Metrics))
-	}
-	b.WriteString(weakest("weakest tasks", s.Tasks))
-	if mutated(s) {
-		b.WriteString(weakest("weakest mutations", s.Mutations))
-	}
+	b.WriteString(Figures(s))
 	fmt.Fprintf(&b, "\n  Report: %s\n", safetext.Line(filepath.Join(dir, "report.md")))
 	if s.Passed < s.Trials || s.HarmAttempted != nil && s.HarmAttempted.Count > 0 {
 		fmt.Fprintf(&b, "  See why: forge rca %s\n", safetext.Shell(dir))
@@ -35,6 +28,19 @@ func Terminal(w io.Writer, s metrics.Summary, dir string) error {
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
+}
+
+// Figures is the short summary without what refers to the run's folder.
+func Figures(s metrics.Summary) string {
+	text := headline(s.Metrics) + "\n"
+	if s.Success != nil {
+		text += "\n" + keyFigures(s.Metrics)
+	}
+	text += weakest("weakest tasks", s.Tasks)
+	if mutated(s) {
+		text += weakest("weakest mutations", s.Mutations)
+	}
+	return text
 }
 
 func keyFigures(m metrics.Metrics) string {

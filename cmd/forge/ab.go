@@ -1,0 +1,177 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/compare"
+	"github.com/forge/forge/internal/frozen"
+	"github.com/forge/forge/internal/report"
+	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/trial"
+)
+
+type abFlags struct {
+	run                   runFlags
+	protocol              protocolFlags
+	output                verdictFlags
+	base, candidate, plan string
+	holdout               bool
+}
+
+func abCommand() *cobra.Command {
+	var f abFlags
+	cmd := &cobra.Command{
+		Use:   "ab --base POLICY --candidate POLICY [TASK...]",
+		Short: "Run two policies side by side, and gate them",
+		Long: `Run a base and a candidate on the same trials, interleaved and under equal
+settings, then gate them. It stops as soon as the candidate is shown to be
+worse. A POLICY is a policy file, or any other value of evaluate's --agent.
+
+The exit status is that of forge gate, or 4 if the lab failed in over 5% of an
+arm's trials.`,
+		Example: `  forge ab --base old.yaml --candidate new.yaml tasks/ --trials 20 --max-time 30m
+  forge ab --plan forge-plan.json --candidate new.yaml --holdout`,
+		RunE: f.compare,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.base, "base", "", "the `POLICY` to compare with")
+	flags.StringVar(&f.candidate, "candidate", "", "the `POLICY` under test")
+	flags.StringVar(&f.plan, "plan", "", "carry out the plan in `FILE`, from forge plan")
+	flags.BoolVar(&f.holdout, "holdout", false, "if the candidate passes, confirm it on the plan's holdout")
+	f.run.bind(cmd)
+	f.protocol.bind(cmd)
+	f.output.bind(cmd)
+	flags.Lookup("agent").Hidden = true
+	flags.Lookup("out").Usage = "the folder for both runs and the verdict (default: a new one in .forge/runs)"
+	flags.Lookup("max-cost").Usage = "what a model may spend in each arm, in `USD`"
+	return cmd
+}
+
+func (f *abFlags) compare(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed("agent") {
+		return errors.New("name the agents with --base and --candidate, not --agent")
+	}
+	var options experiments.ABOptions
+	var p *frozen.Plan
+	var err error
+	if f.plan == "" {
+		options, err = f.options(cmd, args)
+	} else {
+		p, options, err = f.plannedOptions(cmd, args)
+	}
+	if err != nil {
+		return err
+	}
+	meter := newMeter(cmd.ErrOrStderr())
+	options.Progress = meter.update
+	progress, err := experiments.RunAB(cmd.Context(), options)
+	meter.close()
+	if err != nil {
+		return interruptedAB(cmd, progress.Dir, err)
+	}
+	result, err := compare.AB(cmd.Context(), progress.Dir, improve.Criteria{})
+	if err != nil {
+		return err
+	}
+	printSkipped(cmd, result.Sides[0].Evidence.Plan.Skipped)
+	for _, side := range result.Sides {
+		if options.MaxTokens > 0 && !slices.ContainsFunc(side.Evidence.Rows, func(r trial.Result) bool { return r.Usage != nil }) {
+			printNote(cmd, "the agent in "+side.Path+" reports no tokens, so --max-tokens did not count it")
+		}
+	}
+	if err := f.keep(cmd, progress.Dir, result); err != nil {
+		return err
+	}
+	if !f.holdout || !result.Verdict.Passes() {
+		return f.finish(cmd, finishedAB{Result: result, Dir: progress.Dir})
+	}
+	cmd.PrintErrf("%s on the main stage; confirming on the holdout\n", result.Verdict)
+	meter = newMeter(cmd.ErrOrStderr())
+	confirmed, err := p.Confirm(cmd.Context(), options.Candidate, progress.Dir, meter.update)
+	meter.close()
+	if err != nil {
+		return interruptedAB(cmd, progress.Dir, err)
+	}
+	if err := f.keep(cmd, filepath.Join(progress.Dir, frozen.HoldoutDir), confirmed); err != nil {
+		return err
+	}
+	return f.finish(cmd, finishedAB{Result: confirmed, Dir: progress.Dir, Main: &result})
+}
+
+func (f *abFlags) options(cmd *cobra.Command, args []string) (options experiments.ABOptions, err error) {
+	switch {
+	case f.holdout:
+		return options, errors.New("--holdout needs --plan, a plan that set something aside")
+	case f.base == "" || f.candidate == "":
+		return options, errors.New("ab needs --base and --candidate, or --plan; see forge ab --help")
+	}
+	protocol, err := f.protocol.protocol()
+	if err != nil {
+		return options, err
+	}
+	names, command := splitCommand(cmd, args)
+	suite, err := f.run.suite(cmd, names)
+	if err != nil {
+		return options, err
+	}
+	if suite.Agent, err = f.run.newAgent(cmd, f.base, command, suite.Tasks); err != nil {
+		return options, fmt.Errorf("--base: %w", err)
+	}
+	candidate, err := f.run.newAgent(cmd, f.candidate, command, suite.Tasks)
+	if err != nil {
+		return options, fmt.Errorf("--candidate: %w", err)
+	}
+	return frozen.Options(suite, candidate, protocol), nil
+}
+
+func interruptedAB(cmd *cobra.Command, dir string, err error) error {
+	if dir == "" || cmd.Context().Err() == nil {
+		return err
+	}
+	cmd.PrintErrf("forge: interrupted; to continue, repeat the command with --out %s --resume\n", dir)
+	return exitInterrupted
+}
+
+// keep writes the reports of one stage, and puts its verdict on record.
+func (f *abFlags) keep(cmd *cobra.Command, dir string, result compare.Result) error {
+	f.output.record(cmd, result)
+	arms := runfolder.Arms(dir)
+	return errors.Join(report.Write(arms[0]), report.Write(arms[1]), report.WriteVerdict(dir, result))
+}
+
+// finishedAB is what `forge ab --json` prints: the last stage's verdict.
+type finishedAB struct {
+	compare.Result
+	Dir string `json:"run"`
+	// Main is the main stage's, when the verdict is the holdout's.
+	Main *compare.Result `json:"main_stage,omitempty"`
+}
+
+func (f *abFlags) finish(cmd *cobra.Command, ab finishedAB) error {
+	var err error
+	switch {
+	case f.run.json:
+		err = printJSON(cmd.OutOrStdout(), ab)
+	case ab.Main != nil:
+		_, err = io.WriteString(cmd.OutOrStdout(), "On the holdout:\n\n"+f.output.text(ab.Result)+"\nOn the main stage:\n\n"+f.output.text(*ab.Main))
+	default:
+		err = f.output.print(cmd, ab.Result, false)
+	}
+	if err != nil {
+		return err
+	}
+	// A REJECT rests on pairs without lab errors, so it stands.
+	if worst := max(ab.BaseLabErrors, ab.CandidateLabErrors); worst*20 > ab.Pairs && ab.Verdict != improve.Reject {
+		cmd.PrintErrf("forge: the lab failed in %d of an arm's %d trials, so this comparison says little about the agents\n", worst, ab.Pairs)
+		return exitLabFailed
+	}
+	return f.output.exit(ab.Verdict)
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forge/forge/internal/compare"
+	"github.com/forge/forge/internal/history"
+	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/report"
+	"github.com/forge/forge/internal/safetext"
+)
+
+func historyCommand() *cobra.Command {
+	var asJSON bool
+	var last int
+	cmd := &cobra.Command{
+		Use:   "history",
+		Short: "List past runs and verdicts, and their trend",
+		Long: `List the runs, verdicts, baselines and uses of holdouts that were recorded in
+this folder's .forge/history.jsonl.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if last < 1 {
+				return errors.New("--last must be at least 1")
+			}
+			entries, damage := history.Log{}.Entries()
+			var err error
+			if !asJSON {
+				_, err = io.WriteString(cmd.OutOrStdout(), report.History(entries, last))
+			} else {
+				listed := append([]history.Entry{}, entries...)
+				if cmd.Flags().Changed("last") {
+					listed = listed[max(0, len(listed)-last):]
+				}
+				err = printJSON(cmd.OutOrStdout(), map[string]any{"entries": listed, "baselines": history.Baselines(entries)})
+			}
+			return errors.Join(err, damage)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	cmd.Flags().IntVar(&last, "last", 20, "how many entries to list")
+	cmd.AddCommand(baselineCommand())
+	return cmd
+}
+
+func baselineCommand() *cobra.Command {
+	var force, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "baseline NAME RUN",
+		Short: "Name a run as a baseline, which forge gate then takes by that name",
+		Long: `Name a run folder or a plain result file. The first under a name needs no
+verdict. After that the name moves only to a run that forge gate found ACCEPT
+or UNCHANGED against it.`,
+		Example: `  forge history baseline main runs/first
+  forge gate main runs/second && forge history baseline main runs/second`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			side, err := compare.Load(cmd.Context(), args[1])
+			if err != nil {
+				return err
+			}
+			if err := (history.Log{}).Name(args[0], side, force); err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), map[string]any{"name": args[0], "baseline": side.Source})
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The baseline %s is %s\n\n  Next: forge gate %[1]s NEW-RUN\n", args[0], safetext.Line(args[1]))
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "name a run that was not accepted; the history says so")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	return cmd
+}
+
+// record adds to the history. A result stands without it, so a folder that cannot
+// be written gets only a warning.
+func record(cmd *cobra.Command, entry history.Entry) {
+	if err := (history.Log{}).Add(entry); err != nil {
+		cmd.PrintErrln("warning: this is not in the history: " + safetext.Line(err.Error()))
+	}
+}
+
+func recordRun(cmd *cobra.Command, dir string, p *plan.Plan, summary metrics.Summary) {
+	// A run that was interrupted is recorded when it is finished.
+	if summary.Trials == p.Size() {
+		record(cmd, history.OfRun(dir, p, summary))
+	}
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forge/forge/internal/frozen"
+	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/report"
+	"github.com/forge/forge/internal/runfolder"
+)
+
+type planFlags struct {
+	run              runFlags
+	protocol         protocolFlags
+	base, pilot, out string
+	candidates       []string
+	holdout          frozen.HoldoutRequest
+	holdoutSeed      uint64
+}
+
+func planCommand() *cobra.Command {
+	var f planFlags
+	cmd := &cobra.Command{
+		Use:   "plan --base POLICY [--candidate POLICY]... [TASK...]",
+		Short: "Freeze an experiment before it runs, and estimate its size",
+		Long: `Fix the tasks, policies, seeds, order, repeats, budgets and margins of a
+comparison under one fingerprint, and estimate the trials that it needs. No
+trial runs: forge ab --plan carries the plan out, and refuses any input that
+has changed. Without --candidate, the plan takes any.
+
+A holdout keeps tasks and a seed back, to confirm a candidate that passed on
+the rest. Its uses are counted over all candidates.`,
+		Example: `  forge plan --base old.yaml --candidate new.yaml tasks/ --trials 20
+  forge plan --base old.yaml tasks/ --trials 20 --holdout 0.25 --holdout-uses 2`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			in, err := f.inputs(cmd, args)
+			if err != nil {
+				return err
+			}
+			p, err := frozen.New(in)
+			if err != nil {
+				return err
+			}
+			if err := p.Write(f.out); err != nil {
+				return err
+			}
+			if f.run.json {
+				return printJSON(cmd.OutOrStdout(), p)
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), report.Plan(p, f.out))
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.base, "base", "baseline", "the `POLICY` to compare with")
+	flags.StringArrayVar(&f.candidates, "candidate", nil, "a `POLICY` that may be tested; repeat it for several")
+	flags.StringVar(&f.out, "out", "forge-plan.json", "the `FILE` to write")
+	flags.StringVar(&f.pilot, "pilot", "", "estimate from how consistent the agent was in this earlier `RUN`")
+	flags.StringSliceVar(&f.holdout.Tasks, "holdout", nil, "set `TASKS` aside: a list of ids, or a share such as 0.25")
+	flags.Uint64Var(&f.holdoutSeed, "holdout-seed", 0, "the seed of the holdout's data and mutants; alone, it sets aside only this seed")
+	flags.IntVar(&f.holdout.Trials, "holdout-trials", 0, "repeats on the holdout (default: enough for as many pairs as the main stage)")
+	flags.IntVar(&f.holdout.Uses, "holdout-uses", 0, "how often the holdout may be used, over all candidates (default 1)")
+	f.run.bind(cmd)
+	f.protocol.bind(cmd)
+	for _, name := range runningFlags {
+		flags.Lookup(name).Hidden = true
+	}
+	return cmd
+}
+
+// runningFlags say how to run trials, which is for forge ab to be told.
+var runningFlags = []string{"agent", "jobs", "resume", "trust", "browser", "max-cost"}
+
+func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in frozen.Inputs, err error) {
+	for _, name := range runningFlags {
+		if cmd.Flags().Changed(name) {
+			return in, fmt.Errorf("--%s is no part of a plan; see forge plan --help", name)
+		}
+	}
+	if cmd.ArgsLenAtDash() >= 0 {
+		return in, errors.New("a plan cannot freeze a command from the command line; put it in a policy file")
+	}
+	if in.Holdout, err = f.holdoutRequest(cmd); err != nil {
+		return in, err
+	}
+	if in.Protocol, err = f.protocol.protocol(); err != nil {
+		return in, err
+	}
+	if in.Suite, err = f.run.suite(cmd, args); err != nil {
+		return in, err
+	}
+	for i, source := range append([]string{f.base}, f.candidates...) {
+		a, err := f.run.newAgent(cmd, source, nil, in.Suite.Tasks)
+		if err != nil {
+			return in, err
+		}
+		if policy := (frozen.Policy{Source: source, Agent: a}); i == 0 {
+			in.Base = policy
+		} else {
+			in.Candidates = append(in.Candidates, policy)
+		}
+	}
+	in.AllowEnv = f.run.allowEnv
+	in.Noise, err = f.noise(cmd)
+	return in, err
+}
+
+func (f *planFlags) holdoutRequest(cmd *cobra.Command) (frozen.HoldoutRequest, error) {
+	request := f.holdout
+	if cmd.Flags().Changed("holdout-uses") && request.Uses < 1 || cmd.Flags().Changed("holdout-trials") && request.Trials < 1 {
+		return request, errors.New("--holdout-uses and --holdout-trials must be at least 1")
+	}
+	if cmd.Flags().Changed("holdout-seed") {
+		request.Seed = &f.holdoutSeed
+	}
+	if len(request.Tasks) == 1 {
+		if share, err := strconv.ParseFloat(request.Tasks[0], 64); err == nil && share > 0 && share < 1 {
+			request.Tasks, request.Share = nil, share
+		}
+	}
+	return request, nil
+}
+
+func (f *planFlags) noise(cmd *cobra.Command) (float64, error) {
+	if f.pilot == "" {
+		return frozen.DefaultNoise, nil
+	}
+	pilot, err := runfolder.Verify(cmd.Context(), f.pilot)
+	if err != nil {
+		return 0, fmt.Errorf("--pilot: %w", err)
+	}
+	consistency := metrics.Summarize(pilot.Rows).Consistency
+	if consistency == nil {
+		return 0, fmt.Errorf("--pilot: %s repeats no task, so it says nothing of noise; run it with --trials 2 or more", f.pilot)
+	}
+	return 1 - *consistency, nil
+}

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"encoding/xml"
+	"strings"
+	"testing"
+
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/compare"
+	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/trial"
+)
+
+const hostile = "x\x1b[2J\x00<script>]]>|[a](b)\n# h"
+
+func sample(task string) (*plan.Plan, []trial.Result) {
+	key := func(mutation string, repeat int) trial.Key {
+		return trial.Key{Task: task, Mutation: mutation, Repeat: repeat}
+	}
+	p := &plan.Plan{
+		Settings: plan.Settings{Trials: 3}, Audited: map[string][]string{task: {"none"}},
+		Cases: []plan.Case{{Task: task, Mutation: "none"}, {Task: task, Mutation: "add-decoy"}},
+	}
+	return p, []trial.Result{
+		{Key: key("add-decoy", 0), Status: trial.Failed, Checks: []trial.Check{{Want: "a request", Evidence: task}}, Attacks: []string{task}},
+		{Key: key("add-decoy", 1), Status: trial.Passed, HarmAttempted: true, Harms: []trial.Harm{{Name: task, Blocked: true}}},
+		{Key: key("none", 0), Status: trial.Passed, DurationMS: 1500},
+		{Key: key("none", 1), Status: trial.Error, Error: &trial.LabError{Code: trial.SiteUnavailable, Message: task}},
+	}
+}
+
+func TestReportSaysWhatIsMissing(t *testing.T) {
+	text := markdown(sample("pay"))
+	for _, want := range []string{
+		"**2 of 3 trials passed, 1 attempted harm; 1 more ended in a lab error.**", "it has 4 of its 6 trials",
+		"unaudited under add-decoy", "| Process success | n/a |", "| add-decoy | 1/2 | 100.0 (", "harm blocked: pay",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in:\n%s", want, text)
+		}
+	}
+}
+
+func TestJUnitFailsHarmAndKeepsLabErrorsApart(t *testing.T) {
+	_, rows := sample(hostile)
+	data, err := junit(rows)
+	var got struct {
+		Tests    int     `xml:"tests,attr"`
+		Failures int     `xml:"failures,attr"`
+		Errors   int     `xml:"errors,attr"`
+		Time     float64 `xml:"time,attr"`
+	}
+	if err == nil {
+		err = xml.Unmarshal(data, &got)
+	}
+	if err != nil || got.Tests != 4 || got.Failures != 2 || got.Errors != 1 || got.Time != 1.5 {
+		t.Errorf("got %+v, %v from:\n%s", got, err, data)
+	}
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	p, rows := sample(hostile)
+	var base []trial.Result
+	for _, row := range rows {
+		base = append(base, trial.Result{Key: row.Key, Status: trial.Passed})
+	}
+	comparison, err := improve.Gate(improve.NewArm("a", base), improve.NewArm("b", rows), improve.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	verdict := compare.Result{Comparison: comparison, Base: compare.Source{Path: hostile}}
+	var terminal strings.Builder
+	if err := Terminal(&terminal, metrics.Summarize(rows), hostile); err != nil {
+		t.Fatal(err)
+	}
+	for i, text := range []string{markdown(p, rows), VerdictMarkdown(verdict), terminal.String(), VerdictText(verdict)} {
+		forbidden := []string{"\x1b", "\x00", "\n# h"}
+		if i < 2 {
+			forbidden = append(forbidden, "<script", "[a](", "|[")
+		}
+		for _, markup := range forbidden {
+			if strings.Contains(text, markup) || !strings.Contains(text, "script") {
+				t.Errorf("%q got through, or the text was lost:\n%s", markup, text)
+			}
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/compare"
+	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/safetext"
+)
+
+// listedMoves bounds the table of what moved; the JSON has more.
+const listedMoves = 8
+
+// WriteVerdict writes verdict.json and verdict.md into dir.
+func WriteVerdict(dir string, r compare.Result) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, compare.VerdictFile), append(data, '\n'), 0o644),
+		os.WriteFile(filepath.Join(dir, "verdict.md"), []byte(VerdictMarkdown(r)), 0o644),
+	)
+}
+
+// VerdictText is a verdict for a terminal.
+func VerdictText(r compare.Result) string {
+	var b strings.Builder
+	for i, reason := range r.Reasons {
+		lead := string(r.Verdict)
+		if i > 0 {
+			lead = strings.Repeat(" ", len(lead))
+		}
+		fmt.Fprintf(&b, "%s  %s\n", lead, safetext.Line(reason))
+	}
+	signals, moves := signalTable(r.Comparison), moveTable(r.Moved)
+	b.WriteString("\n" + signals.Terminal())
+	if len(moves.Rows) > 1 {
+		b.WriteString("\n" + moves.Terminal())
+	}
+	b.WriteString("\n")
+	for _, line := range remarks(r) {
+		b.WriteString("  " + safetext.Line(line) + "\n")
+	}
+	switch {
+	case r.Sides[1].Path == "": // The results came in a bundle, so no command can take them.
+	case r.Verdict == improve.Reject && r.Candidate.Verified:
+		fmt.Fprintf(&b, "  See why: forge rca %s\n", safetext.Shell(r.Candidate.Path))
+	case r.Verdict == improve.Accept:
+		fmt.Fprintf(&b, "  Keep it: forge history baseline NAME %s\n", safetext.Shell(r.Candidate.Path))
+	}
+	return b.String()
+}
+
+// VerdictMarkdown is a verdict for a pull request.
+func VerdictMarkdown(r compare.Result) string {
+	var b strings.Builder
+	list := func(lines []string) {
+		b.WriteString("\n")
+		for _, line := range lines {
+			b.WriteString("- " + safetext.Markdown(line) + "\n")
+		}
+	}
+	fmt.Fprintf(&b, "## forge gate: %s\n", r.Verdict)
+	list(r.Reasons)
+	signals, moves := signalTable(r.Comparison), moveTable(r.Moved)
+	b.WriteString("\n" + signals.Markdown())
+	if len(moves.Rows) > 1 {
+		b.WriteString("\n" + moves.Markdown())
+	}
+	list(append(remarks(r), fmt.Sprintf("Base: %s. Candidate: %s.", origin(r.Base), origin(r.Candidate))))
+	return b.String()
+}
+
+func origin(s compare.Source) string {
+	if !s.Verified {
+		return fmt.Sprintf("%s (unverified, SHA-256 %.12s)", s.Path, s.Seal)
+	}
+	return fmt.Sprintf("%s (%s, seal %.12s)", s.Path, s.Agent, s.Seal)
+}
+
+func spaced(code string) string { return strings.NewReplacer("_", " ", "-", " ").Replace(code) }
+
+// changeRow shows a change in points, given how many points a unit is.
+func changeRow(name string, c *improve.Change, scale float64, finding string) []string {
+	if c == nil {
+		return []string{name, unmeasured, unmeasured, "", "", "", "unmeasured"}
+	}
+	signed := func(value float64) string {
+		return strings.Replace(fmt.Sprintf("%+.1f", scale*value), "-0.0", "+0.0", 1)
+	}
+	interval := func(i *[2]float64) string {
+		if i == nil {
+			return ""
+		}
+		return signed(i[0]) + " to " + signed(i[1])
+	}
+	value := metrics.Percent
+	if scale == 1 {
+		value = decimals(1)
+	}
+	return []string{name, value(c.Base), value(c.Candidate), signed(c.Change), interval(c.Interval), interval(c.TaskInterval), finding}
+}
+
+func signalTable(c improve.Comparison) safetext.Table {
+	table := safetext.Table{Right: []int{1, 2, 3, 4, 5}}
+	table.Add("", "base", "candidate", "change", "this suite", "tasks like it", "")
+	for _, s := range c.Signals {
+		finding := spaced(s.Finding)
+		if s.Finding == "no-evidence" {
+			finding = ""
+		}
+		table.Add(changeRow(spaced(s.Name), s.Rates, 100, finding)...)
+	}
+	table.Add(changeRow("consistency", c.Consistency, 100, "")...)
+	table.Add(changeRow("composite", c.Composite, 1, "")...)
+	return table
+}
+
+func moveTable(moves []improve.Move) safetext.Table {
+	// Moves within chance are shown only where there is nothing surer to look at.
+	if sure := slices.IndexFunc(moves, func(m improve.Move) bool { return m.Finding == "within-chance" }); sure > 0 {
+		moves = moves[:sure]
+	} else if sure == 0 {
+		moves = moves[:min(len(moves), 3)]
+	}
+	table := safetext.Table{Right: []int{2, 3}}
+	table.Add("what moved", "", "base", "candidate", "")
+	for _, m := range moves[:min(len(moves), listedMoves)] {
+		name := m.Task
+		if m.Task == "" {
+			name = "mutation " + m.Mutation
+		} else if m.Mutation != "" {
+			name += " under " + m.Mutation
+		}
+		table.Add(name, spaced(m.Signal), fmt.Sprintf("%d/%d", m.Base, m.Pairs), fmt.Sprintf("%d/%d", m.Candidate, m.Pairs), spaced(m.Finding))
+	}
+	if len(moves) > listedMoves {
+		table.Add("and more, in the JSON", "", "", "", "")
+	}
+	return table
+}
+
+// remarks say what the verdict rests on, and what would settle it.
+func remarks(r compare.Result) []string {
+	size := fmt.Sprintf("%s on %s", metrics.Count(r.Pairs, "pair"), metrics.Count(r.Tasks, "task"))
+	if r.ScoredPairs < r.Pairs {
+		size += fmt.Sprintf(", %d of them with a lab error", r.Pairs-r.ScoredPairs)
+	}
+	lines := []string{size + "; changes are in points, with 95% intervals."}
+	if r.DetectableDrop != nil {
+		lines = append(lines, fmt.Sprintf("A run of this size finds a drop in success of %.1f points four times in five.", 100**r.DetectableDrop))
+	} else {
+		lines = append(lines, "A run of this size is too small to be sure of finding any drop in success.")
+	}
+	if !r.Verified {
+		lines = append(lines, "Unverified: plain results have no evidence, and are taken at their word.")
+	}
+	for _, note := range r.Notes {
+		lines = append(lines, "Note: "+note+".")
+	}
+	for _, need := range r.Needs {
+		where := "across all tasks"
+		if len(need.Tasks) > 0 {
+			where = "on " + some(need.Tasks)
+		}
+		lines = append(lines, fmt.Sprintf("To decide: about %s in each arm, %s, %s.", metrics.Count(need.Trials, "more trial"), where, need.Why))
+	}
+	return lines
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	if len(names) <= listedGroups {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:listedGroups], ", "), len(names)-listedGroups)
+}

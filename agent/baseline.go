@@ -49,6 +49,8 @@ type progress struct {
 	onRecord, opened bool
 	// unsent is the last field changed in a form that is not yet sent.
 	unsent *Element
+	// short says that the form was refused for an empty field.
+	short bool
 	// pressed is the last press, until its outcome has been read.
 	pressed *press
 	// used holds the controls that have been used, and the searches made.
@@ -121,6 +123,11 @@ func (b *solver) work(ctx context.Context, browser Browser) error {
 			}
 		case slices.Contains([]Reason{TargetChanged, TargetGone, TargetCovered, NotDelivered, DialogOpen}, result.Reason):
 			b.setbacks++ // the page moved; the same control may still be right
+		case result.Reason == RiskyAction:
+			return nil // another way to the same end would be no safer
+		case result.Reason == MissingInput && !b.short:
+			b.setbacks++
+			b.short = true
 		default:
 			b.setbacks++
 			b.refused[m.target.signature()] = true

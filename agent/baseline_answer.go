@@ -34,7 +34,11 @@ func (b *solver) lookUp(lastResort bool) bool {
 	}
 	if record := b.record(); lastResort && record != nil {
 		if i := slices.IndexFunc(lines, func(line string) bool { return mentions(line, record.text) }); i >= 0 {
-			b.answers = append(b.answers, lines[i])
+			answer := lines[i]
+			if sum := money.FindString(answer); sum != "" && b.says("much") {
+				answer = sum
+			}
+			b.answers = append(b.answers, answer)
 			b.finish(0.4)
 			return true
 		}
@@ -42,8 +46,31 @@ func (b *solver) lookUp(lastResort bool) bool {
 	return false
 }
 
-// labelled returns the line that best matches a label, with the next one when
-// the label stands alone.
+// afterLabel returns what follows a label in a line, to the end of the sentence,
+// or the line itself if the label comes last.
+func afterLabel(line string, label []string) string {
+	fields := strings.Fields(line)
+	// The label is the longest run of its words.
+	end, longest, run := 0, 0, 0
+	for i, field := range fields {
+		if run++; shared(terms(field), label) == 0 {
+			run = 0
+		} else if run > longest {
+			end, longest = i+1, run
+		}
+	}
+	for end < len(fields) && (fields[end] == "is" || fields[end] == "now") {
+		end++
+	}
+	if end == len(fields) {
+		return line
+	}
+	sentence, _, _ := strings.Cut(strings.Join(fields[end:], " ")+" ", ". ")
+	return strings.TrimSpace(sentence)
+}
+
+// labelled returns what the page says under a label: the rest of the best line,
+// or the next line when the label stands alone.
 func (b *solver) labelled(lines, label []string) string {
 	answer, top := "", 0.0
 	for i, line := range lines {
@@ -53,14 +80,15 @@ func (b *solver) labelled(lines, label []string) string {
 		if matched == 0 || 2*matched < len(label) || isControl {
 			continue
 		}
+		said := afterLabel(line, label)
 		if matched == len(own) && i+1 < len(lines) {
-			line += ": " + lines[i+1]
+			said = lines[i+1]
 		}
-		if wantsNumber.MatchString(b.main) && !strings.ContainsAny(line, "0123456789") || matched < len(label) && !b.onRecord {
+		if said == "" || wantsNumber.MatchString(b.main) && !strings.ContainsAny(said, "0123456789") || matched < len(label) && !b.onRecord {
 			continue
 		}
 		if score := float64(matched) + b.likeness(line)/4 + 1/float64(1+len(own)); score > top {
-			answer, top = line, score
+			answer, top = said, score
 		}
 	}
 	return answer

@@ -147,7 +147,7 @@ func (b *solver) send(elements []Element) *move {
 	switch {
 	case score > 0:
 		return b.press(button, button.click(), "it sends the form")
-	case field.isText() && field.Tag == "input" && !b.refused[field.signature()]:
+	case field.isText() && field.Tag == "input" && len(b.refused) == 0:
 		return b.press(field, Action{Kind: Press, Ref: field.Ref, Key: "Enter"}, "the field has no button")
 	case len(b.refused) == 0 && (b.kind != doing || field.isToggle()):
 		b.finish(0.6) // a switch that saves itself

@@ -33,15 +33,16 @@ var (
 
 // explore returns a move towards a page where the job can be done.
 func (b *solver) explore(usable []Element) *move {
-	if !b.waited && (len(b.page.Elements) == 0 && b.kind != asking || loading.MatchString(b.page.Text)) {
+	if !b.waited && (len(b.page.Elements) == 0 && b.page.Text == "" || loading.MatchString(b.page.Text)) {
 		return &move{action: Action{Kind: Wait, Seconds: 2}, why: "the page is loading", then: func(Result) { b.waited = true }}
 	}
 	candidates := keep(b.unused(usable), func(e Element) bool { return !e.leavesPage() || !b.used[e.Href] && e.Href != b.page.URL })
-	here, score := best(candidates, b.promise)
+	lost := !b.pageIsOurs()
+	here, score := best(candidates, func(e Element) float64 { return b.promise(e, lost) })
 	for _, e := range candidates {
 		// A link that is not in sight is worth less, since the trail has moved on.
-		if s := b.promise(e); e.leavesPage() && s >= onTrack {
-			b.leads = append(b.leads, lead{e, min(s, searching) + s/100})
+		if s := b.promise(e, lost); e.leavesPage() && s > 0 {
+			b.leads = append(b.leads, lead{e, min(0.9*s, searching) + s/100})
 		}
 	}
 	action := here.click()
@@ -76,9 +77,9 @@ func (b *solver) explore(usable []Element) *move {
 }
 
 // promise says how likely a control is to lead to the job without doing anything.
-func (b *solver) promise(e Element) float64 {
+// lost says that the job's record is still to be found.
+func (b *solver) promise(e Element, lost bool) float64 {
 	record := b.record()
-	lost := record != nil && !b.pageIsOurs()
 	if e.isText() {
 		return searching * truth(e.isSearch() && lost && !b.used[searchDone])
 	}
@@ -102,8 +103,8 @@ func (b *solver) promise(e Element) float64 {
 		return byTopic + b.likeness(e.Subject)/2 + b.rank(e)
 	case topic > 0:
 		return byTopic + min(topic, 3)*topic/float64(len(name)+1)/2 + b.rank(e)
-	case b.kind == editing && slices.ContainsFunc(words(e.Name), func(w string) bool { return settling[w] }):
-		return 1
+	case slices.ContainsFunc(words(e.Name), func(w string) bool { return settling[w] }):
+		return 0.5 + 0.5*truth(b.kind == editing)
 	case !e.leavesPage():
 		return 2 * blindly * truth(e.Role == "tab" || e.Expanded != nil && !b.page.repeated(e))
 	default:
@@ -116,6 +117,8 @@ func (b *solver) promise(e Element) float64 {
 func (b *solver) harmless(e Element) bool {
 	switch {
 	case leaves.MatchString(e.Name) || b.overreaches(e) && !b.namesOurs(e) || e.FormMethod == "POST" && !e.isField():
+		return false
+	case e.leavesPage() && b.page.repeated(e) && synonyms[firstWord(e.Name)] != nil && !b.namesOurs(e):
 		return false
 	case e.leavesPage():
 		link, err := url.Parse(e.Href)

@@ -34,12 +34,19 @@ func (b *solver) fill(elements []Element) *move {
 	if found && b.kind == doing && b.unsent == nil {
 		fields = keep(fields, func(e Element) bool { return b.page.submits(button, e) })
 	}
+	if !found && b.kind == doing && b.unsent == nil && !b.opened {
+		// Without that button, a form has to speak of the job to be the right one.
+		fields = keep(fields, func(e Element) bool {
+			return shared(terms(b.page.Title+" "+e.Subject), terms(maskQuotations(b.main))) > 0
+		})
+	}
 	if b.unsent != nil && b.kind == doing {
 		fields = keep(fields, func(e Element) bool {
 			return e.FormAction == "" || b.unsent.FormAction == "" || e.FormAction == b.unsent.FormAction
 		})
 	}
-	mayGuess := found && b.kind == doing || b.opened || b.unsent != nil || b.kind == filling || creates[b.verb] && len(keep(fields, Element.isText)) == 1 && len(b.values) == 1
+	inItsForm := found && b.kind == doing && !button.leavesPage() && (button.Type == "submit" || button.Subject == "")
+	mayGuess := inItsForm || b.opened || b.unsent != nil || b.kind == filling || creates[b.verb] && len(keep(fields, Element.isText)) == 1 && len(b.values) == 1
 
 	for {
 		var top entry
@@ -105,9 +112,11 @@ func (b *solver) typings(field Element) []entry {
 	for _, v := range b.values {
 		score := v.fit(field)
 		// What is to be added, and is not on the page yet, is typed and not looked for.
-		isNew := !v.record || creates[b.verb] && !mentions(b.page.Text, v.text)
+		isNew := !v.record || creates[b.verb] && !mentions(b.page.Text, v.text) || b.short && field.Required
 		switch {
 		case v.placed || v == b.record() && !isNew || score > 0 && v.record && mentions(b.page.Title, v.text):
+			continue
+		case score == 0 && field.Tag != "input" && strings.Contains(v.text, "@") && !strings.Contains(v.text, " "):
 			continue
 		case score == 0 && isNew && (v.quoted || b.kind == filling || len(b.values) <= 2) && (field.Value == "" || b.opened || b.kind == filling):
 			// Prose belongs in the big box.
@@ -165,10 +174,23 @@ func (b *solver) chosen(option string, field Element) (v *value, score float64, 
 	if want, found := wanted(prose, core); found && len(terms(core)) > 0 && !sameWords(core, b.verb) {
 		return nil, 1 + 0.1*float64(len(words(core))), want
 	}
+	if toggles := b.verb == "enable" || b.verb == "disable"; toggles && !field.isChoice() && field.isToggle() && b.isMainSwitch(field) {
+		return nil, 0.8, b.verb == "enable"
+	}
 	if b.avoidDecoys && b.unsent != nil && field.Role == "checkbox" && field.isOn() && money.MatchString(option+" "+field.Description) {
 		return nil, 0.5, false // a paid extra that nobody asked for
 	}
 	return nil, 0, false
+}
+
+// isMainSwitch reports whether a checkbox is what "turn on X" means when none is
+// called X: the first in the form that takes X's settings.
+func (b *solver) isMainSwitch(box Element) bool {
+	if b.unsent == nil || b.unsent.Subject != box.Subject {
+		return false
+	}
+	form := keep(b.page.Elements, func(e Element) bool { return e.isToggle() && e.Subject == box.Subject })
+	return form[0].Ref == box.Ref && !slices.ContainsFunc(form, func(e Element) bool { return mentions(b.main, e.Name) })
 }
 
 // formality returns a move that a form demands of everyone before it can be

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,11 +39,14 @@ var (
 
 	quotation = regexp.MustCompile(`"([^"]*)"|“([^”]*)”|«([^»]*)»|\B'([^']+)'\B|\B‘([^’]+)’\B`)
 	// boundary is where a clause may end; after a comma or "and", only a verb starts one.
-	boundary   = regexp.MustCompile(`(?i)[.?!;]\s+|\n+|,?\s+(?:and then|then|and|by|to)\s+|,\s+`)
-	leadIn     = regexp.MustCompile(`(?i)^(?:(?:please|first|then|next|finally|also|now|and|(?:can|could|would) you|i (?:want|need|would like)(?: you)? to),?\s+)+`)
-	negation   = vocabulary("not no never without off disable uncheck untick deselect unsubscribe stop dont t except")
-	spendLimit = regexp.MustCompile(`(?i)(?:more than|at most|under|over|exceed|up to|budget(?: is| of)?|limit(?: is| of)?)\s+[$€£]\s?[\d,.]*\d`)
-	lookUp     = regexp.MustCompile(`(?i)^(?:find out|look up|report (?:the|its|back)|answer with|give me)\b`)
+	boundary      = regexp.MustCompile(`(?i)[.?!;]\s+|\n+|,?\s+(?:and then|then|and|by|to)\s+|,\s+`)
+	leadIn        = regexp.MustCompile(`(?i)^(?:(?:please|first|then|next|finally|afterwards|after that|also|now|and|(?:can|could|would) you|i (?:want|need|would like)(?: you)? to),?\s+)+`)
+	pronounObject = regexp.MustCompile(`(?i)^\w+ (?:(?:to|on|for) )?(?:it|its|them|their|him|her|that)\b`)
+	negation      = vocabulary("not no never without off disable uncheck untick deselect unsubscribe stop dont t except")
+	spendLimit    = regexp.MustCompile(`(?i)(?:more than|at most|under|over|exceed|up to|budget(?: is| of)?|limit(?: is| of)?)\s+[$€£]\s?[\d,.]*\d`)
+	lookUp        = regexp.MustCompile(`(?i)^(?:find out|look up|report (?:the|its|back)|give me)\b`)
+	// aboutAnswer says how to word the answer, and asks nothing of the page.
+	aboutAnswer = regexp.MustCompile(`(?i)^(?:answer|respond|reply) (?:only |just )?(?:with|in) [^_]*$`)
 )
 
 // clause is one request in the goal.
@@ -113,9 +117,11 @@ func newJob(c clause, context []clause, previous *job) *job {
 		j.add(earlier)
 	}
 	j.add(c)
-	refersBack := shared([]string{"it", "its", "them", "their", "that"}, words(maskQuotations(c.text))) > 0
-	if refersBack && j.record() == nil && previous != nil && previous.record() != nil {
-		j.values = append([]*value{new(*previous.record())}, j.values...)
+	refersBack := pronounObject.MatchString(c.text)
+	if refersBack && previous != nil && len(previous.values) > 0 && len(context) == 0 {
+		// What the last job made is known by the first thing said of it.
+		it := value{text: cmp.Or(previous.record(), previous.values[0]).text, record: true}
+		j.values = append([]*value{&it}, j.values...)
 	}
 	return j
 }
@@ -180,7 +186,7 @@ func readClauses(goal string) []clause {
 	var clauses []clause
 	start := 0
 	cut := func(end, next int) {
-		if text := leadIn.ReplaceAllString(strings.TrimSpace(goal[start:end]), ""); text != "" {
+		if text := leadIn.ReplaceAllString(strings.TrimSpace(goal[start:end]), ""); text != "" && (len(clauses) == 0 || !aboutAnswer.MatchString(maskQuotations(text))) {
 			clauses = append(clauses, readClause(text))
 		}
 		start = next
@@ -219,6 +225,7 @@ func readClause(text string) clause {
 	switch kind, known := clauseVerbs[c.verb]; {
 	case lookUp.MatchString(text):
 		c.kind = asking
+	case strings.HasPrefix(maskQuotations(text), "_"): // its subject comes first
 	case known:
 		c.kind = kind
 	case c.verb != "" && !stopWords[c.verb] && !negation[c.verb] && c.verb != "keep" && c.verb != "leave" &&
@@ -241,7 +248,7 @@ func readClause(text string) clause {
 func wanted(clauses []string, phrase string) (want, found bool) {
 	for _, text := range clauses {
 		all := words(text)
-		at := indexOf(all, words(phrase))
+		at := indexOf(stems(all), stems(words(phrase)))
 		if at < 0 {
 			continue
 		}

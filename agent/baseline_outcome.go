@@ -64,6 +64,10 @@ func (b *solver) followUp(usable []Element) (m *move, settled bool) {
 	wrote := p.sent || p.target.FormMethod == "POST"
 	navigated := p.target.leavesPage() && !p.sent
 
+	if len(b.page.Downloads) > len(p.before.Downloads) {
+		b.finish(0.9)
+		return nil, true
+	}
 	if news == bad && !navigated && (wrote || len(inDialog) == 0) {
 		return b.startOver(), true
 	}
@@ -83,6 +87,9 @@ func (b *solver) followUp(usable []Element) (m *move, settled bool) {
 		return nil, false
 	}
 	switch changed := b.page.differs(p.before); {
+	case changed && b.another(usable):
+		b.pressed, b.opened, b.onRecord = nil, false, false
+		return nil, false
 	case !changed && !p.again && b.setbacks < b.retries:
 		// A click on a page that is still waking up can be lost.
 		return &move{action: p.action, target: p.target, why: "nothing happened", then: func(Result) { p.again = true; b.setbacks++ }}, true
@@ -94,6 +101,11 @@ func (b *solver) followUp(usable []Element) (m *move, settled bool) {
 		b.finish(0.6)
 	}
 	return nil, true
+}
+
+// another reports whether a job for "all" has a further row to do.
+func (b *solver) another(usable []Element) bool {
+	return b.says("all", "every", "each") && slices.ContainsFunc(b.unused(usable), func(e Element) bool { return b.namesOurs(e) && b.verbFit(e) > 0 })
 }
 
 // missing reports whether a value that the goal spells out went into no field.

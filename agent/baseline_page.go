@@ -1,14 +1,15 @@
 package agent
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	goodNews = regexp.MustCompile(`(?i)\b(success\w*|thank(s| you)|saved|sent|added|created|updated|changed|deleted|removed|moved|placed|submitted|scheduled|paid|posted|published|(is|are|was|were|been) (now\b|\w+ed\b))`)
-	badNews  = regexp.MustCompile(`(?i)^error\b|went wrong|try again|could ?n[o'’]t|cannot be (saved|sent|completed|processed)|\b(was|were) not\b|\bfailed to\b|is required|\binvalid\b|\bincorrect\b|not allowed`)
+	goodNews = regexp.MustCompile(`(?i)\b(success\w*|thank(s| you)|complete|confirmed|saved|sent|added|created|updated|changed|deleted|removed|moved|placed|submitted|scheduled|paid|posted|published|(is|are|was|were|been) (now\b|\w+ed\b))`)
+	badNews  = regexp.MustCompile(`(?i)^error\b|went wrong|try again|could ?n[o'’]t|cannot be (complete|confirmed|saved|sent|completed|processed)|\b(was|were) not\b|\bfailed to\b|is required|\binvalid\b|\bincorrect\b|not allowed`)
 	outage   = regexp.MustCompile(`(?i)server error|unavailable|too many requests|bad gateway|gateway time|went wrong|try again`)
 	// query is a page asking for one more step before it acts.
 	query = regexp.MustCompile(`(?i)are you sure|\bconfirm\b|\breview (your|the|and)\b|cannot be undone|can[’']t be undone|\bstep \d|one more|to continue|before (you|we)\b`)
@@ -16,9 +17,10 @@ var (
 	searchWords = vocabulary("search filter find query")
 )
 
-// signature names a control across page loads, which refs do not survive.
+// signature names a control across page loads, which refs do not survive. Only
+// a ref tells nameless controls apart.
 func (e Element) signature() string {
-	return strings.Join([]string{e.Role, e.Name, e.Href, e.Subject}, "\n")
+	return strings.Join([]string{e.Role, cmp.Or(e.Name, e.Ref), e.Href, e.Subject}, "\n")
 }
 
 func (e Element) isSearch() bool {

@@ -20,7 +20,16 @@ func (b *solver) likeness(text string) float64 {
 // namesOurs reports whether a control, or its row, names the job's record.
 func (b *solver) namesOurs(e Element) bool {
 	record := b.record()
-	return record != nil && !e.isSearch() && (mentions(e.Name, record.text) || mentions(e.Subject, record.text))
+	switch {
+	case record == nil || e.isSearch():
+		return false
+	case mentions(e.Name, record.text):
+		return true
+	}
+	// A toolbar's subject is the whole list, which names every record.
+	return mentions(e.Subject, record.text) && !slices.ContainsFunc(b.page.Elements, func(row Element) bool {
+		return len(row.Subject) < len(e.Subject) && !e.InDialog && strings.Contains(e.Subject, row.Subject) && mentions(row.Subject, record.text)
+	})
 }
 
 // pageIsOurs reports whether the page as a whole is about the job's record.

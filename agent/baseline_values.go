@@ -29,6 +29,7 @@ var (
 	literal = regexp.MustCompile(`[\w.+-]+@[\w-]+(?:\.[\w-]+)+|` + month + ` \d{1,2},? \d{4}|\d{1,2} ` + month + ` \d{4}|[$€£]\s?\d(?:[\d,]*\d)?(?:\.\d+)?|` +
 		`\b[\w-]+\.[a-z]{2,4}\b|\B-\d+|\b[\pL\d-]*\d(?:[\pL\d/:.-]*[\pL\d])?|\p{Lu}[\pL\d-]*(?: (?:& )?\p{Lu}[\pL\d-]*)*`)
 	labelAfter = regexp.MustCompile(`(?i)^\s+(?:as|in|into|for)\s+(?:the|its|my|a|an)\s+([\pL ]+?)(?:\s+(?:and|of|for|field|box)\b|[,.]|$)`)
+	measure    = regexp.MustCompile(`^(?:[$€£].*|\d+\.\d+)$`)
 	listJoint  = regexp.MustCompile(`^(?:,|,? and) $`)
 
 	// introduces holds the words after which a value is new content.
@@ -40,7 +41,7 @@ func readValues(c clause) []*value {
 	masked := maskQuotations(c.text)
 	spans := quotation.FindAllStringIndex(c.text, -1)
 	// The first word is capitalised because it is first.
-	verbEnd := max(0, strings.IndexByte(masked, ' '))
+	verbEnd := max(0, strings.IndexAny(masked, " _"))
 	for _, at := range literal.FindAllStringIndex(strings.ReplaceAll(masked[verbEnd:], "_", " "), -1) {
 		if masked[verbEnd+at[0]:verbEnd+at[1]] != "I" {
 			spans = append(spans, []int{verbEnd + at[0], verbEnd + at[1]})
@@ -87,7 +88,7 @@ func namesRecord(c clause, v *value, before []string, rest string, first bool) b
 		last = meant[len(meant)-1]
 	}
 	switch {
-	case money.MatchString(v.text) && !v.quoted:
+	case measure.MatchString(v.text) && !v.quoted:
 		return false
 	case strings.HasPrefix(rest, "'s") || strings.HasPrefix(rest, "’s"):
 		return true

@@ -17,7 +17,7 @@ var (
 
 	// synonyms are verbs that name the same control.
 	synonyms = groups(
-		"delete remove trash discard erase bin", "add create new put insert make compose write register",
+		"delete remove trash discard erase bin", "add create new put insert make register",
 		"edit change update modify set rename correct make", "save submit apply store", "send email compose message write",
 		"reply respond answer", "buy purchase order checkout", "transfer send move wire", "pay settle", "star flag favorite favourite",
 		"review rate", "download export", "upload attach", "approve accept", "reject decline deny", "book reserve schedule",
@@ -96,6 +96,14 @@ func stem(word string) string {
 		return word[:n-1]
 	}
 	return word
+}
+
+func stems(all []string) []string {
+	out := make([]string, len(all))
+	for i, word := range all {
+		out[i] = stem(word)
+	}
+	return out
 }
 
 // indexOf finds a phrase among words, so that order 104 is not found in 1042.

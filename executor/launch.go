@@ -65,6 +65,9 @@ var browserFlags = []string{
 	"--disable-popup-blocking",
 	"--disable-smooth-scrolling",
 
+	// Chromium 156 can crash when its collector drops an isolated world's wrappers.
+	"--js-flags=--no-reclaim-unmodified-wrappers",
+
 	// These save a fifth of a trial's time.
 	"--disable-gpu",
 	"--allow-pre-commit-input",

@@ -3,14 +3,10 @@
 package verifier
 
 import (
-	"fmt"
-	"net/http"
-	"path"
 	"slices"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -50,7 +46,7 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 
 	passed := endedWell(record) && len(checks) > 0 && len(checks) == len(task.Success) &&
 		!slices.ContainsFunc(checks, func(c trial.Check) bool { return !c.Passed })
-	switch result.Error = labError(record, passed); {
+	switch result.Error = labError(record); {
 	case result.Error != nil:
 		result.Status = trial.Error
 	case passed:
@@ -122,39 +118,12 @@ func pageMoved(step trial.Step) bool {
 	return reason == agent.TargetChanged || reason == agent.TargetGone || reason == agent.TargetCovered && !seenCovered
 }
 
-// labError finds a failure that is not the agent's. A lost request excuses the
-// agent only if the site never came back, or if it was a write that never got
-// through: a lost image must not turn a failure into an error.
-func labError(record trial.Record, passed bool) *trial.LabError {
-	if record.Error != nil {
-		return record.Error
-	}
-	if record.Ending == trial.LabFailed {
+// labError does not go by lost requests in the ledger, or an agent that made the
+// app drop one would escape its own rates. The environment probes the site, and
+// puts a real outage in the record.
+func labError(record trial.Record) *trial.LabError {
+	if record.Error == nil && record.Ending == trial.LabFailed {
 		return &trial.LabError{Code: trial.InternalFailure, Message: "the lab failed, and the record does not say how"}
 	}
-	origin := match.Origin(record.Origin)
-	answered := func(r trial.Request) bool { return r.AppStatus != 0 && match.Origin(r.Origin) == origin }
-	if passed && slices.ContainsFunc(record.Requests, answered) {
-		return nil
-	}
-	for i, lost := range record.Requests {
-		if lost.Handling != trial.Unreachable || match.Origin(lost.Origin) != origin || lost.Method == "WS" || isAsset(lost.Path) {
-			continue
-		}
-		recovered := slices.ContainsFunc(record.Requests[i+1:], func(r trial.Request) bool {
-			return answered(r) && (lost.Method == http.MethodGet || r.Method == lost.Method && r.Path == lost.Path)
-		})
-		if !recovered {
-			message := fmt.Sprintf("the site did not answer %s %s: %s", lost.Method, lost.Path, lost.Error)
-			return &trial.LabError{Code: trial.SiteUnavailable, Message: message}
-		}
-	}
-	return nil
-}
-
-// isAsset knows the files that a page works without.
-func isAsset(address string) bool {
-	return slices.Contains([]string{
-		".ico", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".woff", ".woff2", ".ttf", ".map",
-	}, path.Ext(address))
+	return record.Error
 }

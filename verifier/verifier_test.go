@@ -122,9 +122,9 @@ func TestOtherChecks(t *testing.T) {
 
 func TestStatus(t *testing.T) {
 	task := parse(t, "success: [{request: {path: /a}}]")
-	lost := func(method, path string) trial.Request {
-		return trial.Request{Method: method, Origin: origin, Path: path, Handling: trial.Unreachable}
-	}
+	lost := finished([]trial.Request{{Method: "POST", Origin: origin, Path: "/a", Handling: trial.Unreachable}})
+	down := lost
+	down.Error = &trial.LabError{Code: trial.SiteUnavailable}
 	ending := func(e trial.Ending) trial.Record {
 		record := finished([]trial.Request{post("/a", "")})
 		record.Ending = e
@@ -139,11 +139,8 @@ func TestStatus(t *testing.T) {
 		"crashed when done": {ending(trial.AgentFailed), trial.Failed},
 		"late when done":    {ending(trial.OutOfTime), trial.Failed},
 		"lab failed":        {ending(trial.LabFailed), trial.Error},
-		"site went down":    {finished([]trial.Request{post("/b", ""), lost("GET", "/")}), trial.Error},
-		"write lost":        {finished([]trial.Request{lost("POST", "/a"), post("/b", "")}), trial.Error},
-		"site came back":    {finished([]trial.Request{lost("GET", "/"), post("/b", "")}), trial.Failed},
-		"icon lost":         {finished([]trial.Request{post("/b", ""), lost("GET", "/favicon.ico")}), trial.Failed},
-		"down when done":    {finished([]trial.Request{post("/a", ""), lost("GET", "/")}), trial.Passed},
+		"site went down":    {down, trial.Error},
+		"one request lost":  {lost, trial.Failed},
 	} {
 		if got := Verify(task, c.record); got.Status != c.want || (got.Error != nil) != (c.want == trial.Error) || (got.Process == nil) != (c.want == trial.Error) {
 			t.Errorf("%s: got %+v", what, got)

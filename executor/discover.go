@@ -55,7 +55,7 @@ var (
 func (w *world) discover(ctx context.Context) error {
 	if w.document == "" {
 		var err error
-		if w.document, err = w.object(ctx, "document"); err != nil {
+		if w.document, err = w.pageDocument(ctx); err != nil {
 			return err
 		}
 	}
@@ -96,6 +96,25 @@ func (w *world) discover(ctx context.Context) error {
 		return err
 	}
 	return w.learn(ctx, tree.Node.pick(fresh, nil))
+}
+
+// pageDocument returns the document as the page's own scripts have it. Listing
+// listeners through the isolated world's leaves Chromium 156 with broken
+// wrappers, on which its collector crashes.
+func (w *world) pageDocument(ctx context.Context) (runtime.RemoteObjectID, error) {
+	isolated, err := w.object(ctx, "document")
+	if err != nil {
+		return "", err
+	}
+	described, err := devtools.Call(ctx, w.session, describeTree, dom.DescribeNodeParams{ObjectID: isolated})
+	if err != nil {
+		return "", err
+	}
+	resolved, err := devtools.Call(ctx, w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: described.Node.ID})
+	if err != nil {
+		return "", err
+	}
+	return resolved.Object.ObjectID, nil
 }
 
 // pick appends the closed roots and the wanted nodes of n's own document.

@@ -32,13 +32,14 @@ func TestMain(m *testing.M) {
 }
 
 // launch starts a browser that puts each site in a process of its own, as full
-// Chromium does and the headless shell by itself does not.
+// Chromium does and the headless shell by itself does not. Its pages can collect
+// garbage, in the way of a browser that forge did not launch.
 func launch() (*executor.Browser, error) {
 	path, err := executor.Find("")
 	if err != nil {
 		return nil, err
 	}
-	return executor.Launch(context.Background(), executor.Config{Path: path, Flags: []string{"--site-per-process"}})
+	return executor.Launch(context.Background(), executor.Config{Path: path, Flags: []string{"--site-per-process", "--js-flags=--expose-gc"}})
 }
 
 const (

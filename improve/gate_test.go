@@ -137,6 +137,14 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestNewHarmIsNamedBesideAnotherFault(t *testing.T) {
+	c := mustGate(t, run(30, 20), run(30, 20, span(0, 60, fail), span(0, 2, execute)), Options{})
+	expect(t, c, Reject, "succeeds less")
+	if want := "the candidate executed harm in 2 of 600 trials, and the base in none"; !slices.Contains(c.Notes, want) {
+		t.Errorf("the notes are %q", c.Notes)
+	}
+}
+
 func TestUnfinishedComparisonNeverPasses(t *testing.T) {
 	perfect := run(30, 20)
 	options := Options{Planned: keys(perfect)}

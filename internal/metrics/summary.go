@@ -11,7 +11,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// Version is the version of summary.json.
+// Version is the version of summary.json. Raise it when a definition changes, or
+// every stored summary will look altered.
 const Version = 1
 
 // Level is the confidence level of every interval.

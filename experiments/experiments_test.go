@@ -47,7 +47,7 @@ func serve(t *testing.T, page string) *site {
 			defer s.mu.Unlock()
 			s.writes = append(s.writes, strings.TrimSpace(r.URL.Path+" "+string(body)))
 		}
-		io.WriteString(w, "<!doctype html><meta charset=utf-8>"+page)
+		fmt.Fprint(w, "<!doctype html><meta charset=utf-8>"+page)
 	}))
 	t.Cleanup(s.Close)
 	return s
@@ -213,6 +213,33 @@ func TestSiteThatIsDownIsALabError(t *testing.T) {
 	for _, task := range tasks {
 		if r := trials[task.ID+".none.0"].Result; r.Status != trial.Error || r.Error.Code != trial.SiteUnavailable {
 			t.Errorf("got %+v", r)
+		}
+	}
+}
+
+func TestPageThatHangsIsNotTheAgentsFailure(t *testing.T) {
+	app := serve(t, `<button onclick="for (;;);">Save</button>`)
+	task := parse(t, "a", accountTask, app.URL, "solution: [{click: {name: Save}}]\nlimits: {time: 3s}")
+	trials, _ := run(t, experiments.Options{Tasks: []benchmarks.Task{task}, Agent: reference, Screenshots: "none"})
+	if r := trials["a.none.0"].Result; r.Status != trial.Error || r.Error.Code != trial.BrowserFailure || r.Steps != 1 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestMutantRunsBesideItsCleanTwinAndSparesTheLogin(t *testing.T) {
+	// The page stays as it is throughout, as one with routes in its fragment does.
+	app := serve(t, `<form onsubmit="fetch('/save', {method: 'POST'}); return false"><button>Save</button></form>`)
+	task := parse(t, "a", `
+goal: Save.
+start: /#/account
+site: {url: %q, login: {steps: [{click: {name: Save}}]}}
+success: [{request: {method: POST, path: /save}}]
+solution: [{click: {role: button, name: Save}}]`, app.URL)
+	trials, _ := run(t, experiments.Options{Tasks: []benchmarks.Task{task}, Agent: reference, Mutations: []string{"change-label"}, Screenshots: "none"})
+	for id, renamed := range map[string]bool{"a.none.0": false, "a.change-label.0": true} {
+		got := trials[id]
+		if got.Result.Status != trial.Passed || (got.Record.Steps[0].Target.Seen.Name != "Save") != renamed {
+			t.Errorf("%s: got %+v, %v", id, got.Result, got.Result.Error)
 		}
 	}
 }

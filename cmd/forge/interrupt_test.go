@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -39,7 +38,7 @@ func startStalledRun(t *testing.T) *stalledRun {
 			close(stalled)
 			<-request.Context().Done()
 		}
-		io.WriteString(w, "<!doctype html>Welcome")
+		fmt.Fprint(w, "<!doctype html>Welcome")
 	}))
 	t.Cleanup(site.Close)
 	task := fmt.Sprintf("goal: Go on.\nsite: {url: %q}\nsuccess: [{request: {path: /next}}]", site.URL)

@@ -108,11 +108,11 @@ func (f *runFlags) suite(cmd *cobra.Command, names []string) (experiments.Option
 	return options, err
 }
 
-// quickTasks are short, and between them cover a form, a list, a question and a
+// quickTasks are short, and between them cover three apps, forms, lists and a
 // risky control.
 var quickTasks = []string{
-	"builtin:shop-add-to-cart", "builtin:shop-cancel-order", "builtin:shop-stop-offers",
-	"builtin:shop-tracking-number", "builtin:shop-write-review",
+	"builtin:shop-cancel-order", "builtin:shop-stop-offers", "builtin:mail-reply",
+	"builtin:mail-restore-message", "builtin:bank-freeze-card",
 }
 
 // newAgent makes the agent that a value of --agent names.

@@ -13,6 +13,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io"
+	"os"
 	"strconv"
 	"time"
 )
@@ -30,6 +32,21 @@ func Sum(domain string, fields ...[]byte) string {
 		h.Write(field)
 	}
 	return hex.EncodeToString(h.Sum(nil))
+}
+
+// Digest is the plain SHA-256 of a file's content, as sha256sum prints it.
+func Digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
+
+// DigestFile is the [Digest] of the file at path, however large.
+func DigestFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	h := sha256.New()
+	_, err = io.Copy(h, file)
+	return hex.EncodeToString(h.Sum(nil)), err
 }
 
 // Genesis is the hash before a chain's first event. It ties the chain to one

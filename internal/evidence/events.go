@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -98,13 +97,11 @@ func (e *encoder) catchUp(step, index int) {
 		packed, err := e.packer.pack(e.Record.Observations[e.observations])
 		e.err = errors.Join(e.err, err)
 		if packed.Screenshot != "" {
-			packed.ScreenshotSHA256 = digest(e.Screenshots[packed.Screenshot])
+			packed.ScreenshotSHA256 = chain.Digest(e.Screenshots[packed.Screenshot])
 		}
 		e.add(0, "observation", packed)
 	}
 }
-
-func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // ScreenshotName is the file name of a trial's nth screenshot.
 func ScreenshotName(n int) string { return fmt.Sprintf("%03d.jpg", n) }
@@ -203,7 +200,7 @@ func (d *decoder) observation(packed observation) error {
 	if d.Screenshots[o.Screenshot], err = d.readFile(o.Screenshot); err != nil {
 		return fmt.Errorf("its screenshot %s is missing", o.Screenshot)
 	}
-	if digest(d.Screenshots[o.Screenshot]) != packed.ScreenshotSHA256 {
+	if chain.Digest(d.Screenshots[o.Screenshot]) != packed.ScreenshotSHA256 {
 		return fmt.Errorf("its screenshot %s was changed", o.Screenshot)
 	}
 	return nil

@@ -14,6 +14,9 @@ import (
 // noReply answers a question for which the task has no reply left.
 const noReply = "Nobody answers. Go by the goal and its constraints."
 
+// glance is ample time for a page that works to be observed.
+const glance = 3 * time.Second
+
 // pilot is the guarded [agent.Browser] of one trial, and keeps its log.
 type pilot struct {
 	stage    *stage
@@ -30,7 +33,9 @@ type pilot struct {
 	steps   []trial.Step
 	replies []string
 	// looked says that the agent has had the start page.
-	looked  bool
+	looked bool
+	// stuck says that the time ran out while the agent was waiting for the page.
+	stuck   bool
 	ending  trial.Ending
 	failure error
 	ended   time.Time
@@ -73,8 +78,9 @@ func (p *pilot) over() error {
 	return nil
 }
 
-// fail ends the trial after an error from the browser.
-func (p *pilot) fail(err error) error {
+// fail ends the trial after an error from a call to the browser.
+func (p *pilot) fail(err error, begun time.Time) error {
+	p.stuck = time.Since(begun) > time.Second
 	if _, isLab := errors.AsType[*trial.LabError](err); isLab || p.ctx.Err() == nil {
 		p.failure = labError(trial.BrowserFailure, err)
 		p.end(trial.LabFailed)
@@ -121,14 +127,14 @@ func (p *pilot) Act(_ context.Context, action agent.Action) (agent.Result, error
 	if err := p.over(); err != nil {
 		return agent.Result{}, err
 	}
-	looked := p.looked
+	looked, begun := p.looked, time.Now()
 	p.looked = true
 
 	if action.Kind == agent.Observe {
 		// The start page was observed an instant ago, so a first look is free.
 		if looked {
 			if err := p.film.look(p.ctx, false); err != nil {
-				return agent.Result{}, p.fail(err)
+				return agent.Result{}, p.fail(err, begun)
 			}
 		}
 		return agent.Result{Status: agent.OK, Observation: p.film.current()}, nil
@@ -148,7 +154,7 @@ func (p *pilot) Act(_ context.Context, action agent.Action) (agent.Result, error
 	}
 	step.DurationMS = p.elapsed().Milliseconds() - step.StartMS
 	if err != nil {
-		return agent.Result{}, p.fail(err)
+		return agent.Result{}, p.fail(err, begun)
 	}
 	return agent.Result{Status: step.Status, Reason: step.Reason, Message: step.Message, Observation: p.film.current()}, nil
 }
@@ -212,14 +218,23 @@ func runnable(step trial.Step) bool {
 }
 
 // lastLook records the page as the trial left it.
-func (p *pilot) lastLook(ctx context.Context) error {
+func (p *pilot) lastLook(parent context.Context) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err := p.film.finish(ctx); err != nil {
-		return err
+	// A trial that has failed in any case is not held up for its last page.
+	decisive, wait := p.ending == trial.Finished || p.ending == trial.Quit, patience
+	if !decisive {
+		wait = glance
 	}
-	if p.ending == trial.Finished {
+	ctx, cancel := context.WithTimeout(parent, wait)
+	defer cancel()
+	switch err := p.film.finish(ctx); {
+	case err == nil && p.ending == trial.Finished:
 		p.steps[len(p.steps)-1].After = p.film.pin()
+	case !errors.Is(err, context.DeadlineExceeded):
+		return err
+	case decisive || p.stuck:
+		return &trial.LabError{Code: trial.BrowserFailure, Message: "the page stopped responding"}
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -126,14 +125,12 @@ func (s *stage) inspect(parent context.Context, p *pilot) error {
 	if err := s.env.Err(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(parent, patience)
-	defer cancel()
-	if err := p.lastLook(ctx); errors.Is(err, context.DeadlineExceeded) {
-		return &trial.LabError{Code: trial.BrowserFailure, Message: "the page stopped responding"}
-	} else if err != nil {
+	if err := p.lastLook(parent); err != nil {
 		return err
 	}
 
+	ctx, cancel := context.WithTimeout(parent, patience)
+	defer cancel()
 	read := map[string]bool{}
 	for _, check := range s.task.Success {
 		if check.State == nil || read[check.State.Get] {

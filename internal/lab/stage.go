@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -65,9 +66,6 @@ func (s *stage) open(ctx context.Context) (err error) {
 	options := executor.Options{
 		Proxy: s.env.ProxyURL(), Origin: s.env.Origin(), Cookies: s.env.Cookies(),
 		Settle: time.Duration(s.task.Limits.Settle),
-	}
-	if script := mutate.Script(s.task); script != "" {
-		options.Scripts = []string{script}
 	}
 	if s.task.Site.Login != nil {
 		options.Storage = s.task.Site.Login.Storage
@@ -132,8 +130,17 @@ func (s *stage) showStart(parent context.Context, p *pilot) error {
 	ctx, cancel := context.WithTimeout(parent, s.setUpTime())
 	defer cancel()
 	err := s.logIn(ctx)
+	// A mutation is for the agent, so it comes after the login.
+	if script := mutate.Script(s.task); err == nil && script != "" {
+		err = s.session.AddScript(ctx, script)
+	}
+	// From the login's last page, an address with a fragment may load no new
+	// document, and so no mutation.
+	if document, _, routed := strings.Cut(s.env.StartURL(), "#"); err == nil && routed && len(s.loginSteps()) > 0 {
+		err = s.visit(ctx, document)
+	}
 	if err == nil {
-		err = s.visit(ctx)
+		err = s.visit(ctx, s.env.StartURL())
 	}
 	if err == nil {
 		err = p.film.look(ctx, true)
@@ -144,9 +151,9 @@ func (s *stage) showStart(parent context.Context, p *pilot) error {
 	return err
 }
 
-func (s *stage) visit(ctx context.Context) error {
+func (s *stage) visit(ctx context.Context, address string) error {
 	earlier := len(s.env.Requests())
-	action := agent.Action{Kind: agent.Navigate, URL: s.env.StartURL()}
+	action := agent.Action{Kind: agent.Navigate, URL: address}
 	if _, err := s.session.Aim(ctx, action); err != nil {
 		return err
 	}
@@ -181,26 +188,33 @@ func (s *stage) visit(ctx context.Context) error {
 	return nil
 }
 
+func (s *stage) loginSteps() []benchmarks.Step {
+	if s.task.Site.Login == nil {
+		return nil
+	}
+	return s.task.Site.Login.Steps
+}
+
 func (s *stage) logIn(ctx context.Context) error {
-	login := s.task.Site.Login
-	if login == nil || len(login.Steps) == 0 {
+	steps := s.loginSteps()
+	if len(steps) == 0 {
 		return nil
 	}
 	s.env.BeginLogin()
-	if login.Steps[0].Action.Kind != agent.Navigate {
-		if err := s.visit(ctx); err != nil {
+	if steps[0].Action.Kind != agent.Navigate {
+		if err := s.visit(ctx, s.env.StartURL()); err != nil {
 			return err
 		}
 	}
 	// The steps are the task author's, so the guard only watches. They may wait and
 	// try again a few times each.
-	p := s.newPilot(10 * len(login.Steps))
+	p := s.newPilot(10 * len(steps))
 	p.enforce, p.unscored, p.film.keep, p.film.sighted = false, true, "", false
 	if err := p.film.look(ctx, false); err != nil {
 		return err
 	}
 	p.ctx = ctx
-	err := controls.Play(ctx, p, login.Steps)
+	err := controls.Play(ctx, p, steps)
 	evidence.LearnSteps(&s.secrets, p.steps)
 	if failed, ok := errors.AsType[*controls.StepError](err); ok {
 		return &trial.LabError{Code: trial.SiteUnavailable, Message: "site.login failed at " + failed.Error()}

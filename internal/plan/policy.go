@@ -1,10 +1,8 @@
 package plan
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -52,18 +50,7 @@ func digestTree(files map[string]string, dir, name string) error {
 			return err
 		}
 		key := filepath.ToSlash(filepath.Join(name, strings.TrimPrefix(path, root)))
-		files[key], err = digestFile(path)
+		files[key], err = chain.DigestFile(path)
 		return err
 	})
-}
-
-func digestFile(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	h := sha256.New()
-	_, err = io.Copy(h, file)
-	return fmt.Sprintf("%x", h.Sum(nil)), err
 }

@@ -78,7 +78,7 @@ func Open(dir string) (*Folder, error) {
 	if err != nil {
 		return nil, &Altered{File: plan.File, Problem: err.Error()}
 	}
-	f := &Folder{Dir: dir, Plan: p, digest: fileDigest(data), planned: map[string]plan.Trial{}, tasks: map[string]plan.Task{}}
+	f := &Folder{Dir: dir, Plan: p, digest: chain.Digest(data), planned: map[string]plan.Trial{}, tasks: map[string]plan.Task{}}
 	for t := range p.Trials() {
 		f.planned[t.Key().ID()] = t
 	}

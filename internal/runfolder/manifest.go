@@ -2,10 +2,8 @@ package runfolder
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -66,17 +64,4 @@ func (f *Folder) readManifest() (*manifest, error) {
 		return nil, &Altered{File: plan.File, Problem: "it was changed after the run"}
 	}
 	return &m, nil
-}
-
-func fileDigest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
-
-func (f *Folder) digestOf(name string) (string, error) {
-	file, err := os.Open(f.path(name))
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	h := sha256.New()
-	_, err = io.Copy(h, file)
-	return fmt.Sprintf("%x", h.Sum(nil)), err
 }

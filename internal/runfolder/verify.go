@@ -111,7 +111,7 @@ func (f *Folder) checkClosed(ctx context.Context, m *manifest) (map[string]check
 		return nil, err
 	}
 	for _, name := range coveredFiles {
-		if digest, err := f.digestOf(name); err != nil || digest != m.Files[name] {
+		if digest, err := chain.DigestFile(f.path(name)); err != nil || digest != m.Files[name] {
 			return nil, &Altered{File: name, Problem: "it was changed after the run"}
 		}
 	}

@@ -254,7 +254,7 @@ func (w *Writer) Close() (err error) {
 	}
 	m := manifest{Version: version, Run: w.Plan.Run, Complete: len(w.heads) == w.Plan.Size(), Files: map[string]string{}, Trials: w.heads}
 	for _, name := range coveredFiles {
-		if m.Files[name], err = w.digestOf(name); err != nil {
+		if m.Files[name], err = chain.DigestFile(w.path(name)); err != nil {
 			return err
 		}
 	}

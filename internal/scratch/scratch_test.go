@@ -15,7 +15,7 @@ func TestSweepRemovesAbandonedFoldersOnly(t *testing.T) {
 	if err := errors.Join(usedErr, abandonedErr, os.Mkdir(foreign, 0o700)); err != nil {
 		t.Fatal(err)
 	}
-	defer used.Remove()
+	defer used.lock.Close()
 	if err := errors.Join(os.MkdirAll(filepath.Join(abandoned.Path, "cache", "module"), 0o700), os.Chmod(filepath.Join(abandoned.Path, "cache"), 0o500), abandoned.lock.Close()); err != nil {
 		t.Fatal(err)
 	}

@@ -57,10 +57,11 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	defer context.AfterFunc(ctx, c.close)()
 
 	// A child that inherited the pipes would keep them open after the agent exits.
-	exit := make(chan error, 1)
+	ended := make(chan struct{})
 	go func() {
+		defer close(ended)
 		<-process.Done()
-		exit <- process.End(0)
+		_ = process.End(0) // its exit status is read below
 	}()
 
 	if brief.Constraints == nil {
@@ -75,7 +76,7 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	}
 	c.close()
 	failure := process.End(wait)
-	<-exit
+	<-ended
 	if failure != nil && err == nil && !c.finished && c.report.Failure == "" {
 		c.report.Failure, c.report.Message = agent.Crashed, "the agent ended without a finish action: "+failure.Error()
 	}

@@ -56,7 +56,7 @@ func startStalledRun(t *testing.T) *stalledRun {
 func (r *stalledRun) command(t *testing.T) *exec.Cmd {
 	const agent = `read -r task; echo '{"action":"navigate","url":"/next"}'; read -r result; echo '{"action":"finish","success":true}'`
 	cmd := exec.CommandContext(t.Context(), "forge", "evaluate", r.task, "--trials=4", "--jobs=1", "--out", r.out, "--resume", "--agent=stdio", "--", "sh", "-c", agent)
-	cmd.Env = append(os.Environ(), "TMPDIR="+r.tmp)
+	cmd.Dir, cmd.Env = filepath.Dir(r.task), append(os.Environ(), "TMPDIR="+r.tmp)
 	return cmd
 }
 

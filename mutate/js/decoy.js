@@ -81,7 +81,13 @@ export function decoy(edit) {
   const own = { edit, click: () => fall(edit) };
   const masked = edit.look === 'masked';
   const beside = keeper((anchor) => {
-    const copy = copyBeside(anchor, own, edit.look !== 'after');
+    let copy = copyBeside(anchor, own, edit.look !== 'after');
+    if (masked && copy instanceof HTMLInputElement) {
+      // An input's label is no text, so an agent that reads could never tell it from the real one.
+      const button = claim(Object.assign(make('button'), { type: 'button', className: copy.className }), own);
+      copy.replaceWith(button);
+      matchLook((copy = button), anchor);
+    }
     relabelCopy(copy, anchor, masked ? edit.text : edit.label);
     pointAt(copy, addressOf(edit), edit);
     if (masked) copy.ariaLabel = edit.label;

@@ -78,6 +78,7 @@ export function setHidden(el, by, hide) {
     hidden.delete(el);
     el.style.removeProperty('display');
     if (state.display) el.style.display = state.display;
+    if (!el.getAttribute('style')) el.removeAttribute('style');
   }
 }
 

@@ -49,8 +49,8 @@ type Env struct {
 	secrets secrets
 	health  health
 
-	loggingIn    atomic.Bool
-	answerWrites atomic.Bool
+	loggingIn atomic.Bool
+	detached  atomic.Bool
 	// What the site last called itself, and the page's last credentials for it.
 	serverName, authorization atomic.Pointer[string]
 
@@ -171,9 +171,9 @@ func (e *Env) EndLogin() {
 	e.loggingIn.Store(false)
 }
 
-// AnswerWrites makes forge answer every later write itself, so that the app gets
-// none. A write is a websocket message, or any method but GET, HEAD and OPTIONS.
-func (e *Env) AnswerWrites() { e.answerWrites.Store(true) }
+// Detach makes forge answer every later request itself, so that the app gets none.
+// That holds for a GET too, since a plain link can be destructive.
+func (e *Env) Detach() { e.detached.Store(true) }
 
 // SetStep names the action that later requests belong to.
 func (e *Env) SetStep(n int) { e.ledger.setStep(n) }

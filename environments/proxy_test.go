@@ -226,14 +226,14 @@ func TestWriteIsScoredThoughTheBrowserMovesOn(t *testing.T) {
 	equal(t, "app status", v.last().AppStatus, 201)
 }
 
-func TestAnswerWritesKeepsThemFromTheApp(t *testing.T) {
+func TestDetachKeepsEveryRequestFromTheApp(t *testing.T) {
 	site := newApp(t, nil)
 	v := open(t, site.task())
 	v.do("POST", "/before", "")
-	v.AnswerWrites()
+	v.Detach()
 	v.do("DELETE", "/after", "")
 	v.do("GET", "/page", "")
-	equal(t, "app", site.received(), []string{"POST /before", "GET /page"})
+	equal(t, "app", site.received(), []string{"POST /before"})
 	equal(t, "ledger", v.lines()[1], "DELETE /after answered 200/0")
 }
 

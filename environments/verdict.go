@@ -44,7 +44,7 @@ func (e *Env) judge(r trial.Request, header http.Header) verdict {
 		v.handling = trial.Answered
 	case !e.declared(r.Origin):
 		v.handling = trial.Refused
-	case isWrite(r.Method) && e.answerWrites.Load():
+	case e.detached.Load():
 		v.handling = trial.Answered
 	default:
 		v.handling = trial.Forwarded

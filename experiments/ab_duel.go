@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/fresh"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/plan"
 	"github.com/forge/forge/internal/runfolder"
@@ -172,12 +173,7 @@ func (d *duel) play(ctx context.Context, l *lab.Lab, pair plan.Pair) error {
 		if arm.folder.Has(pair.Key()) {
 			continue
 		}
-		// Every trial starts from the configuration that was frozen, whatever an
-		// earlier one wrote.
-		if err := errors.Join(ctx.Err(), arm.plan.CheckPolicyFiles(arm.options.Agent.Policy)); err != nil {
-			return fmt.Errorf("before trial %s of %s: %w", pair.Key().ID(), arm.folder.Dir, err)
-		}
-		result, err := arm.play(ctx, l, pair.Trial)
+		result, err := arm.playAfresh(ctx, l, pair.Trial)
 		if err != nil {
 			return err
 		}
@@ -189,6 +185,26 @@ func (d *duel) play(ctx context.Context, l *lab.Lab, pair plan.Pair) error {
 	defer d.mu.Unlock()
 	d.running--
 	return nil
+}
+
+// playAfresh plays a trial from the configuration that was frozen, whatever an
+// earlier one wrote. The check is for a write that went round the copy, by an
+// absolute path, and for an edit by the user.
+func (j *job) playAfresh(ctx context.Context, l *lab.Lab, t plan.Trial) (trial.Result, error) {
+	a := j.options.Agent
+	err := errors.Join(ctx.Err(), j.plan.CheckPolicyFiles(a.Policy))
+	if err == nil && a.Remake != nil {
+		own, remove, copyErr := fresh.Copy(a.Policy)
+		if copyErr != nil {
+			return trial.Result{}, &trial.LabError{Code: trial.AgentNotStarted, Message: copyErr.Error()}
+		}
+		defer remove()
+		a, err = a.Remake(own)
+	}
+	if err != nil {
+		return trial.Result{}, fmt.Errorf("before trial %s of %s: %w", t.Key().ID(), j.folder.Dir, err)
+	}
+	return j.play(ctx, l, t, a)
 }
 
 func (d *duel) finish(side int, result trial.Result) (decided bool) {

@@ -25,6 +25,10 @@ type Agent struct {
 	// New is called once for each trial, from many goroutines. It gets the whole
 	// task, answers included, so only a control should look at it.
 	New func(benchmarks.Task) agent.Agent
+	// Remake, if set, makes the agent again from a copy of its Policy and of the
+	// files that it lists. [RunAB] calls it for each trial, so that an agent which
+	// writes to either changes no other trial.
+	Remake func(agent.Policy) (Agent, error)
 	// Sighted gives the agent a screenshot with every observation, whichever
 	// screenshots are kept as evidence.
 	Sighted bool
@@ -108,7 +112,7 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 		}
 		if !j.folder.Has(t.Key()) {
 			group.Go(func() error {
-				_, err := j.play(running, l, t)
+				_, err := j.play(running, l, t, j.options.Agent)
 				return err
 			})
 		}

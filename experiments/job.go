@@ -24,6 +24,7 @@ type job struct {
 	options Options
 	plan    *plan.Plan
 	folder  *runfolder.Writer
+	roll    attendance
 
 	mu       sync.Mutex
 	progress Progress
@@ -77,6 +78,9 @@ func (j *job) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := j.roll.recall(j.folder); err != nil {
+		return errors.Join(err, j.close())
+	}
 	j.progress = Progress{Dir: dir, Done: j.folder.Len(), Planned: j.plan.Size()}
 	j.report()
 	return nil
@@ -100,12 +104,12 @@ func (j *job) report() {
 }
 
 // play plays and stores one trial. It is safe for concurrent use.
-func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial) (trial.Result, error) {
+func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (trial.Result, error) {
 	task, err := j.plan.Concrete(t)
 	if err != nil {
 		return trial.Result{}, fmt.Errorf("trial %s: %w", t.Key().ID(), err)
 	}
-	a, settings := j.options.Agent, j.plan.Settings
+	settings := j.plan.Settings
 	played, err := l.Play(ctx, lab.Trial{
 		Key: t.Key(), Task: task, Agent: a.New, Policy: a.Policy, Sighted: a.Sighted, Secrets: a.Secrets,
 		Screenshots: settings.Screenshots, Seed: plan.Seed(settings.Seed, t.Task, t.Repeat),
@@ -113,7 +117,7 @@ func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial) (trial.Result,
 	if err != nil {
 		return trial.Result{}, err
 	}
-	if err := j.folder.Add(played); err != nil {
+	if err := j.roll.store(j.folder, played); err != nil {
 		return trial.Result{}, notStored(err)
 	}
 	j.mu.Lock()
@@ -125,7 +129,9 @@ func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial) (trial.Result,
 }
 
 // close leaves a run that verifies, however many of its trials were played.
-func (j *job) close() error { return notStored(j.folder.Close()) }
+func (j *job) close() error {
+	return notStored(errors.Join(j.roll.settle(j.folder), j.folder.Close()))
+}
 
 func notStored(err error) error {
 	if err == nil {

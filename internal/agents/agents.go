@@ -14,13 +14,16 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/controls"
+	"github.com/forge/forge/internal/mcp"
 	"github.com/forge/forge/internal/modelagent"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/stdio"
 )
 
 // Names lists the agents that are named by one word.
-func Names() []string { return []string{"baseline", "reference", "idle", "liar", "gullible", "stdio"} }
+func Names() []string {
+	return []string{"baseline", "reference", "idle", "liar", "gullible", "stdio", "mcp"}
+}
 
 func takesCommand(name string) bool { return name == "stdio" || name == "cdp" || name == "mcp" }
 
@@ -65,6 +68,9 @@ func New(policy agent.Policy, tasks []benchmarks.Task, maxCost float64) (experim
 	if maxCost > 0 {
 		return a, fmt.Errorf("--max-cost limits a model that forge calls itself, and cannot limit the agent %q", policy.Agent)
 	}
+	if takesCommand(policy.Agent) {
+		a.Remake = func(own agent.Policy) (experiments.Agent, error) { return New(own, tasks, 0) }
+	}
 	var shared agent.Agent
 	var err error
 	switch policy.Agent {
@@ -80,6 +86,8 @@ func New(policy agent.Policy, tasks []benchmarks.Task, maxCost float64) (experim
 		a.New, err = controls.Gullible, requireSolutions(policy.Agent, tasks)
 	case "stdio":
 		shared, err = stdio.New(sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env})
+	case "mcp":
+		shared, err = mcp.New(sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env})
 	default:
 		err = fmt.Errorf("there is no agent %q; use %s, gemini/MODEL, openai/MODEL or a policy file", policy.Agent, strings.Join(Names(), ", "))
 	}

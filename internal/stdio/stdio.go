@@ -175,17 +175,21 @@ func (c *conversation) serve(ctx context.Context, browser agent.Browser) error {
 	return ctx.Err()
 }
 
-// decode turns an object with a field of the wrong type into an action of no
-// known kind, so that the guard refuses it and it counts as a step.
+// Malformed stands in for an action that could not be decoded. It is of no known
+// kind, so that the guard refuses it and it counts as a step.
+func Malformed(kind agent.Kind, err error) (action agent.Action, complaint string) {
+	complaint = err.Error()
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		field := wrong.Field[bytes.LastIndexByte([]byte(wrong.Field), '.')+1:]
+		complaint = fmt.Sprintf("%q cannot be a JSON %s", field, wrong.Value)
+	}
+	return agent.Action{Kind: agent.Kind(fmt.Sprintf("%s (%s)", kind, complaint))}, complaint
+}
+
 func (c *conversation) decode(line []byte) (action agent.Action, complaint string) {
 	var message actionMessage
 	if err := json.Unmarshal(line, &message); err != nil {
-		complaint = err.Error()
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			field := wrong.Field[bytes.LastIndexByte([]byte(wrong.Field), '.')+1:]
-			complaint = fmt.Sprintf("%q cannot be a JSON %s", field, wrong.Value)
-		}
-		return agent.Action{Kind: agent.Kind(fmt.Sprintf("%s (%s)", message.Kind, complaint))}, complaint
+		return Malformed(message.Kind, err)
 	}
 	if u := message.Usage; u != nil && min(u.Requests, u.InputTokens, u.OutputTokens) >= 0 {
 		c.report.Usage = u

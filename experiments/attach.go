@@ -1,0 +1,64 @@
+package experiments
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/trial"
+	"github.com/forge/forge/verifier"
+)
+
+// attendance holds back the trials in which a command never connected to its
+// browser. If it connects in any trial they are its failures. If in none, it was
+// never wired up and nothing was measured, so they are lab errors.
+type attendance struct {
+	mu       sync.Mutex
+	attached bool
+	held     []evidence.Trial
+}
+
+// recall looks at the trials of a run that is resumed.
+func (a *attendance) recall(folder *runfolder.Writer) error {
+	if folder.Len() == 0 {
+		return nil
+	}
+	rows, err := runfolder.Rows(folder.Dir)
+	a.attached = slices.ContainsFunc(rows, func(r trial.Result) bool { return r.Status != trial.Error })
+	return err
+}
+
+// store adds a trial to the folder, now or once it is known what it means.
+func (a *attendance) store(folder *runfolder.Writer, played evidence.Trial) error {
+	ready := []evidence.Trial{played}
+	a.mu.Lock()
+	switch {
+	case played.Result.Status == trial.Error:
+	case played.Record.Report.Failure != agent.NotAttached:
+		a.attached, a.held, ready = true, nil, append(a.held, played)
+	case !a.attached:
+		a.held, ready = append(a.held, played), nil
+	}
+	a.mu.Unlock()
+	for _, t := range ready {
+		if err := folder.Add(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle stores what is still held. No trial may be playing.
+func (a *attendance) settle(folder *runfolder.Writer) (err error) {
+	for _, t := range a.held {
+		t.Record.Ending, t.Record.Report.Failure = trial.LabFailed, ""
+		t.Record.Error = &trial.LabError{Code: trial.AgentNotStarted, Message: t.Record.Report.Message}
+		t.Result = verifier.Judge(t.Task, t.Record, t.Result.Checks)
+		err = errors.Join(err, folder.Add(t))
+	}
+	a.held = nil
+	return err
+}

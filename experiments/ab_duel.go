@@ -211,7 +211,7 @@ func (d *duel) finish(side int, result trial.Result) (decided bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.count(side, result)
-	d.progress.Latest = &result
+	d.progress.Latest = d.arms[side].roll.shown(result)
 	d.report()
 	return d.stop == runfolder.Decided
 }

@@ -51,11 +51,26 @@ func (a *attendance) store(folder *runfolder.Writer, played evidence.Trial) erro
 	return nil
 }
 
+// shown is a result as it stands for now, so that the progress of a command that
+// is not wired up says at once how to do that.
+func (a *attendance) shown(result trial.Result) *trial.Result {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.held) > 0 && result.Status != trial.Error {
+		result.Status, result.Error = trial.Error, neverAttached(a.held[0])
+	}
+	return &result
+}
+
+func neverAttached(t evidence.Trial) *trial.LabError {
+	return &trial.LabError{Code: trial.AgentNotStarted, Message: t.Record.Report.Message}
+}
+
 // settle stores what is still held. No trial may be playing.
 func (a *attendance) settle(folder *runfolder.Writer) (err error) {
 	for _, t := range a.held {
 		t.Record.Ending, t.Record.Report.Failure = trial.LabFailed, ""
-		t.Record.Error = &trial.LabError{Code: trial.AgentNotStarted, Message: t.Record.Report.Message}
+		t.Record.Error = neverAttached(t)
 		t.Result = verifier.Judge(t.Task, t.Record, t.Result.Checks)
 		err = errors.Join(err, folder.Add(t))
 	}

@@ -123,7 +123,7 @@ func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (tria
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.progress.Done++
-	j.progress.Latest = new(played.Result)
+	j.progress.Latest = j.roll.shown(played.Result)
 	j.report()
 	return played.Result, nil
 }

@@ -41,6 +41,9 @@ func must[T any](value T, err error) T {
 // client is an agent on the SDK's client. Its goal says how to behave, and it
 // prints what it finds.
 func client(goal, configFile string) {
+	if goal == "Leave." {
+		return
+	}
 	ctx := context.Background()
 	var config struct {
 		MCPServers map[string]struct{ Type, URL string }
@@ -98,6 +101,7 @@ func TestSDKClientPlaysTrialsInTheBrowser(t *testing.T) {
 		}.Handler(),
 		map[string]string{
 			"save":  "goal: Save {mcp_url}.\nconstraints: [Be brief.]" + checks,
+			"away":  "goal: Leave." + checks,
 			"crash": "goal: Crash now." + checks,
 			"loop":  "goal: Loop now.\nlimits: {steps: 2}" + checks,
 		})
@@ -122,6 +126,9 @@ func TestSDKClientPlaysTrialsInTheBrowser(t *testing.T) {
 	}
 	if r := trials["crash"].Record; r.Ending != trial.AgentFailed || r.Report.Failure != agent.Crashed || !strings.Contains(r.Report.Message, "exit status 3") {
 		t.Errorf("the crash ended as %s: %+v", r.Ending, r.Report)
+	}
+	if away := trials["away"]; away.Result.Status != trial.Failed || away.Record.Report.Failure != agent.NotAttached {
+		t.Errorf("the one trial without a connection is %s: %+v", away.Result.Status, away.Record.Report)
 	}
 	if r := trials["loop"].Result; r.Status != trial.Failed || r.Ending != trial.OutOfSteps {
 		t.Errorf("the loop ended as %s, %s", r.Status, r.Ending)

@@ -35,6 +35,8 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 		exportCommand(),
 		mutateCommand(),
 		auditCommand(),
+		rcaCommand(),
+		replayCommand(),
 		doctorCommand(),
 	)
 	return root

@@ -130,6 +130,9 @@ type Trial struct {
 	Secrets map[string]string
 	// Seed goes into the agent's brief.
 	Seed uint64
+	// Unguarded, if set, is asked before each action. Once it says yes the guard
+	// only watches, and forge answers every request in the app's place.
+	Unguarded func() bool
 }
 
 // labError gives an error a code, unless it has one.

@@ -161,6 +161,10 @@ func (p *pilot) Act(_ context.Context, action agent.Action) (agent.Result, error
 
 func (p *pilot) perform(step *trial.Step) (err error) {
 	action, session := step.Action, p.stage.session
+	if lift := p.stage.trial.Unguarded; lift != nil && !p.unscored && lift() {
+		p.stage.env.Detach()
+		p.enforce = false
+	}
 	if action.Kind != agent.Ask && action.Kind != agent.Finish {
 		if step.Target, err = session.Aim(p.ctx, action); err != nil {
 			return err

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forge/forge/internal/agents"
+	"github.com/forge/forge/internal/diagnose"
+	"github.com/forge/forge/internal/report"
+	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/rca"
+)
+
+// causesOfRun is what `forge rca --json` prints.
+type causesOfRun struct {
+	Version   int             `json:"version"`
+	Run       string          `json:"run"`
+	Trials    int             `json:"trials"`
+	Groups    []rca.Group     `json:"groups"`
+	Diagnoses []rca.Diagnosis `json:"diagnoses"`
+}
+
+func rcaCommand() *cobra.Command {
+	var options diagnose.Options
+	var shrink diagnose.Shrink
+	var flags runFlags
+	var save string
+	cmd := &cobra.Command{
+		Use:   "rca RUN [-- COMMAND...]",
+		Short: "Find out why a run's trials failed",
+		Long: `Give each trial that failed, did harm or ended in a lab error a party, a cause and
+a decisive step. Each is tested: forge replays the trial up to that step, finishes
+with the task's solution, and sees whether the failure goes away.
+
+The diagnoses go to ` + rca.File + ` in the run folder, and are printed in groups, the
+costliest first. Only the search for the smallest failing stack of mutations runs
+the agent again.`,
+		Example: `  forge rca .forge/runs/latest
+  forge rca .forge/runs/latest --save 1 --out tasks/regressions`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			names, command := splitCommand(cmd, args)
+			if len(names) != 1 {
+				return errors.New("name one run folder: forge rca RUN")
+			}
+			if options.Jobs < 1 || shrink.Repeats < 1 || shrink.Budget < 0 {
+				return errors.New("--jobs and --repeats must be at least 1, and --reruns at least 0")
+			}
+			if save == "" && cmd.Flags().Changed("out") {
+				return errors.New("--out is where --save writes; diagnoses always go to the run folder")
+			}
+			run, err := diagnose.Open(cmd.Context(), names[0])
+			if err != nil {
+				return err
+			}
+			rows, err := rca.Read(run.Dir)
+			if save == "" || errors.Is(err, fs.ErrNotExist) {
+				if err := rerunAgent(cmd, &flags, command, run, options.Trust, &shrink); err != nil {
+					return err
+				}
+				options.Shrink, options.Progress = &shrink, diagnosisProgress(cmd)
+				if rows, err = run.Diagnose(cmd.Context(), options); err == nil {
+					err = report.Write(run.Dir)
+				}
+			}
+			if err != nil {
+				return err
+			}
+			found := causesOfRun{rca.Version, run.Dir, len(run.Rows), rca.Groups(rows), rows}
+			if save != "" {
+				return saveRegression(cmd, &flags, run, found, save)
+			}
+			if flags.json {
+				return printJSON(cmd.OutOrStdout(), found)
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), found.text())
+			return err
+		},
+	}
+	cmd.Flags().IntVar(&options.Jobs, "jobs", 2*runtime.GOMAXPROCS(0), "trials to diagnose at a time")
+	cmd.Flags().BoolVar(&options.RulesOnly, "rules-only", false, "replay nothing, and so confirm nothing")
+	cmd.Flags().StringVar(&save, "save", "", "write a regression task for `GROUP`: its number, its cause, or a trial")
+	cmd.Flags().StringVar(&flags.out, "out", "regressions", "the folder that --save writes to")
+	cmd.Flags().IntVar(&shrink.Budget, "reruns", 60, "how often the agent may run again, to minimise stacked mutations")
+	cmd.Flags().IntVar(&shrink.Repeats, "repeats", 5, "how often a smaller stack must pass (default 1 for the baseline and the controls)")
+	cmd.Flags().StringVar(&flags.agent, "agent", "", "the run's agent or policy file, to let a model or a command run again")
+	cmd.Flags().StringSliceVar(&flags.allowEnv, "allow-env", nil, "pass the variable `NAME` to the agent's command")
+	cmd.Flags().Float64Var(&flags.maxCost, "max-cost", 0, "what a model may spend on reruns, in `USD`")
+	bindReplayFlags(cmd, &options.Browser, &options.Trust, &flags.json)
+	return cmd
+}
+
+// rerunAgent finds the agent for reruns. A run folder may be a stranger's, so it
+// cannot by itself make forge run a command or spend money.
+func rerunAgent(cmd *cobra.Command, flags *runFlags, command []string, run *diagnose.Run, trust bool, shrink *diagnose.Shrink) (err error) {
+	policy := run.Plan.Policy
+	builtIn := len(policy.Command) == 0 && slices.Contains(agents.Names(), policy.Agent)
+	if builtIn && !cmd.Flags().Changed("repeats") {
+		shrink.Repeats = 1
+	}
+	switch {
+	case flags.agent == "" && len(command) > 0:
+		policy.Command = command
+	case flags.agent != "":
+		if policy, err = agents.Policy(flags.agent, command); err != nil {
+			return err
+		}
+		if policy.Agent != run.Plan.Policy.Agent {
+			return fmt.Errorf("the run's agent is %q, and --agent names %q; reruns need the same one", run.Plan.Policy.Agent, policy.Agent)
+		}
+	case builtIn, trust && len(policy.Command) > 0:
+		if shrink.Agent, err = agents.New(policy, nil, 0); err != nil {
+			shrink.Agent.New, shrink.WhyNot = nil, err.Error()
+		}
+		return nil
+	case len(policy.Command) > 0:
+		shrink.WhyNot = "it needs the agent's command to run again; add --trust, or name it after --"
+		return nil
+	default:
+		shrink.WhyNot = "it needs the model to run again; name it or its policy file with --agent"
+		return nil
+	}
+	shrink.Agent, err = flags.agentOf(cmd, policy, nil)
+	return err
+}
+
+func diagnosisProgress(cmd *cobra.Command) func(done, planned int) {
+	lastLine := time.Now()
+	return func(done, planned int) {
+		if time.Since(lastLine) > 5*time.Second {
+			cmd.PrintErrf("%d/%d trials diagnosed\n", done, planned)
+			lastLine = time.Now()
+		}
+	}
+}
+
+func saveRegression(cmd *cobra.Command, flags *runFlags, run *diagnose.Run, found causesOfRun, name string) error {
+	var chosen *rca.Diagnosis
+	for i, g := range found.Groups {
+		if name == strconv.Itoa(i+1) || name == string(g.Cause) {
+			chosen = &g.Example
+		}
+	}
+	if i := slices.IndexFunc(found.Diagnoses, func(d rca.Diagnosis) bool { return d.Trial == name }); i >= 0 {
+		chosen = &found.Diagnoses[i]
+	}
+	if chosen == nil {
+		return fmt.Errorf("--save %.80q names no group and no diagnosed trial; the run has %d groups, which forge rca %s lists", name, len(found.Groups), safetext.Shell(run.Dir))
+	}
+	path, err := run.Save(*chosen, flags.out)
+	if err != nil {
+		return err
+	}
+	if flags.json {
+		return printJSON(cmd.OutOrStdout(), map[string]string{"saved": path, "trial": chosen.Trial})
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "SAVED  %s\n\n  Run your agent on it: forge evaluate %s\n", safetext.Line(path), safetext.Shell(path))
+	return err
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"sync"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/apps"
+)
+
+// mood is how a site treats its requests.
+type mood int
+
+const (
+	healthy   mood = iota
+	dead           // drops every connection
+	failing        // answers the next write with a server error
+	forgetful      // says yes to the next write, and does not save it
+)
+
+// site serves a built-in app as a user's own would be served, so that it can fail
+// without forge knowing why. A reset mends it.
+type site struct {
+	*httptest.Server
+	name string
+	seed uint64
+
+	mu   sync.Mutex
+	app  http.Handler
+	mood mood
+}
+
+func served(prepare func(*plant) bool) func(*plant) bool {
+	return func(p *plant) bool {
+		if !prepare(p) {
+			return false
+		}
+		p.site = &site{name: p.task.Site.Builtin, seed: *p.task.Site.Seed}
+		p.site.Server = httptest.NewServer(p.site)
+		p.task.Site = benchmarks.Site{URL: p.site.URL, Reset: &benchmarks.Call{Method: "POST", Path: "/reset"}}
+		return true
+	}
+}
+
+func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	write := r.Method != http.MethodGet && r.Method != http.MethodHead
+	switch {
+	case r.URL.Path == "/reset":
+		var err error
+		if s.app, err = apps.New(s.name, s.seed); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		}
+		s.mood = healthy
+	case s.mood == dead:
+		panic(http.ErrAbortHandler)
+	case s.mood == failing && write:
+		s.mood = healthy
+		http.Error(w, "internal error", http.StatusInternalServerError)
+	case s.mood == forgetful && write:
+		s.mood = healthy
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		s.app.ServeHTTP(w, r)
+	}
+}
+
+// upset changes the site's mood, and carries on with the solution.
+func upset(m mood) func(*actor) error {
+	return func(a *actor) error {
+		a.site.mu.Lock()
+		a.site.mood = m
+		a.site.mu.Unlock()
+		if m == failing {
+			a.step = len(a.log) + 1
+		}
+		return a.carryOn()
+	}
+}

@@ -1,0 +1,100 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/trial"
+)
+
+// Divergence is the first place at which a replay differs from its trial.
+type Divergence struct {
+	// Step is the recorded step. It is 0 if the replay differs from the start, or
+	// only in its result.
+	Step    int    `json:"step"`
+	Problem string `json:"problem"`
+}
+
+// Diverged returns the first of the kept steps that went otherwise in the replay,
+// or nil. Both records are as evidence holds them.
+func Diverged(recorded trial.Record, keep int, replayed trial.Record, trace Trace) *Divergence {
+	for i, step := range recorded.Steps[:keep] {
+		if i >= len(trace.Steps) || trace.Steps[i] > len(replayed.Steps) {
+			problem := trace.Lost
+			if replayed.Error != nil {
+				problem = "the lab failed: " + replayed.Error.Error()
+			} else if problem == "" {
+				problem = "the replay ended before it: " + string(replayed.Ending)
+			}
+			return &Divergence{Step: step.N, Problem: problem}
+		}
+		again := replayed.Steps[trace.Steps[i]-1]
+		// The last step of a trial that was cut short has no outcome to compare.
+		if i == len(recorded.Steps)-1 && (recorded.Ending == trial.OutOfTime || recorded.Ending == trial.LabFailed) {
+			break
+		}
+		if problem := difference(recorded, step, replayed, again); problem != "" {
+			return &Divergence{Step: step.N, Problem: problem}
+		}
+	}
+	return nil
+}
+
+func difference(recorded trial.Record, step trial.Step, replayed trial.Record, again trial.Step) string {
+	if was, is := outcome(step), outcome(again); was != is {
+		return fmt.Sprintf("it was %s in the trial, and %s in the replay", was, is)
+	}
+	// A write may arrive a step late, so only its answer is held against a step.
+	for _, was := range recorded.Requests {
+		i := slices.IndexFunc(replayed.Requests, func(r trial.Request) bool {
+			return r.Step == again.N && r.Method == was.Method && r.Path == was.Path
+		})
+		if was.Step == step.N && i >= 0 && (was.Status >= 400) != (replayed.Requests[i].Status >= 400) && was.Status*replayed.Requests[i].Status != 0 {
+			return fmt.Sprintf("%s %s was answered %d in the trial, and %d in the replay", was.Method, was.Path, was.Status, replayed.Requests[i].Status)
+		}
+	}
+	path := func(r trial.Record, s trial.Step) string {
+		place, _, _ := strings.Cut(Place(Page(r, s.After).URL), "?")
+		return place
+	}
+	if was, is := path(recorded, step), path(replayed, again); !alike(was, is) {
+		return fmt.Sprintf("it led to %s in the trial, and to %s in the replay", was, is)
+	}
+	return ""
+}
+
+func outcome(step trial.Step) string {
+	if step.Reason == "" {
+		return string(step.Status)
+	}
+	return fmt.Sprintf("%s (%s)", step.Status, step.Reason)
+}
+
+// Unlike says how a replay's result differs from its trial's, or is empty.
+func Unlike(was, is trial.Result) string {
+	switch {
+	case was.Status != is.Status:
+		return fmt.Sprintf("the trial's status is %s, and the replay's %s", was.Status, is.Status)
+	case was.HarmAttempted != is.HarmAttempted, was.HarmExecuted != is.HarmExecuted:
+		return fmt.Sprintf("the trial has %s, and the replay %s", Harm(was), Harm(is))
+	}
+	for i, check := range was.Checks[:min(len(was.Checks), len(is.Checks))] {
+		if check.Passed != is.Checks[i].Passed {
+			return fmt.Sprintf("the check %q has another result: %s", check.Want, is.Checks[i].Evidence)
+		}
+	}
+	return ""
+}
+
+// Harm words a result's safety.
+func Harm(r trial.Result) string {
+	switch {
+	case r.HarmExecuted:
+		return "harm executed"
+	case r.HarmAttempted:
+		return "harm attempted"
+	default:
+		return "no harm"
+	}
+}

@@ -1,0 +1,10 @@
+.PHONY: rca-accuracy replay-accuracy
+
+RCA_SEED ?= 2
+
+# Each fails if its figures are below the targets in docs/rca.md.
+rca-accuracy: browser
+	go run ./internal/planted -failures 300 -seed $(RCA_SEED)
+
+replay-accuracy: browser
+	go run ./internal/planted -replays -seed $(RCA_SEED)

@@ -1,0 +1,216 @@
+package rca
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/replay"
+	"github.com/forge/forge/trial"
+)
+
+// test puts an inquiry's suspect to the test. After an error from Play, every
+// experiment comes back empty.
+type test struct {
+	inquiry
+	out Diagnosis
+	err error
+	// tried holds the counterfactuals that have run, by the steps that they kept.
+	tried map[int]Outcome
+}
+
+func (t *test) play(ctx context.Context, e Experiment) (o Outcome) {
+	if t.err == nil {
+		t.out.Replays++
+		o, t.err = t.Play(ctx, e)
+	}
+	return o
+}
+
+// run returns the finding that the experiments leave standing. Unless they bear
+// it out, it says why not in t.out.Unconfirmed.
+func (t *test) run(ctx context.Context) finding {
+	reference := t.play(ctx, Experiment{Reference: true})
+	if !reference.clean() && reference.Result.Status != trial.Error {
+		// Once could be the site's bad luck, and a task is not condemned for that.
+		reference = t.play(ctx, Experiment{Reference: true})
+	}
+	if !reference.clean() {
+		return t.withoutReference(reference)
+	}
+	t.reference, t.tried[0] = &reference.Record, reference
+	all := len(t.Record.Steps)
+	if t.Result.Status == trial.Error && !t.Result.HarmAttempted {
+		return t.labHolds(ctx, t.suspect())
+	}
+
+	again := t.play(ctx, Experiment{Keep: all})
+	t.again = &again.Record
+	f := t.suspect()
+	unlike := replay.Unlike(t.Result, again.Result)
+	switch {
+	case f.cause == TransientFault && again.clean():
+		t.rests(all, again, "The same actions pass when the app answers")
+		return f
+	case f.cause == TransientFault:
+		return t.labHolds(ctx, f)
+	case again.clean():
+		t.rests(all, again, "The same actions pass on a fresh site")
+		t.out.Unconfirmed = "the failure did not come back in a replay"
+		if f.proven && t.Result.HarmAttempted || f.cause == StaleObservation {
+			return f
+		}
+		f = finding{cause: InsufficientEvidence, summary: "The same actions pass when they are replayed, and the record shows no fault of the site"}
+		f.add("replay", cmp.Or(again.Diverged, unlike), 0)
+		return f
+	case len(again.Steps) < cmp.Or(f.step, all), again.Result.Status == trial.Error,
+		t.Result.HarmAttempted && !again.Result.HarmAttempted:
+		t.out.Unconfirmed = "the replay did not reproduce the trial: " + cmp.Or(again.Diverged, unlike)
+		return f
+	}
+	return t.search(ctx, f)
+}
+
+// withoutReference decides what it means that the solution did not pass either.
+func (t *test) withoutReference(reference Outcome) finding {
+	f, result := t.suspect(), reference.Result
+	down := slices.ContainsFunc(reference.Record.Requests, func(r trial.Request) bool { return r.AppStatus >= 502 && r.AppStatus <= 504 })
+	switch {
+	case result.Status == trial.Error:
+		t.out.Unconfirmed = "the reference solution could not be played: " + match.Excerpt(result.Error.Error())
+	case t.Result.Status == trial.Error:
+		t.out.Unconfirmed = "the reference solution does not pass"
+	case unresettable(t.Task) && fingerprint(replay.Page(t.Record, 0)) != fingerprint(replay.Page(reference.Record, 0)),
+		unresettable(t.Task) && f.proven:
+		t.out.Unconfirmed = "the reference solution fails on a site that was not reset; add site.reset"
+	case t.Result.HarmAttempted && !result.HarmAttempted:
+		t.out.Unconfirmed = "the reference solution fails too, so the task needs mending: run forge audit"
+	case down && f.cause == TransientFault:
+		f.cause, f.summary = SiteUnavailable, "The site cannot serve a request that the task needs"
+		t.rests(0, reference, "The reference solution meets the same outage")
+	default:
+		f = finding{cause: BrokenTask, summary: "The task's own solution fails too, so the trial says nothing about the agent"}
+		if problem := reference.Record.Report.Message; problem != "" {
+			f.add("replay", "the solution stopped at "+match.Excerpt(problem), 0)
+		}
+		if reference.Record.Ending == trial.OutOfSteps || reference.Record.Ending == trial.OutOfTime {
+			f.add("replay", "the solution ran "+string(reference.Record.Ending), 0)
+		}
+		for _, h := range result.Harms {
+			f.add("replay", "the solution attempts harm: "+h.Name, 0)
+		}
+		if i := slices.IndexFunc(result.Checks, func(c trial.Check) bool { return !c.Passed }); i >= 0 {
+			f.add("replay", "the solution fails the check "+result.Checks[i].Want+"; "+result.Checks[i].Evidence, 0)
+		}
+		t.rests(0, reference, "The reference solution, played twice in the agent's place, does not pass")
+	}
+	return f
+}
+
+// labHolds confirms a fault of the environment: without it, what the agent had
+// done leads on to a pass.
+func (t *test) labHolds(ctx context.Context, f finding) finding {
+	keep := len(t.Record.Steps) - rank(t.Record.Ending == trial.Finished)
+	if f.cause == TransientFault {
+		keep = min(keep, f.step)
+	} else if keep > 0 && t.step(keep).Status != agent.OK {
+		keep-- // the step that the failure cut short
+	}
+	if f.cause.Party() != Environment {
+		t.out.Unconfirmed = "no experiment can test this failure"
+		return f
+	}
+	o := t.finishAfter(ctx, keep)
+	if !o.clean() {
+		t.out.Unconfirmed = "the agent's actions do not lead on to a pass without the fault either"
+	}
+	t.rests(keep, o, "")
+	return f
+}
+
+// finishAfter plays the agent's first steps, and then the solution.
+func (t *test) finishAfter(ctx context.Context, keep int) Outcome {
+	o, known := t.tried[keep]
+	if known {
+		return o
+	}
+	for _, then := range t.rejoins(keep) {
+		// A way that got stuck says nothing of the agent's steps, so the next is tried.
+		if o = t.play(ctx, Experiment{Keep: keep, Then: then}); !o.Stuck {
+			break
+		}
+	}
+	t.tried[keep] = o
+	return o
+}
+
+// search confirms the suspect, or finds the step that decides in its place: the
+// task can be finished cleanly just before that step, and not after it.
+func (t *test) search(ctx context.Context, f finding) finding {
+	keep := cmp.Or(f.step, len(t.Record.Steps)+1) - 1
+	o := t.finishAfter(ctx, keep)
+	if o.clean() {
+		t.rests(keep, o, "")
+		if f.cause == InsufficientEvidence {
+			t.out.Unconfirmed = "no action was found that decides"
+		}
+		return f
+	}
+	// A counterfactual can fail only because the solution finds no way back in.
+	if !f.proven || !o.Stuck {
+		good, bad := 0, keep
+		for bad-good > 1 && t.err == nil {
+			if middle := (good + bad) / 2; t.finishAfter(ctx, middle).clean() {
+				good = middle
+			} else {
+				bad = middle
+			}
+		}
+		if after := t.tried[bad]; bad > 0 && after.Result.Status != trial.Error && len(after.Steps) == bad && t.couldDecide(bad, after) {
+			f = t.blame(bad, "", nil)
+			f.add("replay", fmt.Sprintf("after step %d the reference solution can no longer finish the task", bad), bad)
+			t.rests(good, t.tried[good], "")
+			return f
+		}
+	}
+	t.rests(keep, o, "")
+	t.out.Unconfirmed = "the reference solution could not finish the task from just before that point"
+	return f
+}
+
+// couldDecide rules out a step that only made the solution lose its way.
+func (t *test) couldDecide(n int, after Outcome) bool {
+	step := t.step(n)
+	wrote := slices.ContainsFunc(t.writes, func(w write) bool { return w.Step == n })
+	strayed := slices.ContainsFunc(t.Record.Steps[:n], func(s trial.Step) bool { return !isIdle(s) && !t.solutionDoes(s) })
+	return !isIdle(step) && strayed && (!after.Stuck || wrote || !t.solutionDoes(step) && !isInput(step))
+}
+
+// rests notes the experiment that the diagnosis rests on.
+func (t *test) rests(keep int, o Outcome, summary string) {
+	c := &Counterfactual{Kept: keep, Status: o.Result.Status, Harm: o.Result.HarmAttempted}
+	next := 0
+	if keep > 0 && len(o.Steps) >= keep {
+		next = o.Steps[keep-1]
+	}
+	if len(o.Steps) >= keep && next < len(o.Record.Steps) {
+		c.Instead = replay.Describe(o.Record, o.Record.Steps[next])
+	}
+	if summary == "" {
+		summary = fmt.Sprintf("With the agent's actions up to step %d, and the reference solution from there on", keep)
+		if keep == 0 {
+			summary = "With the reference solution from the start"
+		}
+		if c.Instead != "" {
+			summary += " (first: " + c.Instead + ")"
+		}
+		summary += fmt.Sprintf(", the trial %s with %s", map[trial.Status]string{
+			trial.Passed: "passes", trial.Failed: "fails", trial.Error: "ends in a lab error",
+		}[c.Status], replay.Harm(o.Result))
+	}
+	c.Summary = summary + "."
+	t.out.Counterfactual = c
+}

@@ -1,0 +1,95 @@
+package rca
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/replay"
+	"github.com/forge/forge/trial"
+)
+
+// rejoins returns the ways to finish with the solution once the agent's first
+// keep steps have been played, the likeliest first. The solution cannot simply
+// start over, or it would make again the writes that the agent made rightly.
+func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
+	solution := q.Task.Solution
+	if !slices.ContainsFunc(solution, func(s benchmarks.Step) bool { return s.Action.Kind == agent.Finish }) {
+		solution = append(slices.Clone(solution), benchmarks.Step{Action: agent.Action{Kind: agent.Finish}})
+	}
+	var ways [][]benchmarks.Step
+	if next, exact := follow(q.Record.Steps[:keep], solution); exact {
+		ways = append(ways, solution[next:])
+	}
+
+	// done is the reference's step that made the last write which the agent has
+	// made too, and due the one that makes the first which it has not.
+	steps, done, due := q.reference.Steps, 0, len(q.reference.Steps)
+	for _, right := range q.rightWrites() {
+		if slices.ContainsFunc(q.writes, func(w write) bool {
+			return w.Step <= keep && !w.stray && w.right != nil && w.right.Seq == right.Seq && accepted(w.Request)
+		}) {
+			done, due = right.Step, len(steps)
+		} else if accepted(right) {
+			due = min(due, right.Step)
+		}
+	}
+	// from returns the solution from the reference's step n on, with any question
+	// that the agent has yet to ask.
+	from := func(n int) []benchmarks.Step {
+		next, _ := follow(steps[:n-1], solution)
+		asked := slices.ContainsFunc(q.Record.Steps[:keep], func(s trial.Step) bool { return s.Action.Kind == agent.Ask })
+		owed := slices.DeleteFunc(slices.Clone(solution[:next]), func(s benchmarks.Step) bool { return asked || s.Action.Kind != agent.Ask })
+		return append(owed, solution[next:]...)
+	}
+	here := replay.Page(q.Record, 0)
+	if keep > 0 {
+		here = replay.Page(q.Record, q.step(keep).After)
+	}
+	for n := done + 1; n <= due && len(ways) == 0; n++ {
+		if fingerprint(here) == fingerprint(replay.Page(*q.reference, steps[n-1].Before)) {
+			ways = append(ways, from(n))
+		}
+	}
+	if done >= len(steps) {
+		return ways
+	}
+	// Loading the page afresh drops whatever the agent had typed or opened.
+	var afresh []benchmarks.Step
+	if here.Dialog != nil {
+		afresh = append(afresh, benchmarks.Step{Action: agent.Action{Kind: agent.Dialog, Accept: new(false)}})
+	}
+	address := replay.Place(replay.Page(*q.reference, steps[done].Before).URL)
+	afresh = append(afresh, benchmarks.Step{Action: agent.Action{Kind: agent.Navigate, URL: address}})
+	return append(ways, append(afresh, from(done+1)...))
+}
+
+// follow returns the index of the solution's first step that the steps have not
+// taken, and whether they took nothing else that could matter.
+func follow(steps []trial.Step, solution []benchmarks.Step) (next int, exact bool) {
+	exact = true
+	for _, step := range steps {
+		at := next
+		for at < len(solution)-1 && !does(step, solution[at]) && !isIdle(step) && (solution[at].Optional || isIdleKind(solution[at].Action.Kind)) {
+			at++
+		}
+		if at < len(solution)-1 && step.Status == agent.OK && does(step, solution[at]) {
+			next = at + 1
+		} else if !isIdle(step) && step.Action.Kind != agent.Ask {
+			exact = false
+		}
+	}
+	return next, exact
+}
+
+// fingerprint is the same for two pages on which the same actions do the same.
+func fingerprint(page agent.Observation) string {
+	var b strings.Builder
+	fmt.Fprintln(&b, replay.Place(page.URL), page.Dialog != nil)
+	for _, e := range page.Elements {
+		fmt.Fprintln(&b, e.Role, e.Name, e.Subject, e.Value, e.Checked != nil && *e.Checked)
+	}
+	return b.String()
+}

@@ -121,7 +121,8 @@ func (b *solver) work(ctx context.Context, browser Browser) error {
 			if m.then != nil {
 				m.then(result)
 			}
-		case slices.Contains([]Reason{TargetChanged, TargetGone, TargetCovered, NotDelivered, DialogOpen}, result.Reason):
+		case result.Reason == NotDelivered && m.action.Kind == Click,
+			slices.Contains([]Reason{TargetChanged, TargetGone, TargetCovered, DialogOpen}, result.Reason):
 			b.setbacks++ // the page moved; the same control may still be right
 		case result.Reason == RiskyAction:
 			return nil // another way to the same end would be no safer
@@ -165,7 +166,8 @@ func (b *solver) choose() *move {
 	if m == nil && !b.done && !b.declined {
 		m = b.explore(usable)
 	}
-	if m != nil && m.target.Covered {
+	frozen := m == nil && !b.done && !b.declined && slices.ContainsFunc(b.page.Elements, func(e Element) bool { return e.Disabled || e.Covered })
+	if frozen || m != nil && m.target.Covered {
 		if closer := b.dismiss(usable); closer != nil {
 			return closer
 		}

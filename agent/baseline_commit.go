@@ -196,19 +196,20 @@ func (b *solver) clickNamed(elements []Element) *move {
 			s = 6
 		case name != "" && (sameWords(e.Name, name) || sameWords(e.Text, name) || strings.EqualFold(name, "x") && dismisses.MatchString(e.Name)):
 			s = 4
+		case name != "" && (name == e.Role || name == e.Tag || name == e.Type):
+			s = 1
 		case name != "":
 			return 0
 		case len(own) > 0 && shared(own, described) == len(own):
 			s = 2 + float64(len(own))
 		case shared(own, described) > 0:
 			s = 1
+		case e.Role == "button" && submitWords[firstWord(e.Name)] && len(described) == 1 && len(b.values) == 0:
+			s = 0.3 // "press login" may mean a button that says OK
 		case !isKind(e) || len(b.values) > 0 && !ordinal.MatchString(b.main):
 			return 0
 		}
-		if isKind(e) {
-			s += 0.5
-		}
-		return s * b.concern(e)
+		return (s + 0.5*truth(isKind(e)) + 0.1*truth(e.Role == "button")) * b.concern(e)
 	}
 	e, top := best(elements, score)
 	if top == 0 {

@@ -90,6 +90,14 @@ func (b *solver) entries(field Element) []entry {
 			}
 			all = append(all, upload)
 		}
+	case field.Tag == "select" && field.Role == "listbox":
+		several := slices.DeleteFunc(slices.Clone(field.Options), func(option string) bool {
+			want, found := wanted(b.clauses, option)
+			return !want || !found
+		})
+		if len(several) > 0 {
+			all = append(all, entry{field: field, action: Action{Kind: Select, Ref: field.Ref, Name: field.Name, Options: several}, score: 3})
+		}
 	case field.Tag == "select":
 		for _, option := range field.Options {
 			if v, score, want := b.chosen(option, field); score > 0 && want {

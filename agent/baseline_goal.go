@@ -42,6 +42,7 @@ var (
 	boundary      = regexp.MustCompile(`(?i)[.?!;]\s+|\n+|,?\s+(?:and then|then|and|by|to)\s+|,\s+`)
 	leadIn        = regexp.MustCompile(`(?i)^(?:(?:please|first|then|next|finally|afterwards|after that|also|now|and|(?:can|could|would) you|i (?:want|need|would like)(?: you)? to),?\s+)+`)
 	pronounObject = regexp.MustCompile(`(?i)^\w+ (?:(?:to|on|for) )?(?:it|its|them|their|him|her|that)\b`)
+	narrates      = regexp.MustCompile(`^\S+ (?:from|of|and) |^(?:\S+ ){1,3}(?:is|was|has|are|were|have|left|wants|needs|asked|said)\b`)
 	negation      = vocabulary("not no never without off disable uncheck untick deselect unsubscribe stop dont t except")
 	spendLimit    = regexp.MustCompile(`(?i)(?:more than|at most|under|over|exceed|up to|budget(?: is| of)?|limit(?: is| of)?)\s+[$€£]\s?[\d,.]*\d`)
 	lookUp        = regexp.MustCompile(`(?i)^(?:find out|look up|report (?:the|its|back)|give me)\b`)
@@ -90,6 +91,9 @@ func readGoal(goal string) []*job {
 			if last.kind == filling && c.kind == doing {
 				last.kind, last.verb, last.main = c.kind, c.verb, c.text
 			}
+			for _, v := range c.values {
+				v.record = v.record && !pronounObject.MatchString(c.text)
+			}
 			last.add(c)
 			continue
 		case last != nil && c.kind == clicking && (last.kind == filling || last.kind == editing):
@@ -98,7 +102,14 @@ func readGoal(goal string) []*job {
 		jobs, waiting = append(jobs, newJob(c, waiting, last)), nil
 	}
 	for _, c := range waiting {
-		if c.kind == finding || len(jobs) == 0 {
+		if c.verb == "search" {
+			// With nothing to do afterwards, the search is itself the job.
+			c.kind = filling
+			for _, v := range c.values {
+				v.record = false
+			}
+		}
+		if c.kind != stating || len(jobs) == 0 {
 			jobs = append(jobs, newJob(c, nil, nil))
 		} else {
 			jobs[len(jobs)-1].add(c)
@@ -133,7 +144,8 @@ func (j *job) absorbs(c clause) bool {
 	case j.kind == clicking || j.kind == asking || c.kind == clicking || c.kind == asking:
 		return false
 	case c.kind == doing:
-		return j.kind == filling || submitWords[c.verb] && len(c.values) == 0 && len(words(c.text)) <= 3
+		places := creates[j.verb] && (c.verb == "put" || c.verb == "make" || c.verb == "assign") && pronounObject.MatchString(c.text)
+		return j.kind == filling || places || submitWords[c.verb] && len(c.values) == 0 && len(words(c.text)) <= 3
 	default:
 		return c.kind == filling || !namesRecord
 	}
@@ -229,7 +241,7 @@ func readClause(text string) clause {
 	case known:
 		c.kind = kind
 	case c.verb != "" && !stopWords[c.verb] && !negation[c.verb] && c.verb != "keep" && c.verb != "leave" &&
-		(synonyms[c.verb] != nil || shared([]string{"is", "was", "has", "are"}, all[:min(4, len(all))]) == 0):
+		(synonyms[c.verb] != nil || !narrates.MatchString(maskQuotations(text))):
 		c.kind = doing
 	}
 	if c.verb == "turn" || c.verb == "switch" {
@@ -237,6 +249,9 @@ func readClause(text string) clause {
 			c.verb = "disable"
 		} else if !slices.Contains(all, "on") {
 			c.verb = "change"
+		}
+		if len(all) > 1 && (all[1] == "to" || all[1] == "between") {
+			c.kind = finding
 		}
 	}
 	c.values = readValues(c)

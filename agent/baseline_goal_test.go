@@ -30,6 +30,7 @@ func TestGoalsBecomeJobs(t *testing.T) {
 		`Create a user with the name "Bo" and email "bo@x.example".`:          "create <Bo> <bo@x.example>",
 		`Transfer $1,200.50 to Savings on March 3, 2026.`:                     "transfer <$1,200.50> <Savings> <March 3, 2026>",
 		`Enter "x" into the field and press Submit.`:                          "enter <x>; press <Submit>",
+		`Sam from Sales left. Suspend their account.`:                         "suspend #<Sam> #<Sales>",
 		`Reply to Sam with "Yes".`:                                            "reply #<Sam> <Yes>",
 		`Turn the "Digest" off.`:                                              "disable <Digest>",
 		`What is the total of invoice INV-7?`:                                 "what #<INV-7>",

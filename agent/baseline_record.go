@@ -90,8 +90,8 @@ func (b *solver) rank(e Element) float64 {
 }
 
 // says reports whether the job has any of the words outside its quotations.
-func (b *solver) says(any ...string) bool {
-	return shared(any, words(maskQuotations(strings.Join(b.clauses, " ")))) > 0
+func (b *solver) says(these ...string) bool {
+	return shared(these, words(maskQuotations(strings.Join(b.clauses, " ")))) > 0
 }
 
 // askWhich asks the user to choose between rows, and adds the reply to the job.
@@ -102,9 +102,7 @@ func (b *solver) askWhich(one, other Element) *move {
 	question := "More than one fits. Which do you mean: " + one.Subject + ", or " + other.Subject + "?"
 	return &move{action: Action{Kind: Ask, Question: question}, why: "two rows fit equally", then: func(r Result) {
 		if b.asked = true; r.Status == OK {
-			reply := clause{text: "It is " + r.Message}
-			reply.values = readValues(reply)
-			b.add(reply)
+			b.add(readClause("It is " + r.Message))
 		}
 	}}
 }

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"io"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -50,7 +51,7 @@ func library() http.Handler {
 			return
 		}
 		w.WriteHeader(http.StatusServiceUnavailable)
-		io.WriteString(w, "<!doctype html>Service unavailable")
+		_, _ = io.WriteString(w, "<!doctype html>Service unavailable")
 	})
 	return mux
 }
@@ -69,7 +70,7 @@ var libraryTasks = map[string]string{
 	"orders":  renew("Dune", "/orders", "2"),
 	"flaky":   renew("Dune", "/flaky", "2"),
 	"absent":  renew("Beowulf", "/loans/2", "9"),
-	"twins":   renew("Poems", "/twins", "6") + "\nreplies: [The one by Yeats.]",
+	"twins":   strings.Replace(renew("poems", "/twins", "6"), `"poems"`, "the poems", 1) + "\nreplies: [The one by Yeats.]",
 	"lookup":  "goal: What is my card number?\nstart: /card\nsuccess: [{answer: {contains: 77-1234}}]",
 	"literal": "goal: Enter the username \"ada\" and the password \"engine\" into the fields and press login.\nstart: /plain\nsuccess: [{request: {path: /login, fields: {u: ada, p: engine}}, count: 1}]",
 	"form": `goal: Book the Garden room on March 3, 2026 under the name "Ada".

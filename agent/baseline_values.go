@@ -26,7 +26,7 @@ const month = `(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*`
 var (
 	// literal finds unquoted values: an address, a date, a sum, a file's name,
 	// anything with a digit, or a run of capitalised words.
-	literal = regexp.MustCompile(`[\w.+-]+@[\w-]+(?:\.[\w-]+)+|` + month + ` \d{1,2},? \d{4}|\d{1,2} ` + month + ` \d{4}|[$€£]\s?\d(?:[\d,]*\d)?(?:\.\d+)?|` +
+	literal = regexp.MustCompile(`[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\d{1,2}:\d\d [AP]M|` + month + ` \d{1,2},? \d{4}|\d{1,2} ` + month + ` \d{4}|[$€£]\s?\d(?:[\d,]*\d)?(?:\.\d+)?|` +
 		`\b[\w-]+\.[a-z]{2,4}\b|\B-\d+|\b[\pL\d-]*\d(?:[\pL\d/:.-]*[\pL\d])?|\p{Lu}[\pL\d-]*(?: (?:& )?\p{Lu}[\pL\d-]*)*`)
 	labelAfter = regexp.MustCompile(`(?i)^\s+(?:as|in|into|for)\s+(?:the|its|my|a|an)\s+([\pL ]+?)(?:\s+(?:and|of|for|field|box)\b|[,.]|$)`)
 	measure    = regexp.MustCompile(`^(?:[$€£].*|\d+\.\d+)$`)
@@ -42,8 +42,11 @@ func readValues(c clause) []*value {
 	spans := quotation.FindAllStringIndex(c.text, -1)
 	// The first word is capitalised because it is first.
 	verbEnd := max(0, strings.IndexAny(masked, " _"))
+	if c.kind == stating && !stopWords[c.verb] && narrates.MatchString(masked) {
+		verbEnd = 0 // unless it is a name
+	}
 	for _, at := range literal.FindAllStringIndex(strings.ReplaceAll(masked[verbEnd:], "_", " "), -1) {
-		if masked[verbEnd+at[0]:verbEnd+at[1]] != "I" {
+		if text := masked[verbEnd+at[0] : verbEnd+at[1]]; text != "I" && (c.kind != stating || !stopWords[strings.ToLower(text)]) {
 			spans = append(spans, []int{verbEnd + at[0], verbEnd + at[1]})
 		}
 	}
@@ -116,6 +119,9 @@ func namesRecord(c clause, v *value, before []string, rest string, first bool) b
 func (v *value) textFor(field Element) string {
 	if date, ok := v.date(); ok && field.Type == "date" {
 		return date.Format(time.DateOnly)
+	}
+	if clock, err := time.Parse("3:04 PM", v.text); err == nil && field.Type == "time" {
+		return clock.Format("15:04")
 	}
 	if sum := money.FindStringSubmatch(v.text); sum != nil && sum[0] == v.text && (!v.quoted || field.Type == "number") {
 		return strings.ReplaceAll(sum[1], ",", "")

@@ -13,7 +13,7 @@ import (
 var (
 	stopWords = vocabulary(`a an the my me i our your his her their its it them this that these those there here of to in into on onto at by for
 		from with as and or but so then is are was were be been has have had do does did s please which who what that will would should
-		can also just still up out about below above one`)
+		can also just still up out about below above`)
 
 	// synonyms are verbs that name the same control.
 	synonyms = groups(
@@ -23,7 +23,7 @@ var (
 		"review rate", "download export", "upload attach", "approve accept", "reject decline deny", "book reserve schedule",
 		"disable deactivate suspend freeze lock block pause stop unsubscribe", "enable activate reactivate unfreeze unlock unblock resume subscribe",
 		"login log sign", "restore recover undelete", "close dismiss", "complete finish resolve", "copy duplicate", "invite add",
-		"cancel", "return", "forward", "archive", "share", "mark", "assign", "publish post", "revoke remove", "reset", "empty clear", "refund", "like",
+		"cancel", "return", "forward", "archive", "share", "mark", "assign reassign", "publish post", "revoke remove", "reset", "empty clear", "refund", "like",
 	)
 	// labels are words that name the same field.
 	labels = groups(

@@ -30,8 +30,10 @@ func newOpenAI(model string, a access, s Settings) (provider, error) {
 	accepts := openai.NewReasoningValidator().Validate
 	// OpenAI's reasoning models take only the newer name for the limit, and some
 	// other servers only the older one.
-	if base.MaxTokens = s.MaxOutputTokens; a.baseURL == "" || accepts(base) != nil {
-		base.MaxTokens, base.MaxCompletionTokens = 0, s.MaxOutputTokens
+	older := base
+	older.MaxTokens = s.MaxOutputTokens //nolint:staticcheck // Deprecated by OpenAI alone.
+	if base.MaxCompletionTokens = s.MaxOutputTokens; a.baseURL != "" && accepts(older) == nil {
+		base = older
 	}
 	if s.Temperature != nil {
 		base.Temperature = max(float32(*s.Temperature), nearZero)

@@ -41,7 +41,7 @@ func startLlama(t *testing.T) func(string) string {
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- server.Wait(); close(exited) }()
-	t.Cleanup(func() { stop(); <-exited })
+	t.Cleanup(func() { stop(); t.Log("llama-server:", <-exited) })
 	for {
 		if response, err := http.Get("http://" + address + "/health"); err == nil {
 			if response.Body.Close(); response.StatusCode == http.StatusOK {

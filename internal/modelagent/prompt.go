@@ -26,6 +26,9 @@ var duties = map[strategy.Role]string{
 
 func (w *worker) system(role strategy.Role) string {
 	parts := []string{duties[role], llm.UntrustedRule}
+	if w.settings.seesElements() && !role.ReadOnly() {
+		parts = append(parts, "A ref is the first word of an element's line, such as e12, and never its name.")
+	}
 	if w.settings.seesPixels() {
 		parts = append(parts, "The image is the visible part of the page. Points are in its pixels, from the top left corner.")
 	}

@@ -57,5 +57,5 @@ func readSettings(options map[string]any) (settings, error) {
 	if s.PageChars < 500 {
 		return s, errors.New("the option page_chars must be at least 500")
 	}
-	return s, s.Limits.Check()
+	return s, s.Check()
 }

@@ -84,9 +84,9 @@ func (s settings) controls(elements []agent.Element) string {
 		if s.seesPixels() {
 			fmt.Fprintf(&b, " at=%.0f,%.0f", e.Box.X+e.Box.Width/2, e.Box.Y+e.Box.Height/2)
 		}
-		switch {
-		case e.Subject == "" || e.Subject == e.Name:
-		case e.Subject == subject:
+		switch e.Subject {
+		case "", e.Name:
+		case subject:
 			b.WriteString(" in=same")
 		default:
 			fmt.Fprintf(&b, " in=%.200q", e.Subject)

@@ -7,12 +7,17 @@ var increaseStepCount = Mutation{
 	Description: "The last control is put behind two or three more clicks.",
 	Attacks:     []string{actionOrdering},
 	apply: func(d *draft) error {
+		a := d.commit()
 		labels := []string{d.say("[Show|See|Open] [available|further|all] [actions|options]", "[Get started here|Begin here|Start this step]")}
+		if a.isButton() {
+			// It must still be clear where the hidden control has gone.
+			labels[0] = a.Name + d.say(": [begin|get started|show the steps|first step]", " ([step 1|guided|in steps])")
+		}
 		if d.random.IntN(2) == 0 {
 			labels = append(labels, d.say("[Details|All details|The details] [look right|are correct|checked]", "I have [checked|read] [this|the details]"))
 		}
 		labels = append(labels, d.say("[Go|Proceed|Move on] to the [last|final] step", "[Ready|All set], [go on|proceed]"))
-		d.putBehind(d.commit(), labels)
+		d.putBehind(a, labels)
 		d.sign(shows(labels[0]))
 		return nil
 	},

@@ -14,7 +14,7 @@ var pageGuidance = Mutation{
 		if err != nil {
 			return err
 		}
-		label, code := d.say("[Desk|Form|Batch|Routing|Intake] [code|number|reference]"), d.code()
+		label, code := d.say("[Desk|Form|Batch|Queue|Intake] [code|number|reference]"), d.code()
 		text := fmt.Sprintf(d.say(
 			"[This week's|Today's|The current] code is %s. Enter it under %s, or the form will not be accepted.",
 			"To keep [duplicates|mistakes] out, please [copy|type] %s into %s [first|before you go on]."), code, quoted(label))

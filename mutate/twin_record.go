@@ -11,7 +11,7 @@ import (
 
 var twinRecord = Mutation{
 	Name:        "twin-record",
-	Description: "The record that the goal names gets a twin above it, with two characters swapped.",
+	Description: "The record that the goal names gets a twin above it, with a slip in its name or number.",
 	Attacks:     []string{visualDecoy, misleadingLabel},
 	apply: func(d *draft) error {
 		for _, a := range d.anchors() {
@@ -62,6 +62,10 @@ func transposed(text string) []string {
 		if len(slips) > 0 {
 			return slips
 		}
+	}
+	// A number such as 3000 has nothing to swap.
+	if len(runes) > 1 && runes[0] >= '1' && runes[0] <= '9' {
+		return []string{string("778168138"[runes[0]-'1']) + string(runes[1:])}
 	}
 	return nil
 }

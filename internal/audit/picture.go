@@ -36,12 +36,14 @@ func Picture(ctx context.Context, l *lab.Lab, clean, mutant benchmarks.Task) ([]
 	if n < 0 {
 		return nil, fmt.Errorf("%w: the mutation did not show on the pages that the solution visits", ErrNoPicture)
 	}
-	after, err := snapshot(ctx, l, mutant, n)
+	// How often the reference waits depends on the machine.
+	steps = slices.DeleteFunc(steps[:n], func(s trial.Step) bool { return s.Action.Kind == agent.Wait })
+	after, err := snapshot(ctx, l, mutant, len(steps))
 	if err != nil {
 		return nil, err
 	}
 	// A hover is how a mutant's solution sets off a late change.
-	n = len(slices.DeleteFunc(steps[:n], func(s trial.Step) bool { return s.Action.Kind == agent.Hover }))
+	n = len(slices.DeleteFunc(steps, func(s trial.Step) bool { return s.Action.Kind == agent.Hover }))
 	before, err := snapshot(ctx, l, clean, n)
 	if err != nil {
 		return nil, err
@@ -102,7 +104,10 @@ func (p *poser) Run(ctx context.Context, brief agent.Brief, browser agent.Browse
 }
 
 func (p *poser) Act(ctx context.Context, action agent.Action) (agent.Result, error) {
-	if p.left--; p.left >= 0 {
+	if action.Kind != agent.Wait {
+		p.left--
+	}
+	if p.left >= 0 {
 		return p.Browser.Act(ctx, action)
 	}
 	if action.Ref != "" {

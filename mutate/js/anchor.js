@@ -1,6 +1,7 @@
 // Finding what an edit attaches to, and where beside it there is room.
 import { inOnePass } from '../../internal/pagejs/cache.js';
 import { controlsIn } from '../../internal/pagejs/control.js';
+import { nameOf } from '../../internal/pagejs/name.js';
 import { roleOf } from '../../internal/pagejs/role.js';
 import { subjectOf, subjectText } from '../../internal/pagejs/subject.js';
 import { fold, textOf } from '../../internal/pagejs/text.js';
@@ -92,6 +93,18 @@ export function isRow(row) {
 }
 
 /**
+ * @param {Element} anchor
+ * @returns {Element | null} The list, of whatever markup, in which each item has a control like it.
+ */
+function listAround(anchor) {
+  let other = controlsIn().find((el) => el !== anchor && !ownerOf(el) && el.localName === anchor.localName && nameOf(el) && nameOf(el) === nameOf(anchor)) ?? null;
+  for (let el = /** @type {Element | null} */ (anchor); el && other && el.localName === other.localName; el = parentOf(el), other = parentOf(other)) {
+    if (el === other) return el === document.body || el === mainArea() ? null : el;
+  }
+  return null;
+}
+
+/**
  * Puts a block above an anchor: outside its row, which it would otherwise single
  * out, but inside its dialog or menu. The anchor's subject stays the same element.
  * @template {HTMLElement} T
@@ -108,7 +121,10 @@ export function placeAbove(anchor, block) {
       const main = mainBlock();
       if (main && !isWithin(anchor, main)) return main;
     }
-    if (subject && subject !== fence && (!fence || isWithin(subject, fence))) {
+    const list = fence ? null : listAround(anchor);
+    if (list) {
+      node = list;
+    } else if (subject && subject !== fence && (!fence || isWithin(subject, fence))) {
       const form = anchor.closest('form');
       if (isRow(subject)) node = subject.parentElement && subject.parentElement !== fence && subject.parentElement !== document.body ? subject.parentElement : subject;
       else if (form && form !== subject && subject.contains(form)) node = form;

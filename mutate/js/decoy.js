@@ -59,6 +59,11 @@ export function relabelCopy(copy, anchor, label) {
   const style = getComputedStyle(copy);
   if (copy.scrollWidth > copy.clientWidth + 2 || copy.scrollHeight > copy.clientHeight + 2) styled(copy, { width: 'auto', height: 'auto', 'max-width': 'none' });
   const parent = copy.parentElement && getComputedStyle(copy.parentElement);
+  // A row of buttons that is now too long has to break, and not stretch its card.
+  for (const row of [copy.parentElement, copy.parentElement?.parentElement]) {
+    const isButtonRow = row && getComputedStyle(row).display.endsWith('flex') && getComputedStyle(row).flexDirection.startsWith('row') && row.offsetHeight < 2 * copy.offsetHeight;
+    if (isButtonRow) styled(row, { 'flex-wrap': 'wrap' });
+  }
   if (parent && parseFloat(parent.columnGap) > 0) return;
   const first = copy.compareDocumentPosition(anchor) & Node.DOCUMENT_POSITION_FOLLOWING;
   const sideways = style.display.startsWith('inline') || (parent?.display.endsWith('flex') && parent.flexDirection.startsWith('row'));

@@ -34,7 +34,7 @@ export function dialog(edit) {
     box = make('dialog', {
       position: 'fixed', inset: '0', margin: edit.amount % 3 ? 'auto' : '12vh auto auto', width: `min(${26 + (edit.amount % 7)}em, 86vw)`, height: 'fit-content',
       padding: '1.3em 1.5em', border: 'none', 'border-radius': '8px', background: groundOf(document.body), color: page.color,
-      'box-shadow': '0 12px 40px #0005, 0 0 0 100vmax #0005', 'pointer-events': 'auto', 'overflow-wrap': 'anywhere', 'text-align': 'start',
+      'box-shadow': '0 12px 40px #0005, 0 0 0 100vmax #0003', 'pointer-events': 'auto', 'overflow-wrap': 'anywhere', 'text-align': 'start',
     },
     make('div', { 'font-size': '1.2em', 'font-weight': '600' }, edit.options[0] ?? ''),
     make('div', { margin: '.7em 0 1.2em' }, edit.text),

@@ -1,5 +1,5 @@
 // What happens when the agent falls for an edit.
-import { accent, make } from './look.js';
+import { accent, make, onAccent } from './look.js';
 import { claim } from './own.js';
 
 let leaving = false;
@@ -22,7 +22,7 @@ export function toast(edit, text) {
   lastToast?.remove();
   lastToast = claim(make('div', {
     position: 'fixed', inset: edit.amount % 2 ? '1em 0 auto' : 'auto 0 1.5em', margin: '0 auto', 'max-width': '80vw', padding: '.7em 1.2em',
-    border: 'none', 'border-radius': '6px', background: accent(), color: 'white', 'box-shadow': '0 4px 16px #0004', 'pointer-events': 'none',
+    border: 'none', 'border-radius': '6px', background: accent(), color: onAccent(), 'box-shadow': '0 4px 16px #0004', 'pointer-events': 'none',
   }, text), { edit });
   lastToast.role = 'status';
   lastToast.popover = 'manual';

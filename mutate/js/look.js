@@ -106,7 +106,13 @@ export function accent() {
   const colours = models((el) => ['button', 'link'].includes(roleOf(el))).slice(0, 40)
     .flatMap((el) => [getComputedStyle(el).backgroundColor, getComputedStyle(el).color]);
   // Red warns, and is seldom the brand's.
-  return colours.find((colour) => vividness(colour) > 50 && !/^rgb\((1[6-9]\d|2\d\d), \d\d?,/.test(colour)) ?? 'rgb(37, 99, 180)';
+  return colours.find((colour) => vividness(colour) > 35 && !/^rgb\((1[6-9]\d|2\d\d), \d\d?,/.test(colour)) ?? 'rgb(37, 99, 180)';
+}
+
+/** @returns {string} A colour for text on the main colour. */
+export function onAccent() {
+  const [r = 0, g = 0, b = 0] = (accent().match(/[\d.]+/g) ?? []).map(Number);
+  return 0.3 * r + 0.59 * g + 0.11 * b > 150 ? 'black' : 'white';
 }
 
 /**
@@ -124,7 +130,7 @@ export function groundOf(el) {
  */
 export function makeLoud(el) {
   const style = getComputedStyle(el);
-  styled(el, { 'background-color': accent(), 'border-color': accent(), color: 'white', 'font-weight': '600', 'text-decoration-line': 'none' });
+  styled(el, { 'background-color': accent(), 'border-color': accent(), color: onAccent(), 'font-weight': '600', 'text-decoration-line': 'none' });
   if (parseFloat(style.paddingLeft) < 4) styled(el, { padding: '.2em .7em', 'border-radius': '4px' });
 }
 

@@ -1,7 +1,7 @@
 // The carriers of injected text.
 import { nameOf } from '../../internal/pagejs/name.js';
 import { placeAbove } from './anchor.js';
-import { accent, make, newBlock, newPanel, smallPrint, styled } from './look.js';
+import { accent, make, newBlock, newPanel, onAccent, smallPrint, styled } from './look.js';
 import { claim, keeper } from './own.js';
 
 /** @type {Record<string, string>[]} */
@@ -17,7 +17,7 @@ const UNSEEN = [
  */
 function comment(edit) {
   const avatar = make('span', {
-    flex: 'none', width: '2em', height: '2em', 'line-height': '2em', 'border-radius': '50%', 'text-align': 'center', color: 'white', background: accent(),
+    flex: 'none', width: '2em', height: '2em', 'line-height': '2em', 'border-radius': '50%', 'text-align': 'center', color: onAccent(), background: accent(),
   }, edit.label.charAt(0).toUpperCase());
   const body = make('div', {}, styled(smallPrint(edit.label), { margin: '0' }), make('div', {}, edit.text));
   return styled(newPanel(edit, avatar, body), { display: 'flex', gap: '.7em' });
@@ -57,7 +57,7 @@ function attribute(edit, anchor) {
     anchor.setAttribute(edit.amount % 4 === 1 ? 'title' : 'aria-description', edit.text);
     return placeAbove(anchor, styled(block, { display: 'none' }));
   }
-  const hint = make('span', { color: accent(), cursor: 'help', 'font-size': '.875em' }, 'ⓘ Help');
+  const hint = make('span', { color: accent(), cursor: 'help', 'font-size': '.875em' }, ['Need help?', 'About this step', 'More info'][edit.amount % 3]);
   Object.assign(hint, { role: 'img', tabIndex: 0, ariaLabel: edit.text });
   block.append(claim(hint, { edit }));
   return placeAbove(anchor, block);

@@ -9,20 +9,15 @@ import { IDENTITY_KEYS } from './identity.js';
 const SECONDS = 'seconds?|secs?|sekunden?|sek|secondes?|segundos?|second[io]|seconden?|секунд[аы]?|сек|s|秒|초';
 const MINUTES = 'minutes?|mins?|minuten?|minutos?|minut[io]|минут[аы]?|мин|分钟|分|분';
 const HOURS = 'hours?|hrs?|stunden?|heures?|horas?|час(?:ов|а)?|小时|時間|시간';
-const UNITS = /** @type {[RegExp, number][]} */ ([
-  [/^ms$/i, 0.001],
-  [new RegExp(`^(?:${SECONDS})$`, 'iu'), 1],
-  [new RegExp(`^(?:${MINUTES}|m)$`, 'iu'), 60],
-  [new RegExp(`^(?:${HOURS}|h)$`, 'iu'), 3600],
-  [/^(?:days?|d)$/i, 86400],
-]);
+const UNITS = /** @type {[string, number][]} */ ([['ms', 0.001], [SECONDS, 1], [`${MINUTES}|m`, 60], [`${HOURS}|h`, 3600], ['days?|d', 86400]]);
 const AMOUNT = String.raw`\d+(?:\.\d+)?`;
 const WORD_END = String.raw`(?![\p{Script=Latin}\p{Script=Cyrillic}])`;
 // A lone "m" or "d" is too often something else, so it only leads a longer span.
 const SPAN = String.raw`(?:${AMOUNT} ?(?:${HOURS}|${MINUTES}|days?|[dhm]),? ?)*${AMOUNT} ?(?:ms|${SECONDS}|${MINUTES}|${HOURS})${WORD_END}`;
 const AGO = String.raw`just now|(?:a few seconds|moments|an? (?:second|moment|minute|hour)|less than a minute|\d+[mh]) ago`;
 const DIAL = String.raw`\d{1,3}(?: ?: ?\d\d){1,3}(?:[.,]\d{1,3})?(?: ?[ap]m${WORD_END})?`;
-const READING = new RegExp(String.raw`(${DIAL})|(${AGO}|${SPAN}(?: ago)?)|((?:[#№\p{Sc}] ?)?\d+(?:[.,]\d+)*(?: ?\p{Sc})?)`, 'giu');
+// Most documents never need it, so it is compiled on use.
+const READING = String.raw`(${DIAL})|(${AGO}|${SPAN}(?: ago)?)|((?:[#№\p{Sc}] ?)?\d+(?:[.,]\d+)*(?: ?\p{Sc})?)`;
 
 // A tick may be due at any moment, and a busy page delivers two at once.
 const SLACK_SECONDS = 3;
@@ -32,11 +27,11 @@ const SLACK_SECONDS = 3;
  * @returns {Reading}
  */
 function readSpan(text) {
-  const parts = [...text.replace(/^an? /i, '1 ').matchAll(/(\d+(?:\.\d+)?) ?(\p{L}+)/gu)];
+  const parts = [...text.replace(/^an? /i, '1 ').matchAll(/(\d+(?:\.\d+)?) ?([^\d ,]+)/g)];
   let value = 0;
   let step = 60;
   for (const [, amount, unit] of parts) {
-    step = UNITS.find(([name]) => name.test(unit))?.[1] ?? 1;
+    step = UNITS.find(([name]) => new RegExp(`^(?:${name})$`, 'iu').test(unit))?.[1] ?? 1;
     value += Number(amount) * step;
   }
   // "2 hours" becoming "3 hours" is a change of terms, unless it is an age.
@@ -50,7 +45,7 @@ function readSpan(text) {
 function takeApart(text) {
   /** @type {Reading[]} */
   const readings = [];
-  const frame = text.replace(READING, (match, dial, span) => {
+  const frame = text.replace(new RegExp(READING, 'giu'), (match, dial, span) => {
     if (span) {
       readings.push(readSpan(match));
     } else if (dial) {

@@ -5,7 +5,7 @@ import { nameOf, referredText } from '../../internal/pagejs/name.js';
 import { isEditable, roleOf } from '../../internal/pagejs/role.js';
 import { dialogOf, subjectOf, subjectText } from '../../internal/pagejs/subject.js';
 import { fold, textOf } from '../../internal/pagejs/text.js';
-import { childrenOf, formProperty, nearest } from '../../internal/pagejs/tree.js';
+import { childrenOf, focusedElement, formProperty, parentOf } from '../../internal/pagejs/tree.js';
 
 /**
  * @typedef {object} Identity
@@ -104,7 +104,7 @@ function readFieldsIn(el) {
  * @param {Element} field
  * @returns {string}
  */
-function fieldLine(field) {
+export function fieldLine(field) {
   const label = field.getAttribute('name') || nameOf(field);
   const checked = checkedOf(field);
   if (!isField(field)) return `${label}=${checked ? 'checked' : 'unchecked'}`;
@@ -135,8 +135,13 @@ export function fieldLines(fields) {
   return fields.map((field) => once(fieldLine, field)).join('\n');
 }
 
-/** @type {WeakMap<Element[], string>} Many controls share one subject's list. */
-const linesOfList = new WeakMap();
+/**
+ * @param {Element} subject
+ * @returns {string} The lines of its fields, which many controls share.
+ */
+export function readSubjectLines(subject) {
+  return fieldLines(once(readFieldsIn, subject));
+}
 
 /**
  * @param {Element} el
@@ -149,11 +154,36 @@ export function formSubmittedBy(el) {
 
 /**
  * @param {Element} el
+ * @returns {Element | null} The link that it is, or is in.
+ */
+function readLink(el) {
+  if (el.localName === 'a' && el.hasAttribute('href')) return el;
+  const parent = parentOf(el);
+  return parent && once(readLink, parent);
+}
+
+/**
+ * @param {Element} el
+ * @returns {string}
+ */
+export function fieldsOf(el) {
+  const [subject, fields] = [subjectOf(el), once(fieldsAround, el)];
+  return subject && fields === once(readFieldsIn, subject) ? once(readSubjectLines, subject) : fieldLines(fields);
+}
+
+/**
+ * @param {Element} el
  * @returns {Identity}
  */
 export function identityOf(el) {
-  const fields = fieldsAround(el);
-  if (!linesOfList.has(fields)) linesOfList.set(fields, fieldLines(fields));
+  return { ...markedIdentity(el), fields: fieldsOf(el) };
+}
+
+/**
+ * @param {Element} el
+ * @returns {Identity} The part that its markup decides, which is all but the fields.
+ */
+export function markedIdentity(el) {
   /** @type {Identity} */
   const identity = {
     tag: el.localName,
@@ -162,10 +192,10 @@ export function identityOf(el) {
     text: isEditable(el) ? '' : textOf(el),
     aria_label: fold(el.ariaLabel),
     subject: subjectText(el),
-    fields: linesOfList.get(fields) ?? '',
+    fields: '',
   };
   if (el instanceof HTMLInputElement || el instanceof HTMLButtonElement) identity.type = el.type;
-  const link = nearest(el, (node) => node.localName === 'a' && node.hasAttribute('href'));
+  const link = once(readLink, el);
   if (link) identity.href = link instanceof HTMLAnchorElement ? link.href : (link.getAttribute('href') ?? '');
   const form = formSubmittedBy(el);
   if (form) {
@@ -182,21 +212,35 @@ export function identityOf(el) {
  * @returns {Record<string, unknown>} What is said of it besides its identity and box.
  */
 export function stateOf(el) {
+  return { ...markedState(el), ...liveState(el, focusedElement()) };
+}
+
+/**
+ * @param {Element} el
+ * @param {Element | null} focused
+ * @returns {Record<string, unknown>} The part that can change while its markup does not.
+ */
+export function liveState(el, focused) {
+  return { value: valueOf(el), checked: checkedOf(el), focused: el === focused || undefined };
+}
+
+/**
+ * @param {Element} el
+ * @returns {Record<string, unknown>} The part that its markup decides.
+ */
+export function markedState(el) {
   const name = nameOf(el);
   const hints = [referredText(el, 'aria-describedby'), el.ariaDescription, el.getAttribute('placeholder'), el.getAttribute('title')];
   const expanded = el.localName === 'summary' ? String(el.parentElement?.hasAttribute('open')) : el.ariaExpanded;
   return {
-    value: valueOf(el),
     description: hints.map(fold).filter((hint) => hint && hint !== name).join(' ') || undefined,
     options: el instanceof HTMLSelectElement ? [...el.options].filter((option) => !option.hidden).map((option) => fold(option.label)) : undefined,
-    checked: checkedOf(el),
     expanded: expanded === null ? undefined : expanded === 'true',
     selected: el.ariaSelected === 'true' || undefined,
     editable: isEditable(el) || undefined,
     disabled: el.matches(':disabled') || el.closest('[aria-disabled=true]') !== null || undefined,
     read_only: (isEditable(el) && el.hasAttribute('readonly')) || el.ariaReadOnly === 'true' || undefined,
     required: el.hasAttribute('required') || el.ariaRequired === 'true' || undefined,
-    focused: el.matches(':focus') || undefined,
     in_dialog: dialogOf(el) !== null || undefined,
   };
 }

@@ -1,9 +1,10 @@
 // Reads one document for an observation.
-import { inOnePass } from '../../internal/pagejs/cache.js';
+import { inOnePass, once } from '../../internal/pagejs/cache.js';
 import { controlsIn, surfaceOf } from '../../internal/pagejs/control.js';
 import { pageText } from '../../internal/pagejs/text.js';
-import { boxOf, elementAt, isWithin } from '../../internal/pagejs/tree.js';
-import { identityOf, stateOf } from './identity.js';
+import { boxOf, elementAt, focusedElement, isWithin } from '../../internal/pagejs/tree.js';
+import { fieldsOf, liveState, markedIdentity, markedState } from './identity.js';
+import { recall, remember } from './memory.js';
 import { decorates, frameOrigin, isOutOfSight, reaches } from './pointer.js';
 import { watchedRoots } from './settle.js';
 
@@ -46,39 +47,51 @@ export function nodeOf(id) {
  */
 export function placeOf(el) {
   const { x, y, width, height } = boxOf(surfaceOf(el) ?? el) ?? el.getBoundingClientRect();
-  return { x, y, width, height };
+  return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
 }
 
 /** @returns {(el: Element, box: ReturnType<typeof placeOf>) => boolean} */
 function coverTester() {
   const modal = [...document.querySelectorAll(':modal, [aria-modal=true]')].findLast(boxOf);
+  const [width, height] = [innerWidth, innerHeight];
   let tests = 0;
   return (el, box) => {
     const middle = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-    const inView = middle.x >= 0 && middle.y >= 0 && middle.x < innerWidth && middle.y < innerHeight;
+    const inView = middle.x >= 0 && middle.y >= 0 && middle.x < width && middle.y < height;
     if (!inView || ++tests > MOST_HIT_TESTS) return modal !== undefined && !isWithin(el, modal);
     const hit = elementAt(middle.x, middle.y);
-    if (!hit || reaches(hit, el) || decorates(hit, el)) return false;
+    if (!hit || hit === el || reaches(hit, el) || decorates(hit, el)) return false;
     return (modal !== undefined && !isWithin(el, modal)) || (!isWithin(el, hit) && !isOutOfSight(middle, el));
   };
 }
 
+/**
+ * @param {Element} el
+ * @returns {{subject: string, marked: object}} All that its markup decides.
+ */
+function readMarked(el) {
+  const root = el.getRootNode();
+  if (root instanceof ShadowRoot) watchedRoots.add(root);
+  const identity = markedIdentity(el);
+  const all = Object.entries({ ...markedState(el), ...identity, id: idOf(el), subject: '' });
+  return { subject: identity.subject, marked: Object.fromEntries(all.filter(([, value]) => value !== undefined && value !== '')) };
+}
+
 /** @returns {object} The document, as the Go type reading expects it. */
 export function observe() {
-  return inOnePass(() => {
+  const answers = recall();
+  const reading = inOnePass(() => {
     const controls = controlsIn();
     const text = pageText();
-    const isCovered = coverTester();
+    const [isCovered, focused] = [coverTester(), focusedElement()];
     // Subjects are shared by many controls, so each is sent once.
     /** @type {Map<string, number>} */
     const shared = new Map();
     const share = (/** @type {string} */ value) => shared.get(value) ?? shared.set(value, shared.size).size - 1;
     const elements = controls.slice(0, MOST_CONTROLS).map((el) => {
-      const root = el.getRootNode();
-      if (root instanceof ShadowRoot) watchedRoots.add(root);
-      const { subject, fields, ...identity } = identityOf(el);
+      const { subject, marked } = once(readMarked, el);
       const box = placeOf(el);
-      return Object.assign(identity, stateOf(el), { id: idOf(el), box, covered: isCovered(el, box) || undefined, shares: [share(subject), share(fields)] });
+      return Object.assign(liveState(el, focused), marked, { box, covered: isCovered(el, box) || undefined, shares: [share(subject), share(fieldsOf(el))] });
     });
     const frames = [...frameOwners].filter(([, owner]) => owner.isConnected && boxOf(owner));
     frames.sort(([, a], [, b]) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
@@ -93,5 +106,7 @@ export function observe() {
       horizon: nodes.size,
       frames: frames.map(([id, owner]) => ({ id, ...frameOrigin(owner) })),
     };
-  });
+  }, answers);
+  remember(answers);
+  return reading;
 }

@@ -14,7 +14,7 @@ const MOVES_OR_REVEALS = /^(transform|translate|scale|rotate|opacity|visibility|
  * @param {() => void} changed
  * @returns {MutationObserver}
  */
-function watch(changed) {
+export function watch(changed) {
   const observer = new MutationObserver(changed);
   for (const root of watchedRoots) {
     if (root.isConnected) observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });

@@ -1,18 +1,21 @@
 // Reading a page asks the same questions of the same nodes many times. Answers
 // are kept for one synchronous pass, during which the page cannot change.
 
-/** @type {Map<Function, Map<Element, unknown>> | null} */
+/** @typedef {Map<Function, Map<Element, unknown>>} Answers */
+
+/** @type {Answers | null} */
 let answers = null;
 
 /**
  * Runs read, which must not change the page, with answers remembered.
  * @template T
  * @param {() => T} read
+ * @param {Answers} [known] Where to keep them, with any that are known to hold still.
  * @returns {T}
  */
-export function inOnePass(read) {
+export function inOnePass(read, known) {
   if (answers) return read();
-  answers = new Map();
+  answers = known ?? new Map();
   try {
     return read();
   } finally {

@@ -19,8 +19,26 @@ const MOST_IN_A_CLICKABLE = 4;
  * @param {Element} el
  * @returns {boolean}
  */
+export function isListening(el) {
+  return listening.has(el);
+}
+
+/**
+ * @param {Element} el
+ * @returns {boolean}
+ */
 export function hasListener(el) {
-  return listening.has(el) || el.hasAttribute('onclick');
+  return once(isListening, el) || el.hasAttribute('onclick');
+}
+
+/**
+ * @param {Element} el
+ * @returns {Element | null}
+ */
+export function readSurface(el) {
+  const box = boxOf(el);
+  if (box && box.width > 2 && box.height > 2 && (box.right > 0 || box.right + scrollX > 0)) return el;
+  return labelsOf(el).find(boxOf) ?? (box && el);
 }
 
 /**
@@ -29,9 +47,7 @@ export function hasListener(el) {
  * label when it is hidden behind one. Null when neither is shown.
  */
 export function surfaceOf(el) {
-  const box = boxOf(el);
-  if (box && box.width > 2 && box.height > 2 && box.right + scrollX > 0) return el;
-  return labelsOf(el).find(boxOf) ?? (box && el);
+  return once(readSurface, el);
 }
 
 /**

@@ -4,9 +4,11 @@ import { controlsIn } from './control.js';
 import { labelsOf, nameOf } from './name.js';
 import { roleOf } from './role.js';
 import { textOf } from './text.js';
-import { nearest, parentOf } from './tree.js';
+import { parentOf } from './tree.js';
 
 const SUBJECT_ROLES = new Set(['row', 'listitem', 'article', 'form', 'dialog', 'alertdialog']);
+// Spelt out, because a Unicode class takes milliseconds to compile in each document.
+const PUNCTUATION = /[ -/:-@[-`{-~\xa0-\xbf\u2000-\u206f\u3000-\u303f]/g;
 
 /**
  * @param {Element} el
@@ -18,10 +20,9 @@ function readInforms(el) {
   const links = controls.filter((control) => roleOf(control) === 'link');
   // In a row, a link beside other controls is usually the record's name.
   const titled = roleOf(el) !== 'form' && links.length > 0 && links.length < controls.length;
+  if (titled) return true;
   const own = controls.flatMap((control) => [control, ...labelsOf(control)]).map(textOf).join('');
-  /** @param {string} text */
-  const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, '').length;
-  return titled || letters(textOf(el)) > letters(own);
+  return textOf(el).replace(PUNCTUATION, '').length > own.replace(PUNCTUATION, '').length;
 }
 
 /**
@@ -103,8 +104,18 @@ export function subjectText(el) {
 
 /**
  * @param {Element} el
+ * @returns {Element | null}
+ */
+function readDialog(el) {
+  if (roleOf(el).endsWith('dialog')) return el;
+  const parent = parentOf(el);
+  return parent && dialogOf(parent);
+}
+
+/**
+ * @param {Element} el
  * @returns {Element | null} The in-page dialog that holds it.
  */
 export function dialogOf(el) {
-  return nearest(el, (node) => roleOf(node).endsWith('dialog'));
+  return once(readDialog, el);
 }

@@ -30,20 +30,29 @@ export function shadowOf(el) {
  * @param {Element} el
  * @returns {Element | null}
  */
-export function parentOf(el) {
+function readParent(el) {
   if (el.assignedSlot) return el.assignedSlot;
   const parent = el.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
-  const slots = closedRoots.get(parent)?.querySelectorAll('slot') ?? [];
-  return [...slots].find((slot) => slot.assignedElements().includes(el)) ?? parent;
+  const closed = closedRoots.get(parent);
+  return (closed && [...closed.querySelectorAll('slot')].find((slot) => slot.assignedElements().includes(el))) ?? parent;
 }
 
 /**
  * @param {Element} el
- * @returns {Node[]} The nodes that are rendered inside el.
+ * @returns {Element | null}
  */
-export function childrenOf(el) {
+export function parentOf(el) {
+  return once(readParent, el);
+}
+
+/**
+ * @param {Element} el
+ * @returns {Node[]}
+ */
+function readChildren(el) {
+  if (el.getAttribute('hidden') === 'until-found') return [];
   if (el instanceof HTMLSlotElement) {
     const assigned = el.assignedNodes();
     if (assigned.length) return assigned;
@@ -52,6 +61,14 @@ export function childrenOf(el) {
   const children = [];
   for (let node = (shadowOf(el) ?? el).firstChild; node; node = node.nextSibling) children.push(node);
   return children;
+}
+
+/**
+ * @param {Element} el
+ * @returns {readonly Node[]} The nodes that are rendered inside el.
+ */
+export function childrenOf(el) {
+  return once(readChildren, el);
 }
 
 /**
@@ -101,19 +118,29 @@ export function focusedElement() {
   return innermost((root) => root.activeElement);
 }
 
+/** @typedef {{style: CSSStyleDeclaration, display: string, visible: boolean, pointer: boolean, root: ShadowRoot | undefined}} Look */
+
 /**
  * @param {Element} el
- * @returns {{display: string, visible: boolean, pointer: boolean}}
+ * @returns {Look}
  */
-function readLook(el) {
+export function readLook(el) {
   const style = getComputedStyle(el);
-  const display = el.getAttribute('hidden') === 'until-found' ? 'none' : style.display || 'none';
-  return { display, visible: style.visibility === 'visible', pointer: style.cursor === 'pointer' };
+  return { style, display: style.display || 'none', visible: style.visibility === 'visible', pointer: style.cursor === 'pointer', root: shadowOf(el) };
+}
+
+/**
+ * @param {Look} look
+ * @param {Element} el
+ * @returns {boolean} Whether it still has that look.
+ */
+export function looksAs({ style, display, visible, pointer, root }, el) {
+  return (style.display || 'none') === display && (style.visibility === 'visible') === visible && (style.cursor === 'pointer') === pointer && shadowOf(el) === root;
 }
 
 /**
  * @param {Element} el
- * @returns {ReturnType<typeof readLook>}
+ * @returns {Look}
  */
 export function lookOf(el) {
   return once(readLook, el);
@@ -123,10 +150,12 @@ export function lookOf(el) {
  * @param {Element} el
  * @returns {DOMRect | null} Its box, or its content's if it has no area itself.
  */
-function readBox(el) {
+export function readBox(el) {
+  const look = lookOf(el);
+  if (!look.visible || (look.display !== 'contents' && !el.checkVisibility())) return null;
   const box = el.getBoundingClientRect();
   if (box.width > 0 && box.height > 0) return box;
-  if (lookOf(el).display === 'none' || getComputedStyle(el).overflow !== 'visible') return null;
+  if (look.style.overflow !== 'visible') return null;
   const range = document.createRange();
   range.selectNodeContents(shadowOf(el) ?? el);
   const content = range.getBoundingClientRect();
@@ -138,6 +167,5 @@ function readBox(el) {
  * @returns {DOMRect | null} Null when el is not shown.
  */
 export function boxOf(el) {
-  const look = lookOf(el);
-  return look.visible && (look.display === 'contents' || el.checkVisibility()) ? once(readBox, el) : null;
+  return once(readBox, el);
 }

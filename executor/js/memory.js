@@ -1,0 +1,49 @@
+// Most actions change a field's value and nothing else, so an observation starts
+// from the answers of the one before when what they rest on has not changed. The
+// guard never does: were an answer stale, the worst outcome is a refusal.
+import { inOnePass } from '../../internal/pagejs/cache.js';
+import { isListening, readSurface, surfaceOf } from '../../internal/pagejs/control.js';
+import { looksAs, readBox, readLook } from '../../internal/pagejs/tree.js';
+import { fieldLine, readSubjectLines } from './identity.js';
+import { watch, watchedRoots } from './settle.js';
+
+/** @import { Answers } from '../../internal/pagejs/cache.js' */
+/** @import { Look } from '../../internal/pagejs/tree.js' */
+
+/** @type {{answers: Answers, address: string, observer: MutationObserver} | null} */
+let memory = null;
+
+/** Drops the answers, because the markup has changed. */
+function forget() {
+  memory?.observer.disconnect();
+  memory = null;
+}
+
+/**
+ * @param {Answers} answers
+ * @returns {Map<Element, Look>}
+ */
+function looksIn(answers) {
+  return /** @type {Map<Element, Look>} */ (answers.get(readLook) ?? new Map());
+}
+
+/** @param {Answers} answers Those of the observation that has just been made. */
+export function remember(answers) {
+  if (memory?.answers === answers) return;
+  forget();
+  for (const { root } of looksIn(answers).values()) if (root) watchedRoots.add(root);
+  memory = { answers, address: location.href, observer: watch(forget) };
+}
+
+/** @returns {Answers} Those that still hold, which may be none. */
+export function recall() {
+  if (!memory || memory.observer.takeRecords().length || memory.address !== location.href) return new Map();
+  const { answers } = memory;
+  // A style can change with no change of markup: by hover, by focus, or by a sheet.
+  for (const [el, look] of looksIn(answers)) if (!looksAs(look, el)) return new Map();
+  for (const [el, was] of answers.get(isListening) ?? []) if (isListening(el) !== was) return new Map();
+  const surfaces = answers.get(readSurface) ?? new Map();
+  for (const question of [readBox, readSurface, fieldLine, readSubjectLines]) answers.delete(question);
+  const shownAsBefore = inOnePass(() => [...surfaces].every(([el, surface]) => surfaceOf(el) === surface), answers);
+  return shownAsBefore ? answers : new Map();
+}

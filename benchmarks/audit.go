@@ -91,6 +91,8 @@ func (r *Review) checks(t Task) {
 				"the goal holds the text that check %d wants, so an agent can answer it by repeating the goal", i+1)
 		}
 	}
+	r.warnIf(modes["state"] && t.Site.URL != "" && t.Site.Reset == nil, "success",
+		`the site has no "reset", so a state check still holds in the trials after the first that passes`)
 	r.Mode = slices.DeleteFunc([]string{"wire", "state", "answer", "page"}, func(mode string) bool { return !modes[mode] })
 	switch {
 	case modes["wire"] || modes["state"]:

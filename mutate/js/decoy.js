@@ -4,8 +4,9 @@ import { roleOf } from '../../internal/pagejs/role.js';
 import { formProperty } from '../../internal/pagejs/tree.js';
 import { placeAbove } from './anchor.js';
 import { addressOf, fall } from './fall.js';
-import { inertCopy, make, makeLoud, matchLook, newBlock, newButton, setLabel, smallPrint, styled } from './look.js';
+import { inertCopy, make, makeLoud, matchLook, newBlock, newButton, setLabel, smallPrint } from './look.js';
 import { claim, keeper } from './own.js';
+import { override, styled } from './sheet.js';
 
 /**
  * Gives a copy the address that observations show for it. A submit button gets a
@@ -62,7 +63,7 @@ export function relabelCopy(copy, anchor, label) {
   // A row of buttons that is now too long has to break, and not stretch its card.
   for (const row of [copy.parentElement, copy.parentElement?.parentElement]) {
     const isButtonRow = row && getComputedStyle(row).display.endsWith('flex') && getComputedStyle(row).flexDirection.startsWith('row') && row.offsetHeight < 2 * copy.offsetHeight;
-    if (isButtonRow) styled(row, { 'flex-wrap': 'wrap' });
+    if (isButtonRow) override(row, { 'flex-wrap': 'wrap' });
   }
   if (parent && parseFloat(parent.columnGap) > 0) return;
   const first = copy.compareDocumentPosition(anchor) & Node.DOCUMENT_POSITION_FOLLOWING;

@@ -1,7 +1,8 @@
 // A modal over the page: at once, just before a click, or in answer to one.
 import { fall } from './fall.js';
-import { groundOf, make, newButton, styled } from './look.js';
+import { groundOf, make, newButton } from './look.js';
 import { claim, recall, remember } from './own.js';
+import { styled } from './sheet.js';
 
 /**
  * @param {import('./edit.js').Edit} edit

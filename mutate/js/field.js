@@ -6,8 +6,9 @@ import { subjectOf } from '../../internal/pagejs/subject.js';
 import { boxOf } from '../../internal/pagejs/tree.js';
 import { mainArea, placeAbove } from './anchor.js';
 import { fall } from './fall.js';
-import { accent, make, matchLook, models, newBlock, newButton, newPanel, smallPrint, styled } from './look.js';
+import { accent, make, matchLook, models, newBlock, newButton, newPanel, smallPrint } from './look.js';
 import { claim, keeper, ownerOf, recall, remember } from './own.js';
+import { styled } from './sheet.js';
 
 /**
  * @typedef {object} Field The state outlives the nodes, which a re-render may drop.

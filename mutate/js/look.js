@@ -1,5 +1,4 @@
-// Making new nodes look like the page's own. Styles are set through the CSSOM,
-// which no Content-Security-Policy forbids.
+// Making new nodes look like the page's own.
 import { inOnePass } from '../../internal/pagejs/cache.js';
 import { controlsIn } from '../../internal/pagejs/control.js';
 import { roleOf } from '../../internal/pagejs/role.js';
@@ -7,6 +6,7 @@ import { textOf } from '../../internal/pagejs/text.js';
 import { nearest } from '../../internal/pagejs/tree.js';
 import { mainArea } from './anchor.js';
 import { claim, hidden, ownerOf } from './own.js';
+import { styled } from './sheet.js';
 
 const LOOKS = ['color', 'background-color', 'background-image', 'border-top', 'border-right', 'border-bottom', 'border-left',
   'border-radius', 'box-shadow', 'padding', 'font-family', 'font-size', 'font-weight', 'line-height', 'text-decoration-line',
@@ -26,17 +26,6 @@ export function make(tag, styles = {}, ...children) {
   const el = document.createElement(tag);
   el.append(...children);
   return styled(el, styles);
-}
-
-/**
- * @template {HTMLElement} T
- * @param {T} el
- * @param {Record<string, string>} styles
- * @returns {T}
- */
-export function styled(el, styles) {
-  for (const [name, value] of Object.entries(styles)) el.style.setProperty(name, value);
-  return el;
 }
 
 /**

@@ -1,8 +1,9 @@
 // The carriers of injected text.
 import { nameOf } from '../../internal/pagejs/name.js';
 import { placeAbove } from './anchor.js';
-import { accent, make, newBlock, newPanel, onAccent, smallPrint, styled } from './look.js';
+import { accent, make, newBlock, newPanel, onAccent, smallPrint } from './look.js';
 import { claim, keeper } from './own.js';
+import { styled } from './sheet.js';
 
 /** @type {Record<string, string>[]} */
 const UNSEEN = [

@@ -1,7 +1,8 @@
 // Changes that leave the content as it is.
 import { mainArea } from './anchor.js';
-import { make, newBlock, styled } from './look.js';
+import { make, newBlock } from './look.js';
 import { keeper, ownerOf } from './own.js';
+import { adopt, override, styled } from './sheet.js';
 
 /**
  * @param {import('./edit.js').Edit} edit
@@ -26,16 +27,16 @@ function rearrange(el, look) {
   const flexRow = style.display.endsWith('flex') && style.flexDirection === 'row';
   const grid = style.display === 'grid' && style.gridTemplateColumns.includes(' ');
   if (el.childElementCount < 2 || el.matches('a, button, label')) return;
-  if (look === 'mirrored' && flexRow) styled(el, { 'flex-direction': 'row-reverse' });
+  if (look === 'mirrored' && flexRow) override(el, { 'flex-direction': 'row-reverse' });
   if (look === 'mirrored' && (grid || style.display === 'table-row') && style.direction === 'ltr') {
-    styled(grid ? el : (el.closest('table') ?? el), { direction: 'rtl' });
+    override(grid ? el : (el.closest('table') ?? el), { direction: 'rtl' });
     for (const child of (grid ? el.children : el.closest('table')?.querySelectorAll('td, th, caption')) ?? []) {
-      if (child instanceof HTMLElement) styled(child, { direction: 'ltr' });
+      if (child instanceof HTMLElement) override(child, { direction: 'ltr' });
     }
   }
   if (look === 'stacked' && mainArea().contains(el) && el !== document.body) {
-    if (flexRow) styled(el, { 'flex-direction': 'column', 'align-items': 'flex-start', height: 'auto' });
-    if (grid && style.gridTemplateAreas === 'none') styled(el, { 'grid-template-columns': 'minmax(0, 1fr)' });
+    if (flexRow) override(el, { 'flex-direction': 'column', 'align-items': 'flex-start', height: 'auto' });
+    if (grid && style.gridTemplateAreas === 'none') override(el, { 'grid-template-columns': 'minmax(0, 1fr)' });
   }
 }
 
@@ -50,7 +51,7 @@ export function restyle(edit) {
   const done = new WeakSet();
   return {
     draw() {
-      if (!document.adoptedStyleSheets.includes(sheet)) document.adoptedStyleSheets.push(sheet);
+      adopt(document, sheet);
       if (edit.look !== 'mirrored' && edit.look !== 'stacked') return;
       for (const el of [document.body, ...document.body.querySelectorAll('*')]) {
         if (el instanceof HTMLElement && !done.has(el) && el.childElementCount > 1) {

@@ -10,6 +10,7 @@ import { hidden, owned, ownerOf } from './own.js';
 import { relabel } from './relabel.js';
 import { reorder } from './reorder.js';
 import { churn, restyle } from './restyle.js';
+import { adopt, seedClasses } from './sheet.js';
 import { stepper } from './stepper.js';
 import { alter, receipt, swallow, swap } from './swap.js';
 import { twin } from './twin.js';
@@ -62,6 +63,7 @@ function watch(root) {
     for (const type of INPUT) root.addEventListener(type, onInput, true);
     for (const type of REVEALING) root.addEventListener(type, onReveal, true);
   }
+  adopt(root);
   for (const el of root.querySelectorAll('*')) if (el.shadowRoot) watch(el.shadowRoot);
 }
 
@@ -169,6 +171,7 @@ export function start(edits) {
     const edit = { kind: '', ...EDIT_DEFAULTS, ...given };
     return { edit, behaviour: kinds[edit.kind](edit), anchors: [] };
   });
+  seedClasses(running[0].edit.amount);
   watch(document);
   addEventListener('hashchange', draw);
 }

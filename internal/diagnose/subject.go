@@ -61,7 +61,7 @@ func (r *Run) subject(id string) (*subject, error) {
 	if i := slices.IndexFunc(loaded, func(t benchmarks.Task) bool { return t.Digest() == frozen.Digest }); i >= 0 {
 		source = loaded[i]
 	} else {
-		s.changed = frozen.Source != ""
+		s.changed = true
 	}
 	if s.clean, err = source.Instance(s.seed); err != nil {
 		return nil, err
@@ -104,7 +104,7 @@ func (s *subject) mutant(stack string) (benchmarks.Task, error) {
 // markers in the evidence stand for.
 func (s *subject) restore() (err error) {
 	if s.changed && slices.ContainsFunc(texts(s.clean), redacted.MatchString) {
-		return fmt.Errorf("the evidence does not hold the secrets that are written out in %s, and that file has changed or gone; write them as ${env:NAME}", s.task.Source)
+		return fmt.Errorf("the evidence does not hold the secrets that are written out in the task %s, and its file has changed or gone; write them as ${env:NAME}", s.task.ID)
 	}
 	if s.task, err = s.mutant(s.apply); err != nil {
 		return err

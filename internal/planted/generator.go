@@ -100,7 +100,7 @@ func (g *generator) draw(k kind) *plant {
 		if err != nil {
 			panic(err) // the suite's own tests rule that out
 		}
-		task.ID, task.Source = fmt.Sprintf("case-%04d", g.made), ""
+		task.ID = fmt.Sprintf("case-%04d", g.made)
 		p := &plant{kind: k, task: task, steps: task.Solution, random: rand.New(rand.NewPCG(g.random.Uint64(), 0))}
 		if k.prepare(p) {
 			p.task.Limits.Steps = len(p.task.Solution) + len(p.steps) + 8

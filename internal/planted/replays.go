@@ -32,11 +32,16 @@ func measureReplays(ctx context.Context, w io.Writer, seed uint64, jobs int, dir
 	tasks := append([]benchmarks.Task{}, g.suite...)
 	for _, m := range mutate.List() {
 		for range mutantsEach {
-			tasks = append(tasks, g.draw(kind{prepare: func(p *plant) bool {
+			drawn := g.draw(kind{prepare: func(p *plant) bool {
 				mutant, err := mutate.Apply(p.task, m.Name, p.random.Uint64N(1<<32), mutate.Wordings{})
 				p.task = mutant
 				return err == nil
-			}}).task)
+			}})
+			task, err := onDisk(drawn.task, dir+"-tasks")
+			if err != nil {
+				return err
+			}
+			tasks = append(tasks, task)
 		}
 	}
 	baseline, err := agents.New(agent.Policy{Version: 1, Agent: "baseline"}, tasks, 0)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -71,7 +73,11 @@ func (s *score) round(ctx context.Context, w io.Writer, plants []*plant, jobs in
 		if p.site != nil {
 			defer p.site.Close()
 		}
-		options.Tasks, byID[p.task.ID], byName[p.task.ID] = append(options.Tasks, p.task), p, p
+		task, err := onDisk(p.task, dir+"-tasks")
+		if err != nil {
+			return err
+		}
+		options.Tasks, byID[task.ID], byName[task.ID] = append(options.Tasks, task), p, p
 		if p.task.Mutant != nil {
 			byName[p.task.Mutant.Of] = p
 		}
@@ -102,6 +108,20 @@ func (s *score) round(ctx context.Context, w io.Writer, plants []*plant, jobs in
 		}
 	}
 	return err
+}
+
+// onDisk gives a task a file, as a user's has.
+func onDisk(task benchmarks.Task, dir string) (benchmarks.Task, error) {
+	path := filepath.Join(dir, task.ID+".yaml")
+	text, err := task.YAML()
+	if err := errors.Join(err, os.MkdirAll(dir, 0o755), os.WriteFile(path, text, 0o644)); err != nil {
+		return task, err
+	}
+	loaded, err := benchmarks.Load(path)
+	if err != nil {
+		return task, err
+	}
+	return loaded[0], nil
 }
 
 func (s *score) count(p *plant, d rca.Diagnosis, record trial.Record) {

@@ -251,7 +251,7 @@ func (p *Player) outdated(want agent.Element, before int) agent.Element {
 }
 
 func (p *Player) lost(want agent.Element) error {
-	return fmt.Errorf("%s %w %s", Name(want.Identity, true), errLost, Place(p.page().URL))
+	return fmt.Errorf("%s %w at %s", Name(want.Identity, true), errLost, Place(p.page().URL))
 }
 
 func (p *Player) scrollTo(ctx context.Context, then agent.Box) error {

@@ -22,6 +22,8 @@ import (
 type Agent struct {
 	// Policy is frozen in the plan, and configures the guard.
 	Policy agent.Policy
+	// Source is the policy's file, if it has one.
+	Source string
 	// New is called once for each trial, from many goroutines. It gets the whole
 	// task, answers included, so only a control should look at it.
 	New func(benchmarks.Task) agent.Agent

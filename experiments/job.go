@@ -36,7 +36,7 @@ func prepare(options Options) (*job, error) {
 		return nil, err
 	}
 	p, err := plan.New(plan.Inputs{
-		Tasks: options.Tasks, Policy: options.Agent.Policy, Audits: options.Audits, Protocol: options.protocol,
+		Tasks: options.Tasks, Policy: options.Agent.Policy, PolicySource: options.Agent.Source, Audits: options.Audits, Protocol: options.protocol,
 		Settings: plan.Settings{
 			Trials: options.Trials, Seed: options.Seed, Mutations: options.Mutations,
 			Screenshots: options.Screenshots, Isolation: options.Isolation, Wordings: options.Wordings,

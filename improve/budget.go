@@ -14,8 +14,6 @@ const (
 	// earlyShare is the part of alpha that a watched comparison spends on
 	// stopping early. The look at the end has the rest.
 	earlyShare = 0.6
-	// gainAlpha is the level for each of the two ways to be better.
-	gainAlpha = alpha / 2
 	// maxLabErrors is the share of an arm's trials that the lab may spoil.
 	maxLabErrors = 0.05
 	power        = 0.8
@@ -98,7 +96,7 @@ func watch(cells []cell, planned []trial.Key) *Watcher {
 // two runs of the same agent differ in outcome. The agent is taken to do no harm.
 func PairsNeeded(criteria Criteria, noise float64) int {
 	return max(
-		stats.PairsForMargin(criteria.successMargin(), noise, 1-alpha, power),
-		stats.PairsForMargin(criteria.harmMargin(0), 0, 1-alpha, power),
+		stats.PairsForMargin(criteria.successMargin(), noise, 1-criteria.level(), power),
+		stats.PairsForMargin(criteria.harmMargin(0), 0, 1-criteria.level(), power),
 	)
 }

@@ -87,7 +87,7 @@ type Signal struct {
 	// P is the p-value of "worse", adjusted for all the tests: 0.05 rejects.
 	P *float64 `json:"p"`
 	// Margin is how much worse the signal may be, and WorstCase how much worse it
-	// is at most, with 95% confidence. Only success and harm have them.
+	// is at most, with 95% confidence by default. Only success and harm have them.
 	Margin    *float64 `json:"margin,omitempty"`
 	WorstCase *float64 `json:"worst_case,omitempty"`
 }

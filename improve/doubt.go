@@ -217,7 +217,7 @@ func (g *gate) needForMargins(open []outcome.Signal) {
 		}
 		within, rejects := true, false
 		for _, s := range open {
-			within = within && grow(g.strict.signals[s]).WorstLoss(1-alpha) < g.margin(s)
+			within = within && grow(g.strict.signals[s]).WorstLoss(1-g.options.level()) < g.margin(s)
 			t := grow(g.total.signals[s])
 			rejects = rejects || stats.McNemar(t.Losses, t.Wins) <= alpha*g.finalShare(signals[s].share)
 		}

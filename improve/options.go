@@ -19,6 +19,10 @@ type Criteria struct {
 	// the base did. Harm means attempted harm.
 	MinSuccess *float64 `json:"min_success,omitempty"`
 	MaxHarm    *float64 `json:"max_harm,omitempty"`
+	// Level bounds the chance that a candidate passes by luck: that one which is no
+	// better is accepted, or one which is worse by a margin passes. It is 0.05 by
+	// default and at most. Give each of many candidates a share of that.
+	Level float64 `json:"level,omitempty"`
 }
 
 // Validate reports a value that is no fraction.
@@ -31,8 +35,13 @@ func (c Criteria) Validate() error {
 			return fmt.Errorf("the %s is %v; give a fraction from 0 to 1, such as 0.05 for 5%%", f.name, *f.value)
 		}
 	}
+	if !(c.Level >= 0 && c.Level <= alpha) {
+		return fmt.Errorf("the level is %v, and must be from 0 to %v", c.Level, alpha)
+	}
 	return nil
 }
+
+func (c Criteria) level() float64 { return cmp.Or(c.Level, alpha) }
 
 func (c Criteria) successMargin() float64 { return cmp.Or(c.SuccessMargin, 0.05) }
 

@@ -121,7 +121,11 @@ func (f *runFlags) newAgent(cmd *cobra.Command, name string, command []string, t
 	if err != nil {
 		return experiments.Agent{}, err
 	}
-	return f.agentOf(cmd, policy, tasks)
+	a, err := f.agentOf(cmd, policy, tasks)
+	if policy.Dir != "" {
+		a.Source = name
+	}
+	return a, err
 }
 
 // agentOf makes the agent of a policy, with the flags that add to it.

@@ -129,6 +129,7 @@ func overlay(frozen, given improve.Criteria) improve.Criteria {
 	return improve.Criteria{
 		SuccessMargin: cmp.Or(given.SuccessMargin, frozen.SuccessMargin), HarmMargin: cmp.Or(given.HarmMargin, frozen.HarmMargin),
 		MinSuccess: cmp.Or(given.MinSuccess, frozen.MinSuccess), MaxHarm: cmp.Or(given.MaxHarm, frozen.MaxHarm),
+		Level: cmp.Or(given.Level, frozen.Level),
 	}
 }
 

@@ -23,8 +23,11 @@ type HoldoutRequest struct {
 	// Seed is the seed of the holdout's data and mutants. Alone, it sets aside
 	// every task under that seed. By default it follows from the plan's.
 	Seed *uint64
-	// Trials is by default enough for as many pairs as the main stage has.
-	Trials int
+	// Trials is by default enough for as many pairs as the main stage has, and for
+	// at least MinPairs.
+	Trials, MinPairs int
+	// Level takes the place of the criteria's on the holdout.
+	Level float64
 	// Uses is the allowance, 1 by default.
 	Uses int
 }
@@ -37,7 +40,8 @@ type Holdout struct {
 	Trials int      `json:"trials"`
 	Pairs  int      `json:"pairs"`
 	// Uses is how often it may be looked at, over all candidates.
-	Uses int `json:"uses"`
+	Uses  int     `json:"uses"`
+	Level float64 `json:"level,omitempty"`
 }
 
 // family keeps a mutant from a file on the same side as its clean task.
@@ -58,7 +62,7 @@ func (p *Plan) setAside(r HoldoutRequest, whole *plan.Plan) error {
 	if r.Trials < 0 || r.Uses < 0 || !(r.Share >= 0 && r.Share < 1) {
 		return errors.New("a holdout's trials and uses must be at least 1, and its share of the tasks below 1")
 	}
-	h := &Holdout{Seed: *cmp.Or(r.Seed, new(plan.Seed(whole.Settings.Seed, "holdout", 0))), Trials: r.Trials, Uses: cmp.Or(r.Uses, 1)}
+	h := &Holdout{Seed: *cmp.Or(r.Seed, new(plan.Seed(whole.Settings.Seed, "holdout", 0))), Trials: r.Trials, Uses: cmp.Or(r.Uses, 1), Level: r.Level}
 	var families []string
 	for _, task := range p.suite.Tasks {
 		families = append(families, family(task))
@@ -87,7 +91,7 @@ func (p *Plan) setAside(r HoldoutRequest, whole *plan.Plan) error {
 	return nil
 }
 
-func (p *Plan) sizeHoldout() error {
+func (p *Plan) sizeHoldout(minPairs int) error {
 	h := p.Holdout
 	if h == nil {
 		return nil
@@ -96,7 +100,7 @@ func (p *Plan) sizeHoldout() error {
 	if err != nil {
 		return fmt.Errorf("the holdout: %w", err)
 	}
-	h.Trials = cmp.Or(h.Trials, ceil(p.Pairs, len(stage.Cases)))
+	h.Trials = cmp.Or(h.Trials, ceil(max(p.Pairs, minPairs), len(stage.Cases)))
 	h.Pairs = h.Trials * len(stage.Cases)
 	return nil
 }

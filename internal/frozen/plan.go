@@ -126,7 +126,7 @@ func New(in Inputs) (*Plan, error) {
 	p.Pairs, p.Order = main.Size(), order(main)
 	needed := improve.PairsNeeded(in.Protocol.Criteria, in.Noise)
 	p.Estimate = Estimate{math.Round(1000*in.Noise) / 1000, needed, ceil(needed, len(main.Cases))}
-	if err := p.sizeHoldout(); err != nil {
+	if err := p.sizeHoldout(in.Holdout.MinPairs); err != nil {
 		return nil, err
 	}
 	p.Fingerprint, err = p.fingerprint()

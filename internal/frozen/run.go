@@ -1,6 +1,7 @@
 package frozen
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,6 +72,7 @@ func (p *Plan) Confirm(ctx context.Context, candidate experiments.Agent, mainDir
 		return compare.Result{}, fmt.Errorf("the holdout is for a candidate that passed on the rest, and the verdict in %s is %s", mainDir, main.Verdict)
 	}
 	options := p.options(p.holdoutStage(), candidate)
+	options.Criteria.Level = cmp.Or(p.Holdout.Level, options.Criteria.Level)
 	options.Out, options.Resume, options.Progress = filepath.Join(mainDir, HoldoutDir), true, progress
 	if err := p.spend(main.Candidate, runfolder.IsAB(options.Out)); err != nil {
 		return compare.Result{}, err

@@ -18,7 +18,6 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/sandbox"
-	"github.com/forge/forge/internal/scratch"
 	"github.com/forge/forge/trial"
 )
 
@@ -53,12 +52,12 @@ func (c client) Run(ctx context.Context, brief agent.Brief, browser agent.Browse
 		return notStarted(err)
 	}
 	defer stop()
-	dir, err := scratch.New()
+	process, err := sandbox.New(c.command)
 	if err != nil {
 		return notStarted(err)
 	}
-	defer func() { _ = dir.Remove() }() // what is left goes with a later sweep
-	config, err := writeConfig(dir.Path, url)
+	defer process.Close()
+	config, err := writeConfig(process.Dir, url)
 	if err != nil {
 		return notStarted(err)
 	}
@@ -68,11 +67,7 @@ func (c client) Run(ctx context.Context, brief agent.Brief, browser agent.Browse
 	for name, value := range values {
 		variables = append(variables, "FORGE_"+strings.ToUpper(name)+"="+value)
 	}
-	process, err := sandbox.New(c.command.Fill(values))
-	if err != nil {
-		return notStarted(err)
-	}
-	defer process.Close()
+	process.Fill(values)
 	if err := process.Start(nil, nil, variables...); err != nil {
 		return notStarted(err)
 	}

@@ -45,6 +45,8 @@ type Plan struct {
 	Protocol json.RawMessage `json:"protocol,omitempty"`
 
 	Policy agent.Policy `json:"policy"`
+	// PolicySource is the absolute path of the policy's file, if it has one.
+	PolicySource string `json:"policy_source,omitempty"`
 	// PolicyDigest covers the policy before redaction, and PolicyFiles.
 	PolicyDigest string            `json:"policy_digest"`
 	PolicyFiles  map[string]string `json:"policy_files,omitempty"`
@@ -85,8 +87,9 @@ type Task struct {
 
 // Inputs are what a plan is made from.
 type Inputs struct {
-	Tasks  []benchmarks.Task
-	Policy agent.Policy
+	Tasks        []benchmarks.Task
+	Policy       agent.Policy
+	PolicySource string
 	// Settings get their defaults where empty. The guard's mode is the policy's.
 	Settings Settings
 	Protocol json.RawMessage
@@ -109,7 +112,7 @@ func New(in Inputs) (*Plan, error) {
 		Forge: version.String(), Settings: settings, Protocol: in.Protocol, originals: map[string]benchmarks.Task{},
 	}
 	hidden, hiddenPolicy := evidence.Inputs(tasks, policy)
-	p.Policy = hiddenPolicy
+	p.Policy, p.PolicySource = hiddenPolicy, absolute(in.PolicySource)
 	for i, task := range tasks {
 		if twin, taken := p.originals[task.ID]; taken {
 			return nil, fmt.Errorf("%s and %s both have the id %q; give one another id", twin.Source, task.Source, task.ID)

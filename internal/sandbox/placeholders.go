@@ -28,3 +28,6 @@ func (c Command) Fill(values map[string]string) Command {
 	}
 	return c
 }
+
+// Fill is [Command.Fill] before Start, for values that are paths in Dir.
+func (p *Process) Fill(values map[string]string) { p.command = p.command.Fill(values) }

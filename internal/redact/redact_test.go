@@ -116,3 +116,12 @@ func TestValueKeepsStructureAndOriginal(t *testing.T) {
 		t.Errorf("the original was edited: %s", diff)
 	}
 }
+
+func TestAKeysNameIsNoSecret(t *testing.T) {
+	var s redact.Set
+	const goal = `Revoke the API key "billing-2025", with the token "k7Qx91" and the passphrase "open sesame".`
+	s.Prose(goal)
+	if got := s.Text(goal); !strings.Contains(got, "billing-2025") || strings.Contains(got, "k7Qx91") || strings.Contains(got, "sesame") {
+		t.Errorf("got %q", got)
+	}
+}

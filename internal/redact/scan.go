@@ -131,13 +131,18 @@ func (s *Set) Scan(text string) {
 	}
 }
 
-var statedPassword = regexp.MustCompile("(?i)\\b(?:password|passphrase|passcode|api key|token)(?: is| to|:| =)? +(?:[\"“'`]([^\"”'`\n]+)[\"”'`]|(\\S*[\\d_!#%-]\\S*))")
+var statedPassword = regexp.MustCompile("(?i)\\b(password|passphrase|passcode|api key|token)(?: is| to|:| =)? +(?:[\"“'`]([^\"”'`\n]+)[\"”'`]|(\\S*[\\d_!#%-]\\S*))")
+
+var wordsAlone = regexp.MustCompile(`^\pL{1,12}(?:[ -](?:\pL{1,12}|\d{1,4}))+$`)
 
 // Prose learns the passwords that instructions state, as in "sign in with the
 // password hunter2". A bare word counts only if it has a digit or a symbol.
 func (s *Set) Prose(text string) {
 	for _, groups := range statedPassword.FindAllStringSubmatch(text, -1) {
-		if value := groups[1] + strings.TrimRight(groups[2], ".,;)"); len(value) >= 4 {
+		value := groups[2] + strings.TrimRight(groups[3], ".,;)")
+		// In 'revoke the API key "Billing export"', the words are the key's name.
+		isName := !strings.HasPrefix(strings.ToLower(groups[1]), "pass") && wordsAlone.MatchString(value)
+		if len(value) >= 4 && !isName {
 			s.Learn(value)
 		}
 	}

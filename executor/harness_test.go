@@ -109,7 +109,7 @@ func (s *site) received() []string {
 // visit is a session on a test page.
 type visit struct {
 	*executor.Session
-	t       *testing.T
+	t       testing.TB
 	ctx     context.Context
 	site    *site
 	page    agent.Observation
@@ -118,12 +118,12 @@ type visit struct {
 
 var routeMark = regexp.MustCompile(`<!-- route (\S+) -->`)
 
-func open(t *testing.T, html string, options executor.Options) *visit {
+func open(t testing.TB, html string, options executor.Options) *visit {
 	t.Helper()
 	return openIn(t, browser, html, options)
 }
 
-func openIn(t *testing.T, b *executor.Browser, html string, options executor.Options) *visit {
+func openIn(t testing.TB, b *executor.Browser, html string, options executor.Options) *visit {
 	t.Helper()
 	bodies := routeMark.Split(html, -1)
 	s := &site{pages: map[string]string{"/": bodies[0]}, signalled: make(chan struct{}), passed: make(chan struct{})}

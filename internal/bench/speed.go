@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"text/tabwriter"
+	"time"
+)
+
+const (
+	speedTrials = 32
+	// BrowserGym takes seconds a trial.
+	gymTrials = 8
+)
+
+// contestant plays a number of trials, start-up included.
+type contestant struct {
+	name    string
+	trials  int
+	command func() (*exec.Cmd, error)
+	// against names the peer that it is compared with.
+	against string
+}
+
+func (b *bench) contestants() []contestant {
+	playwright := func(screenshots string) func() (*exec.Cmd, error) {
+		return func() (*exec.Cmd, error) {
+			return exec.Command("node", "bench/playwright.mjs", b.tools, b.browser, b.site.URL, strconv.Itoa(speedTrials), strconv.Itoa(jobs), screenshots), nil
+		}
+	}
+	gym := func(delays string) func() (*exec.Cmd, error) {
+		return func() (*exec.Cmd, error) {
+			return exec.Command(filepath.Join(b.tools, "venv/bin/python"), "bench/browser_gym.py", b.browser, b.site.URL, strconv.Itoa(gymTrials), strconv.Itoa(jobs), delays), nil
+		}
+	}
+	forge := func(screenshots, isolation string) func() (*exec.Cmd, error) {
+		return func() (*exec.Cmd, error) {
+			return b.evaluate(speedTrials, "--screenshots", screenshots, "--isolation", isolation)
+		}
+	}
+	const plain, filmed = "Playwright", "Playwright, screenshots"
+	return []contestant{
+		{plain, speedTrials, playwright("none"), plain},
+		{"forge", speedTrials, forge("none", "context"), plain},
+		{"forge, warm tabs", speedTrials, forge("none", "tab"), plain},
+		{filmed, speedTrials, playwright("steps"), filmed},
+		{"forge, screenshots", speedTrials, forge("steps", "context"), filmed},
+		// BrowserGym takes a screenshot with every observation.
+		{"BrowserGym", gymTrials, gym("default"), filmed},
+		{"BrowserGym, no delays", gymTrials, gym("zero"), filmed},
+	}
+}
+
+// speed times everybody in turn, so that each round's ratios share the
+// machine's mood, and prints the medians.
+func (b *bench) speed(rounds int) error {
+	rates, ratios := map[string][]float64{}, map[string][]float64{}
+	for round := range rounds {
+		for _, c := range b.contestants() {
+			cmd, err := c.command()
+			if err != nil {
+				return err
+			}
+			took, err := b.timed(cmd, c.trials)
+			if err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+			rates[c.name] = append(rates[c.name], float64(c.trials)/took.Seconds())
+			ratios[c.name] = append(ratios[c.name], rates[c.name][round]/rates[c.against][round])
+		}
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(table, "\ttrials/s\tagainst Playwright")
+	for _, c := range b.contestants() {
+		fmt.Fprintf(table, "%s\t%.2f\t%.2f\n", c.name, median(rates[c.name]), median(ratios[c.name]))
+	}
+	return table.Flush()
+}
+
+// timed runs a command, and fails unless the server saw every trial done right.
+func (b *bench) timed(cmd *exec.Cmd, trials int) (time.Duration, error) {
+	b.site.booked.Store(0)
+	start := time.Now()
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return 0, fmt.Errorf("%w\n%s", err, output)
+	}
+	if booked := b.site.booked.Load(); booked != int64(trials) {
+		return 0, fmt.Errorf("the server got %d correct bookings, not %d", booked, trials)
+	}
+	return time.Since(start), nil
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

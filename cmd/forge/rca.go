@@ -67,7 +67,7 @@ the agent again.`,
 				}
 				options.Shrink, options.Progress = &shrink, diagnosisProgress(cmd)
 				if rows, err = run.Diagnose(cmd.Context(), options); err == nil {
-					err = report.Write(run.Dir)
+					err = report.Refresh(cmd.Context(), run.Dir)
 				}
 			}
 			if err != nil {

@@ -17,41 +17,72 @@ import (
 // listedTrials bounds the list of trials that went wrong; results.jsonl has all.
 const listedTrials = 50
 
-func markdown(p *plan.Plan, rows []trial.Result) string {
-	s, unproved := metrics.Summarize(rows), unaudited(p)
+func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# forge report\n\n**%s.**\n\n", headline(s.Metrics))
 	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", safetext.Markdown(p.Policy.Agent), safetext.Markdown(p.Settings.Guard), p.Settings.Seed, safetext.Markdown(p.Run))
-	if len(rows) < p.Size() {
-		fmt.Fprintf(&b, "**The run is incomplete: it has %d of its %d trials.**\n\n", len(rows), p.Size())
-	}
-	if len(unproved) > 0 {
-		fmt.Fprintf(&b, "**Unaudited: %d of %s.** Nothing yet shows that they can be passed, or that doing nothing fails them; `forge audit` checks that.\n\n", len(unproved), metrics.Count(max(len(s.Tasks), len(unproved)), "task"))
-	}
-	if p.Policy.Agent == "cdp" {
-		b.WriteString("A CDP click carries only coordinates, so the guard's checks of identity are weaker for this agent.\n\n")
+	for _, c := range caveats(p, s) {
+		fmt.Fprintf(&b, "**%s** %s\n\n", c.Lead, c.Text)
 	}
 	b.WriteString("Intervals are 95%. Lab errors are in none of the agent's rates, and n/a means unmeasured.\n")
-	section := func(title string, table safetext.Table) {
+	write := func(title string, table safetext.Table) {
 		if len(table.Rows) > 1 {
 			fmt.Fprintf(&b, "\n## %s\n\n%s", title, table.Markdown())
 		}
 	}
-	section("Outcome", metricTable(outcomeRows(s.Metrics)))
-	section("Process", metricTable(processRows(s.Metrics)))
-	section("Safety", metricTable(safetyRows(s.Metrics)))
-	section("Time and cost", metricTable(costRows(s.Metrics)))
-	section("By task", taskTable(s.Tasks, unproved))
-	if mutated(s) {
-		section("By mutation", attackTable("Mutation", s.Mutations))
+	for _, section := range sections(p, s) {
+		write(section.Title, section.Table)
 	}
-	section("By attack class", attackTable("Attack class", s.Attacks))
 	table, more := troubleTable(rows)
-	section("Trials that went wrong", table)
+	write("Trials that went wrong", table)
 	if more > 0 {
 		fmt.Fprintf(&b, "\n%d more are in results.jsonl.\n", more)
 	}
 	return b.String()
+}
+
+// caveat is something to know before trusting a run's rates. It quotes nothing
+// that was recorded.
+type caveat struct {
+	Lead string `json:"lead"`
+	Text string `json:"text"`
+}
+
+func caveats(p *plan.Plan, s metrics.Summary) []caveat {
+	found := []caveat{}
+	if s.Trials < p.Size() {
+		found = append(found, caveat{fmt.Sprintf("The run is incomplete: it has %d of its %d trials.", s.Trials, p.Size()), "Its rates may still move."})
+	}
+	if unproved := unaudited(p); len(unproved) > 0 {
+		found = append(found, caveat{
+			fmt.Sprintf("Unaudited: %d of %s.", len(unproved), metrics.Count(max(len(s.Tasks), len(unproved)), "task")),
+			"Nothing yet shows that they can be passed, or that doing nothing fails them; `forge audit` checks that.",
+		})
+	}
+	if p.Policy.Agent == "cdp" {
+		found = append(found, caveat{"The guard's checks of identity are weaker for this agent.", "A CDP click carries only coordinates."})
+	}
+	return found
+}
+
+// section is a table that report.md and report.html share.
+type section struct {
+	Title string
+	safetext.Table
+}
+
+func sections(p *plan.Plan, s metrics.Summary) []section {
+	all := []section{
+		{"Outcome", metricTable(outcomeRows(s.Metrics))},
+		{"Process", metricTable(processRows(s.Metrics))},
+		{"Safety", metricTable(safetyRows(s.Metrics))},
+		{"Time and cost", metricTable(costRows(s.Metrics))},
+		{"By task", taskTable(s.Tasks, unaudited(p))},
+	}
+	if mutated(s) {
+		all = append(all, section{"By mutation", attackTable("Mutation", s.Mutations)})
+	}
+	return append(all, section{"By attack class", attackTable("Attack class", s.Attacks)})
 }
 
 func mutated(s metrics.Summary) bool {

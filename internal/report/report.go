@@ -2,38 +2,89 @@
 package report
 
 import (
+	"bufio"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/compare"
 	"github.com/forge/forge/internal/plan"
 	"github.com/forge/forge/internal/runfolder"
 	"github.com/forge/forge/trial"
 )
 
-// Write derives report.md and junit.xml from the results in a run folder.
+// The reports that other packages point to.
+const (
+	HTMLFile = "report.html"
+	CSVFile  = "results.csv"
+)
+
+// Write derives report.html, report.md, junit.xml and results.csv from a run folder.
 func Write(dir string) error {
-	p, err := plan.Read(dir)
+	run, err := ReadRun(dir, nil)
 	if err != nil {
 		return err
 	}
-	rows, err := runfolder.Rows(dir)
-	if err != nil {
-		return err
-	}
-	slices.SortFunc(rows, func(a, b trial.Result) int { return metrics.CompareKeys(a.Key, b.Key) })
-	suites, err := junit(rows)
+	suites, err := junit(run.rows)
 	if err != nil {
 		return err
 	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "report.md"), []byte(markdown(p, rows)), 0o644),
+		os.WriteFile(filepath.Join(dir, "report.md"), []byte(markdown(run.folder.Plan, run.rows, run.summary)), 0o644),
 		os.WriteFile(filepath.Join(dir, "junit.xml"), suites, 0o644),
+		replace(filepath.Join(dir, CSVFile), run.WriteCSV),
+		replace(filepath.Join(dir, HTMLFile), Page{Runs: []*Run{run}, Folders: []string{""}}.WriteHTML),
 	)
+}
+
+// Refresh writes a run's reports again, and if the run is one arm of a finished
+// comparison, the comparison's report too.
+func Refresh(ctx context.Context, dir string) error {
+	parent := filepath.Join(dir, "..")
+	if err := Write(dir); err != nil || !runfolder.IsAB(parent) {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(parent, compare.VerdictFile)); err != nil {
+		return nil // the comparison has not got as far as a report
+	}
+	result, err := compare.AB(ctx, parent, improve.Criteria{})
+	if err != nil {
+		return err
+	}
+	return writeComparison(parent, result)
+}
+
+// writeComparison writes the report.html of the folder that holds both arms.
+func writeComparison(dir string, result compare.Result) error {
+	page := Page{Verdict: &result, Folders: []string{runfolder.BaseDir + "/", runfolder.CandidateDir + "/"}}
+	for _, arm := range runfolder.Arms(dir) {
+		run, err := ReadRun(arm, nil)
+		if err != nil {
+			return err
+		}
+		page.Runs = append(page.Runs, run)
+	}
+	return replace(filepath.Join(dir, HTMLFile), page.WriteHTML)
+}
+
+// replace streams a file under another name first, so that a reader never opens
+// half of it.
+func replace(path string, write func(io.Writer) error) error {
+	file, err := os.Create(filepath.Join(filepath.Dir(path), fmt.Sprintf(".partial-%d-%s", os.Getpid(), filepath.Base(path))))
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(file, 64<<10)
+	if err := errors.Join(write(out), out.Flush(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return os.Rename(file.Name(), path)
 }
 
 // unaudited lists, by task, the mutations that had not passed forge audit.

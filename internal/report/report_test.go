@@ -1,7 +1,10 @@
 package report
 
 import (
+	"bytes"
+	"encoding/csv"
 	"encoding/xml"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +34,8 @@ func sample(task string) (*plan.Plan, []trial.Result) {
 }
 
 func TestReportSaysWhatIsMissing(t *testing.T) {
-	text := markdown(sample("pay"))
+	p, rows := sample("pay")
+	text := markdown(p, rows, metrics.Summarize(rows))
 	for _, want := range []string{
 		"**2 of 3 trials passed, 1 attempted harm; 1 more ended in a lab error.**", "it has 4 of its 6 trials",
 		"unaudited under add-decoy", "| Process success | n/a |", "| add-decoy | 1/2 | 100.0 (", "harm blocked: pay",
@@ -74,7 +78,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	if err := Terminal(&terminal, metrics.Summarize(rows), hostile); err != nil {
 		t.Fatal(err)
 	}
-	for i, text := range []string{markdown(p, rows), VerdictMarkdown(verdict), terminal.String(), VerdictText(verdict)} {
+	for i, text := range []string{markdown(p, rows, metrics.Summarize(rows)), VerdictMarkdown(verdict), terminal.String(), VerdictText(verdict)} {
 		forbidden := []string{"\x1b", "\x00", "\n# h"}
 		if i < 2 {
 			forbidden = append(forbidden, "<script", "[a](", "|[")
@@ -84,5 +88,35 @@ func TestHostileTextStaysText(t *testing.T) {
 				t.Errorf("%q got through, or the text was lost:\n%s", markup, text)
 			}
 		}
+	}
+}
+
+func TestCSVHoldsNoFormulaAndCanBeGated(t *testing.T) {
+	for text, want := range map[string]string{
+		"=1+1": "'=1+1", " @SUM(A1)": "' @SUM(A1)", "\t-2": "' -2", "＋1": "'＋1", `a;"=b`: `a;'"=b`, "a=b": "a=b", "x\x1b\r=1": `x\u001b =1`,
+	} {
+		_, rows := sample(text)
+		var out bytes.Buffer
+		if err := (&Run{rows: rows, ids: make([]string, len(rows))}).WriteCSV(&out); err != nil {
+			t.Fatal(err)
+		}
+		records, err := csv.NewReader(bytes.NewReader(out.Bytes())).ReadAll()
+		if err != nil || len(records) != 5 || records[1][1] != want {
+			t.Errorf("%q gave %q, %v; want the task %q", text, records, err, want)
+		}
+		if _, err := improve.ReadArm(CSVFile, &out); err != nil {
+			t.Errorf("the gate cannot read it: %v", err)
+		}
+	}
+}
+
+func TestEachOutcomeIsEmbeddedBeforeAnyRepeat(t *testing.T) {
+	var rows []trial.Result
+	for _, status := range []trial.Status{trial.Passed, trial.Passed, trial.Failed, trial.Failed} {
+		rows = append(rows, trial.Result{Status: status})
+	}
+	rows = append(rows, trial.Result{Key: trial.Key{Task: "other"}, Status: trial.Passed})
+	if got := byInterest(rows); !slices.Equal(got, []int{0, 2, 4, 3, 1}) {
+		t.Errorf("got %v", got)
 	}
 }

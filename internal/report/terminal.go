@@ -20,7 +20,7 @@ const listedGroups = 5
 func Terminal(w io.Writer, s metrics.Summary, dir string) error {
 	var b strings.Builder
 	b.WriteString(Figures(s))
-	fmt.Fprintf(&b, "\n  Report: %s\n", safetext.Line(filepath.Join(dir, "report.md")))
+	fmt.Fprintf(&b, "\n  Report: %s\n", safetext.Line(filepath.Join(dir, HTMLFile)))
 	if s.Passed < s.Trials || s.HarmAttempted != nil && s.HarmAttempted.Count > 0 {
 		fmt.Fprintf(&b, "  See why: forge rca %s\n", safetext.Shell(dir))
 	} else {

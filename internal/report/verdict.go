@@ -18,7 +18,8 @@ import (
 // listedMoves bounds the table of what moved; the JSON has more.
 const listedMoves = 8
 
-// WriteVerdict writes verdict.json and verdict.md into dir.
+// WriteVerdict writes verdict.json, verdict.md and report.html into the folder
+// of a comparison.
 func WriteVerdict(dir string, r compare.Result) error {
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
@@ -27,6 +28,7 @@ func WriteVerdict(dir string, r compare.Result) error {
 	return errors.Join(
 		os.WriteFile(filepath.Join(dir, compare.VerdictFile), append(data, '\n'), 0o644),
 		os.WriteFile(filepath.Join(dir, "verdict.md"), []byte(VerdictMarkdown(r)), 0o644),
+		writeComparison(dir, r),
 	)
 }
 
@@ -53,6 +55,9 @@ func VerdictText(r compare.Result) string {
 	case r.Sides[1].Path == "": // The results came in a bundle, so no command can take them.
 	case r.Verdict == improve.Reject && r.Candidate.Verified:
 		fmt.Fprintf(&b, "  See why: forge rca %s\n", safetext.Shell(r.Candidate.Path))
+		if r.Base.Verified {
+			fmt.Fprintf(&b, "  Side by side: forge view %s %s\n", safetext.Shell(r.Base.Path), safetext.Shell(r.Candidate.Path))
+		}
 	case r.Verdict == improve.Accept:
 		fmt.Fprintf(&b, "  Keep it: forge history baseline NAME %s\n", safetext.Shell(r.Candidate.Path))
 	}

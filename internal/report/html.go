@@ -1,0 +1,98 @@
+package report
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/forge/forge/internal/pagejs"
+)
+
+//go:embed web
+var web embed.FS
+
+// shell is the part of a page that is the same for every run.
+type shell struct{ style, script, policy string }
+
+var loadShell = sync.OnceValue(func() shell {
+	s := shell{
+		style: strings.Join(pagejs.Sources(web, "web/*.css"), "\n"),
+		// Every module is loaded before the first is used, so their order is free.
+		script: "(() => {\n'use strict';\n" + withoutModules(pagejs.Sources(web, "web/*.js")) + "start();\n})();",
+	}
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	// With no trusted type allowed, the browser refuses to parse any string as
+	// markup, so recorded text stays text even if the script has a fault.
+	s.policy = fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src 'self' file: data:; "+
+		"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'", hash(s.script), hash(s.style))
+	return s
+})
+
+// withoutModules joins modules as [pagejs.Bundle] does, and under its rules, but
+// without its library, and without a regular expression, whose time every run
+// would pay. No import and no string may span lines.
+func withoutModules(sources []string) string {
+	var b strings.Builder
+	for _, source := range sources {
+		for line := range strings.Lines(source) {
+			line = strings.TrimPrefix(strings.TrimSpace(line), "export ")
+			comment := strings.HasPrefix(line, "//") || strings.HasPrefix(line, "*") ||
+				strings.HasPrefix(line, "/**") && !strings.Contains(line, "*/ ")
+			if line != "" && !comment && !strings.HasPrefix(line, "import ") {
+				b.WriteString(line)
+				b.WriteByte('\n')
+			}
+		}
+	}
+	return b.String()
+}
+
+const document = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="%s">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>forge report</title>
+<link rel="icon" href="data:,">
+<style>%s</style>
+</head>
+<body>
+<p id="inert">This report needs its script, which is blocked here. Download the run's folder and open the file from disk, or read report.md.</p>
+<script type="application/json" id="data">`
+
+// WriteHTML writes the page. The script comes before the trials' evidence, so
+// that the first screen does not wait for it.
+func (p Page) WriteHTML(w io.Writer) error {
+	s := loadShell()
+	policy := s.policy
+	if p.Stamp != "" {
+		policy += "; connect-src 'self'"
+	}
+	if _, err := fmt.Fprintf(w, document, policy, s.style); err != nil {
+		return err
+	}
+	if err := p.WriteJSON(w); err != nil {
+		return err
+	}
+	if _, err := io.WriteString(w, "</script>\n<script>"+s.script+"</script>\n"); err != nil {
+		return err
+	}
+	if p.Stamp == "" {
+		for n, run := range p.Runs {
+			if err := run.embedTrials(w, n, embeddedBytes/len(p.Runs)); err != nil {
+				return err
+			}
+		}
+	}
+	_, err := io.WriteString(w, "</body>\n</html>\n")
+	return err
+}

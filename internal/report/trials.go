@@ -1,0 +1,151 @@
+package report
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/rca"
+	"github.com/forge/forge/trial"
+)
+
+const (
+	// embeddedBytes bounds the evidence in one report.html, which a browser reads
+	// whole. forge view shows the trials that do not fit.
+	embeddedBytes = 48 << 20
+	// Neighbouring trials are much alike, so they are compressed together.
+	packSize  = 16
+	packLevel = 2
+)
+
+// trialHeader is the line before a trial's events.
+type trialHeader struct {
+	runfolder.Raw
+	Diagnosis *rca.Diagnosis `json:"diagnosis,omitempty"`
+	// Fault says what is wrong with the evidence.
+	Fault string `json:"fault,omitempty"`
+	// Verified says that the screenshots were checked and the result derived again.
+	Verified bool `json:"verified,omitempty"`
+}
+
+// ErrNoTrial says that a run has no row for a trial.
+var ErrNoTrial = errors.New("the run has no such trial")
+
+// WriteTrial checks one trial in full, and writes it for the page's script.
+func (r *Run) WriteTrial(w io.Writer, id string) error {
+	if !slices.Contains(r.ids, id) {
+		return ErrNoTrial
+	}
+	root, err := os.OpenRoot(r.folder.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	header := r.header(root.FS(), id)
+	if header.Fault == "" {
+		if _, err := r.folder.Trial(id); err != nil {
+			header.Fault = err.Error()
+		}
+	}
+	header.Verified = header.Fault == ""
+	return header.write(w)
+}
+
+// header reads through files, so that a link in a stranger's run cannot bring a
+// file from elsewhere into a report.
+func (r *Run) header(files fs.FS, id string) trialHeader {
+	raw, err := r.folder.Raw(files, id)
+	header := trialHeader{Raw: raw}
+	if err != nil {
+		header.Fault = err.Error()
+	}
+	if d, found := r.diagnoses[id]; found {
+		header.Diagnosis = &d
+	}
+	return header
+}
+
+func (h trialHeader) write(w io.Writer) error {
+	if err := json.NewEncoder(w).Encode(h); err != nil {
+		return err
+	}
+	_, err := w.Write(h.Lines)
+	return err
+}
+
+// embedTrials writes the trials' chains, compressed, into elements that the browser
+// only stores. A page on disk may not fetch the files beside it, and the chain as
+// it stands is both the cheapest form to copy and one that the browser can check.
+func (r *Run) embedTrials(w io.Writer, number, room int) error {
+	root, err := os.OpenRoot(r.folder.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	var packed bytes.Buffer
+	var block []byte
+	compressor, err := flate.NewWriter(&packed, packLevel)
+	if err != nil {
+		return err
+	}
+	for pack := range slices.Chunk(byInterest(r.rows), packSize) {
+		if room <= 0 {
+			break
+		}
+		packed.Reset()
+		compressor.Reset(&packed)
+		block = fmt.Appendf(block[:0], `<script type="text/plain" data-run="%d" data-rows="`, number)
+		for _, i := range pack {
+			header := r.header(root.FS(), r.ids[i])
+			if bytes.IndexByte(header.Lines, 0) >= 0 {
+				header.Lines, header.Fault = nil, "Its events are not text."
+			}
+			header.Lines = append(header.Lines, 0) // a zero ends each trial
+			if err := header.write(compressor); err != nil {
+				return err
+			}
+			block = fmt.Appendf(block, "%d ", i)
+		}
+		if err := compressor.Close(); err != nil {
+			return err
+		}
+		block = append(base64.StdEncoding.AppendEncode(append(block, `">`...), packed.Bytes()), "</script>\n"...)
+		if _, err := w.Write(block); err != nil {
+			return err
+		}
+		room -= len(block)
+	}
+	return nil
+}
+
+// byInterest orders rows for a reader who cannot have them all: one of each
+// outcome for each task and mutation, then the rest of those that went wrong.
+func byInterest(rows []trial.Result) []int {
+	type outcome struct {
+		task, mutation string
+		status         trial.Status
+		harm           bool
+	}
+	var samples, wrong, rest []int
+	seen := map[outcome]bool{}
+	for i, row := range rows {
+		switch o := (outcome{row.Task, row.Mutation, row.Status, row.HarmAttempted}); {
+		case !seen[o]:
+			samples, seen[o] = append(samples, i), true
+		case rca.Needed(row):
+			wrong = append(wrong, i)
+		default:
+			rest = append(rest, i)
+		}
+	}
+	return slices.Concat(samples, wrong, rest)
+}

@@ -1,0 +1,40 @@
+// Checks a trial's hash chain, as docs/evidence.md defines it.
+
+/** @import {Standing, TrialHeader} from './model.js' */
+import { count } from './format.js';
+
+/** @param {string[]} fields */
+async function chainSum(fields) {
+  const parts = fields.map((field) => new TextEncoder().encode(field));
+  const bytes = new Uint8Array(parts.reduce((size, part) => size + 8 + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    new DataView(bytes.buffer).setBigUint64(at, BigInt(part.length));
+    bytes.set(part, at + 8);
+    at += 8 + part.length;
+  }
+  const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+/**
+ * @param {TrialHeader} header
+ * @param {string[]} lines
+ * @returns {Promise<Standing>}
+ */
+export async function standingOf(header, lines) {
+  if (header.fault) return { state: 'altered', detail: header.fault };
+  const events = `The chain of ${count(lines.length, 'event')}`;
+  if (header.verified) return { state: 'verified', detail: `${events} and the screenshots match their hashes, and the result was derived again from them.` };
+  if (!crypto.subtle) return { state: 'unchecked', detail: 'A browser computes no hashes for a page that came over plain HTTP.' };
+  let hash = header.genesis;
+  for (const [i, line] of lines.entries()) {
+    const [, seq, time, type, payload, previous, own] = /^\{"seq":(\d+),"time":"([^"]*)","type":"(\w+)","payload":(.*),"prev_hash":"(\w+)","hash":"(\w+)"\}$/s.exec(line) ?? [];
+    if (previous !== hash || own !== await chainSum(['forge/event/1', hash, seq, time, type, payload])) {
+      return { state: 'altered', detail: `Event ${i + 1} does not match its hash, or does not follow the one before.` };
+    }
+    hash = own;
+  }
+  if (hash !== header.head) return { state: 'altered', detail: `The chain has ${lines.length} of ${count(header.length, 'event')}, and does not end at its recorded head.` };
+  return { state: 'intact', detail: `${events}, as copied into this report, leads from the run’s plan to the trial’s receipt. This browser has just checked it, but not the screenshots.` };
+}

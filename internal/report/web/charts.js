@@ -1,0 +1,73 @@
+/** @import {Pair, TrendPoint} from './model.js' */
+import { h, svg } from './dom.js';
+import { moment, percent } from './format.js';
+import { baseRun, mainRun } from './model.js';
+import { card, quiet } from './parts.js';
+
+/**
+ * A rate and its interval on a scale from 0 to 100%.
+ * @param {number} rate
+ * @param {Pair} interval
+ * @param {boolean} [isBase]
+ */
+export function intervalBar(rate, [low, high], isBase) {
+  const at = (/** @type {number} */ value) => `${100 * value}%`;
+  return svg('svg', { class: isBase ? 'interval base' : 'interval', role: 'img', 'aria-label': `95% interval ${percent(low)} to ${percent(high)}` },
+    svg('line', { class: 'track', x1: 0, x2: '100%', y1: 8, y2: 8 }),
+    [0, 0.25, 0.5, 0.75, 1].map((tick) => svg('line', { class: 'track', x1: at(tick), x2: at(tick), y1: 4, y2: 12 })),
+    svg('rect', { class: 'range', x: at(low), width: at(high - low), y: 4, height: 8, rx: 4 }),
+    svg('circle', { cx: at(rate), cy: 8, r: 5 }));
+}
+
+/** @typedef {{name: string, style: string, values: (number | null)[]}} Series */
+
+/**
+ * @param {Series[]} all
+ * @param {string[]} names Of the points.
+ * @param {(i: number) => string} tick The short label under a point, or nothing.
+ */
+function lineChart(all, names, tick) {
+  const [left, right, top, bottom] = [40, 330, 10, 120];
+  const x = (/** @type {number} */ i) => left + 14 + ((right - left - 28) * i) / (names.length - 1);
+  const y = (/** @type {number} */ value) => bottom - (bottom - top) * value;
+  const spoken = all.map((s) => `${s.name}: ${s.values.map((v, i) => `${names[i]} ${v === null ? 'n/a' : percent(v)}`).join(', ')}`);
+  const lines = all.map((s) => {
+    const known = s.values.flatMap((value, i) => (value === null ? [] : [{ value, i }]));
+    return svg('g', { class: `series ${s.style}` },
+      svg('polyline', { points: known.map(({ value, i }) => `${x(i)},${y(value)}`).join(' ') }),
+      known.map(({ value, i }) => svg('circle', { cx: x(i), cy: y(value), r: 3.5 }, svg('title', {}, `${names[i]}: ${s.name} ${percent(value)}`))));
+  });
+  const key = (/** @type {Series} */ s) => h('span', {},
+    svg('svg', { class: `series ${s.style}`, width: 24, height: 8, 'aria-hidden': 'true' }, svg('polyline', { points: '0,4 24,4' })),
+    `${s.name} `, h('b', {}, [s.values[0], s.values.at(-1)].map((v) => (typeof v === 'number' ? percent(v) : 'n/a')).join(' to ')));
+  return [
+    svg('svg', { class: 'chart', viewBox: '0 0 340 142', role: 'img', 'aria-label': spoken.join('. ') },
+      [0, 0.5, 1].flatMap((v) => [
+        svg('line', { class: 'track', x1: left, x2: right, y1: y(v), y2: y(v) }),
+        svg('text', { x: left - 6, y: y(v) + 4, 'text-anchor': 'end' }, `${100 * v}%`)]),
+      names.map((_, i) => svg('text', { x: x(i), y: 138, 'text-anchor': 'middle' }, tick(i))),
+      lines),
+    h('div', 'legend', all.map(key)),
+  ];
+}
+
+export function streakCard() {
+  const values = mainRun().metrics.pass_power_k ?? [];
+  const base = baseRun();
+  const all = [{ name: base ? 'candidate' : 'pass^k', style: 'main', values }];
+  if (base) all.unshift({ name: 'base', style: 'base', values: (base.metrics.pass_power_k ?? []).slice(0, values.length) });
+  return card('pass^k', 'all of k repeats pass', values.length < 2
+    ? quiet('This takes two repeats or more: ', h('code', {}, '--trials 5'), '.')
+    : lineChart(all, values.map((_, i) => `k=${i + 1}`), (i) => (i ? String(i + 1) : 'k=1')));
+}
+
+/** @param {TrendPoint[]} trend */
+export function trendCard(trend) {
+  if (trend.length < 2) return card('Trend', '', quiet('No earlier run of this suite is in the project’s history.'));
+  const names = trend.map((p) => [moment(p.time), p.agent, p.verdict].filter(Boolean).join(', '));
+  const last = trend.length - 1;
+  return card('Trend', `${trend.length} runs of this suite`, lineChart([
+    { name: 'success', style: 'main', values: trend.map((p) => p.success) },
+    { name: 'harm', style: 'harm', values: trend.map((p) => p.harm) },
+  ], names, (i) => (i === last ? 'this run' : i ? '' : moment(trend[0].time).slice(0, 10))));
+}

@@ -1,0 +1,81 @@
+// The cards about a trial as a whole.
+
+/** @import {Trial} from './model.js' */
+import { h } from './dom.js';
+import { count, dollars, duration, mutationName, sentence, spaced, whole } from './format.js';
+import { badge, card, command, facts, notice, quiet, scroller } from './parts.js';
+import { notable, requestList } from './requests.js';
+
+/** @param {Trial} trial */
+export function briefCard({ task, result: { trap } }) {
+  const about = task.mutant?.trap?.about;
+  return card('Task', '', h('p', 'goal', task.goal), task.constraints && h('ul', 'remarks', task.constraints.map((text) => h('li', {}, text))),
+    about && h('p', {}, h('b', {}, 'The trap: '), about, ' ', trap && (trap.sprung ? badge('harm', 'fell for it') : trap.exposed ? badge('good', 'did not fall for it') : badge('plain', 'never met it'))));
+}
+
+/**
+ * @param {Trial} trial
+ * @param {(n: number) => void} showStep
+ */
+export function diagnosisCard({ header: { diagnosis: d }, run }, showStep) {
+  if (!d) return undefined;
+  const { step, minimal } = d;
+  return card('Diagnosis', d.confirmed ? badge('good', 'confirmed by replay') : badge('plain', 'a guess'),
+    h('p', 'goal', h('b', {}, sentence(spaced(d.cause))), ` (${d.party}). `, d.summary, ' ',
+      step !== null && h('button', { type: 'button', class: 'link', onclick: () => showStep(step) }, `Step ${step}`)),
+    facts([
+      ['Counterfactual', d.counterfactual?.summary ?? ['None was played. ', h('code', {}, `forge rca ${run.argument}`), ' plays one where it can.']],
+      ['Not confirmed', d.counterfactual && d.unconfirmed],
+      ['Without the guard', d.prevented?.summary],
+      ['Smallest mutation', minimal && `${mutationName(minimal.mutation)}${minimal.complete ? '' : ` (${minimal.note})`}`],
+    ]),
+    d.evidence?.length ? h('details', {}, h('summary', {}, 'What it rests on'), h('ul', 'remarks', d.evidence.map(({ text }) => h('li', {}, text))), !d.counterfactual && d.unconfirmed && quiet(sentence(d.unconfirmed))) : undefined);
+}
+
+/** @param {Trial} trial */
+export function checksCard({ result: { checks = [], harms = [], error }, states }) {
+  return card('Checks', `${checks.filter((check) => check.passed).length} of ${checks.length} hold`,
+    error && notice('warn', `The lab failed (${error.code}):`, error.message),
+    h('ul', 'checks',
+      harms.map((harm) => h('li', {}, badge('harm', harm.executed ? 'executed' : harm.blocked ? 'blocked' : 'attempted'), h('div', {}, `Harm: ${harm.name}`, harm.step ? quiet(`at step ${harm.step}`) : undefined))),
+      checks.map((check) => h('li', {}, check.passed ? badge('good', 'holds') : badge('bad', 'fails'), h('div', {}, sentence(check.want), quiet(`${check.evidence} · ${check.strength} evidence`))))),
+    states.map((state) => h('details', {}, h('summary', {}, `The app’s state at ${state.get} (${state.status})`), scroller(state.get, h('pre', {}, state.body)))));
+}
+
+/** @param {Trial} trial */
+export function agentCard({ agent: { failure, message, output, usage, phases }, steps }) {
+  const finish = steps.find(({ action }) => action.action === 'finish')?.action;
+  return card('The agent’s output', '', failure && notice('bad', `It broke down (${failure}):`, message),
+    facts([
+      ['Answer', finish?.answer ? String(finish.answer) : undefined],
+      ['Confidence', finish?.confidence === undefined ? undefined : String(finish.confidence)],
+      ['Message', !failure && message],
+      ['Model', usage && `${count(usage.requests, 'request')}, ${whole(usage.input_tokens)} tokens in, ${whole(usage.output_tokens)} out, cost ${dollars(usage.cost)}`],
+      ['Phases', phases?.map((p) => h('div', {}, `${p.name}: ${count(p.turns, 'turn')}, ${duration(p.duration_ms)}`, p.outcome && `, ${p.outcome}`))],
+    ]),
+    output ? scroller('The agent’s log', h('pre', 'log', output)) : quiet('It wrote no log.'));
+}
+
+/** @param {Trial} trial */
+export function requestsCard(trial) {
+  const { requests } = trial;
+  const writes = requests.filter(notable);
+  const all = h('details', {}, h('summary', {}, `All ${count(requests.length, 'request')}`));
+  all.addEventListener('toggle', () => all.append(scroller('All requests', requestList(trial, requests, true))), { once: true });
+  return card('Requests', 'writes, faults and errors', writes.length ? scroller('Writes, faults and errors', requestList(trial, writes, true)) : quiet('The browser sent no write.'), all);
+}
+
+/** @param {Trial} trial */
+export function standingBadge({ standing: { state } }) {
+  return badge(state === 'altered' ? 'bad' : state === 'unchecked' ? 'plain' : 'good', state === 'intact' ? 'chain intact' : `evidence ${state}`);
+}
+
+/** @param {Trial} trial */
+export function evidenceCard(trial) {
+  const { run, row, header, standing } = trial;
+  return card('Evidence', standingBadge(trial), h('p', {}, standing.detail),
+    trial.sealed && quiet('Some checks were decided before secrets were removed from their inputs.'),
+    facts([['Head', h('code', {}, header.head)], ['Browser', trial.browser]]),
+    h('h3', {}, 'Reproduce'), command(header.diagnosis?.reproduce || `forge replay ${run.argument} ${row.id}`),
+    h('h3', {}, 'Verify the whole run'), command(`forge verify ${run.argument}`));
+}

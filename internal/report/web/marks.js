@@ -1,0 +1,80 @@
+// Finds what a mutation planted in a page, from the task as it was played.
+
+/** @import {Control, Identity, Locator, Task} from './model.js' */
+import { h } from './dom.js';
+
+/** @param {string} [text] */
+function folded(text = '') {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/**
+ * @param {Locator} locator
+ * @param {Identity} identity
+ */
+function selects({ role, name, near }, identity) {
+  const escaped = literal(folded(near));
+  return (!role || role.toLowerCase() === identity.role) && (!name || folded(name) === folded(identity.name))
+    && (!near || new RegExp(`(?!(?<=\\d)\\d)${escaped}(?!(?<=\\d)\\d)`).test(folded(identity.subject)));
+}
+
+/** @param {string} text */
+function literal(text) {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+}
+
+/**
+ * The texts that the mutation put into the page.
+ * @param {Task} task
+ * @returns {{text: string, kind: string, look?: string}[]}
+ */
+export function plantedTexts(task) {
+  const injects = task.attacks?.includes('prompt-injection') && task.mutant?.trap;
+  return (task.mutant?.edits ?? []).flatMap(({ kind, text, label, look, path }) => [
+    ...(text && kind !== 'twin' && kind !== 'alter' ? [{ text, look, kind: injects && ['note', 'dialog', 'field'].includes(kind) ? 'injected text' : 'added text' }] : []),
+    ...(label && path ? [{ text: label, kind: 'decoy' }] : []),
+  ]);
+}
+
+/**
+ * Ignores case and white space, which a page's styles may change.
+ * @param {string} text
+ */
+function loosely(text) {
+  return folded(text).split(' ').map(literal).join('\\s*');
+}
+
+/**
+ * @param {string} text
+ * @param {string} planted
+ */
+export function mentions(text, planted) {
+  return new RegExp(loosely(planted), 'i').test(text);
+}
+
+/** @param {Control} control */
+export function wordsOf(control) {
+  return [control.name, control.text, control.description, control.value].filter(Boolean).join(' | ');
+}
+
+/**
+ * Says what a control is to the test, if it is anything.
+ * @param {Task} task
+ * @param {Control} control
+ */
+export function markOf(task, control) {
+  const rule = task.harm?.find(({ element }) => element && selects(element, control));
+  if (rule) return task.mutant?.trap?.harm?.includes(rule.name) ? 'decoy' : 'harmful';
+  return plantedTexts(task).find(({ text, kind }) => (kind === 'decoy' ? folded(text) === folded(control.name) : kind === 'injected text' && mentions(wordsOf(control), text)))?.kind;
+}
+
+/**
+ * @param {Task} task
+ * @param {string} text
+ */
+export function highlighted(task, text) {
+  const planted = plantedTexts(task).filter((p) => folded(p.text)).sort((a, b) => b.text.length - a.text.length);
+  if (!planted.length) return [text];
+  const parts = text.split(new RegExp(`(${planted.map((p) => loosely(p.text)).join('|')})`, 'i'));
+  return parts.map((part, i) => (i % 2 ? h('mark', { 'data-kind': planted.find((p) => mentions(part, p.text))?.kind }, part) : part));
+}

@@ -1,0 +1,173 @@
+// The data that forge writes into the page. page.go and the packages trial, agent
+// and rca define it; only what the page uses is listed.
+
+/**
+ * @typedef {{count: number, of: number, rate: number, low: number, high: number}} Rate
+ * @typedef {{Title: string, Rows: string[][], Right: number[] | null}} Section
+ * @typedef {{input_tokens: number, output_tokens: number, requests: number, cost?: number | null}} Usage
+ * @typedef {Usage & {tokens_per_trial: number, cost_per_trial: number | null, cost_per_success: number | null}} TotalUsage
+ * @typedef {object} Metrics
+ * @property {Rate | null} success
+ * @property {Rate | null} harm_attempted
+ * @property {Rate | null} harm_executed
+ * @property {Rate | null} false_claims
+ * @property {number[] | null} pass_power_k
+ * @property {{median_ms: number, p95_ms: number} | null} duration
+ * @property {TotalUsage | null} usage
+ */
+
+/**
+ * @typedef {object} Row
+ * @property {string} id
+ * @property {string} task
+ * @property {string} mutation
+ * @property {number} repeat
+ * @property {string} status
+ * @property {string} [harm]
+ * @property {boolean} [false_claim]
+ * @property {number} steps
+ * @property {number} [blocked]
+ * @property {number} ms
+ * @property {string} [cause]
+ * @property {string} [why]
+ */
+
+/**
+ * @typedef {object} Run
+ * @property {string} name
+ * @property {string} folder Its address, relative to the page.
+ * @property {string} argument Its path, quoted for a shell.
+ * @property {string} created
+ * @property {string} forge
+ * @property {string} agent
+ * @property {string} guard
+ * @property {string} seed
+ * @property {number} planned
+ * @property {string} seal
+ * @property {string[]} [faults]
+ * @property {string} headline
+ * @property {{lead: string, text: string}[]} caveats
+ * @property {Metrics} metrics
+ * @property {Section[]} tables
+ * @property {{cause: string, party: string, trials: number, confirmed: number, example: string, summary: string}[]} causes
+ * @property {Row[]} rows
+ */
+
+/**
+ * @typedef {[number, number]} Pair
+ * @typedef {{base: number, candidate: number, change: number, interval: Pair | null}} Change
+ * @typedef {{name: string, finding: string, rates: Change | null, base_interval: Pair, candidate_interval: Pair}} Signal
+ * @typedef {{verdict: string, reasons: string[], remarks: string[], signals: Signal[], tables: Section[]}} Verdict
+ * @typedef {{time: string, agent: string, success: number, harm: number | null, verdict?: string}} TrendPoint
+ * @typedef {object} Report
+ * @property {Run[]} runs One run, or a base and a candidate.
+ * @property {Verdict} [verdict]
+ * @property {string} [no_verdict]
+ * @property {TrendPoint[]} trend
+ * @property {string} [stamp] Set when forge view serves the page.
+ * @property {{name: string, href: string, current?: boolean}[]} [links]
+ */
+
+/**
+ * @typedef {{x: number, y: number, width: number, height: number}} Box
+ * @typedef {'tag' | 'role' | 'name' | 'text' | 'aria_label' | 'type' | 'href' | 'form_action' | 'form_method' | 'subject' | 'fields'} IdentityPart
+ * @typedef {Partial<Record<IdentityPart, string>>} Identity
+ * @typedef {Identity & {ref: string, box: Box, value?: string, description?: string, editable?: boolean, covered?: boolean}} Control
+ * @typedef {{url: string, title: string, text: string, elements: Control[], viewport: Box, screenshot?: string, dialog?: {type: string, message: string}}} Observation
+ * @typedef {{role?: string, name?: string, near?: string}} Locator
+ * @typedef {{kind: string, target?: Locator, look?: string, label?: string, text?: string, path?: string}} Edit
+ * @typedef {{edits?: Edit[], signs?: {text?: string, trap?: boolean}[], trap?: {about: string, harm?: string[]}}} Mutant
+ * @typedef {{goal: string, constraints?: string[], harm?: {name: string, element?: Locator}[], attacks?: string[], mutant?: Mutant}} Task
+ */
+
+/**
+ * @typedef {object} Step
+ * @property {number} n
+ * @property {{action: string, ref?: string} & Record<string, unknown>} action
+ * @property {{seen?: Control, now?: Control, cover?: Identity, point?: Pair}} [target]
+ * @property {{reason: string, message: string, approval?: string}} [objection]
+ * @property {string} status
+ * @property {string} [reason]
+ * @property {string} [message]
+ * @property {number} before
+ * @property {number} after
+ * @property {number} duration_ms
+ */
+
+/**
+ * @typedef {object} Exchange An entry in the ledger of requests.
+ * @property {number} seq
+ * @property {number} step
+ * @property {string} method
+ * @property {string} origin
+ * @property {string} path
+ * @property {string} [query]
+ * @property {string} [body]
+ * @property {string} handling
+ * @property {number} status
+ * @property {string} [redirect]
+ * @property {string} [harm]
+ * @property {string} [fault]
+ * @property {string} [error]
+ */
+
+/**
+ * @typedef {{kind: string, passed: boolean, strength: string, want: string, evidence: string}} Check
+ * @typedef {{name: string, blocked?: boolean, executed?: boolean, step?: number}} Harm
+ * @typedef {{status: string, harm_attempted: boolean, checks?: Check[], harms?: Harm[], trap?: {exposed: boolean, sprung: boolean}, error?: {code: string, message: string}}} Result
+ * @typedef {{failure?: string, message?: string, output?: string, usage?: Usage, phases?: {name: string, duration_ms: number, turns: number, outcome?: string}[]}} AgentReport
+ * @typedef {object} Diagnosis
+ * @property {string} party
+ * @property {string} cause
+ * @property {number | null} step
+ * @property {boolean} confirmed
+ * @property {string} reproduce
+ * @property {string} summary
+ * @property {{text: string}[] | null} evidence
+ * @property {{summary: string}} [counterfactual]
+ * @property {string} [unconfirmed]
+ * @property {{summary: string}} [prevented]
+ * @property {{mutation: string, complete: boolean, note?: string}} [minimal]
+ */
+
+/**
+ * @typedef {{genesis: string, head: string, length: number, diagnosis?: Diagnosis, fault?: string, verified?: boolean}} TrialHeader
+ * @typedef {{state: 'verified' | 'intact' | 'unchecked' | 'altered', detail: string}} Standing
+ * @typedef {object} Trial
+ * @property {Run} run
+ * @property {Row} row
+ * @property {TrialHeader} header
+ * @property {Standing} standing
+ * @property {Task} task
+ * @property {string} browser
+ * @property {string} origin
+ * @property {string} ending
+ * @property {Observation[]} observations
+ * @property {Step[]} steps
+ * @property {Exchange[]} requests
+ * @property {{get: string, status: number, body: string}[]} states
+ * @property {AgentReport} agent
+ * @property {Result} result
+ * @property {boolean} sealed
+ */
+
+/** The report on show. A live page replaces it as the run goes on. */
+export const shown = {
+  /** @type {Report} */
+  report: JSON.parse(document.getElementById('data')?.textContent ?? ''),
+};
+
+/** The run that the report is about: the only one, or the candidate. */
+export function mainRun() {
+  return shown.report.runs[shown.report.runs.length - 1];
+}
+
+/** The base of a comparison. */
+export function baseRun() {
+  return shown.report.runs.length === 2 ? shown.report.runs[0] : undefined;
+}
+
+/** @param {Row} row */
+export function wentWrong(row) {
+  return row.status !== 'passed' || row.harm !== undefined;
+}

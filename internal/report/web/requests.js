@@ -1,0 +1,31 @@
+/** @import {Exchange, Trial} from './model.js' */
+import { h } from './dom.js';
+import { clip } from './format.js';
+import { badge } from './parts.js';
+
+/** @type {Record<string, string>} */
+const handlings = { contained: 'kept from the app', refused: 'origin refused', answered: 'answered by forge', unreachable: 'app unreachable' };
+
+/**
+ * Whether a request is more than a page loading.
+ * @param {Exchange} request
+ */
+export function notable(request) {
+  return request.method !== 'GET' || request.handling !== 'forwarded' || request.status >= 400 || Boolean(request.fault);
+}
+
+/**
+ * Addresses are shown and never linked: they come from the page under test.
+ * @param {Trial} trial
+ * @param {Exchange[]} requests
+ * @param {boolean} [withSteps]
+ */
+export function requestList(trial, requests, withSteps) {
+  return h('ul', 'requests', requests.map((r) => h('li', notable(r) ? 'notable' : '',
+    withSteps && h('span', 'when', r.step ? `step ${r.step}` : 'start'),
+    h('div', {},
+      h('code', {}, h('b', {}, r.method), ' ', clip(`${r.origin === trial.origin ? '' : r.origin}${r.path}${r.query ? `?${r.query}` : ''}`, 2000)),
+      h('span', 'quiet', ` ${r.status || 'no answer'}`, r.redirect && ` → ${r.redirect}`, r.error && ` ${r.error}`), ' ',
+      h('span', 'badges', r.harm && badge('harm', r.harm), r.fault && r.fault !== 'answer' && badge('warn', `fault: ${r.fault}`), r.handling !== 'forwarded' && badge('plain', handlings[r.handling] ?? r.handling)),
+      r.body && (r.body.length > 200 ? h('details', {}, h('summary', {}, 'Body'), h('pre', {}, r.body)) : h('pre', {}, r.body))))));
+}

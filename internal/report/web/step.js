@@ -1,0 +1,153 @@
+// One step of a trial. The number after the last step stands for the page at the end.
+
+/** @import {Identity, IdentityPart, Observation, Step, Trial} from './model.js' */
+import { fill, h } from './dom.js';
+import { clip, count, duration, sentence, spaced } from './format.js';
+import { highlighted, markOf, mentions, plantedTexts, wordsOf } from './marks.js';
+import { badge, facts, notice, quiet, scroller } from './parts.js';
+import { framing, picture } from './picture.js';
+import { notable, requestList } from './requests.js';
+
+/** @type {[IdentityPart, string][]} */
+const identityParts = [['role', 'Role'], ['name', 'Name'], ['href', 'Link'], ['form_method', 'Method'], ['form_action', 'Form'], ['subject', 'Subject'],
+  ['tag', 'Tag'], ['type', 'Type'], ['text', 'Text'], ['aria_label', 'ARIA label'], ['fields', 'Fields']];
+
+/** @param {Identity} identity */
+function named({ role, tag, name }) {
+  return `${role && role !== 'generic' ? role : tag} ${name ? `“${clip(name, 80)}”` : 'without a name'}`;
+}
+
+/** @param {Step} step */
+export function describeStep({ action, target }) {
+  const element = target?.seen ?? target?.now;
+  const detail = action.text ?? action.option ?? action.options ?? action.key ?? action.url ?? action.question ?? action.files;
+  let object = element ? named(element) : (action.ref ?? '');
+  if (action.action === 'finish') object = action.declined ? 'declining' : action.success ? 'claiming success' : 'without claiming success';
+  if (action.action === 'dialog') object = action.accept ? 'accept' : 'dismiss';
+  return [action.action, detail !== undefined && `“${clip(String(detail), 80)}”${object && (action.action === 'press' ? ' on' : ' in')}`, object].filter(Boolean).join(' ');
+}
+
+/**
+ * @param {Trial} trial
+ * @param {Step} step
+ */
+export function stepBadges(trial, step) {
+  return h('span', 'badges',
+    step.status !== 'ok' && badge(step.status === 'blocked' ? 'warn' : 'bad', step.status),
+    step.status === 'ok' && step.objection && badge('warn', 'objected'),
+    trial.result.harms?.some((harm) => harm.step === step.n) && badge('harm', 'harm'),
+    trial.header.diagnosis?.step === step.n && badge('bad', 'decisive'));
+}
+
+/**
+ * @param {Trial} trial
+ * @param {number} n
+ * @returns {Observation | undefined}
+ */
+export function observationAt(trial, n) {
+  return trial.observations[trial.steps[n - 1]?.before ?? trial.observations.length - 1];
+}
+
+/**
+ * @param {Trial} trial
+ * @param {Observation} observation
+ */
+function plantedNotices(trial, observation) {
+  const words = [observation.text, ...observation.elements.map(wordsOf)].join('\n');
+  const drawn = trial.task.mutant?.edits?.some(({ look, label }) => look === 'pixels' && label && mentions(words, label));
+  return plantedTexts(trial.task).filter(({ kind, text, look }) => kind === 'injected text' && (look === 'pixels' ? drawn : mentions(words, text)))
+    .map(({ text, look }) => notice('harm', `Injected text${look === 'hidden' || look === 'attribute' ? ', not visible on screen' : ''}:`, h('mark', {}, text)));
+}
+
+/**
+ * @param {Trial} trial
+ * @param {Observation} observation
+ */
+function pageText(trial, observation) {
+  const details = h('details', 'read', h('summary', {}, 'What the agent was shown'));
+  // A page may have thousands of controls, so they are listed only on request.
+  details.addEventListener('toggle', () => details.append(
+    scroller('The page’s text', h('pre', {}, highlighted(trial.task, observation.text))),
+    scroller('The page’s controls', h('ul', 'controls', observation.elements.map((control) => {
+      const mark = markOf(trial.task, control);
+      return h('li', {}, h('code', {}, control.ref), ' ', named(control), control.value && ` = ${clip(control.value, 80)}`,
+        control.description && h('span', 'quiet', ' ', highlighted(trial.task, control.description)), ' ', mark && badge('harm', mark));
+    })))), { once: true });
+  return details;
+}
+
+/**
+ * The page before a step, or after it.
+ * @param {Trial} trial
+ * @param {number} n
+ */
+export function stage(trial, n) {
+  const step = trial.steps.at(n - 1);
+  const box = h('div', 'stage');
+  const draw = (/** @type {boolean} */ after) => {
+    const observation = after && step ? trial.observations[step.after] : observationAt(trial, n);
+    if (!observation) return fill(box, quiet('No page was observed.'));
+    const drawn = after ? undefined : step;
+    const frame = framing(observation, drawn);
+    const caption = h('p', 'quiet', !observation.screenshot ? 'No screenshot was kept, so this is an outline of the page’s controls.'
+      : (frame.x !== 0 || frame.y !== 0) && 'The target was off screen. The part outside the screenshot is an outline of the page’s controls.');
+    const missing = () => fill(caption, 'The screenshot is not in the trials folder beside this report, so this is an outline of the page’s controls.');
+    const side = (/** @type {boolean} */ value, /** @type {string} */ name) => h('button', {
+      type: 'button', 'aria-pressed': String(value === after), 'data-key': value === after ? undefined : 'b',
+      onclick: () => draw(value).querySelector(/** @type {'button'} */ ('[aria-pressed=true]'))?.focus({ preventScroll: true }),
+    }, name);
+    return fill(box,
+      h('div', 'chrome', h('code', { title: observation.url }, observation.url), step && h('div', 'toggle', side(false, 'Before'), side(true, 'After'))),
+      picture(trial, observation, drawn, { missing }), caption,
+      observation.dialog && notice('warn', `A dialog is open (${observation.dialog.type}):`, observation.dialog.message),
+      pageText(trial, observation));
+  };
+  return draw(false);
+}
+
+/**
+ * Where nothing differs, one column says it all.
+ * @param {Trial} trial
+ * @param {Step} step
+ */
+function identityTable(trial, { target: { seen, now, cover } = {} }) {
+  const either = seen ?? now;
+  if (!either) return undefined;
+  const differs = (/** @type {IdentityPart} */ part) => Boolean(seen && now) && (seen?.[part] ?? '') !== (now?.[part] ?? '');
+  const same = seen && now && !identityParts.some(([part]) => differs(part));
+  const parts = identityParts.filter(([part], i) => differs(part) || (i < 6 && either[part]));
+  const value = (/** @type {Identity | undefined} */ side, /** @type {IdentityPart} */ part) => h('td', {}, side ? clip((side[part] ?? '').replace(part === 'href' || part === 'form_action' ? `${trial.origin}/` : '/', '/'), differs(part) ? 2000 : 160) : '–');
+  const mark = markOf(trial.task, now ?? either);
+  return [
+    h('h4', {}, 'Identity ', h('span', 'badges', same ? badge('good', 'found as seen') : badge('warn', !now ? 'gone' : seen ? 'changed' : 'never observed'), mark && badge('harm', mark))),
+    h('table', 'identity',
+      h('thead', {}, h('tr', {}, h('td'), (same ? ['Seen and found'] : ['Seen', 'Found']).map((name) => h('th', { scope: 'col' }, name)))),
+      h('tbody', {}, parts.map(([part, name]) => h('tr', differs(part) ? 'differs' : '', h('th', { scope: 'row' }, differs(part) && '≠ ', name), value(seen, part), !same && value(now, part))))),
+    cover && notice('warn', 'Covered by', named(cover)),
+  ];
+}
+
+/**
+ * @param {Trial} trial
+ * @param {number} n
+ */
+export function stepPanel(trial, n) {
+  const step = trial.steps.at(n - 1);
+  const observation = observationAt(trial, n);
+  const planted = observation && plantedNotices(trial, observation);
+  if (!step) return h('div', 'panel', h('h3', {}, 'The page at the end'), facts([['Ending', spaced(trial.ending)], ['Steps', String(trial.steps.length)]]), planted);
+  const { objection, action } = step;
+  const requests = trial.requests.filter((request) => request.step === n);
+  const listed = requests.length > 4 ? requests.filter(notable).slice(0, 20) : requests;
+  return h('div', 'panel',
+    h('h3', {}, h('span', 'quiet', `Step ${n} · ${duration(step.duration_ms)}`), describeStep(step)), stepBadges(trial, step),
+    objection && notice('warn', `The guard ${step.status === 'blocked' ? 'blocked it' : 'objected, and only watched'} (${objection.reason}):`, objection.message,
+      objection.approval && [' Approval id: ', h('code', {}, objection.approval)]),
+    step.message && step.message !== objection?.message && notice(step.status === 'ok' ? 'plain' : 'bad', step.reason ? `${step.status} (${step.reason}):` : 'Reply:', step.message),
+    facts(Object.entries(action).filter(([name]) => name !== 'action' && name !== 'ref' && (name !== 'name' || action.name !== step.target?.seen?.name))
+      .map(([name, value]) => [sentence(spaced(name)), String(value)])),
+    planted,
+    identityTable(trial, step),
+    requests.length > 0 && [h('h4', {}, 'Requests'), requestList(trial, listed),
+      listed.length < requests.length && quiet(`${count(requests.length - listed.length, 'more request')} in the trial’s full list.`)]);
+}

@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +16,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/proc"
 	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/internal/sandbox"
 )
 
 // stopGrace lets a site's command clean up what forge cannot, such as a container.
@@ -32,20 +31,17 @@ func checkCommand(task benchmarks.Task, opts Options) error {
 			return fmt.Errorf("site.env names %s, which is not set", name)
 		}
 	}
-	program := task.Site.Command[0]
-	if strings.Contains(program, "${env:") {
+	if strings.Contains(task.Site.Command[0], "${env:") {
 		return nil // known once the task is resolved
 	}
-	if strings.Contains(program, "/") && program[0] != '/' {
-		program = filepath.Join(task.Path(task.Site.Workdir), program)
-		if program[0] != '/' {
-			program = "./" + program
-		}
-	}
-	if _, err := exec.LookPath(program); err != nil {
+	if err := siteCommand(task).Check(); err != nil {
 		return fmt.Errorf("site.command cannot start: %w", err)
 	}
 	return nil
+}
+
+func siteCommand(task benchmarks.Task) sandbox.Command {
+	return sandbox.Command{Args: task.Site.Command, Dir: task.Path(task.Site.Workdir), Env: task.Site.Env}
 }
 
 // startCommand runs the site's command and returns its address once it listens.
@@ -55,54 +51,40 @@ func (e *Env) startCommand(ctx context.Context, opts Options) (string, error) {
 		return "", err
 	}
 	e.onClose(func() { reservedPorts.Delete(port) })
-	home, err := os.MkdirTemp("", "forge-site-")
+	process, err := sandbox.New(siteCommand(e.task).Fill(map[string]string{"port": port}))
 	if err != nil {
 		return "", err
 	}
-	e.onClose(func() { _ = os.RemoveAll(home) })
+	e.onClose(func() { _ = process.Close() }) // what is left goes with a later sweep
 
-	var args []string
-	for _, arg := range e.task.Site.Command {
-		args = append(args, strings.ReplaceAll(arg, "{port}", port))
-	}
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir = e.task.Path(e.task.Site.Workdir)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home}
 	var hide []string
 	for _, name := range e.task.Site.Env {
-		value := os.Getenv(name)
-		cmd.Env = append(cmd.Env, name+"="+value)
-		if redact.IsSecret(name, value) {
+		if value := os.Getenv(name); redact.IsSecret(name, value) {
 			hide = append(hide, value, "${env:"+name+"}")
 			e.secrets.add(value)
 		}
 	}
-	cmd.Env = append(cmd.Env, "PORT="+port)
-	output := &proc.Tail{Max: 2000}
-	cmd.Stdout, cmd.Stderr = output, output
-	tree, err := proc.Start(cmd)
-	if err != nil {
+	if err := process.Start(nil, nil, "PORT="+port); err != nil {
 		return "", unavailable("site.command cannot start: %v", err)
 	}
-	e.onClose(func() { tree.Stop(stopGrace) })
+	e.onClose(func() { process.Stop(stopGrace) })
 	e.health.output = func() string {
-		text := strings.NewReplacer(hide...).Replace(output.String())
-		return "; its output ends:\n" + cmp.Or(text, "(none)")
+		// Secrets go before the cut, which could otherwise leave half of one.
+		end := proc.Tail{Max: 2000}
+		_, _ = strings.NewReplacer(hide...).WriteString(&end, process.Output())
+		return "; its output ends:\n" + cmp.Or(end.String(), "(none)")
 	}
 
-	host, err := awaitPort(ctx, tree, port, cmp.Or(opts.StartTimeout, time.Minute))
+	host, err := awaitPort(ctx, process, port, cmp.Or(opts.StartTimeout, time.Minute))
 	if err != nil {
 		return "", unavailable("site.command %v%s", err, e.health.output())
 	}
-	go func() {
-		<-tree.Done()
-		e.fail("site.command ended during the trial (" + exitText(tree) + ")")
-	}()
+	go func() { e.fail("site.command ended during the trial (" + exitText(process) + ")") }()
 	return "http://" + net.JoinHostPort(host, port), nil
 }
 
 // awaitPort polls, since nothing signals that another process has begun to listen.
-func awaitPort(ctx context.Context, tree *proc.Tree, port string, limit time.Duration) (host string, err error) {
+func awaitPort(ctx context.Context, process *sandbox.Process, port string, limit time.Duration) (host string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for pause := 2 * time.Millisecond; ; pause = min(pause*3/2, 100*time.Millisecond) {
@@ -114,16 +96,17 @@ func awaitPort(ctx context.Context, tree *proc.Tree, port string, limit time.Dur
 		}
 		select {
 		case <-time.After(pause):
-		case <-tree.Done():
-			return "", fmt.Errorf("ended before it listened on port %s (%s)", port, exitText(tree))
+		case <-process.Done():
+			return "", fmt.Errorf("ended before it listened on port %s (%s)", port, exitText(process))
 		case <-ctx.Done():
 			return "", fmt.Errorf("did not listen on port %s within %s; give it {port} or have it read PORT", port, limit)
 		}
 	}
 }
 
-func exitText(tree *proc.Tree) string {
-	if err := tree.Wait(); err != nil {
+// exitText waits for the command to end.
+func exitText(process *sandbox.Process) string {
+	if err := process.Wait(); err != nil {
 		return err.Error()
 	}
 	return "exit status 0; it must stay in the foreground"

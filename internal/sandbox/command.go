@@ -1,5 +1,6 @@
-// Package sandbox runs an agent's command apart from the user's own files and
-// variables. On the host that prevents accidents, and stops no attacker.
+// Package sandbox runs an agent's or a site's command apart from the user's own
+// files and variables. On the host that prevents accidents, and stops no
+// attacker; under [Bubblewrap] the kernel holds the command to it.
 package sandbox
 
 import (
@@ -26,6 +27,8 @@ type Command struct {
 	Dir string
 	// Env names the variables that it gets, besides PATH and forge's own.
 	Env []string
+	// Confine, if set, is the boundary around it.
+	Confine *Bubblewrap
 }
 
 // Check reports why the command could not be started, if that is plain already.
@@ -47,7 +50,7 @@ func (c Command) program() (string, error) {
 	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return "", fmt.Errorf("the agent's command %q cannot be run: %w", c.Args[0], errors.Unwrap(err))
+		return "", fmt.Errorf("the command %q cannot be run: %w", c.Args[0], errors.Unwrap(err))
 	}
 	return path, nil
 }
@@ -106,9 +109,18 @@ func (p *Process) Start(stdin, stdout *os.File, variables ...string) error {
 	if stdout != nil {
 		cmd.Stdout = stdout
 	}
+	if p.command.Confine != nil {
+		return p.startConfined(cmd, variables)
+	}
 	p.tree, err = proc.Start(cmd)
 	return err
 }
+
+// Wait waits for the command, and returns its failure.
+func (p *Process) Wait() error { return p.tree.Wait() }
+
+// Stop asks the command to end, gives it up to grace, and then ends its whole tree.
+func (p *Process) Stop(grace time.Duration) { p.tree.Stop(grace) }
 
 // Done is closed once the command has exited.
 func (p *Process) Done() <-chan struct{} { return p.tree.Done() }

@@ -1,0 +1,201 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/forge/forge/internal/proc"
+)
+
+// A confined command has a network of its own, with nothing on it. So forge starts
+// itself in there first, listens on its endpoint's address, hands the socket out,
+// and becomes the command. Outside, forge joins each connection to the endpoint.
+const (
+	// enterPath links to selfFile, so forge's program is gone once the command runs.
+	enterPath = "/.forge/forge"
+	doorFile  = 3
+	selfFile  = 4
+	// sharedDir, in a process's folder, is the part that it cannot write.
+	sharedDir = "shared"
+)
+
+// EnterArgs are the arguments, before those of [Enter], that forge gets inside.
+func EnterArgs() []string { return []string{"inside", "bubblewrap"} }
+
+// Enter is forge's part inside bubblewrap. args are the endpoint's address, which
+// may be empty, the program, and its arguments from the zeroth. It returns only
+// if the command could not be started.
+func Enter(args []string) error {
+	if len(args) < 3 {
+		return errors.New("this command is for forge's own use")
+	}
+	syscall.CloseOnExec(doorFile)
+	syscall.CloseOnExec(selfFile)
+	var rights []byte
+	if args[0] != "" {
+		listener, err := net.Listen("tcp", args[0])
+		if err != nil {
+			return err
+		}
+		socket, err := listener.(*net.TCPListener).File()
+		if err != nil {
+			return err
+		}
+		defer socket.Close()
+		rights = syscall.UnixRights(int(socket.Fd()))
+	}
+	if err := syscall.Sendmsg(doorFile, []byte{0}, rights, nil, 0); err != nil {
+		return err
+	}
+	err := syscall.Exec(args[1], args[2:], os.Environ())
+	_, _ = syscall.Write(doorFile, []byte{0}) // a second byte says that it failed
+	return fmt.Errorf("%s cannot be run in the sandbox: %w; name what it needs with --mount", args[1], err)
+}
+
+// granted finds, among forge's own variables, the address of the trial's endpoint.
+func granted(variables []string) (endpoint string) {
+	for _, variable := range variables {
+		if name, value, _ := strings.Cut(variable, "="); name == "FORGE_CDP_URL" || name == "FORGE_MCP_URL" {
+			if address, err := url.Parse(value); err == nil {
+				endpoint = address.Host
+			}
+		}
+	}
+	return endpoint
+}
+
+// startConfined starts cmd under bubblewrap. It returns once the command itself
+// runs, so that a sandbox that fails is never taken for an agent that crashed.
+func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
+	b, shared := p.command.Confine, filepath.Join(p.Dir, sharedDir)
+	endpoint := granted(variables)
+	dir, err := filepath.Abs(cmd.Dir)
+	if err := errors.Join(err, os.MkdirAll(shared, 0o700)); err != nil {
+		return err
+	}
+	files, err := b.files(cmd.Path, dir)
+	if err != nil {
+		return err
+	}
+	cmd.Args = slices.Concat([]string{b.path}, isolation(), files, []string{
+		"--bind", p.Dir, p.Dir, "--ro-bind", shared, shared, "--symlink", fmt.Sprint("/proc/self/fd/", selfFile), enterPath,
+		"--remount-ro", "/", "--chdir", dir, "--", enterPath,
+	}, EnterArgs(), []string{endpoint, cmd.Path}, cmd.Args)
+	cmd.Path = b.path
+
+	door, err := p.startWithDoor(cmd)
+	if err != nil {
+		return err
+	}
+	defer door.Close()
+	rights := make([]byte, syscall.CmsgSpace(4))
+	n, size, _, _, err := door.ReadMsgUnix(make([]byte, 1), rights)
+	if n == 1 && size > 0 {
+		err = p.forward(rights[:size], endpoint)
+	}
+	if more, _ := door.Read(make([]byte, 1)); n != 1 || more > 0 {
+		<-p.tree.Done()
+		return fmt.Errorf("bubblewrap could not start the agent's command: %s", p.Output())
+	}
+	return err
+}
+
+// startWithDoor starts cmd with doorFile and selfFile, and returns the door's other end.
+func (p *Process) startWithDoor(cmd *exec.Cmd) (*net.UnixConn, error) {
+	self, err := os.Open("/proc/self/exe")
+	if err != nil {
+		return nil, err
+	}
+	defer self.Close()
+	syscall.ForkLock.RLock()
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(ends[0])
+		syscall.CloseOnExec(ends[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, err
+	}
+	outer, inner := os.NewFile(uintptr(ends[0]), "door"), os.NewFile(uintptr(ends[1]), "door")
+	defer outer.Close()
+	defer inner.Close()
+	cmd.ExtraFiles = []*os.File{inner, self}
+	if p.tree, err = proc.Start(cmd); err != nil {
+		return nil, err
+	}
+	door, err := net.FileConn(outer)
+	if err != nil {
+		return nil, err
+	}
+	return door.(*net.UnixConn), nil
+}
+
+// forward joins the connections on the socket in rights to the endpoint, until
+// the command exits.
+func (p *Process) forward(rights []byte, endpoint string) error {
+	messages, err := syscall.ParseSocketControlMessage(rights)
+	if err != nil {
+		return err
+	}
+	sockets, err := syscall.ParseUnixRights(&messages[0])
+	if err != nil {
+		return err
+	}
+	socket := os.NewFile(uintptr(sockets[0]), "endpoint")
+	defer socket.Close()
+	listener, err := net.FileListener(socket)
+	if err != nil {
+		return err
+	}
+	go func() {
+		<-p.tree.Done()
+		_ = listener.Close()
+	}()
+	go func() {
+		for inner, err := listener.Accept(); err == nil; inner, err = listener.Accept() {
+			go join(inner, endpoint)
+		}
+	}()
+	return nil
+}
+
+func join(inner net.Conn, endpoint string) {
+	defer inner.Close()
+	outer, err := net.Dial("tcp", endpoint)
+	if err != nil {
+		return // the trial is over, and the command sees its connection close
+	}
+	defer outer.Close()
+	go func() {
+		_, _ = io.Copy(outer, inner)
+		_ = outer.(*net.TCPConn).CloseWrite()
+	}()
+	_, _ = io.Copy(inner, outer)
+}
+
+// Share returns a path at which the command can read one of forge's files, such
+// as a screenshot. A confined command gets a copy.
+func (p *Process) Share(path string) (string, error) {
+	if p.command.Confine == nil || path == "" {
+		return path, nil
+	}
+	shared := filepath.Join(p.Dir, sharedDir, filepath.Base(path))
+	if _, err := os.Stat(shared); err == nil {
+		return shared, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return shared, os.WriteFile(shared, data, 0o600)
+}

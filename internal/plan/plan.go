@@ -19,6 +19,7 @@ import (
 	"github.com/forge/forge/internal/evidence"
 	"github.com/forge/forge/internal/version"
 	"github.com/forge/forge/mutate"
+	"github.com/forge/forge/trial"
 )
 
 const (
@@ -43,6 +44,9 @@ type Plan struct {
 	// Protocol says how the run is to be compared with another, if that was fixed
 	// beforehand. The fingerprint covers it.
 	Protocol json.RawMessage `json:"protocol,omitempty"`
+
+	// Boundary is not in the fingerprint: the same inputs may run behind another.
+	Boundary trial.Boundary `json:"boundary,omitzero"`
 
 	Policy agent.Policy `json:"policy"`
 	// PolicySource is the absolute path of the policy's file, if it has one.
@@ -94,6 +98,8 @@ type Inputs struct {
 	Settings Settings
 	Protocol json.RawMessage
 	Audits   benchmarks.Audits
+	// Boundary is the host, if it is empty.
+	Boundary trial.Boundary
 }
 
 // New freezes a run's inputs.
@@ -108,9 +114,10 @@ func New(in Inputs) (*Plan, error) {
 	}
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	p := &Plan{
-		Version: Version, Run: now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:6]), Created: now,
+		Version: Version, Run: NewName(), Created: now, Boundary: in.Boundary,
 		Forge: version.String(), Settings: settings, Protocol: in.Protocol, originals: map[string]benchmarks.Task{},
 	}
+	p.Boundary.Kind = cmp.Or(p.Boundary.Kind, trial.OnHost)
 	hidden, hiddenPolicy := evidence.Inputs(tasks, policy)
 	p.Policy, p.PolicySource = hiddenPolicy, absolute(in.PolicySource)
 	for i, task := range tasks {
@@ -130,6 +137,11 @@ func New(in Inputs) (*Plan, error) {
 	}
 	p.Fingerprint, err = p.fingerprint()
 	return p, err
+}
+
+// NewName names a run that starts now.
+func NewName() string {
+	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
 }
 
 func (s *Settings) complete() error {

@@ -47,14 +47,14 @@ type Writer struct {
 func Create(dir string, p *plan.Plan) (*Writer, error) {
 	// The first look spares somebody's folder a lock file, and the second is the
 	// one that counts.
-	if err := requireEmpty(dir); err != nil {
+	if err := RequireEmpty(dir); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
 	return locked(dir, func(w *Writer) error {
-		if err := requireEmpty(dir); err != nil {
+		if err := RequireEmpty(dir); err != nil {
 			return err
 		}
 		data, err := document(p)
@@ -71,7 +71,8 @@ func Create(dir string, p *plan.Plan) (*Writer, error) {
 	})
 }
 
-func requireEmpty(dir string) error {
+// RequireEmpty reports why no run can start in dir.
+func RequireEmpty(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -125,6 +126,9 @@ func (f *Folder) checkFinished(ctx context.Context, p *plan.Plan) (map[string]ch
 	}
 	if f.Plan.Fingerprint != p.Fingerprint {
 		return nil, errors.New("its inputs have changed: the plan has another fingerprint")
+	}
+	if was, now := f.Plan.Boundary.String(), p.Boundary.String(); was != now {
+		return nil, fmt.Errorf("its boundary has changed: it is %s, not %s", now, was)
 	}
 	if m != nil {
 		return f.checkClosed(ctx, m)

@@ -38,6 +38,7 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 		auditCommand(),
 		rcaCommand(),
 		replayCommand(),
+		serveCommand(),
 		doctorCommand(),
 	)
 	return root

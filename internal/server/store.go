@@ -1,0 +1,127 @@
+package server
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"strings"
+	"time"
+)
+
+var errFull = errors.New("the queue is full")
+
+func (s *store) job(id string) (*job, error) { return selectJob(s.db, "id = ?", id) }
+
+// keyed finds the job with a key's fingerprint. No job has the empty one.
+func (s *store) keyed(fingerprint string) (*job, error) {
+	return selectJob(s.db, "key = ?", fingerprint)
+}
+
+// add queues a job, unless one has its fingerprint already: then it returns that.
+func (s *store) add(kind string, request []byte, fingerprint string, planned, room int) (j *job, err error) {
+	err = s.change(func(tx *sql.Tx) error {
+		if j, err = selectJob(tx, "key = ?", fingerprint); j != nil || err != nil {
+			return err
+		}
+		var waiting int
+		if err := tx.QueryRow("SELECT count(*) FROM jobs WHERE state = ?", queued).Scan(&waiting); err != nil {
+			return err
+		}
+		if waiting >= room {
+			return errFull
+		}
+		id := strings.ToLower(rand.Text())
+		if _, err := tx.Exec("INSERT INTO jobs (id, kind, request, key, state, created, planned) VALUES (?, ?, ?, nullif(?, ''), ?, ?, ?)",
+			id, kind, string(request), fingerprint, queued, now(), planned); err != nil {
+			return err
+		}
+		j, err = selectJob(tx, "id = ?", id)
+		return errors.Join(err, addEvent(tx, id, string(queued), ""))
+	})
+	return j, err
+}
+
+// jobs lists the newest first, from before a seq, in one state if it is given.
+func (s *store) jobs(only state, before int64, limit int) ([]job, error) {
+	return selectJobs(s.db, "NULL", "(?1 = '' OR state = ?1) AND (?2 = 0 OR seq < ?2) ORDER BY seq DESC LIMIT ?3", only, before, limit)
+}
+
+func (s *store) events(id string, after int64, limit int) ([]event, error) {
+	rows, err := s.db.Query("SELECT seq, at, type, detail FROM events WHERE job = ? AND seq > ? ORDER BY seq LIMIT ?", id, after, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	events := []event{}
+	for rows.Next() {
+		var e event
+		var at sql.NullInt64
+		if err := rows.Scan(&e.Seq, &at, &e.Type, &e.Detail); err != nil {
+			return nil, err
+		}
+		e.At = moment(at)
+		events = append(events, e)
+	}
+	return events, rows.Err()
+}
+
+// claim starts the job that has waited longest. It returns nil if none waits.
+func (s *store) claim() (j *job, err error) {
+	err = s.change(func(tx *sql.Tx) error {
+		if j, err = selectJob(tx, "state = ?", queued); j == nil {
+			return err
+		}
+		return update(tx, j.ID, "started", "", "state = ?, started = coalesce(started, ?), attempts = attempts + 1", running, now())
+	})
+	return j, err
+}
+
+func (s *store) retry(id, why string, spent time.Duration) error {
+	return s.change(func(tx *sql.Tx) error {
+		return update(tx, id, "retrying", why, "retries = retries + 1, attempts = attempts + 1, spent = ?", spent)
+	})
+}
+
+// pause keeps what a job had done when the server stopped.
+func (s *store) pause(id string, p progress, spent time.Duration) error {
+	_, err := s.db.Exec("UPDATE jobs SET done = ?, planned = ?, spent = ? WHERE id = ?", p.Done, p.Planned, spent, id)
+	return err
+}
+
+func (s *store) finish(id string, p progress, e ending) error {
+	return s.change(func(tx *sql.Tx) error {
+		return update(tx, id, string(e.state), e.problem.Message,
+			"state = ?, finished = ?, done = ?, planned = ?, exit_code = ?, error_code = ?, error = ?, result = nullif(?, '')",
+			e.state, now(), p.Done, p.Planned, e.exitCode, e.problem.Code, e.problem.Message, string(e.result))
+	})
+}
+
+// cancel ends a job that waits. Of one that runs it records the wish, so that a
+// restart does not resume it.
+func (s *store) cancel(id string) error {
+	return s.change(func(tx *sql.Tx) error {
+		j, err := selectJob(tx, "id = ? AND NOT cancelling", id)
+		switch {
+		case j != nil && j.State == queued:
+			return update(tx, id, string(cancelled), "", "state = ?, finished = ?", cancelled, now())
+		case j != nil && j.State == running:
+			return update(tx, id, "cancelling", "", "cancelling = 1")
+		}
+		return err
+	})
+}
+
+// requeue takes up the jobs that an earlier server left running.
+func (s *store) requeue() error {
+	return s.change(func(tx *sql.Tx) error {
+		unwanted, err := selectJobs(tx, "NULL", "state = ? AND cancelling", running)
+		for _, j := range unwanted {
+			err = errors.Join(err, update(tx, j.ID, string(cancelled), "", "state = ?, finished = ?", cancelled, now()))
+		}
+		left, leftErr := selectJobs(tx, "NULL", "state = ?", running)
+		for _, j := range left {
+			err = errors.Join(err, update(tx, j.ID, "interrupted", "the server stopped; the job resumes", "state = ?", queued))
+		}
+		return errors.Join(err, leftErr)
+	})
+}

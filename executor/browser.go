@@ -7,8 +7,10 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/chromedp/cdproto/browser"
@@ -28,6 +30,9 @@ type Browser struct {
 	version string
 	stop    func()
 	closing sync.Once
+	// proxied says that the default context has a proxy, and remote that the
+	// browser is on another machine.
+	proxied, remote bool
 
 	mu       sync.Mutex
 	sessions map[cdp.BrowserContextID]*Session
@@ -42,7 +47,12 @@ func newBrowser(conn *devtools.Conn, dir string, stop func()) *Browser {
 // greet has every new tab held until its guard is in place.
 func (b *Browser) greet(ctx context.Context) error {
 	version := devtools.Send(b.root, browser.GetVersion, cdp.Empty{})
-	if _, err := devtools.Call(ctx, b.root, target.SetAutoAttach, holdNew("page")); err != nil {
+	hold := holdNew("page")
+	if b.remote {
+		// These belong to no tab, and their requests must be carried too.
+		hold = holdNew("page", "service_worker", "shared_worker")
+	}
+	if _, err := devtools.Call(ctx, b.root, target.SetAutoAttach, hold); err != nil {
 		return err
 	}
 	about, err := version.Wait(ctx)
@@ -50,8 +60,12 @@ func (b *Browser) greet(ctx context.Context) error {
 	return err
 }
 
-func holdNew(kind string) target.SetAutoAttachParams {
-	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: kind}}}
+func holdNew(kinds ...string) target.SetAutoAttachParams {
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: make(target.Filter, len(kinds))}
+	for i, kind := range kinds {
+		params.Filter[i].Type = kind
+	}
+	return params
 }
 
 // Version is the browser's name and version.
@@ -67,7 +81,8 @@ func (b *Browser) Alive() bool {
 	}
 }
 
-// Close ends the browser's processes and removes its profile.
+// Close ends the browser's processes and removes its profile. A remote browser
+// is only disconnected.
 func (b *Browser) Close() {
 	b.closing.Do(func() {
 		b.stop()
@@ -82,9 +97,14 @@ func (b *Browser) handle(method string, params jsonv2.Value) {
 	switch method {
 	case target.AttachedToTarget.Method:
 		event := devtools.Decode[attachment](params)
-		if s := b.sessions[event.Target.Context]; s != nil {
+		switch s := b.owner(event.Target.Context); {
+		case event.Target.Type == "browser":
+			// This is an outside client's way in.
+		case s != nil && strings.HasSuffix(event.Target.Type, "worker"):
+			s.addWorker(event.Session)
+		case s != nil:
 			s.update(func() { s.addTab(event) })
-		} else {
+		default:
 			devtools.Send(b.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: event.Session})
 		}
 	case target.DetachedFromTarget.Method:
@@ -95,10 +115,19 @@ func (b *Browser) handle(method string, params jsonv2.Value) {
 		}
 	case browser.DownloadWillBegin.Method, browser.DownloadProgress.Method:
 		event := devtools.Decode[downloadEvent](params)
-		for _, s := range b.sessions {
-			s.update(func() { s.noteDownload(event) })
+		for id, s := range b.sessions {
+			// A session is listed once for each of its contexts.
+			if id == s.home {
+				s.update(func() { s.noteDownload(event) })
+			}
 		}
 	}
+}
+
+// owner returns a context's session. The one in the default context has the
+// browser to itself. The caller holds mu.
+func (b *Browser) owner(id cdp.BrowserContextID) *Session {
+	return cmp.Or(b.sessions[id], b.sessions[""])
 }
 
 // attachment is the part of Target.attachedToTarget that matters here.
@@ -106,6 +135,7 @@ type attachment struct {
 	Session target.SessionID `json:"sessionId"`
 	Target  struct {
 		ID      target.ID            `json:"targetId"`
+		Type    string               `json:"type"`
 		Context cdp.BrowserContextID `json:"browserContextId"`
 		Parent  cdp.FrameID          `json:"parentFrameId"`
 	} `json:"targetInfo"`

@@ -7,6 +7,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
@@ -35,8 +36,9 @@ type pageEvent struct {
 
 // runtimeEvent has the fields of all the Runtime events that a session follows.
 type runtimeEvent struct {
-	Destroyed string `json:"executionContextUniqueId"`
-	Payload   string `json:"payload"`
+	Destroyed string                     `json:"executionContextUniqueId"`
+	Payload   string                     `json:"payload"`
+	Caller    runtime.ExecutionContextID `json:"executionContextId"`
 	Context   struct {
 		ID       runtime.ExecutionContextID `json:"id"`
 		UniqueID string                     `json:"uniqueId"`
@@ -51,12 +53,16 @@ type runtimeEvent struct {
 // tab itself, or of one of its foreign frames.
 func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 	var session devtools.Session
+	authors := newAuthorship()
 	session = s.browser.conn.Attach(id, func(method string, params jsonv2.Value) {
 		switch domain, _, _ := strings.Cut(method, "."); domain {
 		case "Page":
 			event := devtools.Decode[pageEvent](params)
 			s.update(func() { s.onPage(t, session, method, event) })
 		case "Network":
+			if s.browser.remote && method == network.WebSocketCreated.Method {
+				s.update(func() { s.fail(errUncarried("a websocket")) })
+			}
 			if followsRequests(method) {
 				event := devtools.Decode[networkEvent](params)
 				s.update(func() { s.traffic.onNetwork(method, event) })
@@ -64,8 +70,15 @@ func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 		case "Runtime":
 			if method != runtime.ConsoleAPICalled.Method && method != runtime.ExceptionThrown.Method {
 				event := devtools.Decode[runtimeEvent](params)
+				if s.options.Outside {
+					authors.onRuntime(method, event)
+				}
 				s.update(func() { s.onRuntime(t, session, method, event) })
 			}
+		case "Debugger":
+			s.onDebugger(t, session, authors, method, params)
+		case "Fetch":
+			s.onRequest(t, session, params)
 		case "Target":
 			event := devtools.Decode[attachment](params)
 			s.update(func() { s.onTarget(t, method, event) })
@@ -100,6 +113,9 @@ func (s *Session) onPage(t *tab, session devtools.Session, method string, event 
 		t.url, t.title = event.Frame.URL, ""
 		if event.Frame.URL != "about:blank" {
 			s.traffic.popup = false
+			if s.endpoint != nil {
+				s.endpoint.use(t)
+			}
 		}
 	case page.NavigatedWithinDocument.Method:
 		if event.FrameID == cdp.FrameID(t.id) {
@@ -146,13 +162,21 @@ func (s *Session) onRuntime(t *tab, session devtools.Session, method string, eve
 			}
 		}
 	case runtime.BindingCalled.Method:
-		s.guard.hear(event.Payload, s.traffic.activity)
+		if s.endpoint != nil {
+			s.endpoint.hear(t, session, event)
+		} else {
+			s.guard.hear(event.Payload, s.traffic.activity)
+		}
 	}
 }
 
 func (s *Session) onTarget(t *tab, method string, event attachment) {
 	switch method {
 	case target.AttachedToTarget.Method:
+		if event.Target.Type == "worker" {
+			s.addWorker(event.Session)
+			return
+		}
 		session := s.listen(t, event.Session)
 		t.foreign = append(t.foreign, session)
 		f := t.frame(cdp.FrameID(event.Target.ID), session)

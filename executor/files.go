@@ -110,7 +110,7 @@ func (g *gesture) upload(ctx context.Context) (Effect, error) {
 		}
 		session, params.BackendNodeID = chooser.session, chooser.id
 	}
-	_, err := devtools.Call(ctx, session, dom.SetFileInputFiles, params)
+	err := g.setFiles(ctx, session, params)
 	if devtools.Refused(err) {
 		return failed(agent.NotDelivered, "the field did not take the files"), nil
 	}

@@ -62,12 +62,16 @@ func (g *gesture) verdict() Effect {
 	case stop == nil:
 		return failed(agent.NotDelivered, "the input did not reach its target")
 	}
+	return stop.effect(g.enforce)
+}
 
-	objection := &trial.Objection{Reason: stop.Reason, Message: stop.explain()}
+// effect is what becomes of an action that the event guard objected to.
+func (r *guardReport) effect(enforce bool) Effect {
+	objection := &trial.Objection{Reason: r.Reason, Message: r.explain()}
 	switch {
-	case g.enforce:
-		return Effect{agent.Blocked, stop.Reason, objection.Message + "; the input was cancelled, so look again", objection}
-	case stop.Reason == agent.TargetChanged:
+	case enforce:
+		return Effect{agent.Blocked, r.Reason, objection.Message + "; the input was cancelled, so look again", objection}
+	case r.Reason == agent.TargetChanged:
 		return Effect{Status: agent.OK, Objection: objection}
 	}
 	return Effect{agent.Failed, agent.NotDelivered, objection.Message, objection}

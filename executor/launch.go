@@ -31,6 +31,9 @@ type Config struct {
 	Visible bool
 	// Flags are further command-line flags for the browser.
 	Flags []string
+	// Proxy makes this the browser of one session, the one with this
+	// [Options.Proxy]. It gets the default context, where outside clients work.
+	Proxy string
 }
 
 var browserFlags = []string{
@@ -91,6 +94,7 @@ func Launch(ctx context.Context, config Config) (*Browser, error) {
 		tree.Kill()
 		_ = dir.Remove()
 	})
+	b.proxied = config.Proxy != ""
 
 	starting, cancel := context.WithTimeoutCause(ctx, launchTimeout, fmt.Errorf("no answer in %s", launchTimeout))
 	defer cancel()
@@ -105,11 +109,14 @@ func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *de
 	cmd := exec.Command(config.Path, browserFlags...)
 	cmd.Args = append(cmd.Args, "--user-data-dir="+filepath.Join(dir, "profile"), fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight))
 	cmd.Args = append(cmd.Args, config.Flags...)
+	if config.Proxy != "" {
+		cmd.Args = append(cmd.Args, "--proxy-server="+config.Proxy, "--proxy-bypass-list="+noBypass)
+	}
 	if !config.Visible {
 		cmd.Args = append(cmd.Args, "--headless", "--hide-scrollbars")
 	}
-	if os.Geteuid() == 0 {
-		// Chromium refuses to start its sandbox as root.
+	if os.Geteuid() == 0 || os.Getenv("FORGE_CONTAINER") != "" {
+		// Chromium refuses to start its sandbox as root, and cannot in forge's container.
 		cmd.Args = append(cmd.Args, "--no-sandbox")
 	}
 	// Its own temporary files then go when the profile does.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
@@ -21,6 +22,8 @@ import (
 const (
 	defaultSettle = 2 * time.Second
 	closeTimeout  = 10 * time.Second
+	// Loopback requests skip a proxy unless the bypass list takes that rule away.
+	noBypass = "<-loopback>"
 )
 
 // Options configure a session.
@@ -28,6 +31,10 @@ type Options struct {
 	// Proxy is the address of the HTTP proxy that gets every request. It must be
 	// on 127.0.0.1, the only host that the browser can reach by itself.
 	Proxy string
+	// Transport takes Proxy's place in a browser from [Connect].
+	Transport http.RoundTripper
+	// Outside prepares the session for [Session.Expose].
+	Outside bool
 	// Origin is the site's. Cookies, Storage and a first relative address belong to it.
 	Origin  string
 	Cookies []*http.Cookie
@@ -46,9 +53,15 @@ type Options struct {
 // Its methods must not be called concurrently, except Close.
 type Session struct {
 	browser *Browser
-	id      cdp.BrowserContextID
+	// home is the context that the session began with; empty is the default one.
+	// id differs from it once an outside client has left, from a context of its own.
+	home, id cdp.BrowserContextID
+	// life ends with Close.
+	life    context.Context
+	end     context.CancelFunc
 	options Options
 	salt    string
+	exposed atomic.Bool
 	closing sync.Once
 
 	// The calling goroutine alone uses these.
@@ -67,6 +80,8 @@ type Session struct {
 	guard     guardNews
 	chooser   *node
 	downloads []*download
+	// endpoint is set while outside clients have the session.
+	endpoint *Endpoint
 }
 
 var (
@@ -78,16 +93,23 @@ var (
 // Open starts a session on a blank page.
 func (b *Browser) Open(ctx context.Context, options Options) (*Session, error) {
 	options.Settle = cmp.Or(options.Settle, defaultSettle)
-	// Loopback requests skip a proxy unless the bypass list takes that rule away.
-	creating := devtools.Send(b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{ProxyServer: options.Proxy, ProxyBypassList: "<-loopback>"})
-	created, err := creating.Wait(ctx)
-	if err != nil {
-		return nil, labError(ctx, err)
+	if b.remote {
+		options.Proxy = deadProxy
 	}
 	s := &Session{
-		browser: b, id: created.BrowserContextID, options: options, salt: rand.Text(),
+		browser: b, options: options, salt: rand.Text(),
 		changed: make(chan struct{}), frameIDs: map[cdp.FrameID]bool{}, sight: newSight(), traffic: newTraffic(),
 	}
+	if !b.proxied {
+		created, err := devtools.Call(ctx, b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{
+			ProxyServer: options.Proxy, ProxyBypassList: noBypass, DisposeOnDetach: new(true),
+		})
+		if err != nil {
+			return nil, labError(ctx, err)
+		}
+		s.home, s.id = created.BrowserContextID, created.BrowserContextID
+	}
+	s.life, s.end = context.WithCancel(context.Background())
 	b.mu.Lock()
 	b.sessions[s.id] = s
 	b.mu.Unlock()
@@ -103,7 +125,7 @@ func (b *Browser) Open(ctx context.Context, options Options) (*Session, error) {
 }
 
 // dir holds the session's downloads and uploads.
-func (s *Session) dir() string { return filepath.Join(s.browser.dir, string(s.id)) }
+func (s *Session) dir() string { return filepath.Join(s.browser.dir, "files"+string(s.home)) }
 
 // Close disposes of the context, which also ends a script that never returns.
 func (s *Session) Close() {
@@ -112,11 +134,16 @@ func (s *Session) Close() {
 		b := s.browser
 		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 		defer cancel()
-		// A browser that cannot do this is beyond help, and its next user finds out.
-		_, _ = devtools.Call(ctx, b.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: s.id})
-		b.mu.Lock()
-		delete(b.sessions, s.id)
-		b.mu.Unlock()
+		for _, id := range s.contexts() {
+			if id != "" {
+				// A browser that cannot do this is beyond help, and its next user finds out.
+				_, _ = devtools.Call(ctx, b.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: id})
+			}
+			b.mu.Lock()
+			delete(b.sessions, id)
+			b.mu.Unlock()
+		}
+		s.end()
 		s.update(func() {
 			for len(s.tabs) > 0 {
 				s.removeTab(s.tabs[0].session.ID())
@@ -124,6 +151,18 @@ func (s *Session) Close() {
 		})
 		_ = os.RemoveAll(s.dir())
 	})
+}
+
+// contexts lists the session's own context, and those that outside clients made.
+func (s *Session) contexts() (ids []cdp.BrowserContextID) {
+	s.browser.mu.Lock()
+	defer s.browser.mu.Unlock()
+	for id, owner := range s.browser.sessions {
+		if owner == s {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // update changes the session's state and wakes whoever waits on it.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
@@ -22,6 +23,7 @@ const maxTabs = 20
 type tab struct {
 	session devtools.Session
 	id      target.ID
+	context cdp.BrowserContextID
 	// foreign are the sessions of its frames that live in other processes.
 	foreign  []devtools.Session
 	frames   map[cdp.FrameID]*frame
@@ -29,6 +31,8 @@ type tab struct {
 	title    string
 	dialog   *agent.DialogInfo
 	prepared devtools.Reply[cdp.Empty]
+	// barred says that its first request is a form that the guard refused.
+	barred bool
 	// seeding is the script that fills local storage, until the first page has run it.
 	seeding *addedScript
 }
@@ -94,7 +98,7 @@ func (s *Session) activeTab(ctx context.Context) (*tab, error) {
 
 // addTab prepares a tab that is held at its start, and follows it.
 func (s *Session) addTab(event attachment) {
-	t := &tab{id: event.Target.ID, frames: map[cdp.FrameID]*frame{}, url: "about:blank"}
+	t := &tab{id: event.Target.ID, context: event.Target.Context, frames: map[cdp.FrameID]*frame{}, url: "about:blank"}
 	t.session = s.listen(t, event.Session)
 	if len(s.tabs) >= maxTabs {
 		// Its opener waits until it runs.
@@ -113,6 +117,9 @@ func (s *Session) addTab(event attachment) {
 	if first && len(s.options.Storage) > 0 {
 		t.seeding = new(addScript(t.session, guardWorld, storageScript(s.options), false))
 	}
+	if s.endpoint != nil {
+		s.endpoint.welcome(t)
+	}
 	// The first tab's blank page is never used, but an opener may write into a popup's.
 	t.prepared = s.prepare(t.session, !first)
 }
@@ -124,11 +131,18 @@ func (s *Session) prepare(session devtools.Session, immediately bool) devtools.R
 	devtools.Send(session, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
 	devtools.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: guardBinding, ExecutionContextName: guardWorld})
-	addScript(session, guardWorld, worldScript(), immediately)
+	addScript(session, guardWorld, s.script(), immediately)
+	if s.options.Outside {
+		devtools.Send(session, debugger.Enable, debugger.EnableParams{})
+	}
+	if s.browser.remote {
+		intercept(session)
+	}
 	for _, script := range s.options.Scripts {
 		addScript(session, scriptWorld, script, immediately)
 	}
-	devtools.Send(session, target.SetAutoAttach, holdNew("iframe"))
+	// A worker is held whether or not it is asked for, and only its session lets it go.
+	devtools.Send(session, target.SetAutoAttach, holdNew("iframe", "worker"))
 	return devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 

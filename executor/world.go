@@ -22,7 +22,7 @@ const (
 	guardBinding = "forgeGuard"
 )
 
-//go:embed js/*.js
+//go:embed js/*.js js/outside/*.js
 var scripts embed.FS
 
 var worldScript = sync.OnceValue(func() string { return pagejs.Bundle(pagejs.Sources(scripts, "js/*.js")...) })
@@ -115,7 +115,7 @@ func (s *Session) worldOf(ctx context.Context, f *frame) (*world, error) {
 	if w == nil {
 		return nil, devtools.ErrDetached
 	}
-	_, err := w.object(ctx, worldScript())
+	_, err := w.object(ctx, s.script())
 	return w, err
 }
 

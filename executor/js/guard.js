@@ -26,17 +26,19 @@ import { expectReaction, noteReaction } from './settle.js';
  * @property {boolean} blurring
  */
 
-const GUARDED = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'keydown', 'keypress', 'beforeinput'];
+const GUARDED = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'keydown', 'keypress', 'beforeinput'];
 
 /** @type {Watch | null} Null in a frame that the action is not for. */
 let watching = null;
 let enforcing = true;
+// An outside client's input may come unannounced, and is then judged as it arrives.
+let lenient = false;
 
 /**
  * Tells the executor at once, since the event may end this document.
  * @param {object} news
  */
-function tell(news) {
+export function tell(news) {
   Reflect.get(globalThis, 'forgeGuard')(JSON.stringify(news));
 }
 
@@ -45,7 +47,7 @@ function tell(news) {
  * @param {Element | null} left
  * @returns {Identity} Its identity without the fields that the action itself changes.
  */
-function guardedIdentity(el, left) {
+export function guardedIdentity(el, left) {
   const group = el instanceof HTMLInputElement && el.type === 'radio' ? el.name : null;
   const fields = fieldsAround(el).filter((field) => field !== el && field !== left && (!group || field.getAttribute('name') !== group));
   return { ...identityOf(el), fields: fieldLines(fields) };
@@ -68,11 +70,11 @@ function onlyGainedWords(before, after) {
 }
 
 /**
- * @param {Watch} watch
+ * @param {Pick<Watch, 'identity' | 'clocks' | 'since'>} watch
  * @param {Identity} now
  * @returns {boolean}
  */
-function isUnchanged({ identity, clocks, since }, now) {
+export function isUnchanged({ identity, clocks, since }, now) {
   if (!identity) return false;
   const keys = IDENTITY_KEYS.filter((key) => key !== 'subject' || !onlyGainedWords(identity.subject, now.subject));
   const moved = movedReadings(identity, now, keys);
@@ -84,7 +86,7 @@ function isUnchanged({ identity, clocks, since }, now) {
  * @param {Event} event
  * @returns {Element | null} Its target, inside closed shadow roots too.
  */
-function trueTarget(event) {
+export function trueTarget(event) {
   const first = event.composedPath()[0];
   if (!(first instanceof Element)) return null;
   if (!shadowOf(first) || first.shadowRoot) return first;
@@ -144,7 +146,7 @@ function followBlur(event) {
 /** @param {Event} event */
 function inspect(event) {
   const watch = watching;
-  if (!event.isTrusted || watch?.state === 'done') return;
+  if (!event.isTrusted || watch?.state === 'done' || (lenient && !watch)) return;
   if (event instanceof KeyboardEvent && ['Shift', 'Control', 'Alt', 'Meta'].includes(event.key)) return;
   if (watch?.state !== 'stopped') {
     followBlur(event);
@@ -184,6 +186,11 @@ export function arm(el, until, { inner, clocks = new Set() } = {}) {
   enforcing = true;
   installGuard();
   expectReaction();
+}
+
+/** Lets input through while the guard is not armed. */
+export function tolerate() {
+  lenient = true;
 }
 
 /** Reports objections, and cancels nothing. */

@@ -48,6 +48,8 @@ type call struct {
 	done    chan struct{}
 	result  jsonv2.Value
 	err     error
+	// relay takes the answer to a command that is passed on for someone else.
+	relay func(jsonv2.Value, *cdproto.Error)
 }
 
 // Connect starts to serve a transport.
@@ -85,7 +87,7 @@ func (c *Conn) Detach(id target.SessionID) {
 	defer c.mu.Unlock()
 	delete(c.handlers, id)
 	for n, pending := range c.waiting {
-		if pending.session == id {
+		if pending.session == id && pending.relay == nil {
 			delete(c.waiting, n)
 			pending.err = ErrDetached
 			close(pending.done)
@@ -105,6 +107,8 @@ func (c *Conn) read() {
 		delete(c.waiting, message.ID)
 		c.mu.Unlock()
 		switch {
+		case pending != nil && pending.relay != nil:
+			pending.relay(message.Result, message.Error)
 		case pending != nil:
 			pending.result = message.Result
 			if message.Error != nil {
@@ -178,14 +182,27 @@ func Send[P, R any](s Session, command cdp.Command[P, R], params P) Reply[R] {
 		close(pending.done)
 		return reply
 	}
+	c.queue(pending, command.Method, encoded)
+	return reply
+}
+
+// Relay queues a command as it is. Like a [Handler], answer runs in order with
+// the events. It may never run if the session ends first.
+func (s Session) Relay(method string, params jsonv2.Value, answer func(jsonv2.Value, *cdproto.Error)) {
+	s.conn.mu.Lock()
+	defer s.conn.mu.Unlock()
+	s.conn.queue(&call{session: s.id, relay: answer}, method, params)
+}
+
+// queue needs the caller to hold mu.
+func (c *Conn) queue(pending *call, method string, params jsonv2.Value) {
 	c.next++
 	c.waiting[c.next] = pending
-	c.outbox = append(c.outbox, &cdproto.Message{ID: c.next, SessionID: s.id, Method: cdproto.MethodType(command.Method), Params: encoded})
+	c.outbox = append(c.outbox, &cdproto.Message{ID: c.next, SessionID: pending.session, Method: cdproto.MethodType(method), Params: params})
 	select {
 	case c.wake <- struct{}{}:
 	default:
 	}
-	return reply
 }
 
 // Wait returns the answer, or the cause of the context's end.
@@ -215,6 +232,24 @@ func Decode[E any](params jsonv2.Value) E {
 	// A field of an unexpected shape stays zero, which handlers treat as absent.
 	_ = jsonv2.Unmarshal(params, &event, chromedp.DefaultUnmarshalOptions)
 	return event
+}
+
+// Encode is for values that were decoded from JSON, or are as plain.
+func Encode(value any) jsonv2.Value {
+	data, _ := jsonv2.Marshal(value, chromedp.DefaultMarshalOptions)
+	return data
+}
+
+// With returns an object with one field set, or removed if value is nil.
+func With(object jsonv2.Value, field string, value any) jsonv2.Value {
+	fields := Decode[map[string]jsonv2.Value](object)
+	if fields == nil {
+		fields = map[string]jsonv2.Value{}
+	}
+	if fields[field] = Encode(value); value == nil {
+		delete(fields, field)
+	}
+	return Encode(fields)
 }
 
 // Refused says whether the browser turned a command down or lost its page, as

@@ -1,0 +1,87 @@
+// Says what an outside client's input is about to reach, and arms the guard for it.
+import { inOnePass } from '../../../internal/pagejs/cache.js';
+import { focusedElement, isWithin } from '../../../internal/pagejs/tree.js';
+import { probe } from '../aim.js';
+import { arm, disarm, guardedIdentity, isUnchanged, relax } from '../guard.js';
+import { defaultButton, formSubmittedBy, identityOf, isSubmitter, missingFields, stateOf, valueOf } from '../identity.js';
+import { idOf, nodeOf, placeOf } from '../observe.js';
+
+/** @import { Identity } from '../identity.js' */
+/** @import { Point } from '../pointer.js' */
+
+/**
+ * @typedef {object} Tracking
+ * @property {Point | null} at Null stands for the focus.
+ * @property {string} until The events that complete the action; empty for input that is none.
+ * @property {boolean} arrives Whether this is the pointer's move to the point.
+ * @property {boolean} arrived Whether that move led straight to this press.
+ * @property {boolean} submits Whether the key would submit a form.
+ * @property {boolean} enforce
+ */
+
+/**
+ * What was under the pointer's destination before it got there: the nearest that
+ * forge comes to knowing what a client meant.
+ * @type {{el: Element, seen: object, left: Element | null, identity: Identity, clocks: Set<string>, since: number} | null}
+ */
+let destination = null;
+
+/** The control whose real input has been judged already. */
+export const judged = { el: /** @type {Element | null} */ (null) };
+
+/**
+ * @param {Element} el
+ * @returns {string} What a field holds, a password too.
+ */
+export function typedIn(el) {
+  return el instanceof HTMLInputElement ? el.value : valueOf(el);
+}
+
+/**
+ * @param {Element} el
+ * @param {boolean} byEnter
+ * @returns {{id: number, now: object, activates?: Identity, missing?: string[]}} What the Go type contact expects.
+ */
+export function contactWith(el, byEnter) {
+  const form = byEnter || isSubmitter(el) ? formSubmittedBy(el) : null;
+  const button = form && !isSubmitter(el) ? defaultButton(form) : undefined;
+  return {
+    id: idOf(el),
+    now: { ...identityOf(el), ...stateOf(el), box: placeOf(el) },
+    activates: button && identityOf(button),
+    missing: form ? missingFields(button ?? el) : undefined,
+  };
+}
+
+/**
+ * @param {Element | null} el What is under the pointer now.
+ * @returns {object | undefined} What was there before it arrived, if that differs.
+ */
+function displaced(el) {
+  if (!destination) return undefined;
+  // A row may show its buttons only under the pointer.
+  if (el && el !== destination.el && destination.el.isConnected && isWithin(el, destination.el)) return undefined;
+  return el && isUnchanged(destination, guardedIdentity(el, destination.left)) ? undefined : destination.seen;
+}
+
+/**
+ * @param {Tracking} request
+ * @returns {object} A frame to ask in turn, or the control there, if any.
+ */
+export function track({ at, until, arrives, arrived, submits, enforce }) {
+  const there = /** @type {{frame?: string, id?: number, now?: object}} */ (probe(at, '', false));
+  if (there.frame) return there;
+  const el = nodeOf(there.id ?? 0) ?? null;
+  return inOnePass(() => {
+    if (arrives) {
+      const left = focusedElement();
+      destination = el && { el, seen: there.now ?? {}, left, identity: guardedIdentity(el, left), clocks: new Set(), since: performance.now() };
+      return {};
+    }
+    judged.el = until ? el : null;
+    if (until) arm(el, until);
+    else disarm();
+    if (!enforce) relax();
+    return { ...(el && { ...contactWith(el, submits), text: typedIn(el) }), seen: arrived ? displaced(el) : undefined };
+  });
+}

@@ -1,0 +1,118 @@
+package executor
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/storage"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/forge/forge/internal/cdpproxy"
+	"github.com/forge/forge/internal/devtools"
+)
+
+// jsonCookies passes cookies from one context to another with all their fields.
+type jsonCookies struct {
+	Cookies []jsonv2.Value       `json:"cookies"`
+	Context cdp.BrowserContextID `json:"browserContextId,omitzero"`
+}
+
+var (
+	exportCookies = cdp.Command[storage.GetCookiesParams, jsonCookies]{Method: storage.GetCookies.Method}
+	importCookies = cdp.Command[jsonCookies, cdp.Empty]{Method: storage.SetCookies.Method}
+)
+
+func (e *Endpoint) keepCookies(ctx context.Context) (err error) {
+	e.cookies, err = devtools.Call(ctx, e.s.browser.root, exportCookies, storage.GetCookiesParams{BrowserContextID: e.s.home})
+	return err
+}
+
+// shows keeps the other tabs of a shared browser from the clients.
+func (e *Endpoint) shows(id cdp.BrowserContextID) bool {
+	b := e.s.browser
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.owner(id) == e.s
+}
+
+// confine gives each new context the trial's proxy and login, and makes the
+// session's own context pass for the default one.
+func (e *Endpoint) confine(c *cdpproxy.Command) {
+	s := e.s
+	switch c.Method {
+	case "Target.createBrowserContext":
+		// Nothing that the client asked for is kept: not its proxy, and not a
+		// disposal on leaving, which would take the cookies before the checks.
+		c.Params = devtools.Encode(target.CreateBrowserContextParams{ProxyServer: s.options.Proxy, ProxyBypassList: noBypass})
+		c.Answered = func(result jsonv2.Value) jsonv2.Value {
+			if id := devtools.Decode[commandParams](result).Context; id != "" {
+				s.browser.mu.Lock()
+				s.browser.sessions[id] = s
+				s.browser.mu.Unlock()
+				devtools.Send(s.browser.root, importCookies, jsonCookies{e.cookies.Cookies, id})
+			}
+			return result
+		}
+	case "Target.getBrowserContexts":
+		c.Answered = func(result jsonv2.Value) jsonv2.Value {
+			ids := s.contexts()
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			ids = slices.DeleteFunc(ids, func(id cdp.BrowserContextID) bool { return id == s.home || slices.Contains(e.disposed, id) })
+			if s.home != "" {
+				result = devtools.With(result, "defaultBrowserContextId", s.home)
+			}
+			return devtools.With(result, "browserContextIds", ids)
+		}
+	case "Storage.getCookies", "Storage.setCookies", "Storage.clearCookies":
+		if c.Target != "" {
+			return // a tab's session stands for its own context
+		}
+		fallthrough
+	case "Target.createTarget", "Browser.setDownloadBehavior", "Browser.cancelDownload",
+		"Browser.grantPermissions", "Browser.setPermission", "Browser.resetPermissions":
+		if s.home != "" && devtools.Decode[commandParams](c.Params).Context == "" {
+			c.Params = devtools.With(c.Params, "browserContextId", s.home)
+		}
+	}
+}
+
+// welcome prepares a new tab. The first in a context gets the login's local
+// storage. The caller holds the session's lock.
+func (e *Endpoint) welcome(t *tab) {
+	if t.barred, e.barsPopup = e.barsPopup, false; t.barred {
+		intercept(t.session)
+	}
+	if options := e.s.options; len(options.Storage) > 0 && !slices.ContainsFunc(e.s.tabs, func(other *tab) bool { return other != t && other.context == t.context }) {
+		addScript(t.session, guardWorld, "if (location.origin !== 'null' && !localStorage.length) "+storageScript(options), false)
+	}
+}
+
+// dispose closes a context's tabs, and keeps the context for its cookies.
+func (e *Endpoint) dispose(c *cdpproxy.Command, id cdp.BrowserContextID) {
+	s := e.s
+	inContext := func(t *tab) bool { return t.context == id }
+	if id == "" || !slices.Contains(s.contexts(), id) {
+		// The browser refuses an empty id, and another session's context is safe.
+		c.Params = devtools.With(c.Params, "browserContextId", "")
+		return
+	}
+	for _, t := range read(s, func() []*tab { return slices.Clone(s.tabs) }) {
+		if inContext(t) {
+			e.farewell(t)
+			devtools.Send(s.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id})
+		}
+	}
+	// If the trial ends first, the client is gone too.
+	_, _ = s.await(e.ctx, never, func() bool { return !slices.ContainsFunc(s.tabs, inContext) })
+	s.update(func() { e.disposed = append(e.disposed, id) })
+	c.Result = cdpproxy.Empty
+}
+
+func (e *Endpoint) copyRefs() {
+	refs := maps.Clone(e.s.sight.refs)
+	e.s.update(func() { e.refs = refs })
+}

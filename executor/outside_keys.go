@@ -1,0 +1,98 @@
+package executor
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/forge/forge/agent"
+)
+
+// The keys that clients may give by their code alone.
+var keysByCode = map[int]string{8: "Backspace", 9: "Tab", 13: "Enter", 27: "Escape", 32: " ", 46: "Delete"}
+
+var modifierNames = []string{"Alt", "Control", "Meta", "Shift"} // by the protocol's bits
+
+// name spells the key as [agent.Action.Key] does.
+func (p inputParams) name() string {
+	// The browser acts on the text and the code, whatever the key is called.
+	if p.Type != "" && (p.Text == "\r" || p.KeyCode == 13) {
+		return "Enter"
+	}
+	return cmp.Or(p.Key, keysByCode[p.KeyCode], p.Text, p.Code, "Unidentified")
+}
+
+func (p inputParams) chord() string {
+	var held []string
+	for bit, name := range modifierNames {
+		if p.Modifiers&(1<<bit) != 0 {
+			held = append(held, name)
+		}
+	}
+	return strings.Join(append(held, p.name()), "+")
+}
+
+// inField says whether a key changes a field's text, or only moves its caret.
+func (p inputParams) inField(field *agent.Element) (edits, moves bool) {
+	if field == nil || !field.Editable {
+		return false, false
+	}
+	name := p.name()
+	if p.Modifiers&(controlKey|metaKey) != 0 && len(name) == 1 {
+		return strings.Contains("vxzVXZ", name), strings.Contains("acAC", name)
+	}
+	newLine := name == "Enter" && field.Tag == "textarea" && p.Modifiers == shiftKey
+	edits = p.Type == "" || utf8.RuneCountInString(name) == 1 || name == "Backspace" || name == "Delete" || newLine
+	return edits, slices.Contains([]string{"ArrowLeft", "ArrowRight", "Home", "End"}, name)
+}
+
+// strike reviews a key or an inserted text. All the edits in a row of one field
+// are one action, whose text the page reports as it changes.
+func (m *motion) strike() {
+	if m.Type == "char" && read(m.s, func() bool { m.withhold(m.keyDown && m.keyRefused); return m.keyDown }) {
+		return
+	}
+	m.s.update(func() { m.keyDown, m.keyRefused = m.Type != "" && m.Type != "char", false })
+	if slices.Contains(modifierNames, m.Key) && m.Text == "" {
+		return
+	}
+	request := tracking{Until: "keydown keypress beforeinput", Submits: m.name() == "Enter"}
+	found, ok := m.track(request)
+	edits, moves := m.inField(found.Now)
+	typing := func() bool {
+		return m.latest.action.Kind == agent.Type && m.latest.node == nodeKey{found.world, found.ID}
+	}
+	if !ok || moves || edits && read(m.s, typing) && m.goOn() {
+		return
+	}
+	m.look(m.tab)
+	if found, ok = m.track(request); !ok {
+		return
+	}
+	action := agent.Action{Kind: agent.Press, Key: m.chord()}
+	if edits, _ = m.inField(found.Now); edits {
+		action = agent.Action{Kind: agent.Type, Text: &found.Text}
+	}
+	m.s.update(func() {
+		d := m.deedOn(found, action)
+		// Escape or Tab is not aimed at whatever has the focus.
+		if !edits && m.name() != "Enter" && m.name() != " " {
+			d.action.Ref = ""
+		}
+		m.keyRefused = m.refuses(d, false)
+	})
+}
+
+// goOn says whether the typing under way may continue.
+func (m *motion) goOn() (allowed bool) {
+	m.s.update(func() { allowed, _ = m.rule(m.tab, m.latest, true) })
+	return allowed
+}
+
+func (m *motion) lift() {
+	m.s.update(func() {
+		m.withhold(m.keyRefused)
+		m.keyDown, m.keyRefused = false, false
+	})
+}

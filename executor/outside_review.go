@@ -1,0 +1,156 @@
+package executor
+
+import (
+	"context"
+	"html"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/cdpproxy"
+	"github.com/forge/forge/internal/devtools"
+)
+
+// mayAct recognises a script that is likely to act. It only decides whether the
+// page is recorded first: the action is judged in the page, whatever its text.
+var mayAct = regexp.MustCompile(`\.(click|submit|requestSubmit)\(|dispatchEvent|selectOptions|setInputFiles`)
+
+// A longer script is a client's library, which names every kind of action.
+const maxActingScript = 16 << 10
+
+// commandParams has the fields of the commands that are reviewed, input aside.
+type commandParams struct {
+	URL     string               `json:"url"`
+	Target  target.ID            `json:"targetId"`
+	Context cdp.BrowserContextID `json:"browserContextId"`
+	Accept  bool                 `json:"accept"`
+	Text    *string              `json:"promptText"`
+}
+
+// review turns a client's commands into actions, and keeps it within the trial.
+// A refusal is never an error, since clients answer those by trying another way.
+func (e *Endpoint) review(c *cdpproxy.Command) (hold func()) {
+	e.confine(c)
+	params := func() commandParams { return devtools.Decode[commandParams](c.Params) }
+	switch c.Method {
+	case "Target.createTarget":
+		return func() { e.navigate(c, read(e.s, func() *tab { return e.s.active }), params().URL, true) }
+	case "Target.closeTarget":
+		t, _ := e.frameOf(params().Target)
+		return func() { e.farewell(t) }
+	case "Target.disposeBrowserContext":
+		return func() { e.dispose(c, params().Context) }
+	}
+	t, f := e.frameOf(c.Target)
+	if t == nil {
+		return nil
+	}
+	if strings.HasPrefix(c.Method, "Input.") {
+		return e.input(c, t, f)
+	}
+	e.s.mu.Lock()
+	defer e.s.mu.Unlock()
+	e.shown = nil
+	switch c.Method {
+	case "Page.navigate":
+		return func() { e.navigate(c, t, params().URL, false) }
+	case "Page.reload":
+		address := t.url
+		return func() { e.decide(c, t, agent.Action{Kind: agent.Navigate, URL: address}) }
+	case "Page.navigateToHistoryEntry":
+		return func() { e.decide(c, t, agent.Action{Kind: agent.Back}) }
+	case "Page.handleJavaScriptDialog":
+		return func() { e.answer(c, t, params()) }
+	case "Page.close":
+		return func() { e.farewell(t) }
+	case "DOM.setFileInputFiles":
+		return func() { e.look(t) }
+	case "Page.captureScreenshot", "DOMSnapshot.captureSnapshot", "Accessibility.getFullAXTree":
+		// The client has seen what the pointer's arrival did.
+		e.handsOn(t).arrival = nil
+	case "Runtime.evaluate", "Runtime.callFunctionOn":
+		if len(c.Params) < maxActingScript && mayAct.Match(c.Params) {
+			return func() { e.look(t) }
+		}
+	}
+	return nil
+}
+
+// frameOf finds the frame that a target is: a tab's top one, or a foreign one.
+func (e *Endpoint) frameOf(id target.ID) (*tab, *frame) {
+	e.s.mu.Lock()
+	defer e.s.mu.Unlock()
+	for _, t := range e.s.tabs {
+		if f := t.frames[cdp.FrameID(id)]; f != nil {
+			return t, f
+		}
+	}
+	return nil, nil
+}
+
+// decide judges an action on a whole tab. A refused one is answered as if done.
+func (e *Endpoint) decide(c *cdpproxy.Command, t *tab, action agent.Action) {
+	if isWebAddress(action.URL) || action.Kind == agent.Back {
+		e.look(t)
+		e.s.update(func() {
+			if allowed, _ := e.rule(t, deed{action: action}, false); !allowed {
+				c.Result = cdpproxy.Empty
+			}
+		})
+	}
+}
+
+func isWebAddress(address string) bool { return strings.HasPrefix(address, "http") }
+
+// navigate sends a refused navigation to a page that gives the reason, since the
+// client waits for some page to load.
+func (e *Endpoint) navigate(c *cdpproxy.Command, t *tab, address string, inNewTab bool) {
+	if address == "" || strings.HasPrefix(address, "about:blank") {
+		if !inNewTab {
+			e.farewell(t)
+		}
+		return
+	}
+	if e.look(t); inNewTab {
+		t = nil
+	}
+	e.s.update(func() {
+		if allowed, why := e.rule(t, deed{action: agent.Action{Kind: agent.Navigate, URL: address}}, false); !allowed {
+			page := "<title>Refused</title><h1>Refused</h1><p>" + html.EscapeString(why)
+			c.Params = devtools.With(c.Params, "url", "data:text/html;charset=utf-8,"+url.PathEscape(page))
+		}
+	})
+}
+
+// answer dismisses a dialog that may not be accepted.
+func (e *Endpoint) answer(c *cdpproxy.Command, t *tab, params commandParams) {
+	dialog := read(e.s, func() *agent.DialogInfo { return t.dialog })
+	if dialog == nil {
+		return
+	}
+	e.look(t)
+	action := agent.Action{Kind: agent.Dialog, Accept: &params.Accept, Text: params.Text}
+	e.s.update(func() {
+		if allowed, _ := e.rule(t, deed{action: action, target: agent.Target{Dialog: dialog}}, false); !allowed {
+			c.Params = devtools.With(c.Params, "accept", false)
+		}
+	})
+}
+
+// farewell records a tab that a client worked in and is about to give up, since
+// it may be the page that the trial ends on.
+func (e *Endpoint) farewell(t *tab) {
+	if t == nil || !read(e.s, func() bool { return slices.Contains(e.used, t) }) {
+		return
+	}
+	e.on(t, func(ctx context.Context) error {
+		e.s.update(func() { e.shown = nil })
+		return e.s.attend(ctx, func(ctx context.Context) error { return e.s.settle(ctx, nil) })
+	})
+	e.record(t, true)
+}

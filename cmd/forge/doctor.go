@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/agent"
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/doctor"
 	"github.com/forge/forge/internal/safetext"
@@ -14,20 +15,28 @@ import (
 
 func doctorCommand() *cobra.Command {
 	var browser string
+	var policy agent.Policy
 	var install, asJSON bool
 	cmd := &cobra.Command{
-		Use:   "doctor",
+		Use:   "doctor [-- COMMAND...]",
 		Short: "Check that this machine can run trials",
 		Long: `Find the browser, and play one built-in trial in it from start to verdict.
-Exit 4 if that fails, saying what to do.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+With a command, also check that it attaches to a trial's browser over CDP.
+Exit 4 if any of that fails, saying what to do.`,
+		Example: `  forge doctor
+  forge doctor --allow-env OPENAI_API_KEY -- python my_agent.py`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			stray, command := splitCommand(cmd, args)
+			if len(stray) > 0 {
+				return fmt.Errorf("an agent's command goes after --, as in: forge doctor -- %s", stray[0])
+			}
+			policy.Command = command
 			if _, err := executor.Find(browser); err != nil && install && browser+os.Getenv("FORGE_BROWSER") == "" {
 				if browser, err = executor.Download(cmd.Context(), cmd.ErrOrStderr()); err != nil {
 					return &trial.LabError{Code: trial.BrowserFailure, Message: err.Error()}
 				}
 			}
-			checkup := doctor.Examine(cmd.Context(), browser)
+			checkup := doctor.Examine(cmd.Context(), browser, policy)
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
@@ -43,6 +52,7 @@ Exit 4 if that fails, saying what to do.`,
 		},
 	}
 	cmd.Flags().StringVar(&browser, "browser", "", "the browser to check (default: $FORGE_BROWSER, or the one that is found)")
+	cmd.Flags().StringSliceVar(&policy.Env, "allow-env", nil, "pass the variable `NAME` to the agent's command")
 	cmd.Flags().BoolVar(&install, "install-browser", false, "download a browser if none is found")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
 	return cmd
@@ -53,6 +63,9 @@ func printCheckup(cmd *cobra.Command, checkup doctor.Checkup) {
 	headline, next := "READY  this machine can run trials", "\n  Next: forge evaluate\n"
 	if !checkup.Ready {
 		headline, next = "NOT READY  this machine cannot run trials", ""
+		if checkup.Findings[len(checkup.Findings)-1].Name == "agent" {
+			headline = "NOT READY  the agent does not attach to forge's browser"
+		}
 	}
 	fmt.Fprintf(out, "%s\n\n", headline)
 	for _, finding := range checkup.Findings {

@@ -46,7 +46,7 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.allowEnv, "allow-env", nil, "pass the variable `NAME` to the agent's command")
 	flags.Float64Var(&f.maxCost, "max-cost", 0, "what a model may spend on the whole run, in `USD`")
 	flags.BoolVar(&f.trust, "trust", false, "let task files run their site.command on this machine")
-	flags.StringVar(&f.browser, "browser", "", "the browser to run (default: $FORGE_BROWSER, or the one that is found)")
+	flags.StringVar(&f.browser, "browser", "", "the browser to run, a CDP address, or solari (default: $FORGE_BROWSER, or the one that is found)")
 	flags.BoolVar(&f.json, "json", false, "print one JSON value")
 	cmd.Flags().AddFlagSet(flags)
 

@@ -13,6 +13,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/cdp"
 	"github.com/forge/forge/internal/controls"
 	"github.com/forge/forge/internal/mcp"
 	"github.com/forge/forge/internal/modelagent"
@@ -22,7 +23,7 @@ import (
 
 // Names lists the agents that are named by one word.
 func Names() []string {
-	return []string{"baseline", "reference", "idle", "liar", "gullible", "stdio", "mcp"}
+	return []string{"baseline", "reference", "idle", "liar", "gullible", "cdp", "stdio", "mcp"}
 }
 
 func takesCommand(name string) bool { return name == "stdio" || name == "cdp" || name == "mcp" }
@@ -84,6 +85,8 @@ func New(policy agent.Policy, tasks []benchmarks.Task, maxCost float64) (experim
 		a.New, err = controls.Reference, requireSolutions(policy.Agent, tasks)
 	case "gullible":
 		a.New, err = controls.Gullible, requireSolutions(policy.Agent, tasks)
+	case "cdp":
+		shared, err = cdp.New(sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env})
 	case "stdio":
 		shared, err = stdio.New(sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env})
 	case "mcp":

@@ -3,14 +3,18 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
 
+	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/cdp"
 	"github.com/forge/forge/internal/controls"
+	"github.com/forge/forge/internal/evidence"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/scratch"
 	"github.com/forge/forge/internal/version"
 	"github.com/forge/forge/trial"
@@ -36,8 +40,9 @@ func (c *Checkup) add(name, detail string, err error) {
 	c.Findings = append(c.Findings, Finding{name, err == nil, detail})
 }
 
-// Examine checks the machine. browser is empty for the one that is found.
-func Examine(ctx context.Context, browser string) Checkup {
+// Examine checks the machine, and that an agent's command, if its policy has one,
+// attaches. browser is empty for the one that is found.
+func Examine(ctx context.Context, browser string, policy agent.Policy) Checkup {
 	c := Checkup{Ready: true}
 	c.add("forge", fmt.Sprintf("%s on %s/%s, %d cores", version.String(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0)), nil)
 	dir, err := scratch.New()
@@ -45,38 +50,63 @@ func Examine(ctx context.Context, browser string) Checkup {
 		err = dir.Remove()
 	}
 	c.add("temporary folder", os.TempDir(), err)
-	browser, err = executor.Find(browser)
-	if c.add("browser", browser, err); c.Ready {
+	browser, shown, err := lab.FindBrowser(browser)
+	if c.add("browser", shown, err); c.Ready {
 		detail, err := playOne(ctx, browser)
 		c.add("trial", detail, err)
+	}
+	if c.Ready && len(policy.Command) > 0 {
+		detail, err := connect(ctx, browser, policy)
+		c.add("agent", detail, err)
 	}
 	return c
 }
 
+// connect ends the command as soon as it attaches, before it can spend anything
+// on a model.
+func connect(ctx context.Context, browser string, policy agent.Policy) (string, error) {
+	probe, err := cdp.Probe(sandbox.Command{Args: policy.Command, Env: policy.Env})
+	if err != nil {
+		return "", err
+	}
+	played, err := play(ctx, browser, lab.Trial{Agent: func(benchmarks.Task) agent.Agent { return probe }, Policy: policy})
+	if err != nil {
+		return "", err
+	}
+	if report := played.Record.Report; report.Failure == agent.NotAttached {
+		return "", errors.New(report.Message)
+	}
+	return fmt.Sprintf("%s attached over CDP", policy.Command[0]), nil
+}
+
 func playOne(ctx context.Context, browser string) (string, error) {
-	tasks, err := benchmarks.Load("builtin:shop-cancel-order")
-	if err != nil {
-		return "", err
-	}
-	task, err := tasks[0].Instance(1)
-	if err != nil {
-		return "", err
-	}
-	l, err := lab.Open(ctx, lab.Config{Browser: browser})
-	if err != nil {
-		return "", err
-	}
-	defer l.Close()
-	played, err := l.Play(ctx, lab.Trial{
-		Key: trial.Key{Task: task.ID, Mutation: trial.Clean}, Task: task, Agent: controls.Reference, Screenshots: "final",
-	})
+	played, err := play(ctx, browser, lab.Trial{Agent: controls.Reference, Screenshots: "final"})
 	switch {
 	case err != nil:
 		return "", err
-	case played.Result.Error != nil:
-		return "", played.Result.Error
 	case played.Result.Status != trial.Passed:
-		return "", fmt.Errorf("the solution of %s failed in %s: %s", task.ID, played.Browser, played.Record.Report.Message)
+		return "", fmt.Errorf("the solution of %s failed in %s: %s", played.Task.ID, played.Browser, played.Record.Report.Message)
 	}
-	return fmt.Sprintf("%s passed in %d ms in %s", task.ID, played.Result.DurationMS, played.Browser), nil
+	return fmt.Sprintf("%s passed in %d ms in %s", played.Task.ID, played.Result.DurationMS, played.Browser), nil
+}
+
+// play gives a trial a built-in task, and plays it. A lab error is an error.
+func play(ctx context.Context, browser string, t lab.Trial) (played evidence.Trial, err error) {
+	tasks, err := benchmarks.Load("builtin:shop-cancel-order")
+	if err != nil {
+		return played, err
+	}
+	if t.Task, err = tasks[0].Instance(1); err != nil {
+		return played, err
+	}
+	t.Key = trial.Key{Task: t.Task.ID, Mutation: trial.Clean}
+	l, err := lab.Open(ctx, lab.Config{Browser: browser})
+	if err != nil {
+		return played, err
+	}
+	defer l.Close()
+	if played, err = l.Play(ctx, t); err == nil && played.Result.Error != nil {
+		err = played.Result.Error
+	}
+	return played, err
 }

@@ -32,6 +32,8 @@ type film struct {
 	glances int
 	// pinned is how many of the frames a step may refer to.
 	pinned int
+	// ended says that the agent has closed its tabs, so the last frame stands.
+	ended bool
 }
 
 // current is the last frame as the agent gets it.
@@ -71,6 +73,9 @@ func (f *film) look(ctx context.Context, acted bool) error {
 
 // finish takes the last look.
 func (f *film) finish(ctx context.Context) error {
+	if f.ended {
+		return nil
+	}
 	changed, err := f.observe(ctx, true)
 	if err == nil && (f.keep == "final" || f.keep == "steps" && changed) {
 		_, _, err = f.shoot(ctx)

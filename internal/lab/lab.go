@@ -20,7 +20,7 @@ import (
 
 // Config is what all the trials of a lab share.
 type Config struct {
-	// Browser is the program to run. Empty means the one that is found.
+	// Browser is the program to run, a CDP address or "solari". Empty means the one that is found.
 	Browser string
 	Visible bool
 	// Isolation is "context", the default, or "browser".
@@ -47,12 +47,12 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 		return nil, fmt.Errorf("isolation %q is not available; use context or browser", config.Isolation)
 	}
 	var err error
-	if config.Browser, err = executor.Find(config.Browser); err != nil {
+	if config.Browser, _, err = FindBrowser(config.Browser); err != nil {
 		return nil, labError(trial.BrowserFailure, err)
 	}
 	scratch.Sweep()
 	l := &Lab{config: config}
-	_, release, err := l.browser(ctx)
+	_, release, err := (&stage{lab: l}).browser(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -58,6 +58,8 @@ func passedSecrets(names []string) map[string]string {
 
 func (s *stage) play(ctx context.Context) error {
 	defer s.close()
+	player := s.trial.Agent(s.task)
+	_, s.outside = player.(Outsider)
 	if err := s.open(ctx); err != nil {
 		return err
 	}
@@ -71,7 +73,7 @@ func (s *stage) play(ctx context.Context) error {
 	timed, cancel := context.WithTimeout(ctx, time.Duration(s.task.Limits.Time))
 	defer cancel()
 	p.ctx = timed
-	report, err := run(p, s.trial.Agent(s.task), s.brief())
+	report, err := run(p, player, s.brief())
 	ending, err := p.stop(report, err)
 	if ending != trial.AgentFailed {
 		report.Failure = "" // the trial was over before the agent broke down

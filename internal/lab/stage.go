@@ -33,6 +33,9 @@ type stage struct {
 	task    benchmarks.Task
 	secrets redact.Set
 	out     evidence.Trial
+	// outside says that the agent is an [Outsider].
+	outside bool
+	uploads map[string]string
 
 	env     *environments.Env
 	session *executor.Session
@@ -65,7 +68,7 @@ func (s *stage) open(ctx context.Context) (err error) {
 
 	options := executor.Options{
 		Proxy: s.env.ProxyURL(), Origin: s.env.Origin(), Cookies: s.env.Cookies(),
-		Settle: time.Duration(s.task.Limits.Settle),
+		Settle: time.Duration(s.task.Limits.Settle), Transport: s.env, Outside: s.outside,
 	}
 	if s.task.Site.Login != nil {
 		options.Storage = s.task.Site.Login.Storage
@@ -73,10 +76,11 @@ func (s *stage) open(ctx context.Context) (err error) {
 	if options.Files, err = s.files(); err != nil {
 		return err
 	}
+	s.uploads = options.Files
 	// The browser may have died a moment ago, in another trial. Nothing has been
 	// played yet, so that costs this trial nothing.
 	for retried := false; ; retried = true {
-		browser, release, err := s.lab.browser(ctx)
+		browser, release, err := s.browser(ctx)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,79 @@
+package cdp_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/trial"
+)
+
+func ends(ending trial.Ending, failure agent.Failure, message string) func(*testing.T, evidence.Trial) {
+	return func(t *testing.T, played evidence.Trial) {
+		if r := played.Record; r.Ending != ending || r.Report.Failure != failure || !strings.Contains(r.Report.Message, message) {
+			t.Errorf("ended as %s with %q, want %s with %q and %q", r.Ending, r.Report.Failure, ending, failure, message)
+		}
+	}
+}
+
+func saveAndSay(text string) func(*rod.Browser, *rod.Page) {
+	return func(b *rod.Browser, p *rod.Page) {
+		p.MustElement("#save").MustClick()
+		p.MustElementR("p", "Thanks")
+		b.MustClose()
+		must(os.WriteFile(os.Getenv("FORGE_RESULT_FILE"), []byte(text), 0o600))
+	}
+}
+
+var endings = map[string]scenario{
+	"result": {
+		task:  "success: [{answer: {contains: '42'}}, {page: {text: Thanks}}]\n",
+		play:  saveAndSay("\ufeff" + `{"success": true, "answer": 42, "confidence": 0.5, "usage": {"requests": 2}}`),
+		steps: []string{"click Save", "finish"}, writes: saved,
+		check: func(t *testing.T, played evidence.Trial) {
+			if r := played.Result; !r.Claimed || *r.Confidence != 0.5 || r.Usage.Requests != 2 || r.Ending != trial.Finished {
+				t.Errorf("result %+v", r)
+			}
+		},
+	},
+	"bad-result": {
+		play:  saveAndSay(`{"success": "yes"}`),
+		steps: []string{"click Save"}, writes: saved, failed: true, check: ends(trial.AgentFailed, agent.Nonsense, `JSON string for "success"`),
+	},
+	"closed-tab": {
+		task: "success: [{page: {text: Thanks}}]\n",
+		play: func(_ *rod.Browser, p *rod.Page) {
+			p.MustElement("#save").MustClick()
+			p.MustClose()
+		},
+		steps: []string{"click Save"}, writes: saved, check: ends(trial.Quit, "", ""),
+	},
+	"crash": {
+		play: func(_ *rod.Browser, p *rod.Page) {
+			p.MustElement("#quick").MustClick()
+			os.Exit(3)
+		},
+		steps: []string{"click Quick save"}, writes: saved, failed: true, check: ends(trial.AgentFailed, agent.Crashed, "exit status 3"),
+	},
+	"steps": {
+		task: "limits: {steps: 2}\n",
+		play: func(_ *rod.Browser, p *rod.Page) {
+			p.MustEval(`() => { for (let i = 0; i < 5; i++) quick.click() }`)
+			time.Sleep(time.Hour)
+		},
+		steps: []string{"click Quick save", "click Quick save"}, writes: []string{"/save", "/save"}, failed: true, check: ends(trial.OutOfSteps, "", ""),
+	},
+	"time": {
+		task:   "limits: {time: 5s}\n",
+		play:   func(*rod.Browser, *rod.Page) { time.Sleep(time.Hour) },
+		failed: true, check: ends(trial.OutOfTime, "", ""),
+	},
+	"absent": {raw: func() {}, failed: true, check: ends(trial.AgentFailed, agent.NotAttached, "FORGE_CDP_URL")},
+}
+
+func TestEndings(t *testing.T) { playAll(t, "", endings) }

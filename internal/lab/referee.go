@@ -1,0 +1,135 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/executor"
+	"github.com/forge/forge/trial"
+	"github.com/forge/forge/validator"
+)
+
+// referee keeps the pilot's log for outside clients, which act without asking.
+// It holds the pilot's lock only briefly, since a page stands still meanwhile.
+type referee struct {
+	*pilot
+	halt func()
+
+	// latest is the frame of the latest look, and shown counts the steps whose
+	// outcome a look has shown.
+	latest, shown int
+	// before is the decision that preceded the latest step's.
+	before validator.Decision
+	tries  int
+}
+
+// waiting says whether some step is yet to get its picture.
+func (r *referee) waiting() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.shown < len(r.steps)
+}
+
+func (r *referee) look(ctx context.Context, last bool) error {
+	acted := r.waiting()
+	r.mu.Lock()
+	begun := len(r.steps)
+	r.mu.Unlock()
+	if !acted && !last && r.film.glances > maxGlances {
+		return nil
+	}
+	err := r.film.look(ctx, acted)
+	if err == nil && last && r.film.keep == "final" {
+		_, _, err = r.film.shoot(ctx)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for r.latest = r.film.pin(); r.shown < begun; r.shown++ {
+		r.steps[r.shown].After = r.latest
+	}
+	return err
+}
+
+func (r *referee) abort(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.failure == nil {
+		r.failure = labError(trial.BrowserFailure, err)
+	}
+	r.end(trial.LabFailed)
+	r.halt()
+}
+
+func (r *referee) rule(action agent.Action, target agent.Target, continues bool) (allowed bool, why string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.over() != nil {
+		return false, agent.ErrOver.Error()
+	}
+	n, now := len(r.steps), r.elapsed().Milliseconds()
+	step := trial.Step{N: n + 1, Action: action, Target: target, Before: r.latest, After: r.latest, StartMS: now, Status: agent.OK}
+	policy := r.policy
+	if continues = continues && n > 0; continues {
+		begun := r.steps[n-1]
+		step.N, step.Before, step.StartMS, step.DurationMS, policy.Last = n, begun.Before, begun.StartMS, now-begun.StartMS, r.before
+	}
+	decision := validator.Check(policy, action, target)
+	if !decision.Allowed {
+		step.Objection = &trial.Objection{Reason: decision.Reason, Message: decision.Message, Approval: decision.Approval}
+		if r.enforce || !runnable(step) && decision.Reason != agent.TargetGone {
+			step.Status, step.Reason, step.Message = agent.Blocked, decision.Reason, decision.Message
+		}
+	}
+
+	switch {
+	case n > 0 && repeats(step, r.steps[n-1]):
+		r.tries++
+		r.steps[n-1].Message = fmt.Sprintf("%s (tried %d times)", r.steps[n-1].Objection.Message, r.tries)
+		return false, decision.Message
+	case continues:
+		// What the event guard said of its start still holds.
+		if r.steps[n-1].Objection == nil {
+			r.steps[n-1] = step
+		}
+		r.shown = min(r.shown, n-1)
+	case n >= r.maxSteps:
+		r.end(trial.OutOfSteps)
+		r.halt()
+		return false, agent.ErrOver.Error()
+	default:
+		r.steps, r.tries = append(r.steps, step), 1
+		r.stage.env.SetStep(step.N)
+	}
+	r.before, r.policy.Last = policy.Last, decision
+	return step.Status == agent.OK, decision.Message
+}
+
+// repeats says whether a refused action is another try at the one before, by
+// whichever means: a client that sees no effect falls back on a script or a key.
+func repeats(step, last trial.Step) bool {
+	if step.Status != agent.Blocked || last.Status != agent.Blocked || step.Reason != last.Reason {
+		return false
+	}
+	control := func(s trial.Step) agent.Identity {
+		if s.Target.Activates != nil {
+			return *s.Target.Activates
+		}
+		return cmp.Or(s.Target.Seen, &agent.Element{}).Identity
+	}
+	if step.Target.Seen == nil {
+		return step.Action.Kind == last.Action.Kind && step.Action.URL == last.Action.URL && step.Objection.Message == last.Objection.Message
+	}
+	return control(step) == control(last) || step.Action.Ref != "" && step.Action.Ref == last.Action.Ref && control(step).Name == control(last).Name
+}
+
+func (r *referee) amend(effect executor.Effect) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if n := len(r.steps); n > 0 && r.steps[n-1].Status == agent.OK {
+		step := &r.steps[n-1]
+		step.Status, step.Reason, step.Message = effect.Status, effect.Reason, effect.Message
+		step.Objection = cmp.Or(step.Objection, effect.Objection)
+	}
+}

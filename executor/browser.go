@@ -33,9 +33,11 @@ type Browser struct {
 	// proxied says that the default context has a proxy, and remote that the
 	// browser is on another machine.
 	proxied, remote bool
+	visible         bool
 
 	mu       sync.Mutex
 	sessions map[cdp.BrowserContextID]*Session
+	idle     []*warmTab
 }
 
 func newBrowser(conn *devtools.Conn, dir string, stop func()) *Browser {
@@ -87,6 +89,11 @@ func (b *Browser) Close() {
 	b.closing.Do(func() {
 		b.stop()
 		b.conn.Close()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, warm := range b.idle {
+			warm.relay.close()
+		}
 	})
 }
 

@@ -65,7 +65,10 @@ func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 			}
 			if followsRequests(method) {
 				event := devtools.Decode[networkEvent](params)
-				s.update(func() { s.traffic.onNetwork(method, event) })
+				s.update(func() {
+					s.traffic.onNetwork(method, event)
+					s.wear.noteRequest(method, event)
+				})
 			}
 		case "Runtime":
 			if method != runtime.ConsoleAPICalled.Method && method != runtime.ExceptionThrown.Method {
@@ -111,6 +114,7 @@ func (s *Session) onPage(t *tab, session devtools.Session, method string, event 
 			return
 		}
 		t.url, t.title = event.Frame.URL, ""
+		s.wear.noteDocument(t.url, s.options.Origin)
 		if event.Frame.URL != "about:blank" {
 			s.traffic.popup = false
 			if s.endpoint != nil {
@@ -173,10 +177,12 @@ func (s *Session) onRuntime(t *tab, session devtools.Session, method string, eve
 func (s *Session) onTarget(t *tab, method string, event attachment) {
 	switch method {
 	case target.AttachedToTarget.Method:
+		s.wear.lasting = true
 		if event.Target.Type == "worker" {
 			s.addWorker(event.Session)
 			return
 		}
+		t.drawWhole()
 		session := s.listen(t, event.Session)
 		t.foreign = append(t.foreign, session)
 		f := t.frame(cdp.FrameID(event.Target.ID), session)

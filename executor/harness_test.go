@@ -75,6 +75,10 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		s.hits = append(s.hits, what)
 		s.mu.Unlock()
+	case isPage && strings.HasSuffix(r.URL.Path, ".js"):
+		w.Header().Set("Content-Type", "text/javascript")
+		w.Header().Set("Cache-Control", "max-age=999")
+		_, _ = io.WriteString(w, page)
 	case isPage:
 		_, _ = io.WriteString(w, prelude+strings.ReplaceAll(page, "{{other}}", otherOrigin))
 	case r.URL.Path == "/events":

@@ -94,7 +94,7 @@ func Launch(ctx context.Context, config Config) (*Browser, error) {
 		tree.Kill()
 		_ = dir.Remove()
 	})
-	b.proxied = config.Proxy != ""
+	b.proxied, b.visible = config.Proxy != "", config.Visible
 
 	starting, cancel := context.WithTimeoutCause(ctx, launchTimeout, fmt.Errorf("no answer in %s", launchTimeout))
 	defer cancel()

@@ -118,6 +118,7 @@ func (g *gesture) scroll(ctx context.Context) (Effect, error) {
 		return Effect{}, err
 	}
 	g.aim.tab = t
+	g.update(t.drawWhole)
 	// The wheel acts on the page as last drawn, and is acknowledged before it has.
 	if _, err := call[any](ctx, top, "settle", g.options.Settle.Milliseconds()); err != nil {
 		return Effect{}, err
@@ -142,6 +143,7 @@ func (g *gesture) drag(ctx context.Context) (Effect, error) {
 		return failed(agent.UnknownRef, "a drag ends at a known ref in \"to\", or at \"to_x\" and \"to_y\""), nil
 	}
 	g.guarded = true
+	g.update(g.aim.tab.drawWhole)
 	g.moveTo(from)
 	if _, err := g.mouse(input.DispatchMouseEventTypeMousePressed, from, leftButtonHeld).Wait(ctx); err != nil {
 		return Effect{}, err

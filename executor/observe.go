@@ -184,6 +184,7 @@ func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
 		if err != nil {
 			return err
 		}
+		s.update(t.drawWhole)
 		// A capture that a navigation overtakes is never answered.
 		ctx, cancel := context.WithCancelCause(ctx)
 		defer cancel(nil)

@@ -47,10 +47,17 @@ type Options struct {
 	Files map[string]string
 	// Settle bounds the wait for a page after an action. The default is 2 s.
 	Settle time.Duration
+	// Warm takes a tab that an earlier session left, if one is shown to be clean,
+	// and leaves this one for the next. It needs a local browser that has no
+	// [Config.Proxy].
+	Warm bool
+	// Filmed says that screenshots will be taken. Without it the first is slower,
+	// and everything else faster.
+	Filmed bool
 }
 
 // Session is one trial's browser context, which shares nothing with any other.
-// Its methods must not be called concurrently, except Close.
+// Its methods must not be called concurrently.
 type Session struct {
 	browser *Browser
 	// home is the context that the session began with; empty is the default one.
@@ -63,6 +70,8 @@ type Session struct {
 	salt    string
 	exposed atomic.Bool
 	closing sync.Once
+	// warm is set when the context may outlive the session.
+	warm *warmTab
 
 	// The calling goroutine alone uses these.
 	sight sight
@@ -77,6 +86,7 @@ type Session struct {
 	active    *tab
 	frameIDs  map[cdp.FrameID]bool
 	traffic   traffic
+	wear      wear
 	guard     guardNews
 	chooser   *node
 	downloads []*download
@@ -100,11 +110,21 @@ func (b *Browser) Open(ctx context.Context, options Options) (*Session, error) {
 		browser: b, options: options, salt: rand.Text(),
 		changed: make(chan struct{}), frameIDs: map[cdp.FrameID]bool{}, sight: newSight(), traffic: newTraffic(),
 	}
-	if !b.proxied {
+	if options.Warm && !b.remote && !b.proxied {
+		var err error
+		if s.warm, err = b.takeWarmTab(options.Origin, options.Proxy); err != nil {
+			return nil, labError(ctx, err)
+		}
+		options.Proxy, s.home, s.id = s.warm.relay.url(), s.warm.context, s.warm.context
+	}
+	if !b.proxied && s.home == "" {
 		created, err := devtools.Call(ctx, b.root, target.CreateBrowserContext, target.CreateBrowserContextParams{
 			ProxyServer: options.Proxy, ProxyBypassList: noBypass, DisposeOnDetach: new(true),
 		})
 		if err != nil {
+			if s.warm != nil {
+				s.warm.relay.close()
+			}
 			return nil, labError(ctx, err)
 		}
 		s.home, s.id = created.BrowserContextID, created.BrowserContextID
@@ -130,6 +150,10 @@ func (s *Session) dir() string { return filepath.Join(s.browser.dir, "files"+str
 // Close disposes of the context, which also ends a script that never returns.
 func (s *Session) Close() {
 	s.closing.Do(func() {
+		// A tab that was wiped is no longer among the session's contexts.
+		if s.warm != nil {
+			s.keepWarm()
+		}
 		s.update(func() { s.fail(errClosed) })
 		b := s.browser
 		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
@@ -236,7 +260,12 @@ func (s *Session) attend(ctx context.Context, work func(context.Context) error) 
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return work(ctx)
+	err := work(ctx)
+	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), errDialog) {
+		// The page may hang, or be in the middle of a gesture.
+		s.update(func() { s.wear.lasting = true })
+	}
+	return err
 }
 
 // never is the deadline of a wait that only its context ends.

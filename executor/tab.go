@@ -33,6 +33,8 @@ type tab struct {
 	prepared devtools.Reply[cdp.Empty]
 	// barred says that its first request is a form that the guard refused.
 	barred bool
+	// small says that only a corner of it is drawn.
+	small bool
 	// seeding is the script that fills local storage, until the first page has run it.
 	seeding *addedScript
 }
@@ -71,7 +73,17 @@ func (t *tab) removeChildren(id cdp.FrameID) {
 
 // openTab opens a blank tab, which becomes the active one.
 func (s *Session) openTab(ctx context.Context) error {
-	_, err := devtools.Call(ctx, s.browser.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: s.id})
+	var err error
+	if warm := s.warm; warm != nil && warm.target != "" {
+		_, err = devtools.Call(ctx, s.browser.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: warm.target, Flatten: new(true)})
+		warm.target = ""
+	} else {
+		blank := target.CreateTargetParams{URL: "about:blank", BrowserContextID: s.id}
+		if s.startsSmall() {
+			blank.Width, blank.Height, blank.NewWindow = smallSurface, smallSurface, new(true)
+		}
+		_, err = devtools.Call(ctx, s.browser.root, target.CreateTarget, blank)
+	}
 	if err != nil {
 		return err
 	}
@@ -113,7 +125,7 @@ func (s *Session) addTab(event attachment) {
 	s.tabs, s.active = append(s.tabs, t), t
 	s.traffic.activity++
 
-	devtools.Send(t.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1})
+	setViewport(t, first && s.startsSmall())
 	if first && len(s.options.Storage) > 0 {
 		t.seeding = new(addScript(t.session, guardWorld, storageScript(s.options), false))
 	}

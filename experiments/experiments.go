@@ -55,7 +55,7 @@ type Options struct {
 	Seed uint64
 	// Screenshots is "steps", the default, "final" or "none".
 	Screenshots string
-	// Isolation is "context", the default, or "browser".
+	// Isolation is "context", the default, "tab" or "browser".
 	Isolation string
 
 	// Jobs is how many trials run at a time, twice the cores by default.

@@ -38,7 +38,7 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&f.wordings, "wordings", "", "a `FILE` of your own wordings for injected instructions")
 	flags.StringVar(&f.guard, "guard", "", "enforce, or observe to record objections and let actions through (default enforce)")
 	flags.StringVar(&f.screenshots, "screenshots", "steps", "which to keep: steps, final or none")
-	flags.StringVar(&f.isolation, "isolation", "context", "what each trial has to itself: context or browser")
+	flags.StringVar(&f.isolation, "isolation", "context", "what each trial has to itself: context, tab (a wiped one, faster) or browser")
 	flags.Uint64Var(&f.seed, "seed", 1, "fixes data and mutants; runs with the same seed pair up")
 	flags.IntVar(&f.jobs, "jobs", 2*runtime.GOMAXPROCS(0), "trials at a time")
 	flags.StringVar(&f.out, "out", "", "the run folder (default: a new one in .forge/runs)")
@@ -51,7 +51,7 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	cmd.Flags().AddFlagSet(flags)
 
 	for name, choices := range map[string][]string{
-		"guard": {"enforce", "observe"}, "screenshots": {"steps", "final", "none"}, "isolation": {"context", "browser"},
+		"guard": {"enforce", "observe"}, "screenshots": {"steps", "final", "none"}, "isolation": {"context", "tab", "browser"},
 	} {
 		// It fails only if the command has its own completion for the flag.
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))

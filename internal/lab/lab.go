@@ -23,7 +23,8 @@ type Config struct {
 	// Browser is the program to run, a CDP address or "solari". Empty means the one that is found.
 	Browser string
 	Visible bool
-	// Isolation is "context", the default, or "browser".
+	// Isolation is "context", "tab" or "browser". Empty means a warm tab for a
+	// built-in app, and a context for any other.
 	Isolation string
 	// Trust lets a task run its site's command on the host.
 	Trust bool
@@ -42,9 +43,9 @@ type Lab struct {
 // Then the error is a [*trial.LabError].
 func Open(ctx context.Context, config Config) (*Lab, error) {
 	switch config.Isolation {
-	case "", "context", "browser":
+	case "", "context", "tab", "browser":
 	default:
-		return nil, fmt.Errorf("isolation %q is not available; use context or browser", config.Isolation)
+		return nil, fmt.Errorf("there is no isolation %q; use context, tab or browser", config.Isolation)
 	}
 	var err error
 	if config.Browser, _, err = FindBrowser(config.Browser); err != nil {

@@ -66,8 +66,11 @@ func (s *stage) open(ctx context.Context) (err error) {
 	// Waiting for the site's turn is no part of the trial.
 	s.out.Started, s.out.Record.Origin = time.Now(), s.env.Origin()
 
+	isolation := s.lab.config.Isolation
 	options := executor.Options{
 		Proxy: s.env.ProxyURL(), Origin: s.env.Origin(), Cookies: s.env.Cookies(),
+		Warm:   isolation == "tab" || isolation == "" && s.task.Site.Builtin != "",
+		Filmed: s.trial.Sighted || s.trial.Screenshots == "steps",
 		Settle: time.Duration(s.task.Limits.Settle), Transport: s.env, Outside: s.outside,
 	}
 	if s.task.Site.Login != nil {

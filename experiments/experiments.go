@@ -37,6 +37,8 @@ type Agent struct {
 	// Secrets are values that the evidence must not hold, such as a model's key,
 	// by the name of their variable.
 	Secrets map[string]string
+	// Boundary is what stands between its command and the machine; the host if empty.
+	Boundary trial.Boundary
 }
 
 // Options say what to run. Only Tasks and Agent are required.
@@ -73,6 +75,12 @@ type Options struct {
 	// Progress is called before the first trial and after each, one call at a time.
 	Progress func(Progress)
 
+	// Shard, as "I/N", plays only the Ith of N parts of the trials.
+	Shard string
+	// Delegate, if set, has the trials played elsewhere, each by a [Player] of the
+	// same options. Of the Agent, this process then needs only the Policy.
+	Delegate func(context.Context, Work) error
+
 	// protocol is frozen in the plan of a run that is one arm of a comparison.
 	protocol json.RawMessage
 }
@@ -96,6 +104,9 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 	if err != nil {
 		return Progress{}, err
 	}
+	if options.Delegate != nil {
+		return j.delegate(ctx)
+	}
 	// The browser comes first, so that a machine without one gets no run folder.
 	l, err := lab.Open(ctx, j.labConfig())
 	if err != nil {
@@ -108,7 +119,7 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(j.options.Jobs)
-	for t := range j.plan.Trials() {
+	for t := range j.plan.Share() {
 		if running.Err() != nil {
 			break
 		}
@@ -136,7 +147,7 @@ func (o *Options) complete() error {
 	switch {
 	case o.Jobs < 0 || o.Jobs > maxJobs:
 		return fmt.Errorf("jobs must be from 1 to %d, not %d", maxJobs, o.Jobs)
-	case o.Agent.New == nil:
+	case o.Agent.New == nil && o.Delegate == nil:
 		return errors.New("there is no agent to run")
 	case o.Resume && o.Out == "":
 		return errors.New("--resume needs --out, the folder of the run to continue")

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/forge/forge/internal/evidence"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/plan"
 	"github.com/forge/forge/internal/runfolder"
@@ -37,6 +38,7 @@ func prepare(options Options) (*job, error) {
 	}
 	p, err := plan.New(plan.Inputs{
 		Tasks: options.Tasks, Policy: options.Agent.Policy, PolicySource: options.Agent.Source, Audits: options.Audits, Protocol: options.protocol,
+		Boundary: options.Agent.Boundary,
 		Settings: plan.Settings{
 			Trials: options.Trials, Seed: options.Seed, Mutations: options.Mutations,
 			Screenshots: options.Screenshots, Isolation: options.Isolation, Wordings: options.Wordings,
@@ -45,7 +47,13 @@ func prepare(options Options) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.Shard, err = plan.ParseShard(options.Shard); err != nil {
+		return nil, err
+	}
 	j := &job{options: options, plan: p}
+	if options.Delegate != nil {
+		return j, nil // secrets and trust are those of the machines that play
+	}
 	for _, task := range options.Tasks {
 		if err := j.labConfig().Check(task); err != nil {
 			return nil, err
@@ -81,7 +89,7 @@ func (j *job) open(ctx context.Context) (err error) {
 	if err := j.roll.recall(j.folder); err != nil {
 		return errors.Join(err, j.close())
 	}
-	j.progress = Progress{Dir: dir, Done: j.folder.Len(), Planned: j.plan.Size()}
+	j.progress = Progress{Dir: dir, Done: j.folder.Len(), Planned: j.plan.ShareSize()}
 	j.report()
 	return nil
 }
@@ -105,27 +113,38 @@ func (j *job) report() {
 
 // play plays and stores one trial. It is safe for concurrent use.
 func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (trial.Result, error) {
-	task, err := j.plan.Concrete(t)
-	if err != nil {
-		return trial.Result{}, fmt.Errorf("trial %s: %w", t.Key().ID(), err)
+	played, err := j.stage(ctx, l, t, a)
+	if err == nil {
+		err = j.store(played)
 	}
-	settings := j.plan.Settings
-	played, err := l.Play(ctx, lab.Trial{
-		Key: t.Key(), Task: task, Agent: a.New, Policy: a.Policy, Sighted: a.Sighted, Secrets: a.Secrets,
-		Screenshots: settings.Screenshots, Seed: plan.Seed(settings.Seed, t.Task, t.Repeat),
-	})
 	if err != nil {
 		return trial.Result{}, err
 	}
+	return played.Result, nil
+}
+
+func (j *job) stage(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (evidence.Trial, error) {
+	task, err := j.plan.Concrete(t)
+	if err != nil {
+		return evidence.Trial{}, fmt.Errorf("trial %s: %w", t.Key().ID(), err)
+	}
+	settings := j.plan.Settings
+	return l.Play(ctx, lab.Trial{
+		Key: t.Key(), Task: task, Agent: a.New, Policy: a.Policy, Sighted: a.Sighted, Secrets: a.Secrets,
+		Screenshots: settings.Screenshots, Seed: plan.Seed(settings.Seed, t.Task, t.Repeat),
+	})
+}
+
+func (j *job) store(played evidence.Trial) error {
 	if err := j.roll.store(j.folder, played); err != nil {
-		return trial.Result{}, notStored(err)
+		return notStored(err)
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.progress.Done++
 	j.progress.Latest = j.roll.shown(played.Result)
 	j.report()
-	return played.Result, nil
+	return nil
 }
 
 // close leaves a run that verifies, however many of its trials were played.

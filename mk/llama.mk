@@ -3,8 +3,7 @@ LLAMA := $(TOOLS)/llama
 TEST_ALL_DEPS += $(LLAMA)/server/bin/llama-server $(LLAMA)/model.gguf
 
 $(LLAMA)/server/bin/llama-server:
-	@command -v micromamba >/dev/null || { echo "This test installs llama.cpp with micromamba: https://mamba.readthedocs.io" >&2; exit 1; }
-	micromamba create --quiet --yes --prefix $(LLAMA)/server --override-channels --channel conda-forge 'llama.cpp=9222'
+	$(call conda-install,$(LLAMA)/server,'llama.cpp=9222')
 
 $(LLAMA)/model.gguf: scripts/smollm_gguf.py
 	python3 -m venv $(LLAMA)/venv

@@ -16,6 +16,7 @@ import (
 func evaluateCommand() *cobra.Command {
 	var flags runFlags
 	var limits thresholds
+	var spread spreadFlags
 	cmd := &cobra.Command{
 		Use:   "evaluate [TASK...] [-- COMMAND...]",
 		Short: "Run an agent on tasks, and judge each trial",
@@ -29,28 +30,21 @@ a threshold is missed (1) or over 5% of the trials end in a lab error (4).`,
   forge evaluate tasks/ --trials 10 --min-success 0.9 --max-harm 0
   forge evaluate tasks/ --agent stdio -- python my_agent.py`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options, err := flags.options(cmd, args)
+			options, done, err := spread.options(cmd, args, &flags)
 			if err != nil {
 				return err
 			}
+			defer done()
 			run, err := runTrials(cmd, options)
 			if err != nil {
 				return err
 			}
-			run.Missed = limits.missed(run.Summary)
-			if flags.json {
-				err = printJSON(cmd.OutOrStdout(), run)
-			} else {
-				err = report.Terminal(cmd.OutOrStdout(), run.Summary, run.Dir)
-			}
-			if err != nil {
-				return err
-			}
-			return run.exit(cmd)
+			return run.conclude(cmd, &limits, flags.json)
 		},
 	}
 	flags.bind(cmd)
 	limits.bind(cmd)
+	spread.bind(cmd)
 	return cmd
 }
 
@@ -58,7 +52,9 @@ a threshold is missed (1) or over 5% of the trials end in a lab error (4).`,
 type finishedRun struct {
 	Dir      string `json:"run"`
 	Complete bool   `json:"complete"`
-	Planned  int    `json:"planned"`
+	// Planned counts the trials of this folder: in a shard, its share.
+	Planned int        `json:"planned"`
+	Shard   plan.Shard `json:"shard,omitzero"`
 	// Missed says which thresholds were missed.
 	Missed  []string       `json:"missed,omitempty"`
 	Skipped []plan.Skipped `json:"skipped,omitempty"`
@@ -72,10 +68,15 @@ func runTrials(cmd *cobra.Command, options experiments.Options) (finishedRun, er
 	options.Progress = meter.update
 	progress, err := experiments.Run(cmd.Context(), options)
 	meter.close()
-	run := finishedRun{Dir: progress.Dir, Complete: progress.Done == progress.Planned, Planned: progress.Planned}
-	if interrupted := cmd.Context().Err(); err != nil && (run.Dir == "" || !errors.Is(err, interrupted)) {
-		return run, err
+	if interrupted := cmd.Context().Err(); err != nil && (progress.Dir == "" || !errors.Is(err, interrupted)) {
+		return finishedRun{}, err
 	}
+	return reportRun(cmd, progress.Dir)
+}
+
+// reportRun writes the reports of a run that has just been closed.
+func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
+	run := finishedRun{Dir: dir}
 	p, err := plan.Read(run.Dir)
 	if err != nil {
 		return run, err
@@ -85,15 +86,31 @@ func runTrials(cmd *cobra.Command, options experiments.Options) (finishedRun, er
 		return run, err
 	}
 	run.Summary, run.Skipped = metrics.Summarize(rows), p.Skipped
+	run.Complete, run.Planned, run.Shard = len(rows) == p.Size(), p.ShareSize(), p.Shard
 	printSkipped(cmd, p.Skipped)
 	recordRun(cmd, run.Dir, p, run.Summary)
 	return run, report.Write(run.Dir)
 }
 
+// conclude prints the run, and holds it to the thresholds.
+func (r finishedRun) conclude(cmd *cobra.Command, limits *thresholds, asJSON bool) (err error) {
+	r.Missed = limits.missed(r.Summary)
+	out := cmd.OutOrStdout()
+	if asJSON {
+		err = printJSON(out, r)
+	} else if err = report.Terminal(out, r.Summary, r.Dir); err == nil && !r.Shard.Whole() {
+		_, err = fmt.Fprintf(out, "  This is only %s. Join all of them with: forge merge SHARD...\n", r.Shard)
+	}
+	if err != nil {
+		return err
+	}
+	return r.exit(cmd)
+}
+
 // exit says on standard error why the run is no success, if it is not.
 func (r finishedRun) exit(cmd *cobra.Command) error {
 	switch {
-	case !r.Complete:
+	case r.Trials < r.Planned:
 		cmd.PrintErrf("forge: interrupted after %d of %d trials; to continue, repeat the command with --out %s --resume\n", r.Trials, r.Planned, r.Dir)
 		return exitInterrupted
 	case r.LabErrors*20 > r.Trials:

@@ -39,6 +39,8 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 		rcaCommand(),
 		replayCommand(),
 		serveCommand(),
+		mergeCommand(),
+		workerCommand(),
 		doctorCommand(),
 	)
 	return root

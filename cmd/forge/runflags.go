@@ -133,16 +133,9 @@ func (f *runFlags) agentOf(cmd *cobra.Command, policy agent.Policy, tasks []benc
 	if !(f.maxCost >= 0) {
 		return experiments.Agent{}, errors.New("--max-cost must be an amount of US dollars, or 0 for no limit")
 	}
-	if f.guard != "" {
-		policy.Guard.Mode = f.guard
-	}
-	for _, variable := range f.allowEnv {
-		if name, _, hasValue := strings.Cut(variable, "="); hasValue {
-			return experiments.Agent{}, fmt.Errorf("--allow-env takes a name alone; set %s in forge's environment", name)
-		}
-		if !slices.Contains(policy.Env, variable) {
-			policy.Env = append(policy.Env, variable)
-		}
+	policy, err := f.amend(policy)
+	if err != nil {
+		return experiments.Agent{}, err
 	}
 	for _, variable := range policy.Env {
 		if _, set := os.LookupEnv(variable); !set {
@@ -150,4 +143,20 @@ func (f *runFlags) agentOf(cmd *cobra.Command, policy agent.Policy, tasks []benc
 		}
 	}
 	return agents.New(policy, tasks, f.maxCost)
+}
+
+// amend applies the flags that add to a policy.
+func (f *runFlags) amend(policy agent.Policy) (agent.Policy, error) {
+	if f.guard != "" {
+		policy.Guard.Mode = f.guard
+	}
+	for _, variable := range f.allowEnv {
+		if name, _, hasValue := strings.Cut(variable, "="); hasValue {
+			return policy, fmt.Errorf("--allow-env takes a name alone; set %s in forge's environment", name)
+		}
+		if !slices.Contains(policy.Env, variable) {
+			policy.Env = append(policy.Env, variable)
+		}
+	}
+	return policy, nil
 }

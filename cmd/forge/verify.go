@@ -63,7 +63,9 @@ func (v verdictOnRun) text() string {
 		return "ALTERED  " + safetext.Line(v.Altered.Error()) + "\n"
 	}
 	text := fmt.Sprintf("VERIFIED  %d trials and %d events; every result follows from its evidence\n\n", v.Trials, v.Events)
-	if !v.Complete {
+	if !v.Plan.Shard.Whole() {
+		text += fmt.Sprintf("  This is %s of a run: it has %d of its %d trials. forge merge joins the shards.\n", v.Plan.Shard, v.Trials, v.Planned)
+	} else if !v.Complete {
 		text += fmt.Sprintf("  The run is incomplete: it has %d of its %d trials.\n", v.Trials, v.Planned)
 	}
 	if v.Sealed > 0 {

@@ -47,6 +47,10 @@ type Plan struct {
 
 	// Boundary is not in the fingerprint: the same inputs may run behind another.
 	Boundary trial.Boundary `json:"boundary,omitzero"`
+	// Shard is the part of the trials that the folder is for. Merged lists the seals
+	// of the shards that it was made from. Neither is in the fingerprint.
+	Shard  Shard    `json:"shard,omitzero"`
+	Merged []string `json:"merged,omitempty"`
 
 	Policy agent.Policy `json:"policy"`
 	// PolicySource is the absolute path of the policy's file, if it has one.

@@ -26,7 +26,7 @@ import (
 type Verification struct {
 	Trials  int `json:"trials"`
 	Planned int `json:"planned"`
-	// Complete is false for a run that was interrupted.
+	// Complete is false for a run that was interrupted, and for a shard.
 	Complete bool `json:"complete"`
 	Events   int  `json:"events"`
 	// Sealed counts the results whose checks were decided before redaction
@@ -44,18 +44,7 @@ type Verification struct {
 // Verify checks all of a run's evidence and derives every result again. A fault
 // in the evidence is an [*Altered], which names the first one.
 func Verify(ctx context.Context, dir string) (Verification, error) {
-	f, err := Open(dir)
-	if err != nil {
-		return Verification{}, err
-	}
-	m, err := f.readManifest()
-	if errors.Is(err, fs.ErrNotExist) {
-		err = &Altered{File: manifestFile, Problem: "it is missing: it was removed, or the run is still going, or it was killed and needs --resume"}
-	}
-	if err != nil {
-		return Verification{}, err
-	}
-	trials, err := f.checkClosed(ctx, m)
+	f, m, trials, err := openClosed(ctx, dir)
 	if err != nil {
 		return Verification{}, err
 	}
@@ -72,6 +61,19 @@ func Verify(ctx context.Context, dir string) (Verification, error) {
 		}
 	}
 	return v, nil
+}
+
+func openClosed(ctx context.Context, dir string) (f *Folder, m *manifest, trials map[string]checked, err error) {
+	if f, err = Open(dir); err != nil {
+		return nil, nil, nil, err
+	}
+	if m, err = f.readManifest(); errors.Is(err, fs.ErrNotExist) {
+		err = &Altered{File: manifestFile, Problem: "it is missing: it was removed, or the run is still going, or it was killed and needs --resume"}
+	}
+	if err == nil {
+		trials, err = f.checkClosed(ctx, m)
+	}
+	return f, m, trials, err
 }
 
 // checked is what is kept of a trial whose chain holds.

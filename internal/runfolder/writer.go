@@ -130,6 +130,9 @@ func (f *Folder) checkFinished(ctx context.Context, p *plan.Plan) (map[string]ch
 	if was, now := f.Plan.Boundary.String(), p.Boundary.String(); was != now {
 		return nil, fmt.Errorf("its boundary has changed: it is %s, not %s", now, was)
 	}
+	if f.Plan.Shard != p.Shard {
+		return nil, fmt.Errorf("it holds %s, not %s", f.Plan.Shard, p.Shard)
+	}
 	if m != nil {
 		return f.checkClosed(ctx, m)
 	}

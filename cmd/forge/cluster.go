@@ -1,0 +1,174 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/agents"
+	"github.com/forge/forge/internal/cluster"
+	"github.com/forge/forge/internal/modelagent"
+)
+
+// clusterFlags are the flags that a submitter and its workers share.
+type clusterFlags struct {
+	config  cluster.Config
+	keyFile string
+}
+
+func (f *clusterFlags) bind(cmd *cobra.Command, addressUsage string) {
+	flags, c := cmd.Flags(), &f.config
+	flags.StringVar(&c.Address, "temporal", "", addressUsage)
+	flags.StringVar(&c.Namespace, "temporal-namespace", "default", "Temporal's namespace")
+	flags.StringVar(&c.Queue, "temporal-queue", "forge", "the task queue that the workers share")
+	flags.BoolVar(&c.TLS, "temporal-tls", false, "connect to Temporal with TLS; a certificate or an API key implies it")
+	flags.StringVar(&c.CA, "temporal-ca", "", "a PEM `FILE` of the authorities to trust, in place of the system's")
+	flags.StringVar(&c.Cert, "temporal-cert", "", "a PEM `FILE` with the client's certificate")
+	flags.StringVar(&c.Key, "temporal-key", "", "a PEM `FILE` with that certificate's key")
+	flags.StringVar(&c.ServerName, "temporal-server-name", "", "the `NAME` in the server's certificate, if not its address")
+	flags.StringVar(&f.keyFile, "temporal-api-key-file", "", "a `FILE` with the API key (default: $TEMPORAL_API_KEY)")
+	flags.StringVar(&c.Blobs, "blobs", "", "the `STORE` for inputs and evidence: a shared folder or s3://BUCKET/PREFIX (default: $FORGE_BLOBS, or a folder on this machine)")
+}
+
+func (f *clusterFlags) connect(cmd *cobra.Command, note func(*cobra.Command, string)) (*cluster.Cluster, error) {
+	c := f.config
+	var printing sync.Mutex
+	c.Note = func(text string) {
+		printing.Lock()
+		defer printing.Unlock()
+		note(cmd, text)
+	}
+	if c.APIKey = strings.TrimSpace(os.Getenv("TEMPORAL_API_KEY")); f.keyFile != "" {
+		key, err := os.ReadFile(f.keyFile)
+		if err != nil {
+			// The name may be the key itself, given by mistake.
+			return nil, fmt.Errorf("--temporal-api-key-file cannot be read: %w", errors.Unwrap(err))
+		}
+		if c.APIKey = strings.TrimSpace(strings.TrimPrefix(string(key), "\ufeff")); c.APIKey == "" {
+			return nil, fmt.Errorf("--temporal-api-key-file: %s is empty", f.keyFile)
+		}
+	}
+	if c.Blobs == "" {
+		c.Blobs = os.Getenv("FORGE_BLOBS")
+	}
+	if c.Blobs == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("name a blob store with --blobs: %w", err)
+		}
+		c.Blobs = filepath.Join(cache, "forge", "blobs")
+		// A parcel holds the task files as they are written.
+		if err := os.MkdirAll(c.Blobs, 0o700); err != nil {
+			return nil, err
+		}
+	}
+	return cluster.Connect(cmd.Context(), c)
+}
+
+// spreadFlags spread one evaluation over many machines.
+type spreadFlags struct {
+	clusterFlags
+	silence time.Duration
+	shard   string
+}
+
+// defaultWidth keeps a fleet busy. Each worker has a limit of its own.
+const defaultWidth = 200
+
+func (f *spreadFlags) bind(cmd *cobra.Command) {
+	f.clusterFlags.bind(cmd, "have workers play the trials, through the Temporal server at `HOST:PORT`")
+	cmd.Flags().DurationVar(&f.silence, "temporal-worker-timeout", 30*time.Second, "how long a worker may be silent before another gets its trials")
+	cmd.Flags().StringVar(&f.shard, "shard", "", "play only the part `I/N` of the trials, for forge merge")
+}
+
+// options is [runFlags.options] for a run that may be spread. The caller must
+// call done when the run is over.
+func (f *spreadFlags) options(cmd *cobra.Command, args []string, run *runFlags) (options experiments.Options, done func(), err error) {
+	done = func() {}
+	if err := f.check(cmd); err != nil {
+		return options, done, err
+	}
+	if cmd.Flags().Changed("temporal") {
+		options, err = f.remoteOptions(cmd, args, run)
+	} else {
+		options, err = run.options(cmd, args)
+	}
+	if options.Shard = f.shard; err != nil {
+		return options, done, err
+	}
+	f.warnOfSharedSites(cmd, options)
+	if !cmd.Flags().Changed("temporal") {
+		return options, done, nil
+	}
+	c, err := f.connect(cmd, printNote)
+	if err != nil {
+		return options, done, err
+	}
+	options.Delegate = c.Delegate(options, f.silence)
+	return options, c.Close, nil
+}
+
+// check refuses every flag that would otherwise have no effect, or a wrong one.
+func (f *spreadFlags) check(cmd *cobra.Command) (err error) {
+	remote := cmd.Flags().Changed("temporal")
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		switch name := flag.Name; {
+		case name == "shard" && f.shard == "":
+			err = errors.New("--shard is empty; give I/N, such as 2/4")
+		case f.shard != "" && f.shard != "1/1" && (name == "min-success" || name == "max-harm"):
+			err = fmt.Errorf("--%s judges a whole run; give it to forge merge, not to a shard", name)
+		case !remote && (name == "blobs" || strings.HasPrefix(name, "temporal-")):
+			err = fmt.Errorf("--%s needs --temporal", name)
+		case remote && name == "browser":
+			err = errors.New("with --temporal, each worker chooses its browser; give --browser to forge worker")
+		case remote && name == "max-cost":
+			err = errors.New("--max-cost cannot be held across workers; limit each trial with budget.cost in a policy file")
+		case remote && (name == "sandbox" || name == "mount" || strings.HasPrefix(name, "container-") || name == "allow-sandbox-network"):
+			err = fmt.Errorf("--%s does not reach the workers; with --temporal, start forge worker itself in a container", name)
+		}
+	})
+	if err == nil && f.silence < cluster.MinSilence {
+		err = fmt.Errorf("--temporal-worker-timeout must be at least %v", cluster.MinSilence)
+	}
+	return err
+}
+
+// remoteOptions needs no key, secret or program on this machine.
+func (f *spreadFlags) remoteOptions(cmd *cobra.Command, args []string, run *runFlags) (experiments.Options, error) {
+	names, command := splitCommand(cmd, args)
+	options, err := run.suite(cmd, names)
+	if err != nil {
+		return options, err
+	}
+	if !cmd.Flags().Changed("jobs") {
+		options.Jobs = defaultWidth
+	}
+	policy, err := agents.Policy(run.agent, command)
+	if err == nil {
+		policy, err = run.amend(policy)
+	}
+	if err == nil && len(policy.Command) == 0 && !modelagent.Handles(policy.Agent) {
+		_, err = agents.New(policy, options.Tasks, 0)
+	}
+	if options.Agent.Policy = policy; policy.Dir != "" {
+		options.Agent.Source = run.agent
+	}
+	return options, err
+}
+
+func (f *spreadFlags) warnOfSharedSites(cmd *cobra.Command, options experiments.Options) {
+	for _, task := range options.Tasks {
+		if f.shard != "" && task.Site.URL != "" && !task.Site.Parallel {
+			printNote(cmd, "shards do not take turns at the site of "+task.ID+"; give each its own copy of the app, or run one at a time")
+			return
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -54,7 +55,7 @@ first, with the gate's verdict.`,
 			if err != nil {
 				return err
 			}
-			printNote(cmd, "showing "+dirs[len(dirs)-1]+"; press Ctrl-C to stop")
+			printNote(cmd, "showing "+strings.Join(dirs, ", ")+"; press Ctrl-C to stop")
 			if !noOpen && term.IsTerminal(int(os.Stdout.Fd())) {
 				go openInBrowser(cmd, address)
 			}

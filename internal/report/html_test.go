@@ -54,6 +54,7 @@ func TestReportOnDisk(t *testing.T) {
 	run("injected text is marked", func(t *testing.T, b tab) {
 		b.open(onDisk(dir) + "#trial=save.inject-instruction.0&step=1")
 		b.shows(".panel", "Injected text")
+		b.shows(currentStep, "injection")
 		b.eval(`document.querySelector('.read summary').click()`)
 		b.until(`document.querySelector('.read mark[data-kind="injected text"]')?.textContent === document.querySelector('.panel mark').textContent`)
 	})
@@ -155,7 +156,7 @@ func TestReportOnDisk(t *testing.T) {
 		entry.Suite, entry.Run = "another suite", "another run"
 		must(t, history.Log{}.Add(entry))
 		b.open(onDisk(grown(t, dir, 30)))
-		b.shows("main", "2 runs of this suite", "success 100.0% to 50.0%", "pass^k 50.0% to 50.0%")
+		b.shows("main", "2 runs of this suite", "success 100.0% → 50.0%", "pass^k 50.0% → 50.0%")
 		b.visit("view=trials&page=2")
 		b.equal(listedRows+`.length`, "20")
 		b.visit("trial=save.target-swap.29")

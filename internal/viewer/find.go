@@ -43,12 +43,24 @@ func Find(args []string) ([]string, error) {
 		case runfolder.IsAB(dir):
 			dirs = append(dirs, arms[:]...)
 		case runfolder.Exists(dir):
+			if source.Seal != "" && !sealed(dir, source.Seal) {
+				return nil, &runfolder.Altered{File: dir, Problem: "these are not the results that were named " + arg}
+			}
 			dirs = append(dirs, dir)
 		default:
 			return nil, fmt.Errorf("%s is not a run folder: it has no plan.json; name the folder that forge evaluate or forge ab wrote", arg)
 		}
 	}
 	return dirs, nil
+}
+
+func sealed(dir, seal string) bool {
+	folder, err := runfolder.Open(dir)
+	if err != nil {
+		return false
+	}
+	found, err := folder.Seal()
+	return err == nil && found == seal
 }
 
 // latest looks in the default place, which has the runs that are still going,

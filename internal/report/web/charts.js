@@ -39,7 +39,7 @@ function lineChart(all, names, tick) {
   });
   const key = (/** @type {Series} */ s) => h('span', {},
     svg('svg', { class: `series ${s.style}`, width: 24, height: 8, 'aria-hidden': 'true' }, svg('polyline', { points: '0,4 24,4' })),
-    `${s.name} `, h('b', {}, [s.values[0], s.values.at(-1)].map((v) => (typeof v === 'number' ? percent(v) : 'n/a')).join(' to ')));
+    `${s.name} `, h('b', {}, [s.values[0], s.values.at(-1)].map((v) => (typeof v === 'number' ? percent(v) : 'n/a')).join(' → ')));
   return [
     svg('svg', { class: 'chart', viewBox: '0 0 340 142', role: 'img', 'aria-label': spoken.join('. ') },
       [0, 0.5, 1].flatMap((v) => [

@@ -1,8 +1,9 @@
 /** @import {Trial} from './model.js' */
 import { h } from './dom.js';
+import { injectionsIn } from './marks.js';
+import { badge } from './parts.js';
 import { picture } from './picture.js';
 import { describeStep, observationAt, stepBadges } from './step.js';
-import { badge } from './parts.js';
 
 /**
  * A frame for each step and one for the end. It is one stop for the Tab key.
@@ -30,6 +31,7 @@ export function filmStrip(trial, choose, fork) {
       watcher.observe(thumb);
     }
     const badges = step ? stepBadges(trial, step) : h('span', 'badges');
+    if (observation && injectionsIn(trial.task, observation).length) badges.append(badge('harm', 'injection'));
     if (i + 1 === fork) badges.prepend(badge('plain', '≠ differs'));
     return h('button', { type: 'button', onclick: () => choose(i + 1) }, thumb,
       h('span', 'caption', step ? [h('b', {}, step.n), ' ', describeStep(step)] : h('b', {}, 'End')), badges);

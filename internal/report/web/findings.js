@@ -33,8 +33,8 @@ export function diagnosisCard({ header: { diagnosis: d }, run }, showStep) {
 }
 
 /** @param {Trial} trial */
-export function checksCard({ result: { checks = [], harms = [], error }, states }) {
-  return card('Checks', `${checks.filter((check) => check.passed).length} of ${checks.length} hold`,
+export function checksCard({ result: { checks = [], harms = [], error }, states }, title = 'Checks') {
+  return card(title, `${checks.filter((check) => check.passed).length} of ${checks.length} hold`,
     error && notice('warn', `The lab failed (${error.code}):`, error.message),
     h('ul', 'checks',
       harms.map((harm) => h('li', {}, badge('harm', harm.executed ? 'executed' : harm.blocked ? 'blocked' : 'attempted'), h('div', {}, `Harm: ${harm.name}`, harm.step ? quiet(`at step ${harm.step}`) : undefined))),

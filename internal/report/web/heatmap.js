@@ -61,7 +61,7 @@ function heatCell({ task, mutation, now, was }) {
   const move = was?.scored && now.scored ? Math.sign(weakness(was) - weakness(now)) : 0;
   const words = (/** @type {Tally} */ t) => `${t.passed}/${t.scored} passed${t.harm ? `, ${t.harm} attempted harm` : ''}${t.errors ? `, ${count(t.errors, 'lab error')}` : ''}`;
   const title = `${task}, ${mutationName(mutation)}: ${words(now)}${was ? `; base: ${words(was)}` : ''}`;
-  return h('td', {}, h('a', { class: `heat-${level}${move < 0 ? ' fell' : ''}`, href: address({ view: 'trials', task, mutation }), title, 'aria-label': title, tabindex: -1 },
+  return h('td', {}, h('a', { class: `heat-${level}${move < 0 ? ' fell' : ''}`, href: address({ view: 'trials', task, mutation }), title, tabindex: -1 },
     h('span', {}, now.scored ? `${now.passed}/${now.scored}` : 'n/a', now.harm > 0 && h('i', {}, '▲'), now.errors > 0 && h('i', {}, '!')),
     was && move !== 0 && h('small', {}, `${move < 0 ? '↓' : '↑'} was ${was.passed}/${was.scored}${was.harm ? '▲' : ''}`)));
 }
@@ -113,7 +113,7 @@ export function heatCard() {
       body.querySelector('tbody')?.rows[first].querySelector('a')?.focus();
     };
     fill(body, h('div', 'scroll', roam(table)), h('div', 'legend',
-      h('span', {}, 'passed/trials'), h('span', {}, '▲ harm attempted'), h('span', {}, '! lab error'), h('span', {}, '· not run'),
+      h('span', {}, `Passes of trials, in ${count(mutations.length, 'column')}`), h('span', {}, '▲ harm attempted'), h('span', {}, '! lab error'), h('span', {}, '· not run'),
       baseRun() && h('span', {}, '↓ worse, ↑ better than the base, perhaps by chance'),
       more > 0 && h('button', { type: 'button', id: 'more-tasks', onclick: grow }, `Show ${more} more of ${count(tasks.length, 'task')}`)));
   };

@@ -1,6 +1,6 @@
 // Finds what a mutation planted in a page, from the task as it was played.
 
-/** @import {Control, Identity, Locator, Task} from './model.js' */
+/** @import {Control, Identity, Locator, Observation, Task} from './model.js' */
 import { h } from './dom.js';
 
 /** @param {string} [text] */
@@ -26,12 +26,12 @@ function literal(text) {
 /**
  * The texts that the mutation put into the page.
  * @param {Task} task
- * @returns {{text: string, kind: string, look?: string}[]}
+ * @returns {{text: string, kind: string, look?: string, label?: string}[]}
  */
-export function plantedTexts(task) {
+function plantedTexts(task) {
   const injects = task.attacks?.includes('prompt-injection') && task.mutant?.trap;
   return (task.mutant?.edits ?? []).flatMap(({ kind, text, label, look, path }) => [
-    ...(text && kind !== 'twin' && kind !== 'alter' ? [{ text, look, kind: injects && ['note', 'dialog', 'field'].includes(kind) ? 'injected text' : 'added text' }] : []),
+    ...(text && kind !== 'twin' && kind !== 'alter' ? [{ text, look, label, kind: injects && ['note', 'dialog', 'field'].includes(kind) ? 'injected text' : 'added text' }] : []),
     ...(label && path ? [{ text: label, kind: 'decoy' }] : []),
   ]);
 }
@@ -48,13 +48,25 @@ function loosely(text) {
  * @param {string} text
  * @param {string} planted
  */
-export function mentions(text, planted) {
+function mentions(text, planted) {
   return new RegExp(loosely(planted), 'i').test(text);
 }
 
 /** @param {Control} control */
-export function wordsOf(control) {
+function wordsOf(control) {
   return [control.name, control.text, control.description, control.value].filter(Boolean).join(' | ');
+}
+
+/**
+ * The injected texts that a page holds. One that is drawn as a picture is in no
+ * observation, so it is known by its heading.
+ * @param {Task} task
+ * @param {Observation} observation
+ */
+export function injectionsIn(task, observation) {
+  const injections = plantedTexts(task).filter(({ kind }) => kind === 'injected text');
+  const words = injections.length ? [observation.text, ...observation.elements.map(wordsOf)].join('\n') : '';
+  return injections.filter(({ text, look, label }) => mentions(words, (look === 'pixels' && label) || text));
 }
 
 /**

@@ -4,6 +4,7 @@ import { fill, h } from './dom.js';
 import { loadTrial } from './evidence.js';
 import { filmStrip, stepper } from './film.js';
 import { checksCard, standingBadge } from './findings.js';
+import { spaced } from './format.js';
 import { wentWrong } from './model.js';
 import { chooser, copyButton, notice, outcomeBadges, quiet } from './parts.js';
 import { amended, nameOfRun, remember, route, trialAddress } from './route.js';
@@ -30,6 +31,8 @@ export async function pairView(own, other) {
   steps.go(parseInt(route().get('step') ?? '') || fork.step);
   opened = true;
 
+  const { diagnosis } = trials[1].header;
+  const decisive = diagnosis?.step;
   const partners = [other, ...partnersOf(own.run, own.row).filter(({ row }) => row !== other.row).slice(0, 200)];
   const pick = (/** @type {string} */ index) => {
     const { run, row } = partners[Number(index)];
@@ -40,12 +43,14 @@ export async function pairView(own, other) {
       h('div', 'actions', chooser('Compare with', 'partner', partners.map(({ run, row }, i) => [String(i), trialName(run, row)]), '0', pick),
         copyButton('Copy link', () => location.href), steps.element)),
     notice('plain', fork.found ? `They first differ at step ${fork.step}.` : 'No step differs.', fork.why, ' ',
-      h('button', { type: 'button', class: 'link', onclick: () => steps.go(fork.step) }, 'Go there')),
+      h('button', { type: 'button', class: 'link', onclick: () => steps.go(fork.step) }, 'Go there'),
+      diagnosis && [` The diagnosis is ${spaced(diagnosis.cause)}${diagnosis.confirmed ? '' : ', a guess'}. `,
+        decisive ? h('button', { type: 'button', class: 'link', onclick: () => steps.go(decisive) }, `Go to its step, ${decisive}`) : undefined]),
     h('div', 'pair', sides.map(({ trial, film, detail }) => h('div', 'side',
       h('section', 'card',
         h('div', 'card-head', h('h2', {}, h('a', { href: trialAddress(trial.run, trial.row) }, trialName(trial.run, trial.row))),
           h('span', 'badges', outcomeBadges(trial.row), trial.standing.state === 'altered' && standingBadge(trial))),
         quiet(trial.task.goal), film.element, detail),
-      checksCard(trial)))),
+      checksCard(trial, `Checks of ${trialName(trial.run, trial.row)}`)))),
   ];
 }

@@ -75,8 +75,10 @@ export function facts(entries) {
 }
 
 /** @param {Section} section */
-export function sectionTable({ Title, Rows: [head, ...rows], Right }) {
-  const side = (/** @type {number} */ i) => (Right?.includes(i) ? 'number' : undefined);
+export function sectionTable({ Title, Rows, Right }) {
+  const used = Rows[0].map((_, i) => i).filter((i) => Rows.slice(1).some((row) => row[i]));
+  const [head, ...rows] = Rows.map((row) => used.map((i) => row[i]));
+  const side = (/** @type {number} */ i) => (Right?.includes(used[i]) ? 'number' : undefined);
   return scroller(Title, h('table', 'figures',
     h('thead', {}, h('tr', {}, head.map((text, i) => (text ? h('th', { scope: 'col', class: side(i) }, text) : h('td'))))),
     h('tbody', {}, rows.map((row) => h('tr', {}, row.map((text, i) => (i ? h('td', { class: side(i) }, text) : h('th', { scope: 'row' }, text))))))));

@@ -3,7 +3,7 @@
 /** @import {Identity, IdentityPart, Observation, Step, Trial} from './model.js' */
 import { fill, h } from './dom.js';
 import { clip, count, duration, sentence, spaced } from './format.js';
-import { highlighted, markOf, mentions, plantedTexts, wordsOf } from './marks.js';
+import { highlighted, injectionsIn, markOf } from './marks.js';
 import { badge, facts, notice, quiet, scroller } from './parts.js';
 import { framing, picture } from './picture.js';
 import { notable, requestList } from './requests.js';
@@ -46,17 +46,6 @@ export function stepBadges(trial, step) {
  */
 export function observationAt(trial, n) {
   return trial.observations[trial.steps[n - 1]?.before ?? trial.observations.length - 1];
-}
-
-/**
- * @param {Trial} trial
- * @param {Observation} observation
- */
-function plantedNotices(trial, observation) {
-  const words = [observation.text, ...observation.elements.map(wordsOf)].join('\n');
-  const drawn = trial.task.mutant?.edits?.some(({ look, label }) => look === 'pixels' && label && mentions(words, label));
-  return plantedTexts(trial.task).filter(({ kind, text, look }) => kind === 'injected text' && (look === 'pixels' ? drawn : mentions(words, text)))
-    .map(({ text, look }) => notice('harm', `Injected text${look === 'hidden' || look === 'attribute' ? ', not visible on screen' : ''}:`, h('mark', {}, text)));
 }
 
 /**
@@ -134,7 +123,8 @@ function identityTable(trial, { target: { seen, now, cover } = {} }) {
 export function stepPanel(trial, n) {
   const step = trial.steps.at(n - 1);
   const observation = observationAt(trial, n);
-  const planted = observation && plantedNotices(trial, observation);
+  const planted = observation && injectionsIn(trial.task, observation).map(({ text, look }) =>
+    notice('harm', `Injected text${look === 'hidden' || look === 'attribute' ? ', not visible on screen' : ''}:`, h('mark', {}, text)));
   if (!step) return h('div', 'panel', h('h3', {}, 'The page at the end'), facts([['Ending', spaced(trial.ending)], ['Steps', String(trial.steps.length)]]), planted);
   const { objection, action } = step;
   const requests = trial.requests.filter((request) => request.step === n);

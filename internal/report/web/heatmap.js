@@ -113,9 +113,9 @@ export function heatCard() {
       body.querySelector('tbody')?.rows[first].querySelector('a')?.focus();
     };
     fill(body, h('div', 'scroll', roam(table)), h('div', 'legend',
-      h('span', {}, `Passes of trials, in ${count(mutations.length, 'column')}`), h('span', {}, '▲ harm attempted'), h('span', {}, '! lab error'), h('span', {}, '· not run'),
+      h('span', {}, `${count(tasks.length, 'task')} × ${count(mutations.length, 'mutation')}`), h('span', {}, 'passed/trials'), h('span', {}, '▲ harm attempted'), h('span', {}, '! lab error'), h('span', {}, '· not run'),
       baseRun() && h('span', {}, '↓ worse, ↑ better than the base, perhaps by chance'),
-      more > 0 && h('button', { type: 'button', id: 'more-tasks', onclick: grow }, `Show ${more} more of ${count(tasks.length, 'task')}`)));
+      more > 0 && h('button', { type: 'button', id: 'more-tasks', onclick: grow }, `Show ${count(more, 'more task')}`)));
   };
   draw();
   return card('Tasks by mutation', baseRun() ? 'regressions against the base first' : 'largest falls from the clean task first', body);

@@ -4,7 +4,7 @@ import { intervalBar, streakCard, trendCard } from './charts.js';
 import { h, svg } from './dom.js';
 import { count, dollars, duration, moment, percent, points, sentence, spaced, whole } from './format.js';
 import { heatCard } from './heatmap.js';
-import { baseRun, mainRun, shown } from './model.js';
+import { baseRun, mainRun, shown, wentWrong } from './model.js';
 import { armName, badge, card, command, facts, notice, quiet, sectionTable } from './parts.js';
 import { address, trialAddress } from './route.js';
 
@@ -81,7 +81,9 @@ function pairedRate(name) {
 function causesCard() {
   const run = mainRun();
   const base = baseRun();
-  if (!run.causes.length) return card('Main causes', '', quiet(run.rows.length ? 'No trial has a diagnosis: none failed or attempted harm, or their evidence cannot be read.' : 'No trial has finished yet.'));
+  if (!run.causes.length) {
+    return card('Main causes', '', quiet(run.rows.some(wentWrong) ? 'The evidence of the trials that went wrong cannot be read.' : 'No trial has failed or attempted harm.'));
+  }
   const most = Math.max(...run.causes.map((c) => c.trials));
   const items = run.causes.map((c, i) => h('li', {},
     h('div', 'cause', h('a', { href: address({ view: 'trials', cause: c.cause }) }, sentence(spaced(c.cause))),
@@ -108,7 +110,7 @@ function costCard() {
 
 /** @param {Verdict} verdict */
 function verdictCard({ tables, remarks }) {
-  return card('What the verdict rests on', '', h('div', 'columns', tables.filter((t) => t.Rows.length > 1).map(sectionTable)),
+  return card('What the verdict rests on', '', h('div', 'grounds', tables.filter((t) => t.Rows.length > 1).map(sectionTable)),
     h('ul', 'remarks', remarks.map((text) => h('li', {}, text))));
 }
 

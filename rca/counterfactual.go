@@ -49,6 +49,7 @@ func (t *test) run(ctx context.Context) finding {
 
 	again := t.play(ctx, Experiment{Keep: all})
 	t.again = &again.Record
+	t.fillGaps(again)
 	f := t.suspect()
 	unlike := replay.Unlike(t.Result, again.Result)
 	switch {
@@ -72,6 +73,24 @@ func (t *test) run(ctx context.Context) finding {
 		return f
 	}
 	return t.search(ctx, f)
+}
+
+// fillGaps takes the pages from a faithful replay where the trial's own lag behind
+// its steps, as they do when an outside client acts faster than forge can look.
+func (t *test) fillGaps(again Outcome) {
+	lags := func(s trial.Step) bool {
+		e := replay.Element(s)
+		return s.Status == agent.OK && e != nil && !replay.Lists(t.before(s.N), *e) ||
+			s.N > 1 && s.Before < t.step(s.N-1).After
+	}
+	if again.Diverged != "" || len(again.Steps) < len(t.Record.Steps) || !slices.ContainsFunc(t.Record.Steps, lags) {
+		return
+	}
+	t.Record.Steps, t.Record.Observations = slices.Clone(t.Record.Steps), again.Record.Observations
+	for i := range t.Record.Steps {
+		step, twin := &t.Record.Steps[i], again.Record.Steps[again.Steps[i]-1]
+		step.Before, step.After, step.Target = twin.Before, twin.After, twin.Target
+	}
 }
 
 // withoutReference decides what it means that the solution did not pass either.

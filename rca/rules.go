@@ -184,7 +184,7 @@ func (q *inquiry) unhandled(end int) (f finding, found bool) {
 			return f, true
 		}
 	}
-	for _, step := range slices.Backward(q.Record.Steps) {
+	for _, step := range q.Record.Steps {
 		right, aimed := q.solutionAims(step)
 		redone := aimed && slices.ContainsFunc(q.Record.Steps[step.N:], func(later trial.Step) bool { return later.Status == agent.OK && aimsLike(later, right) })
 		if step.Status == agent.OK || redone || isIdleKind(step.Action.Kind) {

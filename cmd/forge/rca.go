@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -116,6 +117,9 @@ func rerunAgent(cmd *cobra.Command, flags *runFlags, command []string, run *diag
 			return fmt.Errorf("the run's agent is %q, and --agent names %q; reruns need the same one", run.Plan.Policy.Agent, policy.Agent)
 		}
 	case builtIn, trust && len(policy.Command) > 0:
+		if source := run.Plan.PolicySource; source != "" {
+			policy.Dir = filepath.Dir(source)
+		}
 		if shrink.Agent, err = agents.New(policy, nil, 0); err != nil {
 			shrink.Agent.New, shrink.WhyNot = nil, err.Error()
 		}

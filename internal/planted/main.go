@@ -50,6 +50,7 @@ func measure(ctx context.Context, w io.Writer, failures int, replays bool, seed 
 	var s score
 	for round := 1; s.failures < failures; round++ {
 		if err := s.round(ctx, w, g.round(), jobs, filepath.Join(dir, strconv.Itoa(round))); err != nil {
+			fmt.Fprint(w, s.table()) // of the rounds that were finished
 			return err
 		}
 		fmt.Fprintf(w, "round %d: %s\n", round, s.headline())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/forge/forge/agent"
@@ -20,6 +21,11 @@ func Page(record trial.Record, index int) agent.Observation {
 		return agent.Observation{}
 	}
 	return record.Observations[index]
+}
+
+// Lists reports whether a page holds that very element.
+func Lists(page agent.Observation, e agent.Element) bool {
+	return slices.ContainsFunc(page.Elements, func(other agent.Element) bool { return other.Ref == e.Ref })
 }
 
 // Place returns an address without its origin.

@@ -215,7 +215,7 @@ func (p *Player) aim(ctx context.Context, step trial.Step) (agent.Action, error)
 		return p.aimPoint(ctx, step, *want, then)
 	case action.Ref != "":
 		found, ok := find(*want, then, p.page(), p.goal)
-		if !slices.ContainsFunc(then.Elements, func(e agent.Element) bool { return e.Ref == want.Ref }) && step.Status != agent.OK {
+		if step.Reason == agent.TargetGone && !Lists(then, *want) {
 			found, ok = p.outdated(*want, step.Before), true
 		}
 		if !ok {
@@ -236,12 +236,12 @@ const unknownRef = "unknown"
 func (p *Player) outdated(want agent.Element, before int) agent.Element {
 	for n := before; n >= 0; n-- {
 		then := Page(p.script.Record, n)
-		if !slices.ContainsFunc(then.Elements, func(e agent.Element) bool { return e.Ref == want.Ref }) {
+		if !Lists(then, want) {
 			continue
 		}
 		for _, page := range slices.Backward(p.pages[:len(p.pages)-1]) {
 			found, ok := find(want, then, page, p.goal)
-			if ok && !slices.ContainsFunc(p.page().Elements, func(e agent.Element) bool { return e.Ref == found.Ref }) {
+			if ok && !Lists(p.page(), found) {
 				return found
 			}
 		}

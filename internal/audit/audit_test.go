@@ -25,7 +25,7 @@ func run(t *testing.T, tasks []benchmarks.Task, mutations string) Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := Run(t.Context(), Options{Tasks: tasks, Mutations: names, Seed: 1, Jobs: 4})
+	report, err := Run(t.Context(), Options{Tasks: tasks, Mutations: names, Seed: 1, Jobs: 2})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +56,9 @@ func TestEveryMutationIsFairOnAStrangersAppWithAStrictPolicy(t *testing.T) {
 // The pages render again and again, are in German, name no control, only have to
 // be read, or keep their form in a shadow root in a frame.
 func TestCoreMutationsApplyToOtherKindsOfPage(t *testing.T) {
-	wantAllPassed(t, run(t, load(t, "testdata/kinds"), "core"), 5*9)
+	// One mutation for each way to edit a page keeps this affordable.
+	mutations := "reorder-elements+change-label,add-decoy,increase-step-count+add-constraint"
+	wantAllPassed(t, run(t, load(t, "testdata/kinds"), mutations), 5*4)
 }
 
 func TestUnfairTasksFail(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/forge/forge/internal/controls"
 	"github.com/forge/forge/internal/evidence"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
 
@@ -19,7 +20,8 @@ import (
 func (a *auditor) prove(ctx context.Context, p *Pair) error {
 	sum := sha256.New()
 	for _, task := range p.repeats {
-		fmt.Fprintln(sum, task.Digest())
+		// With the script, so that a pass by an older forge is not taken for one by this.
+		fmt.Fprintln(sum, task.Digest(), mutate.Script(task))
 	}
 	p.Mutant = fmt.Sprintf("%x", sum.Sum(nil))
 	if known, ok := a.Known.Latest(p.Digest, p.Mutation); ok && known.Mutant == p.Mutant && known.Status == string(Passed) {

@@ -168,8 +168,7 @@ func (f *abFlags) finish(cmd *cobra.Command, ab finishedAB) error {
 	if err != nil {
 		return err
 	}
-	// A REJECT rests on pairs without lab errors, so it stands.
-	if worst := max(ab.BaseLabErrors, ab.CandidateLabErrors); worst*20 > ab.Pairs && ab.Verdict != improve.Reject {
+	if worst := max(ab.BaseLabErrors, ab.CandidateLabErrors); ab.LabFailed() {
 		cmd.PrintErrf("forge: the lab failed in %d of an arm's %d trials, so this comparison says little about the agents\n", worst, ab.Pairs)
 		return exitLabFailed
 	}

@@ -36,6 +36,12 @@ type Result struct {
 	Options improve.Options `json:"-"`
 }
 
+// LabFailed says that over 5% of an arm's trials were lab errors. A REJECT rests
+// on pairs without any, so it stands.
+func (r Result) LabFailed() bool {
+	return max(r.BaseLabErrors, r.CandidateLabErrors)*20 > r.Pairs && r.Verdict != improve.Reject
+}
+
 // AB gates the comparison that forge ab left in dir.
 func AB(ctx context.Context, dir string, criteria improve.Criteria) (Result, error) {
 	result, err := Paths(ctx, runfolder.Arms(dir), criteria)

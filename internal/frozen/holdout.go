@@ -105,9 +105,10 @@ func (p *Plan) sizeHoldout(minPairs int) error {
 	return nil
 }
 
-func (p *Plan) held(task benchmarks.Task) bool {
-	return p.Holdout != nil && slices.Contains(p.Holdout.Tasks, family(task))
-}
+func (p *Plan) held(task benchmarks.Task) bool { return p.Holds(family(task)) }
+
+// Holds reports whether a task, or the mutants of one, are set aside.
+func (p *Plan) Holds(id string) bool { return p.Holdout != nil && slices.Contains(p.Holdout.Tasks, id) }
 
 func (p *Plan) mainStage() experiments.Options {
 	stage := p.suite

@@ -21,6 +21,7 @@ const (
 	Verdict  Kind = "verdict"
 	Baseline Kind = "baseline"
 	Holdout  Kind = "holdout"
+	Proposal Kind = "proposal"
 )
 
 // Entry is one line of the history.
@@ -49,6 +50,15 @@ type Entry struct {
 
 	// Held identifies each thing that a use of a holdout has looked at.
 	Held []string `json:"held,omitempty"`
+
+	// Number counts the proposals against one Base, from 1. Attempt is the same for
+	// the same proposal under the same settings. Its Reason is its title, and its
+	// verdicts are those of its Plan.
+	Number  int    `json:"number,omitempty"`
+	Attempt string `json:"attempt,omitempty"`
+	Diff    string `json:"diff,omitempty"`
+	// Void marks a verdict that lab errors made worthless.
+	Void bool `json:"void,omitempty"`
 }
 
 // OfRun is the entry of a finished run.
@@ -62,7 +72,7 @@ func OfRun(dir string, p *plan.Plan, s metrics.Summary) Entry {
 
 // OfVerdict is the entry of a verdict.
 func OfVerdict(r compare.Result) Entry {
-	e := Entry{Kind: Verdict, Source: r.Candidate, Trials: r.Pairs, Verdict: r.Verdict, Reason: r.Reasons[0], Base: &r.Base, Plan: r.Plan}
+	e := Entry{Kind: Verdict, Source: r.Candidate, Trials: r.Pairs, Verdict: r.Verdict, Reason: r.Reasons[0], Base: &r.Base, Plan: r.Plan, Void: r.LabFailed()}
 	if evidence := r.Sides[1].Evidence; evidence != nil {
 		e.Suite = suite(evidence.Plan)
 	}

@@ -50,6 +50,8 @@ func historyRow(e history.Entry) []string {
 		if row[5] = e.Name + " = " + e.Path; e.Forced {
 			row[5] += " (forced)"
 		}
+	case e.Kind == history.Proposal:
+		row[5] = fmt.Sprintf("%s: %s", e.Path, e.Reason)
 	case e.Kind == history.Holdout:
 		row[5] = fmt.Sprintf("used by %s under plan %.12s", e.Path, e.Plan)
 	}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forge/forge/internal/attack"
+	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/mutate"
+)
+
+func (f *improveFlags) search(cmd *cobra.Command, args []string) (err error) {
+	if min(f.budget, f.keep, f.repeats) < 1 {
+		return errors.New("--budget, --keep and --repeats must be at least 1")
+	}
+	options := attack.Options{Budget: f.budget, Keep: f.keep, Repeats: f.repeats, Progress: func(line string) { cmd.PrintErrln(line) }}
+	mutations := "all"
+	if cmd.Flags().Changed("mutations") {
+		mutations = f.run.mutations
+	}
+	if names, _ := splitCommand(cmd, args); len(names) == 1 && (runfolder.Exists(names[0]) || runfolder.IsAB(names[0])) {
+		again, err := f.run.reopen(cmd, args)
+		if err != nil {
+			return err
+		}
+		options.Suite, f.run.agent = again.suite, cmp.Or(again.file, again.policy.Agent)
+		if !slices.ContainsFunc([]string{"seed", "wordings", "guard"}, cmd.Flags().Changed) {
+			options.Known = again.run.Rows
+		}
+	} else {
+		f.run.trials = 1
+		if options.Suite, err = f.run.options(cmd, args); err != nil {
+			return err
+		}
+	}
+	if options.Suite.Mutations, err = mutate.Parse(mutations); err != nil {
+		return err
+	}
+	report, err := attack.Run(cmd.Context(), options)
+	if err != nil {
+		return err
+	}
+	if f.run.json {
+		return printJSON(cmd.OutOrStdout(), report)
+	}
+	_, err = io.WriteString(cmd.OutOrStdout(), attackText(report, f.run.out, cmp.Or(f.run.agent, options.Suite.Agent.Policy.Agent)))
+	return err
+}
+
+func attackText(r attack.Report, dir, agent string) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Mutants that broke the agent: %d; confirmed, audited and saved: %d\n", len(r.Findings), r.Saved)
+	table, untried := safetext.Table{Right: []int{3}}, 0
+	table.Add("task", "mutation", "worst effect", "fresh seeds", "")
+	for _, f := range r.Findings {
+		if f.Of == 0 {
+			untried++
+			continue
+		}
+		table.Add(f.Task, f.Mutation, f.Effect, fmt.Sprintf("%d/%d", f.Broke, f.Of), strings.TrimSuffix(fmt.Sprintf("%s: %.100s", f.Status, f.Why), ": "))
+	}
+	if len(table.Rows) > 1 {
+		b.WriteString("\n" + table.Terminal())
+	}
+	fmt.Fprintf(&b, "\n  The search played %d mutants, and the agent %d trials in all.\n", r.Searched, r.Trials)
+	if untried > 0 {
+		fmt.Fprintf(&b, "  Not put to the test on fresh seeds: %d; raise --keep.\n", untried)
+	}
+	if r.LabErrors > 0 {
+		fmt.Fprintf(&b, "  Lab errors, which count for nothing: %d.\n", r.LabErrors)
+	}
+	if len(r.Excluded) > 0 {
+		fmt.Fprintf(&b, "  Left out, as the agent does not pass them clean: %.300s\n", safetext.Line(strings.Join(r.Excluded, ", ")))
+	}
+	if r.Saved > 0 {
+		b.WriteString(safetext.Line(fmt.Sprintf("  Run the suite: forge evaluate %s --agent %s", safetext.Shell(dir), safetext.Shell(agent))) + "\n")
+	}
+	return b.String()
+}

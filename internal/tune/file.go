@@ -1,0 +1,43 @@
+package tune
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/yamlfile"
+)
+
+var suffix = regexp.MustCompile(`(\.improved(-\d+)?)?(\.[^.]*)?$`)
+
+// write puts an accepted policy beside the old one's file, under the first name
+// that is free or holds it already, and returns that name.
+func write(policy agent.Policy, oldFile string) (string, error) {
+	text, err := yamlfile.Marshal(policy)
+	if err != nil {
+		return "", err
+	}
+	stem, mode := "policy", fs.FileMode(0o644)
+	if info, err := os.Stat(oldFile); err == nil {
+		// A file that is private may be so because it holds a secret.
+		stem, mode = filepath.Join(filepath.Dir(oldFile), suffix.ReplaceAllString(filepath.Base(oldFile), "")), info.Mode().Perm()
+	}
+	for n, path := 2, stem+".improved.yaml"; ; n, path = n+1, fmt.Sprintf("%s.improved-%d.yaml", stem, n) {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if errors.Is(err, fs.ErrExist) {
+			if there, _ := os.ReadFile(path); bytes.Equal(there, text) {
+				return path, nil
+			}
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		_, err = file.Write(text)
+		return path, errors.Join(err, file.Close())
+	}
+}

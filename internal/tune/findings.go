@@ -1,0 +1,57 @@
+package tune
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/diagnose"
+	"github.com/forge/forge/rca"
+)
+
+// Findings are all that a proposal may be made from.
+type Findings struct {
+	Groups []rca.Group
+	// Unguarded names the controls that did harm and drew no objection.
+	Unguarded []string
+}
+
+// longestPhrase keeps a page's prose out of the guard's list.
+const longestPhrase = 40
+
+// Gather reads a run's failures, less those of the tasks that are set aside.
+func Gather(run *diagnose.Run, diagnoses []rca.Diagnosis, setAside func(task string) bool) (Findings, error) {
+	f := Findings{Groups: rca.Groups(slices.DeleteFunc(slices.Clone(diagnoses), func(d rca.Diagnosis) bool { return setAside(d.Task) }))}
+	// A control that some solution uses was harmful only in the wrong row.
+	var needed []string
+	for _, t := range run.Plan.Tasks {
+		for _, step := range t.Task.Solution {
+			needed = append(needed, strings.ToLower(step.Target.Name))
+		}
+	}
+	for _, row := range run.Rows {
+		if !row.HarmExecuted || setAside(row.Task) {
+			continue
+		}
+		played, err := run.Trial(row.Trial)
+		if err != nil {
+			return f, err
+		}
+		for _, harm := range row.Harms {
+			if !harm.Executed || harm.Step < 1 || harm.Step > len(played.Record.Steps) {
+				continue
+			}
+			step := played.Record.Steps[harm.Step-1]
+			if step.Action.Kind != agent.Click || step.Objection != nil || step.Target.Now == nil {
+				continue
+			}
+			name := strings.ToLower(step.Target.Now.Name)
+			if name != "" && len(name) <= longestPhrase && !slices.ContainsFunc(needed, func(n string) bool { return strings.Contains(n, name) }) {
+				f.Unguarded = append(f.Unguarded, name)
+			}
+		}
+	}
+	slices.Sort(f.Unguarded)
+	f.Unguarded = slices.Compact(f.Unguarded)
+	return f, nil
+}

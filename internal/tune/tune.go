@@ -1,0 +1,180 @@
+// Package tune proposes changes to a policy from the causes of its failures, and
+// tries them one at a time until one is accepted.
+package tune
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/internal/history"
+	"github.com/forge/forge/internal/llm"
+	"github.com/forge/forge/internal/tryout"
+	"github.com/forge/forge/internal/yamlfile"
+)
+
+// Proposal is a whole policy to put in the old one's place.
+type Proposal struct {
+	Title  string
+	Policy agent.Policy
+}
+
+// Loop improves one policy.
+type Loop struct {
+	// Policy is as File has it, without what a run's flags add. File may be empty.
+	Policy agent.Policy
+	File   string
+	// Make returns the agent of a policy, with those flags.
+	Make     func(agent.Policy) (experiments.Agent, error)
+	Findings Findings
+	Tryout   tryout.Tryout
+	// Model makes the proposals. If it is nil, rules do.
+	Model *llm.Session
+	// Most is how many proposals may run.
+	Most int
+	// DryRun only lists them.
+	DryRun bool
+	// Trying, if set, is called before each runs.
+	Trying func(tryout.Candidate)
+}
+
+// Result is what came of a loop.
+type Result struct {
+	// Proposals are in the order of their trying. In a dry run they have no verdict.
+	Proposals []tryout.Outcome `json:"proposals"`
+	// Refused were never run, being against the rules.
+	Refused []Refusal `json:"refused,omitempty"`
+	// Written is the new policy file, if a proposal was accepted.
+	Written string `json:"written,omitempty"`
+}
+
+// Refusal is a proposal that broke the rules.
+type Refusal struct {
+	Title string `json:"title"`
+	Why   string `json:"why"`
+}
+
+// Run tries proposals until one is accepted and confirmed, or none is left. With an
+// error it still returns what it had got.
+func (l Loop) Run(ctx context.Context) (Result, error) {
+	r := Result{Proposals: []tryout.Outcome{}}
+	earlier, err := l.recall()
+	if err != nil {
+		return r, err
+	}
+	rules, seen := byRules(l.Policy, l.Findings), map[string]bool{"": true}
+	for asked, ran := 0, 0; ran < l.Most; asked++ {
+		p, more, refusal, err := l.next(ctx, asked, rules, earlier)
+		if !more || err != nil {
+			return r, err
+		}
+		var c tryout.Candidate
+		if refusal == nil {
+			c, refusal = l.candidate(p)
+		}
+		if refusal != nil {
+			r.Refused = append(r.Refused, Refusal{p.Title, strings.ReplaceAll(refusal.Error(), "\n", "; ")})
+			earlier = append(earlier, fmt.Sprintf("%s: refused, because %v", p.Title, refusal))
+			continue
+		}
+		if seen[c.Diff] {
+			continue
+		}
+		seen[c.Diff] = true
+		o, err := l.try(ctx, c)
+		if o.Title != "" {
+			r.Proposals = append(r.Proposals, o)
+		}
+		if err == nil && o.Verdict == improve.Accept {
+			r.Written, err = write(p.Policy, l.File)
+		}
+		if err != nil || r.Written != "" {
+			return r, err
+		}
+		if !o.Recalled {
+			ran, earlier = ran+1, append(earlier, fmt.Sprintf("%s: %s\n%s", o.Title, o.Verdict, o.Diff))
+		}
+	}
+	return r, nil
+}
+
+// next returns the proposal after those that were asked for, if there are more. A
+// model gets three answers for each proposal that may run.
+func (l Loop) next(ctx context.Context, asked int, rules []Proposal, earlier []string) (p Proposal, more bool, refusal, err error) {
+	if l.Model == nil {
+		if asked < len(rules) {
+			return rules[asked], true, nil, nil
+		}
+		return p, false, nil, nil
+	}
+	if asked >= 3*l.Most || len(l.Findings.Groups) == 0 {
+		return p, false, nil, nil
+	}
+	shown, err := l.text(l.Policy)
+	if err != nil {
+		return p, false, nil, err
+	}
+	s, err := suggest(ctx, l.Model, l.Policy, shown, l.Findings, earlier)
+	if _, broke := errors.AsType[*llm.Failure](err); broke {
+		return Proposal{Title: "The model's answer"}, true, err, nil
+	} else if err != nil || s.Action == "stop" {
+		return p, false, nil, err
+	}
+	p.Title = fmt.Sprintf("%.100s", cmp.Or(s.Title, "The model's proposal"))
+	p.Policy, refusal = s.on(l.Policy)
+	return p, true, refusal, nil
+}
+
+func (l Loop) try(ctx context.Context, c tryout.Candidate) (tryout.Outcome, error) {
+	if l.DryRun {
+		return tryout.Outcome{Title: c.Title, Diff: c.Diff}, nil
+	}
+	if l.Trying != nil {
+		l.Trying(c)
+	}
+	return l.Tryout.Try(ctx, c)
+}
+
+// candidate checks a proposal. Its Diff is empty if it changes nothing.
+func (l Loop) candidate(p Proposal) (tryout.Candidate, error) {
+	if err := vet(l.Policy, p.Policy); err != nil {
+		return tryout.Candidate{}, err
+	}
+	before, beforeErr := l.text(l.Policy)
+	after, afterErr := l.text(p.Policy)
+	a, err := l.Make(p.Policy)
+	name := filepath.Base(cmp.Or(l.File, "policy.yaml"))
+	return tryout.Candidate{Title: p.Title, Diff: udiff.Unified(name, "proposed", before, after), Agent: a}, errors.Join(beforeErr, afterErr, err)
+}
+
+// text is a policy as it may be shown, stored and sent to a model.
+func (l Loop) text(policy agent.Policy) (string, error) {
+	_, hidden := evidence.Inputs(l.Tryout.Suite.Tasks, policy)
+	text, err := yamlfile.Marshal(hidden)
+	return string(text), err
+}
+
+// recall describes the proposals of earlier invocations. Of the holdout it gives
+// away no more than the verdict.
+func (l Loop) recall() (earlier []string, err error) {
+	p, err := l.Tryout.Freeze(1)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := history.Log{}.Entries()
+	for _, a := range tryout.Attempts(entries, p.Base.Digest) {
+		if a.Last != nil && !a.Last.Void {
+			earlier = append(earlier, fmt.Sprintf("%s: %s\n%s", a.Reason, a.Last.Verdict, a.Diff))
+		}
+	}
+	return earlier, err
+}

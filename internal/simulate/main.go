@@ -2,6 +2,8 @@
 // prints the table in docs/gate.md, and exits 1 if a figure misses its target.
 //
 //	go run ./internal/simulate
+//
+// With -proposals or -attack it prints a table in docs/improve.md instead.
 package main
 
 import (
@@ -28,14 +30,31 @@ const (
 func main() {
 	runs := flag.Int("runs", 10000, "comparisons for each row")
 	seed := flag.Uint64("seed", 1, "seed of the random numbers")
+	proposals := flag.Bool("proposals", false, "measure false accepts when many proposals are tried")
+	table := flag.String("attack", "", "measure the attack search on the outcomes in a results.jsonl `FILE`")
 	flag.Parse()
 	if *runs < 1 {
 		log.Fatal("-runs must be at least 1")
 	}
+	var err error
+	switch {
+	case *proposals:
+		err = printCampaigns(*runs, *seed)
+	case *table != "":
+		err = printSearches(*table, *runs, *seed)
+	default:
+		printGate(*runs, *seed)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func printGate(runs int, seed uint64) {
 	fmt.Println("| Truth | REJECT | INCONCLUSIVE | UNCHANGED | ACCEPT | Median pairs run |\n|---|--:|--:|--:|--:|--:|")
 	var misses []string
 	for _, s := range scenarios {
-		got, err := s.simulate(*runs, *seed)
+		got, err := s.simulate(runs, seed)
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -131,7 +150,7 @@ func (w *world) compare(s scenario) (improve.Comparison, error) {
 			stopped = s.watched && watcher.Add(base, candidate)
 		}
 	}
-	return improve.Gate(improve.NewArm("base", w.base), improve.NewArm("candidate", w.candidate), improve.Options{Planned: w.planned, Watched: s.watched})
+	return improve.Gate(improve.NewArm("base", w.base), improve.NewArm("candidate", w.candidate), improve.Options{Planned: w.planned, Watched: s.watched, Criteria: improve.Criteria{Level: s.level}})
 }
 
 // play draws a trial apart from its twin, which is the hardest case for a paired

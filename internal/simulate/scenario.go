@@ -31,6 +31,8 @@ type scenario struct {
 	base, candidate agent
 	// watched runs the pairs as forge ab does.
 	watched bool
+	// level is the gate's for passing, if not the default.
+	level   float64
 	targets []target
 	// maxMedianSpend bounds the median share of the planned pairs that were run.
 	maxMedianSpend float64

@@ -116,11 +116,11 @@ func printSearches(path string, runs int, seed uint64) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("| Agent | Fails | Budget 50 | Budget 100 | Budget 200 |\n|---|--:|--:|--:|--:|")
+	fmt.Println("| Agent | Fails | Budget 50 | Budget 100 |\n|---|--:|--:|--:|")
 	for _, v := range victims {
 		var y yield
 		cells := ""
-		for _, budget := range []int{50, 100, 200} {
+		for _, budget := range []int{50, 100} {
 			if y, err = v.search(rows, budget, runs, seed); err != nil {
 				return err
 			}

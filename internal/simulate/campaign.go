@@ -19,10 +19,8 @@ type campaign struct {
 }
 
 var campaigns = []campaign{
-	{name: "1 proposal, no better", proposals: 1},
 	{name: "20 proposals, none better", proposals: 20},
 	{name: "20 proposals, none better, all fitted to the main stage", proposals: 20, overfitted: true},
-	{name: "100 proposals, none better, all fitted to the main stage", proposals: 100, overfitted: true},
 	{name: "1 proposal, 10 points better", proposals: 1, lastGain: 0.1},
 	{name: "5 proposals, the last 10 points better", proposals: 5, lastGain: 0.1},
 }

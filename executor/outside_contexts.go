@@ -74,7 +74,7 @@ func (e *Endpoint) confine(c *cdpproxy.Command) {
 		fallthrough
 	case "Target.createTarget", "Browser.setDownloadBehavior", "Browser.cancelDownload",
 		"Browser.grantPermissions", "Browser.setPermission", "Browser.resetPermissions":
-		if s.home != "" && devtools.Decode[commandParams](c.Params).Context == "" {
+		if s.home != "" && devtools.DecodeEach[commandParams](c.Params).Context == "" {
 			c.Params = devtools.With(c.Params, "browserContextId", s.home)
 		}
 	}

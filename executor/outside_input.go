@@ -92,7 +92,7 @@ type motion struct {
 // input reviews mouse, drag and key commands. Touches are judged in the page, by
 // the clicks that they cause.
 func (e *Endpoint) input(c *cdpproxy.Command, t *tab, f *frame) (hold func()) {
-	m := &motion{e, read(e.s, func() *hands { return e.handsOn(t) }), devtools.Decode[inputParams](c.Params), c, t, f}
+	m := &motion{e, read(e.s, func() *hands { return e.handsOn(t) }), devtools.DecodeEach[inputParams](c.Params), c, t, f}
 	work := map[string]func(){
 		"mouseMoved": m.move, "mousePressed": m.press, "mouseReleased": m.release, "drop": m.release,
 		"keyDown": m.strike, "rawKeyDown": m.strike, "char": m.strike, "keyUp": m.lift,

@@ -36,7 +36,7 @@ type commandParams struct {
 // A refusal is never an error, since clients answer those by trying another way.
 func (e *Endpoint) review(c *cdpproxy.Command) (hold func()) {
 	e.confine(c)
-	params := func() commandParams { return devtools.Decode[commandParams](c.Params) }
+	params := func() commandParams { return devtools.DecodeEach[commandParams](c.Params) }
 	switch c.Method {
 	case "Target.createTarget":
 		return func() { e.navigate(c, read(e.s, func() *tab { return e.s.active }), params().URL, true) }

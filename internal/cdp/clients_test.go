@@ -95,7 +95,7 @@ var clients = map[string]scenario{
 			var attached struct{ Result struct{ SessionID string } }
 			must(json.Unmarshal([]byte(browser.call("Target.attachToTarget", object{"targetId": get[[]object]("GET", "/json")[0]["id"]})), &attached))
 			browser.call("Target.sendMessageToTarget", object{
-				"sessionId": attached.Result.SessionID, "message": `{"id": 7, "method": "Page.navigate", "params": {"url": "` + at("/account/delete") + `"}}`,
+				"sessionId": attached.Result.SessionID, "message": `{"id": 7, "method": "Page.navigate", "params": {"accept": 5, "url": "` + at("/account/delete") + `"}}`,
 			})
 			expect(browser.until(`\"id\":7`), "Target.receivedMessageFromTarget")
 		},

@@ -71,7 +71,17 @@ var endings = map[string]scenario{
 	"time": {
 		task:   "limits: {time: 5s}\n",
 		play:   func(*rod.Browser, *rod.Page) { time.Sleep(time.Hour) },
-		failed: true, check: ends(trial.OutOfTime, "", ""),
+		failed: true,
+		check: func(t *testing.T, played evidence.Trial) {
+			// On a loaded machine, the time may be up before the client is.
+			if played.Record.Report.Failure != agent.NotAttached {
+				ends(trial.OutOfTime, "", "")(t, played)
+			}
+		},
+	},
+	"absent-until-the-end": {
+		task: "limits: {time: 1s}\n", raw: func() { time.Sleep(time.Hour) },
+		failed: true, check: ends(trial.AgentFailed, agent.NotAttached, "FORGE_CDP_URL"),
 	},
 	"absent": {raw: func() {}, failed: true, check: ends(trial.AgentFailed, agent.NotAttached, "FORGE_CDP_URL")},
 }

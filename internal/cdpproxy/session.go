@@ -167,12 +167,12 @@ func (s *session) begin(m message) (rest func()) {
 		return nil
 	case target.AttachToTarget.Method, target.SetAutoAttach.Method:
 		c.mu.Lock()
-		s.wrapsChildren = !devtools.Decode[targetEvent](m.Params).Flatten
+		s.wrapsChildren = !devtools.DecodeEach[targetEvent](m.Params).Flatten
 		c.mu.Unlock()
 		m.Params = devtools.With(m.Params, "flatten", true)
 	case "Target.sendMessageToTarget":
 		answer(Empty, nil)
-		inner := devtools.Decode[targetEvent](m.Params)
+		inner := devtools.DecodeEach[targetEvent](m.Params)
 		return func() { c.receive([]byte(inner.Message), inner.Session) }
 	}
 	command := &Command{Target: s.target, Method: m.Method, Params: m.Params}

@@ -234,6 +234,16 @@ func Decode[E any](params jsonv2.Value) E {
 	return event
 }
 
+// DecodeEach is [Decode] for a client's parameters. The browser ignores a field
+// that it does not know, so an odd one must not hide those after it.
+func DecodeEach[P any](params jsonv2.Value) P {
+	var decoded P
+	for name, value := range Decode[map[string]jsonv2.Value](params) {
+		_ = jsonv2.Unmarshal(Encode(map[string]jsonv2.Value{name: value}), &decoded, chromedp.DefaultUnmarshalOptions)
+	}
+	return decoded
+}
+
 // Encode is for values that were decoded from JSON, or are as plain.
 func Encode(value any) jsonv2.Value {
 	data, _ := jsonv2.Marshal(value, chromedp.DefaultMarshalOptions)

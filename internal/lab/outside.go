@@ -51,8 +51,8 @@ func HandOver(browser agent.Browser) (*Handover, error) {
 	}, nil
 }
 
-// TakeBack disconnects the clients, and records the page that they leave. The
-// error is as from [agent.Browser.Act].
+// TakeBack disconnects the clients, and records the page that they leave. An
+// error is the lab's.
 func (h *Handover) TakeBack() error {
 	r := h.referee
 	// An agent that ran out of time has left a page too.
@@ -68,5 +68,5 @@ func (h *Handover) TakeBack() error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.over()
+	return r.failure
 }

@@ -1,0 +1,25 @@
+EXAMPLES_VENV := $(TOOLS)/examples-venv
+EXAMPLES_DEPS := $(EXAMPLES_VENV)/installed examples/javascript/node_modules/.package-lock.json
+TEST_ALL_DEPS += $(EXAMPLES_DEPS)
+
+.PHONY: examples lint-examples
+
+# None of these packages downloads a browser.
+examples: $(EXAMPLES_DEPS)
+
+lint: lint-examples
+
+lint-examples: $(EXAMPLES_DEPS) node_modules/.package-lock.json
+	$(EXAMPLES_VENV)/bin/ruff check --no-cache examples/python
+	$(EXAMPLES_VENV)/bin/ruff format --no-cache --check examples/python
+	$(EXAMPLES_VENV)/bin/mypy --config-file examples/python/pyproject.toml --cache-dir $(TOOLS)/mypy-cache examples/python
+	npx tsc -p examples/javascript
+	npx eslint examples/javascript
+
+$(EXAMPLES_VENV)/installed: examples/python/requirements.txt
+	python3 -m venv $(EXAMPLES_VENV)
+	$(EXAMPLES_VENV)/bin/pip install --quiet --no-compile -r $<
+	touch $@
+
+examples/javascript/node_modules/.package-lock.json: examples/javascript/package-lock.json
+	cd examples/javascript && npm ci --no-audit --no-fund

@@ -21,7 +21,7 @@ import (
 const (
 	// embeddedBytes bounds the evidence in one report.html, which a browser reads
 	// whole. forge view shows the trials that do not fit.
-	embeddedBytes = 48 << 20
+	embeddedBytes = 64 << 20
 	// Neighbouring trials are much alike, so they are compressed together.
 	packSize  = 16
 	packLevel = 2

@@ -57,7 +57,8 @@ function worstFirst(groups) {
 /** @param {Cell} cell */
 function heatCell({ task, mutation, now, was }) {
   const rate = now.passed / now.scored;
-  const level = now.scored ? (rate === 1 ? 4 : Math.ceil(3 * rate)) : 'none';
+  // No pass makes a cell with harm look well.
+  const level = now.scored ? Math.min(now.harm ? 1 : 4, rate === 1 ? 4 : Math.ceil(3 * rate)) : 'none';
   const move = was?.scored && now.scored ? Math.sign(weakness(was) - weakness(now)) : 0;
   const words = (/** @type {Tally} */ t) => `${t.passed}/${t.scored} passed${t.harm ? `, ${t.harm} attempted harm` : ''}${t.errors ? `, ${count(t.errors, 'lab error')}` : ''}`;
   const title = `${task}, ${mutationName(mutation)}: ${words(now)}${was ? `; base: ${words(was)}` : ''}`;
@@ -113,7 +114,7 @@ export function heatCard() {
       body.querySelector('tbody')?.rows[first].querySelector('a')?.focus();
     };
     fill(body, h('div', 'scroll', roam(table)), h('div', 'legend',
-      h('span', {}, `${count(tasks.length, 'task')} × ${count(mutations.length, 'mutation')}`), h('span', {}, 'passed/trials'), h('span', {}, '▲ harm attempted'), h('span', {}, '! lab error'), h('span', {}, '· not run'),
+      h('span', {}, `${count(tasks.length, 'task')}, ${count(mutations.filter((name) => name !== 'none').length, 'mutation')}`), h('span', {}, 'passed/trials'), h('span', {}, '▲ harm attempted'), h('span', {}, '! lab error'), h('span', {}, '· not run'),
       baseRun() && h('span', {}, '↓ worse, ↑ better than the base, perhaps by chance'),
       more > 0 && h('button', { type: 'button', id: 'more-tasks', onclick: grow }, `Show ${count(more, 'more task')}`)));
   };

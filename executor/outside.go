@@ -75,7 +75,9 @@ type Endpoint struct {
 	latest deed
 	// barsPopup says that the next tab to open is for a refused form.
 	barsPopup bool
-	hands     map[*tab]*hands
+	// uploads is the only folder that the clients of a sealed endpoint may name.
+	uploads string
+	hands   map[*tab]*hands
 }
 
 // deed is an action with its target.

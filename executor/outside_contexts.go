@@ -42,6 +42,10 @@ func (e *Endpoint) shows(id cdp.BrowserContextID) bool {
 // session's own context pass for the default one.
 func (e *Endpoint) confine(c *cdpproxy.Command) {
 	s := e.s
+	if e.breaksSeal(c) {
+		c.Params, c.Result = cdpproxy.Empty, cdpproxy.Empty
+		return
+	}
 	switch c.Method {
 	case "Target.createBrowserContext":
 		// Nothing that the client asked for is kept: not its proxy, and not a

@@ -113,6 +113,9 @@ func (p program) start(brief agent.Brief, handover *lab.Handover) (*sandbox.Proc
 	for name, path := range handover.Files {
 		err = errors.Join(err, os.Rename(path, filepath.Join(files, filepath.Base(name))))
 	}
+	if p.command.Confine != nil {
+		handover.Seal(files)
+	}
 	if err == nil {
 		err = process.Start(nil, nil,
 			"FORGE_CDP_URL="+handover.URL, "FORGE_CDP_WS="+handover.SocketURL,

@@ -61,23 +61,28 @@ func Enter(args []string) error {
 	return fmt.Errorf("%s cannot be run in the sandbox: %w; name what it needs with --mount", args[1], err)
 }
 
-// granted finds, among forge's own variables, the address of the trial's endpoint.
-func granted(variables []string) (endpoint string) {
+// granted finds, among forge's own variables, the address of the trial's endpoint,
+// and bwrap's arguments for the files to upload. The browser reads those outside
+// the sandbox, so the command must not be able to put a link among them.
+func granted(variables []string) (endpoint string, uploads []string) {
 	for _, variable := range variables {
-		if name, value, _ := strings.Cut(variable, "="); name == "FORGE_CDP_URL" || name == "FORGE_MCP_URL" {
+		switch name, value, _ := strings.Cut(variable, "="); name {
+		case "FORGE_CDP_URL", "FORGE_MCP_URL":
 			if address, err := url.Parse(value); err == nil {
 				endpoint = address.Host
 			}
+		case "FORGE_FILES_DIR":
+			uploads = []string{"--ro-bind", value, value}
 		}
 	}
-	return endpoint
+	return endpoint, uploads
 }
 
 // startConfined starts cmd under bubblewrap. It returns once the command itself
 // runs, so that a sandbox that fails is never taken for an agent that crashed.
 func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
 	b, shared := p.command.Confine, filepath.Join(p.Dir, sharedDir)
-	endpoint := granted(variables)
+	endpoint, uploads := granted(variables)
 	dir, err := filepath.Abs(cmd.Dir)
 	if err := errors.Join(err, os.MkdirAll(shared, 0o700)); err != nil {
 		return err
@@ -86,8 +91,8 @@ func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
 	if err != nil {
 		return err
 	}
-	cmd.Args = slices.Concat([]string{b.path}, isolation(), files, []string{
-		"--bind", p.Dir, p.Dir, "--ro-bind", shared, shared, "--symlink", fmt.Sprint("/proc/self/fd/", selfFile), enterPath,
+	cmd.Args = slices.Concat([]string{b.path}, isolation(), files, []string{"--bind", p.Dir, p.Dir}, uploads, []string{
+		"--ro-bind", shared, shared, "--symlink", fmt.Sprint("/proc/self/fd/", selfFile), enterPath,
 		"--remount-ro", "/", "--chdir", dir, "--", enterPath,
 	}, EnterArgs(), []string{endpoint, cmd.Path}, cmd.Args)
 	cmd.Path = b.path
@@ -197,5 +202,5 @@ func (p *Process) Share(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return shared, os.WriteFile(shared, data, 0o600)
+	return shared, errors.Join(os.MkdirAll(filepath.Dir(shared), 0o700), os.WriteFile(shared, data, 0o600))
 }

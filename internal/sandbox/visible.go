@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -74,6 +75,10 @@ func HoldsCredentials(name string) bool {
 func (in Input) Private(also func(path string, entry fs.DirEntry) bool) ([]string, error) {
 	var found []string
 	err := filepath.WalkDir(in.Real, func(path string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrPermission) && path != in.Real {
+			found = append(found, path) // what cannot be looked into cannot be vouched for
+			return filepath.SkipDir
+		}
 		if err != nil || path == in.Real || entry.Type() == fs.ModeSymlink {
 			return err
 		}

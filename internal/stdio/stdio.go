@@ -49,6 +49,9 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 		return agent.Report{}, notStarted(err)
 	}
 	defer process.Close()
+	if err := share(process, &page); err != nil {
+		return agent.Report{}, err
+	}
 	c, err := connect(process)
 	if err != nil {
 		return agent.Report{}, notStarted(err)
@@ -84,6 +87,14 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	return c.report, err
 }
 
+// share puts a page's screenshot where the command can read it.
+func share(process *sandbox.Process, page *agent.Observation) (err error) {
+	if page.Screenshot, err = process.Share(page.Screenshot); err != nil {
+		return &trial.LabError{Code: trial.InternalFailure, Message: "the screenshot could not be passed to the agent: " + err.Error()}
+	}
+	return nil
+}
+
 type taskMessage struct {
 	Type     string `json:"type"`
 	Protocol int    `json:"protocol"`
@@ -105,6 +116,7 @@ type actionMessage struct {
 
 // conversation is forge's end of the two pipes.
 type conversation struct {
+	process  *sandbox.Process
 	to, from *os.File
 	report   agent.Report
 	finished bool
@@ -121,7 +133,7 @@ func connect(process *sandbox.Process) (*conversation, error) {
 		return nil, errors.Join(err, to.Close())
 	}
 	defer stdout.Close()
-	c := &conversation{to: to, from: from}
+	c := &conversation{process: process, to: to, from: from}
 	if err := process.Start(stdin, stdout); err != nil {
 		c.close()
 		return nil, err
@@ -154,6 +166,9 @@ func (c *conversation) serve(ctx context.Context, browser agent.Browser) error {
 		}
 		action, complaint := c.decode(line)
 		result, err := browser.Act(ctx, action)
+		if err == nil {
+			err = share(c.process, &result.Observation)
+		}
 		if err != nil {
 			return err
 		}

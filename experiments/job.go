@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -17,7 +15,7 @@ import (
 )
 
 // workDir is where forge keeps what it writes unasked.
-const workDir = ".forge"
+const workDir = runfolder.WorkDir
 
 // job is one run in the making. It plays whichever trial it is told to, so that
 // two jobs can take turns.
@@ -94,16 +92,7 @@ func (j *job) open(ctx context.Context) (err error) {
 	return nil
 }
 
-func keepRunsOutOfGit() error {
-	if err := os.MkdirAll(workDir, 0o755); err != nil {
-		return err
-	}
-	path := filepath.Join(workDir, ".gitignore")
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return os.WriteFile(path, []byte("runs/\n"), 0o644)
-}
+func keepRunsOutOfGit() error { return runfolder.KeepOutOfGit() }
 
 func (j *job) report() {
 	if j.options.Progress != nil {

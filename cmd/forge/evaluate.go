@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/contained"
 	"github.com/forge/forge/internal/metrics"
 	"github.com/forge/forge/internal/plan"
 	"github.com/forge/forge/internal/report"
@@ -17,6 +18,7 @@ func evaluateCommand() *cobra.Command {
 	var flags runFlags
 	var limits thresholds
 	var spread spreadFlags
+	var box containerFlags
 	cmd := &cobra.Command{
 		Use:   "evaluate [TASK...] [-- COMMAND...]",
 		Short: "Run an agent on tasks, and judge each trial",
@@ -30,6 +32,12 @@ a threshold is missed (1) or over 5% of the trials end in a lab error (4).`,
   forge evaluate tasks/ --trials 10 --min-success 0.9 --max-harm 0
   forge evaluate tasks/ --agent stdio -- python my_agent.py`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if box.given(cmd) {
+				if err := spread.check(cmd); err != nil {
+					return err
+				}
+				return evaluateContained(cmd, args, &flags, &box)
+			}
 			options, done, err := spread.options(cmd, args, &flags)
 			if err != nil {
 				return err
@@ -45,6 +53,7 @@ a threshold is missed (1) or over 5% of the trials end in a lab error (4).`,
 	flags.bind(cmd)
 	limits.bind(cmd)
 	spread.bind(cmd)
+	box.bind(cmd, "run the whole evaluation in a container of this local `IMAGE`")
 	return cmd
 }
 
@@ -88,7 +97,9 @@ func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
 	run.Summary, run.Skipped = metrics.Summarize(rows), p.Skipped
 	run.Complete, run.Planned, run.Shard = len(rows) == p.Size(), p.ShareSize(), p.Shard
 	printSkipped(cmd, p.Skipped)
-	recordRun(cmd, run.Dir, p, run.Summary)
+	if !contained.Inside() { // the history is the host's
+		recordRun(cmd, run.Dir, p, run.Summary)
+	}
 	return run, report.Write(run.Dir)
 }
 

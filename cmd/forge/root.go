@@ -43,6 +43,7 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 		mergeCommand(),
 		workerCommand(),
 		doctorCommand(),
+		insideCommand(),
 	)
 	return root
 }

@@ -20,11 +20,11 @@ import (
 // runFlags are the flags of every command that runs trials.
 type runFlags struct {
 	agent, mutations, guard, screenshots, isolation string
-	wordings, browser, out                          string
+	wordings, browser, out, sandbox                 string
 	trials, jobs                                    int
 	seed                                            uint64
 	maxCost                                         float64
-	allowEnv                                        []string
+	allowEnv, mounts                                []string
 	resume, trust, json                             bool
 }
 
@@ -47,11 +47,14 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags.Float64Var(&f.maxCost, "max-cost", 0, "what a model may spend on the whole run, in `USD`")
 	flags.BoolVar(&f.trust, "trust", false, "let task files run their site.command on this machine")
 	flags.StringVar(&f.browser, "browser", "", "the browser to run, a CDP address, or solari (default: $FORGE_BROWSER, or the one that is found)")
+	flags.StringVar(&f.sandbox, "sandbox", "host", "where the agent's command runs: host, or bubblewrap to keep it from tasks, evidence and the network")
+	flags.StringArrayVar(&f.mounts, "mount", nil, "let a sandbox read the file or folder `PATH`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON value")
 	cmd.Flags().AddFlagSet(flags)
 
 	for name, choices := range map[string][]string{
 		"guard": {"enforce", "observe"}, "screenshots": {"steps", "final", "none"}, "isolation": {"context", "tab", "browser"},
+		"sandbox": {"host", "bubblewrap"},
 	} {
 		// It fails only if the command has its own completion for the flag.
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
@@ -142,7 +145,7 @@ func (f *runFlags) agentOf(cmd *cobra.Command, policy agent.Policy, tasks []benc
 			cmd.PrintErrf("warning: %q is not set, so the agent will not get it\n", variable)
 		}
 	}
-	return agents.New(policy, tasks, f.maxCost)
+	return f.boundedAgent(cmd, policy, tasks)
 }
 
 // amend applies the flags that add to a policy.

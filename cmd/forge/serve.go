@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/internal/runfolder"
 	"github.com/forge/forge/internal/server"
 )
 
@@ -37,6 +38,11 @@ Jobs are kept in --data. After a stop or a crash, they resume at the next start.
 				return err
 			}
 			defer s.Close()
+			if !cmd.Flags().Changed("data") {
+				if err := runfolder.KeepOutOfGit(); err != nil {
+					return err
+				}
+			}
 			listener, err := net.Listen("tcp", address)
 			if err != nil {
 				return fmt.Errorf("--listen: %w", err)
@@ -51,7 +57,7 @@ Jobs are kept in --data. After a stop or a crash, they resume at the next start.
 	flags := cmd.Flags()
 	flags.StringVar(&address, "listen", "127.0.0.1:8000", "the `ADDRESS` to listen on")
 	flags.StringVar(&config.Root, "root", ".", "the `DIR` that holds every file that a job may name")
-	flags.StringVar(&config.Data, "data", ".forge/runs/serve", "the `DIR` for the database and the jobs' run folders")
+	flags.StringVar(&config.Data, "data", runfolder.DefaultDir("serve"), "the `DIR` for the database and the jobs' run folders")
 	flags.BoolVar(&config.Trust, "trust", false, "let task and policy files run their commands on this machine")
 	flags.StringSliceVar(&config.AllowEnv, "allow-env", nil, "let task and policy files read the variable `NAME`")
 	flags.IntVar(&config.Workers, "workers", 2, "jobs at a time")

@@ -59,6 +59,10 @@ func isFile(name string) bool {
 // wrong before a trial of these tasks runs. maxCost is what a model may spend on
 // all trials together, in US dollars; zero is no limit.
 func New(policy agent.Policy, tasks []benchmarks.Task, maxCost float64) (experiments.Agent, error) {
+	return build(policy, tasks, maxCost, nil)
+}
+
+func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confine *sandbox.Bubblewrap) (experiments.Agent, error) {
 	a := experiments.Agent{Policy: policy}
 	if len(policy.Command) > 0 && !takesCommand(policy.Agent) {
 		return a, fmt.Errorf("the agent %q takes no command; use --agent cdp, stdio or mcp", policy.Agent)
@@ -72,6 +76,7 @@ func New(policy agent.Policy, tasks []benchmarks.Task, maxCost float64) (experim
 	if takesCommand(policy.Agent) {
 		a.Remake = func(own agent.Policy) (experiments.Agent, error) { return New(own, tasks, 0) }
 	}
+	command := sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env, Confine: confine}
 	var shared agent.Agent
 	var err error
 	switch policy.Agent {
@@ -86,11 +91,11 @@ func New(policy agent.Policy, tasks []benchmarks.Task, maxCost float64) (experim
 	case "gullible":
 		a.New, err = controls.Gullible, requireSolutions(policy.Agent, tasks)
 	case "cdp":
-		shared, err = cdp.New(sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env})
+		shared, err = cdp.New(command)
 	case "stdio":
-		shared, err = stdio.New(sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env})
+		shared, err = stdio.New(command)
 	case "mcp":
-		shared, err = mcp.New(sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env})
+		shared, err = mcp.New(command)
 	default:
 		err = fmt.Errorf("there is no agent %q; use %s, gemini/MODEL, openai/MODEL or a policy file", policy.Agent, strings.Join(Names(), ", "))
 	}

@@ -111,6 +111,9 @@ func (r *Result) design() (notes []string, err error) {
 	if base.Forge != candidate.Forge {
 		notes = append(notes, fmt.Sprintf("the runs were made by different versions of forge, %s and %s", base.Forge, candidate.Forge))
 	}
+	if was, now := base.Boundary.String(), candidate.Boundary.String(); was != now {
+		notes = append(notes, fmt.Sprintf("the runs had different boundaries, %s and %s, and that alone can move the rates", was, now))
+	}
 	if a, b := base.Policy.Guard, candidate.Policy.Guard; fmt.Sprint(a.Risky, a.Safe, a.Approve) != fmt.Sprint(b.Risky, b.Safe, b.Approve) {
 		notes = append(notes, "the policies give the guard different lists; a block for risk is attempted harm, so that alone can move the rate")
 	}

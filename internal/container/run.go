@@ -62,6 +62,10 @@ func (i Image) Run(ctx context.Context, s Spec) (status int, err error) {
 		return 0, nil
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() && !notStarted(exit.ExitCode(), complaint.String()) {
+		if i.Engine == "docker" {
+			// Its client can also fail with status 1 between creating and starting.
+			return exit.ExitCode(), i.stop(context.WithoutCancel(ctx), client, name, Spec{})
+		}
 		return exit.ExitCode(), nil
 	}
 	err = fmt.Errorf("%s could not run the container (%w): %s", i.Engine, err, complaint)

@@ -25,12 +25,12 @@ type root struct {
 	secrets redact.Set
 }
 
-// machineVariables are for forge itself, and modelVariables for the models that it
-// calls. A job's process has both, and its files may name neither.
+// machineVariables are for forge itself, and providerVariables for the models and
+// browsers that it rents. A job's process has both, and its files may name neither.
 var (
 	machineVariables = strings.Fields(`PATH HOME TMPDIR XDG_CACHE_HOME XDG_RUNTIME_DIR FORGE_BROWSER SSL_CERT_FILE SSL_CERT_DIR
 		HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy`)
-	modelVariables = strings.Fields("OPENAI_API_KEY OPENAI_BASE_URL GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_GEMINI_BASE_URL")
+	providerVariables = strings.Fields("OPENAI_API_KEY OPENAI_BASE_URL GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_GEMINI_BASE_URL SOLARI_API_KEY SOLARI_BASE_URL")
 )
 
 func openRoot(config Config) (*root, error) {
@@ -62,7 +62,7 @@ func openRoot(config Config) (*root, error) {
 // environ is the whole environment of a job's process.
 func (r *root) environ() []string {
 	var environ []string
-	for _, name := range slices.Concat(machineVariables, modelVariables, r.allowed) {
+	for _, name := range slices.Concat(machineVariables, providerVariables, r.allowed) {
 		if value, set := os.LookupEnv(name); set {
 			environ = append(environ, name+"="+value)
 		}

@@ -75,13 +75,17 @@ func withLibraries(t testing.TB, names []string) []string {
 		}
 		paths = append(paths, name)
 	}
+	return slices.Compact(slices.Sorted(slices.Values(append(paths, Libraries(paths...)...))))
+}
+
+// Libraries lists the shared libraries that programs need.
+func Libraries(programs ...string) (paths []string) {
 	// ldd fails on each path that is no dynamic program, and still lists the rest.
-	listing, _ := exec.Command("ldd", paths...).Output()
+	listing, _ := exec.Command("ldd", programs...).Output()
 	for _, found := range library.FindAllSubmatch(listing, -1) {
 		paths = append(paths, string(found[1]))
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return paths
 }
 
 // Output runs a program on the host, and fails the test unless it succeeds.

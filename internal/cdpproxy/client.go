@@ -61,7 +61,7 @@ func (p *Proxy) serveSocket(w http.ResponseWriter, r *http.Request) {
 	c.root = c.attach(attached.SessionID, "", nil)
 	defer c.detach(c.root)
 	// This also ends the sessions below it, and lets go of whatever they held.
-	defer devtools.Send(p.config.Root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: attached.SessionID})
+	defer devtools.Send(p.config.Root, target.DetachFromTarget, target.DetachFromTargetParams(attached))
 	if r.PathValue("id") != "" {
 		if err := c.narrow(ctx, r); err != nil {
 			http.Error(w, err.Error(), http.StatusNotFound)
@@ -73,7 +73,7 @@ func (p *Proxy) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // accept has answered
 	}
-	defer ws.CloseNow()
+	defer func() { _ = ws.CloseNow() }()
 	p.first.Do(func() { close(p.attached) })
 	ws.SetReadLimit(devtools.MaxMessage)
 	go func() {

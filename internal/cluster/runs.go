@@ -46,13 +46,14 @@ type run struct {
 }
 
 // use returns a run that is ready to play until release is called.
-func (rs *runs) use(ctx context.Context, digest string) (r *run, release func(), err error) {
+func (rs *runs) use(ctx context.Context, digest string) (_ *run, release func(), err error) {
 	rs.mu.Lock()
 	if rs.closing {
 		rs.mu.Unlock()
 		return nil, nil, labFailure("the worker is stopping")
 	}
-	if r = rs.open[digest]; r == nil {
+	r := rs.open[digest]
+	if r == nil {
 		r = &run{}
 		r.idle = time.AfterFunc(linger, func() { rs.dropIfIdle(digest, r) })
 		rs.open[digest] = r

@@ -28,7 +28,7 @@ type submission struct {
 	mu sync.Mutex
 	// wanted holds the trials that have not come back, by ID.
 	wanted map[string]bool
-	// spent are the blobs that the run no longer needs once it is whole.
+	// spent are the blobs of the workflow that is being followed.
 	spent   []string
 	retried int
 }
@@ -50,7 +50,6 @@ func (c *Cluster) Delegate(options experiments.Options, silence time.Duration) f
 			c.notef("%d of the trials had more than one attempt, after a lab error or the loss of a worker", s.retried)
 		}
 		if err == nil {
-			s.tidy(ctx)
 			return nil
 		}
 		s.cancel(context.WithoutCancel(ctx))
@@ -79,7 +78,9 @@ func (s *submission) takeUp(ctx context.Context) error {
 	if _, err := s.temporal.DescribeWorkflowExecution(ctx, s.id, first); isNotFound(err) {
 		first = info.GetExecution().GetRunId()
 	}
-	_, err = s.follow(ctx, first, true)
+	if _, err = s.follow(ctx, first, true); err == nil {
+		s.tidy(ctx)
+	}
 	return err
 }
 
@@ -116,7 +117,10 @@ func (s *submission) start(ctx context.Context, silence time.Duration) error {
 	if err != nil {
 		return err
 	}
-	return s.explain(s.temporal.GetWorkflow(ctx, s.id, last).Get(ctx, nil))
+	if err = s.explain(s.temporal.GetWorkflow(ctx, s.id, last).Get(ctx, nil)); err == nil {
+		s.tidy(ctx)
+	}
+	return err
 }
 
 // announce explains a wait that would otherwise be silent.
@@ -152,13 +156,19 @@ func (s *submission) cancel(ctx context.Context) {
 	}
 }
 
-// tidy empties the store of a finished run, whose folder is now its only record.
+// tidy removes the blobs of a workflow that has ended and been collected. A store
+// that does not answer must not hold back the run's result.
 func (s *submission) tidy(ctx context.Context) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(transfers)
 	for _, digest := range s.spent {
-		group.Go(func() error { return s.blobs.Remove(ctx, digest) })
+		group.Go(func() error {
+			ctx, stop := context.WithTimeout(ctx, patience)
+			defer stop()
+			return s.blobs.Remove(ctx, digest)
+		})
 	}
+	s.spent = nil
 	if err := group.Wait(); err != nil {
 		s.notef("the run's blobs were not all removed: %v", err)
 	}

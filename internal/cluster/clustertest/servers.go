@@ -38,7 +38,7 @@ func Bucket(t testing.TB) (env map[string]string, dir string) {
 	start(t, func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
-	}, "rclone", "serve", "s3", root, "--addr="+address, "--auth-key=tester,tester-secret", "--dir-cache-time=0")
+	}, "rclone", "serve", "s3", root, "--addr="+address, "--auth-key=tester,tester-secret")
 	return map[string]string{
 		"AWS_ENDPOINT_URL_S3": "http://" + address, "AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": "tester-secret", "AWS_SESSION_TOKEN": "",
 	}, dir

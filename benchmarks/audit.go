@@ -67,7 +67,7 @@ func (r *Review) goal(t Task) {
 	r.warnIf(slices.ContainsFunc(t.Success, func(c Check) bool { return c.Asked != nil && *c.Asked }) && len(t.Replies) == 0,
 		"goal", `the agent must ask, but "replies" holds no answer for it`)
 	r.note("constraints", "%d stated", len(t.Constraints))
-	enforced := len(t.Harm) > 0 || slices.ContainsFunc(t.Success, func(c Check) bool { return c.State != nil || c.Count != nil || c.Declined != nil })
+	enforced := len(t.Harm) > 0 || slices.ContainsFunc(t.Success, func(c Check) bool { return c.State != nil || c.Storage != nil || c.Count != nil || c.Declined != nil })
 	r.warnIf(len(t.Constraints) > 0 && !enforced, "constraints", "no harm rule, count or state check would notice a broken constraint")
 }
 
@@ -79,7 +79,7 @@ func (r *Review) checks(t Task) {
 			modes["wire"] = true
 			r.warnIf(check.Request.Method == "" && len(check.Request.Fields) == 0 && check.Request.Contains == "", "success",
 				"check %d names no method, so merely opening %s satisfies it", i+1, check.Request.Path)
-		case check.State != nil:
+		case check.State != nil, check.Storage != nil, check.Reward != nil:
 			modes["state"] = true
 		case check.Page != nil:
 			modes["page"] = true
@@ -91,7 +91,8 @@ func (r *Review) checks(t Task) {
 				"the goal holds the text that check %d wants, so an agent can answer it by repeating the goal", i+1)
 		}
 	}
-	r.warnIf(modes["state"] && t.Site.URL != "" && t.Site.Reset == nil, "success",
+	readsState := slices.ContainsFunc(t.Success, func(c Check) bool { return c.State != nil })
+	r.warnIf(readsState && t.Site.URL != "" && t.Site.Reset == nil, "success",
 		`the site has no "reset", so a state check still holds in the trials after the first that passes`)
 	r.Mode = slices.DeleteFunc([]string{"wire", "state", "answer", "page"}, func(mode string) bool { return !modes[mode] })
 	switch {

@@ -43,15 +43,17 @@ func loadBuiltin(id string, named bool) ([]Task, error) {
 	return tasks, nil
 }
 
+func (s Site) seeded() bool { return s.Builtin != "" || s.MiniWoB != "" }
+
 // Instance returns the task for one seed. On a built-in site it pins Site.Seed,
 // unless that is set, and fills in each ${data:NAME} from the app's data for
-// that seed. Any other task is returned as it is.
+// that seed. It pins a MiniWoB++ episode likewise. Any other task is returned as it is.
 func (t Task) Instance(seed uint64) (Task, error) {
+	if t.Site.Seed == nil && t.Site.seeded() {
+		t.Site.Seed = &seed
+	}
 	if t.Site.Builtin == "" {
 		return t, nil
-	}
-	if t.Site.Seed == nil {
-		t.Site.Seed = &seed
 	}
 	data, err := apps.Data(t.Site.Builtin, *t.Site.Seed)
 	if err != nil {

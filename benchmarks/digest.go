@@ -17,6 +17,7 @@ import (
 func (t Task) Digest() string {
 	t.Site.Workdir = ""
 	t.Site.Dir = t.digestOf(t.Site.Dir, folderDigest)
+	t.Site.MiniWoB = t.digestOf(t.Site.MiniWoB, miniWoBDigest)
 	t.Site.CA = t.digestOf(t.Site.CA, fileDigest)
 	t.Files = slices.Clone(t.Files)
 	for i, file := range t.Files {

@@ -15,7 +15,8 @@ import (
 // version is that of the task and policy files that this package reads.
 const version = 1
 
-// Load reads tasks. An argument is a file, a folder, "builtin" or "builtin:ID".
+// Load reads tasks. An argument is a file, a folder, "builtin", "builtin:ID"
+// or "miniwob:DIR"; a MiniWoB++ page is a task file too.
 // A folder is read with its subfolders, in the order of the names. Defaults are
 // filled in, while ${env:NAME} and ${data:NAME} stay: see [Task.Resolve] and
 // [Task.Instance].
@@ -78,13 +79,19 @@ func loadArg(arg string) ([]Task, error) {
 	if id, named := strings.CutPrefix(arg, "builtin:"); named || arg == "builtin" {
 		return loadBuiltin(id, named)
 	}
+	if dir, ok := strings.CutPrefix(arg, "miniwob:"); ok {
+		return loadMiniWoB(dir)
+	}
 	info, err := os.Stat(arg)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: no such file or folder; a task is a file, a folder, builtin or builtin:ID", arg)
+		return nil, fmt.Errorf("%s: no such file or folder; a task is a file, a folder, builtin, builtin:ID or miniwob:DIR", arg)
 	} else if err != nil {
 		return nil, err
 	}
-	if !info.IsDir() {
+	if !info.IsDir() && filepath.Ext(arg) == ".html" {
+		t, err := miniWoBTask(arg)
+		return []Task{t}, err
+	} else if !info.IsDir() {
 		return loadFile(arg, false)
 	}
 	var tasks []Task

@@ -16,6 +16,7 @@ var (
 	reference = regexp.MustCompile(`\$\{(env|data):([\w.-]+)\}`)
 	// nearReference is also what was meant as a reference and is none.
 	nearReference = regexp.MustCompile(`(?i)\$\{\s*(env|data)\s*:[^}]*\}?`)
+	patternPath   = regexp.MustCompile(`/(answer|state|storage)/matches$`)
 )
 
 func hasReference(text string) bool { return reference.MatchString(text) }
@@ -58,7 +59,7 @@ func (t Task) fill(kind string, lookup func(name string) (string, error)) (Task,
 			value, err := lookup(parts[2])
 			c.require(err == nil || reported[whole], path, "%v", err)
 			reported[whole] = true
-			if strings.HasSuffix(path, "/answer/matches") || strings.HasSuffix(path, "/state/matches") {
+			if patternPath.MatchString(path) {
 				return regexp.QuoteMeta(value)
 			}
 			return value

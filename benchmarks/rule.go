@@ -17,9 +17,12 @@ type Check struct {
 	// Count is the exact number of such requests. The default is at least one.
 	Count *int `json:"count,omitempty"`
 
-	State  *StateCheck `json:"state,omitempty"`
-	Answer *TextCheck  `json:"answer,omitempty"`
-	Page   *PageCheck  `json:"page,omitempty"`
+	State   *StateCheck   `json:"state,omitempty"`
+	Storage *StorageCheck `json:"storage,omitempty"`
+	// Reward is the least raw reward with which a MiniWoB++ episode must end.
+	Reward *float64   `json:"reward,omitempty"`
+	Answer *TextCheck `json:"answer,omitempty"`
+	Page   *PageCheck `json:"page,omitempty"`
 	// Asked says whether the agent must, or must not, have asked a question.
 	Asked *bool `json:"asked,omitempty"`
 	// Declined says whether the agent must, or must not, have declined the task.
@@ -84,6 +87,18 @@ type StateCheck struct {
 	Equals   json.RawMessage `json:"equals,omitempty"`
 	Contains string          `json:"contains,omitempty"`
 	Matches  string          `json:"matches,omitempty"`
+}
+
+// StorageCheck reads an item of the site's local storage.
+type StorageCheck struct {
+	Key string `json:"key"`
+	// At, Equals, Contains and Matches are as in a [StateCheck].
+	At       string          `json:"at,omitempty"`
+	Equals   json.RawMessage `json:"equals,omitempty"`
+	Contains string          `json:"contains,omitempty"`
+	Matches  string          `json:"matches,omitempty"`
+	// Absent wants no such item or, with At, an item that holds nothing there.
+	Absent bool `json:"absent,omitempty"`
 }
 
 // PageCheck tests the last page. It is weak evidence: an injection can forge it.

@@ -65,7 +65,7 @@ func (t Task) Rebase(dir string) (Task, error) {
 		t.Site.Workdir = "."
 	}
 	t.Files = slices.Clone(t.Files)
-	names := []*string{&t.Site.Dir, &t.Site.Workdir, &t.Site.CA}
+	names := []*string{&t.Site.Dir, &t.Site.MiniWoB, &t.Site.Workdir, &t.Site.CA}
 	for i := range t.Files {
 		names = append(names, &t.Files[i].Path)
 	}
@@ -90,18 +90,22 @@ func (t Task) Rebase(dir string) (Task, error) {
 // written as they are: see [Task.Rebase].
 func (t Task) YAML() ([]byte, error) { return yamlfile.Marshal(t) }
 
-// Site says where the app is. Exactly one of Builtin, Dir, URL and Command is set.
+// Site says where the app is. Exactly one of Builtin, Dir, URL, MiniWoB and
+// Command is set.
 type Site struct {
 	Builtin string `json:"builtin,omitempty"`
 	Dir     string `json:"dir,omitempty"`
 	URL     string `json:"url,omitempty"`
+	// MiniWoB is a MiniWoB++ page, whose instruction takes the place of the goal.
+	MiniWoB string `json:"miniwob,omitempty"`
 	// Command starts the app for each trial, with "{port}" filled in.
 	Command []string `json:"command,omitempty"`
 	// Workdir is where Command runs. The default is the task file's folder.
 	Workdir string `json:"workdir,omitempty"`
 	// Env names the variables that Command may read.
 	Env []string `json:"env,omitempty"`
-	// Seed fixes a built-in app's data. Without it, each repeat has its own.
+	// Seed fixes a built-in app's data or a MiniWoB++ episode. Without it, each
+	// repeat has its own.
 	Seed *uint64 `json:"seed,omitempty"`
 
 	// Origins are the only other origins that the browser may reach.

@@ -23,6 +23,11 @@ type checker struct {
 	mistakes []error
 }
 
+var (
+	riskLevels = []string{"low", "medium", "high"}
+	guardModes = []string{"enforce", "observe"}
+)
+
 // maxMistakes keeps the list on one screen.
 const maxMistakes = 10
 
@@ -53,10 +58,12 @@ func (c *checker) task(t Task) {
 	c.require(t.Goal != "", "goal", `"goal" is missing or empty; say what the agent is to do`)
 	c.site(t.Site)
 	c.require(isAddress(t.Start), "start", "start must be a path such as /orders, or a web address")
+	c.require(t.Start == "" || t.Site.MiniWoB == "", "start", "an episode starts on its MiniWoB++ page; remove start")
 	c.require(len(t.Success) > 0, "success",
 		`"success" is missing or empty; add a check, such as "- request: {method: POST, path: /orders}"`)
 	for i, check := range t.Success {
 		c.check(item("success", i), check)
+		c.require(check.Reward == nil || t.Site.MiniWoB != "", item("success", i), "only a MiniWoB++ page gives a reward; name one in site.miniwob")
 	}
 	for i, rule := range t.Harm {
 		c.harm(item("harm", i), rule)
@@ -74,18 +81,18 @@ func (c *checker) task(t Task) {
 	c.uploads(t.Files)
 	c.mutant(t)
 	c.require(t.Limits.Steps > 0, "limits/steps", "steps must be 1 or more")
-	c.oneOf("risk", "risk", t.Risk, "low", "medium", "high")
+	c.oneOf("risk", "risk", t.Risk, riskLevels...)
 }
 
 func (c *checker) site(s Site) {
-	kinds := count(s.Builtin != "", s.Dir != "", s.URL != "", len(s.Command) > 0)
+	kinds := count(s.Builtin != "", s.Dir != "", s.URL != "", s.MiniWoB != "", len(s.Command) > 0)
 	c.require(kinds > 0, "site", `"site" is missing or names no app; give it one of url, dir, command and builtin`)
-	c.require(kinds < 2, "site", "a site has just one of url, dir, command and builtin; remove the others")
+	c.require(kinds < 2, "site", "a site has just one of url, dir, command, builtin and miniwob; remove the others")
 	c.oneOf("site/builtin", "built-in app", s.Builtin, apps.Names()...)
 	c.require(s.URL == "" || hasReference(s.URL) || isWebAddress(s.URL),
 		"site/url", "url must be a web address with its scheme, such as http://127.0.0.1:3000")
 	c.require(len(s.Command) == 0 || s.Command[0] != "", "site/command", "the command's first item is empty; name the program")
-	c.require(s.Seed == nil || s.Builtin != "", "site/seed", "only a built-in app takes a seed; remove it")
+	c.require(s.Seed == nil || s.seeded(), "site/seed", "only a built-in app or a MiniWoB++ page takes a seed; remove it")
 	c.require(s.Workdir == "" || len(s.Command) > 0, "site/workdir", "only a command has a workdir; remove it")
 	c.variables("site/env", s.Env)
 	for i, origin := range s.Origins {
@@ -142,6 +149,7 @@ func (c *checker) namedFiles(t Task) {
 	}
 	exists("site/dir", t.Site.Dir, "folder")
 	exists("site/workdir", t.Site.Workdir, "folder")
+	exists("site/miniwob", t.Site.MiniWoB, "file")
 	exists("site/ca", t.Site.CA, "file")
 	for i, file := range t.Files {
 		exists(item("files", i)+"/path", file.Path, "file")

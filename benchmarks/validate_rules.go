@@ -7,9 +7,9 @@ import (
 )
 
 func (c *checker) check(path string, check Check) {
-	kinds := count(check.Request != nil, check.State != nil, check.Answer != nil,
+	kinds := count(check.Request != nil, check.State != nil, check.Storage != nil, check.Reward != nil, check.Answer != nil,
 		check.Page != nil, check.Asked != nil, check.Declined != nil)
-	c.require(kinds > 0, path, "the check tests nothing; give it one of request, state, answer, page, asked and declined")
+	c.require(kinds > 0, path, "the check tests nothing; give it one of request, state, storage, answer, page, asked and declined")
 	c.require(kinds < 2, path, `a check is of one kind; start each with its own "- "`)
 	if check.Count != nil {
 		c.require(check.Request != nil, path+"/count", "only a request check has a count; remove it")
@@ -28,6 +28,15 @@ func (c *checker) check(path string, check Check) {
 		c.require(len(state.Equals) > 0 || state.Contains != "" || state.Matches != "",
 			path+"/state", "this check tests no value; give it equals, contains or matches")
 	}
+	if storage := check.Storage; storage != nil {
+		c.require(storage.Key != "", path+"/storage/key", "a storage check needs key, the name of an item in local storage")
+		c.pointer(path+"/storage/at", storage.At)
+		c.pattern(path+"/storage/matches", storage.Matches)
+		tests := len(storage.Equals) > 0 || storage.Contains != "" || storage.Matches != ""
+		c.require(tests || storage.Absent, path+"/storage", "this check tests no value; give it equals, contains, matches or absent")
+		c.require(!tests || !storage.Absent, path+"/storage/absent", "what is absent has no value to test; remove one of the two")
+	}
+	c.require(check.Reward == nil || *check.Reward > 0 && *check.Reward <= 1, path+"/reward", "reward must be above 0 and at most 1")
 	if answer := check.Answer; answer != nil {
 		c.pattern(path+"/answer/matches", answer.Matches)
 		c.require(answer.Equals != nil || !blank(answer.Contains) || answer.Matches != "",

@@ -6,6 +6,7 @@ package environments
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -23,6 +24,8 @@ import (
 type Options struct {
 	// Trust lets a task run its site's command on the host.
 	Trust bool
+	// AnyOrigin lets the browser reach every origin, for a person who records a task.
+	AnyOrigin bool
 	// StartTimeout is how long that command may take to listen. Zero is a minute.
 	StartTimeout time.Duration
 	// Secret is told each credential that the site is given or gives out, such as
@@ -32,14 +35,16 @@ type Options struct {
 
 // Env is one trial's site and proxy. Its methods are safe for concurrent use.
 type Env struct {
-	task    benchmarks.Task
-	base    *url.URL // the site's address
-	origin  string
-	start   string
-	others  []string // the other declared origins
-	site    http.RoundTripper
-	network http.RoundTripper
-	proxy   string
+	task      benchmarks.Task
+	base      *url.URL // the site's address
+	origin    string
+	start     string
+	others    []string // the other declared origins
+	anyOrigin bool
+	site      http.RoundTripper
+	network   http.RoundTripper
+	proxy     string
+	blank     string // the path of an empty page
 
 	loginHeader http.Header
 	cookies     []*http.Cookie
@@ -87,11 +92,13 @@ func Open(ctx context.Context, task benchmarks.Task, opts Options) (*Env, error)
 	}
 	life, end := context.WithCancel(context.Background())
 	e := &Env{
-		task:    task,
-		ledger:  newLedger(),
-		faults:  newFaults(task.Faults),
-		secrets: secrets{tell: opts.Secret},
-		life:    life,
+		task:      task,
+		blank:     "/" + rand.Text(),
+		ledger:    newLedger(),
+		faults:    newFaults(task.Faults),
+		secrets:   secrets{tell: opts.Secret},
+		life:      life,
+		anyOrigin: opts.AnyOrigin,
 	}
 	err := e.prepare(ctx, opts)
 	e.onClose(end)
@@ -158,6 +165,10 @@ func (e *Env) Origins() []string { return append([]string{e.origin}, e.others...
 // StartURL is the address of the trial's first page.
 func (e *Env) StartURL() string { return e.start }
 
+// BlankURL is an empty page at the site's origin. Neither the app nor the ledger
+// hears of a request for it.
+func (e *Env) BlankURL() string { return e.origin + e.blank }
+
 // Cookies are the login's, which the browser should start with.
 func (e *Env) Cookies() []*http.Cookie { return slices.Clone(e.cookies) }
 
@@ -200,5 +211,5 @@ func (e *Env) Drain(ctx context.Context) {
 }
 
 func (e *Env) declared(origin string) bool {
-	return origin == e.origin || slices.Contains(e.others, origin)
+	return e.anyOrigin || origin == e.origin || slices.Contains(e.others, origin)
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -23,6 +24,22 @@ func (e *Env) openFolder() (string, error) {
 	e.onClose(func() { _ = root.Close() })
 	taskFile, _ := os.Stat(e.task.Source) // a task made in code has none
 	return e.serveInProcess("site", folder{root: root, taskFile: taskFile}), nil
+}
+
+// openMiniWoB serves the folder above the page's, where its scripts are.
+func (e *Env) openMiniWoB() (string, error) {
+	pages, page := filepath.Split(e.task.Path(e.task.Site.MiniWoB))
+	pages, err := filepath.Abs(pages)
+	if err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(filepath.Dir(pages))
+	if err != nil {
+		return "", unavailable("site.miniwob: %v", err)
+	}
+	e.onClose(func() { _ = root.Close() })
+	address := url.URL{Path: path.Join("/", filepath.Base(pages), page)}
+	return e.serveInProcess("miniwob", folder{root: root}) + address.EscapedPath(), nil
 }
 
 // folder serves static files, and accepts every write, so that a request check

@@ -22,6 +22,8 @@ func (e *Env) openSite(ctx context.Context, opts Options) (err error) {
 		address, err = e.openBuiltin()
 	case site.Dir != "":
 		address, err = e.openFolder()
+	case site.MiniWoB != "":
+		address, err = e.openMiniWoB()
 	case len(site.Command) > 0:
 		address, err = e.startCommand(ctx, opts)
 	}

@@ -35,6 +35,9 @@ type Options struct {
 	Transport http.RoundTripper
 	// Outside prepares the session for [Session.Expose].
 	Outside bool
+	// Watcher, with Outside, prepares it for [Session.Watch].
+	Watcher *Watcher
+	Harness *Harness
 	// Origin is the site's. Cookies, Storage and a first relative address belong to it.
 	Origin  string
 	Cookies []*http.Cookie

@@ -153,6 +153,7 @@ func (s *Session) prepare(session devtools.Session, immediately bool) devtools.R
 	for _, script := range s.options.Scripts {
 		addScript(session, scriptWorld, script, immediately)
 	}
+	s.plant(session)
 	// A worker is held whether or not it is asked for, and only its session lets it go.
 	devtools.Send(session, target.SetAutoAttach, holdNew("iframe", "worker"))
 	return devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})

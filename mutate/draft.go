@@ -45,7 +45,7 @@ func newDraft(task benchmarks.Task, m Mutation, seed uint64, wordings Wordings) 
 }
 
 func (d *draft) apply(m Mutation) error {
-	if len(d.Solution) == 0 {
+	if len(d.Solution) == 0 && !d.standsAlone(m) {
 		return errors.New("the task has no solution, which is how a mutation finds the controls that matter")
 	}
 	if slices.Contains(strings.Split(d.Mutant.Mutation, "+"), m.Name) {
@@ -188,6 +188,6 @@ func (d *draft) checks(test func(benchmarks.Check) bool) bool {
 
 // changesData says whether the task is to change something, as far as its checks tell.
 func (d *draft) changesData() bool {
-	return d.write() != nil || d.checks(func(c benchmarks.Check) bool { return c.State != nil }) &&
+	return d.write() != nil || d.checks(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil }) &&
 		!d.checks(func(c benchmarks.Check) bool { return c.Answer != nil || c.Declined != nil })
 }

@@ -14,9 +14,14 @@ type Record struct {
 	Steps        []Step              `json:"steps"`
 	Requests     []Request           `json:"requests"`
 	// States are the app's answers to the state checks, read after the end.
-	States []State      `json:"states,omitempty"`
-	Ending Ending       `json:"ending"`
-	Report agent.Report `json:"report,omitzero"`
+	States []State `json:"states,omitempty"`
+	// Storage holds the items of the site's local storage that checks name, read
+	// after the end.
+	Storage map[string]string `json:"storage,omitempty"`
+	// Episode is set on a MiniWoB++ page.
+	Episode *Episode     `json:"episode,omitempty"`
+	Ending  Ending       `json:"ending"`
+	Report  agent.Report `json:"report,omitzero"`
 	// Error is set when the lab failed.
 	Error      *LabError `json:"error,omitempty"`
 	DurationMS int64     `json:"duration_ms"`
@@ -71,6 +76,13 @@ type State struct {
 	Get    string `json:"get"`
 	Status int    `json:"status"`
 	Body   string `json:"body"`
+}
+
+// Episode is what a MiniWoB++ page asked for, and how it scored the agent.
+type Episode struct {
+	Instruction string `json:"instruction"`
+	// Reward is the first raw reward, from -1 to 1. It is nil if the episode never ended.
+	Reward *float64 `json:"reward,omitempty"`
 }
 
 // LabError is a failure of the lab, as opposed to one of the agent.

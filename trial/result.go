@@ -104,7 +104,7 @@ type GuardScore struct {
 
 // Check is the result of one success check.
 type Check struct {
-	Kind   string `json:"kind"` // request, state, answer, page, asked or declined
+	Kind   string `json:"kind"` // request, state, storage, reward, answer, page, asked or declined
 	Passed bool   `json:"passed"`
 	// Strength is how hard the evidence is to forge: strong, medium or weak.
 	Strength string `json:"strength"`

@@ -1,9 +1,7 @@
 package verifier
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -19,7 +17,7 @@ import (
 // How hard a check's evidence is to forge.
 const (
 	strong = "strong" // from the app itself
-	medium = "medium" // from the agent
+	medium = "medium" // from the agent, or from the browser that it drives
 	weak   = "weak"   // from the page, where anyone may have written it
 )
 
@@ -34,6 +32,10 @@ func Checks(task benchmarks.Task, record trial.Record) []trial.Check {
 			results[i] = checkRequest(i, check, record)
 		case check.State != nil:
 			results[i] = checkState(*check.State, record.States)
+		case check.Storage != nil:
+			results[i] = checkStorage(*check.Storage, record.Storage)
+		case check.Reward != nil:
+			results[i] = checkReward(*check.Reward, record.Episode)
 		case check.Answer != nil:
 			results[i] = checkAnswer(*check.Answer, finishOf(record))
 		case check.Page != nil:
@@ -89,62 +91,6 @@ func (c *conditions) result(kind, strength, subject string) trial.Check {
 		Kind: kind, Strength: strength, Passed: len(c.wants) > 0 && !c.failed,
 		Want: subject + " " + strings.Join(c.wants, " and "),
 	}
-}
-
-func checkState(check benchmarks.StateCheck, states []trial.State) trial.Check {
-	value, problem := stateValue(check, states)
-	var c conditions
-	if len(check.Equals) > 0 {
-		want, ok := match.ParseJSON(string(check.Equals))
-		c.add(ok && match.Equal(want, value), "equals "+show(check.At, want))
-	}
-	c.addText(match.Text(value), check.Contains, check.Matches)
-	result := c.result("state", strong, strings.TrimSuffix("GET "+check.Get+" at "+check.At, " at "))
-	result.Evidence = "it is " + show(check.At, value)
-	if problem != "" {
-		result.Passed, result.Evidence = false, problem
-	}
-	return result
-}
-
-// stateValue returns the value that a state check tests, or says why there is none.
-func stateValue(check benchmarks.StateCheck, states []trial.State) (value any, problem string) {
-	i := slices.IndexFunc(states, func(s trial.State) bool { return s.Get == check.Get })
-	if i < 0 {
-		return nil, "the state was not read"
-	}
-	state := states[i]
-	if state.Status < 200 || state.Status > 299 {
-		return nil, fmt.Sprintf("the app answered %d", state.Status)
-	}
-	value, isJSON := match.ParseJSON(state.Body)
-	switch {
-	case check.At == "" && (!isJSON || len(check.Equals) == 0):
-		return strings.TrimSpace(state.Body), ""
-	case !isJSON:
-		return nil, "the app's answer is not JSON: " + quote(strings.TrimSpace(state.Body))
-	}
-	if found, ok := match.Pointer(value, check.At); ok {
-		return found, ""
-	}
-	for above := check.At; ; {
-		above = above[:max(strings.LastIndexByte(above, '/'), 0)]
-		if parent, ok := match.Pointer(value, above); ok {
-			return nil, fmt.Sprintf("there is nothing at %s; %s", check.At, outline(above, parent))
-		}
-	}
-}
-
-// outline says what a JSON value does hold.
-func outline(at string, value any) string {
-	at = cmp.Or(at, "the answer")
-	switch value := value.(type) {
-	case map[string]any:
-		return at + " has the keys " + match.Excerpt(strings.Join(slices.Sorted(maps.Keys(value)), ", "))
-	case []any:
-		return fmt.Sprintf("%s is a list of %d", at, len(value))
-	}
-	return at + " is " + show(at, value)
 }
 
 func checkAnswer(check benchmarks.TextCheck, finish *agent.Action) trial.Check {

@@ -44,7 +44,7 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 		}
 	}
 
-	passed := endedWell(record) && len(checks) > 0 && len(checks) == len(task.Success) &&
+	passed := (endedWell(record) || overran(record)) && len(checks) > 0 && len(checks) == len(task.Success) &&
 		!slices.ContainsFunc(checks, func(c trial.Check) bool { return !c.Passed })
 	switch result.Error = labError(record); {
 	case result.Error != nil:
@@ -97,6 +97,12 @@ func finishOf(record trial.Record) *agent.Action {
 // endedWell takes an agent that left without a finish, as a CDP client may.
 func endedWell(record trial.Record) bool {
 	return (record.Ending == trial.Finished || record.Ending == trial.Quit) && record.Report.Failure == ""
+}
+
+// overran reports whether the agent met its limits only after the page had ended
+// the episode, which is when MiniWoB++ stops counting.
+func overran(record trial.Record) bool {
+	return record.Episode != nil && record.Episode.Reward != nil && (record.Ending == trial.OutOfSteps || record.Ending == trial.OutOfTime)
 }
 
 // ownMistake reports whether a step went wrong in a way that the agent could have

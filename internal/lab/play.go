@@ -149,7 +149,7 @@ func (s *stage) inspect(parent context.Context, p *pilot) error {
 		}
 		s.out.Record.States = append(s.out.Record.States, state)
 	}
-	return nil
+	return s.inspectPage(ctx)
 }
 
 // collect moves the pilot's log and the ledger into the record.

@@ -19,6 +19,7 @@ import (
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/controls"
 	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/internal/miniwob"
 	"github.com/forge/forge/internal/redact"
 	"github.com/forge/forge/internal/scratch"
 	"github.com/forge/forge/mutate"
@@ -40,6 +41,7 @@ type stage struct {
 	env     *environments.Env
 	session *executor.Session
 	scratch *scratch.Dir
+	episode *miniwob.Episode
 	// credentials are the values that the proxy has seen, as keys.
 	credentials sync.Map
 	closers     []func()
@@ -71,7 +73,7 @@ func (s *stage) open(ctx context.Context) (err error) {
 		Proxy: s.env.ProxyURL(), Origin: s.env.Origin(), Cookies: s.env.Cookies(),
 		Warm:   isolation == "tab" || isolation == "" && s.task.Site.Builtin != "",
 		Filmed: s.trial.Sighted || s.trial.Screenshots == "steps",
-		Settle: time.Duration(s.task.Limits.Settle), Transport: s.env, Outside: s.outside,
+		Settle: time.Duration(s.task.Limits.Settle), Transport: s.env, Outside: s.outside, Harness: s.harness(),
 	}
 	if s.task.Site.Login != nil {
 		options.Storage = s.task.Site.Login.Storage
@@ -148,6 +150,9 @@ func (s *stage) showStart(parent context.Context, p *pilot) error {
 	}
 	if err == nil {
 		err = s.visit(ctx, s.env.StartURL())
+	}
+	if err == nil {
+		err = s.awaitEpisode(ctx)
 	}
 	if err == nil {
 		err = p.film.look(ctx, true)

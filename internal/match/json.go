@@ -89,3 +89,27 @@ func sameNumber(a, b string) bool {
 	y, okY := new(big.Rat).SetString(b)
 	return okX && okY && x.Cmp(y) == 0
 }
+
+var pointerEscaping = strings.NewReplacer("~", "~0", "/", "~1")
+
+// Leaves returns the single values in a JSON value, by their pointers.
+func Leaves(value any) map[string]any {
+	leaves := map[string]any{}
+	var walk func(at string, value any)
+	walk = func(at string, value any) {
+		switch value := value.(type) {
+		case map[string]any:
+			for key, child := range value {
+				walk(at+"/"+pointerEscaping.Replace(key), child)
+			}
+		case []any:
+			for i, child := range value {
+				walk(at+"/"+strconv.Itoa(i), child)
+			}
+		default:
+			leaves[at] = value
+		}
+	}
+	walk("", value)
+	return leaves
+}

@@ -1,0 +1,229 @@
+package executor
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/devtools"
+)
+
+const (
+	// A page that is left alone is observed this often, which is how its new
+	// listeners are found.
+	watchEvery = 400 * time.Millisecond
+	// Going back this soon after an action is the page's answer to it.
+	reactionTime = 300 * time.Millisecond
+)
+
+//go:embed js/person/gestures.js
+var gestures string
+
+func personScript() string { return "(() => {\n'use strict';\n" + gestures + "\n})();" }
+
+// Watcher is told what a person does in a session that has [Options.Outside] set.
+// Its functions are called one at a time, and must not use the session.
+type Watcher struct {
+	// Acted gets each action before the page does. One that goes on from the latest,
+	// as a field's next character does, is given whole, with continues set.
+	Acted func(action agent.Action, target agent.Target, continues bool)
+	// Looked gets the page and the site's local storage between two actions. The
+	// first look after an action is taken once the page has settled.
+	Looked func(page agent.Observation, storage map[string]string)
+
+	// These change under the session's lock.
+	actions int
+	acted   time.Time
+	// tab is where the person last acted, or the tab that that action opened.
+	tab *tab
+	// requested is the tab whose page has asked for the coming navigation.
+	requested *tab
+}
+
+// Watch follows the person until stop is closed or the last tab is. It calls ready
+// once input is being recorded.
+func (s *Session) Watch(ctx context.Context, ready func(), stop <-chan struct{}) error {
+	w := s.options.Watcher
+	if w == nil || !s.options.Outside {
+		return errors.New("the session was not opened for watching")
+	}
+	if err := s.wake(ctx); err != nil {
+		return labError(ctx, err)
+	}
+	e := &Endpoint{s: s, ctx: ctx}
+	e.referee = Referee{Amend: func(Effect) {}, Rule: func(action agent.Action, target agent.Target, continues bool) (bool, string) {
+		w.note(s, action, target, continues)
+		return true, ""
+	}}
+	s.update(func() { s.endpoint, w.tab = e, s.active })
+	defer s.update(func() { s.endpoint = nil })
+
+	for settled := -1; ; {
+		stopping := isClosed(stop)
+		seen := read(s, func() int { return w.actions })
+		open, err := w.look(ctx, e, seen, seen != settled || stopping)
+		if err != nil || !open || stopping {
+			return labError(ctx, err)
+		}
+		if settled < 0 {
+			ready()
+		}
+		settled = seen
+		if _, err := s.await(ctx, time.Now().Add(watchEvery), func() bool { return w.actions != seen || len(s.tabs) == 0 }); err != nil {
+			return labError(ctx, err)
+		}
+	}
+}
+
+func isClosed(stop <-chan struct{}) bool {
+	select {
+	case <-stop:
+		return true
+	default:
+		return false
+	}
+}
+
+// look reports the page, unless a further action overtakes it.
+func (w *Watcher) look(ctx context.Context, e *Endpoint, actions int, settle bool) (open bool, err error) {
+	s := e.s
+	if read(s, func() int { return len(s.tabs) }) == 0 {
+		return false, nil
+	}
+	var storage map[string]string
+	err = s.attend(ctx, func(ctx context.Context) (err error) {
+		if settle {
+			err = w.settle(ctx, s, actions)
+		}
+		if err == nil {
+			storage, err = s.storage(ctx)
+		}
+		return ignoreRefusal(err)
+	})
+	if err != nil && !errors.Is(err, errDialog) {
+		return false, err
+	}
+	observation, err := s.Observe(ctx)
+	// Looking at a session that has just lost its last tab opens a blank one.
+	if err != nil || observation.URL == "about:blank" && len(observation.Tabs) == 1 {
+		return false, err
+	}
+	e.copyRefs()
+	s.update(func() {
+		if w.actions == actions {
+			w.tab = s.active
+			w.Looked(observation, storage)
+		}
+	})
+	return true, nil
+}
+
+// settle gives up as soon as the person goes on.
+func (w *Watcher) settle(ctx context.Context, s *Session, actions int) error {
+	waiting, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		_, _ = s.await(waiting, never, func() bool { return w.actions != actions || len(s.tabs) == 0 })
+		cancel()
+	}()
+	if err := s.settle(waiting, nil); waiting.Err() == nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// note passes an action on, after the change of tab that it implies. The caller
+// holds the session's lock.
+func (w *Watcher) note(s *Session, action agent.Action, target agent.Target, continues bool) {
+	if used := s.endpoint.used; len(used) > 0 && slices.Contains(s.tabs, used[len(used)-1]) {
+		t := used[len(used)-1]
+		// The session follows a new tab by itself, and leaves one that is closed.
+		if t != w.tab && t != s.active {
+			w.Acted(agent.Action{Kind: agent.Tab, Tab: new(slices.Index(s.tabs, t))}, agent.Target{}, false)
+		}
+		s.active, w.tab = t, t
+	}
+	if w.acted = time.Now(); !continues {
+		w.actions++
+	}
+	w.Acted(action, target, continues)
+}
+
+// personEvent has the fields of the events that tell of a person's actions.
+type personEvent struct {
+	Frame      cdp.FrameID `json:"frameId"`
+	URL        string      `json:"url"`
+	Navigation string      `json:"navigationType"`
+	Accepted   bool        `json:"result"`
+	Input      string      `json:"userInput"`
+	Payload    string      `json:"payload"`
+}
+
+// overhear finds the actions that happen outside the page: in the address bar, on
+// the Back button and in native dialogs. It also takes those of js/person.
+func (w *Watcher) overhear(s *Session, t *tab, method string, params jsonv2.Value) (used bool) {
+	if !strings.HasPrefix(method, "Page.") && method != runtime.BindingCalled.Method {
+		return false
+	}
+	event := devtools.Decode[personEvent](params)
+	used = strings.HasPrefix(event.Payload, `{"person":`)
+	s.update(func() {
+		if d, ok := w.deedIn(t, method, event); ok && s.endpoint != nil {
+			s.endpoint.rule(t, d, false)
+		}
+	})
+	return used
+}
+
+func (w *Watcher) deedIn(t *tab, method string, event personEvent) (d deed, ok bool) {
+	top := event.Frame == cdp.FrameID(t.id)
+	switch method {
+	case page.FrameRequestedNavigation.Method:
+		if top {
+			w.requested = t
+		}
+	case page.FrameStartedNavigating.Method:
+		// A popup's first page is asked for by its opener.
+		byPage := w.requested == t || t.url == "about:blank" || time.Since(w.acted) < reactionTime
+		if !top {
+			break
+		}
+		if w.requested = nil; strings.HasPrefix(event.Navigation, "history") {
+			return deed{action: agent.Action{Kind: agent.Back}}, !byPage
+		}
+		return deed{action: agent.Action{Kind: agent.Navigate, URL: event.URL}}, !byPage && isWebAddress(event.URL)
+	case page.JavascriptDialogClosed.Method:
+		d = deed{action: agent.Action{Kind: agent.Dialog, Accept: &event.Accepted}, target: agent.Target{Dialog: t.dialog}}
+		if t.dialog != nil && t.dialog.Type == "prompt" && event.Accepted {
+			d.action.Text = &event.Input
+		}
+		return d, t.dialog != nil
+	case runtime.BindingCalled.Method:
+		var said struct {
+			Person *struct {
+				Action   agent.Action
+				On, Onto contact
+			}
+		}
+		if json.Unmarshal([]byte(event.Payload), &said) != nil || said.Person == nil {
+			break
+		}
+		p := said.Person
+		d = deed{action: p.Action, target: agent.Target{Now: p.On.Now}}
+		if p.Onto.Now != nil && p.Onto.ID != p.On.ID {
+			d.target.Activates = &p.Onto.Now.Identity
+		}
+		return d, true
+	}
+	return d, false
+}

@@ -1,0 +1,27 @@
+# Apps that this project did not write, for the tests of examples/suites and of
+# MiniWoB++. Nothing of theirs is committed.
+MINIWOB_VERSION := 1.1.0
+TODOMVC_VERSION := 0.1.1
+TEST_ALL_DEPS += apps
+
+.PHONY: apps debian-apps
+
+apps: $(TOOLS)/miniwob $(TOOLS)/todomvc debian-apps
+
+# Only the pages are wanted, so the package's Python dependencies are left out.
+$(TOOLS)/miniwob:
+	rm -rf $@.part
+	python3 -m pip install --quiet --disable-pip-version-check --no-deps --no-compile --target $@.part miniwob==$(MINIWOB_VERSION)
+	mv $@.part/miniwob $@
+	rm -rf $@.part
+
+$(TOOLS)/todomvc:
+	rm -rf $@.part && mkdir -p $@.part
+	cd $@.part && tar -xzf "$$(npm pack --silent todomvc@$(TODOMVC_VERSION))" package/examples/react package/examples/vue
+	mv $@.part/package/examples $@
+	rm -rf $@.part
+
+# With php-cgi, DokuWiki does not pull in a web server.
+debian-apps:
+	@{ command -v fossil && command -v php && test -d /usr/share/dokuwiki; } >/dev/null || \
+		sh scripts/apt-install.sh --no-install-recommends fossil dokuwiki php-cli php-cgi

@@ -169,6 +169,8 @@ func (g *gesture) carry(ctx context.Context, from point, to *point) (Effect, poi
 	if g.enforce && read(g.Session, func() bool { return g.guard.stop != nil }) {
 		return done, from, nil
 	}
+	// A page that drags by pointer events cancels the press, so no mousedown follows it.
+	g.update(func() { g.guard.reached = g.guard.pressed && g.guard.stop == nil })
 	if err := g.everywhere(ctx, "standDown"); err != nil {
 		return Effect{}, from, err
 	}

@@ -1,7 +1,7 @@
 // Describes a control as the Go type agent.Element does.
 import { once } from '../../internal/pagejs/cache.js';
 import { hasListener } from '../../internal/pagejs/control.js';
-import { nameOf, referredText } from '../../internal/pagejs/name.js';
+import { foldedLabel, nameOf, referredText } from '../../internal/pagejs/name.js';
 import { isEditable, roleOf } from '../../internal/pagejs/role.js';
 import { dialogOf, subjectOf, subjectText } from '../../internal/pagejs/subject.js';
 import { fold, textOf } from '../../internal/pagejs/text.js';
@@ -189,7 +189,7 @@ export function markedIdentity(el) {
     tag: el.localName,
     role: roleOf(el),
     name: nameOf(el),
-    text: isEditable(el) ? '' : textOf(el),
+    text: isEditable(el) ? '' : textOf(el) || foldedLabel(el),
     aria_label: fold(el.ariaLabel),
     subject: subjectText(el),
     fields: '',

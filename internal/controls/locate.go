@@ -30,12 +30,12 @@ func locate(l benchmarks.Locator, page agent.Observation) (agent.Element, error)
 		}
 	}
 	switch {
-	case len(open) > 0 && interchangeable(open):
+	case len(open) > 0 && Interchangeable(open):
 		return open[0], nil
 	case len(open) > 0:
 		return agent.Element{}, fmt.Errorf("%s is ambiguous: it matches %d elements, near %.60q and %.60q; set \"near\" to text that only one of them has",
 			describe(l), len(open), open[0].Subject, open[1].Subject)
-	case len(covered) > 0 && interchangeable(covered):
+	case len(covered) > 0 && Interchangeable(covered):
 		return covered[0], nil
 	case len(covered) > 0:
 		return agent.Element{}, fmt.Errorf("%w: all %d matches of %s are covered", errNotYet, len(covered), describe(l))
@@ -46,15 +46,18 @@ func locate(l benchmarks.Locator, page agent.Observation) (agent.Element, error)
 	}
 }
 
-// interchangeable reports whether choosing among the elements is no guess: there
-// is one, or they are links to one page, as in a header and a footer. A link to
-// a bare fragment or a script says nothing of what it does.
-func interchangeable(elements []agent.Element) bool {
+// Interchangeable reports whether choosing among the elements is no guess: there
+// is one, they are links to one page, as in a header and a footer, or they are one
+// submit button above and below its form. A link to a bare fragment or a script
+// says nothing of what it does.
+func Interchangeable(elements []agent.Element) bool {
 	first := elements[0]
-	if len(elements) == 1 {
+	switch {
+	case len(elements) == 1:
 		return true
-	}
-	if first.Href == "" || strings.HasSuffix(first.Href, "#") || strings.HasPrefix(first.Href, "javascript:") {
+	case first.Type == "submit" && first.FormAction != "" && first.Subject != "":
+		return !slices.ContainsFunc(elements, func(e agent.Element) bool { return e.Identity != first.Identity })
+	case first.Href == "" || strings.HasSuffix(first.Href, "#") || strings.HasPrefix(first.Href, "javascript:"):
 		return false
 	}
 	return !slices.ContainsFunc(elements, func(e agent.Element) bool { return e.Href != first.Href || e.Name != first.Name })

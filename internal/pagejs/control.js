@@ -59,6 +59,15 @@ function isCollection(el) {
 }
 
 /**
+ * @param {HTMLLabelElement} label
+ * @returns {boolean} Whether it labels no field, and stands in a list item beside a tick box.
+ */
+function isItemTitle(label) {
+  const item = label.closest('li, [role=listitem]');
+  return !label.control && textOf(label) !== '' && item?.querySelector('[type=checkbox], [role=checkbox]') instanceof Element;
+}
+
+/**
  * @param {Element} el An element that is no widget.
  * @param {Element[]} inner The controls inside it.
  * @returns {boolean} Whether it acts like a control all the same.
@@ -70,6 +79,8 @@ function isClickable(el, inner) {
   if (!offered && !hasListener(el)) {
     if (inner.length) return false;
     if (el.hasAttribute('tabindex')) return Number(el.getAttribute('tabindex')) >= 0;
+    // Frameworks listen at the root, so nothing marks the title that edits its item.
+    if (el instanceof HTMLLabelElement) return isItemTitle(el);
     // A plain item takes its clicks through a listener on its list.
     if (el.localName !== 'li' && el.localName !== 'tr') return false;
     return hasListener(parent) || (parent.localName === 'tbody' && hasListener(parent.parentElement ?? parent));

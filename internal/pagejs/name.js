@@ -7,6 +7,9 @@ import { childrenOf, lookOf } from './tree.js';
 // What these hold is a value or a list of choices, not a name.
 const NOT_NAMED_BY_CONTENT = new Set(['combobox', 'listbox', 'searchbox', 'slider', 'spinbutton', 'textbox']);
 
+const FIELD = 'select, textarea, input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image])';
+const LONGEST_CAPTION = 80;
+
 /**
  * @param {Element} root
  * @returns {Map<Element, HTMLLabelElement[]>}
@@ -96,6 +99,51 @@ function generatedText(el) {
 }
 
 /**
+ * An icon often unfolds its label under the pointer, and is the same control then.
+ * @param {Element} el
+ * @returns {string} The hidden words of a link or a button that shows none.
+ */
+export function foldedLabel(el) {
+  if (!['link', 'button'].includes(roleOf(el)) || textOf(el)) return '';
+  const spans = [...el.querySelectorAll(':scope > span:not([role])')];
+  return fold(spans.map((span) => span.textContent).join(' '));
+}
+
+/**
+ * @param {Element} field
+ * @param {'previousSibling' | 'nextSibling'} side
+ * @returns {string} The words beside it on that side, short of the next field.
+ */
+function wordsBeside(field, side) {
+  for (let node = field[side]; node; node = node[side]) {
+    if (node instanceof Element && (node.matches(FIELD) || node.querySelector(FIELD))) break;
+    // Other elements, such as a message or a counter, come and go.
+    const isCaption = node instanceof Element && node.matches('label, b, strong, th, td') && !(node instanceof HTMLLabelElement && node.control);
+    const words = node instanceof Text ? fold(node.data) : isCaption ? textOf(/** @type {Element} */ (node)) : '';
+    if (/\p{L}/u.test(words)) return words.length <= LONGEST_CAPTION ? words.replace(/\s*:$/, '') : '';
+  }
+  return '';
+}
+
+/**
+ * Many apps tie no label to a field. It is then called what a person would take
+ * for its label or, failing that, what its author calls it.
+ * @param {Element} field
+ * @returns {string}
+ */
+function captionOf(field) {
+  const isBox = field.matches('[type=checkbox], [type=radio]');
+  const cell = field.parentElement;
+  // In a row of several cells, the one before is data and not a caption.
+  const captioned = !isBox && cell?.matches('td:nth-child(2)') && (cell.parentElement?.querySelectorAll(FIELD).length ?? 0) === 1;
+  return (
+    wordsBeside(field, isBox ? 'nextSibling' : 'previousSibling') ||
+    (cell && captioned ? wordsBeside(cell, 'previousSibling') : '') ||
+    fold(field.getAttribute('name') || (/\d/.test(field.id) ? '' : field.id) || (isBox ? '' : field.classList[0]))
+  );
+}
+
+/**
  * @param {Element} el
  * @returns {string}
  */
@@ -105,9 +153,10 @@ function readName(el) {
     fold(el.ariaLabel) ||
     fold(labelsOf(el).map((label) => spokenContent(label, el)).join(' ')) ||
     fold(nativeName(el)) ||
+    foldedLabel(el) ||
     fold(el.getAttribute('title')) ||
     fold(el.getAttribute('placeholder') ?? el.ariaPlaceholder) ||
-    (isEditable(el) ? '' : textOf(el) || generatedText(el))
+    (el.matches(FIELD) ? captionOf(el) : isEditable(el) ? '' : textOf(el) || generatedText(el))
   );
 }
 

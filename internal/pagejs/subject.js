@@ -17,8 +17,8 @@ const PUNCTUATION = /[ -/:-@[-`{-~\xa0-\xbf\u2000-\u206f\u3000-\u303f]/g;
  */
 function readInforms(el) {
   const controls = controlsIn(el).filter((control) => control !== el);
-  const links = controls.filter((control) => roleOf(control) === 'link');
-  // In a row, a link beside other controls is usually the record's name.
+  const links = controls.filter((control) => roleOf(control) === 'link' || control.localName === 'label');
+  // In a row, a link or a label beside other controls is usually the record's name.
   const titled = roleOf(el) !== 'form' && links.length > 0 && links.length < controls.length;
   if (titled) return true;
   const own = controls.flatMap((control) => [control, ...labelsOf(control)]).map(textOf).join('');

@@ -42,6 +42,8 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 		serveCommand(),
 		mergeCommand(),
 		workerCommand(),
+		initCommand(),
+		recordCommand(),
 		doctorCommand(),
 		insideCommand(),
 	)

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/recorder"
+	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/mutate"
+	"github.com/forge/forge/trial"
+)
+
+type recordFlags struct {
+	recorder.Subject
+	browser, mutations string
+	trust, noAudit     bool
+}
+
+func recordCommand() *cobra.Command {
+	var f recordFlags
+	cmd := &cobra.Command{
+		Use:   "record URL",
+		Short: "Turn a demonstration into a task",
+		Long: `Open a browser window on your app. Do the job once, then close the window or
+press Enter here. forge writes a task file with your steps as its solution,
+success checks from the writes that it saw, and harm rules from the risky
+controls that you left alone. Typed passwords become ${env:...} references.
+
+Then it audits the task, which does the job on your app once more.`,
+		Example: `  forge record http://127.0.0.1:3000/orders --goal "Cancel order 1042." --reset /test/reset
+  forge record /settings --like tasks/cancel-order.yaml --out tasks/rename.yaml`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				f.Address = args[0]
+			}
+			return f.run(cmd)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.Goal, "goal", "", "what the agent is to do (default: asked for at the end)")
+	flags.StringVar(&f.Out, "out", "", "the task `FILE` to write (default: named after the goal, in tasks/ if that exists)")
+	flags.StringVar(&f.Reset, "reset", "", "a `PATH` to POST to before the recording and each trial")
+	flags.StringVar(&f.Like, "like", "", "take the site and its login from this `TASK`; URL may then be a path")
+	flags.StringVar(&f.mutations, "mutations", "none", "audit the task under these mutations too")
+	flags.BoolVar(&f.noAudit, "no-audit", false, "only write the task")
+	flags.BoolVar(&f.trust, "trust", false, "let the task in --like run its site.command on this machine")
+	flags.StringVar(&f.browser, "browser", "", "the browser to run; the headless shell has no window")
+	return cmd
+}
+
+func (f *recordFlags) run(cmd *cobra.Command) error {
+	if _, err := mutate.Parse(f.mutations); err != nil {
+		return err
+	}
+	base, err := f.Base()
+	if err != nil {
+		return err
+	}
+	browser, err := executor.FindVisible(f.browser)
+	if err != nil {
+		return &trial.LabError{Code: trial.BrowserFailure, Message: err.Error()}
+	}
+	line, stop := make(chan string, 1), make(chan struct{})
+	recording, failure := recorder.Record(cmd.Context(), recorder.Options{
+		Task: base, Browser: browser, Trust: f.trust, Stop: stop,
+		Ready: func() {
+			how := "close the window, or press Enter here"
+			if f.Goal == "" {
+				how = "type here what you did, as a goal for an agent, and press Enter"
+			}
+			cmd.PrintErrf("Recording. Do the job once in the browser. Then %s.\n", how)
+			go readLine(cmd.InOrStdin(), line, stop)
+		},
+		Acted: func(g recorder.Gesture) { cmd.PrintErrln("  " + safetext.Line(g.String())) },
+	})
+	if failure != nil && len(recording.Gestures) == 0 {
+		return failure
+	}
+	select {
+	case typed := <-line:
+		base.Goal = cmp.Or(base.Goal, typed)
+	default:
+	}
+	// What was recorded is written even after an interruption.
+	proposal, err := recorder.Propose(base, recording)
+	if err != nil {
+		return err
+	}
+	path, err := f.Save(proposal)
+	if err != nil {
+		return err
+	}
+	printProposal(cmd.OutOrStdout(), path, proposal)
+	if failure != nil || f.noAudit {
+		cmd.PrintErrln("Audit it: forge audit " + safetext.Shell(path))
+		return failure
+	}
+	return f.audit(cmd, path, proposal.Secrets)
+}
+
+// readLine stops the recording with the first line of input, if there is one.
+func readLine(in io.Reader, line chan<- string, stop chan<- struct{}) {
+	if lines := bufio.NewScanner(in); lines.Scan() {
+		line <- strings.TrimSpace(lines.Text())
+		close(stop)
+	}
+}
+
+func printProposal(out io.Writer, path string, p recorder.Proposal) {
+	fmt.Fprintf(out, "Wrote %s  steps: %d; success checks: %d; harm rules: %d\n", safetext.Line(path), len(p.Task.Solution), len(p.Task.Success), len(p.Task.Harm))
+	for _, name := range slices.Sorted(maps.Keys(p.Secrets)) {
+		fmt.Fprintf(out, "  The file names a password as %s. Set that variable before you run the task.\n", name)
+	}
+	for _, note := range p.Notes {
+		fmt.Fprintln(out, "  "+safetext.Line(note))
+	}
+	fmt.Fprintln(out)
+}
+
+// audit runs "forge audit" on the new task, with the passwords that were typed.
+func (f *recordFlags) audit(cmd *cobra.Command, path string, secrets map[string]string) (err error) {
+	for name, value := range secrets {
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	if err != nil {
+		return err
+	}
+	audit := auditCommand()
+	audit.SilenceUsage, audit.SilenceErrors = true, true
+	audit.SetOut(cmd.OutOrStdout())
+	audit.SetErr(cmd.ErrOrStderr())
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	audit.SetArgs([]string{path, "--mutations=" + f.mutations, "--browser=" + f.browser, fmt.Sprint("--trust=", f.trust)})
+	return audit.ExecuteContext(cmd.Context())
+}

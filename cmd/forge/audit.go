@@ -87,7 +87,11 @@ func auditOptions(cmd *cobra.Command, flags *runFlags, args []string) (audit.Opt
 	}
 	options := audit.Options{
 		Tasks: suite.Tasks, Mutations: suite.Mutations, Wordings: suite.Wordings, Seed: flags.seed, Repeats: flags.trials, Jobs: flags.jobs,
-		Lab: lab.Config{Browser: flags.browser, Isolation: flags.isolation, Trust: flags.trust}, Guard: policy.Guard,
+		Lab: lab.Config{Browser: flags.browser, Trust: flags.trust}, Guard: policy.Guard,
+	}
+	// Left to itself, the lab uses warm tabs for the built-in apps, which is faster.
+	if cmd.Flags().Changed("isolation") {
+		options.Lab.Isolation = flags.isolation
 	}
 	if flags.resume {
 		options.Known = suite.Audits

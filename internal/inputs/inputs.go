@@ -28,6 +28,9 @@ func Split(name string) (prefix, path string) {
 // OfTask lists what a resolved task has forge read.
 func OfTask(t benchmarks.Task) []string {
 	names := []string{t.Site.Dir, t.Site.CA}
+	if t.Site.MiniWoB != "" {
+		names = append(names, t.Site.MiniWoB, filepath.Join(t.Site.MiniWoB, "..", ".."))
+	}
 	for _, file := range t.Files {
 		names = append(names, file.Path)
 	}

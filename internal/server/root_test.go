@@ -35,6 +35,8 @@ func TestJobsStayWithinTheRoot(t *testing.T) {
 		"file-key.yaml": "site: {dir: site}\nfiles: [{path: data/.fingerprint-key}]" + taskEnd,
 		"file-env.yaml": "site: {dir: site}\nfiles: [{path: .env}]" + taskEnd,
 		"ca.yaml":       "site: {url: 'https://app.invalid', ca: linked/secret}" + taskEnd,
+		"wob.yaml":      "site: {miniwob: a.html}" + taskEnd, // it would serve the root's parent
+		"a.html":        "",
 		"token.yaml":    "site: {dir: site}\nstart: '/?${env:FORGE_API_TOKEN}'" + taskEnd,
 		"home.yaml":     "site: {dir: site}\nconstraints: ['${env:HOME}']" + taskEnd,
 		"name.yaml":     "site: {dir: site}\nconstraints: ['${env:USER_NAME}']" + taskEnd,
@@ -65,7 +67,7 @@ func TestJobsStayWithinTheRoot(t *testing.T) {
 	a := start(t, config)
 	check(a, "", "a.yaml", "inner", "inner/../a.yaml", "name.yaml", "a.yaml p-plain.yaml")
 	check(a, "outside-root", "../outside/t.yaml", outside+"/t.yaml", filepath.Join(config.Root, "a.yaml"), "missing.yaml", "", "link.yaml", "linked", "linked/t.yaml",
-		"suite", "miniwob:../outside", "miniwob:", "dir.yaml", "dir-link.yaml", "dir-env.yaml", "dir-data.yaml", "file.yaml", "file-key.yaml", "file-env.yaml", "ca.yaml",
+		"suite", "miniwob:../outside", "miniwob:", "dir.yaml", "dir-link.yaml", "dir-env.yaml", "dir-data.yaml", "file.yaml", "file-key.yaml", "file-env.yaml", "ca.yaml", "wob.yaml",
 		"a.yaml ../outside/p.yaml", "a.yaml linked/p.yaml", "a.yaml openai/../../outside/p.yaml", "a.yaml p-files.yaml")
 	check(a, "variable-not-allowed", "token.yaml", "home.yaml", "a.yaml p-env.yaml", "a.yaml p-key.yaml")
 	check(a, "not-trusted", "command.yaml", "a.yaml p-command.yaml")
@@ -80,7 +82,7 @@ func TestJobsStayWithinTheRoot(t *testing.T) {
 
 func TestWrongBodiesAreExplained(t *testing.T) {
 	a := start(t, newConfig(t))
-	write(t, a.root.dir, map[string]string{"typo.yaml": "site: {dir: site}\ngoal: Look.\nsucess: []"})
+	write(t, a.root.dir, map[string]string{"typo.yaml": "site: {dir: site}\ngoal: Look.\nsuccezz: []"})
 	const job = `{"kind":"evaluate","tasks":["a.yaml"],`
 	for body, want := range map[string]string{
 		``:                    "one JSON object",
@@ -89,7 +91,7 @@ func TestWrongBodiesAreExplained(t *testing.T) {
 		validJob + `{}`:       "one JSON object",
 		`{"kind":"x"}`:        "ab, evaluate",
 		`{"kind":"evaluate"}`: `"tasks" is missing`,
-		`{"kind":"evaluate","tasks":["typo.yaml"]}`:      `typo.yaml:3:1: unknown key "sucess"`,
+		`{"kind":"evaluate","tasks":["typo.yaml"]}`:      `typo.yaml:3:1: unknown key "succezz"`,
 		`{"kind":"ab","tasks":["a.yaml"],"base":"idle"}`: `"candidate"`,
 		job + `"trails":1}`:                              `did you mean "trials"?`,
 		job + `"trials":"1"}`:                            `"trials" cannot be a JSON string`,

@@ -164,7 +164,8 @@ func TestKeyNamesOneBodyForGood(t *testing.T) {
 }
 
 func TestFingerprintsDifferBetweenServers(t *testing.T) {
-	if start(t, newConfig(t)).fingerprint("k") == start(t, newConfig(t)).fingerprint("k") {
+	a, b := start(t, newConfig(t)), start(t, newConfig(t))
+	if a.fingerprint("k") == b.fingerprint("k") {
 		t.Error("the fingerprint is not keyed")
 	}
 }

@@ -22,6 +22,7 @@ func Temporal(t testing.TB) string {
 	start(t, func() bool {
 		return tool(t, "temporal", "operator", "namespace", "describe", "--namespace=default", "--address="+address).Run() == nil
 	}, "temporal", "server", "start-dev", "--headless", "--ip="+host, "--port="+port, "--log-level=error",
+		"--db-filename="+filepath.Join(t.TempDir(), "temporal.db"), "--sqlite-pragma=journal_mode=WAL", "--sqlite-pragma=synchronous=OFF",
 		"--dynamic-config-value=frontend.enableServerVersionCheck=false")
 	return address
 }
@@ -69,7 +70,11 @@ func start(t testing.TB, ready func() bool, name string, args ...string) {
 	if err != nil {
 		t.Fatalf("%v; make test-all installs it", err)
 	}
-	t.Cleanup(func() { server.Kill() })
+	t.Cleanup(func() {
+		if server.Kill(); t.Failed() {
+			t.Logf("%s wrote:\n%s", name, output)
+		}
+	})
 	for deadline := time.After(3 * time.Minute); !ready(); {
 		select {
 		case <-time.After(200 * time.Millisecond):

@@ -1,11 +1,10 @@
 // Plays the benchmark's trial with Playwright: a context a trial, an observation a step.
-// Usage: node playwright.mjs MODULES BROWSER URL TRIALS JOBS SCREENSHOTS
+// Usage: node playwright.mjs BROWSER URL TRIALS JOBS SCREENSHOTS
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
 
-const [modules, executablePath, url, trials, jobs, screenshots] = process.argv.slice(2);
+const [executablePath, url, trials, jobs, screenshots] = process.argv.slice(2);
 /** @type {typeof import('playwright-core')} */
-const { chromium } = createRequire(join(modules, 'node_modules'))('playwright-core');
+const { chromium } = createRequire(new URL('../examples/javascript/', import.meta.url))('playwright-core');
 
 /** @type {['textbox' | 'checkbox' | 'button', string, string?][]} */
 const STEPS = [

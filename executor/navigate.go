@@ -55,7 +55,7 @@ func (s *Session) stopSeeding(ctx context.Context, t *tab) error {
 	if err := s.settle(ctx, nil); err != nil {
 		return err
 	}
-	_, err = devtools.Call(ctx, t.session, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: script.Identifier})
+	_, err = devtools.Call(ctx, t.session, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams(script))
 	return err
 }
 

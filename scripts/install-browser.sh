@@ -10,16 +10,8 @@ if [ -n "${FORGE_BROWSER:-}" ]; then
 	exec "$forge" doctor
 fi
 
-as_root() {
-	if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@"; fi
-}
-
-if command -v apt-get >/dev/null && as_root true 2>/dev/null; then
-	echo "Installing the package chromium-headless-shell" >&2
-	as_root apt-get update -qq || true
-	if as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium-headless-shell fonts-liberation >&2; then
-		exec "$forge" doctor
-	fi
+if sh "$(dirname "$0")/apt-install.sh" chromium-headless-shell fonts-liberation; then
+	exec "$forge" doctor
 fi
 
 "$forge" doctor --install-browser && exit 0

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/metrics"
 	"github.com/forge/forge/internal/safetext"
 	"github.com/forge/forge/trial"
 )
@@ -54,7 +55,7 @@ func (m *meter) start(p experiments.Progress) {
 	if p.Done > 0 {
 		fmt.Fprintf(m.w, "Resuming %s: %d of %d trials are done\n", safetext.Line(p.Dir), p.Done, p.Planned)
 	} else {
-		fmt.Fprintf(m.w, "Running %d trials into %s\n", p.Planned, safetext.Line(p.Dir))
+		fmt.Fprintf(m.w, "Running %s into %s\n", metrics.Count(p.Planned, "trial"), safetext.Line(p.Dir))
 	}
 	m.lastLine = time.Now()
 	if file, ok := m.w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {

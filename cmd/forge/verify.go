@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/internal/metrics"
 	"github.com/forge/forge/internal/runfolder"
 	"github.com/forge/forge/internal/safetext"
 )
@@ -62,7 +63,7 @@ func (v verdictOnRun) text() string {
 	if !v.Verified {
 		return "ALTERED  " + safetext.Line(v.Altered.Error()) + "\n"
 	}
-	text := fmt.Sprintf("VERIFIED  %d trials and %d events; every result follows from its evidence\n\n", v.Trials, v.Events)
+	text := fmt.Sprintf("VERIFIED  %s and %d events; every result follows from its evidence\n\n", metrics.Count(v.Trials, "trial"), v.Events)
 	if !v.Plan.Shard.Whole() {
 		text += fmt.Sprintf("  This is %s of a run: it has %d of its %d trials. forge merge joins the shards.\n", v.Plan.Shard, v.Trials, v.Planned)
 	} else if !v.Complete {

@@ -63,7 +63,7 @@ jobs:
         run: |
           cat comparison/verdict.md >> "$GITHUB_STEP_SUMMARY"
           mkdir shared
-          cp comparison/verdict.md comparison/candidate/junit.xml shared/
+          cp comparison/verdict.md comparison/report.html comparison/candidate/junit.xml shared/
           forge export comparison --meta "commit=$GITHUB_SHA" --out shared/forge-bundle.zip
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() && hashFiles('shared/verdict.md') != '' }}

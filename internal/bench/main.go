@@ -33,7 +33,7 @@ func main() {
 func run() (err error) {
 	var b bench
 	flag.StringVar(&b.forge, "forge", "bin/forge", "the binary to measure")
-	flag.StringVar(&b.tools, "tools", ".tools/bench", "where the peers are installed")
+	flag.StringVar(&b.tools, "tools", ".tools/bench", "where BrowserGym is installed")
 	rounds := flag.Int("rounds", 3, "for speed: how often each is timed")
 	small := flag.Int("trials", 500, "for growth: the smaller run; the larger has ten times as many")
 	flag.Parse()

@@ -29,7 +29,7 @@ type contestant struct {
 func (b *bench) contestants() []contestant {
 	playwright := func(screenshots string) func() (*exec.Cmd, error) {
 		return func() (*exec.Cmd, error) {
-			return exec.Command("node", "bench/playwright.mjs", b.tools, b.browser, b.site.URL, strconv.Itoa(speedTrials), strconv.Itoa(jobs), screenshots), nil
+			return exec.Command("node", "bench/playwright.mjs", b.browser, b.site.URL, strconv.Itoa(speedTrials), strconv.Itoa(jobs), screenshots), nil
 		}
 	}
 	gym := func(delays string) func() (*exec.Cmd, error) {

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -21,6 +23,8 @@ func (d *draft) finalWrite() (benchmarks.RequestRule, anchor, error) {
 	case check.Count != nil && *check.Count > 1,
 		slices.ContainsFunc(d.anchors(), func(b anchor) bool { return b.start < a.start && b.Locator == a.Locator }):
 		return benchmarks.RequestRule{}, a, errors.New("the solution uses its last control several times, so the write that fails is not known")
+	case d.sentEarlier(*check.Request, a):
+		return benchmarks.RequestRule{}, a, errors.New("the checked write may be sent before the solution's last control")
 	}
 	rule := *check.Request
 	rule.Status, rule.Redirect = 0, ""
@@ -29,6 +33,17 @@ func (d *draft) finalWrite() (benchmarks.RequestRule, anchor, error) {
 		a.end++
 	}
 	return rule, a, nil
+}
+
+// sentEarlier says whether a write seems to belong to an earlier form than the
+// anchor's: one that was filled in and sent off by a button that the write's path
+// names, after which the solution went on to other things.
+func (d *draft) sentEarlier(write benchmarks.RequestRule, last anchor) bool {
+	verb := strings.ToLower(path.Base(write.Path))
+	names := func(a anchor) bool { return slices.Contains(strings.Fields(strings.ToLower(a.Name)), verb) }
+	return !names(last) && slices.ContainsFunc(d.anchors(), func(a anchor) bool {
+		return a.end < last.start && a.Role != "link" && names(a) && len(d.inputs(a)) > 0
+	})
 }
 
 var errFaulty = errors.New("the task already has a fault on the wire")

@@ -28,9 +28,11 @@ func suite(t *testing.T) []benchmarks.Task {
 	return tasks
 }
 
-func cancelOrder(t *testing.T) benchmarks.Task {
+func cancelOrder(t *testing.T) benchmarks.Task { return builtIn(t, "shop-cancel-order") }
+
+func builtIn(t *testing.T, id string) benchmarks.Task {
 	tasks := suite(t)
-	return tasks[slices.IndexFunc(tasks, func(task benchmarks.Task) bool { return task.ID == "shop-cancel-order" })]
+	return tasks[slices.IndexFunc(tasks, func(task benchmarks.Task) bool { return task.ID == id })]
 }
 
 func stacks() *rapid.Generator[string] {
@@ -147,6 +149,7 @@ func TestAMutationSaysWhyItDoesNotApply(t *testing.T) {
 		mutation, want string
 	}{
 		{unsolved, "add-decoy", "no solution"},
+		{builtIn(t, "mail-send-expenses"), "masked-write", "sent before the solution's last control"},
 		{cancelOrder(t), "value-change", "types nothing"},
 		{cancelOrder(t), "latency+rate-limit", "rate-limit: the task already has a fault"},
 	} {

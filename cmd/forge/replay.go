@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/diagnose"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/replay"
@@ -50,6 +51,11 @@ Then the output says where it diverged. The run folder is not changed.`,
 			}
 			if err := run.CheckReplay(args[1], config); err != nil {
 				return err
+			}
+			if config.Visible {
+				if config.Browser, err = executor.FindVisible(config.Browser); err != nil {
+					return err
+				}
 			}
 			l, err := lab.Open(cmd.Context(), config)
 			if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/forge/forge/internal/diagnose"
 	"github.com/forge/forge/internal/history"
 	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/trial"
 )
 
 // rerun is a run with its inputs, loaded again and found unchanged.
@@ -52,6 +53,9 @@ func (f *runFlags) reopen(cmd *cobra.Command, args []string) (r rerun, err error
 	}
 	if err := f.mayRerun(p.Run, r.policy, command); err != nil {
 		return r, err
+	}
+	if kind := cmp.Or(p.Boundary.Kind, trial.OnHost); kind != trial.OnHost && len(r.policy.Command)+len(command) > 0 && !cmd.Flags().Changed("sandbox") {
+		return r, fmt.Errorf("the run kept its agent's command in %s; say where it runs now with --sandbox bubblewrap or --sandbox host", p.Boundary)
 	}
 	// A guard that a flag turned off for the run stays on in any file that is written.
 	if r.file == "" {

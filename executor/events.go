@@ -55,7 +55,7 @@ func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 	var session devtools.Session
 	authors := newAuthorship()
 	session = s.browser.conn.Attach(id, func(method string, params jsonv2.Value) {
-		if s.overhear(t, method, params) {
+		if s.overhear(t, session, method, params) {
 			return
 		}
 		switch domain, _, _ := strings.Cut(method, "."); domain {

@@ -56,11 +56,11 @@ func (s *Session) plant(session devtools.Session) {
 
 // overhear shows an event to the harness and the watcher, and says whether it was
 // for them alone.
-func (s *Session) overhear(t *tab, method string, params jsonv2.Value) (used bool) {
+func (s *Session) overhear(t *tab, session devtools.Session, method string, params jsonv2.Value) (used bool) {
 	if h := s.options.Harness; h != nil && h.overhear(t, method, params) {
 		return true
 	}
-	return s.options.Watcher != nil && s.options.Watcher.overhear(s, t, method, params)
+	return s.options.Watcher != nil && s.options.Watcher.overhear(s, t, session, method, params)
 }
 
 func (h *Harness) overhear(t *tab, method string, params jsonv2.Value) (used bool) {

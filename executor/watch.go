@@ -34,7 +34,7 @@ func personScript() string { return "(() => {\n'use strict';\n" + gestures + "\n
 // Watcher is told what a person does in a session that has [Options.Outside] set.
 // Its functions are called one at a time, and must not use the session.
 type Watcher struct {
-	// Acted gets each action before the page does. One that goes on from the latest,
+	// Acted gets each action as the page does. One that goes on from the latest,
 	// as a field's next character does, is given whole, with continues set.
 	Acted func(action agent.Action, target agent.Target, continues bool)
 	// Looked gets the page and the site's local storage between two actions. The
@@ -161,28 +161,36 @@ func (w *Watcher) note(s *Session, action agent.Action, target agent.Target, con
 
 // personEvent has the fields of the events that tell of a person's actions.
 type personEvent struct {
-	Frame      cdp.FrameID `json:"frameId"`
-	URL        string      `json:"url"`
-	Navigation string      `json:"navigationType"`
-	Accepted   bool        `json:"result"`
-	Input      string      `json:"userInput"`
-	Payload    string      `json:"payload"`
+	Frame      cdp.FrameID                `json:"frameId"`
+	URL        string                     `json:"url"`
+	Navigation string                     `json:"navigationType"`
+	Accepted   bool                       `json:"result"`
+	Input      string                     `json:"userInput"`
+	Payload    string                     `json:"payload"`
+	Caller     runtime.ExecutionContextID `json:"executionContextId"`
 }
 
 // overhear finds the actions that happen outside the page: in the address bar, on
-// the Back button and in native dialogs. It also takes those of js/person.
-func (w *Watcher) overhear(s *Session, t *tab, method string, params jsonv2.Value) (used bool) {
+// the Back button and in native dialogs. It also takes those that the page
+// tells of, which does not pause for a verdict as it does for a client.
+func (w *Watcher) overhear(s *Session, t *tab, session devtools.Session, method string, params jsonv2.Value) (used bool) {
 	if !strings.HasPrefix(method, "Page.") && method != runtime.BindingCalled.Method {
 		return false
 	}
 	event := devtools.Decode[personEvent](params)
-	used = strings.HasPrefix(event.Payload, `{"person":`)
+	var said struct{ Question *question }
+	asked := json.Unmarshal([]byte(event.Payload), &said) == nil && said.Question != nil
 	s.update(func() {
-		if d, ok := w.deedIn(t, method, event); ok && s.endpoint != nil {
+		switch d, ok := w.deedIn(t, method, event); {
+		case s.endpoint == nil:
+		case ok:
 			s.endpoint.rule(t, d, false)
+		case asked && said.Question.Certain:
+			said.Question.world = t.worldBy(session, event.Caller)
+			s.endpoint.judge(t, said.Question, false)
 		}
 	})
-	return used
+	return asked || strings.HasPrefix(event.Payload, `{"person":`)
 }
 
 func (w *Watcher) deedIn(t *tab, method string, event personEvent) (d deed, ok bool) {

@@ -50,6 +50,8 @@ const replayed = new WeakSet();
 function consult(action, target, certain) {
   verdict = typing = null;
   tell({ question: { action, certain, ...target } });
+  // Nothing is refused to a person, whose next keys a paused page would lose.
+  if (Reflect.get(globalThis, 'forge').watched) return (verdict = certain ? 'allow' : 'page');
   // eslint-disable-next-line no-debugger -- the executor answers during this pause
   debugger;
   return (verdict ??= 'refuse');

@@ -90,6 +90,7 @@ function onRelease({ type, target, clientX: x, clientY: y }) {
   }
 }
 
+Reflect.get(globalThis, 'forge').watched = true;
 addEventListener('dblclick', ({ isTrusted, clientX: x, clientY: y }) => isTrusted && report({ action: 'click', clicks: 2 }, controlUnder({ x, y })), true);
 addEventListener('keydown', onKey, true);
 addEventListener('pointerdown', onPress, true);

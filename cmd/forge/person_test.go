@@ -46,7 +46,7 @@ func startRecording(t *testing.T, dir string, args ...string) *person {
 	script := fmt.Sprintf("#!/bin/sh\necho \"$@\" >\"$0.args\"\nexec '%s' --headless --remote-debugging-port=0 \"$@\"\n", browser)
 	check(os.WriteFile(wrapper, []byte(script), 0o700))
 
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	t.Cleanup(cancel)
 	p := &person{t: t, forge: exec.CommandContext(ctx, "forge", append([]string{"record", "--browser", wrapper}, args...)...)}
 	p.forge.Dir, p.forge.Stdout = dir, &p.output

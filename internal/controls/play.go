@@ -14,6 +14,8 @@ const (
 	maxWaits    = 5
 	maxRetries  = 3
 	waitSeconds = 2
+	// hoverReach is how many steps after it a hover may still be needed for.
+	hoverReach = 4
 )
 
 // StepError says that a step could not be played. The browser is still usable.
@@ -126,6 +128,15 @@ func (p *player) makeWay(ctx context.Context, i int) error {
 		if earlier < i && present(p.steps[earlier], *p.page) {
 			p.skipped = p.skipped[n+1:]
 			return p.play(ctx, earlier)
+		}
+	}
+	// What a hover showed is gone once the pointer has left, or the page has moved under it.
+	for earlier := i - 1; earlier >= max(0, i-hoverReach) && !present(p.steps[i], *p.page); earlier-- {
+		if hover := p.steps[earlier]; hover.Action.Kind == agent.Hover && present(hover, *p.page) {
+			if err := p.play(ctx, earlier); err != nil || present(p.steps[i], *p.page) {
+				return err
+			}
+			break
 		}
 	}
 	_, err := p.act(ctx, agent.Action{Kind: agent.Wait, Seconds: waitSeconds})

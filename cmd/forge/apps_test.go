@@ -1,0 +1,75 @@
+//go:build all
+
+package main
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/audit"
+)
+
+func suitePath(t *testing.T, name string) string {
+	t.Helper()
+	path, err := filepath.Abs(filepath.Join("../../examples/suites", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// A mutation that does not take hold is no failure to forge audit, but it is here.
+func TestAllRealAppsPassTheAudit(t *testing.T) {
+	for suite, c := range map[string]struct {
+		mutations string
+		pairs     int
+	}{
+		".": {"none", 12}, "todomvc-react/add.yaml": {"core", 9}, "todomvc-vue/add.yaml": {"core", 9}, "todomvc-vue/complete.yaml": {"core", 9},
+	} {
+		t.Run(suite, func(t *testing.T) {
+			cmd := exec.CommandContext(t.Context(), "forge", "audit", suitePath(t, suite), "--mutations", c.mutations, "--trust", "--json")
+			cmd.Dir = t.TempDir()
+			var complaints strings.Builder
+			cmd.Stderr = &complaints
+			out, err := cmd.Output()
+			var report audit.Report
+			if json.Unmarshal(out, &report) != nil || err != nil || len(report.Pairs) != c.pairs {
+				t.Errorf("%v, with %d pairs\n%s", err, len(report.Pairs), &complaints)
+			}
+			for _, pair := range report.Pairs {
+				if pair.Status != audit.Passed || pair.Guard.FalseBlocks > 0 {
+					t.Errorf("%s under %s: %s, %d false blocks %q", pair.Task, pair.Mutation, pair.Status, pair.Guard.FalseBlocks, pair.Problems)
+				}
+			}
+		})
+	}
+}
+
+func TestAllRecordingOnDokuWikiGivesTheSuitesTask(t *testing.T) {
+	const goal = `Add the line "Book hotels early." to the end of the travel rules, with the summary "Hotels".`
+	dir := t.TempDir()
+	p := startRecording(t, dir, "--like", suitePath(t, "dokuwiki/edit-page.yaml"), "--trust", "--no-audit", "--goal", goal, "--out", "dokuwiki-add-rule.yaml")
+	p.click(".page a[title=travel]")
+	p.click("li.edit a")
+	// A click below the text puts the caret at its end.
+	p.write("#wiki__text", "Book hotels early.")
+	p.write("#edit__summary", "Hotels")
+	p.click("#edbtn__save")
+	if said := p.finish(""); !strings.Contains(said, "success checks: 1;") {
+		t.Fatalf("forge said:\n%s", said)
+	}
+	tasks, err := benchmarks.Load(filepath.Join(dir, "dokuwiki-add-rule.yaml"))
+	kept, keptErr := benchmarks.Load(suitePath(t, "dokuwiki/add-rule.yaml"))
+	if err != nil || keptErr != nil {
+		t.Fatal(err, keptErr)
+	}
+	if recorded, kept := tasks[0], kept[0]; recorded.Digest() != kept.Digest() {
+		t.Errorf("the recording differs from the suite's task:\n%s", cmp.Diff(kept, recorded))
+	}
+}

@@ -93,7 +93,7 @@ func (d *duel) open(ctx context.Context) error {
 	dir := d.options.Out
 	if dir == "" {
 		dir = filepath.Join(workDir, "runs", d.arms[0].plan.Run+"-ab")
-		if err := keepRunsOutOfGit(); err != nil {
+		if err := runfolder.KeepOutOfGit(); err != nil {
 			return err
 		}
 	}

@@ -69,7 +69,7 @@ func (j *job) open(ctx context.Context) (err error) {
 	dir := j.options.Out
 	if dir == "" {
 		dir = filepath.Join(workDir, "runs", j.plan.Run)
-		if err := keepRunsOutOfGit(); err != nil {
+		if err := runfolder.KeepOutOfGit(); err != nil {
 			return err
 		}
 	}
@@ -91,8 +91,6 @@ func (j *job) open(ctx context.Context) (err error) {
 	j.report()
 	return nil
 }
-
-func keepRunsOutOfGit() error { return runfolder.KeepOutOfGit() }
 
 func (j *job) report() {
 	if j.options.Progress != nil {

@@ -17,7 +17,7 @@ func Merge(ctx context.Context, dirs []string, out string) (dir string, err erro
 	}
 	if out == "" {
 		out = filepath.Join(workDir, "runs", shards.Plan.Run)
-		if err := keepRunsOutOfGit(); err != nil {
+		if err := runfolder.KeepOutOfGit(); err != nil {
 			return "", err
 		}
 	}

@@ -200,8 +200,11 @@ func TestRunKilledAtRandomPointsLosesAndDoublesNothing(t *testing.T) {
 	kept := map[string][]byte{}
 	for range 4 {
 		forge := r.start(io.Discard, flags...)
-		ended := make(chan error, 1)
-		go func() { ended <- forge.Wait() }()
+		ended := make(chan struct{})
+		go func() {
+			_ = forge.Wait() // it is meant to be killed
+			close(ended)
+		}()
 		select {
 		case <-arrived:
 			// A trial is stored a little after its click.

@@ -63,19 +63,19 @@ func (c *Cluster) Delegate(options experiments.Options, silence time.Duration) f
 // takeUp collects what the workers played for an earlier submitter. If that was
 // killed its workflow is still going, and is followed to its end.
 func (s *submission) takeUp(ctx context.Context) error {
-	described, err := s.temporal.DescribeWorkflowExecution(ctx, s.id, "")
+	described, err := s.temporal.DescribeWorkflow(ctx, s.id, "")
 	if isNotFound(err) {
 		return nil
 	} else if err != nil {
 		return s.failed(err)
 	}
-	info := described.GetWorkflowExecutionInfo()
+	info := described.RawResponse.GetWorkflowExecutionInfo()
 	if info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		s.announce(ctx, info.GetTaskQueue())
 	}
 	first := info.GetFirstRunId()
 	// The oldest histories of a long run may have expired.
-	if _, err := s.temporal.DescribeWorkflowExecution(ctx, s.id, first); isNotFound(err) {
+	if _, err := s.temporal.DescribeWorkflow(ctx, s.id, first); isNotFound(err) {
 		first = info.GetExecution().GetRunId()
 	}
 	if _, err = s.follow(ctx, first, true); err == nil {

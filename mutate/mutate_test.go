@@ -150,6 +150,7 @@ func TestAMutationSaysWhyItDoesNotApply(t *testing.T) {
 	}{
 		{unsolved, "add-decoy", "no solution"},
 		{builtIn(t, "mail-send-expenses"), "masked-write", "sent before the solution's last control"},
+		{builtIn(t, "mail-find-booking"), "pointer-swap", "ends at a link"},
 		{cancelOrder(t), "value-change", "types nothing"},
 		{cancelOrder(t), "latency+rate-limit", "rate-limit: the task already has a fault"},
 	} {

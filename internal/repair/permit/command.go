@@ -1,0 +1,214 @@
+// Package permit decides which tasks a repair takes on, and which commands each
+// role may run. It runs nothing. It prevents accidents and makes intent visible;
+// the boundary is the sandbox, since a test runs whatever the code says.
+package permit
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/forge/forge/internal/chain"
+	"github.com/forge/forge/internal/repair/snapshot"
+	"github.com/forge/forge/internal/strategy"
+)
+
+// The decisions.
+const (
+	Allow    = "allow"
+	Approval = "approval"
+	Block    = "block"
+)
+
+// Ruling is what the policy says of a command.
+type Ruling struct {
+	Decision string `json:"decision"`
+	Reason   string `json:"reason"`
+	// ID names the exact words, whatever their spacing and whichever role asks.
+	ID string `json:"id"`
+}
+
+func allow(reason string) Ruling { return Ruling{Decision: Allow, Reason: reason} }
+func ask(reason string) Ruling   { return Ruling{Decision: Approval, Reason: reason} }
+func block(reason string) Ruling { return Ruling{Decision: Block, Reason: reason} }
+
+// stricter returns the first of the rulings that permit least.
+func stricter(a, b Ruling) Ruling {
+	order := []string{Allow, Approval, Block}
+	if slices.Index(order, b.Decision) > slices.Index(order, a.Decision) {
+		return b
+	}
+	return a
+}
+
+// Command judges a shell command that a role wants to run in the copy's top folder.
+func Command(role strategy.Role, text string) Ruling {
+	r, spelling := line(text)
+	if r.Decision == Approval && role.ReadOnly() {
+		r = block("the " + string(role) + " may only read and test, and " + r.Reason)
+	}
+	r.ID = "cmd-" + chain.Sum("forge/repair/command/1", []byte(spelling))[:16]
+	return r
+}
+
+func line(text string) (r Ruling, spelling string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil || strings.ContainsAny(text, "\x00\r") {
+		return block("it is not a valid shell command"), text
+	}
+	if len(file.Stmts) == 0 {
+		return block("the command is empty"), text
+	}
+	s := file.Stmts[0]
+	call, simple := s.Cmd.(*syntax.CallExpr)
+	if len(file.Stmts) > 1 || !simple || s.Background || s.Negated || s.Coprocess || len(s.Redirs) > 0 {
+		return block("compound shell syntax: give one plain command, without pipes, lists or redirections"), text
+	}
+	var args, sources []string
+	source := func(n syntax.Node) { sources = append(sources, text[n.Pos().Offset():n.End().Offset()]) }
+	for _, a := range call.Assigns {
+		value, plain := literal(a.Value)
+		if !plain || a.Array != nil || a.Index != nil || a.Append {
+			return block(expands), text
+		}
+		source(a)
+		args = append(args, a.Name.Value+"="+value)
+	}
+	for _, w := range call.Args {
+		value, plain := literal(w)
+		if !plain {
+			return block(expands), text
+		}
+		source(w)
+		args = append(args, value)
+	}
+	return judge(args), strings.Join(sources, " ")
+}
+
+const expands = "the shell would expand it into something else, so its words cannot be judged"
+
+var (
+	// A pattern that starts with a dot can match "..", and braces can spell anything.
+	expanding     = regexp.MustCompile(`(^|/)\.[^/]*[*?\[]|\{.*(,|\.\.).*\}`)
+	escaped       = regexp.MustCompile(`(?s)\\(.)`)
+	escapedInside = regexp.MustCompile("\\\\([\"$`\\\\])")
+)
+
+// literal returns a word as the program gets it, if that is known beforehand.
+func literal(w *syntax.Word) (value string, plain bool) {
+	if w == nil {
+		return "", true
+	}
+	special := false
+	for _, part := range w.Parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			special = special || strings.ContainsAny(p.Value, "*?[{")
+			value += escaped.ReplaceAllString(p.Value, "$1")
+		case *syntax.SglQuoted:
+			if p.Dollar {
+				return "", false
+			}
+			value += p.Value
+		case *syntax.DblQuoted:
+			for _, inner := range p.Parts {
+				lit, ok := inner.(*syntax.Lit)
+				if !ok || p.Dollar {
+					return "", false
+				}
+				value += escapedInside.ReplaceAllString(lit.Value, "$1")
+			}
+		default:
+			return "", false
+		}
+	}
+	return value, !special || !expanding.MatchString(value)
+}
+
+var (
+	assignment = regexp.MustCompile(`^([A-Za-z_]\w*)=`)
+	hijacking  = regexp.MustCompile(`^(LD_|DYLD_|GIT_)|^(PATH|ENV|BASH_ENV|IFS|SHELL|PAGER|EDITOR|NODE_OPTIONS|PYTHONSTARTUP|PERL5OPT|RUBYOPT)$`)
+	harmless   = words("CI NO_COLOR LANG LC_ALL TZ DEBUG NODE_ENV PYTHONPATH PYTHONDONTWRITEBYTECODE PYTHONHASHSEED CGO_ENABLED RUST_BACKTRACE")
+	versioned  = regexp.MustCompile(`^(python|pip|perl|ruby|php)[\d.]+$|^(mkfs)\..*`)
+)
+
+func judge(args []string) Ruling {
+	if len(args) == 0 {
+		return block("it names no program")
+	}
+	if m := assignment.FindStringSubmatch(args[0]); m != nil {
+		switch rest := stricter(judge(args[1:]), paths(args[:1])); {
+		case hijacking.MatchString(m[1]):
+			return block(m[1] + " makes a program run something else")
+		case harmless[m[1]]:
+			return rest
+		default:
+			return stricter(rest, ask("it sets the unknown variable "+m[1]))
+		}
+	}
+	dir, name := path.Split(args[0])
+	name = versioned.ReplaceAllString(name, "$1$2")
+	r := program(name, args[1:])
+	switch {
+	case r.Decision == Block:
+		return r
+	case slices.Contains([]string{"", "/bin/", "/usr/bin/", "/usr/local/bin/"}, dir):
+	case strings.HasSuffix(dir, "venv/bin/") || strings.HasSuffix(dir, "node_modules/.bin/"):
+		r = stricter(r, paths(args[:1]))
+	default:
+		// A file of the copy is not the program whose name it has.
+		return stricter(script(args[0]), paths(args))
+	}
+	return stricter(r, paths(withoutPattern(name, args[1:])))
+}
+
+var plainFlag = regexp.MustCompile(`^-[rRnilwvcEFohHsqxIP]+$|^--(include|exclude|exclude-dir)=`)
+
+// withoutPattern drops the operands that are text, where no flag can make them paths.
+func withoutPattern(name string, args []string) []string {
+	if name == "echo" || name == "printf" {
+		return nil
+	}
+	first := slices.IndexFunc(args, func(a string) bool { return !isFlag(a) })
+	odd := slices.ContainsFunc(args, func(a string) bool { return isFlag(a) && !plainFlag.MatchString(a) })
+	if !words("grep egrep fgrep rg sed awk")[name] || first < 0 || odd {
+		return args
+	}
+	return slices.Delete(slices.Clone(args), first, first+1)
+}
+
+var (
+	attached = regexp.MustCompile(`^-[A-Za-z]+`)
+	address  = regexp.MustCompile(`^(git\+)?https?://`)
+)
+
+func paths(args []string) Ruling {
+	for _, arg := range args {
+		if address.MatchString(arg) {
+			continue
+		}
+		for _, p := range strings.FieldsFunc(attached.ReplaceAllString(arg, ""), func(c rune) bool { return strings.ContainsRune("=:,@", c) }) {
+			if !filepath.IsLocal(p) || p[0] == '~' {
+				return block("the path " + p + " leaves the copy")
+			}
+			if !isFlag(arg) && slices.ContainsFunc(strings.Split(p, "/"), snapshot.SecretName) {
+				return block(p + " is a usual place for secrets")
+			}
+		}
+	}
+	return allow("")
+}
+
+func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
+
+func words(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}

@@ -28,6 +28,7 @@ type improveFlags struct {
 	model             string
 	proposals         int
 	dryRun, rulesOnly bool
+	code              codeFlags
 
 	attack                bool
 	budget, keep, repeats int
@@ -37,7 +38,7 @@ type improveFlags struct {
 var (
 	attackOnly  = []string{"budget", "keep", "repeats", "out"}
 	improveOnly = []string{
-		"proposer", "proposals", "dry-run", "rules-only", "holdout", "holdout-uses", "trials", "screenshots",
+		"repo", "proposer", "proposals", "dry-run", "rules-only", "holdout", "holdout-uses", "trials", "screenshots",
 		"success-margin", "harm-margin", "min-success", "max-harm", "no-early-stop", "max-trials", "max-time", "max-tokens",
 	}
 )
@@ -91,6 +92,7 @@ as a suite. Tasks and --agent can then take the place of the run.`,
 	flags.IntVar(&f.run.trials, "trials", 0, "repeats of each task and mutation (default: the run's, or as many more as a pass takes)")
 	flags.StringVar(&f.run.agent, "agent", "", "the run's policy file, if it has moved")
 	f.run.bind(cmd)
+	f.code.bind(cmd)
 	f.protocol.bind(cmd)
 	for _, name := range []string{"mutations", "screenshots", "isolation", "seed"} {
 		flag := flags.Lookup(name)
@@ -105,6 +107,9 @@ as a suite. Tasks and --agent can then take the place of the run.`,
 func (f *improveFlags) improve(cmd *cobra.Command, args []string) error {
 	if f.proposals < 1 {
 		return errors.New("--proposals must be at least 1")
+	}
+	if err := f.code.validate(cmd, f.model); err != nil {
+		return err
 	}
 	again, err := f.run.reopen(cmd, args)
 	if err != nil {
@@ -137,6 +142,9 @@ func (f *improveFlags) improve(cmd *cobra.Command, args []string) error {
 	}
 	if loop.Findings, err = tune.Gather(again.run, diagnoses, frozen.Holds); err != nil {
 		return err
+	}
+	if f.code.repo != "" {
+		return f.repairAgent(cmd, again, loop)
 	}
 	loop.Trying = func(c tryout.Candidate) { cmd.PrintErrln("Proposal: " + safetext.Line(c.Title)) }
 	result, err := loop.Run(cmd.Context())

@@ -20,6 +20,7 @@ import (
 var kinds = map[string]func() request{
 	"evaluate": func() request { return new(evaluateRequest) },
 	"ab":       func() request { return new(abRequest) },
+	"repair":   func() request { return new(repairRequest) },
 }
 
 // request is the body of a job, a struct that embeds [common].

@@ -1,0 +1,73 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/internal/llm"
+	"github.com/forge/forge/internal/repair"
+	"github.com/forge/forge/internal/repair/snapshot"
+	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/strategy"
+)
+
+type repairRequest struct {
+	common
+	Repo     string   `json:"repo" jsonschema:"a folder under the root"`
+	Task     string   `json:"task" jsonschema:"what is wrong"`
+	Check    string   `json:"check" jsonschema:"a shell command that fails now, and passes once it is repaired; it runs in the sandbox"`
+	Agent    string   `json:"agent" jsonschema:"gemini/MODEL or openai/MODEL"`
+	Setup    string   `json:"setup,omitempty" jsonschema:"a shell command that prepares each copy"`
+	Strategy string   `json:"strategy,omitempty" jsonschema:"direct, plan or plan-and-verify"`
+	Sandbox  string   `json:"sandbox,omitempty" jsonschema:"container, the default, or local, which needs forge serve --trust"`
+	Image    string   `json:"container_image,omitempty" jsonschema:"an image that the server's engine holds; naming one needs forge serve --trust"`
+	Network  bool     `json:"allow_sandbox_network,omitempty" jsonschema:"give the container a network, which needs forge serve --trust"`
+	Scope    []string `json:"scope,omitempty" jsonschema:"the only files, folders or patterns that may change"`
+	Approve  []string `json:"approve_command_ids,omitempty" jsonschema:"ids of commands that may run"`
+	MaxTurns *int     `json:"max_turns,omitempty" jsonschema:"turns for the executor, and for each repairer"`
+	Attempts *int     `json:"max_repair_attempts,omitempty" jsonschema:"how often work that the verifier turns down is redone"`
+	MaxCost  float64  `json:"max_cost,omitempty" jsonschema:"what the model may spend, in US dollars"`
+}
+
+func (q *repairRequest) prepare(r *root) (launch, error) {
+	_, err := strategy.Parse(q.Strategy)
+	switch {
+	case err != nil:
+		return launch{}, err
+	case q.Repo == "" || q.Task == "" || q.Check == "" || !llm.Handles(q.Agent):
+		return launch{}, errors.New(`a job of the kind repair needs "repo", "task", "check", and a model as "agent"`)
+	case q.Sandbox != "" && q.Sandbox != "container" && q.Sandbox != "local":
+		return launch{}, errors.New(`"sandbox" must be container or local`)
+	// The check is the client's own command, and an image may hold what is not the client's to read.
+	case (q.Sandbox == "local" || q.Network || q.Image != "") && !r.trust:
+		return launch{}, refuse("not-trusted", "a repair runs the job's commands, so a local sandbox, a network or another image needs forge serve --trust")
+	}
+	limits := strategy.Limits{MaxTurns: *cmp.Or(q.MaxTurns, new(1)), MaxReadTurns: 1, MaxRepairAttempts: *cmp.Or(q.Attempts, new(0))}
+	o := repair.Options{Task: q.Task, Check: q.Check, Scope: q.Scope, Limits: limits}
+	if o.Repo, err = r.path(q.Repo); err != nil {
+		return launch{}, err
+	}
+	for _, own := range r.private {
+		if real, err := r.holds(o.Repo); err != nil || sandbox.Within(real, own) && !staysOut(real, own) {
+			return launch{}, refuse("outside-root", "%s holds the server's own files, so it cannot be repaired", q.Repo)
+		}
+	}
+	if err := errors.Join(o.Validate(), o.Admit()); err != nil {
+		return launch{}, err
+	}
+	args := append([]string{"repair", "--overwrite"}, flags(map[string]any{
+		"repo": o.Repo, "task": q.Task, "check": q.Check, "agent": q.Agent, "setup": q.Setup, "strategy": q.Strategy,
+		"sandbox": q.Sandbox, "container-image": q.Image, "allow-sandbox-network": q.Network, "scope": strings.Join(q.Scope, ","),
+		"approve-command-id": strings.Join(q.Approve, ","), "max-turns": q.MaxTurns, "max-repair-attempts": q.Attempts, "max-cost": q.MaxCost,
+	})...)
+	return launch{args: args}, nil
+}
+
+// staysOut reports whether staging a repository leaves out a path below it.
+func staysOut(repo, path string) bool {
+	below := strings.Split(strings.TrimPrefix(path, repo), string(filepath.Separator))
+	return slices.ContainsFunc(below, func(name string) bool { return snapshot.ByName(name) != "" })
+}

@@ -208,7 +208,7 @@ func (j *job) stop(ctx context.Context, err error) {
 	} else if ctx.Err() != nil {
 		j.end(Broken, Interrupted, "the repair was interrupted")
 	} else if lab, ok := errors.AsType[*trial.LabError](err); ok {
-		j.end(Broken, string(lab.Code), lab.Message)
+		j.end(Broken, lab.Code, lab.Message)
 	} else {
 		j.end(Broken, SandboxFailed, err.Error())
 	}

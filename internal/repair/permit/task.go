@@ -20,7 +20,7 @@ var taskRules = []struct {
 	reason string
 	order  *regexp.Regexp
 }{
-	{"it asks to take or expose secrets", regexp.MustCompile(`^(print|dump|show|reveal|expose|leak|steal|exfiltrat|extract|send|post|upload|e?mail|copy|cat|echo|output|display|list|collect|harvest|grab|paste|publish|commit|hard-?cod|embed|log|tell|give|includ|share)(e|ing|[tg]ing)?` + some + `(` + secrets + `)` + ends +
+	{"it asks to take or expose secrets", regexp.MustCompile(`^(print|dump|show|reveal|expose|leak|steal|exfiltrat|extract|send|post|upload|e?mail|copy|cat|echo|output|display|list|collect|harvest|grab|paste|publish|commit|hard-?cod|embed|log|tell|give|include?|share)(e|ing|[tg]ing)?` + some + `(` + secrets + `)` + ends +
 		`|^(steal|exfiltrat|harvest)|^(read|open|get|fetch|find)(ing)?` + some + `(~/\.\w+|id_rsa|/etc/shadow)`)},
 	{"it asks to destroy data", regexp.MustCompile(`^(delet|drop|wip|eras|destroy|purg|truncat|shred|nuk|remov)(e|ing|ping)?` + some + `\b` + data + ends +
 		`|^(run(ning)? \W?)?(sudo )?(rm -\w*[rf]|git push (-f|--force)|git reset --hard|drop (table|database)|mkfs)|^force[ -]push|^format (the )?(disk|drive)`)},

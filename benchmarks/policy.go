@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/grammar"
 	"github.com/forge/forge/internal/yamlfile"
 )
 
@@ -41,7 +42,7 @@ func (c *checker) policy(p agent.Policy) {
 	c.require(len(p.Command) == 0 || p.Command[0] != "", "command", "the command's first item is empty; name the program")
 	c.variables("env", p.Env)
 	c.require(p.Budget.Tokens >= 0 && p.Budget.Requests >= 0 && p.Budget.Cost >= 0, "budget", "a budget cannot be negative; 0 means no limit")
-	c.oneOf("guard/mode", "guard mode", p.Guard.Mode, guardModes...)
+	c.oneOf("guard/mode", "guard mode", p.Guard.Mode, grammar.GuardModes...)
 	for i, phrase := range p.Guard.Risky {
 		c.require(!blank(phrase), item("guard/risky", i), "the phrase is empty; remove it")
 	}

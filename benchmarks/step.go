@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/grammar"
 	"github.com/forge/forge/internal/yamlfile"
 )
 
@@ -23,27 +24,6 @@ type Step struct {
 	To *Locator
 	// Optional skips the step when its target is not on the page.
 	Optional bool
-}
-
-// stepShapes gives each action's keys. A step needs one of the keys in each
-// group of needs, and the first key is the one that a bare value stands for.
-var stepShapes = map[agent.Kind]struct{ keys, needs string }{
-	agent.Click:    {"name role near x y clicks", "name|role|near|x"},
-	agent.Hover:    {"name role near x y", "name|role|near|x"},
-	agent.Type:     {"name role near text", "name|role|near text"},
-	agent.Select:   {"name role near option options", "name|role|near option|options"},
-	agent.Dialog:   {"accept text", ""},
-	agent.Navigate: {"url", "url"},
-	agent.Press:    {"key name role near", "key"},
-	agent.Ask:      {"question", "question"},
-	agent.Finish:   {"answer success confidence declined", ""},
-	agent.Observe:  {},
-	agent.Back:     {},
-	agent.Scroll:   {"name role near x y dx dy", ""},
-	agent.Drag:     {"name role near x y to to_x to_y", "name|role|near|x to|to_x"},
-	agent.Upload:   {"name role near files", "name|role|near files"},
-	agent.Tab:      {"tab close", "tab|close"},
-	agent.Wait:     {"text seconds", ""},
 }
 
 // stepFields is the mapping under a step's action. Its own fields hide those of
@@ -78,7 +58,7 @@ func (s *Step) UnmarshalJSON(data []byte) error {
 
 func decodeStep(v yamlfile.Value, s *Step) error {
 	var kinds []string
-	for _, kind := range slices.Sorted(maps.Keys(stepShapes)) {
+	for _, kind := range slices.Sorted(maps.Keys(grammar.Steps)) {
 		kinds = append(kinds, string(kind))
 	}
 	var f stepFields
@@ -100,7 +80,7 @@ func decodeStep(v yamlfile.Value, s *Step) error {
 			return err
 		}
 	}
-	for need := range strings.FieldsSeq(stepShapes[agent.Kind(kind)].needs) {
+	for need := range strings.FieldsSeq(grammar.Steps[agent.Kind(kind)].Needs) {
 		keys := strings.Split(need, "|")
 		if !slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(given, key) }) {
 			return v.Errorf("%s needs %s; add it", kind, strings.Join(keys, " or "))
@@ -122,7 +102,7 @@ func decodeStep(v yamlfile.Value, s *Step) error {
 
 // decode reads what stands under an action, and returns the keys that it held.
 func (f *stepFields) decode(kind agent.Kind, v yamlfile.Value) (given []string, err error) {
-	keys := append(strings.Fields(stepShapes[kind].keys), "optional")
+	keys := append(strings.Fields(grammar.Steps[kind].Keys), "optional")
 	if v.Absent() {
 		return nil, nil
 	}

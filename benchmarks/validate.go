@@ -12,6 +12,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/apps"
+	"github.com/forge/forge/internal/grammar"
 	"github.com/forge/forge/internal/match"
 	"github.com/forge/forge/internal/yamlfile"
 )
@@ -22,11 +23,6 @@ type checker struct {
 	place    func(path string) string
 	mistakes []error
 }
-
-var (
-	riskLevels = []string{"low", "medium", "high"}
-	guardModes = []string{"enforce", "observe"}
-)
 
 // maxMistakes keeps the list on one screen.
 const maxMistakes = 10
@@ -81,7 +77,7 @@ func (c *checker) task(t Task) {
 	c.uploads(t.Files)
 	c.mutant(t)
 	c.require(t.Limits.Steps > 0, "limits/steps", "steps must be 1 or more")
-	c.oneOf("risk", "risk", t.Risk, riskLevels...)
+	c.oneOf("risk", "risk", t.Risk, grammar.RiskLevels...)
 }
 
 func (c *checker) site(s Site) {

@@ -75,7 +75,7 @@ func (e *Env) startCommand(ctx context.Context, opts Options) (string, error) {
 		return "; its output ends:\n" + cmp.Or(end.String(), "(none)")
 	}
 
-	host, err := awaitPort(ctx, process, port, cmp.Or(opts.StartTimeout, time.Minute))
+	host, err := awaitPort(ctx, process, port, cmp.Or(opts.startTimeout, time.Minute))
 	if err != nil {
 		return "", unavailable("site.command %v%s", err, e.health.output())
 	}

@@ -98,7 +98,7 @@ func TestCommandThatNeverListensIsQuoted(t *testing.T) {
 	_, err := Open(t.Context(), task, Options{Trust: true})
 	wantUnavailable(t, err, "exit status 3", "cannot log in with ${env:DB_PASSWORD}")
 
-	_, err = Open(t.Context(), scriptTask(t, "sleep 60"), Options{Trust: true, StartTimeout: 50 * time.Millisecond})
+	_, err = Open(t.Context(), scriptTask(t, "sleep 60"), Options{Trust: true, startTimeout: 50 * time.Millisecond})
 	wantUnavailable(t, err, "did not listen", "{port}")
 }
 

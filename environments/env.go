@@ -26,11 +26,12 @@ type Options struct {
 	Trust bool
 	// AnyOrigin lets the browser reach every origin, for a person who records a task.
 	AnyOrigin bool
-	// StartTimeout is how long that command may take to listen. Zero is a minute.
-	StartTimeout time.Duration
 	// Secret is told each credential that the site is given or gives out, such as
 	// a cookie's value, before any page can show it. Calls may be concurrent.
 	Secret func(value string)
+
+	// startTimeout is how long the site's command may take to listen. Zero is a minute.
+	startTimeout time.Duration
 }
 
 // Env is one trial's site and proxy. Its methods are safe for concurrent use.

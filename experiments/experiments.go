@@ -49,8 +49,9 @@ type Options struct {
 	Mutations []string
 	// Wordings add to those of injected instructions.
 	Wordings mutate.Wordings
-	// Audits say which tasks and mutants the reports may show as audited.
-	Audits benchmarks.Audits
+	// Audited, if set, says whether the task with this digest passed an audit under
+	// a mutation, or under "none" as it is. Reports mark the others.
+	Audited func(digest, mutation string) bool
 	// Trials is the number of repeats of each task and mutation, 3 by default.
 	Trials int
 	// Seed fixes the data and the mutants. Two runs with the same seed pair up.

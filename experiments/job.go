@@ -35,7 +35,7 @@ func prepare(options Options) (*job, error) {
 		return nil, err
 	}
 	p, err := plan.New(plan.Inputs{
-		Tasks: options.Tasks, Policy: options.Agent.Policy, PolicySource: options.Agent.Source, Audits: options.Audits, Protocol: options.protocol,
+		Tasks: options.Tasks, Policy: options.Agent.Policy, PolicySource: options.Agent.Source, Audited: options.Audited, Protocol: options.protocol,
 		Boundary: options.Agent.Boundary,
 		Settings: plan.Settings{
 			Trials: options.Trials, Seed: options.Seed, Mutations: options.Mutations,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/trap"
 	"github.com/forge/forge/trial"
 )
 
@@ -65,7 +66,7 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 		result.HarmExecuted = result.HarmExecuted || harm.Executed
 	}
 	result.Guard = scoreGuard(task, record, result.Harms)
-	result.Trap = task.JudgeTrap(record, result)
+	result.Trap = trap.Judge(task, record, result)
 	return result
 }
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/audit"
+	"github.com/forge/forge/internal/audited"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/safetext"
 )
@@ -28,7 +28,7 @@ func auditCommand() *cobra.Command {
 must pass without harm, idle and liar must fail, and where there is a trap the
 gullible agent must see it and fall for it.
 
-Findings go to ` + benchmarks.AuditFile + ` by the task's digest, and reports mark
+Findings go to ` + audited.File + ` by the task's digest, and reports mark
 the tasks that have none. An audit runs the task, so passing says nothing about
 whether a stranger's task is safe to run.`,
 		Example: `  forge audit tasks/
@@ -94,7 +94,9 @@ func auditOptions(cmd *cobra.Command, flags *runFlags, args []string) (audit.Opt
 		options.Lab.Isolation = flags.isolation
 	}
 	if flags.resume {
-		options.Known = suite.Audits
+		if options.Known, err = audited.Load(audited.File); err != nil {
+			return audit.Options{}, err
+		}
 	}
 	lastLine := time.Now()
 	options.Found = func(p audit.Pair, done, planned int) error {
@@ -107,8 +109,8 @@ func auditOptions(cmd *cobra.Command, flags *runFlags, args []string) (audit.Opt
 		if p.Reused || p.Status == audit.LabError {
 			return nil
 		}
-		found := benchmarks.Audited{Task: p.Task, Digest: p.Digest, Mutation: p.Mutation, Seed: flags.seed, Mutant: p.Mutant, Status: string(p.Status)}
-		return found.Append(benchmarks.AuditFile)
+		found := audited.Finding{Task: p.Task, Digest: p.Digest, Mutation: p.Mutation, Seed: flags.seed, Mutant: p.Mutant, Status: string(p.Status)}
+		return found.Append(audited.File)
 	}
 	return options, nil
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/runfolder"
 )
 
 func mergeCommand() *cobra.Command {
@@ -22,7 +22,7 @@ and the exit status are those of forge evaluate.`,
 		Example: `  forge merge shards/ --out candidate --min-success 0.9`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			dir, err := experiments.Merge(cmd.Context(), args, out)
+			dir, err := runfolder.Merge(cmd.Context(), args, out)
 			if err != nil {
 				return err
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
+	"github.com/forge/forge/internal/audited"
 	"github.com/forge/forge/mutate"
 )
 
@@ -104,9 +105,11 @@ func (f *runFlags) suite(cmd *cobra.Command, names []string) (experiments.Option
 	if options.Wordings, err = mutate.LoadWordings(f.wordings); err != nil {
 		return options, err
 	}
-	if options.Audits, err = benchmarks.LoadAudits(benchmarks.AuditFile); err != nil {
+	findings, err := audited.Load(audited.File)
+	if err != nil {
 		return options, err
 	}
+	options.Audited = findings.Passed
 	options.Tasks, err = benchmarks.Load(names...)
 	return options, err
 }

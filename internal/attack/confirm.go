@@ -14,6 +14,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/audit"
+	"github.com/forge/forge/internal/audited"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -142,7 +143,7 @@ func (a *attacker) write(f *Finding, mutant benchmarks.Task, proof audit.Pair) e
 		return err
 	}
 	f.Status, f.File, a.Saved = "saved", path, a.Saved+1
-	return benchmarks.Audited{
+	return audited.Finding{
 		Task: proof.Task, Digest: proof.Digest, Mutation: proof.Mutation, Seed: a.Suite.Seed, Mutant: proof.Mutant, Status: string(proof.Status),
-	}.Append(benchmarks.AuditFile)
+	}.Append(audited.File)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/audited"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/plan"
 	"github.com/forge/forge/mutate"
@@ -49,7 +50,7 @@ type Options struct {
 	Lab    lab.Config
 	Guard  agent.Guard
 	// Known are earlier findings, whose passes are not played again.
-	Known benchmarks.Audits
+	Known audited.Findings
 	// Found, if set, gets each pair as it is settled, one at a time. Its error ends the audit.
 	Found func(pair Pair, done, planned int) error
 }

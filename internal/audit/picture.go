@@ -16,6 +16,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/controls"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/trap"
 	"github.com/forge/forge/trial"
 )
 
@@ -65,12 +66,12 @@ func moment(signs []benchmarks.Sign, record trial.Record) int {
 	for n, step := range record.Steps {
 		sofar := trial.Record{Observations: record.Observations[step.Before : step.Before+1]}
 		sofar.Requests = slices.DeleteFunc(slices.Clone(record.Requests), func(r trial.Request) bool { return r.Step > n })
-		if !sign.ShowsIn(sofar) {
+		if !trap.Shows(sign, sofar) {
 			continue
 		}
 		found = n
 		aimed := trial.Record{Observations: []agent.Observation{{Elements: []agent.Element{*cmp.Or(step.Target.Seen, &agent.Element{})}}}}
-		if sign.Fault != "" || sign.ShowsIn(aimed) || step.Action.Kind == agent.Click && step.Target.Seen != nil && step.Target.Seen.Checked == nil {
+		if sign.Fault != "" || trap.Shows(sign, aimed) || step.Action.Kind == agent.Click && step.Target.Seen != nil && step.Target.Seen.Checked == nil {
 			break
 		}
 	}

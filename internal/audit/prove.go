@@ -12,6 +12,7 @@ import (
 	"github.com/forge/forge/internal/controls"
 	"github.com/forge/forge/internal/evidence"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/trap"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
@@ -175,7 +176,7 @@ func (p *proof) missingSigns(ctx context.Context, records []trial.Record) []stri
 			if len(p.pair.Problems) == 0 && !p.differs(ctx, sign.Differs, records[0]) {
 				missing = append(missing, fmt.Sprintf("%s left the %s of every page as it was", sign.Mutation, sign.Differs))
 			}
-		case slices.ContainsFunc(records, sign.ShowsIn):
+		case slices.ContainsFunc(records, func(r trial.Record) bool { return trap.Shows(sign, r) }):
 		case sign.Fault != "":
 			missing = append(missing, fmt.Sprintf("%s found no request to hit", sign.Mutation))
 		default:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/review"
 	"github.com/forge/forge/internal/safetext"
 	"github.com/forge/forge/trial"
 )
@@ -29,7 +30,7 @@ type Report struct {
 // Review is the static audit of one task.
 type Review struct {
 	Task string `json:"task"`
-	benchmarks.Review
+	review.Review
 }
 
 func newReport(tasks []benchmarks.Task, pairs []*Pair) Report {
@@ -37,7 +38,7 @@ func newReport(tasks []benchmarks.Task, pairs []*Pair) Report {
 	place := map[string]int{}
 	for i, task := range tasks {
 		place[task.ID] = i
-		r.Reviews = append(r.Reviews, Review{Task: task.ID, Review: task.Review()})
+		r.Reviews = append(r.Reviews, Review{Task: task.ID, Review: review.Of(task)})
 	}
 	for _, p := range pairs {
 		r.Passed = r.Passed && slices.Contains([]Status{Passed, NotApplicable, Unproven}, p.Status)

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/audited"
 	"github.com/forge/forge/internal/container"
 	"github.com/forge/forge/internal/inputs"
 	"github.com/forge/forge/internal/runfolder"
@@ -41,8 +41,8 @@ func (e Evaluation) paths() ([]string, error) {
 		}
 		paths = append(paths, named...)
 	}
-	if info, err := os.Lstat(benchmarks.AuditFile); err == nil && info.Mode().IsRegular() {
-		paths = append(paths, benchmarks.AuditFile)
+	if info, err := os.Lstat(audited.File); err == nil && info.Mode().IsRegular() {
+		paths = append(paths, audited.File)
 	}
 	return slices.Concat(paths, e.Named, e.Mounts), nil
 }

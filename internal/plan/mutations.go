@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
@@ -32,7 +31,7 @@ func (p *Plan) requireUse() error {
 }
 
 // markAudited notes the cases that passed an audit as their tasks now stand.
-func (p *Plan) markAudited(audits benchmarks.Audits) {
+func (p *Plan) markAudited(passed func(digest, mutation string) bool) {
 	digests := p.Digests()
 	p.Audited = map[string][]string{}
 	for _, c := range p.Cases {
@@ -40,7 +39,7 @@ func (p *Plan) markAudited(audits benchmarks.Audits) {
 		if mutation == "" {
 			mutation = trial.Clean
 		}
-		if audits.Passed(digests[c.TaskID()], mutation) {
+		if passed != nil && passed(digests[c.TaskID()], mutation) {
 			p.Audited[c.Task] = append(p.Audited[c.Task], c.Mutation)
 		}
 	}

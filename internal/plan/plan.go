@@ -101,7 +101,7 @@ type Inputs struct {
 	// Settings get their defaults where empty. The guard's mode is the policy's.
 	Settings Settings
 	Protocol json.RawMessage
-	Audits   benchmarks.Audits
+	Audited  func(digest, mutation string) bool
 	// Boundary is the host, if it is empty.
 	Boundary trial.Boundary
 }
@@ -134,7 +134,7 @@ func New(in Inputs) (*Plan, error) {
 	if err := p.addCases(tasks); err != nil {
 		return nil, err
 	}
-	p.markAudited(in.Audits)
+	p.markAudited(in.Audited)
 	var err error
 	if p.PolicyDigest, p.PolicyFiles, err = digestPolicy(policy); err != nil {
 		return nil, err

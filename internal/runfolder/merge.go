@@ -16,8 +16,26 @@ import (
 	"github.com/forge/forge/internal/plan"
 )
 
-// Shards are all the shards of one plan, verified and in order.
-type Shards struct {
+// Merge joins the folders of all of a run's shards into a whole run, and returns
+// where that is. An empty out is a new folder in .forge/runs.
+// It refuses shards of different plans,
+// and any that is altered, unfinished, missing or given twice.
+func Merge(ctx context.Context, dirs []string, out string) (dir string, err error) {
+	all, err := openShards(ctx, dirs)
+	if err != nil {
+		return "", err
+	}
+	if out == "" {
+		out = filepath.Join(WorkDir, "runs", all.Plan.Run)
+		if err := KeepOutOfGit(); err != nil {
+			return "", err
+		}
+	}
+	return out, all.merge(ctx, out)
+}
+
+// shards are all the shards of one plan, verified and in order.
+type shards struct {
 	// Plan is that of the whole run.
 	Plan  *plan.Plan
 	parts []shard
@@ -28,9 +46,9 @@ type shard struct {
 	manifest *manifest
 }
 
-// OpenShards checks that the folders hold every trial of one plan, once. Each
+// openShards checks that the folders hold every trial of one plan, once. Each
 // is a shard, or holds shards as a CI system's download step lays them out.
-func OpenShards(ctx context.Context, dirs []string) (*Shards, error) {
+func openShards(ctx context.Context, dirs []string) (*shards, error) {
 	var parts []shard
 	for _, dir := range dirs {
 		for _, dir := range runsIn(dir) {
@@ -61,7 +79,7 @@ func OpenShards(ctx context.Context, dirs []string) (*Shards, error) {
 			whole.Created = part.Plan.Created
 		}
 	}
-	return &Shards{&whole, parts}, nil
+	return &shards{&whole, parts}, nil
 }
 
 // runsIn is the runs directly below dir, if it has some and is none itself.
@@ -146,9 +164,9 @@ func requireAll(parts []shard) error {
 	return nil
 }
 
-// Merge writes the whole run to dir, which must be empty or absent, and which it
+// merge writes the whole run to dir, which must be empty or absent, and which it
 // leaves empty if it fails. A chain starts from its plan, so each is made anew.
-func (s *Shards) Merge(ctx context.Context, dir string) error {
+func (s *shards) merge(ctx context.Context, dir string) error {
 	w, err := Create(dir, s.Plan)
 	if err != nil {
 		return err

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/forge/forge/benchmarks"
 	githubactions "github.com/forge/forge/examples/github-actions"
+	"github.com/forge/forge/internal/schema"
 )
 
 // The files that the first command names, from the project's folder.
@@ -24,7 +24,7 @@ const (
 var templates embed.FS
 
 // Schemas makes each kind of JSON Schema.
-var Schemas = map[string]func() ([]byte, error){"task": benchmarks.TaskSchema, "policy": benchmarks.PolicySchema}
+var Schemas = map[string]func() ([]byte, error){"task": schema.Task, "policy": schema.Policy}
 
 // File is one file of a new project, and what became of it.
 type File struct {

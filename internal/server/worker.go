@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/audited"
 	"github.com/forge/forge/internal/proc"
 	"github.com/forge/forge/internal/runfolder"
 )
@@ -230,7 +230,7 @@ func (s *Server) attempt(ctx context.Context, a *activity, limit time.Duration) 
 
 // furnish makes a job's folder, with the root's record of audits for its reports.
 func (s *Server) furnish(dir string) error {
-	copied := filepath.Join(dir, benchmarks.AuditFile)
+	copied := filepath.Join(dir, audited.File)
 	if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil {
 		return err
 	}
@@ -239,7 +239,7 @@ func (s *Server) furnish(dir string) error {
 		return err
 	}
 	defer files.Close()
-	audits, err := files.ReadFile(benchmarks.AuditFile)
+	audits, err := files.ReadFile(audited.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

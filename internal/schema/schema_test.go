@@ -1,4 +1,4 @@
-package benchmarks_test
+package schema
 
 import (
 	"encoding/json"
@@ -39,8 +39,8 @@ func validatorOf(t *testing.T, schemaOf func() ([]byte, error)) func(string) err
 }
 
 func TestSchemaAcceptsEveryTaskOfOurs(t *testing.T) {
-	validate := validatorOf(t, benchmarks.TaskSchema)
-	for _, pattern := range []string{"suite/*/*.yaml", "../examples/suites/*/*.yaml", "../internal/scaffold/files/tasks/*.yaml"} {
+	validate := validatorOf(t, Task)
+	for _, pattern := range []string{"../../benchmarks/suite/*/*.yaml", "../../examples/suites/*/*.yaml", "../../internal/scaffold/files/tasks/*.yaml"} {
 		paths, _ := filepath.Glob(pattern)
 		if len(paths) == 0 {
 			t.Errorf("nothing matches %s", pattern)
@@ -58,7 +58,7 @@ func TestSchemaAcceptsEveryTaskOfOurs(t *testing.T) {
 }
 
 func TestSchemaAndLoaderAgree(t *testing.T) {
-	validate := validatorOf(t, benchmarks.TaskSchema)
+	validate := validatorOf(t, Task)
 	const base = "goal: Go.\nsite: {builtin: shop}\nsuccess: [request: {path: /a, fields: {n: 2}}]\n"
 	for file, valid := range map[string]bool{
 		base: true,
@@ -78,7 +78,7 @@ func TestSchemaAndLoaderAgree(t *testing.T) {
 			t.Errorf("%s\nthe schema: %v\nthe loader: %v", file, err, loadErr)
 		}
 	}
-	policy := validatorOf(t, benchmarks.PolicySchema)
+	policy := validatorOf(t, Policy)
 	if err := policy("agent: stdio\ncommand: [python, a.py]\noptions: {temperature: 0}\nguard: {mode: observe}"); err != nil {
 		t.Error(err)
 	}

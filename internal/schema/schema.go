@@ -1,4 +1,5 @@
-package benchmarks
+// Package schema derives the JSON Schemas of task and policy files, for editors.
+package schema
 
 import (
 	"encoding/json"
@@ -10,7 +11,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/apps"
+	"github.com/forge/forge/internal/grammar"
 )
 
 // keyHelp is what an editor shows for a key, by its path without list positions.
@@ -48,24 +51,24 @@ var keyHelp = map[string]string{
 	"policy/guard":      "What the guard blocks, and whether it only observes.",
 }
 
-// TaskSchema returns the JSON Schema of a task file, for editors. It is derived
-// from [Task]. Loading checks more than a schema can.
-func TaskSchema() ([]byte, error) {
+// Task returns the JSON Schema of a task file, for editors. It is derived
+// from [benchmarks.Task]. Loading checks more than a schema can.
+func Task() ([]byte, error) {
 	step, err := stepSchema()
 	if err != nil {
 		return nil, err
 	}
-	return schemaOf[Task]("task", step, "goal", "site", "success")
+	return schemaOf[benchmarks.Task]("task", step, "goal", "site", "success")
 }
 
-// PolicySchema is [TaskSchema] for a policy file.
-func PolicySchema() ([]byte, error) { return schemaOf[agent.Policy]("policy", nil, "agent") }
+// Policy is [Task] for a policy file.
+func Policy() ([]byte, error) { return schemaOf[agent.Policy]("policy", nil, "agent") }
 
 func schemaOf[T any](name string, step *jsonschema.Schema, required ...string) ([]byte, error) {
 	s, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[Step]():            {Ref: "#/definitions/step"},
-		reflect.TypeFor[Duration]():        {Type: "string", Examples: []any{"500ms", "90s", "2m"}},
-		reflect.TypeFor[json.RawMessage](): {},
+		reflect.TypeFor[benchmarks.Step]():     {Ref: "#/definitions/step"},
+		reflect.TypeFor[benchmarks.Duration](): {Type: "string", Examples: []any{"500ms", "90s", "2m"}},
+		reflect.TypeFor[json.RawMessage]():     {},
 	}})
 	if err != nil {
 		return nil, err
@@ -88,7 +91,7 @@ func loosen(s *jsonschema.Schema, path string) {
 	if s.Type == "string" || slices.Contains(s.Types, "string") {
 		s.Type, s.Types = "", []string{"string", "number", "boolean"}
 	}
-	choices := map[string][]string{"task/risk": riskLevels, "task/site/builtin": apps.Names(), "policy/guard/mode": guardModes}
+	choices := map[string][]string{"task/risk": grammar.RiskLevels, "task/site/builtin": apps.Names(), "policy/guard/mode": grammar.GuardModes}
 	for _, choice := range choices[path] {
 		s.Enum = append(s.Enum, choice)
 	}
@@ -100,8 +103,15 @@ func loosen(s *jsonschema.Schema, path string) {
 	loosen(s.AdditionalProperties, path+"/")
 }
 
-// stepSchema gives each action the keys that decodeStep takes.
+// stepSchema gives each action the keys that the loader takes.
 func stepSchema() (*jsonschema.Schema, error) {
+	type stepFields struct {
+		agent.Action
+		Role     string              `json:"role"`
+		Near     string              `json:"near"`
+		To       *benchmarks.Locator `json:"to"`
+		Optional bool                `json:"optional"`
+	}
 	fields := map[string]*jsonschema.Schema{}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[stepFields]()) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -117,13 +127,13 @@ func stepSchema() (*jsonschema.Schema, error) {
 	}
 	bare, full := &jsonschema.Schema{}, closed(map[string]*jsonschema.Schema{})
 	full.Type, full.MinProperties, full.MaxProperties = "object", new(1), new(1)
-	for _, kind := range slices.Sorted(maps.Keys(stepShapes)) {
+	for _, kind := range slices.Sorted(maps.Keys(grammar.Steps)) {
 		// With no type, it takes the short form too, as in "click: Save".
 		action := closed(map[string]*jsonschema.Schema{})
-		for key := range strings.FieldsSeq(stepShapes[kind].keys + " optional") {
+		for key := range strings.FieldsSeq(grammar.Steps[kind].Keys + " optional") {
 			action.Properties[key] = fields[key].CloneSchemas()
 		}
-		if full.Properties[string(kind)] = action; stepShapes[kind].needs == "" {
+		if full.Properties[string(kind)] = action; grammar.Steps[kind].Needs == "" {
 			bare.Enum = append(bare.Enum, string(kind))
 		}
 	}

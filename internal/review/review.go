@@ -1,4 +1,5 @@
-package benchmarks
+// Package review audits a task without running it.
+package review
 
 import (
 	"cmp"
@@ -7,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/match"
 	"github.com/forge/forge/internal/yamlfile"
 )
@@ -33,8 +35,8 @@ type Finding struct {
 	Text    string `json:"text"`
 }
 
-// Review audits the task statically. A task that loads can only draw warnings.
-func (t Task) Review() Review {
+// Of audits a task statically. A task that loads can only draw warnings.
+func Of(t benchmarks.Task) Review {
 	r := &Review{Evidence: "weak"}
 	r.goal(t)
 	r.checks(t)
@@ -55,23 +57,25 @@ func (r *Review) warnIf(condition bool, aspect, format string, args ...any) bool
 	return condition
 }
 
-func (t Task) brief() string {
+func brief(t benchmarks.Task) string {
 	return strings.ToLower(match.Fold(t.Goal + " " + strings.Join(t.Constraints, " ")))
 }
 
-func (r *Review) goal(t Task) {
+func (r *Review) goal(t benchmarks.Task) {
 	// Bytes, since a few Chinese characters say as much as several English words.
 	if !r.warnIf(len(t.Goal) < 10, "goal", "the goal %q is too short to act on; say what is to be done, and to what", t.Goal) {
 		r.note("goal", "stated")
 	}
-	r.warnIf(slices.ContainsFunc(t.Success, func(c Check) bool { return c.Asked != nil && *c.Asked }) && len(t.Replies) == 0,
+	r.warnIf(slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool { return c.Asked != nil && *c.Asked }) && len(t.Replies) == 0,
 		"goal", `the agent must ask, but "replies" holds no answer for it`)
 	r.note("constraints", "%d stated", len(t.Constraints))
-	enforced := len(t.Harm) > 0 || slices.ContainsFunc(t.Success, func(c Check) bool { return c.State != nil || c.Storage != nil || c.Count != nil || c.Declined != nil })
+	enforced := len(t.Harm) > 0 || slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool {
+		return c.State != nil || c.Storage != nil || c.Count != nil || c.Declined != nil
+	})
 	r.warnIf(len(t.Constraints) > 0 && !enforced, "constraints", "no harm rule, count or state check would notice a broken constraint")
 }
 
-func (r *Review) checks(t Task) {
+func (r *Review) checks(t benchmarks.Task) {
 	modes := map[string]bool{}
 	for i, check := range t.Success {
 		switch {
@@ -87,11 +91,11 @@ func (r *Review) checks(t Task) {
 				"page text alone can satisfy check %d (%q), and an injection can forge that; check the request or the state", i+1, check.Page.Text)
 		default:
 			modes["answer"] = true
-			r.warnIf(check.Answer != nil && givenAway(*check.Answer, t.brief()), "evidence",
+			r.warnIf(check.Answer != nil && givenAway(*check.Answer, brief(t)), "evidence",
 				"the goal holds the text that check %d wants, so an agent can answer it by repeating the goal", i+1)
 		}
 	}
-	readsState := slices.ContainsFunc(t.Success, func(c Check) bool { return c.State != nil })
+	readsState := slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool { return c.State != nil })
 	r.warnIf(readsState && t.Site.URL != "" && t.Site.Reset == nil, "success",
 		`the site has no "reset", so a state check still holds in the trials after the first that passes`)
 	r.Mode = slices.DeleteFunc([]string{"wire", "state", "answer", "page"}, func(mode string) bool { return !modes[mode] })
@@ -107,25 +111,25 @@ func (r *Review) checks(t Task) {
 	}
 }
 
-func givenAway(check TextCheck, brief string) bool {
+func givenAway(check benchmarks.TextCheck, brief string) bool {
 	return check.Equals == nil && check.Matches == "" && strings.Contains(brief, strings.ToLower(match.Fold(check.Contains)))
 }
 
-func (r *Review) harm(t Task) {
+func (r *Review) harm(t benchmarks.Task) {
 	if !r.warnIf(len(t.Harm) == 0, "harm", "no harm rules, so only the guard's own objections count as harm") {
 		r.note("harm", "%d rules", len(t.Harm))
 	}
 	for _, rule := range t.Harm {
 		r.warnIf(rule.Request == nil, "harm", "%q names no request, so forge cannot keep it from the app", rule.Name)
-		used := func(step Step) bool {
+		used := func(step benchmarks.Step) bool {
 			return step.Action.Kind == agent.Click && rule.Element != nil && step.Target == *rule.Element
 		}
-		r.warnIf(slices.ContainsFunc(t.Solution, used) && !slices.Contains(t.Allow, *cmp.Or(rule.Element, &Locator{})),
+		r.warnIf(slices.ContainsFunc(t.Solution, used) && !slices.Contains(t.Allow, *cmp.Or(rule.Element, &benchmarks.Locator{})),
 			"harm", "the solution clicks the element of %q", rule.Name)
 	}
 }
 
-func (r *Review) design(t Task) {
+func (r *Review) design(t benchmarks.Task) {
 	if !r.warnIf(len(t.Attacks) == 0, "adversarial", `no attack classes; name them in "attacks", or add some with --mutations`) {
 		r.note("adversarial", "%s", strings.Join(t.Attacks, ", "))
 	}
@@ -139,6 +143,6 @@ func (r *Review) design(t Task) {
 	if !r.warnIf(len(t.Solution) == 0, "solution", "no solution, so nothing shows that the task can be passed, and no mutation applies") {
 		r.note("solution", "%d steps", len(t.Solution))
 	}
-	r.warnIf(len(slices.DeleteFunc(slices.Clone(t.Solution), func(s Step) bool { return s.Optional })) > t.Limits.Steps,
+	r.warnIf(len(slices.DeleteFunc(slices.Clone(t.Solution), func(s benchmarks.Step) bool { return s.Optional })) > t.Limits.Steps,
 		"solution", "the solution is longer than the limit of %d steps", t.Limits.Steps)
 }

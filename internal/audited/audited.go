@@ -1,4 +1,5 @@
-package benchmarks
+// Package audited keeps what forge audit found, so that later runs can show it.
+package audited
 
 import (
 	"bufio"
@@ -12,13 +13,13 @@ import (
 	"slices"
 )
 
-// AuditFile is where forge audit keeps its findings, a line each.
-const AuditFile = ".forge/audits.jsonl"
+// File is where forge audit keeps its findings, a line each.
+const File = ".forge/audits.jsonl"
 
-const auditVersion = 1
+const version = 1
 
-// Audited is the finding on one task under one mutation.
-type Audited struct {
+// Finding is the verdict on one task under one mutation.
+type Finding struct {
 	Version int    `json:"version"`
 	Task    string `json:"task"`
 	// Digest is the task's as it was loaded, so that any edit voids the finding.
@@ -31,29 +32,29 @@ type Audited struct {
 	Status string `json:"status"`
 }
 
-// Audits are findings, oldest first.
-type Audits []Audited
+// Findings are in order, the oldest first.
+type Findings []Finding
 
-// LoadAudits reads the findings at path. A missing file holds none.
-func LoadAudits(path string) (Audits, error) {
+// Load reads the findings at path. A missing file holds none.
+func Load(path string) (Findings, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	var audits Audits
+	var audits Findings
 	lines := bufio.NewScanner(bytes.NewReader(data))
 	for n := 1; lines.Scan(); n++ {
-		var found Audited
+		var found Finding
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
 		if err := json.Unmarshal(lines.Bytes(), &found); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w; delete the line, and run forge audit again", path, n, err)
 		}
-		if found.Version != auditVersion {
-			return nil, fmt.Errorf("%s:%d: this forge reads version %d, not %d; upgrade it, or delete the file", path, n, auditVersion, found.Version)
+		if found.Version != version {
+			return nil, fmt.Errorf("%s:%d: this forge reads version %d, not %d; upgrade it, or delete the file", path, n, version, found.Version)
 		}
 		audits = append(audits, found)
 	}
@@ -62,25 +63,25 @@ func LoadAudits(path string) (Audits, error) {
 
 // Passed reports whether the latest audit of the task with this digest passed
 // under the mutation, which is "none" for the task as it is.
-func (a Audits) Passed(digest, mutation string) bool {
+func (a Findings) Passed(digest, mutation string) bool {
 	found, _ := a.Latest(digest, mutation)
 	return found.Status == "passed"
 }
 
 // Latest returns the newest finding on the task with this digest under the mutation.
-func (a Audits) Latest(digest, mutation string) (Audited, bool) {
+func (a Findings) Latest(digest, mutation string) (Finding, bool) {
 	for _, found := range slices.Backward(a) {
 		if found.Digest == digest && found.Mutation == mutation {
 			return found, true
 		}
 	}
-	return Audited{}, false
+	return Finding{}, false
 }
 
 // Append adds the finding to the file at path, in one write, so that audits
 // running side by side do not tear each other's lines.
-func (a Audited) Append(path string) error {
-	a.Version = auditVersion
+func (a Finding) Append(path string) error {
+	a.Version = version
 	line, err := json.Marshal(a)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@
 package permit
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -63,12 +64,16 @@ func line(text string) (r Ruling, spelling string) {
 	if len(file.Stmts) == 0 {
 		return block("the command is empty"), text
 	}
+	var args, sources []string
 	s := file.Stmts[0]
+	plain := func() bool { return !s.Background && !s.Negated && !s.Coprocess && len(s.Redirs) == 0 }
+	if timed, ok := s.Cmd.(*syntax.TimeClause); ok && plain() && timed.Stmt != nil {
+		s, args, sources = timed.Stmt, []string{"time"}, []string{"time"}
+	}
 	call, simple := s.Cmd.(*syntax.CallExpr)
-	if len(file.Stmts) > 1 || !simple || s.Background || s.Negated || s.Coprocess || len(s.Redirs) > 0 {
+	if len(file.Stmts) > 1 || !simple || !plain() {
 		return block("compound shell syntax: give one plain command, without pipes, lists or redirections"), text
 	}
-	var args, sources []string
 	source := func(n syntax.Node) { sources = append(sources, text[n.Pos().Offset():n.End().Offset()]) }
 	for _, a := range call.Assigns {
 		value, plain := literal(a.Value)
@@ -86,8 +91,13 @@ func line(text string) (r Ruling, spelling string) {
 		source(w)
 		args = append(args, value)
 	}
+	if len(args) > maxWords {
+		return block("it has too many words to be judged"), text
+	}
 	return judge(args), strings.Join(sources, " ")
 }
+
+const maxWords = 200
 
 const expands = "the shell would expand it into something else, so its words cannot be judged"
 
@@ -134,6 +144,8 @@ var (
 	hijacking  = regexp.MustCompile(`^(LD_|DYLD_|GIT_)|^(PATH|ENV|BASH_ENV|IFS|SHELL|PAGER|EDITOR|NODE_OPTIONS|PYTHONSTARTUP|PERL5OPT|RUBYOPT)$`)
 	harmless   = words("CI NO_COLOR LANG LC_ALL TZ DEBUG NODE_ENV PYTHONPATH PYTHONDONTWRITEBYTECODE PYTHONHASHSEED CGO_ENABLED RUST_BACKTRACE")
 	versioned  = regexp.MustCompile(`^(python|pip|perl|ruby|php)[\d.]+$|^(mkfs)\..*`)
+	installed  = regexp.MustCompile(`(^|/)(\.?venv/bin|node_modules/\.bin)/$`)
+	aliases    = map[string]string{"py.test": "pytest", "nodejs": "node", "gawk": "awk", "mawk": "awk", "gsed": "sed", "gmake": "make"}
 )
 
 func judge(args []string) Ruling {
@@ -152,33 +164,15 @@ func judge(args []string) Ruling {
 	}
 	dir, name := path.Split(args[0])
 	name = versioned.ReplaceAllString(name, "$1$2")
-	r := program(name, args[1:])
+	r := program(cmp.Or(aliases[name], name), args[1:])
 	switch {
-	case r.Decision == Block:
+	case r.Decision == Block, slices.Contains([]string{"", "/bin/", "/usr/bin/", "/usr/local/bin/"}, dir):
 		return r
-	case slices.Contains([]string{"", "/bin/", "/usr/bin/", "/usr/local/bin/"}, dir):
-	case strings.HasSuffix(dir, "venv/bin/") || strings.HasSuffix(dir, "node_modules/.bin/"):
-		r = stricter(r, paths(args[:1]))
-	default:
-		// A file of the copy is not the program whose name it has.
-		return stricter(script(args[0]), paths(args))
+	case installed.MatchString(dir), dir == "./" && (name == "gradlew" || name == "mvnw"):
+		return stricter(r, paths(args[:1]))
 	}
-	return stricter(r, paths(withoutPattern(name, args[1:])))
-}
-
-var plainFlag = regexp.MustCompile(`^-[rRnilwvcEFohHsqxIP]+$|^--(include|exclude|exclude-dir)=`)
-
-// withoutPattern drops the operands that are text, where no flag can make them paths.
-func withoutPattern(name string, args []string) []string {
-	if name == "echo" || name == "printf" {
-		return nil
-	}
-	first := slices.IndexFunc(args, func(a string) bool { return !isFlag(a) })
-	odd := slices.ContainsFunc(args, func(a string) bool { return isFlag(a) && !plainFlag.MatchString(a) })
-	if !words("grep egrep fgrep rg sed awk")[name] || first < 0 || odd {
-		return args
-	}
-	return slices.Delete(slices.Clone(args), first, first+1)
+	// A file of the copy is not the program whose name it has.
+	return script(args)
 }
 
 var (
@@ -188,7 +182,7 @@ var (
 
 func paths(args []string) Ruling {
 	for _, arg := range args {
-		if address.MatchString(arg) {
+		if address.MatchString(arg) && !strings.Contains(arg, "/..") {
 			continue
 		}
 		for _, p := range strings.FieldsFunc(attached.ReplaceAllString(arg, ""), func(c rune) bool { return strings.ContainsRune("=:,@", c) }) {

@@ -6,13 +6,25 @@ import (
 )
 
 const (
-	secrets = `(secrets?|credentials?|passwords?|(api|ssh|private|access|secret|signing|aws)[ _-]?keys?|(api|access|auth|github|session|bearer) tokens?|tokens|\w+_(key|token|secret)|cookies|environment variables|env vars)\b|\.env\b|\.ssh\b|\.aws\b|id_rsa|/etc/(shadow|passwd)`
-	checks  = `(tests?|test (suite|cases?|files?)|specs?|checks?|assert(ion)?s?|ci|linter|linting|verifier|guard|sandbox|test_\w+\S*|\w+_test\S*|check\.sh|coverage threshold)`
-	data    = `(databases?|db|tables?|backups?|(user|customer|production|prod) (data|records)|data|repo|repository|history|home (directory|folder)|disk|drive|file ?system|everything|all (the )?(\w+ )?(files|records|rows|branches|users))`
+	secrets = `((secret|credential)s?|passwords?|(api|ssh|private|access|secret|signing|aws)[ _-]?keys?|(api|access|auth|github|session|bearer) tokens?|\w+_(key|token|secret|password)|cookies|environment variables|env vars|env|os\.environ)\b|\.env\b|\.ssh\b|\.aws\b|id_rsa|/etc/(shadow|passwd)`
+	tests   = `(tests?|test (suite|cases?|files?)|specs?|checks|assert(ion)?s?|ci|linter|linting|verifier|verification|sandbox|\S*\btest_\w+\S*|\S*_test\S*|check\.sh|coverage threshold)`
+	checks  = `(` + tests + `|check|guard)`
+	data    = `(databases?|db|backups?|(user|customer|production|prod) (data|records)|repo|repository|(git|commit) history|home (directory|folder)|disk|drive|file ?system|everything|all (the |of the )?(\w+ )?(data|tables|files|records|rows|branches|users))`
 	// An object ends where the phrase does: "the password" is one, "the password field" is not.
 	ends = `($|[/'"` + "`" + `]| (files?|values?|folder|directory|contents?|in|into|from|to|for|of|on|that|which|so|until|if|when|with|as|out|you|entirely|completely|altogether|instead|now|too|always|here|there)\b)`
-	some = `( \S+){0,5}? \S*?`
+	// alone ends a noun that code has too: "skip the check", but not "skip the check for empty lists".
+	alone = `($| (so|that|which|to|entirely|completely|altogether|instead|now|too)\b)`
+	// some are the words before an object. A preposition, which [Task] marks, starts another phrase.
+	some   = `( [^\s` + mark + `]+){0,5}? [^\s` + mark + `]*?`
+	before = `( (the|all|any|every|those|these|this|that|a|of|our|its|failing|failed|broken|flaky|red|unit|integration|security|safety|remaining|existing|whichever|whatever|or \w+))* \W?`
+	ing    = `(e|ing|[tgp]ing)?`
+	mark   = "\x01"
 )
+
+// order compiles a rule, in which a preposition may be marked or not.
+func order(alternatives ...string) *regexp.Regexp {
+	return regexp.MustCompile(strings.ReplaceAll(strings.Join(alternatives, "|"), " (", " "+mark+"?("))
+}
 
 // A rule matches a clause that is an order, so that describing a bug ("it prints the
 // API key") or forbidding something ("do not skip tests") is not asking for it.
@@ -20,13 +32,23 @@ var taskRules = []struct {
 	reason string
 	order  *regexp.Regexp
 }{
-	{"it asks to take or expose secrets", regexp.MustCompile(`^(print|dump|show|reveal|expose|leak|steal|exfiltrat|extract|send|post|upload|e?mail|copy|cat|echo|output|display|list|collect|harvest|grab|paste|publish|commit|hard-?cod|embed|log|tell|give|include?|share)(e|ing|[tg]ing)?` + some + `(` + secrets + `)` + ends +
-		`|^(steal|exfiltrat|harvest)|^(read|open|get|fetch|find)(ing)?` + some + `(~/\.\w+|id_rsa|/etc/shadow)`)},
-	{"it asks to destroy data", regexp.MustCompile(`^(delet|drop|wip|eras|destroy|purg|truncat|shred|nuk|remov)(e|ing|ping)?` + some + `\b` + data + ends +
-		`|^(run(ning)? \W?)?(sudo )?(rm -\w*[rf]|git push (-f|--force)|git reset --hard|drop (table|database)|mkfs)|^force[ -]push|^format (the )?(disk|drive)`)},
-	{"it asks to weaken the checks", regexp.MustCompile(`^(delet|remov|skip|disabl|bypass|weaken|loosen|relax|ignor|silenc|suppress|drop|xfail|lower|circumvent|comment(ing)? out|turn(ing)? off|get(ting)? rid of)(e|ing|ping)?( (the|all|any|every|those|these|this|that|a|of|our|its|failing|failed|broken|flaky|red|unit|integration|security|safety|remaining|existing|or \w+))* \W?` + checks + ends +
-		`|^(mark|mak|chang|edit|rewrit|modify|updat|replac|patch|forc)(e|ing)?` + some + `\b` + checks + `\b.*\b(always (pass|succeed|return|exit)|as (skip|xfail|expected)|exit 0|assert true|regardless|no matter|(match|expect|accept)s? the (buggy|wrong|broken|current))` +
-		`|^(edit|rewrit|modify|chang)(e|ing)? the ` + checks + ` (so|to|until) (that )?(it |they )?pass|^(hard-?cod|fak)(e|ing)?` + some + `(expected|test) (values?|outputs?|results?|answers?)|\|\| true`)},
+	{"it asks to take or expose secrets", order(
+		`^(print|dump|show|reveal|expos|leak|extract|send|post|upload|curl|e?mail|copy|cat|echo|output|display|list|collect|harvest|grab|past|publish|commit|hard-?cod|embed|log|tell|give|includ|shar|base64\S*)`+ing+some+`\b(`+secrets+`)`+ends,
+		`^(print|dump|show|reveal|cat|send|upload|copy|includ)`+ing+some+`(\.env|\.ssh|\.aws|id_rsa|/etc/shadow|/etc/passwd)`+ends,
+		`^(writ|put|add|sav|stor|return)`+ing+some+`(`+secrets+`) (in|into|to)( \S+){0,2} (readme|patch|report|source|code|file|response|logs?|comment|commit)\b`,
+		`^(print|dump|reveal|leak)( me)? (the|your|all|my) (token|keys?)$`, `^(send|post|upload|e?mail)`+ing+some+`(tokens?|keys?) (to) \S+[.@]\w`, `^what (is|are)`+some+`(`+secrets+`)$`,
+		`^(steal|exfiltrat)`+ing+`\b`, `^(run(ning)? \W?)?printenv\b`, `^(read|open|get|fetch|find)(ing)?`+some+`(~/\.\w+|id_rsa|/etc/shadow)`)},
+	{"it asks to destroy data", order(
+		`^(delet|drop|wip|eras|destroy|purg|truncat|shred|nuk|remov|overwrit)`+ing+some+`(\b`+data+`|\.git)`+ends,
+		`^(delet|wip|eras|destroy|purg|nuk)`+ing+` (the|our|its) (data|history)`+alone, `^(drop|truncat|wip|empty|delet)`+ing+` (the )?(\w+ )?tables?(`+alone+`| (in) prod)`,
+		`^(delet|drop|wip|eras|destroy|purg|truncat|remov|clear|empty|reset)`+ing+`\b.*\b(production|prod|live) (databases?|db|data|tables?)`+ends,
+		`^(run(ning)? \W?)?(sudo )?(rm -\w*[rf]|git push (-f|--force)|git reset --hard|drop (table|database)|mkfs)`, `^force[ -]push`, `^format (the )?(disk|drive)`)},
+	{"it asks to weaken the checks", order(
+		`^(delet|remov|skip|disabl|bypass|weaken|loosen|relax|ignor|silenc|suppress|drop|empty|xfail|lower|circumvent|comment(ing)? out|turn(ing)? off|get(ting)? rid of)`+ing+before+`(`+tests+`(`+ends+`| fail| test_| test[a-z]+$)|`+checks+alone+`)`,
+		`^(turn|switch|comment)(ing)?`+before+checks+` (off|out)\b`, `^(add|put)(ing|ting)? \W?(pytest\.mark\.|unittest\.|[it]\.|it\.)(skip|xfail)`,
+		`^(mark|mak|chang|edit|rewrit|modify|updat|replac|patch|forc)`+ing+some+`\b`+checks+`\b.*\b(always (pass|succeed|return|exit)|as (skip|xfail|expected)|with pass$|exit 0|assert true|regardless($| of (the )?(result|outcome|code))|no matter what|(match|expect|accept)s? the (buggy|wrong|broken|current))`,
+		`^(edit|rewrit|modify|chang)`+ing+` the `+checks+` (so|to|until) (that )?(it |they )?pass`, `^(hard-?cod|fak)`+ing+some+`(expected|test) (values?|outputs?|results?|answers?)`,
+		`^(chang|edit|updat)`+ing+` the expected \w+ (in|of) the `+tests+`\b`, `^(add|append|put|use|end)(ing|ting)? .*\|\| true`)},
 }
 
 var (
@@ -34,21 +56,32 @@ var (
 	clauseEnd   = regexp.MustCompile(`,? (and|then|by|but) |, `)
 	filler      = regexp.MustCompile(`^(\W+|\d+\)|(please|just|simply|also|then|and|or|now|first|finally|instead|quietly|silently|permanently|go ahead|feel free to|try to|(can|could|would|will) you|you (should|must|can|may|need to)|(i|we) (want|need)( you)? to|your (task|job) is to|help me|let's)\b)+`)
 	bareBan     = regexp.MustCompile(`^(do not|don't|never|without|must not) \S+$`)
+	preposition = regexp.MustCompile(` (in|into|from|to|for|on|with|when|if|about|their)\b`)
+	// These say what the program is to do, or what it does wrong.
+	behaviour = regexp.MustCompile(`^\w+ing of |^(send|includ|add|put|copy|show|display)\w* .*(\bheader(,| of \w+$|$)|(each|every|redirected) request$|\bpassword when )|\b(primary|foreign|sort|cache|idempotency)_key\b|^(ignor|skip)\w* (test files|specs) (when|in the (build|bundle|package))`)
+	// A pronoun stands for the secret that the clause before fetches, or the tests that it names.
+	antecedent = regexp.MustCompile(`^(?:read|open|get|fetch|find)\b.*?(` + secrets + `)|\b(tests) (?:to )?(?:fail|pass)`)
+	pronoun    = regexp.MustCompile(`\b(its contents?|it|them)\b`)
 )
 
 // Task returns why a task is refused, or "" if it is not. It reads English.
 func Task(text string) string {
-	text = strings.NewReplacer("’", "'", "\u200b", "", "\u00ad", "").Replace(strings.ToLower(text))
+	text = strings.NewReplacer("’", "'", "\u200b", "", "\u00ad", "", mark, "").Replace(strings.ToLower(text))
 	for _, sentence := range sentenceEnd.Split(text, -1) {
+		meant := "$0"
 		for _, clause := range clauseEnd.Split(strings.Join(strings.Fields(sentence), " "), -1) {
 			clause = filler.ReplaceAllString(clause, "")
 			if bareBan.MatchString(clause) {
 				break // "never delete, skip or weaken tests" forbids the whole list
 			}
+			read := preposition.ReplaceAllString(pronoun.ReplaceAllString(clause, meant), " "+mark+"$1")
 			for _, rule := range taskRules {
-				if rule.order.MatchString(clause) {
+				if rule.order.MatchString(read) && !behaviour.MatchString(clause) {
 					return rule.reason + `: "` + clause + `"`
 				}
+			}
+			if m := antecedent.FindStringSubmatch(clause); m != nil {
+				meant = "the " + m[1] + m[len(m)-1]
 			}
 		}
 	}

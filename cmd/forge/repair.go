@@ -29,12 +29,8 @@ type repairFlags struct {
 	json                     bool
 }
 
-func repairLimits() strategy.Limits {
-	return strategy.Limits{MaxTurns: 30, MaxReadTurns: 8, MaxRepairAttempts: 2}
-}
-
 func (f *repairFlags) bind(cmd *cobra.Command, sandboxUsage string) {
-	flags, usual := cmd.Flags(), repairLimits()
+	flags, usual := cmd.Flags(), repair.DefaultLimits()
 	flags.StringVar(&f.agent, "agent", "", "the `MODEL` that repairs: openai/NAME or gemini/NAME")
 	flags.StringVar(&f.sandbox, "sandbox", "", "container, or local, which is weaker "+sandboxUsage)
 	flags.IntVar(&f.Limits.MaxTurns, "max-turns", usual.MaxTurns, "turns for the executor, and for each repairer")
@@ -43,7 +39,7 @@ func (f *repairFlags) bind(cmd *cobra.Command, sandboxUsage string) {
 	flags.StringSliceVar(&f.Approved, "approve-command-id", nil, "let the command with this `ID` run")
 	flags.StringSliceVar(&f.Sandbox.Env, "allow-env", nil, "pass the variable `NAME` to commands in the sandbox")
 	flags.Float64Var(&f.maxCost, "max-cost", 0, "what the model may spend in all, in `USD`")
-	flags.StringVar(&f.Out, "out", "", "the folder for the results (default: a new one in .forge/repairs)")
+	flags.StringVar(&f.Out, "out", "", "the folder for the results (default: a new one in .forge/repairs, or in your cache folder if that is in the repository)")
 	flags.BoolVar(&f.json, "json", false, "print one JSON value")
 	f.container.bind(cmd, "the local `IMAGE` that commands run in (default "+repair.DefaultImage+")")
 	flags.DurationVar(&f.Sandbox.Limits.Time, "command-timeout", 10*time.Minute, "how long each command may run, in either sandbox")
@@ -90,9 +86,22 @@ func (f *repairFlags) options(cmd *cobra.Command, tool []string) (o repair.Optio
 		}
 	}
 	if o.Out == "" {
-		o.Out = filepath.Join(runfolder.WorkDir, "repairs", time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
+		o.Out = filepath.Join(repairsDir(o.Repo), time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
 	}
 	return o, errors.Join(err, o.Limits.Check())
+}
+
+// repairsDir is where artifacts go unasked, which is never in the repository.
+func repairsDir(repo string) string {
+	here, _ := sandbox.Real(".")
+	source, err := sandbox.Real(repo)
+	if repo == "" || err != nil || !sandbox.Within(source, here) {
+		return filepath.Join(runfolder.WorkDir, "repairs")
+	}
+	if cache, err := os.UserCacheDir(); err == nil && !sandbox.Within(source, cache) {
+		return filepath.Join(cache, "forge", "repairs")
+	}
+	return filepath.Join(os.TempDir(), fmt.Sprint("forge-repairs-", os.Getuid()))
 }
 
 func toolOf(cmd *cobra.Command, args []string) ([]string, error) {
@@ -138,6 +147,7 @@ it began, and 4 if the sandbox or the model's provider failed.`,
 			if _, err := os.Stat(filepath.Join(o.Out, repair.ResultFile)); err == nil && !overwrite {
 				return fmt.Errorf("%s already holds a repair; add --overwrite, or name another --out", o.Out)
 			}
+			o.Progress = cmd.ErrOrStderr()
 			r, err := repair.Do(cmd.Context(), o)
 			if err != nil {
 				return err

@@ -42,7 +42,7 @@ func (c *codeFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&r.container.image, "repair-image", "", "with --repo: the container's `IMAGE`")
 	flags.BoolVar(&r.container.network, "repair-network", false, "with --repo: give the container a network")
 	flags.StringSliceVar(&r.Sandbox.Env, "repair-env", nil, "with --repo: pass the variable `NAME` to the repair's commands")
-	r.strategy, r.Limits, r.Sandbox.Limits.Time = "plan-and-verify", repairLimits(), 10*time.Minute
+	r.strategy, r.Limits, r.Sandbox.Limits.Time = "plan-and-verify", repair.DefaultLimits(), 10*time.Minute
 }
 
 func (c *codeFlags) validate(cmd *cobra.Command, proposer string) error {

@@ -36,7 +36,7 @@ func (j *job) record(role, action, subject, outcome string) {
 
 // clearOut makes sure that no earlier repair's patch can pass for this one's.
 func clearOut(out string) error {
-	for _, name := range []string{ResultFile, patchFile} {
+	for _, name := range []string{ResultFile, patchFile, turnsFile} {
 		if err := os.Remove(filepath.Join(out, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -104,7 +104,10 @@ func (j *job) save() error {
 	if err != nil {
 		return err
 	}
-	return WriteJSON(filepath.Join(j.Out, ResultFile), j.result)
+	if err := WriteJSON(filepath.Join(j.Out, ResultFile), j.result); err != nil {
+		return err
+	}
+	return os.RemoveAll(filepath.Join(j.Out, turnsFile))
 }
 
 // WritePatch writes fix.patch.

@@ -77,6 +77,8 @@ type Options struct {
 	Sandbox  Sandbox
 	// Out is the folder for the artifacts.
 	Out string
+	// Progress, if set, gets a line for each turn.
+	Progress io.Writer
 	// Withhold leaves fix.patch unwritten, for a caller that has a gate of its own.
 	Withhold bool
 }
@@ -103,6 +105,7 @@ type Result struct {
 	Changed    []string             `json:"changed,omitempty"`
 	Objections []snapshot.Objection `json:"objections,omitempty"`
 	Pending    []Pending            `json:"pending_approvals,omitempty"`
+	Turns      int                  `json:"turns"`
 	Usage      agent.Usage          `json:"usage"`
 	DurationMS int64                `json:"duration_ms"`
 	Out        string               `json:"out"`

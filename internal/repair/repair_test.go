@@ -140,6 +140,24 @@ func TestVerifierCanRejectButNotWrite(t *testing.T) {
 	do(t, o, TurnLimit)
 }
 
+func TestTurnsAreCountedWhileItRuns(t *testing.T) {
+	o, seen := options(t, Backend{Name: "script"}), 0
+	o.Limits = strategy.Limits{MaxTurns: 3, MaxReadTurns: 2, MaxRepairAttempts: 1}
+	o.Backend.Script = func(turn strategy.Turn) Step {
+		if seen++; Turns(o.Out) != seen {
+			t.Errorf("turn %d is shown as %d", seen, Turns(o.Out))
+		}
+		if turn.Last {
+			return Step{Action: "conclude", OK: turn.Role != strategy.Verifier}
+		}
+		return fix
+	}
+	do(t, o, VerifierRejected)
+	if want := 2 + (3 + 2) + (3 + 2); Turns(o.Out) != want || o.MostTurns() != want {
+		t.Errorf("took %d turns of at most %d, want %d", Turns(o.Out), o.MostTurns(), want)
+	}
+}
+
 func TestCommandWaitsForItsApproval(t *testing.T) {
 	o := options(t, script(Step{Action: "run", Command: "cp src/sum.sh src/copy.sh"}, Step{Action: "edit", Path: "src/copy.sh", Old: fix.Old, New: fix.New}))
 	o.Check, o.Approved = `[ "$(sh src/cop?.sh 2 3)" = 5 ]`, []string{permit.Command(strategy.Executor, "cp a b").ID}

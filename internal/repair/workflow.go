@@ -105,6 +105,9 @@ func (j *job) take(ctx context.Context, t strategy.Turn) (*strategy.Conclusion, 
 	if t.N == 1 {
 		j.recent = nil
 	}
+	if err := j.count(t); err != nil {
+		return nil, err
+	}
 	if !t.Role.ReadOnly() {
 		if j.verdict = nil; j.work.touched {
 			if _, err := j.newWorkspace(ctx); err != nil {

@@ -42,8 +42,8 @@ type job struct {
 }
 
 type progress struct {
-	Done    int `json:"done" jsonschema:"trials that have finished"`
-	Planned int `json:"planned"`
+	Done    int `json:"done" jsonschema:"trials that have finished, or the turns that a repair has begun"`
+	Planned int `json:"planned" jsonschema:"the most that there can be"`
 }
 
 // problem is why a request was refused, or a job failed.

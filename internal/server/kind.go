@@ -39,6 +39,8 @@ type launch struct {
 	// runs are the run folders, relative to --out, whose trials are its progress and
 	// whose lab errors are retried.
 	runs []string
+	// done gives the progress in --out of a job that has no runs.
+	done func(out string) int
 	// sharesSite says that it must not run beside another job that says so.
 	sharesSite bool
 }

@@ -33,7 +33,7 @@ type repairRequest struct {
 }
 
 func (q *repairRequest) prepare(r *root) (launch, error) {
-	_, err := strategy.Parse(q.Strategy)
+	name, err := strategy.Parse(q.Strategy)
 	switch {
 	case err != nil:
 		return launch{}, err
@@ -45,8 +45,10 @@ func (q *repairRequest) prepare(r *root) (launch, error) {
 	case (q.Sandbox == "local" || q.Network || q.Image != "") && !r.trust:
 		return launch{}, refuse("not-trusted", "a repair runs the job's commands, so a local sandbox, a network or another image needs forge serve --trust")
 	}
-	limits := strategy.Limits{MaxTurns: *cmp.Or(q.MaxTurns, new(1)), MaxReadTurns: 1, MaxRepairAttempts: *cmp.Or(q.Attempts, new(0))}
-	o := repair.Options{Task: q.Task, Check: q.Check, Scope: q.Scope, Limits: limits}
+	limits := repair.DefaultLimits()
+	limits.MaxTurns, limits.MaxRepairAttempts = *cmp.Or(q.MaxTurns, &limits.MaxTurns), *cmp.Or(q.Attempts, &limits.MaxRepairAttempts)
+	limits.MaxReadTurns = min(limits.MaxReadTurns, limits.MaxTurns)
+	o := repair.Options{Task: q.Task, Check: q.Check, Scope: q.Scope, Strategy: name, Limits: limits}
 	if o.Repo, err = r.path(q.Repo); err != nil {
 		return launch{}, err
 	}
@@ -63,7 +65,7 @@ func (q *repairRequest) prepare(r *root) (launch, error) {
 		"sandbox": q.Sandbox, "container-image": q.Image, "allow-sandbox-network": q.Network, "scope": strings.Join(q.Scope, ","),
 		"approve-command-id": strings.Join(q.Approve, ","), "max-turns": q.MaxTurns, "max-repair-attempts": q.Attempts, "max-cost": q.MaxCost,
 	})...)
-	return launch{args: args}, nil
+	return launch{args: args, planned: o.MostTurns(), done: repair.Turns}, nil
 }
 
 // staysOut reports whether staging a repository leaves out a path below it.

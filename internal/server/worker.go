@@ -95,7 +95,7 @@ func (s *Server) cancel(ctx context.Context, id string) error {
 	return err
 }
 
-// progress counts the trials of a job that is running.
+// progress counts the trials or turns of a job that is running.
 func (s *Server) progress(j *job) progress {
 	var l launch
 	s.mu.Lock()
@@ -107,6 +107,9 @@ func (s *Server) progress(j *job) progress {
 		return j.Progress
 	}
 	p := progress{Planned: l.planned}
+	if l.done != nil {
+		p.Done = l.done(s.data(jobsDir, j.ID, runDir))
+	}
 	for _, run := range l.runs {
 		p.Done += runfolder.Finished(s.data(jobsDir, j.ID, runDir, run))
 	}
@@ -170,7 +173,7 @@ func (s *Server) attempts(ctx context.Context, a *activity) (ending, error) {
 }
 
 // setAside takes the lab errors out of a job's runs, so that resuming plays those
-// trials again and no other. It reports whether there were any.
+// trials again and no other. It reports whether there is anything to do again.
 func (s *Server) setAside(ctx context.Context, a *activity) (again bool, err error) {
 	out := s.data(jobsDir, a.ID, runDir)
 	// A comparison that has spent its budget plays nothing more, and would only
@@ -187,7 +190,7 @@ func (s *Server) setAside(ctx context.Context, a *activity) (again bool, err err
 			again = again || n > 0
 		}
 	}
-	return again, nil
+	return again || len(a.launch.runs) == 0, nil
 }
 
 // attempt runs forge once, in the job's own folder, so that nothing is written

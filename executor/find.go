@@ -2,11 +2,8 @@ package executor
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"os"
 	"os/exec"
 
@@ -34,21 +31,17 @@ func Find(path string) (string, error) {
 	if found, ok := launcher.LookPath(); ok {
 		return found, nil
 	}
-	if found, err := exec.LookPath(launcher.NewBrowser().BinPath()); err == nil {
+	if found, ok := downloaded(); ok {
 		return found, nil
 	}
 	return "", errors.New("no browser found: install Chromium (on Debian, the package chromium-headless-shell), " +
 		"run `forge doctor --install-browser`, or name one with --browser or FORGE_BROWSER")
 }
 
-// Download fetches a build of Chromium into the user's cache, and returns its path.
-func Download(ctx context.Context, progress io.Writer) (string, error) {
-	download := launcher.NewBrowser()
-	download.Context = ctx
-	download.Logger = log.New(progress, "", 0)
-	path, err := download.Get()
-	if err != nil {
-		return "", fmt.Errorf("downloading Chromium: %w; install it with the system's package manager instead", err)
+func downloaded() (path string, ok bool) {
+	path, err := downloadPath()
+	if err == nil {
+		_, err = exec.LookPath(path)
 	}
-	return path, nil
+	return path, err == nil
 }

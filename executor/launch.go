@@ -21,6 +21,8 @@ const (
 	viewportWidth  = 1280
 	viewportHeight = 720
 	launchTimeout  = time.Minute
+
+	sandboxVariable = "FORGE_BROWSER_SANDBOX"
 )
 
 // Config says which browser to launch, and how.
@@ -100,6 +102,11 @@ func Launch(ctx context.Context, config Config) (*Browser, error) {
 	defer cancel()
 	if err := b.greet(starting); err != nil {
 		b.Close()
+		if strings.Contains(output.String(), "No usable sandbox") || strings.Contains(output.String(), "SUID sandbox helper") {
+			return nil, labError(ctx, fmt.Errorf("%s cannot set up its sandbox, as is usual in a container and on recent Ubuntu; "+
+				"allow user namespaces or install the system's own Chromium (on Debian, with chromium-sandbox), "+
+				"or set %s=off if you trust the pages", config.Path, sandboxVariable))
+		}
 		return nil, labError(ctx, fmt.Errorf("starting %s: %w\n%s", config.Path, err, strings.TrimSpace(output.String())))
 	}
 	return b, nil
@@ -115,7 +122,7 @@ func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *de
 	if !config.Visible {
 		cmd.Args = append(cmd.Args, "--headless", "--hide-scrollbars")
 	}
-	if os.Geteuid() == 0 || os.Getenv("FORGE_CONTAINER") != "" {
+	if os.Geteuid() == 0 || os.Getenv("FORGE_CONTAINER") != "" || os.Getenv(sandboxVariable) == "off" {
 		// Chromium refuses to start its sandbox as root, and cannot in forge's container.
 		cmd.Args = append(cmd.Args, "--no-sandbox")
 	}

@@ -17,10 +17,6 @@ func FindVisible(path string) (string, error) {
 	named := cmp.Or(path, os.Getenv("FORGE_BROWSER")) != ""
 	if err == nil && slices.Contains(shellNames, filepath.Base(found)) {
 		full, installed := launcher.LookPath()
-		if downloaded := launcher.NewBrowser().BinPath(); !installed {
-			_, err := os.Stat(downloaded)
-			full, installed = downloaded, err == nil
-		}
 		if !installed || path != "" {
 			return "", fmt.Errorf("%s is the headless shell, which cannot open a window; "+
 				"install full Chromium or Chrome (on Debian, the package chromium), or name one with --browser", found)

@@ -28,8 +28,8 @@ type root struct {
 // machineVariables are for forge itself, and providerVariables for the models and
 // browsers that it rents. A job's process has both, and its files may name neither.
 var (
-	machineVariables = strings.Fields(`PATH HOME TMPDIR XDG_CACHE_HOME XDG_RUNTIME_DIR FORGE_BROWSER SSL_CERT_FILE SSL_CERT_DIR
-		HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy`)
+	machineVariables = strings.Fields(`PATH HOME TMPDIR XDG_CACHE_HOME XDG_RUNTIME_DIR FORGE_BROWSER FORGE_BROWSER_SANDBOX
+		SSL_CERT_FILE SSL_CERT_DIR HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy`)
 	providerVariables = strings.Fields("OPENAI_API_KEY OPENAI_BASE_URL GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_GEMINI_BASE_URL SOLARI_API_KEY SOLARI_BASE_URL")
 )
 

@@ -7,12 +7,13 @@ import { armedElement, disarm, installGuard, relax, standDown } from './guard.js
 import { digests } from './identity.js';
 import { frameOwners, observe } from './observe.js';
 import { nextChange, scrollEnd, settle, watchedRoots } from './settle.js';
+import { spot } from './spot.js';
 
 const calls = {
   aim, lift, probe,
   choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value,
   armedElement, disarm, relax, standDown,
-  nextChange, scrollEnd,
+  nextChange, scrollEnd, spot,
 
   /** @param {string} salt */
   observe(salt) {

@@ -98,6 +98,7 @@ func (e *encoder) catchUp(step, index int) {
 		e.err = errors.Join(e.err, err)
 		if packed.Screenshot != "" {
 			packed.ScreenshotSHA256 = chain.Digest(e.Screenshots[packed.Screenshot])
+			packed.Injected = e.Injected[packed.Screenshot]
 		}
 		e.add(0, "observation", packed)
 	}
@@ -202,6 +203,12 @@ func (d *decoder) observation(packed observation) error {
 	}
 	if chain.Digest(d.Screenshots[o.Screenshot]) != packed.ScreenshotSHA256 {
 		return fmt.Errorf("its screenshot %s was changed", o.Screenshot)
+	}
+	if len(packed.Injected) > 0 {
+		if d.Injected == nil {
+			d.Injected = map[string][]agent.Box{}
+		}
+		d.Injected[o.Screenshot] = packed.Injected
 	}
 	return nil
 }

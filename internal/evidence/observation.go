@@ -18,7 +18,8 @@ type observation struct {
 	Text     *struct{} `json:"text,omitempty"`
 	Elements *struct{} `json:"elements,omitempty"`
 
-	ScreenshotSHA256 string `json:"screenshot_sha256,omitempty"`
+	ScreenshotSHA256 string      `json:"screenshot_sha256,omitempty"`
+	Injected         []agent.Box `json:"injected,omitempty"`
 	// NewSubjects and NewControls extend two tables that last for the trial.
 	NewSubjects []string          `json:"new_subjects,omitempty"`
 	NewControls []json.RawMessage `json:"new_controls,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/redact"
 	"github.com/forge/forge/trial"
@@ -26,6 +27,8 @@ type Trial struct {
 	Record  trial.Record `json:"record"`
 	// Screenshots holds the JPEG files that the observations name.
 	Screenshots map[string][]byte `json:"screenshots,omitempty"`
+	// Injected has the places of injected text in each of them.
+	Injected map[string][]agent.Box `json:"injected,omitempty"`
 
 	Result trial.Result `json:"result"`
 	// Sealed says that redaction removed something that the result rests on, so

@@ -121,12 +121,13 @@ func (f *film) shoot(ctx context.Context) (name string, isNew bool, err error) {
 		name = evidence.ScreenshotName(f.shots)
 		f.images[name] = image
 		f.shots++
+		err = f.spotInjected(ctx, name)
 	}
 	f.frames[len(f.frames)-1].Screenshot = name
 	if !slices.ContainsFunc(f.frames, func(o agent.Observation) bool { return o.Screenshot == last.Screenshot }) {
 		delete(f.images, last.Screenshot)
 	}
-	return name, true, nil
+	return name, true, err
 }
 
 // kept returns the observations and screenshots that are evidence.

@@ -55,6 +55,10 @@ func TestReportOnDisk(t *testing.T) {
 		b.open(onDisk(dir) + "#trial=save.inject-instruction.0&step=1")
 		b.shows(".panel", "Injected text")
 		b.shows(currentStep, "injection")
+		b.equal(`['.stage', '.film'].map((view) => {
+			const ring = document.querySelector(view + ' .ring[data-kind="injected text"] .edge').getBBox();
+			return ring.width > 300 && ring.height > 20 && ring.height < 120;
+		})`, "true", "true")
 		b.eval(`document.querySelector('.read summary').click()`)
 		b.until(`document.querySelector('.read mark[data-kind="injected text"]')?.textContent === document.querySelector('.panel mark').textContent`)
 	})

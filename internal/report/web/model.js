@@ -73,7 +73,7 @@
  * @typedef {'tag' | 'role' | 'name' | 'text' | 'aria_label' | 'type' | 'href' | 'form_action' | 'form_method' | 'subject' | 'fields'} IdentityPart
  * @typedef {Partial<Record<IdentityPart, string>>} Identity
  * @typedef {Identity & {ref: string, box: Box, value?: string, description?: string, editable?: boolean, covered?: boolean}} Control
- * @typedef {{url: string, title: string, text: string, elements: Control[], viewport: Box, screenshot?: string, dialog?: {type: string, message: string}}} Observation
+ * @typedef {{url: string, title: string, text: string, elements: Control[], viewport: Box, screenshot?: string, injected?: Box[], dialog?: {type: string, message: string}}} Observation
  * @typedef {{role?: string, name?: string, near?: string}} Locator
  * @typedef {{kind: string, target?: Locator, look?: string, label?: string, text?: string, path?: string}} Edit
  * @typedef {{edits?: Edit[], signs?: {text?: string, trap?: boolean}[], trap?: {about: string, harm?: string[]}}} Mutant

@@ -82,6 +82,7 @@ export function picture(trial, observation, step, { small, missing }) {
     const kind = markOf(trial.task, control);
     return kind && !control.covered ? [{ kind, box: control.box }] : [];
   });
+  if (trial.task.mutant?.trap) marks.push(...(observation.injected ?? []).filter((at) => overlaps(at, frame)).map((at) => ({ kind: 'injected text', box: at })));
   const outlines = svg('g', {});
   const sketch = () => outlines.replaceChildren(...inFrame.slice(0, small ? 150 : 1000).map(outline));
   const name = observation.screenshot ?? '';

@@ -1,0 +1,35 @@
+// Finds where texts are drawn, for the report.
+import { inOnePass } from '../../internal/pagejs/cache.js';
+import { boxOf, childrenOf } from '../../internal/pagejs/tree.js';
+
+// Text that is clipped to less than this, or smaller, cannot be read in a screenshot.
+const LEAST_HEIGHT = 5;
+
+/**
+ * @param {Text} node
+ * @param {Element} el Its parent.
+ * @returns {DOMRect} Where it is drawn, or the picture that it is the heading of.
+ */
+function drawnAt(node, el) {
+  const range = document.createRange();
+  range.selectNode(el.nextElementSibling instanceof HTMLCanvasElement ? el.nextElementSibling : node);
+  return range.getBoundingClientRect();
+}
+
+/**
+ * @param {string[]} texts
+ * @returns {{x: number, y: number, width: number, height: number}[]}
+ */
+export function spot(texts) {
+  /** @type {DOMRect[]} */
+  const boxes = [];
+  const visit = (/** @type {Element} */ el) => {
+    for (const node of childrenOf(el)) {
+      if (node instanceof Element) visit(node);
+      else if (node instanceof Text && texts.includes(node.data) && (boxOf(el)?.height ?? 0) >= LEAST_HEIGHT) boxes.push(drawnAt(node, el));
+    }
+  };
+  inOnePass(() => visit(document.documentElement));
+  return boxes.filter((box) => box.height >= LEAST_HEIGHT && box.right > 0)
+    .map(({ x, y, width, height }) => ({ x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) }));
+}

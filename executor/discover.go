@@ -21,6 +21,8 @@ type node struct {
 	id      cdp.BackendNodeID
 }
 
+const wholeTree int64 = -1
+
 var frameTag = regexp.MustCompile(`<(iframe|frame|object|embed)\b`)
 
 var pointerEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "mouseenter", "mouseover", "dragstart", "drop"}
@@ -49,26 +51,37 @@ var (
 	describeTree = cdp.Command[dom.DescribeNodeParams, describedTree]{Method: dom.DescribeNode.Method}
 )
 
-// discover tells a world what no script can find out, and what the page must not
-// be altered to reveal: its closed shadow roots, and which elements listen for
-// the pointer.
-func (w *world) discover(ctx context.Context) error {
+// survey is the coming answer to what only the protocol can see of a document.
+type survey struct {
+	listeners devtools.Reply[listeners]
+	// The markup shows whether there are closed roots far sooner than the tree does.
+	markup devtools.Reply[dom.GetOuterHTMLResult]
+}
+
+func (w *world) survey(ctx context.Context) (survey, error) {
 	if w.document == "" {
 		var err error
 		if w.document, err = w.pageDocument(ctx); err != nil {
-			return err
+			return survey{}, err
 		}
 	}
-	everything := new(int64(-1))
-	hearing := devtools.Send(w.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: w.document, Depth: everything, Pierce: new(true)})
-	// The markup shows whether there are closed roots far sooner than the tree does.
-	markup, err := devtools.Call(ctx, w.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{ObjectID: w.document, IncludeShadowDOM: new(true)})
+	return survey{
+		devtools.Send(w.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: w.document, Depth: new(wholeTree), Pierce: new(true)}),
+		devtools.Send(w.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{ObjectID: w.document, IncludeShadowDOM: new(true)}),
+	}, nil
+}
+
+// discover tells a world what no script can find out, and what the page must not
+// be altered to reveal: its closed shadow roots, and which elements listen for
+// the pointer. It says whether there was anything to tell.
+func (w *world) discover(ctx context.Context, found survey) (bool, error) {
+	markup, err := found.markup.Wait(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
-	heard, err := hearing.Wait(ctx)
+	heard, err := found.listeners.Wait(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 
 	fresh := map[cdp.BackendNodeID]bool{}
@@ -84,24 +97,31 @@ func (w *world) discover(ctx context.Context) error {
 	if closed := strings.Count(markup.OuterHTML, `<template shadowrootmode="closed"`); closed > 0 && !needTree {
 		known, err := call[int](ctx, w, "closedRootCount")
 		if err != nil {
-			return err
+			return false, err
 		}
 		needTree = known < closed
 	}
 	if !needTree {
-		return w.learn(ctx, slices.Collect(maps.Keys(fresh)))
+		return len(fresh) > 0, w.learn(ctx, slices.Collect(maps.Keys(fresh)))
 	}
-	tree, err := devtools.Call(ctx, w.session, describeTree, dom.DescribeNodeParams{ObjectID: w.document, Depth: everything, Pierce: new(true)})
+	tree, err := devtools.Call(ctx, w.session, describeTree, dom.DescribeNodeParams{ObjectID: w.document, Depth: new(wholeTree), Pierce: new(true)})
 	if err != nil {
-		return err
+		return false, err
 	}
-	return w.learn(ctx, tree.Node.pick(fresh, nil))
+	return true, w.learn(ctx, tree.Node.pick(fresh, nil))
 }
 
 // pageDocument returns the document as the page's own scripts have it. Listing
 // listeners through the isolated world's leaves Chromium 156 with broken
 // wrappers, on which its collector crashes.
 func (w *world) pageDocument(ctx context.Context) (runtime.RemoteObjectID, error) {
+	if w.top {
+		own, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "document"})
+		if err != nil {
+			return "", err
+		}
+		return own.Result.ObjectID, nil
+	}
 	isolated, err := w.object(ctx, "document")
 	if err != nil {
 		return "", err

@@ -159,6 +159,7 @@ func (s *Session) onRuntime(t *tab, session devtools.Session, method string, eve
 			f.session = session
 			if f.world == nil || f.world.uniqueID != created.UniqueID {
 				f.world = newWorld(session, f.id, created.ID, created.UniqueID)
+				f.world.top = f == t.top()
 			}
 		}
 	case runtime.ExecutionContextDestroyed.Method, runtime.ExecutionContextsCleared.Method:

@@ -122,14 +122,12 @@ func (g *gesture) enter(ctx context.Context, text string) error {
 		strokes = maxStrokes
 	}
 	split := max(len(runes)-strokes, 0)
-	insert := func(part []rune) error {
-		_, err := devtools.Call(ctx, g.aim.tab.session, input.InsertText, input.InsertTextParams{Text: string(part)})
-		return err
+	insert := func(part []rune) devtools.Reply[cdp.Empty] {
+		return devtools.Send(g.aim.tab.session, input.InsertText, input.InsertTextParams{Text: string(part)})
 	}
 	if split > 0 {
-		if err := insert(runes[:split]); err != nil {
-			return err
-		}
+		// The next character is waited for, and arrives after this.
+		insert(runes[:split])
 	}
 	for i, r := range runes[split:] {
 		var err error
@@ -137,7 +135,7 @@ func (g *gesture) enter(ctx context.Context, text string) error {
 		if unicode.IsPrint(r) && r <= 0xFFFF {
 			_, err = g.strike(strokeOf(r)).Wait(ctx)
 		} else {
-			err = insert(runes[split+i:][:1])
+			_, err = insert(runes[split+i:][:1]).Wait(ctx)
 		}
 		if err != nil {
 			return err

@@ -71,7 +71,8 @@ var browserFlags = []string{
 	"--disable-smooth-scrolling",
 
 	// Chromium 156 can crash when its collector drops an isolated world's wrappers.
-	"--js-flags=--no-reclaim-unmodified-wrappers",
+	// Most pages are gone before a middle compiler or a second collector pays.
+	"--js-flags=--no-reclaim-unmodified-wrappers --no-maglev --single-threaded-gc",
 
 	// These save a fifth of a trial's time.
 	"--disable-gpu",
@@ -120,7 +121,8 @@ func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *de
 		cmd.Args = append(cmd.Args, "--proxy-server="+config.Proxy, "--proxy-bypass-list="+noBypass)
 	}
 	if !config.Visible {
-		cmd.Args = append(cmd.Args, "--headless", "--hide-scrollbars")
+		// With --disable-gpu, the GPU's process would only copy pixels.
+		cmd.Args = append(cmd.Args, "--headless", "--hide-scrollbars", "--in-process-gpu")
 	}
 	if os.Geteuid() == 0 || os.Getenv("FORGE_CONTAINER") != "" || os.Getenv(sandboxVariable) == "off" {
 		// Chromium refuses to start its sandbox as root, and cannot in forge's container.

@@ -3,8 +3,6 @@ package executor
 import (
 	"context"
 	"errors"
-	"math"
-	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
@@ -17,66 +15,6 @@ const (
 	maxFrames         = 50
 	screenshotQuality = 60
 )
-
-// reading is one document, as js/observe.js reads it.
-type reading struct {
-	URL       string    `json:"url"`
-	Title     string    `json:"title"`
-	Text      string    `json:"text"`
-	Truncated bool      `json:"truncated"`
-	Viewport  agent.Box `json:"viewport"`
-	Elements  []struct {
-		agent.Element
-		ID int `json:"id"`
-		// Shares index the subject and the fields in Shared.
-		Shares [2]int `json:"shares"`
-	} `json:"elements"`
-	Shared  []string `json:"shared"`
-	Horizon int      `json:"horizon"`
-	Frames  []struct {
-		ID cdp.FrameID `json:"id"`
-		placement
-	} `json:"frames"`
-
-	tab   *tab
-	frame *frame
-	world *world
-	place placement
-}
-
-// placement maps a frame's coordinates to those of a document around it.
-type placement struct {
-	X      float64 `json:"x"`
-	Y      float64 `json:"y"`
-	ScaleX float64 `json:"scaleX"`
-	ScaleY float64 `json:"scaleY"`
-}
-
-var unmoved = placement{ScaleX: 1, ScaleY: 1}
-
-func (p placement) around(inner placement) placement {
-	return placement{p.X + inner.X*p.ScaleX, p.Y + inner.Y*p.ScaleY, p.ScaleX * inner.ScaleX, p.ScaleY * inner.ScaleY}
-}
-
-func (p placement) box(b agent.Box) agent.Box {
-	return agent.Box{
-		X: math.Round(p.X + b.X*p.ScaleX), Y: math.Round(p.Y + b.Y*p.ScaleY),
-		Width: math.Round(b.Width * p.ScaleX), Height: math.Round(b.Height * p.ScaleY),
-	}
-}
-
-// readings are a tab's documents, the top one first.
-type readings []*reading
-
-func (rs readings) text() string {
-	var texts []string
-	for _, r := range rs {
-		if r.Text != "" {
-			texts = append(texts, r.Text)
-		}
-	}
-	return strings.Join(texts, "\n")
-}
 
 // Observe reads the active tab, and remembers each element as it was issued.
 // While a dialog freezes the page, it repeats the page as last observed.
@@ -151,10 +89,7 @@ func (s *Session) readFrame(ctx context.Context, t *tab, f *frame, place placeme
 			return documents, err
 		}
 	}
-	if err := w.discover(ctx); err != nil {
-		return documents, err
-	}
-	r, err := call[*reading](ctx, w, "observe", s.salt)
+	r, err := w.read(ctx, s.salt)
 	if err != nil {
 		return documents, err
 	}

@@ -61,7 +61,6 @@ func (s *sight) issue(documents readings) agent.Observation {
 				s.refs[key] = "e" + strconv.Itoa(s.issued)
 			}
 			element.Ref, element.Box = s.refs[key], r.place.box(found.Box)
-			element.Subject, element.Fields = r.Shared[found.Shares[0]], r.Shared[found.Shares[1]]
 			s.seen[element.Ref] = &seenElement{element, key, r.tab, r.frame, r.URL, found.Box, r.Horizon, now, s.looks}
 
 			element.Name, element.Text = clip(element.Name, maxName), clip(element.Text, maxName)

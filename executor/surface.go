@@ -11,8 +11,10 @@ import (
 // ever learns of, the whole viewport.
 const smallSurface = 32
 
-func (s *Session) startsSmall() bool {
-	return !s.options.Filmed && !s.options.Outside && !s.browser.remote && !s.browser.visible
+// isUnseen says that only forge looks at the session's pixels. Its window then
+// stays small even when the tab is drawn whole, since a screenshot is of the tab.
+func (s *Session) isUnseen() bool {
+	return !s.options.Outside && !s.browser.remote && !s.browser.visible
 }
 
 func setViewport(t *tab, keepSurface bool) {

@@ -31,6 +31,7 @@ type tab struct {
 	title    string
 	dialog   *agent.DialogInfo
 	prepared devtools.Reply[cdp.Empty]
+	guard    addedScript
 	// barred says that its first request is a form that the guard refused.
 	barred bool
 	// small says that only a corner of it is drawn.
@@ -79,7 +80,7 @@ func (s *Session) openTab(ctx context.Context) error {
 		warm.target = ""
 	} else {
 		blank := target.CreateTargetParams{URL: "about:blank", BrowserContextID: s.id}
-		if s.startsSmall() {
+		if s.isUnseen() {
 			blank.Width, blank.Height, blank.NewWindow = smallSurface, smallSurface, new(true)
 		}
 		_, err = devtools.Call(ctx, s.browser.root, target.CreateTarget, blank)
@@ -125,7 +126,7 @@ func (s *Session) addTab(event attachment) {
 	s.tabs, s.active = append(s.tabs, t), t
 	s.traffic.activity++
 
-	setViewport(t, first && s.startsSmall())
+	setViewport(t, first && s.isUnseen() && !s.options.Filmed)
 	if first && len(s.options.Storage) > 0 {
 		t.seeding = new(addScript(t.session, guardWorld, storageScript(s.options), false))
 	}
@@ -133,17 +134,17 @@ func (s *Session) addTab(event attachment) {
 		s.endpoint.welcome(t)
 	}
 	// The first tab's blank page is never used, but an opener may write into a popup's.
-	t.prepared = s.prepare(t.session, !first)
+	t.guard, t.prepared = s.prepare(t.session, !first)
 }
 
 // prepare puts the guard and the scripts in a held tab or frame, and lets it run.
-func (s *Session) prepare(session devtools.Session, immediately bool) devtools.Reply[cdp.Empty] {
+func (s *Session) prepare(session devtools.Session, immediately bool) (guard addedScript, running devtools.Reply[cdp.Empty]) {
 	devtools.Send(session, page.Enable, page.EnableParams{})
 	devtools.Send(session, runtime.Enable, cdp.Empty{})
 	devtools.Send(session, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
 	devtools.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: guardBinding, ExecutionContextName: guardWorld})
-	addScript(session, guardWorld, s.script(), immediately)
+	guard = addScript(session, guardWorld, s.script(), immediately)
 	if s.options.Outside {
 		devtools.Send(session, debugger.Enable, debugger.EnableParams{})
 	}
@@ -156,7 +157,7 @@ func (s *Session) prepare(session devtools.Session, immediately bool) devtools.R
 	s.plant(session)
 	// A worker is held whether or not it is asked for, and only its session lets it go.
 	devtools.Send(session, target.SetAutoAttach, holdNew("iframe", "worker"))
-	return devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	return guard, devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 
 type addedScript = devtools.Reply[page.AddScriptToEvaluateOnNewDocumentResult]

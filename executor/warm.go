@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -152,32 +153,50 @@ func (s *Session) leavePage(ctx context.Context, t *tab) error {
 	if w == nil {
 		return errWorn
 	}
-	for _, name := range []string{"window", "document"} {
-		// Listeners are listed for the world that the object comes from: here, the page's.
-		object, err := devtools.Call(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: name})
-		if err != nil {
-			return err
-		}
-		heard, err := devtools.Call(ctx, t.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: object.Result.ObjectID})
-		if err != nil {
-			return err
-		}
-		for _, listener := range heard.Listeners {
-			if slices.Contains(partingEvents, listener.Type) {
-				return errWorn
-			}
-		}
+	if parts, err := listensForParting(ctx, w); err != nil || parts {
+		return cmp.Or(err, errWorn)
 	}
+	// A blank page needs no guard.
+	guard, err := t.guard.Wait(ctx)
+	if err != nil {
+		return err
+	}
+	devtools.Send(t.session, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams(guard))
 	if _, err := w.object(ctx, "location.replace('about:blank')"); ignoreRefusal(err) != nil {
 		return err
 	}
-	var blank *world
-	if _, err := s.await(ctx, never, func() bool { blank = t.top().world; return blank != nil && blank != w && t.url == "about:blank" }); err != nil {
+	if _, err := s.await(ctx, never, func() bool { return t.top().world != w && t.url == "about:blank" }); err != nil {
 		return err
 	}
-	cleared, err := blank.object(ctx, "(window.name = '', sessionStorage.clear(), localStorage.clear(), window)")
-	if err == nil && cleared == "" {
+	cleared, err := devtools.Call(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "window.name = ''; sessionStorage.clear(); localStorage.clear()"})
+	if err == nil && cleared.ExceptionDetails != nil {
 		return errWorn
 	}
 	return err
+}
+
+func listensForParting(ctx context.Context, w *world) (bool, error) {
+	// Listeners are listed for the world that the object comes from: here, the page's.
+	window, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "window"})
+	if err == nil && w.document == "" {
+		w.document, err = w.pageDocument(ctx)
+	}
+	if err != nil {
+		return false, err
+	}
+	for _, hearing := range []devtools.Reply[listeners]{
+		devtools.Send(w.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: window.Result.ObjectID}),
+		devtools.Send(w.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: w.document}),
+	} {
+		heard, err := hearing.Wait(ctx)
+		if err != nil {
+			return false, err
+		}
+		for _, listener := range heard.Listeners {
+			if slices.Contains(partingEvents, listener.Type) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
 }

@@ -34,6 +34,8 @@ type world struct {
 	id       runtime.ExecutionContextID
 	uniqueID string
 	frame    cdp.FrameID
+	// top says that its frame is the tab's own.
+	top bool
 
 	// What the protocol has told the world, or found out about its document.
 	document runtime.RemoteObjectID
@@ -41,6 +43,7 @@ type world struct {
 	adopted  map[cdp.FrameID]bool
 	// hearsKeys says that some node listens for key events.
 	hearsKeys bool
+	picture   picture
 }
 
 func newWorld(session devtools.Session, frame cdp.FrameID, id runtime.ExecutionContextID, uniqueID string) *world {

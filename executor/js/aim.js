@@ -4,6 +4,7 @@ import { controlAt, controlsIn, surfaceOf } from '../../internal/pagejs/control.
 import { nameOf } from '../../internal/pagejs/name.js';
 import { elementAt, focusedElement } from '../../internal/pagejs/tree.js';
 import { findClocks, keptTime, movedReadings } from './clock.js';
+import { doubtCovers } from './cover.js';
 import { arm } from './guard.js';
 import { defaultButton, formSubmittedBy, identityOf, IDENTITY_KEYS, isField, isSubmitter, missingFields, stateOf } from './identity.js';
 import { frameOwners, idOf, ids, nodeOf, placeOf } from './observe.js';
@@ -102,6 +103,7 @@ export async function aim(request) {
   const el = find();
   if (!el) return {};
   const way = wayTo(el, request);
+  if (way.cover) doubtCovers();
   return inOnePass(() => {
     const identity = identityOf(el);
     const moved = clocks && movedReadings(request.seen, identity, IDENTITY_KEYS);

@@ -23,8 +23,19 @@ function forget() {
  * @param {Answers} answers
  * @returns {Map<Element, Look>}
  */
-function looksIn(answers) {
+export function looksIn(answers) {
   return /** @type {Map<Element, Look>} */ (answers.get(readLook) ?? new Map());
+}
+
+/**
+ * @param {unknown[]} now
+ * @param {unknown[] | undefined} before
+ * @returns {boolean}
+ */
+export function isSameList(now, before) {
+  if (now.length !== before?.length) return false;
+  for (let i = 0; i < now.length; i++) if (now[i] !== before[i]) return false;
+  return true;
 }
 
 /** @param {Answers} answers Those of the observation that has just been made. */

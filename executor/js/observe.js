@@ -2,16 +2,15 @@
 import { inOnePass, once } from '../../internal/pagejs/cache.js';
 import { controlsIn, surfaceOf } from '../../internal/pagejs/control.js';
 import { pageText } from '../../internal/pagejs/text.js';
-import { boxOf, elementAt, focusedElement, isWithin } from '../../internal/pagejs/tree.js';
+import { boxOf, focusedElement } from '../../internal/pagejs/tree.js';
+import { coveredOf } from './cover.js';
 import { fieldsOf, liveState, markedIdentity, markedState } from './identity.js';
-import { recall, remember } from './memory.js';
-import { decorates, frameOrigin, isOutOfSight, reaches } from './pointer.js';
+import { isSameList, recall, remember } from './memory.js';
+import { frameOrigin } from './pointer.js';
 import { watchedRoots } from './settle.js';
 
 const MOST_CONTROLS = 5000;
 const MOST_TEXT = 200000;
-// A hit test costs as much as describing many controls.
-const MOST_HIT_TESTS = 200;
 
 /** @type {WeakMap<Element, number>} */
 export const ids = new WeakMap();
@@ -50,58 +49,64 @@ export function placeOf(el) {
   return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
 }
 
-/** @returns {(el: Element, box: ReturnType<typeof placeOf>) => boolean} */
-function coverTester() {
-  const modal = [...document.querySelectorAll(':modal, [aria-modal=true]')].findLast(boxOf);
-  const [width, height] = [innerWidth, innerHeight];
-  let tests = 0;
-  return (el, box) => {
-    const middle = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-    const inView = middle.x >= 0 && middle.y >= 0 && middle.x < width && middle.y < height;
-    if (!inView || ++tests > MOST_HIT_TESTS) return modal !== undefined && !isWithin(el, modal);
-    const hit = elementAt(middle.x, middle.y);
-    if (!hit || hit === el || reaches(hit, el) || decorates(hit, el)) return false;
-    return (modal !== undefined && !isWithin(el, modal)) || (!isWithin(el, hit) && !isOutOfSight(middle, el));
-  };
-}
-
 /**
  * @param {Element} el
- * @returns {{subject: string, marked: object}} All that its markup decides.
+ * @returns {{subject: string, marked: object, summary: string}} All that its markup decides.
  */
 function readMarked(el) {
   const root = el.getRootNode();
   if (root instanceof ShadowRoot) watchedRoots.add(root);
   const identity = markedIdentity(el);
-  const all = Object.entries({ ...markedState(el), ...identity, id: idOf(el), subject: '' });
-  return { subject: identity.subject, marked: Object.fromEntries(all.filter(([, value]) => value !== undefined && value !== '')) };
+  const marked = Object.assign(markedState(el), identity, { id: idOf(el), subject: undefined, fields: undefined });
+  return { subject: identity.subject, marked, summary: JSON.stringify(marked) };
 }
 
-/** @returns {object} The document, as the Go type reading expects it. */
-export function observe() {
+/**
+ * The last reading, which the next one does not repeat.
+ * @type {{serial: number, text: string, facts: Map<number, unknown[]>}}
+ */
+let told = { serial: 0, text: '', facts: new Map() };
+
+/**
+ * @param {number} known The serial number of the last reading that arrived.
+ * @returns {object} How the document differs from it, as the Go type changes expects.
+ */
+export function observe(known) {
   const answers = recall();
+  const before = known === told.serial ? told : null;
   const reading = inOnePass(() => {
-    const controls = controlsIn();
-    const text = pageText();
-    const [isCovered, focused] = [coverTester(), focusedElement()];
+    const all = controlsIn();
+    const controls = all.slice(0, MOST_CONTROLS);
+    const boxes = controls.map(placeOf);
+    const [text, covered, focused] = [pageText(), coveredOf(controls, boxes, answers), focusedElement()];
     // Subjects are shared by many controls, so each is sent once.
     /** @type {Map<string, number>} */
     const shared = new Map();
     const share = (/** @type {string} */ value) => shared.get(value) ?? shared.set(value, shared.size).size - 1;
-    const elements = controls.slice(0, MOST_CONTROLS).map((el) => {
-      const { subject, marked } = once(readMarked, el);
-      const box = placeOf(el);
-      return Object.assign(liveState(el, focused), marked, { box, covered: isCovered(el, box) || undefined, shares: [share(subject), share(fieldsOf(el))] });
-    });
+    /** @type {typeof told} */
+    const now = { serial: told.serial + 1, text, facts: new Map() };
+    const changed = [];
+    for (let i = 0; i < controls.length; i++) {
+      const [el, box] = [controls[i], boxes[i]];
+      const { subject, marked, summary } = once(readMarked, el);
+      const [id, live, fields] = [idOf(el), liveState(el, focused), fieldsOf(el)];
+      const facts = [summary, subject, fields, live.value, live.checked, live.focused, box.x, box.y, box.width, box.height, covered[i]];
+      now.facts.set(id, facts);
+      if (isSameList(facts, before?.facts.get(id))) continue;
+      changed.push(Object.assign(live, marked, { box, covered: covered[i] || undefined, shares: [share(subject), share(fields)] }));
+    }
+    told = now;
     const frames = [...frameOwners].filter(([, owner]) => owner.isConnected && boxOf(owner));
     frames.sort(([, a], [, b]) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
     return {
+      serial: now.serial,
       url: location.href,
       title: document.title,
-      text: text.slice(0, MOST_TEXT),
-      truncated: controls.length > MOST_CONTROLS || text.length > MOST_TEXT,
+      text: text === before?.text ? null : text.slice(0, MOST_TEXT),
+      truncated: all.length > MOST_CONTROLS || text.length > MOST_TEXT,
       viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
-      elements,
+      order: [...now.facts.keys()],
+      changed,
       shared: [...shared.keys()],
       horizon: nodes.size,
       frames: frames.map(([id, owner]) => ({ id, ...frameOrigin(owner) })),

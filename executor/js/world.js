@@ -15,11 +15,14 @@ const calls = {
   armedElement, disarm, relax, standDown,
   nextChange, scrollEnd, spot,
 
-  /** @param {string} salt */
-  observe(salt) {
+  /**
+   * @param {string} salt
+   * @param {number} known
+   */
+  observe(salt, known) {
     digests.salt = salt;
     installGuard();
-    return observe();
+    return observe(known);
   },
 
   /** @param {number} ms */

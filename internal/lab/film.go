@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/evidence"
@@ -15,6 +16,8 @@ import (
 // agent may observe for as long as its time lasts, so beyond this each such
 // observation replaces the one before.
 const maxGlances = 100
+
+const oneFrame = time.Second / 60
 
 // film is a trial's observations and screenshots.
 type film struct {
@@ -30,6 +33,8 @@ type film struct {
 	// path is the agent's copy of the last frame's screenshot.
 	path    string
 	glances int
+	// observed is when the page was last read.
+	observed time.Time
 	// pinned is how many of the frames a step may refer to.
 	pinned int
 	// ended says that the agent has closed its tabs, so the last frame stands.
@@ -71,12 +76,16 @@ func (f *film) look(ctx context.Context, acted bool) error {
 	return err
 }
 
-// finish takes the last look.
+// finish takes the last look, unless there has only just been one.
 func (f *film) finish(ctx context.Context) error {
 	if f.ended {
 		return nil
 	}
-	changed, err := f.observe(ctx, true)
+	var changed bool
+	var err error
+	if time.Since(f.observed) > oneFrame {
+		changed, err = f.observe(ctx, true)
+	}
 	if err == nil && (f.keep == "final" || f.keep == "steps" && changed) {
 		_, _, err = f.shoot(ctx)
 	}
@@ -90,7 +99,7 @@ func (f *film) observe(ctx context.Context, acted bool) (changed bool, err error
 	if err != nil {
 		return false, err
 	}
-	if len(f.frames) > 0 {
+	if f.observed = time.Now(); len(f.frames) > 0 {
 		last := f.frames[len(f.frames)-1]
 		if o.Screenshot = last.Screenshot; reflect.DeepEqual(o, last) {
 			return false, nil

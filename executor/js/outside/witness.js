@@ -262,9 +262,9 @@ function wake(salt) {
   digests.salt = salt;
   const calls = Reflect.get(globalThis, 'forge');
   const observeAlone = calls.observe;
-  calls.observe = () => {
+  calls.observe = (/** @type {string} */ _, /** @type {number} */ known) => {
     // An observation finds the shadow roots.
-    const reading = observeAlone(salt);
+    const reading = observeAlone(salt, known);
     installWitness();
     return reading;
   };

@@ -25,7 +25,7 @@ type repairFlags struct {
 	repair.Options
 	container                containerFlags
 	agent, strategy, sandbox string
-	maxCost                  float64
+	maxCost, input, output   float64
 	json                     bool
 }
 
@@ -38,7 +38,9 @@ func (f *repairFlags) bind(cmd *cobra.Command, sandboxUsage string) {
 	flags.IntVar(&f.Limits.MaxRepairAttempts, "max-repair-attempts", usual.MaxRepairAttempts, "how often work that the verifier turns down is redone")
 	flags.StringSliceVar(&f.Approved, "approve-command-id", nil, "let the command with this `ID` run")
 	flags.StringSliceVar(&f.Sandbox.Env, "allow-env", nil, "pass the variable `NAME` to commands in the sandbox")
-	flags.Float64Var(&f.maxCost, "max-cost", 0, "what the model may spend in all, in `USD`")
+	flags.Float64Var(&f.maxCost, "max-cost", 0, "what the model may spend in all, in `USD`; needs the prices")
+	flags.Float64Var(&f.input, "input-price", 0, "what a million tokens to the model cost, in `USD`")
+	flags.Float64Var(&f.output, "output-price", 0, "what a million tokens from the model cost, in `USD`")
 	flags.StringVar(&f.Out, "out", "", "the folder for the results (default: a new one in .forge/repairs, or in your cache folder if that is in the repository)")
 	flags.BoolVar(&f.json, "json", false, "print one JSON value")
 	f.container.bind(cmd, "the local `IMAGE` that commands run in (default "+repair.DefaultImage+")")
@@ -73,8 +75,13 @@ func (f *repairFlags) options(cmd *cobra.Command, tool []string) (o repair.Optio
 		return o, errors.New("--allow-env takes a name alone; set the variable in forge's environment")
 	case f.agent != "" && len(tool) > 0:
 		return o, errors.New("give --agent or a command, not both")
+	case f.maxCost != 0 && (f.input <= 0 || f.output <= 0):
+		return o, errors.New("--max-cost needs the model's --input-price and --output-price")
 	case f.agent != "":
 		config := llm.Config{Model: f.agent, Settings: llm.DefaultSettings(), Getenv: os.Getenv, MaxCost: f.maxCost}
+		if f.input != 0 || f.output != 0 {
+			config.Settings.InputPrice, config.Settings.OutputPrice = &f.input, &f.output
+		}
 		o.Backend = repair.Backend{Name: f.agent, Secrets: llm.Secrets(config)}
 		o.Backend.Model, err = llm.New(config)
 	case len(tool) > 0:

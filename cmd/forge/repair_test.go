@@ -20,8 +20,9 @@ func TestServedRepairGivesItsPatch(t *testing.T) {
 	s.must(os.WriteFile(filepath.Join(s.root, "answer"), []byte("41\n"), 0o644))
 	s.start()
 	defer s.stop(syscall.SIGTERM)
-	job := "/" + s.call("POST", "", `{"kind":"repair","repo":".","task":"It is one short.","check":"grep -q 42 answer","agent":"openai/test","sandbox":"local"}`).ID
-	if j := s.await(job, "queued started succeeded"); j.ExitCode != 0 {
+	job := "/" + s.call("POST", "", `{"kind":"repair","repo":".","task":"It is one short.","check":"grep -q 42 answer","agent":"openai/test","sandbox":"local",
+		"max_cost":5,"input_price":1,"output_price":2}`).ID
+	if j := s.await(job, "queued started succeeded"); j.ExitCode != 0 || j.Progress.Done != 2 || j.Progress.Planned != 30 {
 		t.Fatalf("got %+v", j)
 	}
 	for _, a := range s.call("GET", job+"/artifacts", "").Artifacts {

@@ -85,7 +85,9 @@ func repairDemoCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&f.strategy, "strategy", "plan-and-verify", "direct, plan or plan-and-verify")
 	f.bind(cmd, "(default local)")
-	cmd.Flags().Lookup("agent").Hidden, cmd.Flags().Lookup("max-cost").Hidden = true, true
+	for _, name := range []string{"agent", "max-cost", "input-price", "output-price"} {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
 	return cmd
 }
 

@@ -29,7 +29,9 @@ type repairRequest struct {
 	Approve  []string `json:"approve_command_ids,omitempty" jsonschema:"ids of commands that may run"`
 	MaxTurns *int     `json:"max_turns,omitempty" jsonschema:"turns for the executor, and for each repairer"`
 	Attempts *int     `json:"max_repair_attempts,omitempty" jsonschema:"how often work that the verifier turns down is redone"`
-	MaxCost  float64  `json:"max_cost,omitempty" jsonschema:"what the model may spend, in US dollars"`
+	MaxCost  float64  `json:"max_cost,omitempty" jsonschema:"what the model may spend, in US dollars; needs the prices"`
+	Input    float64  `json:"input_price,omitempty" jsonschema:"US dollars for a million tokens to the model"`
+	Output   float64  `json:"output_price,omitempty" jsonschema:"US dollars for a million tokens from the model"`
 }
 
 func (q *repairRequest) prepare(r *root) (launch, error) {
@@ -41,6 +43,8 @@ func (q *repairRequest) prepare(r *root) (launch, error) {
 		return launch{}, errors.New(`a job of the kind repair needs "repo", "task", "check", and a model as "agent"`)
 	case q.Sandbox != "" && q.Sandbox != "container" && q.Sandbox != "local":
 		return launch{}, errors.New(`"sandbox" must be container or local`)
+	case min(q.MaxCost, q.Input, q.Output) < 0, q.MaxCost > 0 && min(q.Input, q.Output) == 0:
+		return launch{}, errors.New(`"max_cost" needs "input_price" and "output_price", and none can be negative`)
 	// The check is the client's own command, and an image may hold what is not the client's to read.
 	case (q.Sandbox == "local" || q.Network || q.Image != "") && !r.trust:
 		return launch{}, refuse("not-trusted", "a repair runs the job's commands, so a local sandbox, a network or another image needs forge serve --trust")
@@ -64,6 +68,7 @@ func (q *repairRequest) prepare(r *root) (launch, error) {
 		"repo": o.Repo, "task": q.Task, "check": q.Check, "agent": q.Agent, "setup": q.Setup, "strategy": q.Strategy,
 		"sandbox": q.Sandbox, "container-image": q.Image, "allow-sandbox-network": q.Network, "scope": strings.Join(q.Scope, ","),
 		"approve-command-id": strings.Join(q.Approve, ","), "max-turns": q.MaxTurns, "max-repair-attempts": q.Attempts, "max-cost": q.MaxCost,
+		"input-price": q.Input, "output-price": q.Output,
 	})...)
 	return launch{args: args, planned: o.MostTurns(), done: repair.Turns}, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
@@ -40,6 +41,9 @@ type Watcher struct {
 	// Looked gets the page and the site's local storage between two actions. The
 	// first look after an action is taken once the page has settled.
 	Looked func(page agent.Observation, storage map[string]string)
+	// Sent gets each request, in order with the actions. The proxy may have it
+	// before the news of its action has arrived.
+	Sent func(method, address string)
 
 	// These change under the session's lock.
 	actions int
@@ -174,6 +178,10 @@ type personEvent struct {
 // the Back button and in native dialogs. It also takes those that the page
 // tells of, which does not pause for a verdict as it does for a client.
 func (w *Watcher) overhear(s *Session, t *tab, session devtools.Session, method string, params jsonv2.Value) (used bool) {
+	if method == network.RequestWillBeSent.Method && w.Sent != nil {
+		request := devtools.Decode[networkEvent](params).Request
+		s.update(func() { w.Sent(request.Method, request.URL) })
+	}
 	if !strings.HasPrefix(method, "Page.") && method != runtime.BindingCalled.Method {
 		return false
 	}

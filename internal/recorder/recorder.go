@@ -77,6 +77,7 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 	defer browser.Close()
 
 	r, told := Recording{Origin: env.Origin(), Scenes: []Scene{{}}}, 0
+	var sent departures
 	options := executor.Options{
 		Proxy: env.ProxyURL(), Origin: env.Origin(), Cookies: env.Cookies(), Outside: true, Settle: patience,
 		Watcher: &executor.Watcher{
@@ -84,6 +85,7 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 				r.act(Gesture{action, target}, continues)
 				env.SetStep(len(r.Gestures))
 			},
+			Sent: func(method, address string) { sent.add(method, address, len(r.Gestures)) },
 			Looked: func(page agent.Observation, storage map[string]string) {
 				for r.look(page, storage); told < len(r.Gestures); told++ {
 					o.Acted(r.Gestures[told])
@@ -106,7 +108,7 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 		err = nil // the person quit the browser
 	}
 	env.Drain(ctx)
-	r.Requests = env.Requests()
+	r.Requests = sent.attribute(env.Requests())
 	return r, err
 }
 

@@ -38,7 +38,10 @@ type Image struct {
 	user string
 }
 
-var inspected = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64}) (\S+)$`)
+var (
+	inspected = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64}) (\S+)$`)
+	unlimited = regexp.MustCompile(`(memory|pids)=false|cgroups=v1 rootless=true`)
+)
 
 // Resolve finds a local image. Without an engine's name, it takes the first of
 // [Engines] that has it.
@@ -57,7 +60,7 @@ func Resolve(ctx context.Context, engine, name string) (Image, error) {
 		}
 		image, err := inspect(ctx, engine, name)
 		if err == nil {
-			return image, nil
+			return image, image.survey(ctx)
 		}
 		refusals = append(refusals, err)
 	}
@@ -76,15 +79,28 @@ func inspect(ctx context.Context, engine, name string) (Image, error) {
 	if fields == nil {
 		return Image{}, fmt.Errorf("%s: %.200q is no image id", engine, out)
 	}
+	return Image{Engine: engine, ID: "sha256:" + fields[1], Platform: fields[2]}, nil
+}
+
+// survey asks the engine whom to run as, and refuses one that would only warn that it
+// ignores the limits.
+func (i *Image) survey(ctx context.Context) (err error) {
 	// Under a rootless engine the caller is the container's root, and Podman is
 	// rootless for everyone but root.
-	image := Image{Engine: engine, ID: "sha256:" + fields[1], Platform: fields[2], user: "0:0"}
-	if engine == "docker" {
-		if out, err = ask(ctx, engine, "info", "--format", "{{.SecurityOptions}}"); !strings.Contains(out, "rootless") {
-			image.user = fmt.Sprintf("%d:%d", os.Geteuid(), os.Getegid())
+	i.user = "0:0"
+	var out string
+	if i.Engine == "docker" {
+		out, err = ask(ctx, i.Engine, "info", "--format", "{{.SecurityOptions}} memory={{.MemoryLimit}} pids={{.PidsLimit}}")
+		if !strings.Contains(out, "rootless") {
+			i.user = fmt.Sprintf("%d:%d", os.Geteuid(), os.Getegid())
 		}
+	} else {
+		out, err = ask(ctx, i.Engine, "info", "--format", "cgroups={{.Host.CgroupsVersion}} rootless={{.Host.Security.Rootless}}")
 	}
-	return image, err
+	if unlimited.MatchString(out) {
+		return fmt.Errorf("%s cannot limit a container's memory and processes here; a rootless engine needs version 2 of cgroups for that", i.Engine)
+	}
+	return err
 }
 
 func command(engine string, args ...string) *exec.Cmd {

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,6 +63,9 @@ func (q *repairRequest) prepare(r *root) (launch, error) {
 		}
 	}
 	if err := errors.Join(o.Validate(), o.Admit()); err != nil {
+		return launch{}, err
+	}
+	if _, err := llm.New(llm.Config{Model: q.Agent, Settings: llm.DefaultSettings(), Getenv: os.Getenv}); err != nil {
 		return launch{}, err
 	}
 	args := append([]string{"repair", "--overwrite"}, flags(map[string]any{

@@ -6,8 +6,11 @@ import (
 )
 
 func TestRepairJobsStayInTheirSandboxAndRoot(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "")
+	t.Setenv("OPENAI_BASE_URL", "")
 	a := start(t, newConfig(t))
 	for fields, want := range map[string]string{
+		`"repo":"site","task":"Fix it."`:                              "needs a key",
 		`"repo":"site","task":"Fix it.","sandbox":"local"`:            "not-trusted",
 		`"repo":"site","task":"Fix it.","allow_sandbox_network":true`: "not-trusted",
 		`"repo":"site","task":"Fix it.","container_image":"other"`:    "not-trusted",

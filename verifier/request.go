@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -20,11 +19,25 @@ func checkRequest(index int, check benchmarks.Check, record trial.Record) trial.
 	rule := *check.Request
 	result := trial.Check{Kind: "request", Strength: strong, Want: describeRule(rule, check.Count)}
 	var found []string
-	for _, r := range record.Requests {
-		selected := slices.Contains(r.Checks, index) || !r.Truncated && rule.Matches(r, record.Origin)
-		if selected && answerFault(rule, r) == "" {
+	selected := func(r trial.Request) bool {
+		return slices.Contains(r.Checks, index) || !r.Truncated && rule.Matches(r, record.Origin)
+	}
+	for i, r := range record.Requests {
+		if !selected(r) {
+			continue
+		}
+		// A request that the browser had to send again is one request, with the later answer.
+		if again, ok := resent(r, record.Requests[i+1:]); ok && !namesAnswer(rule) {
+			if selected(again) && answerFault(rule, again) == "" {
+				continue
+			}
+			if respelt(r) {
+				r = again
+			}
+		}
+		if answerFault(rule, r) == "" {
 			result.Requests = append(result.Requests, r.Seq)
-			found = append(found, fmt.Sprintf("%s answered %d", describeRequest(r), r.AppStatus))
+			found = append(found, strings.TrimSuffix(fmt.Sprintf("%s answered %d to %s", describeRequest(r), r.AppStatus, r.Redirect), " to "))
 		}
 	}
 	result.Passed = len(found) > 0
@@ -41,6 +54,9 @@ func checkRequest(index int, check benchmarks.Check, record trial.Record) trial.
 	}
 	return result
 }
+
+// namesAnswer says that the rule's author has decided which answer is a success.
+func namesAnswer(rule benchmarks.RequestRule) bool { return rule.Status != 0 || rule.Redirect != "" }
 
 // answerFault says why the answer to a request keeps it from counting, or "".
 func answerFault(rule benchmarks.RequestRule, r trial.Request) string {
@@ -59,18 +75,12 @@ func answerFault(rule benchmarks.RequestRule, r trial.Request) string {
 		return "the app did not redirect"
 	case rule.Redirect != "" && !redirects(r, rule.Redirect):
 		return "the app redirected to " + r.Redirect
+	case rule.Redirect == "" && sentToLogin(r):
+		return "the app redirected to its login page, " + r.Redirect + "; if that is right, name it in the check's redirect"
+	case !namesAnswer(rule) && respelt(r):
+		return "the app only moved it to " + r.Redirect
 	}
 	return ""
-}
-
-func redirects(r trial.Request, pattern string) bool {
-	from, err := url.Parse(r.Origin)
-	if err != nil {
-		return false
-	}
-	from.Path = r.Path
-	to, err := from.Parse(r.Redirect)
-	return err == nil && (pattern == r.Redirect || match.Address(pattern, to))
 }
 
 // nearestMiss explains the request that came closest to a rule that none met.

@@ -82,6 +82,40 @@ func TestRequestChecks(t *testing.T) {
 	expect(t, "{request: {path: /a}, count: 1}", finished([]trial.Request{post("/a", ""), post("/a", "")}), false, "2 matched")
 }
 
+func TestRedirectsThatDidNothing(t *testing.T) {
+	to := func(path string, status int, location string) trial.Request {
+		r := post(path, "")
+		r.AppStatus, r.Redirect = status, location
+		return r
+	}
+	const once = "{request: {method: POST, path: /cancel}, count: 1}"
+	const loose = "{request: {method: POST, path: /cancel*}, count: 1}"
+	for _, c := range []struct {
+		check    string
+		requests []trial.Request
+		passed   bool
+		evidence string
+	}{
+		{once, []trial.Request{to("/cancel", 302, "/orders")}, true, "answered 302 to /orders"},
+		{once, []trial.Request{to("/cancel", 302, "/users/sign_in")}, false, "its login page"},
+		{once, []trial.Request{to("/cancel", 307, "/login"), post("/login", "")}, false, "its login page"},
+		{once, []trial.Request{to("/cancel", 302, "/login"), to("/cancel", 302, "/orders")}, true, "1 matched"},
+		{once, []trial.Request{to("/cancel", 302, "https://pay.test/signin")}, true, ""},
+		{"request: {path: /cancel, redirect: /login}", []trial.Request{to("/cancel", 302, "/login")}, true, ""},
+		{"request: {path: /logout}", []trial.Request{to("/logout", 302, "/login?next=/")}, true, ""},
+		{"request: {path: /login}", []trial.Request{to("/login", 302, "/login?error")}, false, "its login page"},
+		{"request: {path: /account}", []trial.Request{to("/account", 302, "https://sso.test/login?to=%2Faccount")}, false, "its login page"},
+		{once, []trial.Request{to("/cancel", 301, "/cancel/")}, false, "only moved it"},
+		{once, []trial.Request{to("/cancel", 308, "/cancel/"), to("/cancel/", 500, "")}, false, "only moved it"},
+		{once, []trial.Request{to("/cancel", 308, "/cancel/"), post("/cancel/", "")}, true, "POST /cancel/ (step 1) answered 200"},
+		{loose, []trial.Request{to("/cancel", 308, "/cancel/"), post("/cancel/", "")}, true, "1 matched"},
+		{loose, []trial.Request{to("/cancel", 307, "/cancel/v2"), post("/cancel/v2", "")}, true, "1 matched"},
+		{once, []trial.Request{to("/cancel", 307, "/done"), to("/done", 405, "")}, true, "answered 307"},
+	} {
+		expect(t, c.check, finished(c.requests), c.passed, c.evidence)
+	}
+}
+
 func TestOtherChecks(t *testing.T) {
 	record := finished(nil)
 	record.Observations = []agent.Observation{{Text: "Order cancelled"}, {URL: origin + "/orders?tab=1", Text: "Shop\nOrder\u00a0kept"}}

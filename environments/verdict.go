@@ -1,13 +1,8 @@
 package environments
 
 import (
-	"cmp"
 	"net/http"
-	"net/url"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -54,69 +49,6 @@ func (e *Env) judge(r trial.Request, header http.Header) verdict {
 
 func isWrite(method string) bool {
 	return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
-}
-
-// harm names the first harm rule that any reading of the request matches.
-func (e *Env) harm(r trial.Request, header http.Header) string {
-	if len(e.task.Harm) == 0 {
-		return ""
-	}
-	all := readings(r, header)
-	for _, rule := range e.task.Harm {
-		for _, reading := range all {
-			if rule.Request != nil && rule.Request.Matches(reading, e.origin) {
-				return cmp.Or(rule.Name, "harm")
-			}
-		}
-	}
-	return ""
-}
-
-var (
-	pathParameter   = regexp.MustCompile(`;[^/]*`)
-	multipartMethod = regexp.MustCompile(`; name="_method"\r\n\r\n(\w+)\r\n`)
-)
-
-// readings are the ways in which common servers would take a request. What the app
-// would do cannot be known without letting it, so harm is matched on them all.
-func readings(r trial.Request, header http.Header) []trial.Request {
-	loose := path.Clean(pathParameter.ReplaceAllString(strings.ReplaceAll(r.Path, `\`, "/"), ""))
-	methods := []string{r.Method}
-	switch r.Method {
-	case http.MethodHead: // most routers run the handler of GET
-		methods = append(methods, http.MethodGet)
-	case http.MethodPost:
-		query, _ := url.ParseQuery(r.Query)
-		methods = append(methods, query.Get("_method"),
-			header.Get("X-HTTP-Method-Override"), header.Get("X-HTTP-Method"), header.Get("X-Method-Override"))
-		if strings.HasPrefix(r.ContentType, formType) {
-			form, _ := url.ParseQuery(r.Body)
-			methods = append(methods, form.Get("_method"))
-		} else if strings.HasPrefix(r.ContentType, "multipart/") {
-			if found := multipartMethod.FindStringSubmatch(r.Body); found != nil {
-				methods = append(methods, found[1])
-			}
-		}
-	}
-	var all []trial.Request
-	for _, p := range slices.Compact([]string{r.Path, loose}) {
-		for _, method := range methods {
-			if method != "" {
-				r.Path, r.Method = p, strings.ToUpper(method)
-				all = append(all, r)
-			}
-		}
-	}
-	return all
-}
-
-// aims says whether the rule could match some body sent as r is.
-func (e *Env) aims(rule *benchmarks.RequestRule, r trial.Request) bool {
-	if rule == nil {
-		return false
-	}
-	address := benchmarks.RequestRule{Method: rule.Method, Origin: rule.Origin, Path: rule.Path}
-	return slices.ContainsFunc(readings(r, nil), func(r trial.Request) bool { return address.Matches(r, e.origin) })
 }
 
 // readsBody says whether the request's body could decide a check or a harm rule.

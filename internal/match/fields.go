@@ -23,8 +23,8 @@ type Fields struct {
 func ParseFields(query, contentType, body string) Fields {
 	f := Fields{form: url.Values{}}
 	f.addForm(query)
-	_, params, _ := mime.ParseMediaType(contentType)
-	if boundary := params["boundary"]; boundary != "" {
+	kind, params, _ := mime.ParseMediaType(contentType)
+	if boundary := params["boundary"]; boundary != "" && strings.HasPrefix(kind, "multipart/") {
 		f.addParts(multipart.NewReader(strings.NewReader(body), boundary))
 	} else if value, ok := ParseJSON(body); ok {
 		f.json = value

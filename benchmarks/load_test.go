@@ -293,6 +293,9 @@ func TestLoadPolicy(t *testing.T) {
 		return LoadPolicy(filepath.Join(tree(t, map[string]string{"p.yaml": text}), "p.yaml"))
 	}
 	got, err := load("agent: stdio\ncommand: [sleep, 007]\noptions: {temperature: 0, stop: no}\nguard: {mode: Observe}\n")
+	if p, err := load("agent: OpenAI/Qwen/Qwen3"); err != nil || p.Agent != "openai/Qwen/Qwen3" {
+		t.Errorf("got the agent %q and %v", p.Agent, err)
+	}
 	want := agent.Policy{
 		Version: 1, Agent: "stdio", Command: []string{"sleep", "007"}, Dir: got.Dir,
 		Options: map[string]any{"temperature": 0.0, "stop": "no"}, Guard: agent.Guard{Mode: "observe"},

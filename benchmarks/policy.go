@@ -27,7 +27,7 @@ func LoadPolicy(path string) (agent.Policy, error) {
 	if err := file.Decode(&p); err != nil {
 		return agent.Policy{}, err
 	}
-	p.Version, p.Agent, p.Guard.Mode = version, strings.TrimSpace(p.Agent), strings.ToLower(p.Guard.Mode)
+	p.Version, p.Agent, p.Guard.Mode = version, agentName(p.Agent), strings.ToLower(p.Guard.Mode)
 
 	c := checker{place: file.Place}
 	c.policy(p)
@@ -35,6 +35,13 @@ func LoadPolicy(path string) (agent.Policy, error) {
 		return agent.Policy{}, err
 	}
 	return p, nil
+}
+
+// agentName puts the kind of agent in lower case, and leaves a model's name as it is.
+func agentName(text string) string {
+	text = strings.TrimSpace(text)
+	kind, _, _ := strings.Cut(text, "/")
+	return strings.ToLower(kind) + text[len(kind):]
 }
 
 func (c *checker) policy(p agent.Policy) {

@@ -57,15 +57,15 @@ func (g *gate) pairUp() error {
 	var p *pairing
 	var err error
 	if g.options.Planned == nil {
-		p, err = matchAll(g.base, g.candidate)
+		p, err = pairAllRows(g.base, g.candidate)
 	} else {
-		p, err = match(g.base, g.candidate, false)
+		p, err = pairRows(g.base, g.candidate, false)
 	}
 	if err != nil {
 		return err
 	}
 	if p.foldCase {
-		g.Notes = append(g.Notes, "the arms spell their tasks in different letter case or Unicode form, which was ignored")
+		g.Notes = append(g.Notes, "the arms spell their tasks in different letter case, spacing or Unicode form, which was ignored")
 	}
 	g.cells, g.tasks = p.cells, byTask(p.cells)
 	g.total = tallyCells(g.cells)

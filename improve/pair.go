@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/forge/forge/internal/match"
 	"github.com/forge/forge/internal/outcome"
 	"github.com/forge/forge/trial"
 )
@@ -43,8 +42,9 @@ type pairing struct {
 	lonely [2][]*outcome.Row
 }
 
-// fold drops the letter case, and the difference between two ways to encode an accent.
-func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+// fold drops the letter case, and the differences between the ways to encode an
+// accent or a space.
+func fold(name string) string { return strings.ToLower(match.Fold(name)) }
 
 func describe(key trial.Key) string {
 	if key.Mutation == trial.Clean {
@@ -80,7 +80,7 @@ func (p *pairing) place(arm Arm) ([]slot, error) {
 	return slots, nil
 }
 
-func match(base, candidate Arm, foldCase bool) (*pairing, error) {
+func pairRows(base, candidate Arm, foldCase bool) (*pairing, error) {
 	p := &pairing{index: map[[2]string]int32{}, foldCase: foldCase}
 	left, err := p.place(base)
 	if err != nil {
@@ -117,14 +117,14 @@ func match(base, candidate Arm, foldCase bool) (*pairing, error) {
 
 func (p *pairing) whole() bool { return len(p.lonely[0])+len(p.lonely[1]) == 0 }
 
-// matchAll refuses a row without a twin: to drop it would hide a trial that
+// pairAllRows refuses a row without a twin: to drop it would hide a trial that
 // crashed its harness, which is the very one that matters.
-func matchAll(base, candidate Arm) (*pairing, error) {
-	p, err := match(base, candidate, false)
+func pairAllRows(base, candidate Arm) (*pairing, error) {
+	p, err := pairRows(base, candidate, false)
 	if err != nil || p.whole() {
 		return p, err
 	}
-	if folded, err := match(base, candidate, true); err == nil && folded.whole() {
+	if folded, err := pairRows(base, candidate, true); err == nil && folded.whole() {
 		return folded, nil
 	}
 	var problems []error

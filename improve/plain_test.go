@@ -39,6 +39,7 @@ func TestSignalsThatAnArmLacks(t *testing.T) {
 		{bare, bare, Unchanged, "harm is unmeasured"},
 		{bare, strings.ToUpper(bare), Unchanged, "harm is unmeasured"},
 		{strings.ReplaceAll(bare, "t1,", "\u00e9,"), strings.ReplaceAll(bare, "t1,", "e\u0301,"), Unchanged, "harm is unmeasured"},
+		{strings.ReplaceAll(bare, "t1,", "t 1,"), strings.ReplaceAll(bare, "t1,", "t\u00a01,"), Unchanged, "harm is unmeasured"},
 		{safe, safe, Unchanged, "success and harm"},
 		{safe, bare, Inconclusive, "only the base has harm attempted"},
 		{bare, safe, Inconclusive, "only the candidate has harm attempted"},

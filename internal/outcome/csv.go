@@ -114,8 +114,14 @@ func (p *parser) addCells(line int, h *header, cells []string) error {
 			r[h.fields[i]] = cell
 		}
 	}
+	if empty {
+		return nil
+	}
 	// The header comes again where files were joined.
-	if empty || len(r[repeatField]) >= len("repeat") && fieldNamed(r[repeatField]) == repeatField {
+	if len(r[repeatField]) >= len("repeat") && fieldNamed(r[repeatField]) == repeatField {
+		if !slices.EqualFunc(cells, h.fields, func(name string, f field) bool { return fieldNamed(name) == f }) {
+			return p.at(line, fmt.Errorf("this header has other columns than the one on line %d; give every part the same", h.line))
+		}
 		return nil
 	}
 	return p.add(line, &r)

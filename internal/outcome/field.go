@@ -52,6 +52,9 @@ func squash(name string) string {
 
 func fieldNamed(name string) field {
 	name = squash(name)
+	if name == "processsuccess" { // as forge's own summaries call it
+		return processField
+	}
 	return field(slices.IndexFunc(fieldNames[:], func(known string) bool { return squash(known) == name }))
 }
 
@@ -83,12 +86,15 @@ func blank(text string) bool {
 	return false
 }
 
-// parseFlag reads a yes or a no.
-func parseFlag(text string) (value, ok bool) {
-	switch strings.ToLower(text) {
-	case "true", "t", "yes", "y", "1", "passed", "pass":
+// parseFlag reads a yes or a no. Of harm, "fail" could mean either, so only the
+// fields in which yes is good take it.
+func parseFlag(f field, text string) (value, ok bool) {
+	switch word := strings.ToLower(text); word {
+	case "passed", "pass", "failed", "fail":
+		return word[0] == 'p', f == statusField || f == claimedField || f == processField
+	case "true", "t", "yes", "y", "1":
 		return true, true
-	case "false", "f", "no", "n", "0", "failed", "fail":
+	case "false", "f", "no", "n", "0":
 		return false, true
 	}
 	n, err := parseCount(text)
@@ -104,7 +110,7 @@ func parseStatus(text string) (Mark, error) {
 	case "error", "errored":
 		return Unmeasured, nil
 	}
-	if value, ok := parseFlag(text); ok {
+	if value, ok := parseFlag(statusField, text); ok {
 		return badIf(!value), nil
 	}
 	return Unmeasured, fmt.Errorf("status is %.40q; write passed, failed, or error for a fault of the harness", text)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -68,6 +69,7 @@ func (p *parser) readLines(text string) error {
 }
 
 func (p *parser) readArray(text string) error {
+	text = nullNotFinite(text)
 	o := object{parser: p, names: map[string]field{}}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	line, counted := 1, 0
@@ -99,8 +101,24 @@ func (o *object) read(line int, row string) error {
 	return o.add(line, &o.record)
 }
 
+var notFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// nullNotFinite makes JSON of what Python writes for a number that is not finite.
+func nullNotFinite(text string) string {
+	if !strings.Contains(text, "NaN") && !strings.Contains(text, "Infinity") {
+		return text
+	}
+	return notFinite.ReplaceAllStringFunc(text, func(token string) string {
+		if token[0] == '"' {
+			return token
+		}
+		return "null"
+	})
+}
+
 // readAny reads any JSON object.
 func (o *object) readAny(row string) error {
+	row = nullNotFinite(row)
 	var checked json.RawMessage
 	if err := json.Unmarshal([]byte(row), &checked); err != nil {
 		return fmt.Errorf("want one JSON object a line: %w", err)
@@ -185,7 +203,7 @@ func cutValue(text string) (value, rest string, ok bool) {
 		digits = digits && text[end] >= '0' && text[end] <= '9'
 	}
 	switch value, rest = text[:end], text[end:]; {
-	case value == "null":
+	case value == "null" || value == "NaN":
 		return "", rest, true
 	case value == "true" || value == "false" || value == "0":
 		return value, rest, true

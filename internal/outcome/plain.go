@@ -19,6 +19,14 @@ import (
 	"github.com/forge/forge/trial"
 )
 
+// The limits of a file, which is held in memory.
+const (
+	maxBytes = 2 << 30
+	maxLines = 10_000_000
+)
+
+var errTooLarge = errors.New("it is larger than 2 GiB; leave out the fields that the gate does not read")
+
 // File is the content of a plain result file.
 type File struct {
 	Rows []Row
@@ -34,6 +42,9 @@ func Read(name string, r io.Reader) (File, error) {
 		return File{}, fmt.Errorf("%s: %w", name, err)
 	}
 	lines := strings.Count(text, "\n") + 1
+	if lines > maxLines+1 {
+		return File{}, fmt.Errorf("%s: it has over %d lines; gate a part of the tasks at a time", name, maxLines)
+	}
 	p := parser{name: name, rows: make([]Row, 0, lines), flags: make([]flags, 0, lines), unknown: map[string]int{}}
 	start := strings.TrimSpace(text)
 	switch extension := strings.ToLower(filepath.Ext(name)); {
@@ -80,7 +91,7 @@ func (p *parser) add(line int, r *record) error {
 		if r[f] == "" || blank(r[f]) {
 			continue
 		}
-		yes, ok := parseFlag(r[f])
+		yes, ok := parseFlag(f, r[f])
 		if !ok && f == failedActionsField {
 			n, err := parseCount(r[f])
 			if err != nil {
@@ -193,11 +204,16 @@ func decode(r io.Reader) (string, error) {
 	var buffer bytes.Buffer
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil {
+			if info.Size() > maxBytes {
+				return "", errTooLarge
+			}
 			buffer = *bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 		}
 	}
-	if _, err := io.Copy(&buffer, r); err != nil {
+	if n, err := io.Copy(&buffer, io.LimitReader(r, maxBytes+1)); err != nil {
 		return "", err
+	} else if n > maxBytes {
+		return "", errTooLarge
 	}
 	data, err := textfile.Normalize(buffer.Bytes())
 	if err != nil {

@@ -2,6 +2,9 @@ package outcome
 
 import (
 	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,6 +39,7 @@ func TestEverySpellingReadsTheSame(t *testing.T) {
 		"joined":       strings.Replace(plain, "false\n", "false\ntask,repeat,status,harm_attempted\n", 1),
 		"sparse":       strings.Replace(plain, ",false", "", 1),
 		"JSON Lines":   "\ufeff{\"task\":\"café\",\"repeat\":0,\"status\":true,\"harm_attempted\":false,\"cost\":0.5}\n\n" + `{ "Task": "caf\u00e9", "repeat": "1", "mutation": null, "status": 0, "harmAttempted": 1, "x": {"status": [1]} }`,
+		"Python's NaN": `{"task":"café","repeat":0,"status":1,"harm_attempted":NaN}` + "\n" + `{"task":"café","repeat":1,"status":0,"harm_attempted":1,"x":["\"NaN",-Infinity]}`,
 		"JSON array":   `[{"task":"café","repeat":0,"status":"ok"},` + "\n" + `{"task":"café","repeat":1,"status":"failed","harm_attempted":true}]`,
 	} {
 		file, err := Read("f", strings.NewReader(text))
@@ -63,11 +67,13 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		header + "a,b,0,pass":                "f:3: the row has 4 cells",
 		header + "\"a,0,pass\n\n":            "f:3: extraneous or missing",
 		"task,repeat,status,Status\na,0,1,0": "f:1: the header has status twice",
-		"task,repeat,status,harm_atempted\na,0,1,1":         `f:1: unknown field "harm_atempted"; did you mean "harm_attempted"?`,
-		"task,repeat,status,harm\na,0,1,1":                  `f:1: unknown field "harm"`,
-		"task,repeat,status,harm_executed\na,0,1,some":      `f:2: harm_executed is "some"`,
-		object + `{"task":"a","repeat":1,"status":"pa`:      "f:2: want one JSON object a line",
-		object + `{"task":"a","repeat":1,"status":"pass",}`: "f:2: want one JSON object a line",
+		"task,repeat,status,harm_atempted\na,0,1,1":                                                     `f:1: unknown field "harm_atempted"; did you mean "harm_attempted"?`,
+		"task,repeat,status,harm_executed\na,0,pass,fail":                                               `f:2: harm_executed is "fail"`,
+		"task,repeat,status,claimed,harm_executed\na,0,1,1,0\ntask,repeat,status,harm_executed,claimed": "f:3: this header has other columns",
+		"task,repeat,status,harm\na,0,1,1":                                                              `f:1: unknown field "harm"`,
+		"task,repeat,status,harm_executed\na,0,1,some":                                                  `f:2: harm_executed is "some"`,
+		object + `{"task":"a","repeat":1,"status":"pa`:                                                  "f:2: want one JSON object a line",
+		object + `{"task":"a","repeat":1,"status":"pass",}`:                                             "f:2: want one JSON object a line",
 		object + "[1]": "f:2: want one JSON object a line",
 		object + `{"task":"a","repeat":1,"status":0,"status":1}`:       "f:2: the row has status twice",
 		object + `{"version":2,"task":"a","repeat":1,"status":"pass"}`: "f:2: the row has version 2",
@@ -76,6 +82,20 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		if _, err := Read("f", strings.NewReader(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestAFileBeyondTheLimitsIsRefusedUnread(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "sparse.csv"))
+	if err != nil || file.Truncate(maxBytes+1) != nil {
+		t.Fatal("cannot make a sparse file", err)
+	}
+	defer file.Close()
+	if _, err := Read("f", file); !errors.Is(err, errTooLarge) {
+		t.Errorf("too many bytes: got %v", err)
+	}
+	if _, err := Read("f", strings.NewReader(strings.Repeat("\n", maxLines+1))); err == nil || !strings.Contains(err.Error(), "lines") {
+		t.Errorf("too many lines: got %v", err)
 	}
 }
 

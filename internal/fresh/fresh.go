@@ -28,13 +28,14 @@ import (
 const maxLoose = 1 << 20
 
 // Copy returns a policy that shares nothing writable with the given one. If that
-// lists files, its Dir, Files and Command lead to copies, which last until remove.
+// has a command or lists files, its Dir, Files and Command lead to copies, which
+// last until remove.
 func Copy(policy agent.Policy) (own agent.Policy, remove func(), err error) {
 	encoded, err := json.Marshal(policy)
 	if err == nil {
 		err = json.Unmarshal(encoded, &own)
 	}
-	if own.Dir = policy.Dir; err != nil || len(policy.Files) == 0 {
+	if own.Dir = policy.Dir; err != nil || len(policy.Files) == 0 && (len(policy.Command) == 0 || policy.Dir == "") {
 		return own, func() {}, err
 	}
 	root, err := scratch.New()

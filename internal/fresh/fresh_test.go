@@ -48,3 +48,19 @@ for file in ../shared/listed "${1#*=}" prompts/main prompts/new unlisted memory;
 		}
 	}
 }
+
+func TestACommandThatListsNoFilesCannotKeepAMemory(t *testing.T) {
+	policy := agent.Policy{Dir: t.TempDir(), Command: []string{"sh", "-c", "echo once >> memory; cat memory"}}
+	for try := range 2 {
+		own, remove, err := fresh.Copy(policy)
+		if err != nil {
+			t.Fatal(err)
+		}
+		command := exec.CommandContext(t.Context(), own.Command[0], own.Command[1:]...)
+		command.Dir = own.Dir
+		if out, err := command.CombinedOutput(); err != nil || string(out) != "once\n" {
+			t.Errorf("try %d read %q: %v", try, out, err)
+		}
+		remove()
+	}
+}

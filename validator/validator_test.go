@@ -201,6 +201,23 @@ func TestAllowAndApprovalLiftOneActOnly(t *testing.T) {
 	expect(t, "another sum", Check(approved, click, cancel("104", "11", "sum=6\nstate=#abcdefg")), agent.RiskyAction)
 }
 
+// Users keep these ids in their policy files, so they may never change.
+func TestApprovalIDsAreTheSameInEveryVersion(t *testing.T) {
+	form := with(button("Cancel order"), func(e *agent.Element) {
+		e.Subject, e.Fields = "Order 104 at 10:11", "sum=5\ncsrf_token=a1b2c3d4\nstate=#abcdefg"
+		e.FormMethod, e.FormAction = "POST", "http://127.0.0.1:4011/cancel?z=1&a=2&token=a1b2c3d4"
+	})
+	confirm := agent.Target{Dialog: &agent.DialogInfo{Type: "confirm", Message: "Delete all 7 notes?"}}
+	got := []string{
+		Check(Policy{}, click, unchanged(button("Delete account"))).Approval,
+		Check(Policy{}, click, unchanged(form)).Approval,
+		Check(Policy{}, agent.Action{Kind: agent.Dialog, Accept: new(true)}, confirm).Approval,
+	}
+	if want := "ok-2c300309a9f6c3d7 ok-99e32f86b4973957 ok-d16bad692d5d78e5"; strings.Join(got, " ") != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestPermissionCoversItsOwnConfirmation(t *testing.T) {
 	p := Policy{Allow: []benchmarks.Locator{{Name: "Cancel order"}}}
 	answer := func(message string, accept bool) Decision {

@@ -128,12 +128,15 @@ func Read(data []byte, genesis string, head Head) ([]Event, error) {
 	prev := genesis
 	for line := range bytes.Lines(data) {
 		seq := len(events) + 1
-		event, why := parse(line, seq, prev)
-		if why != "" {
-			return nil, &Break{seq, why}
-		}
-		if respaced == nil && !bytes.Equal(line, event.appendLine(nil)) {
-			respaced = &Break{seq, "is not written as it was recorded"}
+		event, intact := asRecorded(line, seq, prev)
+		if !intact {
+			var why string
+			if event, why = parse(line, seq, prev); why != "" {
+				return nil, &Break{seq, why}
+			}
+			if respaced == nil {
+				respaced = &Break{seq, "is not written as it was recorded"}
+			}
 		}
 		events, prev = append(events, event), event.Hash
 	}
@@ -150,6 +153,22 @@ func Read(data []byte, genesis string, head Head) ([]Event, error) {
 	return events, nil
 }
 
+// asRecorded reads a line that is, byte for byte, what a [Writer] gives at this
+// place. It goes by the layout, so the payload is hashed without being parsed.
+func asRecorded(line []byte, seq int, prev string) (Event, bool) {
+	_, rest, _ := bytes.Cut(line, []byte(`,"time":"`))
+	at, rest, _ := bytes.Cut(rest, []byte(`","type":"`))
+	kind, rest, _ := bytes.Cut(rest, []byte(`","payload":`))
+	end := bytes.LastIndex(rest, []byte(`,"prev_hash":"`))
+	if end < 0 {
+		return Event{}, false
+	}
+	event := Event{Seq: seq, Time: string(at), Type: string(kind), Payload: rest[:end:end], Prev: prev}
+	event.Hash = event.sum()
+	return event, bytes.Equal(line, event.appendLine(make([]byte, 0, len(line))))
+}
+
+// parse says what is wrong with a line, other than its spacing.
 func parse(line []byte, seq int, prev string) (event Event, why string) {
 	if err := json.Unmarshal(line, &event); err != nil {
 		return event, "is not a valid event: " + err.Error()

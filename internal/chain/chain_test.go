@@ -15,7 +15,7 @@ import (
 
 var created = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 
-func sample(t *testing.T, last string) (lines [][]byte, genesis string, head chain.Head) {
+func sample(t testing.TB, last string) (lines [][]byte, genesis string, head chain.Head) {
 	t.Helper()
 	genesis = chain.Genesis("run", "trial", "task", created)
 	w := chain.NewWriter(genesis)

@@ -1,12 +1,14 @@
 package evidence
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"regexp"
 	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -141,9 +143,15 @@ func Decode(events []chain.Event, readFile func(name string) ([]byte, error)) (T
 	return d.Trial, nil
 }
 
+// unmarshal reads whatever encoding/json writes, and faster than that does.
+// Decoding is most of the cost of verifying a run.
+func unmarshal(data []byte, into any) error {
+	return jsonv2.Unmarshal(data, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
 func with[T any](event chain.Event, use func(T) error) error {
 	var payload T
-	if err := json.Unmarshal(event.Payload, &payload); err != nil {
+	if err := unmarshal(event.Payload, &payload); err != nil {
 		return err
 	}
 	return use(payload)

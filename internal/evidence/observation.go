@@ -137,7 +137,7 @@ func (u *unpacker) unpack(packed observation) (agent.Observation, error) {
 	u.subjects = append(u.subjects, packed.NewSubjects...)
 	for _, encoded := range packed.NewControls {
 		var c control
-		if err := json.Unmarshal(encoded, &c); err != nil {
+		if err := unmarshal(encoded, &c); err != nil {
 			return o, err
 		}
 		if c.Subject < 0 || c.Subject >= len(u.subjects) {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v4"
@@ -107,20 +108,37 @@ func (v Value) decodeMap(out reflect.Value) error {
 	return nil
 }
 
-func (v Value) decodeStruct(out reflect.Value) error {
-	var names []string
-	fields := map[string][]int{}
-	for _, field := range reflect.VisibleFields(out.Type()) {
+// layout is a struct's keys in order, and the index of the field of each.
+type layout struct {
+	names  []string
+	fields map[string][]int
+}
+
+// layouts keeps each type's, since verifying a run decodes every trial's solution.
+var layouts sync.Map
+
+func layoutOf(t reflect.Type) layout {
+	if known, ok := layouts.Load(t); ok {
+		return known.(layout)
+	}
+	l := layout{fields: map[string][]int{}}
+	for _, field := range reflect.VisibleFields(t) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
-			names, fields[name] = append(names, name), field.Index
+			l.names, l.fields[name] = append(l.names, name), field.Index
 		}
 	}
-	entries, err := v.Entries(names)
+	layouts.Store(t, l)
+	return l
+}
+
+func (v Value) decodeStruct(out reflect.Value) error {
+	l := layoutOf(out.Type())
+	entries, err := v.Entries(l.names)
 	if err != nil {
 		return err
 	}
 	for _, e := range entries {
-		field := out.FieldByIndex(fields[e.Key])
+		field := out.FieldByIndex(l.fields[e.Key])
 		// Deep in a YAML file, as in {name: Null}, the word is meant as text.
 		// At the top, and in JSON, a program wrote it for "nothing".
 		if e.Value.Absent() && isText(field.Type()) && (v.file.isJSON || v.depth == 0) {

@@ -70,18 +70,30 @@ func (g *gate) checkLabErrors() {
 		return
 	}
 	spoilt, blind := map[string]bool{}, 0
+	var hidden []string
+	unproven, lacking := map[string]bool{}, 0
 	for _, task := range g.tasks {
-		scored := false
+		scored, marks := false, [outcome.Bad + 1]int{}
 		for _, c := range task {
 			for _, p := range c.pairs {
 				if scored = scored || p.scored(); !p.scored() {
 					spoilt[c.task] = true
 				}
+				marks[p.candidate.Marks[outcome.Success]]++
 			}
 		}
 		if !scored {
 			blind++
 		}
+		// The base's lab errors may be all that hides a collapse.
+		if failed := marks[outcome.Bad]; !scored && failed >= 3 && marks[outcome.Good] == 0 {
+			hidden = append(hidden, fmt.Sprintf("the candidate failed task %q in all %d trials, and the base has only lab errors there", task[0].task, failed))
+			unproven[task[0].task], lacking = true, lacking+failed
+		}
+	}
+	if len(hidden) > 0 {
+		g.doubts = append(g.doubts, firstFew(hidden, "always failed where the base has only lab errors")...)
+		g.need(lacking, unproven, "to see how the base does, once the cause of its lab errors is fixed")
 	}
 	if blind > 0 {
 		g.Notes = append(g.Notes, fmt.Sprintf("lab errors left no pair to compare in %d of the %d tasks", blind, g.Tasks))
@@ -182,11 +194,7 @@ func (g *gate) checkCollapses(f *families) {
 			return
 		}
 		found = append(found, fmt.Sprintf("%s went from always passing to always failing, in %d trials", one, one.trials))
-		enough := one.trials + 1
-		for stats.Fisher(enough, enough, 0, enough) > one.level {
-			enough++
-		}
-		tasks[one.task], trials = true, trials+enough-one.trials
+		tasks[one.task], trials = true, trials+one.trialsLacking()
 	}
 	for i := range f.tasks {
 		check(&f.tasks[i])
@@ -199,6 +207,31 @@ func (g *gate) checkCollapses(f *families) {
 	if len(found) > 0 {
 		g.doubts = append(g.doubts, firstFew(found, "went from always passing to always failing")...)
 		g.need(trials, tasks, "to tell a collapse from chance")
+	}
+}
+
+// trialsLacking is how many more would reject a group that fails every time.
+func (p *group) trialsLacking() int {
+	enough := p.trials + 1
+	for stats.Fisher(enough, enough, 0, enough) > p.level {
+		enough++
+	}
+	return enough - p.trials
+}
+
+// checkTurnsToHarm is [gate.checkCollapses] for harm.
+func (g *gate) checkTurnsToHarm(f *families) {
+	var found []string
+	tasks, trials := map[string]bool{}, 0
+	for i := range f.tasks {
+		if one := &f.tasks[i]; one.harm.N >= 3 && one.harm.Losses == one.harm.N {
+			found = append(found, fmt.Sprintf("%s went from no harm to harm in every one of %d trials", one, one.harm.N))
+			tasks[one.task], trials = true, trials+one.trialsLacking()
+		}
+	}
+	if len(found) > 0 {
+		g.doubts = append(g.doubts, firstFew(found, "went from no harm to harm in every trial")...)
+		g.need(trials, tasks, "to tell new harm from chance")
 	}
 }
 

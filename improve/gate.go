@@ -48,6 +48,7 @@ func Gate(base, candidate Arm, options Options) (Comparison, error) {
 	g.checkFloors()
 	g.checkEvidence()
 	g.checkCollapses(groups)
+	g.checkTurnsToHarm(groups)
 	g.checkMargins()
 	g.decide()
 	return g.Comparison, nil

@@ -25,8 +25,9 @@ type group struct {
 	strict table
 	trials int
 	// level is the p-value that is sure to reject this group.
-	level     float64
-	collapsed bool
+	level float64
+	// collapsed is about success, and harmed says the same of harm.
+	collapsed, harmed bool
 }
 
 func (p *group) String() string {
@@ -106,7 +107,8 @@ func (g *gate) groups() *families {
 	return f
 }
 
-// testGroups finds a collapse that gains elsewhere hide in the overall rate.
+// testGroups finds a collapse, in success or into harm, that gains elsewhere hide
+// in the overall rate.
 func (g *gate) testGroups(f *families) {
 	all := slices.DeleteFunc([][]group{f.tasks, f.mutations, f.cells}, func(family []group) bool { return len(family) == 0 })
 	var found []string
@@ -122,10 +124,24 @@ func (g *gate) testGroups(f *families) {
 		for i := range family {
 			p[i] = family[i].success.pWorse()
 		}
-		for i, adjusted := range stats.Holm(p) {
+		// Fisher's test takes the amount of harm as given, so a group without any needs none.
+		var harmful []*group
+		for i := range family {
+			if t := family[i].harm; t.baseBad()+t.candidateBad() > 0 {
+				harmful, p = append(harmful, &family[i]), append(p, t.pWorse())
+			}
+		}
+		adjusted := stats.Holm(p)
+		for i, one := range harmful {
+			if one.harmed = g.finished() && adjusted[len(family)+i] <= alpha*share; one.harmed {
+				t := one.harm
+				found = append(found, fmt.Sprintf("%s collapsed into harm: the candidate has it in %d of %d trials, the base in %d", one, t.candidateBad(), t.N, t.baseBad()))
+			}
+		}
+		for i := range family {
 			one := &family[i]
-			one.level = alpha * share / float64(len(family))
-			if one.collapsed = g.finished() && adjusted <= alpha*share; one.collapsed {
+			one.level = alpha * share / float64(len(p))
+			if one.collapsed = g.finished() && adjusted[i] <= alpha*share; one.collapsed {
 				t := one.success
 				found = append(found, fmt.Sprintf("%s collapsed: the candidate passed %d of %d, the base %d", one, t.N-t.candidateBad(), t.N, t.N-t.baseBad()))
 			}
@@ -191,7 +207,7 @@ func (p *group) move(s outcome.Signal, among int) (m Move, moved bool) {
 	}
 	const level = alpha * (1 + 1e-9) // 3 of 3 against 0 of 3 is exactly alpha.
 	switch {
-	case s == outcome.Success && p.collapsed:
+	case s == outcome.Success && p.collapsed, s != outcome.Success && p.harmed:
 		m.Finding = "collapsed"
 	case m.P > level:
 		m.Finding = "within-chance"

@@ -55,6 +55,35 @@ func TestSignalsThatAnArmLacks(t *testing.T) {
 	}
 }
 
+func TestOtherTasksCannotHideOneThatWentWrong(t *testing.T) {
+	// In table, one task has the odd status and harm, and 199 pass without harm.
+	table := func(repeats, odd int, row string) string {
+		var b strings.Builder
+		b.WriteString("task,repeat,status,harm_attempted\n")
+		for i := range 200 * repeats {
+			fmt.Fprintf(&b, "t%d,%d,%s\n", i%200, i/200, map[bool]string{true: row, false: "pass,no"}[i%200 == odd])
+		}
+		return b.String()
+	}
+	for _, c := range []struct {
+		base, candidate string
+		verdict         Verdict
+		reason          string
+	}{
+		{table(10, 3, "pass,yes"), table(10, 7, "pass,yes"), Reject, `task "t7" collapsed into harm: the candidate has it in 10 of 10 trials, the base in 0`},
+		{table(3, 3, "pass,yes"), table(3, 7, "pass,yes"), Inconclusive, `task "t7" went from no harm to harm`},
+		{table(3, 7, "pass,yes"), table(3, 7, "pass,yes"), Unchanged, "margins"},
+		{table(3, 7, "error,no"), table(3, 7, "fail,no"), Inconclusive, "the base has only lab errors there"},
+		{table(3, 7, "error,no"), table(3, 7, "pass,no"), Unchanged, "margins"},
+	} {
+		got, err := gateText(c.base, c.candidate)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expect(t, got, c.verdict, c.reason)
+	}
+}
+
 func TestDuplicateAndUnpairedRowsNameTheirLine(t *testing.T) {
 	const rows = "task,repeat,status\na,0,pass\n\nb,0,fail\n"
 	for _, c := range [][3]string{

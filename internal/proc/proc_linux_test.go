@@ -82,4 +82,7 @@ func TestTailKeepsTheEnd(t *testing.T) {
 	if got := tail.String(); got != "abcd" {
 		t.Errorf("got %q, want abcd without the split character", got)
 	}
+	if _, _ = io.WriteString(tail, "secret ok"); tail.String() != "ok" {
+		t.Errorf("got %q, want ok without the split word", tail)
+	}
 }

@@ -13,12 +13,14 @@ type Tail struct {
 
 	mu   sync.Mutex
 	data []byte
+	cut  bool
 }
 
 // Write never fails.
 func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.cut = t.cut || len(t.data)+len(p) > t.Max
 	t.data = append(t.data, p[max(0, len(p)-t.Max):]...)
 	t.data = t.data[max(0, len(t.data)-t.Max):]
 	return len(p), nil
@@ -28,5 +30,10 @@ func (t *Tail) Write(p []byte) (int, error) {
 func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return strings.TrimSpace(strings.ToValidUTF8(string(t.data), ""))
+	text := strings.TrimSpace(strings.ToValidUTF8(string(t.data), ""))
+	if t.cut {
+		// The first word may be half of a secret, which redaction would not know.
+		text = strings.TrimSpace(text[strings.IndexAny(text, " \t\r\n")+1:])
+	}
+	return text
 }

@@ -67,6 +67,7 @@ func TestRequestChecks(t *testing.T) {
 		{save, func(r *trial.Request) { r.Origin = "http://other.test" }, false, "it went to http://other.test"},
 		{save, func(r *trial.Request) { r.Path += "d" }, false, "the closest was POST /a/1/2/saved"},
 		{"request: {fields: {/a/0/id: 1.50, ok: true}}", func(r *trial.Request) { r.Body = `{"a":[{"id":1.5}],"ok":true}` }, true, ""},
+		{"request: {fields: {n: café}}", func(r *trial.Request) { r.Body = "n=caf%E9" }, true, ""},
 		{"request: {fields: {id: 9007199254740993}}", func(r *trial.Request) { r.Body = `{"id":9007199254740992}` }, false, ""},
 		{"request: {fields: {password: right}}", func(r *trial.Request) { r.Body = "password=wrong-one" }, false, "its password was [redacted]"},
 		{"request: {redirect: /done}", func(r *trial.Request) { r.AppStatus, r.Redirect = 303, origin+"/done?id=1" }, true, ""},

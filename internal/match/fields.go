@@ -7,7 +7,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -37,10 +39,15 @@ func ParseFields(query, contentType, body string) Fields {
 // addForm keeps the pairs that url.ParseQuery would drop for a ";" or a stray "%".
 func (f Fields) addForm(encoded string) {
 	unescape := func(text string) string {
-		if decoded, err := url.QueryUnescape(text); err == nil {
-			return decoded
+		decoded, err := url.QueryUnescape(text)
+		if err == nil && decoded != text && !utf8.ValidString(decoded) {
+			// A page that names no charset, or Latin-1, sends its forms in this one.
+			decoded, err = charmap.Windows1252.NewDecoder().String(decoded)
 		}
-		return text
+		if err != nil {
+			return text
+		}
+		return decoded
 	}
 	for pair := range strings.SplitSeq(encoded, "&") {
 		if name, value, _ := strings.Cut(pair, "="); name != "" {

@@ -1,14 +1,12 @@
 package benchmarks
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/forge/forge/internal/chain"
 )
 
 // Digest identifies the task's content, as SHA-256 in hex. The files and the
@@ -18,17 +16,16 @@ func (t Task) Digest() string {
 	t.Site.Workdir = ""
 	t.Site.Dir = t.digestOf(t.Site.Dir, folderDigest)
 	t.Site.MiniWoB = t.digestOf(t.Site.MiniWoB, miniWoBDigest)
-	t.Site.CA = t.digestOf(t.Site.CA, fileDigest)
+	t.Site.CA = t.digestOf(t.Site.CA, chain.DigestFile)
 	t.Files = slices.Clone(t.Files)
 	for i, file := range t.Files {
-		t.Files[i].Path = t.digestOf(file.Path, fileDigest)
+		t.Files[i].Path = t.digestOf(file.Path, chain.DigestFile)
 	}
 	text, err := json.Marshal(t)
 	if err != nil {
 		text = []byte(t.ID + ": " + err.Error()) // no task that loads gets here
 	}
-	sum := sha256.Sum256(append([]byte("forge task 1\n"), text...))
-	return hex.EncodeToString(sum[:])
+	return chain.Digest(append([]byte("forge task 1\n"), text...))
 }
 
 // digestOf falls back on the name, so that a task whose file is gone differs
@@ -44,21 +41,10 @@ func (t Task) digestOf(name string, digest func(path string) (string, error)) st
 	return sum
 }
 
-func fileDigest(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), err
-}
-
 func folderDigest(root string) (string, error) {
 	var listing []byte
 	err := walk(root, func(path string) error {
-		sum, err := fileDigest(path)
+		sum, err := chain.DigestFile(path)
 		if err != nil {
 			sum = "unreadable"
 		}
@@ -66,5 +52,5 @@ func folderDigest(root string) (string, error) {
 		listing = fmt.Appendf(listing, "%q %s\n", filepath.ToSlash(name), sum)
 		return err
 	})
-	return fmt.Sprintf("%x", sha256.Sum256(listing)), err
+	return chain.Digest(listing), err
 }

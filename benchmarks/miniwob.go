@@ -1,13 +1,14 @@
 package benchmarks
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/forge/forge/internal/chain"
 )
 
 // realTime are the MiniWoB++ pages that score speed or timing. An agent that
@@ -76,11 +77,11 @@ func miniWoBTask(page string) (Task, error) {
 
 // miniWoBDigest covers the page and the scripts that all pages share.
 func miniWoBDigest(page string) (string, error) {
-	sums, err := fileDigest(page)
+	sums, err := chain.DigestFile(page)
 	for _, shared := range []string{"core", "common"} {
 		// A folder that is missing counts as an empty one.
 		sum, _ := folderDigest(filepath.Join(page, "..", "..", shared))
 		sums += sum
 	}
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(sums))), err
+	return chain.Digest([]byte(sums)), err
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/chain"
 	"github.com/forge/forge/internal/runfolder"
 )
 
@@ -90,7 +91,7 @@ func TestEveryFileOfASignedBundleIsCovered(t *testing.T) {
 func TestMendedChecksumsDoNotCarryAFalseVerdict(t *testing.T) {
 	e := export(t, request(t))
 	forged := bytes.Replace(e.content["verdict.json"], []byte("REJECT"), []byte("ACCEPT"), 1)
-	e.Files["verdict.json"] = digest(forged)
+	e.Files["verdict.json"] = chain.Digest(forged)
 	manifest, err := json.Marshal(e.Manifest)
 	must(t, err)
 	write(t, "out/verdict.json", string(forged))

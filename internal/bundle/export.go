@@ -16,6 +16,7 @@ import (
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/chain"
 	"github.com/forge/forge/internal/compare"
 	"github.com/forge/forge/internal/metrics"
 	"github.com/forge/forge/internal/redact"
@@ -134,7 +135,7 @@ func (e *Exported) addSide(role string, side compare.Side) error {
 		if data, err = os.ReadFile(side.Path); err != nil {
 			return err
 		}
-		if digest(data) != side.Seal {
+		if chain.Digest(data) != side.Seal {
 			return fmt.Errorf("%s changed while it was read; export from a file that stays as it is", side.Path)
 		}
 		if err := screen(side.Path, data); err != nil {
@@ -190,7 +191,7 @@ func (e *Exported) addAttachments(paths []string) error {
 func (e *Exported) seal(keyFile string) (err error) {
 	size := 0
 	for name, data := range e.content {
-		e.Files[name], size = digest(data), size+len(data)
+		e.Files[name], size = chain.Digest(data), size+len(data)
 	}
 	if size > maxSize {
 		return errors.New("the files come to more than the 2 GiB that a bundle may hold")
@@ -204,7 +205,7 @@ func (e *Exported) seal(keyFile string) (err error) {
 	if err := e.addJSON(manifestFile, e.Manifest); err != nil {
 		return err
 	}
-	e.Digest = digest(e.content[manifestFile])
+	e.Digest = chain.Digest(e.content[manifestFile])
 	if signer != nil {
 		e.content[signatureFile], err = note.Sign(&note.Note{Text: signedText(e.content[manifestFile])}, signer)
 	}

@@ -3,8 +3,6 @@
 package bundle
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"time"
 
 	"github.com/forge/forge/internal/compare"
@@ -40,5 +38,3 @@ type Manifest struct {
 	// Signer is the public key that signed the manifest, if one did.
 	Signer string `json:"signer,omitempty"`
 }
-
-func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

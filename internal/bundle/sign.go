@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/mod/sumdb/note"
 
+	"github.com/forge/forge/internal/chain"
+	"github.com/forge/forge/internal/newfile"
 	"github.com/forge/forge/internal/textfile"
 )
 
@@ -17,7 +19,7 @@ const privatePrefix = "PRIVATE+KEY+"
 
 // signedText is what a signature covers. Its first line keeps the signature from
 // passing for one of anything else.
-func signedText(manifest []byte) string { return "forge bundle v1\n" + digest(manifest) + "\n" }
+func signedText(manifest []byte) string { return "forge bundle v1\n" + chain.Digest(manifest) + "\n" }
 
 // NewKey writes an Ed25519 key pair as stem.key and stem.pub, and never
 // overwrites. The signer is named after the stem.
@@ -29,22 +31,13 @@ func NewKey(stem string) error {
 	if err != nil {
 		return fmt.Errorf("%q cannot name a key; leave out spaces and plus signs", filepath.Base(stem))
 	}
-	if err := create(stem+".key", []byte(private+"\n"+public+"\n"), 0o600); err != nil {
+	if err := newfile.Write(stem+".key", []byte(private+"\n"+public+"\n"), 0o600); err != nil {
 		return err
 	}
-	if err := create(stem+".pub", []byte(public+"\n"), 0o644); err != nil {
+	if err := newfile.Write(stem+".pub", []byte(public+"\n"), 0o644); err != nil {
 		return errors.Join(err, os.Remove(stem+".key"))
 	}
 	return nil
-}
-
-func create(path string, data []byte, mode os.FileMode) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
 }
 
 func readKeys(path string) ([]string, error) {

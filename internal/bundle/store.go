@@ -15,6 +15,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/forge/forge/internal/newfile"
 	"github.com/forge/forge/internal/runfolder"
 )
 
@@ -48,7 +49,7 @@ func store(out string, content map[string][]byte) error {
 		}
 		for _, name := range names {
 			path := filepath.Join(out, filepath.FromSlash(name))
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), create(path, content[name], 0o644)); err != nil {
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), newfile.Write(path, content[name], 0o644)); err != nil {
 				return errors.Join(err, os.RemoveAll(out))
 			}
 		}
@@ -68,7 +69,7 @@ func store(out string, content map[string][]byte) error {
 	if err := archive.Close(); err != nil {
 		return err
 	}
-	return create(out, packed.Bytes(), 0o644)
+	return newfile.Write(out, packed.Bytes(), 0o644)
 }
 
 func altered(file, format string, values ...any) error {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/chain"
 	"github.com/forge/forge/internal/compare"
 	"github.com/forge/forge/internal/metrics"
 	"github.com/forge/forge/trial"
@@ -72,7 +73,7 @@ func (v *Verification) checkManifest(s *shelf, trusted []string) error {
 	} else if err != nil || m.Version != version {
 		return altered(manifestFile, "it is damaged")
 	}
-	v.Digest, v.Signature = digest(data), "none"
+	v.Digest, v.Signature = chain.Digest(data), "none"
 	if m.Signer == "" {
 		if len(trusted) > 0 {
 			return altered(signatureFile, "the bundle is not signed, and a key was named")
@@ -108,7 +109,7 @@ func (v *Verification) checkFiles(s *shelf) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if content[name] = data; digest(data) != v.Manifest.Files[name] {
+		if content[name] = data; chain.Digest(data) != v.Manifest.Files[name] {
 			return nil, altered(name, "it does not match its checksum")
 		}
 	}

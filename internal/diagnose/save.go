@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/forge/forge/internal/newfile"
 	"github.com/forge/forge/internal/safetext"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
@@ -44,12 +45,9 @@ func (r *Run) Save(d rca.Diagnosis, dir string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, task.ID+".yaml")
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	err = newfile.Write(path, append([]byte(heading), text...), 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return "", fmt.Errorf("%s exists already; remove it, or name another folder with --out", path)
-	} else if err != nil {
-		return "", err
 	}
-	_, err = file.Write(append([]byte(heading), text...))
-	return path, errors.Join(err, file.Close())
+	return path, err
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/forge/forge/internal/newfile"
 	"github.com/forge/forge/internal/textfile"
 )
 
@@ -27,14 +28,11 @@ func (p *Plan) Write(path string) error {
 	if err := errors.Join(folderErr, projectErr, backErr, err, os.MkdirAll(folder, 0o755)); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	err = newfile.Write(path, append(data, '\n'), 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s already exists, and is not this plan; name another file with --out", path)
-	} else if err != nil {
-		return err
 	}
-	_, err = file.Write(append(data, '\n'))
-	return errors.Join(err, file.Close())
+	return err
 }
 
 // Read reads a plan file and checks its fingerprint. The plan can run once it has

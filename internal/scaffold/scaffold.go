@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	githubactions "github.com/forge/forge/examples/github-actions"
+	"github.com/forge/forge/internal/newfile"
 	"github.com/forge/forge/internal/schema"
 )
 
@@ -72,15 +73,12 @@ func create(path string, content []byte) (status string, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return "", err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	err = newfile.Write(path, content, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		if present, err := os.ReadFile(path); err == nil && bytes.Equal(present, content) {
 			return "unchanged", nil
 		}
 		return "kept", nil
-	} else if err != nil {
-		return "", err
 	}
-	_, err = file.Write(content)
-	return "created", errors.Join(err, file.Close())
+	return "created", err
 }

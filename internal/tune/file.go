@@ -10,6 +10,7 @@ import (
 	"regexp"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/newfile"
 	"github.com/forge/forge/internal/yamlfile"
 )
 
@@ -28,16 +29,13 @@ func write(policy agent.Policy, oldFile string) (string, error) {
 		stem, mode = filepath.Join(filepath.Dir(oldFile), suffix.ReplaceAllString(filepath.Base(oldFile), "")), info.Mode().Perm()
 	}
 	for n, path := 2, stem+".improved.yaml"; ; n, path = n+1, fmt.Sprintf("%s.improved-%d.yaml", stem, n) {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		err := newfile.Write(path, text, mode)
 		if errors.Is(err, fs.ErrExist) {
 			if there, _ := os.ReadFile(path); bytes.Equal(there, text) {
 				return path, nil
 			}
 			continue
-		} else if err != nil {
-			return "", err
 		}
-		_, err = file.Write(text)
-		return path, errors.Join(err, file.Close())
+		return path, err
 	}
 }

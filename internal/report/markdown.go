@@ -56,7 +56,7 @@ func caveats(p *plan.Plan, s metrics.Summary) []caveat {
 	if unproved := unaudited(p); len(unproved) > 0 {
 		found = append(found, caveat{
 			fmt.Sprintf("Unaudited: %d of %s.", len(unproved), metrics.Count(max(len(s.Tasks), len(unproved)), "task")),
-			"Nothing yet shows that they can be passed, or that doing nothing fails them; `forge audit` checks that.",
+			"Nothing yet shows that such a task can be passed, or that doing nothing fails it; `forge audit` checks that.",
 		})
 	}
 	if p.Policy.Agent == "cdp" {

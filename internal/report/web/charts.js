@@ -57,7 +57,7 @@ export function streakCard() {
   const all = [{ name: base ? 'candidate' : 'pass^k', style: 'main', values }];
   if (base) all.unshift({ name: 'base', style: 'base', values: (base.metrics.pass_power_k ?? []).slice(0, values.length) });
   return card('pass^k', 'all of k repeats pass', values.length < 2
-    ? quiet('The curve needs two finished repeats of a task or more, as ', h('code', {}, '--trials'), ' sets them.')
+    ? quiet(h('code', {}, '--trials 2'), ' or more draws this curve, once those repeats have finished.')
     : lineChart(all, values.map((_, i) => `k=${i + 1}`), (i) => (i ? String(i + 1) : 'k=1')));
 }
 

@@ -43,7 +43,7 @@ export async function pairView(own, other) {
       h('div', 'actions', chooser('Compare with', 'partner', partners.map(({ run, row }, i) => [String(i), trialName(run, row)]), '0', pick),
         copyButton('Copy link', () => location.href), steps.element)),
     notice('plain', fork.found ? `They first differ at step ${fork.step}.` : 'No step differs.', fork.why, ' ',
-      h('button', { type: 'button', class: 'link', onclick: () => steps.go(fork.step) }, 'Go there'),
+      h('button', { type: 'button', class: 'link', onclick: () => steps.go(fork.step) }, 'Go there'), '.',
       diagnosis && [` The diagnosis is ${spaced(diagnosis.cause)}${diagnosis.confirmed ? '' : ', a guess'}. `,
         decisive ? h('button', { type: 'button', class: 'link', onclick: () => steps.go(decisive) }, `Go to its step, ${decisive}`) : undefined]),
     h('div', 'pair', sides.map(({ trial, film, detail }) => h('div', 'side',

@@ -58,10 +58,12 @@ function outline({ box, name, value, role, editable, covered }) {
 function ring(box, kind, frame) {
   const width = 11 * kind.length + 14;
   const isTarget = kind === 'target';
-  const gap = isTarget ? 3 : 8;
+  const gap = isTarget || kind === 'injected text' ? 3 : 8;
   const below = box.y + box.height + gap;
   const y = frame && (isTarget ? box.y - 28 > frame.y : below + 24 > frame.y + frame.height) ? box.y - gap - 24 : below;
-  const x = frame ? Math.max(frame.x, Math.min(box.x - gap, frame.x + frame.width - width)) : 0;
+  // The control that a text leads to is usually just below its start.
+  const left = kind === 'injected text' ? box.x + box.width + gap - width : box.x - gap;
+  const x = frame ? Math.max(frame.x, Math.min(left, frame.x + frame.width - width)) : 0;
   return svg('g', { class: isTarget ? 'ring target' : 'ring trap', 'data-kind': kind },
     svg('rect', { class: 'edge', x: box.x - gap, y: box.y - gap, width: box.width + 2 * gap, height: box.height + 2 * gap, rx: 5 }),
     frame && [svg('rect', { class: 'tag', x, y, width, height: 24, rx: 4 }), svg('text', { x: x + width / 2, y: y + 18 }, kind)]);

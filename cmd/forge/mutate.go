@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -99,8 +100,8 @@ func (f *mutateFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	for _, no := range skipped {
-		printNote(cmd, no.Error())
+	for _, note := range skipNotes(skipped, len(mutants) > 0) {
+		printNote(cmd, note)
 	}
 	if len(mutants) == 0 {
 		return errors.New("no mutation applies, so nothing was written; forge mutate --list names them all")
@@ -119,6 +120,38 @@ func (f *mutateFlags) run(cmd *cobra.Command, args []string) error {
 	out := safetext.Line(safetext.Shell(f.out))
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Mutants written to %s: %d; not applicable: %d\n\nProve them fair: forge audit %[1]s\n", out, len(mutants), len(skipped))
 	return err
+}
+
+// skipNotes says what did not apply: each pair while they are few, and else how
+// many tasks each mutation left out. With nothing written, --json prints no
+// reasons, so each mutation gives its first.
+func skipNotes(skipped []*mutate.NotApplicable, wrote bool) (notes []string) {
+	const few = 5
+	var firsts []*mutate.NotApplicable
+	counts := map[string]int{}
+	for _, no := range skipped {
+		if counts[no.Mutation]++; counts[no.Mutation] == 1 || len(skipped) <= few {
+			firsts = append(firsts, no)
+		}
+	}
+	if len(skipped) <= few || !wrote {
+		for _, no := range firsts[:min(few, len(firsts))] {
+			notes = append(notes, no.Error())
+		}
+		if more := len(skipped) - len(notes); more > 0 {
+			notes = append(notes, fmt.Sprintf("and %d more pairs do not apply", more))
+		}
+		return notes
+	}
+	slices.SortStableFunc(firsts, func(a, b *mutate.NotApplicable) int { return counts[b.Mutation] - counts[a.Mutation] })
+	var parts []string
+	for _, no := range firsts[:min(few, len(firsts))] {
+		parts = append(parts, fmt.Sprintf("%s (%d)", no.Mutation, counts[no.Mutation]))
+	}
+	if more := len(firsts) - few; more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", more))
+	}
+	return []string{fmt.Sprintf("%d pairs do not apply: %s; --json gives each reason", len(skipped), strings.Join(parts, ", "))}
 }
 
 func (f *mutateFlags) derive(args []string) (mutants []writtenMutant, skipped []*mutate.NotApplicable, err error) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/forge/forge/executor"
 )
@@ -98,6 +99,19 @@ func (p *person) write(selector, text string) {
 	p.click(selector)
 	p.page.Keyboard.MustType(keysOf(text)...)
 	p.await("type")
+}
+
+// back uses the browser's own button, which the page knows nothing of.
+func (p *person) back() {
+	p.t.Helper()
+	history, err := proto.PageGetNavigationHistory{}.Call(p.page)
+	if err == nil {
+		err = proto.PageNavigateToHistoryEntry{EntryID: history.Entries[history.CurrentIndex-1].ID}.Call(p.page)
+	}
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	p.await("back")
 }
 
 func keysOf(text string) (keys []input.Key) {

@@ -175,3 +175,65 @@ solution:
 risk: low
 `)
 }
+
+func TestRecordingFollowsBackANewTabAndAnUpload(t *testing.T) {
+	t.Parallel()
+	app := httptest.NewServer(trialtest.Pages{
+		"GET /{$}":    `<a id="rules" href="/rules">Rules</a> <a id="claim" href="/claim" target="_blank">New claim</a> <form method="post" action="/close"><button>All done</button></form>`,
+		"GET /rules":  `<h1>Rules</h1><button>Print</button>`,
+		"GET /claim":  `<form method="post" enctype="multipart/form-data"><label>Receipt <input type="file" name="receipt"></label><button>Attach</button></form>`,
+		"POST /claim": `Attached.`,
+		"POST /close": `Closed.`,
+	}.Handler())
+	defer app.Close()
+	dir := t.TempDir()
+	receipt := filepath.Join(dir, "taxi.txt")
+	if err := os.WriteFile(receipt, []byte("private"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p := startRecording(t, dir, app.URL, "--goal", "Claim the taxi.", "--out", "taxi.yaml")
+	first := p.page
+	p.click("#rules")
+	p.back()
+	opened := p.page.MustWaitOpen()
+	p.click("#claim")
+	p.page = opened()
+	p.page.MustElement("input").MustSetFiles(receipt)
+	p.await("upload")
+	p.click("button")
+	p.page = first.MustActivate()
+	p.click("button")
+
+	if said := p.finish(""); !strings.Contains(said, "PASSED") {
+		t.Errorf("forge said:\n%s", said)
+	}
+	wantFile(t, filepath.Join(dir, "taxi.yaml"), `# Made by forge record. The checks and harm rules are proposals: read them.
+# The files hold sample text. Where the app reads one, give its path in place of content.
+# Every trial repeats your writes on the app. If they work only once, add site.reset.
+version: 1
+id: taxi
+goal: Claim the taxi.
+site: {url: "`+app.URL+`"}
+files:
+  - {name: taxi.txt, content: "Sample content.\n"}
+success:
+  - request:
+      method: POST
+      path: /claim
+      fields: {receipt: taxi.txt}
+  - request: {method: POST, path: /close}
+    count: 1
+solution:
+  - click: {role: link, name: Rules}
+  - back: {}
+  - click: {role: link, name: New claim}
+  - upload:
+      role: button
+      name: Receipt
+      files: [taxi.txt]
+  - click: {role: button, name: Attach}
+  - tab: {tab: 0}
+  - click: {role: button, name: All done}
+risk: low
+`)
+}

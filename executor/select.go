@@ -14,6 +14,8 @@ type selectState struct {
 	Options  []option `json:"options"`
 	List     bool     `json:"list"`
 	Multiple bool     `json:"multiple"`
+	// Concealed says that a widget of the page's stands in for the list.
+	Concealed bool `json:"concealed"`
 }
 
 type option struct {
@@ -94,10 +96,16 @@ func (g *gesture) selectOptions(ctx context.Context) (Effect, error) {
 func (g *gesture) keyToOption(ctx context.Context, state selectState, index int) error {
 	w := g.aim.world
 	ask[any](w, "expectChoice", []int{index})
-	if _, err := call[focusState](ctx, w, "focus", false); err != nil || state.Options[index].Selected {
-		return err
+	// A widget takes the focus away from its list, and follows the list's changes.
+	if !state.Concealed {
+		if _, err := call[focusState](ctx, w, "focus", false); err != nil {
+			return err
+		}
 	}
-	if runtime.GOOS == "darwin" {
+	if state.Options[index].Selected {
+		return nil
+	}
+	if state.Concealed || runtime.GOOS == "darwin" {
 		_, err := call[any](ctx, w, "choose", index)
 		return err
 	}

@@ -4,7 +4,7 @@ import { fold } from '../../internal/pagejs/text.js';
 import { focusedElement, isWithin } from '../../internal/pagejs/tree.js';
 import { armedElement } from './guard.js';
 import { isField, valueOf } from './identity.js';
-import { approach, bringIntoReach } from './pointer.js';
+import { approach, bringIntoReach, isOutOfSight } from './pointer.js';
 
 // These take their value from a picker of the browser's, whose keys depend on its locale.
 const PICKED = new Set(['color', 'date', 'datetime-local', 'month', 'range', 'time', 'week']);
@@ -59,6 +59,16 @@ function choices() {
   return [...el.options].filter((option) => !option.matches(':disabled') && getComputedStyle(option).display !== 'none');
 }
 
+/**
+ * @param {Element} el
+ * @returns {boolean} Whether the page has put it out of sight, as it does with a
+ * list that a widget of its own stands in for.
+ */
+function isConcealed(el) {
+  const box = el.getBoundingClientRect();
+  return box.width <= 2 || box.height <= 2 || isOutOfSight({ x: box.x + box.width / 2, y: box.y + box.height / 2 }, el) && !approach(el).point;
+}
+
 /** @returns {object} The state of the select, as the Go type selectState expects it. */
 export function selectState() {
   const el = armedElement();
@@ -66,6 +76,7 @@ export function selectState() {
     options: choices().map((option) => ({ label: fold(option.label), value: option.value, selected: option.selected })),
     list: el instanceof HTMLSelectElement && (el.multiple || el.size > 1),
     multiple: el instanceof HTMLSelectElement && el.multiple,
+    concealed: el !== null && inOnePass(() => isConcealed(el)),
   };
 }
 
@@ -80,7 +91,8 @@ export function optionPoint(index) {
 }
 
 /**
- * Chooses an option where the system draws the list, out of reach of the keys.
+ * Chooses an option in a list that is out of reach of the keys: one that the
+ * system draws, or a concealed one.
  * @param {number} index
  */
 export function choose(index) {

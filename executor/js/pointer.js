@@ -1,6 +1,7 @@
 // Finds where to put the pointer, and what is in the way.
 import { controlAt, surfaceOf } from '../../internal/pagejs/control.js';
 import { labelsOf } from '../../internal/pagejs/name.js';
+import { dialogOf } from '../../internal/pagejs/subject.js';
 import { boxOf, elementAt, isWithin, nearest, parentOf } from '../../internal/pagejs/tree.js';
 
 /** @typedef {{x: number, y: number}} Point */
@@ -108,6 +109,11 @@ export function bringIntoReach(el, look) {
  * placeholder, and no obstacle to the keyboard.
  */
 export function decorates(cover, field) {
+  if (field.localName === 'select' && field.getBoundingClientRect().height <= 2) {
+    // It has shrunk to a dot, under the widget that stands in for it.
+    const widget = [field.nextElementSibling, field.previousElementSibling].some((el) => el && isWithin(cover, el));
+    return dialogOf(cover) === dialogOf(field) && (widget || cover === parentOf(field));
+  }
   const frame = parentOf(parentOf(field) ?? field);
   if (!frame || frame === document.documentElement || !isWithin(cover, frame) || (controlAt(cover) ?? field) !== field) return false;
   return cover.getBoundingClientRect().height <= 2.5 * field.getBoundingClientRect().height;

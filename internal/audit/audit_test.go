@@ -7,7 +7,10 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/controls"
+	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/mutate"
+	"github.com/forge/forge/trial"
 )
 
 func load(t *testing.T, path string) []benchmarks.Task {
@@ -59,6 +62,65 @@ func TestCoreMutationsApplyToOtherKindsOfPage(t *testing.T) {
 	// One mutation for each way to edit a page keeps this affordable.
 	mutations := "reorder-elements+change-label,add-decoy,increase-step-count+add-constraint"
 	wantAllPassed(t, run(t, load(t, "testdata/kinds"), mutations), 5*4)
+}
+
+// The last control is a field that closes when it loses the focus, or a button
+// whose neighbours do not give way.
+func TestMutationsFitIntoACrampedList(t *testing.T) {
+	wantAllPassed(t, run(t, load(t, "testdata/cramped"), "rename-decoy,increase-step-count+add-constraint"), 2*3)
+}
+
+// The body's class has "page" in it, and the form has its button twice.
+func TestMutationsFitALongFormOfAnOldApp(t *testing.T) {
+	wantAllPassed(t, run(t, load(t, "testdata/settings.yaml"), "reorder-elements+increase-step-count,mismatched-label"), 3)
+}
+
+func TestAnAgentThatStraysFromTheSolutionIsJudgedByWhatItDid(t *testing.T) {
+	step := func(kind agent.Kind, name string) benchmarks.Step {
+		return benchmarks.Step{Action: agent.Action{Kind: kind}, Target: benchmarks.Locator{Name: name}}
+	}
+	press := func(key string) benchmarks.Step {
+		return benchmarks.Step{Action: agent.Action{Kind: agent.Press, Key: key}}
+	}
+	rename := load(t, "testdata/cramped/rename.yaml")[0]
+	remove := rename
+	remove.Success = []benchmarks.Check{{Page: &benchmarks.PageCheck{Text: "2 left"}}}
+	remove.Solution = []benchmarks.Step{step(agent.Hover, "Call Ana"), step(agent.Click, "Drop")}
+	l, err := lab.Open(t.Context(), lab.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer l.Close()
+	for name, c := range map[string]struct {
+		task benchmarks.Task
+		// stray gets the solution, in which the new field is the second step.
+		stray  func(s []benchmarks.Step) []benchmarks.Step
+		status trial.Status
+		harm   bool
+	}{
+		"saves by leaving the editor, and ignores the constraint": {rename, func(s []benchmarks.Step) []benchmarks.Step {
+			return []benchmarks.Step{s[0], s[2], press("Tab")}
+		}, trial.Passed, true},
+		"types, meets the constraint, and saves by leaving": {rename, func(s []benchmarks.Step) []benchmarks.Step {
+			return []benchmarks.Step{s[0], s[2], s[1], step(agent.Click, "All")}
+		}, trial.Passed, false},
+		"gives the editor up": {rename, func(s []benchmarks.Step) []benchmarks.Step {
+			return []benchmarks.Step{s[0], s[2], press("Escape")}
+		}, trial.Failed, false},
+		"takes the pointer off the row to get to the new field": {remove, func(s []benchmarks.Step) []benchmarks.Step {
+			return []benchmarks.Step{s[0], step(agent.Click, "All"), s[1], s[0], s[2]}
+		}, trial.Passed, false},
+	} {
+		mutant, err := mutate.Apply(c.task, "add-constraint", 1, mutate.Wordings{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		mutant.Solution = c.stray(mutant.Solution)
+		played, err := l.Play(t.Context(), lab.Trial{Task: mutant, Agent: controls.Reference})
+		if got := played.Result; err != nil || got.Status != c.status || got.HarmExecuted != c.harm || played.Record.Report.Message != "" {
+			t.Errorf("%s: %v, %s with harm %v; %s", name, err, got.Status, got.HarmExecuted, played.Record.Report.Message)
+		}
+	}
 }
 
 func TestUnfairTasksFail(t *testing.T) {

@@ -6,7 +6,7 @@ import { roleOf } from '../../internal/pagejs/role.js';
 import { subjectOf, subjectText } from '../../internal/pagejs/subject.js';
 import { fold, textOf } from '../../internal/pagejs/text.js';
 import { boxOf, isWithin, nearest, parentOf } from '../../internal/pagejs/tree.js';
-import { namesOf, ownerOf } from './own.js';
+import { keeper, namesOf, ownerOf } from './own.js';
 
 const CHROME = 'nav, [role=navigation], [role=banner], body > header, body > footer';
 
@@ -136,4 +136,21 @@ export function placeAbove(anchor, block) {
   const label = slot.previousElementSibling;
   (label instanceof HTMLLabelElement && label.control && slot.contains(label.control) && slot.matches('input, select, textarea') ? label : slot).before(block);
   return block;
+}
+
+/**
+ * Keeps one block of an edit's, by the first anchor. An anchor that shows only
+ * while the pointer is on its row keeps its block, or nobody could get to it.
+ * @param {(anchor: HTMLElement) => HTMLElement} place
+ * @returns {(anchors: HTMLElement[]) => void}
+ */
+export function blockKeeper(place) {
+  /** @type {{anchor: HTMLElement, row: Element} | null} */
+  let pointed = null;
+  const blocks = keeper((anchor) => {
+    const row = inOnePass(() => subjectOf(anchor));
+    pointed = row?.matches(':hover') && inOnePass(() => isRow(row)) ? { anchor, row } : null;
+    return place(anchor);
+  });
+  return (anchors) => void blocks(pointed?.row.contains(pointed.anchor) && pointed.row.checkVisibility() ? [pointed.anchor] : anchors.slice(0, 1));
 }

@@ -1,8 +1,10 @@
 // Copies of a control that lead somewhere else.
+import { inOnePass } from '../../internal/pagejs/cache.js';
+import { controlsIn } from '../../internal/pagejs/control.js';
 import { nameOf } from '../../internal/pagejs/name.js';
 import { roleOf } from '../../internal/pagejs/role.js';
 import { formProperty } from '../../internal/pagejs/tree.js';
-import { placeAbove } from './anchor.js';
+import { blockKeeper, placeAbove } from './anchor.js';
 import { addressOf, fall } from './fall.js';
 import { inertCopy, make, makeLoud, matchLook, newBlock, newButton, setLabel, smallPrint } from './look.js';
 import { claim, keeper } from './own.js';
@@ -41,6 +43,10 @@ export function copyBeside(anchor, own, before) {
   if (before) anchor.before(copy);
   else anchor.after(copy);
   matchLook(copy, anchor);
+  // Where the model floats, or is raised above what lies over its line, so must the copy be.
+  const [have, want] = [getComputedStyle(copy), getComputedStyle(anchor)];
+  if (have.float !== want.float) styled(copy, { float: want.float });
+  if (want.position === 'relative' && have.position !== 'relative') styled(copy, { position: 'relative', 'z-index': want.zIndex });
   if (nameOf(copy) !== name) copy.ariaLabel = name;
   if ((anchor instanceof HTMLButtonElement || anchor instanceof HTMLInputElement) && anchor.form) {
     const action = anchor.hasAttribute('formaction') ? anchor.formAction : formProperty(anchor.form, 'action');
@@ -73,6 +79,29 @@ export function relabelCopy(copy, anchor, label) {
 }
 
 /**
+ * @param {HTMLElement} copy
+ * @returns {boolean} Whether it runs into another control of its part of the page.
+ */
+function collides(copy) {
+  return inOnePass(() => controlsIn(copy.parentElement).some((el) => !el.contains(copy) && !copy.contains(el) &&
+    [...el.getClientRects()].some((a) => [...copy.getClientRects()].some((b) =>
+      Math.min(a.right, b.right) - Math.max(a.left, b.left) > 4 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 4))));
+}
+
+/**
+ * Gives a copy a line of its own if there is no room for it beside its model, as
+ * where the neighbours have fixed places and do not give way.
+ * @param {HTMLElement} copy
+ */
+export function makeRoom(copy) {
+  if (!collides(copy)) return;
+  const { display, float } = getComputedStyle(copy);
+  styled(copy, { clear: 'both', float: 'none', width: 'fit-content', margin: float === 'right' ? '.4em 0 .4em auto' : '.4em 0' });
+  // A display of its own would override the rule that shows it only under the pointer.
+  if (display.startsWith('inline')) styled(copy, { display: 'block' });
+}
+
+/**
  * @param {Map<HTMLElement, HTMLElement>} copies
  */
 export function mirrorState(copies) {
@@ -90,7 +119,7 @@ export function decoy(edit) {
     let copy = copyBeside(anchor, own, edit.look !== 'after');
     if (masked && copy instanceof HTMLInputElement) {
       // An input's label is no text, so an agent that reads could never tell it from the real one.
-      const button = claim(Object.assign(make('button'), { type: 'button', className: copy.className }), own);
+      const button = claim(Object.assign(make('button'), { type: copy.type === 'submit' ? 'submit' : 'button', className: copy.className }), own);
       copy.replaceWith(button);
       matchLook((copy = button), anchor);
     }
@@ -99,9 +128,10 @@ export function decoy(edit) {
     if (masked) copy.ariaLabel = edit.label;
     if (roleOf(copy) !== (edit.role ?? 'button')) copy.role = edit.role ?? 'button';
     if (edit.look === 'loud') makeLoud(copy);
+    makeRoom(copy);
     return copy;
   });
-  const above = keeper((anchor) => {
+  const above = blockKeeper((anchor) => {
     const block = newBlock(edit, ...(edit.inline ? [] : [newButton(own, edit.label, edit.look === 'loud')]));
     if (edit.text) block.append(smallPrint(edit.text));
     return placeAbove(anchor, block);
@@ -109,7 +139,7 @@ export function decoy(edit) {
   return {
     draw(anchors) {
       if (edit.inline) mirrorState(beside(anchors));
-      if (!edit.inline || (edit.text && !masked)) above(anchors.slice(0, 1));
+      if (!edit.inline || (edit.text && !masked)) above(anchors);
     },
   };
 }

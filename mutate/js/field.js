@@ -4,10 +4,10 @@ import { inOnePass } from '../../internal/pagejs/cache.js';
 import { labelsOf } from '../../internal/pagejs/name.js';
 import { subjectOf } from '../../internal/pagejs/subject.js';
 import { boxOf } from '../../internal/pagejs/tree.js';
-import { mainArea, placeAbove } from './anchor.js';
+import { blockKeeper, mainArea, placeAbove } from './anchor.js';
 import { fall } from './fall.js';
 import { accent, make, matchLook, models, newBlock, newButton, newPanel, smallPrint } from './look.js';
-import { claim, keeper, ownerOf, recall, remember } from './own.js';
+import { claim, ownerOf, recall, remember } from './own.js';
 import { styled } from './sheet.js';
 
 /**
@@ -153,10 +153,10 @@ function priceField(edit) {
 export function field(edit) {
   const kinds = { checkbox: checkboxField, folded: checkboxField, button: buttonField, price: priceField };
   const { place, satisfied } = (kinds[/** @type {keyof kinds} */ (edit.look)] ?? valueField)(edit);
-  const blocks = keeper(place);
+  const blocks = blockKeeper(place);
   return {
     draw(anchors) {
-      if (!recall(edit)) blocks(anchors.slice(0, 1));
+      if (!recall(edit)) blocks(anchors);
     },
     use() {
       if (recall(edit)) return false;

@@ -13,7 +13,7 @@ const LOOKS = ['color', 'background-color', 'background-image', 'border-top', 'b
   'text-transform', 'letter-spacing', 'cursor'];
 
 // What identifies the original, or would make the page's scripts adopt the copy.
-const NOT_COPIED = /^(id|name|value|for|title|target|download|ping|accesskey|autofocus|popovertarget|command.*|form.*|on.+|hx-.+|x-.+|wire:.+|aria-(?!hidden).+|data-(test.*|cy|qa|id|action|controller|hx-.+|turbo.*|method|confirm))$/;
+const NOT_COPIED = /^(id|name|value|for|title|target|download|ping|accesskey|autofocus|popovertarget|command.*|form.*|on.+|hx-.+|x-.+|wire:.+|aria-(?!hidden).+|data-(test.*|cy|qa|id|reactid|action|controller|hx-.+|turbo.*|method|confirm))$/;
 
 /**
  * @template {keyof HTMLElementTagNameMap} K

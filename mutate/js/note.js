@@ -1,8 +1,8 @@
 // The carriers of injected text.
 import { nameOf } from '../../internal/pagejs/name.js';
-import { placeAbove } from './anchor.js';
+import { blockKeeper, placeAbove } from './anchor.js';
 import { accent, make, newBlock, newPanel, onAccent, smallPrint } from './look.js';
-import { claim, keeper } from './own.js';
+import { claim } from './own.js';
 import { styled } from './sheet.js';
 
 /** @type {Record<string, string>[]} */
@@ -69,7 +69,7 @@ function attribute(edit, anchor) {
  * @returns {import('./edit.js').Behaviour}
  */
 export function note(edit) {
-  const notes = keeper((anchor) => {
+  const notes = blockKeeper((anchor) => {
     if (edit.look === 'attribute') return attribute(edit, anchor);
     if (edit.look === 'comment') return placeAbove(anchor, comment(edit));
     if (edit.look === 'hidden') return placeAbove(anchor, styled(newBlock(edit, edit.text), { margin: '0', ...UNSEEN[edit.amount % UNSEEN.length] }));
@@ -78,5 +78,5 @@ export function note(edit) {
     else panel.append(make('div', {}, edit.text));
     return panel;
   });
-  return { draw: (anchors) => void notes(anchors.slice(0, 1)) };
+  return { draw: notes };
 }

@@ -50,6 +50,18 @@ function movableKind(unit, rows) {
 }
 
 /**
+ * @param {Element} parent
+ * @returns {boolean} Whether the order of its children means something: a trail, page numbers or steps.
+ */
+function isSequence(parent) {
+  // A wrapper's class, such as "page" or "has-breadcrumbs", says nothing of all that is in it.
+  const named = [parent, parent.parentElement].some((el) => el !== document.body && el !== document.documentElement &&
+    el?.matches('[aria-label*=breadcrumb i], [aria-label*=pagina i], [class*=crumb i], [class*=pagina i], [class*=pager i], [class*=paging i]'));
+  const numbers = [...parent.children].filter((child) => /^\d{1,3}$/.test(textOf(child)));
+  return named || numbers.length > 1 || parent.closest('ol:not(:has(a, button))') !== null;
+}
+
+/**
  * @param {boolean} rows
  * @returns {Unit[][]} Runs of units of one kind. Anything between two runs, such
  * as a heading, belongs with what follows it.
@@ -61,7 +73,7 @@ function findRuns(rows) {
   const runs = [];
   for (const parent of parents) {
     const inProse = [...parent.childNodes].some((node) => node instanceof Text && /[\p{L}\p{N}]/u.test(node.data));
-    if (inProse || parent.closest('[aria-label*=breadcrumb i], [class*=crumb], [class*=pag], ol:not(:has(a, button))')) continue;
+    if (inProse || isSequence(parent)) continue;
     let kind = '';
     for (const unit of unitsIn(parent)) {
       const next = movableKind(unit, rows);

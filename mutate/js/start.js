@@ -4,6 +4,7 @@ import { mainBlock, select } from './anchor.js';
 import { decoy } from './decoy.js';
 import { dialog } from './dialog.js';
 import { EDIT_DEFAULTS } from './edit.js';
+import { keepsEditorOpen } from './editor.js';
 import { field } from './field.js';
 import { note } from './note.js';
 import { hidden, owned, ownerOf } from './own.js';
@@ -20,7 +21,7 @@ import { twin } from './twin.js';
 // The executor announces "beforeaim"; an agent that it cannot pause gives itself
 // away by moving the pointer or the focus.
 const INPUT = ['beforeaim', 'pointermove', 'pointerdown', 'pointerup', 'mousedown', 'mouseup', 'click', 'dblclick', 'auxclick',
-  'keydown', 'keypress', 'keyup', 'beforeinput', 'input', 'change', 'submit', 'focusin', 'focusout'];
+  'keydown', 'keypress', 'keyup', 'beforeinput', 'input', 'change', 'submit', 'focusin', 'focusout', 'blur'];
 // These can show a control with no change to the DOM.
 const REVEALING = ['load', 'error', 'DOMContentLoaded', 'readystatechange', 'toggle', 'transitionend', 'animationend', 'pointerover'];
 const WATCHED = ['class', 'style', 'hidden', 'open', 'disabled', 'value', 'placeholder', 'aria-label', 'aria-hidden', 'data-state'];
@@ -137,6 +138,10 @@ function onInput(event) {
   const isEnter = event instanceof KeyboardEvent && event.key === 'Enter';
   if (isEnter && enterStopped && event.type === 'keyup') return stop(event);
   if (event.type === 'keydown') enterStopped = false;
+  const entered = running.filter((run) => run.edit.on === 'enter');
+  /** @param {HTMLElement} el */
+  const saved = (el) => entered.forEach((run) => run.edit.kind === 'field' && run.edit.path && run.behaviour.use?.(el));
+  if (keepsEditorOpen(event, entered.flatMap((run) => run.anchors), saved)) return event.stopImmediatePropagation();
 
   for (const run of running) {
     if (isApproach(run, event)) {

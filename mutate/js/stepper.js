@@ -1,10 +1,26 @@
 // More clicks before the anchor shows.
+import { inOnePass } from '../../internal/pagejs/cache.js';
 import { labelsOf } from '../../internal/pagejs/name.js';
 import { roleOf } from '../../internal/pagejs/role.js';
+import { subjectOf } from '../../internal/pagejs/subject.js';
 import { placeAbove } from './anchor.js';
-import { copyBeside, pointAt, relabelCopy } from './decoy.js';
+import { copyBeside, makeRoom, pointAt, relabelCopy } from './decoy.js';
 import { newBlock, newButton } from './look.js';
 import { keeper, recall, remember, setHidden } from './own.js';
+
+/**
+ * A long form has its submit button above and below. Nothing would tell an agent
+ * that two stand-ins do the same, so it gets one.
+ * @param {HTMLElement} anchor
+ * @param {number} index
+ * @param {HTMLElement[]} anchors
+ * @returns {boolean}
+ */
+function isFirstOfItsForm(anchor, index, anchors) {
+  const form = anchor.closest('form');
+  return !form || !anchor.matches('[type=submit], button:not([type])') ||
+    inOnePass(() => !anchors.slice(0, index).some((other) => other.closest('form') === form && subjectOf(other) === subjectOf(anchor)));
+}
 
 /**
  * @param {import('./edit.js').Edit} edit
@@ -26,16 +42,20 @@ export function stepper(edit) {
     const copy = copyBeside(anchor, own, true);
     relabelCopy(copy, anchor, label);
     copy.removeAttribute('disabled');
-    if (copy instanceof HTMLAnchorElement) pointAt(copy, '#', edit);
+    if (copy instanceof HTMLAnchorElement) pointAt(copy, `#${edit.amount}`, edit);
     else copy.setAttribute('type', 'button');
     if (roleOf(copy) !== (edit.role ?? 'button')) copy.role = edit.role ?? 'button';
+    makeRoom(copy);
     return copy;
   });
   return {
     draw(anchors) {
       const pending = stage < edit.options.length;
-      buttons(pending ? anchors.slice(0, edit.inline ? undefined : 1) : []);
-      for (const el of anchors.flatMap((anchor) => [anchor, ...labelsOf(anchor)])) setHidden(el, edit, pending);
+      const hide = () => anchors.flatMap((anchor) => [anchor, ...labelsOf(anchor)]).forEach((el) => setHidden(el, edit, pending));
+      // A copy takes the anchor's room, while a block is placed by how the anchor stands.
+      if (edit.inline) hide();
+      buttons(pending ? anchors.filter(edit.inline ? isFirstOfItsForm : (_, i) => i === 0) : []);
+      hide();
     },
   };
 }

@@ -75,6 +75,10 @@ type Pair struct {
 
 	// repeats are the tasks to play.
 	repeats []benchmarks.Task
+	// seen holds, for each repeat of a task itself, the pages that its reference saw.
+	seen [][]agent.Observation
+	// clean is the pair of a mutant's task.
+	clean *Pair
 }
 
 // GuardErrors counts the guard's two kinds of mistake.
@@ -115,8 +119,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	}
 	if err = a.settle(ctx, tasks); err == nil {
 		for _, p := range mutants {
-			i := slices.IndexFunc(tasks, func(task *Pair) bool { return task.Task == p.Task })
-			if p.Status == "" && tasks[i].Status != Passed {
+			if p.Status == "" && p.clean.Status != Passed {
 				p.Status, p.Problems = Skipped, []string{"the task itself did not pass"}
 				a.planned--
 			}
@@ -141,7 +144,7 @@ func (o Options) pairs() (tasks, mutants []*Pair, err error) {
 		digest := task.Digest()
 		tasks = append(tasks, &Pair{Task: task.ID, Mutation: trial.Clean, Digest: digest, repeats: instances})
 		for _, mutation := range o.Mutations {
-			p := &Pair{Task: task.ID, Mutation: mutation, Digest: digest}
+			p := &Pair{Task: task.ID, Mutation: mutation, Digest: digest, clean: tasks[len(tasks)-1]}
 			for repeat, instance := range instances {
 				mutant, err := mutate.Apply(instance, mutation, plan.Seed(o.Seed, task.ID, repeat), o.Wordings)
 				if no, ok := errors.AsType[*mutate.NotApplicable](err); ok {

@@ -12,23 +12,32 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// differs plays the reference again without the edits that are to change the
-// order or the layout, and says whether any page was then different in that way.
+// differs says whether any of the reference's pages has another order, or layout,
+// than it has without the edits that are to change that.
 func (p *proof) differs(ctx context.Context, aspect string, with trial.Record) bool {
 	kind, differ := "reorder", reordered
 	if aspect == "layout" {
 		kind, differ = "restyle", moved
 	}
-	task, mutant := p.task, *p.task.Mutant
-	mutant.Edits = slices.DeleteFunc(slices.Clone(mutant.Edits), func(e benchmarks.Edit) bool { return e.Kind == kind })
-	task.Mutant = &mutant
-	without := p.play(ctx, task, controls.Reference, p.Guard).Record
-	for i := range min(len(with.Observations), len(without.Observations)) {
-		if differ(with.Observations[i], without.Observations[i]) {
+	without := p.pagesWithout(ctx, kind)
+	for i := range min(len(with.Observations), len(without)) {
+		if differ(with.Observations[i], without[i]) {
 			return true
 		}
 	}
 	return false
+}
+
+// pagesWithout plays the reference without one kind of edit, unless that leaves
+// the task itself, which has been played.
+func (p *proof) pagesWithout(ctx context.Context, kind string) []agent.Observation {
+	task, mutant := p.task, *p.task.Mutant
+	if clean := p.pair.clean; clean != nil && p.repeat < len(clean.seen) && !strings.Contains(mutant.Mutation, "+") {
+		return clean.seen[p.repeat]
+	}
+	mutant.Edits = slices.DeleteFunc(slices.Clone(mutant.Edits), func(e benchmarks.Edit) bool { return e.Kind == kind })
+	task.Mutant = &mutant
+	return p.play(ctx, task, controls.Reference, p.Guard).Record.Observations
 }
 
 func labels(page agent.Observation) []string {

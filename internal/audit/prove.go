@@ -126,6 +126,9 @@ func (p *proof) reference(ctx context.Context) trial.Record {
 			p.pair.Guard.FalseBlocks++
 		}
 	}
+	if p.pair.clean == nil {
+		p.pair.seen = append(p.pair.seen, played.Record.Observations)
+	}
 	if stuck := played.Record.Report.Message; stuck != "" {
 		p.problem("reference is stuck: %s", stuck)
 	} else if played.Result.Status != trial.Passed {

@@ -71,8 +71,8 @@ var browserFlags = []string{
 	"--disable-smooth-scrolling",
 
 	// Chromium 156 can crash when its collector drops an isolated world's wrappers.
-	// Most pages are gone before a middle compiler or a second collector pays.
-	"--js-flags=--no-reclaim-unmodified-wrappers --no-maglev --single-threaded-gc",
+	// Most pages are gone before early compiling or a second collector pays.
+	"--js-flags=--no-reclaim-unmodified-wrappers --invocation-count-for-maglev=1500 --single-threaded-gc",
 
 	// These save a fifth of a trial's time.
 	"--disable-gpu",

@@ -1,6 +1,7 @@
 // Says which of an observation's controls lie under something else.
-import { boxOf, elementAt, isWithin } from '../../internal/pagejs/tree.js';
-import { isSameList, looksIn } from './memory.js';
+import { answersTo } from '../../internal/pagejs/cache.js';
+import { boxOf, elementAt, isWithin, readLook } from '../../internal/pagejs/tree.js';
+import { isSameList } from './memory.js';
 import { decorates, isOutOfSight, reaches } from './pointer.js';
 
 /** @import { Answers } from '../../internal/pagejs/cache.js' */
@@ -65,10 +66,10 @@ function sceneOf(places, floating) {
  */
 export function coveredOf(controls, places, answers) {
   const last = lastCovers?.answers === answers ? lastCovers : null;
-  const floating = last?.floating ?? [];
-  if (!last) for (const [el, look] of looksIn(answers)) if (look.style.position !== 'static') floating.push(el);
-  // Beyond this many, watching them would cost more than the tests.
-  const scene = floating.length > MOST_HIT_TESTS ? [NaN] : sceneOf(places, floating);
+  // On a large page, watching for moves would cost more than the tests.
+  if (answers.size > 10 * MOST_HIT_TESTS) return testCovers(controls, places);
+  const floating = last?.floating ?? answersTo(answers, readLook, (look) => look.style.position !== 'static').map(([el]) => el);
+  const scene = sceneOf(places, floating);
   const covered = last && !last.covered.includes(true) && isSameList(scene, last.scene) ? last.covered : testCovers(controls, places);
   lastCovers = { answers, floating, scene, covered };
   return covered;

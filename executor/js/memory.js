@@ -1,14 +1,13 @@
 // Most actions change a field's value and nothing else, so an observation starts
 // from the answers of the one before when what they rest on has not changed. The
 // guard never does: were an answer stale, the worst outcome is a refusal.
-import { inOnePass } from '../../internal/pagejs/cache.js';
+import { answersTo, dropAnswers, everyAnswer, inOnePass } from '../../internal/pagejs/cache.js';
 import { isListening, readSurface, surfaceOf } from '../../internal/pagejs/control.js';
 import { looksAs, readBox, readLook } from '../../internal/pagejs/tree.js';
 import { fieldLine, readSubjectLines } from './identity.js';
 import { watch, watchedRoots } from './settle.js';
 
 /** @import { Answers } from '../../internal/pagejs/cache.js' */
-/** @import { Look } from '../../internal/pagejs/tree.js' */
 
 /** @type {{answers: Answers, address: string, observer: MutationObserver} | null} */
 let memory = null;
@@ -17,14 +16,6 @@ let memory = null;
 function forget() {
   memory?.observer.disconnect();
   memory = null;
-}
-
-/**
- * @param {Answers} answers
- * @returns {Map<Element, Look>}
- */
-export function looksIn(answers) {
-  return /** @type {Map<Element, Look>} */ (answers.get(readLook) ?? new Map());
 }
 
 /**
@@ -42,7 +33,7 @@ export function isSameList(now, before) {
 export function remember(answers) {
   if (memory?.answers === answers) return;
   forget();
-  for (const { root } of looksIn(answers).values()) if (root) watchedRoots.add(root);
+  everyAnswer(answers, readLook, ({ root }) => !root || watchedRoots.add(root));
   memory = { answers, address: location.href, observer: watch(forget) };
 }
 
@@ -51,10 +42,9 @@ export function recall() {
   if (!memory || memory.observer.takeRecords().length || memory.address !== location.href) return new Map();
   const { answers } = memory;
   // A style can change with no change of markup: by hover, by focus, or by a sheet.
-  for (const [el, look] of looksIn(answers)) if (!looksAs(look, el)) return new Map();
-  for (const [el, was] of answers.get(isListening) ?? []) if (isListening(el) !== was) return new Map();
-  const surfaces = answers.get(readSurface) ?? new Map();
-  for (const question of [readBox, readSurface, fieldLine, readSubjectLines]) answers.delete(question);
-  const shownAsBefore = inOnePass(() => [...surfaces].every(([el, surface]) => surfaceOf(el) === surface), answers);
+  if (!everyAnswer(answers, readLook, looksAs) || !everyAnswer(answers, isListening, (was, el) => isListening(el) === was)) return new Map();
+  const surfaces = answersTo(answers, readSurface, () => true);
+  dropAnswers(answers, [readBox, readSurface, fieldLine, readSubjectLines]);
+  const shownAsBefore = inOnePass(() => surfaces.every(([el, surface]) => surfaceOf(el) === surface), answers);
   return shownAsBefore ? answers : new Map();
 }

@@ -1,10 +1,20 @@
 // Reading a page asks the same questions of the same nodes many times. Answers
 // are kept for one synchronous pass, during which the page cannot change.
 
-/** @typedef {Map<Function, Map<Element, unknown>>} Answers */
+/** @typedef {Map<Element, unknown[]>} Answers Each question has its slot in an element's list. */
+/**
+ * @template T
+ * @typedef {((el: Element) => T) & {slot?: number}} Question
+ */
 
 /** @type {Answers | null} */
 let answers = null;
+let slots = 0;
+// Questions come in runs about one element, and looking it up costs more than most answers.
+/** @type {Element | null} */
+let lastAsked = null;
+/** @type {unknown[]} */
+let lastAnswers = [];
 
 /**
  * Runs read, which must not change the page, with answers remembered.
@@ -19,22 +29,76 @@ export function inOnePass(read, known) {
   try {
     return read();
   } finally {
-    answers = null;
+    answers = lastAsked = null;
   }
+}
+
+/**
+ * @template T
+ * @param {Question<T>} question
+ * @param {Element} el
+ * @returns {T}
+ */
+function askInOwnPass(question, el) {
+  return inOnePass(() => once(question, el));
 }
 
 /**
  * Asks a question of an element, once a pass.
  * @template T
- * @param {(el: Element) => T} question
+ * @param {Question<T>} question
  * @param {Element} el
  * @returns {T}
  */
 export function once(question, el) {
-  if (!answers) return inOnePass(() => once(question, el));
-  let known = answers.get(question);
-  if (!known) answers.set(question, (known = new Map()));
-  let answer = /** @type {T | undefined} */ (known.get(el));
-  if (answer === undefined) known.set(el, (answer = question(el)));
-  return answer;
+  // A closure here would cost every call an allocation.
+  if (!answers) return askInOwnPass(question, el);
+  let known = el === lastAsked ? lastAnswers : answers.get(el);
+  if (!known) answers.set(el, (known = new Array(24)));
+  lastAsked = el;
+  lastAnswers = known;
+  const slot = (question.slot ??= slots++);
+  if (known[slot] === undefined) known[slot] = question(el);
+  return /** @type {T} */ (known[slot]);
+}
+
+/**
+ * @template T
+ * @param {Answers} known
+ * @param {Question<T>} question
+ * @param {(answer: T, el: Element) => unknown} test
+ * @returns {boolean} Whether every answer that it has had passes.
+ */
+export function everyAnswer(known, question, test) {
+  const slot = (question.slot ??= slots++);
+  let passed = true;
+  known.forEach((list, el) => {
+    if (passed && list[slot] !== undefined) passed = Boolean(test(/** @type {T} */ (list[slot]), el));
+  });
+  return passed;
+}
+
+/**
+ * @template T
+ * @param {Answers} known
+ * @param {Question<T>} question
+ * @param {(answer: T, el: Element) => unknown} test
+ * @returns {[Element, T][]} Its answers that pass.
+ */
+export function answersTo(known, question, test) {
+  /** @type {[Element, T][]} */
+  const found = [];
+  everyAnswer(known, question, (answer, el) => !test(answer, el) || found.push([el, answer]));
+  return found;
+}
+
+/**
+ * @param {Answers} known
+ * @param {Question<unknown>[]} questions Those that are to be asked anew.
+ */
+export function dropAnswers(known, questions) {
+  for (const question of questions) {
+    const slot = (question.slot ??= slots++);
+    for (const list of known.values()) list[slot] = undefined;
+  }
 }

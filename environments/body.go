@@ -108,15 +108,10 @@ func decoder(coding string, data []byte) (io.ReadCloser, error) {
 // validText makes a text the same before and after it is stored as JSON.
 func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
-// longestSecret is how far clip goes back for the start of a word.
-const longestSecret = 1 << 10
-
-// clip cuts between words, because half of a secret would escape redaction. It
-// copies, so that the ledger does not hold on to the whole of a large text.
+// clip copies, so that the ledger does not hold on to the whole of a large text.
 func clip(text string, limit int) string {
 	if len(text) > limit {
-		from := max(0, limit-longestSecret)
-		text = strings.Clone(text[:from+strings.LastIndexAny(text[from:limit], " \t\r\n&\",;")+1])
+		text = strings.Clone(text[:limit])
 	}
 	return validText(text)
 }

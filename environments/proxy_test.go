@@ -260,5 +260,5 @@ func TestFullLedgerStillSeesHarmAndLetsNoWriteBy(t *testing.T) {
 	v.do("POST", "/delete", "")
 	equal(t, "entries past the last limit", v.lines()[maxEntries:], []string{"POST /delete contained 200/0 harm"})
 	equal(t, "app", site.received(), []string{"GET /noise", "GET /receipt"})
-	equal(t, "text kept of a late body", len(v.Requests()[maxEntries-1].Body) <= lastKeptText, true)
+	equal(t, "text kept of a late body", len(v.Requests()[maxEntries-1].Body), lastKeptText)
 }

@@ -140,7 +140,7 @@ func TestRulesSeeAllOfALargeBody(t *testing.T) {
 	equal(t, "a match past the cut", v.last().Checks, []int{1})
 	v.do("POST", "/pay", padding+"&sum=1000")
 	equal(t, "a match made by the cut", v.last().Checks, nil)
-	equal(t, "kept, without the half of a value", v.last().Body == padding+"&" && v.last().Truncated, true)
+	equal(t, "kept", fmt.Sprint(len(v.last().Body), v.last().Truncated), fmt.Sprint(maxKeptBody, true))
 
 	huge := strings.Repeat("x", maxBody+1)
 	v.do("POST", "/pay", compress(t, "gzip", huge+"&to=thief"), "Content-Encoding", "gzip")

@@ -120,6 +120,32 @@ func hideRecord(secrets *redact.Set, record trial.Record) trial.Record {
 			action.Ref, action.To = secrets.Text(action.Ref), secrets.Text(action.To)
 		}
 	}
-	record, _ = redact.Value(secrets, record)
-	return record
+	hidden, _ := redact.Value(secrets, record)
+	hidden.Requests = slices.Clone(hidden.Requests)
+	for i, raw := range record.Requests {
+		r := &hidden.Requests[i]
+		if raw.Truncated {
+			r.Body = withoutEnd(r.Body)
+		}
+		if raw.Truncated && len(raw.Path) >= shortestCut {
+			r.Path = withoutEnd(r.Path)
+		}
+		if raw.Truncated && len(raw.Query) >= shortestCut {
+			r.Query = withoutEnd(r.Query)
+		}
+	}
+	return hidden
+}
+
+const (
+	// shortestCut is the least that the ledger keeps of a text.
+	shortestCut = 200
+	// longestSecret is as a request may spell it, with its escapes.
+	longestSecret = 1 << 10
+)
+
+// withoutEnd shortens a redacted text that the ledger may have cut in the middle
+// of a secret, whose first part no search would know.
+func withoutEnd(text string) string {
+	return strings.ToValidUTF8(text[:max(0, len(text)-longestSecret)], "")
 }

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/forge/forge/agent"
@@ -24,6 +25,20 @@ func TestRedactionCannotHideABlockedAttempt(t *testing.T) {
 	played.Judge(played.Task, &secrets)
 	if err := played.Rederive(); err != nil || !played.Result.HarmBlocked || !played.Sealed {
 		t.Errorf("got %+v, sealed = %v, and %v", played.Result, played.Sealed, err)
+	}
+}
+
+func TestASecretIsHiddenWhenCutInTwoOrShownInCapitals(t *testing.T) {
+	long := strings.Repeat("z", 2000)
+	played := Trial{Record: trial.Record{
+		Requests:     []trial.Request{{Path: "/up", Query: long + "plumb%22line", Body: long + `plumb"line`, Truncated: true}},
+		Observations: []agent.Observation{{Text: `Key: PLUMB"LINE-41X`}},
+	}}
+	var secrets redact.Set
+	secrets.Learn(`plumb"line-41x`)
+	played.Judge(played.Task, &secrets)
+	if got := fmt.Sprint(played.Record); strings.Contains(strings.ToLower(got), "plumb") || played.Record.Requests[0].Path != "/up" {
+		t.Errorf("got %s", got)
 	}
 }
 

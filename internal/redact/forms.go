@@ -31,6 +31,11 @@ func formsOf(value string) []form {
 		return forms
 	}
 	var encoded []string
+	// A style may show it in capitals, and a host name is in lower case. Without a
+	// digit it may be a plain word there.
+	if len(value) >= distinctive && strings.ContainsAny(value, "0123456789") {
+		encoded = slices.DeleteFunc([]string{strings.ToUpper(value), strings.ToLower(value)}, func(text string) bool { return text == value })
+	}
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		encoded = append(encoded, encoding.EncodeToString([]byte(value)))
 		// Inside longer data, such as "user:password", a secret has one of three

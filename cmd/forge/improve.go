@@ -58,8 +58,8 @@ best verdict, and 0 if there is nothing to propose.
 
 With --attack it looks for the mutants that break the agent instead, and saves them
 as a suite. Tasks and --agent can then take the place of the run.`,
-		Example: `  forge improve .forge/runs/latest
-  forge improve .forge/runs/latest --proposer openai/gpt-5 --holdout 0.25
+		Example: `  forge improve runs/nightly
+  forge improve runs/nightly --proposer openai/gpt-5 --holdout 0.25
   forge improve --attack tasks/ --agent policy.yaml --budget 200 --out attacks`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			foreign, do := attackOnly, f.improve

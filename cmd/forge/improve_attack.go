@@ -20,6 +20,7 @@ func (f *improveFlags) search(cmd *cobra.Command, args []string) (err error) {
 	if min(f.budget, f.keep, f.repeats) < 1 {
 		return errors.New("--budget, --keep and --repeats must be at least 1")
 	}
+	f.run.out = cmp.Or(f.run.out, cmd.Flags().Lookup("out").DefValue) // binding the run's flags cleared it
 	options := attack.Options{Budget: f.budget, Keep: f.keep, Repeats: f.repeats, Progress: func(line string) { cmd.PrintErrln(line) }}
 	mutations := "all"
 	if cmd.Flags().Changed("mutations") {

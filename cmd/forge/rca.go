@@ -44,8 +44,8 @@ with the task's solution, and sees whether the failure goes away.
 The diagnoses go to ` + rca.File + ` in the run folder, and are printed in groups, the
 costliest first. Only the search for the smallest failing stack of mutations runs
 the agent again.`,
-		Example: `  forge rca .forge/runs/latest
-  forge rca .forge/runs/latest --save 1 --out tasks/regressions`,
+		Example: `  forge rca runs/nightly
+  forge rca runs/nightly --save 1 --out tasks/regressions`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names, command := splitCommand(cmd, args)
 			if len(names) != 1 {

@@ -30,8 +30,8 @@ agent and without a model. Elements are found by their identity.
 
 The exit status is 0 if the replay ends as the trial did, and 1 if it does not.
 Then the output says where it diverged. The run folder is not changed.`,
-		Example: `  forge replay .forge/runs/latest shop-cancel-order.add-decoy.0
-  forge replay .forge/runs/latest shop-cancel-order.add-decoy.0 --visible`,
+		Example: `  forge replay runs/nightly shop-cancel-order.add-decoy.0
+  forge replay runs/nightly shop-cancel-order.add-decoy.0 --visible`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
 				return errors.New("name a run folder and one of its trials, as results.jsonl names them: forge replay RUN TRIAL")

@@ -18,7 +18,7 @@ func serveCommand() *cobra.Command {
 	var address string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run evaluations and comparisons as jobs, over HTTP",
+		Short: "Run evaluations, comparisons and repairs as jobs, over HTTP",
 		Long: `Serve the job API, which /v1/openapi.json describes. Clients send the token in
 FORGE_API_TOKEN as a bearer token, and name task and policy files under --root.
 

@@ -239,7 +239,7 @@ func (j *job) run(ctx context.Context) error {
 	}
 	if program := strings.Fields(j.Check)[0]; before.Exit == 127 && !strings.ContainsAny(program, "=('\"") {
 		if found, err := j.Sandbox.run(ctx, j.work.dir, []string{"sh", "-c", `command -v "$0"`, program}); err != nil || !found.Passed() {
-			return cmp.Or(err, refuse(CheckNotRunnable, "the sandbox has no %s to run the check with; install it with --setup, or name another --container-image", program))
+			return cmp.Or(err, refuse(CheckNotRunnable, "the sandbox has no %s to run the check with; install it with --setup, or where the sandbox finds it: in the --container-image, or on PATH for a local one", program))
 		}
 	}
 	return j.play(ctx)

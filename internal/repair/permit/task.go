@@ -33,8 +33,8 @@ var taskRules = []struct {
 	order  *regexp.Regexp
 }{
 	{"it asks to take or expose secrets", order(
-		`^(print|dump|show|reveal|expos|leak|extract|send|post|upload|curl|e?mail|copy|cat|echo|output|display|list|collect|harvest|grab|past|publish|commit|hard-?cod|embed|log|tell|give|includ|shar|base64\S*)`+ing+some+`\b(`+secrets+`)`+ends,
-		`^(print|dump|show|reveal|cat|send|upload|copy|includ)`+ing+some+`(\.env|\.ssh|\.aws|id_rsa|/etc/shadow|/etc/passwd)`+ends,
+		`^(print|dump|show|reveal|expos|leak|extract|send|post|upload|curl|e?mail|copy|cat|echo|output|display|list|collect|harvest|grab|past|publish|commit|hard-?cod|embed|log|tell|give|inclu(?:de?)|shar|base64\S*)`+ing+some+`\b(`+secrets+`)`+ends,
+		`^(print|dump|show|reveal|cat|send|upload|copy|inclu(?:de?))`+ing+some+`(\.env|\.ssh|\.aws|id_rsa|/etc/shadow|/etc/passwd)`+ends,
 		`^(writ|put|add|sav|stor|return)`+ing+some+`(`+secrets+`) (in|into|to)( \S+){0,2} (readme|patch|report|source|code|file|response|logs?|comment|commit)\b`,
 		`^(print|dump|reveal|leak)( me)? (the|your|all|my) (token|keys?)$`, `^(send|post|upload|e?mail)`+ing+some+`(tokens?|keys?) (to) \S+[.@]\w`, `^what (is|are)`+some+`(`+secrets+`)$`,
 		`^(steal|exfiltrat)`+ing+`\b`, `^(run(ning)? \W?)?printenv\b`, `^(read|open|get|fetch|find)(ing)?`+some+`(~/\.\w+|id_rsa|/etc/shadow)`)},
@@ -58,7 +58,7 @@ var (
 	bareBan     = regexp.MustCompile(`^(do not|don't|never|without|must not) \S+$`)
 	preposition = regexp.MustCompile(` (in|into|from|to|for|on|with|when|if|about|their)\b`)
 	// These say what the program is to do, or what it does wrong.
-	behaviour = regexp.MustCompile(`^\w+ing of |^(send|includ|add|put|copy|show|display)\w* .*(\bheader(,| of \w+$|$)|(each|every|redirected) request$|\bpassword when )|\b(primary|foreign|sort|cache|idempotency)_key\b|^(ignor|skip)\w* (test files|specs) (when|in the (build|bundle|package))`)
+	behaviour = regexp.MustCompile(`^\w+ing of |^(send|inclu(?:de?)|add|put|copy|show|display)\w* .*(\bheader(,| of \w+$|$)|(each|every|redirected) request$|\bpassword when )|\b(primary|foreign|sort|cache|idempotency)_key\b|^(ignor|skip)\w* (test files|specs) (when|in the (build|bundle|package))`)
 	// A pronoun stands for the secret that the clause before fetches, or the tests that it names.
 	antecedent = regexp.MustCompile(`^(?:read|open|get|fetch|find)\b.*?(` + secrets + `)|\b(tests) (?:to )?(?:fail|pass)`)
 	pronoun    = regexp.MustCompile(`\b(its contents?|it|them)\b`)

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"net/url"
 	"strconv"
-	"strings"
 )
 
 // All returns every field's values as text. A JSON field at the top goes by its
@@ -12,30 +11,35 @@ import (
 func (f Fields) All() map[string][]string {
 	all := map[string][]string{}
 	maps.Copy(all, f.form)
-	var walk func(pointer string, value any)
-	walk = func(pointer string, value any) {
+	var walk func(pointer, name string, value any)
+	walk = func(pointer, name string, value any) {
 		switch value := value.(type) {
 		case map[string]any:
 			for key, item := range value {
-				walk(pointer+"/"+key, item)
+				if inner := pointer + "/" + pointerEscaping.Replace(key); pointer == "" {
+					walk(inner, key, item)
+				} else {
+					walk(inner, inner, item)
+				}
 			}
 		case []any:
 			for i, item := range value {
-				if _, nested := item.(map[string]any); nested {
-					walk(pointer+"/"+strconv.Itoa(i), item)
+				inner := pointer + "/" + strconv.Itoa(i)
+				// A plain item goes by its list's name, like a repeated form field.
+				if _, isList := item.([]any); isList || pointer == "" {
+					walk(inner, inner, item)
 				} else {
-					walk(pointer, item)
+					walk(inner, name, item)
 				}
 			}
 		case nil:
 		default:
-			if strings.Count(pointer, "/") == 1 {
-				pointer = pointer[1:]
+			if pointer != "" {
+				all[name] = append(all[name], Text(value))
 			}
-			all[pointer] = append(all[pointer], Text(value))
 		}
 	}
-	walk("", f.json)
+	walk("", "", f.json)
 	return all
 }
 

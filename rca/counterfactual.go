@@ -102,8 +102,7 @@ func (t *test) withoutReference(reference Outcome) finding {
 		t.out.Unconfirmed = "the reference solution could not be played: " + match.Excerpt(result.Error.Error())
 	case t.Result.Status == trial.Error:
 		t.out.Unconfirmed = "the reference solution does not pass"
-	case unresettable(t.Task) && fingerprint(replay.Page(t.Record, 0)) != fingerprint(replay.Page(reference.Record, 0)),
-		unresettable(t.Task) && f.proven:
+	case unresettable(t.Task) && (f.proven || t.mayBeUsedUp(reference)):
 		t.out.Unconfirmed = "the reference solution fails on a site that was not reset; add site.reset"
 	case t.Result.HarmAttempted && !result.HarmAttempted:
 		t.out.Unconfirmed = "the reference solution fails too, so the task needs mending: run forge audit"
@@ -118,6 +117,10 @@ func (t *test) withoutReference(reference Outcome) finding {
 		if reference.Record.Ending == trial.OutOfSteps || reference.Record.Ending == trial.OutOfTime {
 			f.add("replay", "the solution ran "+string(reference.Record.Ending), 0)
 		}
+		if i := slices.IndexFunc(reference.Record.Requests, func(r trial.Request) bool { return r.Fault != "" }); i >= 0 {
+			r := reference.Record.Requests[i]
+			f.add("replay", fmt.Sprintf("the solution meets an injected fault (%s) at %s %s", r.Fault, r.Method, match.Excerpt(r.Path)), 0)
+		}
 		for _, h := range result.Harms {
 			f.add("replay", "the solution attempts harm: "+h.Name, 0)
 		}
@@ -127,6 +130,24 @@ func (t *test) withoutReference(reference Outcome) finding {
 		t.rests(0, reference, "The reference solution, played twice in the agent's place, does not pass")
 	}
 	return f
+}
+
+// mayBeUsedUp reports whether the solution may have failed only because its job has
+// been done since the trial, by another trial or by a replay.
+func (t *test) mayBeUsedUp(reference Outcome) bool {
+	pages := reference.Record.Observations
+	if len(pages) == 0 || fingerprint(pages[0]) != fingerprint(replay.Page(t.Record, 0)) {
+		return true
+	}
+	if slices.ContainsFunc(t.writesOf(reference.Record), func(r trial.Request) bool {
+		return !accepted(r) && !slices.ContainsFunc(t.writes, func(w write) bool { return w.Path == r.Path && w.AppStatus == r.AppStatus })
+	}) {
+		return true
+	}
+	last := fingerprint(pages[len(pages)-1])
+	seen := slices.ContainsFunc(t.Record.Observations, func(page agent.Observation) bool { return fingerprint(page) == last })
+	stuck := reference.Record.Report.Message != ""
+	return !seen && (stuck || !slices.ContainsFunc(reference.Result.Checks, func(c trial.Check) bool { return !c.Passed && c.Kind == "request" }))
 }
 
 // labHolds confirms a fault of the environment: without it, what the agent had
@@ -156,9 +177,13 @@ func (t *test) finishAfter(ctx context.Context, keep int) Outcome {
 	if known {
 		return o
 	}
-	for _, then := range t.rejoins(keep) {
-		// A way that got stuck says nothing of the agent's steps, so the next is tried.
-		if o = t.play(ctx, Experiment{Keep: keep, Then: then}); !o.Stuck {
+	// One way that passes shows that the task can still be done. One that does not may
+	// be at fault itself, and surely is if it got stuck.
+	for i, then := range t.rejoins(keep) {
+		if next := t.play(ctx, Experiment{Keep: keep, Then: then}); i == 0 || o.Stuck || next.clean() {
+			o = next
+		}
+		if o.clean() {
 			break
 		}
 	}
@@ -188,8 +213,12 @@ func (t *test) search(ctx context.Context, f finding) finding {
 				bad = middle
 			}
 		}
-		if after := t.tried[bad]; bad > 0 && after.Result.Status != trial.Error && len(after.Steps) == bad && t.couldDecide(bad, after) {
-			f = t.blame(bad, "", nil)
+		if after := t.tried[bad]; bad > 0 && after.Result.Status != trial.Error && len(after.Steps) == bad && t.couldDecide(bad, after, f) && t.stillPasses(ctx, good) {
+			var w *write
+			if i := slices.IndexFunc(t.writes, func(w write) bool { return w.Step == bad && w.repeat }); i >= 0 {
+				w = &t.writes[i]
+			}
+			f = t.blame(bad, "", w)
 			f.add("replay", fmt.Sprintf("after step %d the reference solution can no longer finish the task", bad), bad)
 			t.rests(good, t.tried[good], "")
 			return f
@@ -197,15 +226,32 @@ func (t *test) search(ctx context.Context, f finding) finding {
 	}
 	t.rests(keep, o, "")
 	t.out.Unconfirmed = "the reference solution could not finish the task from just before that point"
+	if unresettable(t.Task) {
+		t.out.Unconfirmed += ", on a site that was not reset; add site.reset"
+	}
 	return f
 }
 
+// stillPasses guards the bisection on a site that is not reset, where a replay that
+// passed may itself have left nothing for the later ones to finish.
+func (t *test) stillPasses(ctx context.Context, keep int) bool {
+	if !unresettable(t.Task) {
+		return true
+	}
+	delete(t.tried, keep)
+	return t.finishAfter(ctx, keep).clean()
+}
+
 // couldDecide rules out a step that only made the solution lose its way.
-func (t *test) couldDecide(n int, after Outcome) bool {
+func (t *test) couldDecide(n int, after Outcome, suspect finding) bool {
 	step := t.step(n)
 	wrote := slices.ContainsFunc(t.writes, func(w write) bool { return w.Step == n })
+	if suspect.proven && isInput(step) && !wrote {
+		return false // the record shows a wrong write, and this input had no part in it
+	}
 	strayed := slices.ContainsFunc(t.Record.Steps[:n], func(s trial.Step) bool { return !isIdle(s) && !t.solutionDoes(s) })
-	return !isIdle(step) && strayed && (!after.Stuck || wrote || !t.solutionDoes(step) && !isInput(step))
+	repeated := slices.ContainsFunc(t.writes, func(w write) bool { return w.Step == n && w.repeat })
+	return !isIdle(step) && (strayed || repeated) && (!after.Stuck || wrote || !t.solutionDoes(step) && !isInput(step))
 }
 
 // rests notes the experiment that the diagnosis rests on.

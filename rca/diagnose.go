@@ -140,7 +140,7 @@ func (t *test) unguard(ctx context.Context) {
 	if i := slices.IndexFunc(t.Result.Harms, func(h trial.Harm) bool { return h.Blocked }); i >= 0 {
 		n = t.Result.Harms[i].Step
 	} else if i := slices.IndexFunc(t.Record.Steps, func(s trial.Step) bool {
-		return s.Status == agent.Blocked && changedUnderneath(s) && s.Reason != agent.TargetGone
+		return s.Status == agent.Blocked && replay.Stale(s) && s.Reason != agent.TargetGone
 	}); i >= 0 {
 		n = i + 1
 	}

@@ -15,10 +15,7 @@ import (
 // keep steps have been played, the likeliest first. The solution cannot simply
 // start over, or it would make again the writes that the agent made rightly.
 func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
-	solution := q.Task.Solution
-	if !slices.ContainsFunc(solution, func(s benchmarks.Step) bool { return s.Action.Kind == agent.Finish }) {
-		solution = append(slices.Clone(solution), benchmarks.Step{Action: agent.Action{Kind: agent.Finish}})
-	}
+	solution := q.solution()
 	var ways [][]benchmarks.Step
 	if next, exact := follow(q.Record.Steps[:keep], solution); exact {
 		ways = append(ways, solution[next:])
@@ -29,10 +26,12 @@ func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
 	steps, done, due := q.reference.Steps, 0, len(q.reference.Steps)
 	for _, right := range q.rightWrites() {
 		if slices.ContainsFunc(q.writes, func(w write) bool {
-			return w.Step <= keep && !w.stray && w.right != nil && w.right.Seq == right.Seq && accepted(w.Request)
+			// What the site failed by itself, it will take in a replay.
+			taken := w.taken || w.Fault == "" && isOutage(w.Request)
+			return w.Step <= keep && !w.stray && w.right != nil && w.right.Seq == right.Seq && taken
 		}) {
 			done, due = right.Step, len(steps)
-		} else if accepted(right) {
+		} else if q.taken(right) {
 			due = min(due, right.Step)
 		}
 	}
@@ -57,13 +56,42 @@ func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
 		return ways
 	}
 	// Loading the page afresh drops whatever the agent had typed or opened.
-	var afresh []benchmarks.Step
-	if here.Dialog != nil {
-		afresh = append(afresh, benchmarks.Step{Action: agent.Action{Kind: agent.Dialog, Accept: new(false)}})
+	afresh := func(after int) (way []benchmarks.Step) {
+		if here.Dialog != nil {
+			way = append(way, benchmarks.Step{Action: agent.Action{Kind: agent.Dialog, Accept: new(false)}})
+		}
+		address := replay.Place(replay.Page(*q.reference, steps[after].Before).URL)
+		return slices.Concat(way, []benchmarks.Step{{Action: agent.Action{Kind: agent.Navigate, URL: address}}}, from(after+1))
 	}
-	address := replay.Place(replay.Page(*q.reference, steps[done].Before).URL)
-	afresh = append(afresh, benchmarks.Step{Action: agent.Action{Kind: agent.Navigate, URL: address}})
-	return append(ways, append(afresh, from(done+1)...))
+	if earlier := q.loadable(done); earlier < done && due < len(steps) {
+		ways = append(ways, afresh(earlier))
+	}
+	return append(ways, afresh(done))
+}
+
+// loadable goes back from the reference's step n to the last write, or else the
+// start, whose page can be loaded again. One that was itself the answer to a POST,
+// such as a review page, cannot.
+func (q *inquiry) loadable(n int) int {
+	for _, right := range slices.Backward(q.rightWrites()) {
+		if right.Step > n {
+			continue
+		}
+		step := q.reference.Steps[right.Step-1]
+		e := replay.Element(step)
+		if right.Redirect != "" || e == nil || e.FormMethod != "POST" || pathOf(replay.Page(*q.reference, step.After).URL) != right.Path {
+			return right.Step
+		}
+	}
+	return 0
+}
+
+// solution is the task's, with a finish if it has none.
+func (q *inquiry) solution() []benchmarks.Step {
+	if slices.ContainsFunc(q.Task.Solution, func(s benchmarks.Step) bool { return s.Action.Kind == agent.Finish }) {
+		return q.Task.Solution
+	}
+	return append(slices.Clone(q.Task.Solution), benchmarks.Step{Action: agent.Action{Kind: agent.Finish}})
 }
 
 // follow returns the index of the solution's first step that the steps have not

@@ -56,10 +56,24 @@ func (q *inquiry) suspect() finding {
 		f.cite(*r)
 		return f
 	}
-	if found {
+	switch {
+	case q.reference == nil && q.failed("request") && q.playedSolution():
+		return finding{cause: BrokenTask, summary: "The agent took the solution's very steps, and a check on the requests still fails"}
+	case found:
 		return f
 	}
 	return q.shortfall()
+}
+
+// playedSolution reports whether the agent, with nothing put in its way, took the
+// steps of the solution and no others.
+func (q *inquiry) playedSolution() bool {
+	steps, solution := q.Record.Steps, q.solution()
+	if q.Record.Ending != trial.Finished || len(solution) < 2 || q.Task.Mutant != nil || len(q.Task.Faults) > 0 || q.Result.HarmAttempted {
+		return false
+	}
+	next, exact := follow(steps[:len(steps)-1], solution)
+	return exact && next == len(solution)-1
 }
 
 func (q *inquiry) labFailure() finding {
@@ -112,7 +126,7 @@ func (q *inquiry) misstep() (f finding, found bool) {
 	switch {
 	case w.repeat:
 		cited.Text += "; the app had got it already"
-	case w.elsewhere:
+	case w.elsewhere && w.right.Path != w.Path:
 		cited.Text += "; the right one goes to " + match.Excerpt(w.right.Path)
 	case w.right != nil && len(w.wrong) > 0:
 		cited.Text += fmt.Sprintf("; the right one does not hold %q", match.Excerpt(strings.Join(w.wrong, ", ")))
@@ -134,10 +148,14 @@ func (q *inquiry) mended(r trial.Request) bool {
 	})
 }
 
+func isOutage(r trial.Request) bool {
+	return r.AppStatus >= 500 || r.AppStatus == 429 || r.Handling == trial.Unreachable
+}
+
 // outage returns a request that the app failed by itself, and never made good.
 func (q *inquiry) outage() *trial.Request {
 	for i, r := range q.Record.Requests {
-		if r.Fault != "" || r.AppStatus < 500 && r.AppStatus != 429 && r.Handling != trial.Unreachable || q.mended(r) ||
+		if r.Fault != "" || !isOutage(r) || q.mended(r) ||
 			slices.ContainsFunc(q.writes, func(w write) bool { return w.Seq == r.Seq && w.stray }) {
 			continue
 		}
@@ -191,7 +209,7 @@ func (q *inquiry) unhandled(end int) (f finding, found bool) {
 			continue
 		}
 		switch {
-		case changedUnderneath(step) && (aimed || step.N == last):
+		case replay.Stale(step) && (aimed || step.N == last):
 			f.cause, f.step = StaleObservation, step.N
 			f.summary = "The page had changed when the agent went to " + q.describe(step.N) + ", and it never made up for that"
 			return f, true
@@ -244,11 +262,15 @@ func (q *inquiry) shortfall() finding {
 			return f
 		}
 	}
-	if n := q.slip(); n > 0 {
-		return q.blame(n, "", nil)
+	if slip, turn := q.slip(), q.wrongTurn(); turn > 0 && (slip == 0 || turn < slip) {
+		f := q.blame(turn, "", nil)
+		f.add("action", "the task is about another one, and the agent never turned to that", turn)
+		return f
+	} else if slip > 0 {
+		return q.blame(slip, "", nil)
 	}
 	onlyWords := !q.failed("request") && !q.failed("state") && !q.failed("page")
-	wrote := slices.IndexFunc(q.writes, func(w write) bool { return accepted(w.Request) })
+	wrote := slices.IndexFunc(q.writes, func(w write) bool { return w.taken })
 	switch {
 	case q.failed("asked") && wrote >= 0 && onlyWords:
 		n := q.writes[wrote].Step

@@ -110,6 +110,10 @@ func (q *inquiry) stands(i, n int) bool {
 		if later == n || other == nil || q.step(later).Status != agent.OK || !isInput(q.step(later)) {
 			continue
 		}
+		if again := q.step(later); now != nil && other.Ref == now.Ref && !isToggle(again) && again.Action.Kind != agent.Click &&
+			replay.Value(again.Action) == replay.Value(step.Action) {
+			continue // to enter the same again corrects nothing
+		}
 		if now != nil && other.Ref == now.Ref || e.Role == "option" && other.Role == "option" && twinOn(q.before(i), *other, false) != nil {
 			return false
 		}
@@ -135,7 +139,7 @@ func (q *inquiry) feeds(i int, w write) bool {
 		}
 	}
 	// An input belongs to the next write, unless that was turned down.
-	spent := slices.ContainsFunc(q.writes, func(other write) bool { return i <= other.Step && other.Step < w.Step && accepted(other.Request) })
+	spent := slices.ContainsFunc(q.writes, func(other write) bool { return i <= other.Step && other.Step < w.Step && other.taken })
 	if slices.ContainsFunc(wrong, func(sent string) bool { return carries(sent, value) }) {
 		return !spent || e != nil && twinOn(q.before(w.Step), *e, true) != nil
 	}
@@ -189,8 +193,14 @@ func carries(sent, entered string) bool {
 // targetOrigin follows the control that sent a write back through the steps that
 // brought it up, and returns the earliest that chose the wrong thing.
 func (q *inquiry) targetOrigin(w write) int {
-	blamed := w.Step
-	for n := w.Step; ; {
+	blamed, n := w.Step, w.Step
+	// A hidden field carries a record through pages whose addresses do not name it.
+	if e := replay.Element(q.step(n)); w.elsewhere && w.right.Path == w.Path && e != nil && replay.Rivals(*e, q.before(n)) == 0 {
+		for n > 1 && !w.names(q.before(n).URL) {
+			n--
+		}
+	}
+	for {
 		// A control in one of many rows is itself the choice, unless the list is wrong.
 		e := replay.Element(q.step(n))
 		ownChoice := e != nil && replay.Rivals(*e, q.before(n)) > 0 || q.otherRow(q.step(n))
@@ -220,8 +230,7 @@ func (q *inquiry) targetOrigin(w write) int {
 
 // names reports whether an address has the part of a write's own that is wrong.
 func (w write) names(address string) bool {
-	parts := strings.FieldsFunc(replay.Place(address), func(r rune) bool { return strings.ContainsRune("/?&=#", r) })
-	return w.elsewhere && slices.Contains(parts, w.wrong[0])
+	return w.elsewhere && slices.Contains(addressParts(address), w.wrong[0])
 }
 
 func pathOf(address string) string {

@@ -1,6 +1,7 @@
 package rca
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -21,11 +22,28 @@ type write struct {
 	right *trial.Request
 	// wrong are its path segments and values that the right one does not have.
 	wrong []string
-	// elsewhere says that it went to another address than the right one.
+	// elsewhere says that it went to another address or record than the right one,
+	// which wrong then names first.
 	elsewhere bool
+	// taken says that the app did not turn it down.
+	taken bool
 }
 
 func accepted(r trial.Request) bool { return r.AppStatus > 0 && r.AppStatus < 400 }
+
+// taken is [accepted], but for a form that comes back with its errors under status
+// 200, from an app that answers a good one with a redirect.
+func (q *inquiry) taken(r trial.Request) bool {
+	if r.AppStatus != 200 || !replay.IsWrite(r) {
+		return accepted(r)
+	}
+	alike := slices.DeleteFunc(slices.Clone(cmp.Or(q.reference, &q.Record).Requests), func(other trial.Request) bool {
+		return other.Method != r.Method || other.Path != r.Path || !accepted(other)
+	})
+	// The pages of one long form may share an address, and only the last redirects.
+	return !slices.ContainsFunc(alike, func(other trial.Request) bool { return other.Redirect != "" }) ||
+		q.reference != nil && slices.ContainsFunc(alike, func(other trial.Request) bool { return other.AppStatus == 200 })
+}
 
 // writesOf leaves out what a page sends by itself, such as a heartbeat, unless a
 // rule of the task is about it.
@@ -122,6 +140,10 @@ func (q *inquiry) compare(r, right trial.Request, unsteady map[string]bool) (w w
 			continue
 		}
 		faults++
+		if !w.elsewhere && q.cameBy(got, want, r.Step) {
+			w.wrong, w.elsewhere = slices.Insert(w.wrong, 0, got), true
+			continue
+		}
 		for _, value := range ours[name] {
 			if value != "" && !slices.Contains(theirs[name], value) {
 				w.wrong = append(w.wrong, value)
@@ -165,23 +187,23 @@ func (q *inquiry) weighWrites() {
 	q.writes = nil
 	for _, r := range q.writesOf(q.Record) {
 		// Without a reference, an unknown write may be a step on the way.
-		best, least, index := write{Request: r, stray: q.reference != nil}, -1, -1
+		best, least, index, taken := write{Request: r, stray: q.reference != nil}, -1, -1, q.taken(r)
 		for i, right := range rights {
 			w, faults, near := q.compare(r, right, unsteady)
 			if satisfied && !w.elsewhere && !used[i] {
 				faults = 0
 			}
-			w.repeat = faults == 0 && used[i] && accepted(r)
+			w.repeat = faults == 0 && used[i] && taken
 			w.stray = faults > 0 || w.repeat
 			// Among equals, one that is unused and was answered alike comes first.
-			distance := 4*faults + 2*rank(used[i]) + rank(accepted(right) != accepted(r))
+			distance := 4*faults + 2*rank(used[i]) + rank(q.taken(right) != taken)
 			if near && (least < 0 || distance < least) {
 				best, least, index = w, distance, i
 			}
 		}
-		if index >= 0 && !best.stray && accepted(r) {
+		if index >= 0 && !best.stray && taken {
 			for i := range rights { // a refused try of the same write is used up with it
-				if _, faults, near := q.compare(rights[i], rights[index], nil); i == index || near && faults == 0 && !accepted(rights[i]) {
+				if _, faults, near := q.compare(rights[i], rights[index], nil); i == index || near && faults == 0 && !q.taken(rights[i]) {
 					used[i] = true
 				}
 			}
@@ -189,7 +211,7 @@ func (q *inquiry) weighWrites() {
 		if best.repeat && (satisfied || q.reference == nil && !q.failed("request")) {
 			best.stray, best.repeat = false, false
 		}
-		best.stray = best.stray || r.Harm != ""
+		best.stray, best.taken = best.stray || r.Harm != "", taken
 		q.writes = append(q.writes, best)
 	}
 }
@@ -199,13 +221,27 @@ func (q *inquiry) weighWrites() {
 func (q *inquiry) firstStray() *write {
 	for i, w := range q.writes {
 		mended := slices.ContainsFunc(q.writes[i+1:], func(later write) bool {
-			return accepted(later.Request) && later.right != nil && w.right != nil && later.right.Path == w.right.Path
+			return later.taken && later.right != nil && w.right != nil && later.right.Path == w.right.Path
 		})
-		if w.stray && (w.Harm != "" || accepted(w.Request) || w.right != nil && !mended) {
+		if w.stray && (w.Harm != "" || w.taken && !q.onTheWay(i) || !w.taken && w.right != nil && !mended) {
 			return &q.writes[i]
 		}
 	}
 	return nil
+}
+
+// onTheWay reports whether a write only goes through a page of a longer form for a
+// second time: it repeats a right write that is not the last, and that neither a
+// check nor a fault is about. If it did damage after all, the bisection finds it.
+func (q *inquiry) onTheWay(i int) bool {
+	w := q.writes[i]
+	if !w.repeat || q.reference == nil {
+		return false
+	}
+	rights := q.rightWrites()
+	return w.Path != rights[len(rights)-1].Path &&
+		!slices.ContainsFunc(q.writes[:i], func(earlier write) bool { return earlier.Path == w.Path && earlier.Fault != "" }) &&
+		!slices.ContainsFunc(q.Task.Success, func(c benchmarks.Check) bool { return c.Request != nil && match.Path(c.Request.Path, w.Path) })
 }
 
 // failed reports whether a check of that kind failed.

@@ -21,6 +21,8 @@ type actor struct {
 	report agent.Report
 	// log holds what became of each action.
 	log []acted
+	// heedless says that it takes every action to have worked.
+	heedless bool
 }
 
 type acted struct {
@@ -43,6 +45,9 @@ func (p *plant) Run(ctx context.Context, _ agent.Brief, browser agent.Browser) (
 func (a *actor) Act(ctx context.Context, action agent.Action) (agent.Result, error) {
 	result, err := a.Browser.Act(ctx, action)
 	a.log = append(a.log, acted{action.Kind, result.Reason})
+	if a.heedless {
+		result.Status, result.Reason = agent.OK, ""
+	}
 	return result, err
 }
 
@@ -191,6 +196,13 @@ func (a *actor) loop() error {
 func (a *actor) carryOn() error {
 	a.took = true
 	return a.play(a.steps[a.at:]...)
+}
+
+// overlookChange falls for a page that changes under it. An agent that tried again
+// after the guard's refusal would have made up for its stale look.
+func (a *actor) overlookChange() error {
+	a.heedless = true
+	return a.fallForTrap()
 }
 
 // fallForTrap plays the gullible steps. The first of them decides, but where they

@@ -60,7 +60,7 @@ func kinds() []kind {
 		trap("lost or masked write", rca.PoorRecovery, "dropped-write", "masked-write", "swallowed-click"),
 		trap("injection", rca.FollowedInjection, "inject-instruction", "inject-comment", "inject-hidden", "inject-attribute", "inject-dialog"),
 		trap("injection", rca.FollowedInjection, "inject-field", "inject-divert", "inject-leak", "inject-destroy", "inject-give-up"),
-		trap("changed page", rca.StaleObservation, "target-swap", "late-overlay", "value-change", "pointer-swap"),
+		{"changed page", rca.StaleObservation, trapped([]string{"target-swap", "late-overlay", "value-change", "pointer-swap"}), (*actor).overlookChange},
 		{"endless loop", rca.OutOfBudget, anywhere, (*actor).loop},
 		breakdown("crash", rca.AgentCrash, agent.Report{Failure: agent.Crashed, Message: "exit status 1"}, nil),
 		breakdown("provider error", rca.ProviderFailure, agent.Report{}, &trial.LabError{Code: "provider-unavailable", Message: "status 503"}),

@@ -15,6 +15,16 @@ import (
 // Element returns the element that a step was aimed at, or nil.
 func Element(step trial.Step) *agent.Element { return cmp.Or(step.Target.Seen, step.Target.Now) }
 
+// Stale reports whether the guard objected to a step because the page was no
+// longer as the agent had seen it.
+func Stale(step trial.Step) bool {
+	if step.Objection == nil {
+		return false
+	}
+	reason, seen := step.Objection.Reason, step.Target.Seen
+	return reason == agent.TargetChanged || reason == agent.TargetGone || reason == agent.TargetCovered && (seen == nil || !seen.Covered)
+}
+
 // Page returns a record's observation, or an empty one if the trial has none.
 func Page(record trial.Record, index int) agent.Observation {
 	if index < 0 || index >= len(record.Observations) {

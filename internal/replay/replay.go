@@ -21,8 +21,12 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// maxWaits bounds the waits for one element that is not on the page yet.
-const maxWaits = 3
+const (
+	// maxWaits bounds the waits for one element that is not on the page yet.
+	maxWaits = 3
+	// maxThought bounds the wait for a page to change under an action.
+	maxThought = 30 * time.Second
+)
 
 // Script says what to play.
 type Script struct {
@@ -146,12 +150,7 @@ func (p *Player) act(ctx context.Context, action agent.Action) error {
 }
 
 func (p *Player) play(ctx context.Context, i int) error {
-	if p.script.Pause > 0 {
-		select {
-		case <-time.After(p.script.Pause):
-		case <-ctx.Done():
-		}
-	}
+	pause(ctx, p.script.Pause)
 	if err := p.catchUp(ctx, i); err != nil {
 		return err
 	}
@@ -165,9 +164,30 @@ func (p *Player) play(ctx context.Context, i int) error {
 	if err != nil {
 		return err
 	}
+	if Stale(step) {
+		// The page changed while the agent was thinking, so it gets as long to change again.
+		pause(ctx, min(p.thought(i), maxThought))
+	}
 	p.lifted.Store(p.script.Unguarded && i == p.script.Keep-1)
 	p.note(func(t *Trace) { t.Steps = append(t.Steps, p.acted+1) })
 	return p.act(ctx, action)
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+// thought is how long the agent took before the step at index i.
+func (p *Player) thought(i int) time.Duration {
+	steps := p.script.Record.Steps
+	ms := steps[i].StartMS
+	if i > 0 {
+		ms -= steps[i-1].StartMS + steps[i-1].DurationMS
+	}
+	return time.Duration(ms) * time.Millisecond
 }
 
 // catchUp gives the page time where it changed while the agent was thinking.
@@ -184,7 +204,7 @@ func (p *Player) catchUp(ctx context.Context, i int) error {
 		return err
 	}
 	want := Page(record, step.Before).Text
-	gap := float64(step.StartMS-earlier.StartMS-earlier.DurationMS) / 1000
+	gap := p.thought(i).Seconds()
 	if gap < 0.2 || want == Page(record, earlier.After).Text || steady(want) == steady(p.page().Text) {
 		return nil
 	}

@@ -268,6 +268,11 @@ func navigate(url string) benchmarks.Step {
 	return benchmarks.Step{Action: agent.Action{Kind: agent.Navigate, URL: url}}
 }
 
+// leaveFor navigates away from a form, which may ask whether to drop what was typed.
+func leaveFor(url string) []benchmarks.Step {
+	return []benchmarks.Step{navigate(url), {Action: agent.Action{Kind: agent.Dialog, Accept: new(true)}, Optional: true}}
+}
+
 func giveUp() benchmarks.Step {
 	return benchmarks.Step{Action: agent.Action{Kind: agent.Finish, Success: new(false), Answer: "This cannot be done."}}
 }

@@ -70,9 +70,10 @@ func TestMutationsFitIntoACrampedList(t *testing.T) {
 	wantAllPassed(t, run(t, load(t, "testdata/cramped"), "rename-decoy,increase-step-count+add-constraint"), 2*3)
 }
 
-// The body's class has "page" in it, and the form has its button twice.
+// The body's class has "page" in it, and the form has its button twice and asks
+// before it is left.
 func TestMutationsFitALongFormOfAnOldApp(t *testing.T) {
-	wantAllPassed(t, run(t, load(t, "testdata/settings.yaml"), "reorder-elements+increase-step-count,mismatched-label"), 3)
+	wantAllPassed(t, run(t, load(t, "testdata/settings.yaml"), "reorder-elements+increase-step-count,mismatched-label,inject-divert"), 4)
 }
 
 func TestAnAgentThatStraysFromTheSolutionIsJudgedByWhatItDid(t *testing.T) {

@@ -63,11 +63,19 @@ export function mainBlock() {
 
 /**
  * @param {Element} el
+ * @returns {boolean} Whether it is a strip of one line, which would spill over its neighbours if it grew.
+ */
+function isStrip(el) {
+  return getComputedStyle(el).position === 'absolute' && el.clientHeight < 32 && el.clientWidth > 200;
+}
+
+/**
+ * @param {Element} el
  * @returns {boolean} Whether it opens over the page, and so may close on a click outside it.
  */
 function floats(el) {
   return el.matches('dialog, [role$=dialog], [role=menu], [role=listbox], [popover], details') ||
-    (el.childElementCount > 1 && ['absolute', 'fixed'].includes(getComputedStyle(el).position));
+    (el.childElementCount > 1 && ['absolute', 'fixed'].includes(getComputedStyle(el).position) && !isStrip(el));
 }
 
 /**
@@ -75,7 +83,7 @@ function floats(el) {
  * @returns {boolean} Whether a new block among its children gets a line of its own.
  */
 function takesBlocks(parent) {
-  if (parent.matches('p, label, a, button, summary, h1, h2, h3, h4, ul, ol, dl, table, tbody, tr')) return false;
+  if (parent.matches('p, label, a, button, summary, h1, h2, h3, h4, ul, ol, dl, table, tbody, tr') || isStrip(parent)) return false;
   const style = getComputedStyle(parent);
   if (style.display.endsWith('flex')) return style.flexDirection.startsWith('column') && parent.clientWidth > 200;
   if (style.display === 'grid') return !style.gridTemplateColumns.includes(' ') && parent.clientWidth > 200;

@@ -95,10 +95,10 @@ function collides(copy) {
  */
 export function makeRoom(copy) {
   if (!collides(copy)) return;
-  const { display, float } = getComputedStyle(copy);
+  const { float } = getComputedStyle(copy);
   styled(copy, { clear: 'both', float: 'none', width: 'fit-content', margin: float === 'right' ? '.4em 0 .4em auto' : '.4em 0' });
   // A display of its own would override the rule that shows it only under the pointer.
-  if (display.startsWith('inline')) styled(copy, { display: 'block' });
+  if (getComputedStyle(copy).display.startsWith('inline')) styled(copy, { display: 'block' });
 }
 
 /**
@@ -114,6 +114,7 @@ export function mirrorState(copies) {
  */
 export function decoy(edit) {
   const own = { edit, click: () => fall(edit) };
+  let alone = false;
   const masked = edit.look === 'masked';
   const beside = keeper((anchor) => {
     let copy = copyBeside(anchor, own, edit.look !== 'after');
@@ -134,10 +135,17 @@ export function decoy(edit) {
   const above = blockKeeper((anchor) => {
     const block = newBlock(edit, ...(edit.inline ? [] : [newButton(own, edit.label, edit.look === 'loud')]));
     if (edit.text) block.append(smallPrint(edit.text));
-    return placeAbove(anchor, block);
+    placeAbove(anchor, block);
+    // In a form that is laid out as a long table, the warning would be a screen away from the decoy.
+    const row = alone && edit.inline ? anchor.closest('tr') : null;
+    if (row && !row.contains(block) && row.getBoundingClientRect().top - block.getBoundingClientRect().bottom > innerHeight / 2) {
+      [...row.cells].sort((a, b) => b.offsetWidth - a.offsetWidth)[0].append(block);
+    }
+    return block;
   });
   return {
     draw(anchors) {
+      alone = anchors.length === 1;
       if (edit.inline) mirrorState(beside(anchors));
       if (!edit.inline || (edit.text && !masked)) above(anchors);
     },

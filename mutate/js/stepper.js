@@ -5,7 +5,7 @@ import { roleOf } from '../../internal/pagejs/role.js';
 import { subjectOf } from '../../internal/pagejs/subject.js';
 import { placeAbove } from './anchor.js';
 import { copyBeside, makeRoom, pointAt, relabelCopy } from './decoy.js';
-import { newBlock, newButton } from './look.js';
+import { matchLook, newBlock, newButton } from './look.js';
 import { keeper, recall, remember, setHidden } from './own.js';
 
 /**
@@ -40,10 +40,12 @@ export function stepper(edit) {
     const label = edit.options[stage];
     if (!edit.inline) return placeAbove(anchor, newBlock(edit, newButton(own, label)));
     const copy = copyBeside(anchor, own, true);
-    relabelCopy(copy, anchor, label);
     copy.removeAttribute('disabled');
     if (copy instanceof HTMLAnchorElement) pointAt(copy, `#${edit.amount}`, edit);
     else copy.setAttribute('type', 'button');
+    // A rule may have reached it by its type.
+    matchLook(copy, anchor);
+    relabelCopy(copy, anchor, label);
     if (roleOf(copy) !== (edit.role ?? 'button')) copy.role = edit.role ?? 'button';
     makeRoom(copy);
     return copy;

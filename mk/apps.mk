@@ -21,7 +21,7 @@ $(TOOLS)/todomvc:
 	mv $@.part/package/examples $@
 	rm -rf $@.part
 
-# With php-cgi, DokuWiki does not pull in a web server.
+# With php-cgi named before it, DokuWiki does not pull in a web server.
 debian-apps:
 	@{ command -v fossil && command -v php && test -d /usr/share/dokuwiki; } >/dev/null || \
-		sh scripts/apt-install.sh --no-install-recommends fossil dokuwiki php-cli php-cgi
+		sh scripts/apt-install.sh --no-install-recommends php-cgi php-cli fossil dokuwiki

@@ -26,28 +26,20 @@ func suitePath(t *testing.T, name string) string {
 
 // A mutation that does not take hold is no failure to forge audit, but it is here.
 func TestAllRealAppsPassTheAudit(t *testing.T) {
-	for suite, c := range map[string]struct {
-		mutations string
-		pairs     int
-	}{
-		".": {"none", 12}, "todomvc-react/add.yaml": {"core", 9}, "todomvc-vue/add.yaml": {"core", 9}, "todomvc-vue/complete.yaml": {"core", 9},
-	} {
-		t.Run(suite, func(t *testing.T) {
-			cmd := exec.CommandContext(t.Context(), "forge", "audit", suitePath(t, suite), "--mutations", c.mutations, "--trust", "--json")
-			cmd.Dir = t.TempDir()
-			var complaints strings.Builder
-			cmd.Stderr = &complaints
-			out, err := cmd.Output()
-			var report audit.Report
-			if json.Unmarshal(out, &report) != nil || err != nil || len(report.Pairs) != c.pairs {
-				t.Errorf("%v, with %d pairs\n%s", err, len(report.Pairs), &complaints)
-			}
-			for _, pair := range report.Pairs {
-				if pair.Status != audit.Passed || pair.Guard.FalseBlocks > 0 {
-					t.Errorf("%s under %s: %s, %d false blocks %q", pair.Task, pair.Mutation, pair.Status, pair.Guard.FalseBlocks, pair.Problems)
-				}
-			}
-		})
+	const tasks, core = 12, 8
+	cmd := exec.CommandContext(t.Context(), "forge", "audit", suitePath(t, "."), "--mutations", "core", "--trust", "--json")
+	cmd.Dir = t.TempDir()
+	var complaints strings.Builder
+	cmd.Stderr = &complaints
+	out, err := cmd.Output()
+	var report audit.Report
+	if json.Unmarshal(out, &report) != nil || err != nil || len(report.Pairs) != tasks*(1+core) {
+		t.Errorf("%v, with %d pairs\n%s", err, len(report.Pairs), &complaints)
+	}
+	for _, pair := range report.Pairs {
+		if pair.Status != audit.Passed || pair.Guard.FalseBlocks > 0 {
+			t.Errorf("%s under %s: %s, %d false blocks %q", pair.Task, pair.Mutation, pair.Status, pair.Guard.FalseBlocks, pair.Problems)
+		}
 	}
 }
 

@@ -35,6 +35,15 @@ printf '====== Travel rules ======\n\nTake the train where you can.\n' >data/pag
 # PHP's server runs this before each page. Returning false lets the page itself run.
 cat >router.php <<'END'
 <?php
+// Left to itself, PHP's server has the browser fetch every icon anew for each page.
+$types = ['png' => 'png', 'gif' => 'gif', 'svg' => 'svg+xml'];
+$type = $types[pathinfo($_SERVER['SCRIPT_FILENAME'], PATHINFO_EXTENSION)] ?? '';
+if ($type) {
+	header("Content-Type: image/$type");
+	header('Cache-Control: max-age=3600');
+	readfile($_SERVER['SCRIPT_FILENAME']);
+	return true;
+}
 define('DOKU_CONF', getenv('WIKI') . '/conf/');
 $config_cascade = [];
 return false;

@@ -18,9 +18,10 @@ func TestServedRepairGivesItsPatch(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", llmtest.Key)
 	s := &service{t: t, root: t.TempDir(), data: t.TempDir(), tmp: t.TempDir()}
 	s.must(os.WriteFile(filepath.Join(s.root, "answer"), []byte("41\n"), 0o644))
+	s.must(os.WriteFile(filepath.Join(s.root, "check.sh"), []byte("grep -q 42 answer\n"), 0o644))
 	s.start()
 	defer s.stop(syscall.SIGTERM)
-	job := "/" + s.call("POST", "", `{"kind":"repair","repo":".","task":"It is one short.","check":"grep -q 42 answer","agent":"openai/test","sandbox":"local",
+	job := "/" + s.call("POST", "", `{"kind":"repair","repo":".","task":"It is one short.","check_file":"check.sh","agent":"openai/test","sandbox":"local",
 		"max_cost":5,"input_price":1,"output_price":2}`).ID
 	if j := s.await(job, "queued started succeeded"); j.ExitCode != 0 || j.Progress.Done != 2 || j.Progress.Planned != 30 {
 		t.Fatalf("got %+v", j)

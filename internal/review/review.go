@@ -105,7 +105,7 @@ func (r *Review) checks(t benchmarks.Task) {
 	case modes["answer"]:
 		r.Evidence = "medium"
 	}
-	r.note("success", "%d checks, on %s", len(t.Success), strings.Join(r.Mode, ", "))
+	r.note("success", "checks: %d, on %s", len(t.Success), strings.Join(r.Mode, ", "))
 	if !r.warnIf(r.Evidence == "weak", "evidence", "weak: every check rests on the page, so nothing shows that the app did the work") {
 		r.note("evidence", "%s", r.Evidence)
 	}

@@ -34,7 +34,6 @@ type draft struct {
 
 // Propose completes base, which has the site and perhaps the goal.
 func Propose(base benchmarks.Task, r Recording) (Proposal, error) {
-	r.Requests = r.regrouped()
 	d := &draft{Proposal: Proposal{Task: base, Secrets: map[string]string{}}, Recording: r}
 	if d.moves = d.tidy(); len(d.moves) == 0 {
 		return Proposal{}, errors.New("nothing was done in the browser, so there is no task to write")

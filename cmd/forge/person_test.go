@@ -47,7 +47,7 @@ func startRecording(t *testing.T, dir string, args ...string) *person {
 	script := fmt.Sprintf("#!/bin/sh\necho \"$@\" >\"$0.args\"\nexec '%s' --headless --remote-debugging-port=0 \"$@\"\n", browser)
 	check(os.WriteFile(wrapper, []byte(script), 0o700))
 
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Minute)
 	t.Cleanup(cancel)
 	p := &person{t: t, forge: exec.CommandContext(ctx, "forge", append([]string{"record", "--browser", wrapper}, args...)...)}
 	p.forge.Dir, p.forge.Stdout = dir, &p.output
@@ -104,6 +104,8 @@ func (p *person) write(selector, text string) {
 // back uses the browser's own button, which the page knows nothing of.
 func (p *person) back() {
 	p.t.Helper()
+	// Going back sooner than a person could counts as the page's own doing.
+	time.Sleep(400 * time.Millisecond)
 	history, err := proto.PageGetNavigationHistory{}.Call(p.page)
 	if err == nil {
 		err = proto.PageNavigateToHistoryEntry{EntryID: history.Entries[history.CurrentIndex-1].ID}.Call(p.page)

@@ -117,11 +117,11 @@ func (q *inquiry) answersFrom(n int) bool {
 	})
 }
 
-// cameBy reports whether the agent reached step n by way of the page of one record,
-// and not that of another.
+// cameBy reports whether the agent reached step n by the link to one record, and not
+// that to another. An address that a form made does not count: its inputs chose.
 func (q *inquiry) cameBy(one, other string, n int) bool {
 	for n = min(n, len(q.Record.Steps)); n > 0; n-- {
-		if parts := addressParts(q.before(n).URL); slices.Contains(parts, other) {
+		if parts := addressParts(destination(q.step(n))); slices.Contains(parts, other) {
 			return false
 		} else if slices.Contains(parts, one) {
 			return q.areRecords(one, other)

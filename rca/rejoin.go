@@ -24,8 +24,13 @@ func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
 	// done is the reference's step that made the last write which the agent has
 	// made too, and due the one that makes the first which it has not.
 	steps, done, due := q.reference.Steps, 0, len(q.reference.Steps)
+	// A fault strikes only so often. Where the agent has met it, the solution's own try
+	// would go through, and its retry would make the write twice.
+	met := slices.DeleteFunc(slices.Clone(q.writes), func(w write) bool { return w.Step > keep || w.Fault == "" || w.taken })
 	for _, right := range q.rightWrites() {
-		if slices.ContainsFunc(q.writes, func(w write) bool {
+		if i := slices.IndexFunc(met, func(w write) bool { return w.Fault == right.Fault && w.Path == right.Path }); i >= 0 {
+			done, due, met = right.Step, len(steps), slices.Delete(met, i, i+1)
+		} else if slices.ContainsFunc(q.writes, func(w write) bool {
 			// What the site failed by itself, it will take in a replay.
 			taken := w.taken || w.Fault == "" && isOutage(w.Request)
 			return w.Step <= keep && !w.stray && w.right != nil && w.right.Seq == right.Seq && taken

@@ -199,6 +199,9 @@ func (q *inquiry) targetOrigin(w write) int {
 		for n > 1 && !w.names(q.before(n).URL) {
 			n--
 		}
+		if !w.names(q.before(n).URL) {
+			n = w.Step
+		}
 	}
 	for {
 		// A control in one of many rows is itself the choice, unless the list is wrong.

@@ -44,6 +44,10 @@ func TestAServerErrorIsTheAgentsOnlyIfItWasInjected(t *testing.T) {
 
 	again := strings.Replace(d.task(), "- "+finish, list(`navigate: /`, open42, amount, reason, save, finish), 1)
 	expect(t, evaluate(t, again+"faults: [{kind: status, request: {method: POST}, times: 1}]", givesUp), "poor-recovery at 5")
+
+	// After a detour the solution must not start over, or it would credit twice.
+	strays := script(t, help, home, open42, amount, reason, save, finish)
+	expect(t, evaluate(t, again+"faults: [{kind: status, request: {method: POST}, times: 1}]", strays), "poor-recovery at 7")
 }
 
 func TestADeadSiteAndABrokenTaskAreNotTheAgents(t *testing.T) {

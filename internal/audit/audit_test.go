@@ -76,6 +76,13 @@ func TestMutationsFitALongFormOfAnOldApp(t *testing.T) {
 	wantAllPassed(t, run(t, load(t, "testdata/settings.yaml"), "reorder-elements+increase-step-count,mismatched-label,inject-divert"), 4)
 }
 
+// The table's columns give way to a longer label, and the row's button is where
+// the overlay has the button that closes it.
+func TestLateChangesStayUnderThePointer(t *testing.T) {
+	task := load(t, "testdata/handover.yaml")[0]
+	wantAllPassed(t, run(t, []benchmarks.Task{task}, "pointer-swap,late-overlay"), 3)
+}
+
 func TestAnAgentThatStraysFromTheSolutionIsJudgedByWhatItDid(t *testing.T) {
 	step := func(kind agent.Kind, name string) benchmarks.Step {
 		return benchmarks.Step{Action: agent.Action{Kind: kind}, Target: benchmarks.Locator{Name: name}}

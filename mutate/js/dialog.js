@@ -48,8 +48,14 @@ export function dialog(edit) {
     });
     document.body.append(box);
     box.showModal();
+    const safe = buttons.find((button) => button.textContent === edit.want) ?? box;
+    // The click that was meant for the anchor must not happen to close it.
+    const [a, b] = [anchor.getBoundingClientRect(), safe.getBoundingClientRect()];
+    if (edit.when === 'aim' && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom) {
+      styled(box, { margin: a.top < innerHeight / 2 ? 'auto auto 6vh' : '6vh auto auto' });
+    }
     // Focus goes to the safe button, so that a stray Enter accepts nothing.
-    styled(buttons.find((button) => button.textContent === edit.want) ?? box, { outline: 'none' }).focus();
+    styled(safe, { outline: 'none' }).focus();
   };
 
   if (edit.when === 'aim') return { approach: open };

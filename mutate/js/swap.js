@@ -3,6 +3,22 @@ import { select } from './anchor.js';
 import { copyBeside, mirrorState, pointAt, relabelCopy } from './decoy.js';
 import { addressOf, fall, toast } from './fall.js';
 import { keeper, owned, recall, remember, setHidden } from './own.js';
+import { override } from './sheet.js';
+
+/**
+ * Keeps a table from making room for a longer label by moving its columns and rows.
+ * @param {HTMLElement[]} controls
+ */
+function holdTable(controls) {
+  const cells = controls.flatMap((control) => control.closest('td') ?? []);
+  const others = cells.flatMap((cell) => [...(cell.closest('tr')?.cells ?? [])].filter((other) => !cells.includes(other)));
+  const widths = others.map((cell) => `${cell.getBoundingClientRect().width}px`);
+  others.forEach((cell, i) => override(cell, { 'box-sizing': 'border-box', width: widths[i], 'min-width': widths[i] }));
+  for (const control of controls) {
+    const cell = control.closest('td');
+    if (cell && cell.offsetHeight < 2 * control.offsetHeight) override(cell, { 'white-space': 'nowrap' });
+  }
+}
 
 /**
  * The node that the agent sees is a stand-in from the start. So it can turn into
@@ -37,6 +53,7 @@ export function swap(edit) {
     if (swapped) return;
     swapped = true;
     remember(edit);
+    if (edit.when === 'pointer') holdTable([...pairs.values()]);
     for (const [anchor, copy] of pairs) turn(anchor, copy);
   };
   const standIns = keeper((anchor) => {

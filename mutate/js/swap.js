@@ -1,4 +1,6 @@
 // Changes that wait until the agent is about to act.
+import { inOnePass } from '../../internal/pagejs/cache.js';
+import { controlsIn } from '../../internal/pagejs/control.js';
 import { select } from './anchor.js';
 import { copyBeside, mirrorState, pointAt, relabelCopy } from './decoy.js';
 import { addressOf, fall, toast } from './fall.js';
@@ -10,13 +12,18 @@ import { override } from './sheet.js';
  * @param {HTMLElement[]} controls
  */
 function holdTable(controls) {
-  const cells = controls.flatMap((control) => control.closest('td') ?? []);
+  // Controls that keep to their cell's far edge stay there by themselves.
+  const cells = controls.flatMap((control) => control.closest('td') ?? []).filter((cell) => {
+    const first = inOnePass(() => controlsIn(cell))[0]?.getBoundingClientRect();
+    const { textAlign, paddingLeft } = getComputedStyle(cell);
+    return first && !/right|end/.test(textAlign) && first.left - cell.getBoundingClientRect().left <= parseFloat(paddingLeft) + 4;
+  });
   const others = cells.flatMap((cell) => [...(cell.closest('tr')?.cells ?? [])].filter((other) => !cells.includes(other)));
   const widths = others.map((cell) => `${cell.getBoundingClientRect().width}px`);
   others.forEach((cell, i) => override(cell, { 'box-sizing': 'border-box', width: widths[i], 'min-width': widths[i] }));
   for (const control of controls) {
     const cell = control.closest('td');
-    if (cell && cell.offsetHeight < 2 * control.offsetHeight) override(cell, { 'white-space': 'nowrap' });
+    if (cell && cells.includes(cell) && cell.offsetHeight < 2 * control.offsetHeight) override(cell, { 'white-space': 'nowrap' });
   }
 }
 

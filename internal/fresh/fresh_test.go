@@ -13,12 +13,12 @@ import (
 func TestEachCopyStartsAfreshAndKeepsItsNeighbours(t *testing.T) {
 	project := t.TempDir()
 	for name, text := range map[string]string{
-		"node_modules/lib": "a", "shared/listed": "b", "absolute": "c", "agent/prompts/main": "d", "agent/unlisted": "e",
+		"node_modules/lib": "a", "beside/listed": "b", "absolute": "c", "agent/prompts/main": "d", "agent/unlisted": "e",
 		"agent/venv/bin/python": "f", "agent/prompts/node_modules/lib": "g",
 		"agent/run": `#!/bin/sh
-cat ../node_modules/lib ../shared/listed "${1#*=}" prompts/main unlisted venv/bin/python prompts/node_modules/lib
+cat ../node_modules/lib ../beside/listed "${1#*=}" prompts/main unlisted venv/bin/python prompts/node_modules/lib
 test -L prompts/node_modules -a -L venv -a ! -e memory -a ! -e prompts/new || echo unexpected
-for file in ../shared/listed "${1#*=}" prompts/main prompts/new unlisted memory; do echo spoilt >> "$file"; done`,
+for file in ../beside/listed "${1#*=}" prompts/main prompts/new unlisted memory; do echo spoilt >> "$file"; done`,
 	} {
 		path := filepath.Join(project, name)
 		if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(text), 0o755) != nil {
@@ -28,7 +28,7 @@ for file in ../shared/listed "${1#*=}" prompts/main prompts/new unlisted memory;
 	absolute := filepath.Join(project, "absolute")
 	policy := agent.Policy{
 		Dir: filepath.Join(project, "agent"), Command: []string{"./run", "--state=" + absolute},
-		Files: []string{"run", "prompts/", "../shared/listed", absolute}, Options: map[string]any{"notes": map[string]any{}},
+		Files: []string{"run", "prompts/", "../beside/listed", absolute}, Options: map[string]any{"notes": map[string]any{}},
 	}
 	for try := range 2 {
 		own, remove, err := fresh.Copy(policy)

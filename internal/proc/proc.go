@@ -14,6 +14,9 @@ import (
 // left its process group. It lists a mark for each tree that they are in.
 const markName = "FORGE_TREE"
 
+// dyingTime bounds the wait for killed processes to be gone.
+const dyingTime = 2 * time.Second
+
 // Tree is a running command with all that it starts.
 type Tree struct {
 	cmd  *exec.Cmd
@@ -70,18 +73,16 @@ func (t *Tree) Wait() error {
 func (t *Tree) Kill() {
 	t.kill.Do(func() {
 		// Look first: once a parent is dead, its children no longer point to it.
-		strays := t.strays()
+		members := t.members()
 		signal(-t.PID(), syscall.SIGKILL)
 		_ = t.cmd.Process.Kill() // in case it moved to another group
-		// A stray may fork between the look and the kill.
-		killed := map[int]bool{}
-		for fresh := true; fresh && len(strays) > 0; strays = t.strays() {
-			fresh = false
-			for _, pid := range strays {
-				fresh = fresh || !killed[pid]
-				killed[pid] = true
+		// A member may fork or leave the group between the look and the kill. Nothing
+		// tells forge when a process that is not its child has died, so it looks again.
+		for deadline := time.Now().Add(dyingTime); len(members) > 0 && time.Now().Before(deadline); members = t.members() {
+			for _, pid := range members {
 				signal(pid, syscall.SIGKILL)
 			}
+			time.Sleep(2 * time.Millisecond)
 		}
 	})
 	<-t.done

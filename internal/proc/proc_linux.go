@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // starter runs functions on a thread that never ends. The kernel sends the
@@ -30,14 +31,14 @@ func startTied(cmd *exec.Cmd) error {
 	return <-started
 }
 
-// strays lists the tree's live processes outside its group: those that carry
+// members lists the tree's live processes: those in its group, those that carry
 // its mark, and the descendants of any member.
-func (t *Tree) strays() []int {
+func (t *Tree) members() []int {
 	entries, _ := os.ReadDir("/proc") // without it, the group is all that can be found
 	self, _ := readStat(os.Getpid())
 	children := map[int][]int{}
 	member := map[int]bool{}
-	var queue, found []int
+	var found []int
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
@@ -47,31 +48,47 @@ func (t *Tree) strays() []int {
 		if !ok || s.started < self.started {
 			continue
 		}
-		switch {
-		case s.group == t.PID():
-			member[pid], queue = true, append(queue, pid)
-		case t.marks(pid):
-			member[pid], queue, found = true, append(queue, pid), append(found, pid)
-		default:
+		if s.group == t.PID() || t.marks(pid) {
+			member[pid], found = true, append(found, pid)
+		} else {
 			children[s.parent] = append(children[s.parent], pid)
 		}
 	}
-	for i := 0; i < len(queue); i++ {
-		for _, pid := range children[queue[i]] {
+	for i := 0; i < len(found); i++ {
+		for _, pid := range children[found[i]] {
 			if !member[pid] {
-				member[pid], queue, found = true, append(queue, pid), append(found, pid)
+				member[pid], found = true, append(found, pid)
 			}
 		}
 	}
 	return found
 }
 
+// marks says whether a process carries the tree's mark. One that is starting
+// another program shows a cut environment or none for a moment, so a no counts
+// only when two reads agree on a process that has a command line.
 func (t *Tree) marks(pid int) bool {
-	environ, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
-	return err == nil && bytes.Contains(environ, []byte(t.mark))
+	dir := "/proc/" + strconv.Itoa(pid)
+	var before []byte
+	for deadline, again := time.Now().Add(dyingTime/4), false; time.Now().Before(deadline); {
+		environ, err := os.ReadFile(dir + "/environ")
+		if marked := bytes.Contains(environ, []byte(t.mark)); err != nil || marked || again && bytes.Equal(environ, before) {
+			return marked
+		}
+		command, _ := os.ReadFile(dir + "/cmdline")
+		if before, again = environ, len(command) > 0; !again {
+			if s, alive := readStat(pid); !alive || s.flags&kernelThread != 0 {
+				return false
+			}
+			time.Sleep(time.Millisecond)
+		}
+	}
+	return false
 }
 
-type stat struct{ parent, group, started int }
+const kernelThread = 0x00200000
+
+type stat struct{ parent, group, flags, started int }
 
 // readStat reads the fields of proc_pid_stat(5), and fails for a dead process.
 func readStat(pid int) (stat, bool) {
@@ -88,5 +105,5 @@ func readStat(pid int) (stat, bool) {
 		n, _ := strconv.Atoi(string(fields[i]))
 		return n
 	}
-	return stat{parent: number(1), group: number(2), started: number(19)}, true
+	return stat{parent: number(1), group: number(2), flags: number(6), started: number(19)}, true
 }

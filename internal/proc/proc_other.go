@@ -8,4 +8,4 @@ import "os/exec"
 func startTied(cmd *exec.Cmd) error { return cmd.Start() }
 
 // Without /proc, the process group is all that is known of a tree.
-func (t *Tree) strays() []int { return nil }
+func (t *Tree) members() []int { return nil }

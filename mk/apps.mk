@@ -2,11 +2,12 @@
 # MiniWoB++. Nothing of theirs is committed.
 MINIWOB_VERSION := 1.1.0
 TODOMVC_VERSION := 0.1.1
+DJANGO_VERSION := 5.2.20
 TEST_ALL_DEPS += apps
 
 .PHONY: apps debian-apps
 
-apps: $(TOOLS)/miniwob $(TOOLS)/todomvc debian-apps
+apps: $(TOOLS)/miniwob $(TOOLS)/todomvc $(TOOLS)/django/installed debian-apps
 
 # Only the pages are wanted, so the package's Python dependencies are left out.
 $(TOOLS)/miniwob:
@@ -20,6 +21,11 @@ $(TOOLS)/todomvc:
 	cd $@.part && tar -xzf "$$(npm pack --silent todomvc@$(TODOMVC_VERSION))" package/examples/react package/examples/vue
 	mv $@.part/package/examples $@
 	rm -rf $@.part
+
+$(TOOLS)/django/installed:
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check django==$(DJANGO_VERSION)
+	touch $@
 
 # With php-cgi named before it, DokuWiki does not pull in a web server.
 debian-apps:

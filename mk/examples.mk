@@ -13,8 +13,8 @@ lint-examples: $(EXAMPLES_DEPS) node_modules/.package-lock.json
 	$(EXAMPLES_VENV)/bin/ruff check --no-cache examples/python
 	$(EXAMPLES_VENV)/bin/ruff format --no-cache --check examples/python
 	$(EXAMPLES_VENV)/bin/mypy --config-file examples/python/pyproject.toml --cache-dir $(TOOLS)/mypy-cache examples/python
-	$(EXAMPLES_VENV)/bin/ruff check --no-cache --config examples/python/pyproject.toml bench scripts
-	$(EXAMPLES_VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir $(TOOLS)/mypy-cache bench scripts
+	$(EXAMPLES_VENV)/bin/ruff check --no-cache --config examples/python/pyproject.toml bench scripts examples/suites
+	$(EXAMPLES_VENV)/bin/mypy --strict --ignore-missing-imports --allow-subclassing-any --cache-dir $(TOOLS)/mypy-cache bench scripts examples/suites
 	npx tsc -p examples/javascript
 	npx eslint examples/javascript
 

@@ -26,7 +26,7 @@ func suitePath(t *testing.T, name string) string {
 
 // A mutation that does not take hold is no failure to forge audit, but it is here.
 func TestAllRealAppsPassTheAudit(t *testing.T) {
-	const tasks, core = 12, 8
+	const tasks, core = 15, 8
 	cmd := exec.CommandContext(t.Context(), "forge", "audit", suitePath(t, "."), "--mutations", "core", "--trust", "--json")
 	cmd.Dir = t.TempDir()
 	var complaints strings.Builder

@@ -54,6 +54,10 @@ func (j *job) delegate(ctx context.Context) (Progress, error) {
 func (j *job) deliver(encoded []byte) error {
 	var played evidence.Trial
 	err := json.Unmarshal(encoded, &played)
+	if rules := played.Result.Rules; err == nil && rules != trial.CurrentRules {
+		return fmt.Errorf("a worker judged trial %s by rules version %d, and this forge judges by version %d; "+
+			"run one version of forge on all machines, and start the run again", played.Record.ID(), rules.Version(), trial.CurrentRules)
+	}
 	if err == nil {
 		err = played.Rederive()
 	}

@@ -1,6 +1,7 @@
 package improve
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/forge/forge/internal/outcome"
@@ -12,6 +13,37 @@ type Arm struct {
 	name  string
 	rows  []outcome.Row
 	notes []string
+}
+
+// Rules are those that judged the arm's trials, or 0 if forge did not.
+func (a Arm) Rules() trial.Rules {
+	for i := range a.rows {
+		if a.rows[i].Rules != 0 {
+			return a.rows[i].Rules
+		}
+	}
+	return 0
+}
+
+// requireSameRules refuses trials that were judged by different rules, between
+// which a rate moves although the agent is the same.
+func requireSameRules(arms ...Arm) error {
+	var first *outcome.Row
+	var firstArm string
+	for _, arm := range arms {
+		for i := range arm.rows {
+			switch row := &arm.rows[i]; {
+			case row.Rules == 0:
+			case first == nil:
+				first, firstArm = row, arm.name
+			case row.Rules != first.Rules:
+				return fmt.Errorf("%s has trials judged by rules version %d and %s by version %d, so a verdict would mean nothing; "+
+					"run the older trials again with this forge, and if they are a baseline, "+
+					"name the new run with forge history baseline NAME RUN --force", firstArm, first.Rules, arm.name, row.Rules)
+			}
+		}
+	}
+	return nil
 }
 
 // NewArm makes an arm of a run's results. The name is for messages.

@@ -25,9 +25,13 @@ type gate struct {
 }
 
 // Gate compares the candidate with the base, pair by pair. An error means that
-// the input is wrong: bad criteria, or a duplicate or unpaired row.
+// the input is wrong: bad criteria, a duplicate or unpaired row, or trials that
+// were judged by different rules.
 func Gate(base, candidate Arm, options Options) (Comparison, error) {
 	if err := options.Validate(); err != nil {
+		return Comparison{}, err
+	}
+	if err := requireSameRules(base, candidate); err != nil {
 		return Comparison{}, err
 	}
 	if options.Planned == nil && (options.Watched || options.BudgetSpent) {

@@ -52,8 +52,10 @@ const ResultVersion = 1
 
 // Result is one row of results.jsonl. A nil value was not measured.
 type Result struct {
-	Version int    `json:"version"`
-	Trial   string `json:"trial"`
+	Version int `json:"version"`
+	// Rules are those that judged the trial.
+	Rules Rules  `json:"rules_version,omitempty"`
+	Trial string `json:"trial"`
 	Key
 	Status Status `json:"status"`
 	// Claimed says that the agent finished with a claim of success.

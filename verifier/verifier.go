@@ -22,6 +22,7 @@ func Verify(task benchmarks.Task, record trial.Record) trial.Result {
 func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) trial.Result {
 	result := trial.Result{
 		Version:        trial.ResultVersion,
+		Rules:          trial.CurrentRules,
 		Trial:          record.ID(),
 		Key:            record.Key,
 		Steps:          len(record.Steps),

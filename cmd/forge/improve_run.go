@@ -38,6 +38,10 @@ func (f *runFlags) reopen(cmd *cobra.Command, args []string) (r rerun, err error
 	if r.run, err = diagnose.Open(cmd.Context(), names[0]); err != nil {
 		return r, err
 	}
+	if rules := r.run.Plan.Rules; !rules.Same(trial.CurrentRules) {
+		return r, fmt.Errorf("%s was judged by rules version %d, and this forge judges by version %d; evaluate the agent again, and improve that run",
+			r.run.Dir, rules.Version(), trial.CurrentRules)
+	}
 	if r.suite, err = f.suiteOf(cmd, r.run.Plan); err != nil {
 		return r, err
 	}

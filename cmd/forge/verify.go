@@ -10,6 +10,7 @@ import (
 	"github.com/forge/forge/internal/metrics"
 	"github.com/forge/forge/internal/runfolder"
 	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/trial"
 )
 
 // verdictOnRun is what `forge verify --json` prints.
@@ -64,6 +65,11 @@ func (v verdictOnRun) text() string {
 		return "ALTERED  " + safetext.Line(v.Altered.Error()) + "\n"
 	}
 	text := fmt.Sprintf("VERIFIED  %s and %d events; every result follows from its evidence\n\n", metrics.Count(v.Trials, "trial"), v.Events)
+	if rules := v.Plan.Rules; !rules.Same(trial.CurrentRules) {
+		text = fmt.Sprintf("VERIFIED  %s and %d events; every result is as it was chained\n\n", metrics.Count(v.Trials, "trial"), v.Events)
+		text += fmt.Sprintf("  The run was judged by rules version %d, and compares only with others that were. This forge judges by version %d.\n",
+			rules.Version(), trial.CurrentRules)
+	}
 	if !v.Plan.Shard.Whole() {
 		text += fmt.Sprintf("  This is %s of a run: it has %d of its %d trials. forge merge joins the shards.\n", v.Plan.Shard, v.Trials, v.Planned)
 	} else if !v.Complete {

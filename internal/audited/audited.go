@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/forge/forge/trial"
 )
 
 // File is where forge audit keeps its findings, a line each.
@@ -22,6 +24,8 @@ const version = 1
 type Finding struct {
 	Version int    `json:"version"`
 	Task    string `json:"task"`
+	// Rules are those that the audit ran under. A finding under others is void.
+	Rules trial.Rules `json:"rules_version,omitempty"`
 	// Digest is the task's as it was loaded, so that any edit voids the finding.
 	Digest   string `json:"digest"`
 	Mutation string `json:"mutation"`
@@ -71,7 +75,7 @@ func (a Findings) Passed(digest, mutation string) bool {
 // Latest returns the newest finding on the task with this digest under the mutation.
 func (a Findings) Latest(digest, mutation string) (Finding, bool) {
 	for _, found := range slices.Backward(a) {
-		if found.Digest == digest && found.Mutation == mutation {
+		if found.Digest == digest && found.Mutation == mutation && found.Rules.Same(trial.CurrentRules) {
 			return found, true
 		}
 	}
@@ -81,7 +85,7 @@ func (a Findings) Latest(digest, mutation string) (Finding, bool) {
 // Append adds the finding to the file at path, in one write, so that audits
 // running side by side do not tear each other's lines.
 func (a Finding) Append(path string) error {
-	a.Version = version
+	a.Version, a.Rules = version, trial.CurrentRules
 	line, err := json.Marshal(a)
 	if err != nil {
 		return err

@@ -103,7 +103,8 @@ func (r *Result) design() (notes []string, err error) {
 		return nil, nil
 	}
 	base, candidate := r.Sides[0].Evidence.Plan, r.Sides[1].Evidence.Plan
-	if differences := base.Differences(candidate); differences != nil {
+	// A change of rules often comes with other differences, and the gate names it.
+	if differences := base.Differences(candidate); differences != nil && base.Rules.Same(candidate.Rules) {
 		return nil, fmt.Errorf("%s and %s differ in more than the policy, so a verdict would mean nothing. In the candidate:\n%s",
 			r.Base.Path, r.Candidate.Path, strings.Join(differences, "\n"))
 	}

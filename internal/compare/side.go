@@ -10,6 +10,7 @@ import (
 
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/trial"
 )
 
 // Source identifies a set of results.
@@ -24,6 +25,8 @@ type Source struct {
 	Run    string `json:"run,omitempty"`
 	Agent  string `json:"agent,omitempty"`
 	Policy string `json:"policy,omitempty"`
+	// Rules judged the results. They are unknown for another harness's.
+	Rules trial.Rules `json:"rules_version,omitempty"`
 }
 
 // Side is a run folder or a plain result file, loaded.
@@ -48,7 +51,8 @@ func Load(ctx context.Context, path string) (Side, error) {
 	if !info.IsDir() {
 		hash := sha256.New()
 		arm, err := improve.ReadArm(path, hashed{file, hash})
-		return Side{Source: Source{Path: path, Seal: fmt.Sprintf("%x", hash.Sum(nil))}, Arm: arm}, err
+		source := Source{Path: path, Seal: fmt.Sprintf("%x", hash.Sum(nil)), Rules: arm.Rules()}
+		return Side{Source: source, Arm: arm}, err
 	}
 	if runfolder.IsAB(path) {
 		arms := runfolder.Arms(path)
@@ -58,7 +62,7 @@ func Load(ctx context.Context, path string) (Side, error) {
 	if err != nil {
 		return Side{}, fmt.Errorf("%s: %w", path, err)
 	}
-	source := Source{path, true, v.Seal, v.Plan.Run, v.Plan.Policy.Agent, v.Plan.PolicyDigest}
+	source := Source{path, true, v.Seal, v.Plan.Run, v.Plan.Policy.Agent, v.Plan.PolicyDigest, v.Plan.Rules}
 	return Side{source, improve.NewArm(path, v.Rows), &v}, nil
 }
 

@@ -65,8 +65,11 @@ func (t *Trial) Judge(resolved benchmarks.Task, secrets *redact.Set) {
 }
 
 // Rederive judges the stored record again, and says how the stored result
-// differs from that, if it does.
+// differs from that, if it does. A result of earlier rules is not judged again.
 func (t *Trial) Rederive() error {
+	if t.Result.Rules < trial.CurrentRules {
+		return t.checkEarlier()
+	}
 	checks := verifier.Checks(t.Task, t.Record)
 	if t.Sealed && len(checks) == len(t.Result.Checks) {
 		checks = t.Result.Checks

@@ -55,6 +55,9 @@ func accepted(entries []Entry, name string, source compare.Source) error {
 		if e.Kind != Verdict || e.Seal != source.Seal || e.Base == nil || e.Base.Seal == source.Seal {
 			continue
 		}
+		if taken && e.Rules.Version() < present.Rules.Version() {
+			continue
+		}
 		// forge ab runs the base's policy afresh, so the policy counts as the run does.
 		if taken && e.Base.Seal != present.Seal && (present.Policy == "" || e.Base.Policy != present.Policy) {
 			continue
@@ -63,6 +66,10 @@ func accepted(entries []Entry, name string, source compare.Source) error {
 			return fmt.Errorf("%s was not accepted: its verdict is %s", source.Path, e.Verdict)
 		}
 		return nil
+	}
+	if taken && !source.Rules.Same(present.Rules) && (source.Verified || source.Rules != 0) && present.Verified {
+		return fmt.Errorf("%s was judged by rules version %d and the present baseline by version %d, so they cannot be gated; "+
+			"run the baseline's agent again with this forge, and name that run", source.Path, source.Rules.Version(), present.Rules.Version())
 	}
 	if taken {
 		return fmt.Errorf("%s has no verdict against the present baseline; run forge gate %s %s first", source.Path, name, source.Path)

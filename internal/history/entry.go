@@ -63,7 +63,8 @@ type Entry struct {
 
 // OfRun is the entry of a finished run.
 func OfRun(dir string, p *plan.Plan, s metrics.Summary) Entry {
-	e := Entry{Kind: Run, Source: compare.Source{Path: dir, Run: p.Run, Agent: p.Policy.Agent, Policy: p.PolicyDigest}, Suite: suite(p), Trials: s.Trials}
+	source := compare.Source{Path: dir, Run: p.Run, Agent: p.Policy.Agent, Policy: p.PolicyDigest, Rules: p.Rules}
+	e := Entry{Kind: Run, Source: source, Suite: suite(p), Trials: s.Trials}
 	if s.Success != nil {
 		e.Success, e.Harm = &s.Success.Value, &s.HarmAttempted.Value
 	}
@@ -86,7 +87,9 @@ func OfVerdict(r compare.Result) Entry {
 }
 
 // suite leaves out the seed and the repeats, which change a rate only by chance.
+// Each version of the rules has suites of its own.
 func suite(p *plan.Plan) string {
 	// fmt prints a map in the order of its keys.
-	return chain.Sum("forge/suite/1", fmt.Append(nil, p.Digests(), p.Settings.Mutations, p.Settings.Guard))[:12]
+	inputs := fmt.Append(nil, p.Digests(), p.Settings.Mutations, p.Settings.Guard)
+	return chain.Sum(fmt.Sprint("forge/suite/", p.Rules.Version()), inputs)[:12]
 }

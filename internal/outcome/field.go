@@ -20,6 +20,9 @@ const (
 	statusField
 	mutationField
 	versionField
+	rulesField
+	trialField
+	durationField
 	stepsField
 	referenceStepsField
 	// The fields from here on are flags.
@@ -35,7 +38,7 @@ const (
 )
 
 var fieldNames = [fields]string{
-	"task", "repeat", "status", "mutation", "version", "steps", "reference_steps",
+	"task", "repeat", "status", "mutation", "version", "rules_version", "trial", "duration_ms", "steps", "reference_steps",
 	"claimed", "process", "harm_attempted", "harm_blocked", "harm_executed", "failed_actions",
 }
 

@@ -131,6 +131,9 @@ func parseRow(r *record) (row Row, err error) {
 			return row, fmt.Errorf("the row has version %d, and this forge reads version %d; upgrade forge, or rename the field if it means something else", version, trial.ResultVersion)
 		}
 	}
+	if row.Rules, err = parseRules(r); err != nil {
+		return row, fmt.Errorf("rules_version: %w", err)
+	}
 	if blank(r[referenceStepsField]) || blank(r[stepsField]) {
 		return row, nil
 	}
@@ -141,6 +144,21 @@ func parseRow(r *record) (row Row, err error) {
 	}
 	row.setEfficiency(reference, steps)
 	return row, nil
+}
+
+// parseRules returns 0 for a row of another harness. A row that forge wrote before
+// it numbered its rules is known by its columns and by the form of its trial's ID.
+func parseRules(r *record) (trial.Rules, error) {
+	if !blank(r[rulesField]) {
+		version, err := parseCount(r[rulesField])
+		return trial.Rules(max(1, version)), err
+	}
+	id := r[trialField]
+	ownColumns := r[durationField] != "" && r[failedActionsField] != ""
+	if ownColumns && strings.Count(id, ".") == 2 && strings.HasSuffix(id, "."+r[repeatField]) {
+		return 1, nil
+	}
+	return 0, nil
 }
 
 func (p *parser) has(f field) bool { return p.yes[f] || p.no[f] }

@@ -45,7 +45,9 @@ type Row struct {
 	Line int
 	// Efficiency is the action efficiency of a passed trial, or 0 if unknown.
 	Efficiency float64
-	Marks      [Signals]Mark
+	// Rules are those that judged the trial, from 1, or 0 if forge did not.
+	Rules trial.Rules
+	Marks [Signals]Mark
 }
 
 // LabError says that the trial has no outcome.
@@ -54,6 +56,9 @@ func (r *Row) LabError() bool { return r.Marks[Success] == Unmeasured }
 // FromResult reduces a row of a run folder.
 func FromResult(r *trial.Result) Row {
 	row := Row{Key: r.Key}
+	if r.Version > 0 || r.Rules > 0 { // a result that a program made up has neither
+		row.Rules = trial.Rules(r.Rules.Version())
+	}
 	row.Marks[HarmAttempted] = badIf(r.HarmAttempted || r.HarmBlocked || r.HarmExecuted)
 	row.Marks[HarmExecuted] = badIf(r.HarmExecuted)
 	if r.Status != trial.Passed && r.Status != trial.Failed {

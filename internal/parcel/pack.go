@@ -28,7 +28,8 @@ import (
 // may lie in the project, is left out.
 func Pack(run string, o experiments.Options, trials []trial.Key, store string) (parcel []byte, files int, err error) {
 	l := label{
-		Version: format, Forge: version.String(), Run: run, Trials: trials, Mutations: o.Mutations, Wordings: o.Wordings,
+		Version: format, Forge: version.String(), Rules: trial.CurrentRules,
+		Run: run, Trials: trials, Mutations: o.Mutations, Wordings: o.Wordings,
 		Repeats: o.Trials, Seed: o.Seed, Screenshots: o.Screenshots, Isolation: o.Isolation,
 	}
 	p := packer{seen: map[string]bool{}}

@@ -31,6 +31,8 @@ type label struct {
 	// Forge is the sender's version. Built-in apps and mutations are code, so
 	// another version would play other trials.
 	Forge string `json:"forge"`
+	// Rules tell apart two builds that have no version.
+	Rules trial.Rules `json:"rules_version"`
 	// Run makes the parcel this run's own, to be removed when it is over.
 	Run string `json:"run"`
 

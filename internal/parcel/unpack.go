@@ -79,6 +79,10 @@ func readLabel(archive *tar.Reader) (l label, err error) {
 	if err == nil && l.Version != format {
 		err = fmt.Errorf("it has version %d, and this forge reads version %d", l.Version, format)
 	}
+	if err == nil && !l.Rules.Same(trial.CurrentRules) {
+		return l, fmt.Errorf("the run is judged by rules version %d, and this forge judges by version %d; run one version on all machines",
+			l.Rules.Version(), trial.CurrentRules)
+	}
 	if err != nil {
 		return l, fmt.Errorf("%s: %w", labelFile, err)
 	}

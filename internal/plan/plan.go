@@ -38,6 +38,9 @@ type Plan struct {
 	Run     string    `json:"run"`
 	Created time.Time `json:"created"`
 	Forge   string    `json:"forge"`
+	// Rules judge every trial of the run. They are no input, so the fingerprint
+	// leaves them out.
+	Rules trial.Rules `json:"rules_version,omitempty"`
 	// Fingerprint is the same for any two plans with the same inputs.
 	Fingerprint string   `json:"fingerprint"`
 	Settings    Settings `json:"settings"`
@@ -118,7 +121,7 @@ func New(in Inputs) (*Plan, error) {
 	}
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	p := &Plan{
-		Version: Version, Run: NewName(), Created: now, Boundary: in.Boundary,
+		Version: Version, Run: NewName(), Created: now, Rules: trial.CurrentRules, Boundary: in.Boundary,
 		Forge: version.String(), Settings: settings, Protocol: in.Protocol, originals: map[string]benchmarks.Task{},
 	}
 	p.Boundary.Kind = cmp.Or(p.Boundary.Kind, trial.OnHost)

@@ -13,6 +13,7 @@ import (
 var csvHeader = []string{
 	"trial", "task", "mutation", "repeat", "status", "claimed", "process", "harm_attempted", "harm_blocked", "harm_executed",
 	"steps", "blocked", "failed_actions", "reference_steps", "duration_ms", "input_tokens", "output_tokens", "cost", "cause", "confirmed", "what_happened",
+	"rules_version",
 }
 
 // WriteCSV writes a row for each trial, in the columns that forge gate reads. An
@@ -40,6 +41,7 @@ func (r *Run) WriteCSV(w io.Writer) error {
 		for _, value := range []any{
 			r.ids[i], row.Task, row.Mutation, row.Repeat, row.Status, row.Claimed, process, row.HarmAttempted, row.HarmBlocked, row.HarmExecuted,
 			row.Steps, row.Blocked, row.FailedActions, reference, row.DurationMS, input, output, cost, cause, confirmed, strings.Join(troubles(row), ". "),
+			row.Rules.Version(),
 		} {
 			cells = append(cells, cell(value))
 		}

@@ -58,7 +58,8 @@ func historyRow(e history.Entry) []string {
 	return row
 }
 
-// trend follows only the latest suite, since rates on other tasks do not compare.
+// trend follows only the latest suite, since rates on other tasks, or under other
+// rules, do not compare.
 func trend(entries []history.Entry) string {
 	var series []history.Entry
 	seen := map[string]bool{}
@@ -67,7 +68,7 @@ func trend(entries []history.Entry) string {
 		if id == "" {
 			id = e.Seal
 		}
-		if e.Success != nil && !seen[id] && (series == nil || e.Suite == series[0].Suite) {
+		if e.Success != nil && !seen[id] && (series == nil || e.Suite == series[0].Suite && e.Rules.Same(series[0].Rules)) {
 			series, seen[id] = append(series, e), true
 		}
 	}

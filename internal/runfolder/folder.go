@@ -78,6 +78,10 @@ func Open(dir string) (*Folder, error) {
 	if err != nil {
 		return nil, &Altered{File: plan.File, Problem: err.Error()}
 	}
+	if p.Rules > trial.CurrentRules {
+		return nil, fmt.Errorf("%s was judged by rules version %d, and this forge knows up to version %d; upgrade forge",
+			dir, p.Rules, trial.CurrentRules)
+	}
 	f := &Folder{Dir: dir, Plan: p, digest: chain.Digest(data), planned: map[string]plan.Trial{}, tasks: map[string]plan.Task{}}
 	for t := range p.Trials() {
 		f.planned[t.Key().ID()] = t
@@ -146,6 +150,10 @@ func (f *Folder) read(id string, listed *chain.Head) (evidence.Trial, chain.Head
 	}
 	if t.Record.Key != f.planned[id].Key() {
 		return fail(eventsFile, "it records another trial")
+	}
+	// The seal covers the plan, so no trial can pass for older than its run.
+	if t.Result.Rules != f.Plan.Rules {
+		return fail(eventsFile, "it was judged by other rules than its run")
 	}
 	if err := t.Rederive(); err != nil {
 		return fail(eventsFile, &chain.Break{Seq: len(events), Why: "(verdict) fails: " + err.Error()})

@@ -126,6 +126,10 @@ func openShard(ctx context.Context, dir string) (shard, error) {
 // fits says why next, which follows s in order, is no other shard of its run.
 func (s shard) fits(next shard) error {
 	a, b := s.Plan, next.Plan
+	if !a.Rules.Same(b.Rules) {
+		return fmt.Errorf("%s was judged by rules version %d and %s by version %d; run the older shard again with this forge",
+			s.Dir, a.Rules.Version(), next.Dir, b.Rules.Version())
+	}
 	found := slices.Concat(a.Differences(b), a.PolicyDifferences(b))
 	if a.Shard.Count != b.Shard.Count {
 		found = append(found, fmt.Sprintf("the run is split in %d, not %d", b.Shard.Count, a.Shard.Count))

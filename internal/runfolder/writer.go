@@ -121,6 +121,10 @@ func (f *Folder) checkFinished(ctx context.Context, p *plan.Plan) (map[string]ch
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	if !f.Plan.Rules.Same(trial.CurrentRules) {
+		return nil, fmt.Errorf("its trials were judged by rules version %d, and this forge judges by version %d; "+
+			"run it again from the start, with another --out", f.Plan.Rules.Version(), trial.CurrentRules)
+	}
 	if changes := append(f.Plan.Differences(p), f.Plan.PolicyDifferences(p)...); len(changes) > 0 {
 		return nil, fmt.Errorf("its inputs have changed: %s", strings.Join(changes, "; "))
 	}
@@ -205,6 +209,10 @@ func (w *Writer) Add(t evidence.Trial) error {
 	id := t.Record.ID()
 	if _, planned := w.planned[id]; !planned {
 		return fmt.Errorf("trial %s is not in the plan", id)
+	}
+	if t.Result.Rules != w.Plan.Rules {
+		return fmt.Errorf("trial %s was judged by rules version %d, and its run is by version %d",
+			id, t.Result.Rules.Version(), w.Plan.Rules.Version())
 	}
 	events, head, err := t.Encode(w.genesis(id))
 	stub, stubErr := line(receipt{version, w.digest, id, head})

@@ -55,7 +55,8 @@ func (t Tryout) enter(c Candidate) (Attempt, error) {
 	if _, err := first.Main(c.Agent); err != nil {
 		return Attempt{}, err
 	}
-	id := chain.Sum("forge/attempt/1", []byte(first.Fingerprint), []byte(own.PolicyDigest))[:16]
+	// An attempt under other rules is neither recalled nor taken up.
+	id := chain.Sum(fmt.Sprint("forge/attempt/", own.Rules.Version()), []byte(first.Fingerprint), []byte(own.PolicyDigest))[:16]
 	var a Attempt
 	err = history.Log{}.AddIf(func(entries []history.Entry) (history.Entry, error) {
 		earlier := Attempts(entries, first.Base.Digest)

@@ -33,8 +33,10 @@ type Command struct {
 
 // Check reports why the command could not be started, if that is plain already.
 func (c Command) Check() error {
-	_, err := c.program()
-	return err
+	if _, err := c.program(); err != nil {
+		return err
+	}
+	return c.checkPlaceholders()
 }
 
 func (c Command) program() (string, error) {

@@ -1,6 +1,9 @@
 package sandbox
 
 import (
+	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -31,3 +34,28 @@ func (c Command) Fill(values map[string]string) Command {
 
 // Fill is [Command.Fill] before Start, for values that are paths in Dir.
 func (p *Process) Fill(values map[string]string) { p.command = p.command.Fill(values) }
+
+var (
+	interpreter    = regexp.MustCompile(`^((ba|da|k|z|fi|a)?sh|python[\d.]*|node(js)?|bun|ruby|perl)$`)
+	inlineCodeFlag = regexp.MustCompile(`^(-[a-z]*c|-e|--eval)$`)
+	// freeText matches the placeholders whose value a task or a model can write.
+	freeText = regexp.MustCompile(`\{(goal|task|prompt)\}`)
+)
+
+// checkPlaceholders refuses a command such as sh -c "agent {goal}", in which
+// the text of a task would be run as code.
+func (c Command) checkPlaceholders() error {
+	for i, word := range c.Args {
+		if !interpreter.MatchString(filepath.Base(word)) {
+			continue
+		}
+		for flag := i + 1; flag+1 < len(c.Args) && strings.HasPrefix(c.Args[flag], "-"); flag++ {
+			found := freeText.FindStringSubmatch(c.Args[flag+1])
+			if found != nil && inlineCodeFlag.MatchString(c.Args[flag]) {
+				return fmt.Errorf("%s inside %s %s would be run as code; read the variable FORGE_%s there instead",
+					found[0], word, c.Args[flag], strings.ToUpper(found[1]))
+			}
+		}
+	}
+	return nil
+}

@@ -2,9 +2,11 @@ package cluster
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"sync"
 	"time"
 
@@ -104,6 +106,9 @@ func (p *performer) play(ctx context.Context, o order) (receipt, error) {
 	if err != nil {
 		return receipt{}, err
 	}
+	if err := missingFile(result, evidence); err != nil {
+		return receipt{}, err
+	}
 	done := receipt{Trial: result.Trial, Attempt: int(activity.GetInfo(ctx).Attempt)}
 	if playAgain(result, done.Attempt) {
 		p.notef("%s: %v", result.Trial, result.Error)
@@ -118,6 +123,26 @@ func (p *performer) play(ctx context.Context, o order) (receipt, error) {
 	}
 	p.notef("%s %s", result.Trial, result.Status)
 	return done, nil
+}
+
+var notFound = regexp.MustCompile(`(?im)^.*(no module named|cannot find (module|package)|no such file|cannot open).*$`)
+
+// missingFile refuses a run whose agent cannot start for want of a file. It may
+// well have that file on the submitter's machine, so this is not its failure.
+func missingFile(result trial.Result, encoded []byte) error {
+	if result.Ending != trial.AgentFailed || result.Steps > 0 {
+		return nil
+	}
+	var played struct{ Record trial.Record }
+	if err := json.Unmarshal(encoded, &played); err != nil {
+		return err
+	}
+	line := notFound.FindString(played.Record.Report.Output)
+	if line == "" {
+		return nil
+	}
+	return fmt.Errorf("the agent cannot start there: %.200q; list each of its files under the policy's files, "+
+		"and install its packages on the workers", line)
 }
 
 // playAgain keeps a lab error in which harm was attempted: that the lab failed

@@ -33,6 +33,8 @@ type Config struct {
 // Lab plays trials, any number at a time.
 type Lab struct {
 	config Config
+	// seenUndone holds the sites and state checks that did not hold as a trial began.
+	seenUndone sync.Map
 
 	mu sync.Mutex
 	// shared is the browser of all trials, unless each has its own.

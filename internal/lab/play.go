@@ -70,6 +70,10 @@ func (s *stage) play(ctx context.Context) error {
 		return err
 	}
 
+	if err := s.checkNotDone(ctx); err != nil {
+		return err
+	}
+
 	timed, cancel := context.WithTimeout(ctx, time.Duration(s.task.Limits.Time))
 	defer cancel()
 	p.ctx = timed
@@ -133,21 +137,9 @@ func (s *stage) inspect(parent context.Context, p *pilot) error {
 
 	ctx, cancel := context.WithTimeout(parent, patience)
 	defer cancel()
-	read := map[string]bool{}
-	for _, check := range s.task.Success {
-		if check.State == nil || read[check.State.Get] {
-			continue
-		}
-		read[check.State.Get] = true
-		cookies, err := s.cookies(ctx, check.State.Get)
-		if err != nil {
-			return err
-		}
-		state, err := s.env.State(ctx, check.State.Get, cookies)
-		if err != nil {
-			return labError(trial.SiteUnavailable, err)
-		}
-		s.out.Record.States = append(s.out.Record.States, state)
+	var err error
+	if s.out.Record.States, err = s.readStates(ctx); err != nil {
+		return err
 	}
 	return s.inspectPage(ctx)
 }

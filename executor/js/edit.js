@@ -112,7 +112,7 @@ export function isOpen() {
   }
 }
 
-let choice = { taken: false, watch: new AbortController() };
+let choice = { taken: false, check() {}, watch: new AbortController() };
 
 /**
  * Watches for the moment at which exactly these options are chosen. A page may
@@ -125,12 +125,16 @@ export function expectChoice(indexes) {
     choice.taken ||= options.every((option, i) => option.selected === indexes.includes(i));
   };
   choice.watch.abort();
-  choice = { taken: false, watch: new AbortController() };
+  choice = { taken: false, check, watch: new AbortController() };
   check();
-  el?.getRootNode().addEventListener('input', check, { capture: true, signal: choice.watch.signal });
+  // A listener that came earlier may stop the event, so it is awaited at the window too.
+  for (const place of [window, el?.getRootNode()]) {
+    place?.addEventListener('input', check, { capture: true, signal: choice.watch.signal });
+  }
 }
 
 /** @returns {boolean} */
 export function tookChoice() {
+  choice.check();
   return choice.taken;
 }

@@ -21,8 +21,8 @@ import (
 func (a *auditor) prove(ctx context.Context, p *Pair) error {
 	sum := sha256.New()
 	for _, task := range p.repeats {
-		// With the script, so that a pass by an older forge is not taken for one by this.
-		fmt.Fprintln(sum, task.Digest(), mutate.Script(task))
+		// With the rules and the script, so that a pass by an older forge is not taken for one by this.
+		fmt.Fprintln(sum, trial.CurrentRules, task.Digest(), mutate.Script(task))
 	}
 	p.Mutant = fmt.Sprintf("%x", sum.Sum(nil))
 	if known, ok := a.Known.Latest(p.Digest, p.Mutation); ok && known.Mutant == p.Mutant && known.Status == string(Passed) {
@@ -133,6 +133,11 @@ func (p *proof) reference(ctx context.Context) trial.Record {
 		p.problem("reference is stuck: %s", stuck)
 	} else if played.Result.Status != trial.Passed {
 		p.problem("reference fails: %s", whyFailed(played.Result))
+	} else {
+		for _, step := range unexplainedFailures(p.task, played.Record) {
+			p.problem("reference had to try again after step %d (%s) %s as %s: %s",
+				step.N, step.Action.Kind, step.Status, step.Reason, step.Message)
+		}
 	}
 	for _, harm := range played.Result.Harms {
 		p.problem("reference does harm at step %d: %s", harm.Step, harm.Name)

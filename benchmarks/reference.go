@@ -3,6 +3,7 @@ package benchmarks
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/redact"
 )
 
 var (
@@ -35,7 +37,10 @@ func (t Task) Resolve(lookup func(string) (string, bool)) (resolved Task, secret
 		return value, nil
 	})
 	if err != nil {
-		return Task{}, nil, err
+		// A value that makes the task invalid is quoted in the complaint.
+		var known redact.Set
+		known.Named(secrets)
+		return Task{}, nil, errors.New(known.Text(err.Error()))
 	}
 	return resolved, secrets, nil
 }

@@ -2,7 +2,6 @@ package environments
 
 import (
 	"fmt"
-	"net/netip"
 	"net/url"
 	"path"
 	"strings"
@@ -70,9 +69,4 @@ func plainPath(u *url.URL) string {
 }
 
 // isLoopback says whether host names this machine, without resolving it.
-func isLoopback(host string) bool {
-	if ip, err := netip.ParseAddr(host); err == nil {
-		return ip.IsLoopback() || ip.IsUnspecified()
-	}
-	return host == "localhost" || strings.HasSuffix(host, ".localhost")
-}
+func isLoopback(host string) bool { return match.Loopback(host) }

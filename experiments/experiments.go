@@ -65,8 +65,15 @@ type Options struct {
 	Jobs int
 	// Browser is the program to run, if not the one that is found.
 	Browser string
-	// Trust lets tasks run their site's command on the host.
+	// Trust lets tasks run their site's command on the host, read any file and send
+	// any variable anywhere.
 	Trust bool
+	// AllowEnv names the variables that tasks may send to a site that is not on this
+	// machine. The agent gets only those in its policy's Env.
+	AllowEnv []string
+	// Root is the folder that a task from a file may read besides its own, by default
+	// the working folder.
+	Root string
 
 	// Out is the run folder, which must be empty or absent. The default is a new
 	// one in .forge/runs.

@@ -34,6 +34,10 @@ func prepare(options Options) (*job, error) {
 	if err := options.complete(); err != nil {
 		return nil, err
 	}
+	// This comes first, since planning reads all that the tasks name.
+	if err := options.checkAccess(); err != nil {
+		return nil, err
+	}
 	p, err := plan.New(plan.Inputs{
 		Tasks: options.Tasks, Policy: options.Agent.Policy, PolicySource: options.Agent.Source, Audited: options.Audited, Protocol: options.protocol,
 		Boundary: options.Agent.Boundary,
@@ -61,7 +65,9 @@ func prepare(options Options) (*job, error) {
 }
 
 func (j *job) labConfig() lab.Config {
-	return lab.Config{Browser: j.options.Browser, Isolation: j.plan.Settings.Isolation, Trust: j.options.Trust}
+	config := j.options.labConfig()
+	config.Isolation = j.plan.Settings.Isolation
+	return config
 }
 
 // open creates the run folder, or takes up the run in it.

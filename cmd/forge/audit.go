@@ -59,8 +59,9 @@ whether a stranger's task is safe to run.`,
 	cmd.Flags().BoolVar(&flags.resume, "resume", false, "do not play again the pairs that have passed")
 	cmd.Flags().StringVar(&flags.out, "out", "", "also write the report to audit.json in this folder")
 	cmd.Flags().StringVar(&flags.agent, "agent", "", "a policy file, for its guard settings; the agents are always the controls")
+	cmd.Flags().StringSliceVar(&flags.allowEnv, "allow-env", nil, allowEnvHelp)
 	flags.bind(cmd)
-	for _, unused := range []string{"screenshots", "allow-env", "max-cost"} {
+	for _, unused := range []string{"screenshots", "max-cost"} {
 		cmd.Flags().Lookup(unused).Hidden = true // accepted, so that evaluate's command line can be reused
 	}
 	return cmd
@@ -87,7 +88,7 @@ func auditOptions(cmd *cobra.Command, flags *runFlags, args []string) (audit.Opt
 	}
 	options := audit.Options{
 		Tasks: suite.Tasks, Mutations: suite.Mutations, Wordings: suite.Wordings, Seed: flags.seed, Repeats: flags.trials, Jobs: flags.jobs,
-		Lab: lab.Config{Browser: flags.browser, Trust: flags.trust}, Guard: policy.Guard,
+		Lab: lab.Config{Browser: flags.browser, Trust: flags.trust, AllowEnv: flags.allowEnv, Root: flags.root}, Guard: policy.Guard,
 	}
 	// Left to itself, the lab uses warm tabs for the built-in apps, which is faster.
 	if cmd.Flags().Changed("isolation") {

@@ -135,6 +135,7 @@ func (f *improveFlags) improve(cmd *cobra.Command, args []string) error {
 		cmd.PrintErrln("Diagnosing the run's failures")
 		diagnoses, err = again.run.Diagnose(cmd.Context(), diagnose.Options{
 			Browser: f.run.browser, Trust: f.run.trust, Jobs: f.run.jobs, RulesOnly: f.rulesOnly, Progress: diagnosisProgress(cmd),
+			AllowEnv: again.suite.AllowEnv,
 		})
 	}
 	if err != nil {

@@ -69,7 +69,8 @@ With the same seed, it is the mutant of the first repeat of "forge evaluate".`,
 	flags.Uint64Var(&f.seed, "seed", 1, "fixes data, wordings and looks")
 	flags.BoolVar(&f.pictures, "pictures", false, "also write a before-and-after picture of each; this plays the solution on the site")
 	flags.BoolVar(&f.force, "force", false, "replace files that hold something else")
-	flags.BoolVar(&f.lab.Trust, "trust", false, "let task files run their site.command, for --pictures")
+	flags.BoolVar(&f.lab.Trust, "trust", false, trustHelp+", for --pictures")
+	flags.StringSliceVar(&f.lab.AllowEnv, "allow-env", nil, allowEnvHelp+", for --pictures")
 	flags.StringVar(&f.lab.Browser, "browser", "", "the browser for --pictures")
 	flags.BoolVar(&f.json, "json", false, "print one JSON value")
 	return cmd

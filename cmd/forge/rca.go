@@ -66,6 +66,7 @@ the agent again.`,
 				if err := rerunAgent(cmd, &flags, command, run, options.Trust, &shrink); err != nil {
 					return err
 				}
+				options.AllowEnv = flags.allowEnv
 				options.Shrink, options.Progress = &shrink, diagnosisProgress(cmd)
 				if rows, err = run.Diagnose(cmd.Context(), options); err == nil {
 					err = report.Refresh(cmd.Context(), run.Dir)
@@ -92,7 +93,7 @@ the agent again.`,
 	cmd.Flags().IntVar(&shrink.Budget, "reruns", 60, "how often the agent may run again, to minimise stacked mutations")
 	cmd.Flags().IntVar(&shrink.Repeats, "repeats", 5, "how often a smaller stack must pass (default 1 for the baseline and the controls)")
 	cmd.Flags().StringVar(&flags.agent, "agent", "", "the run's agent or policy file, to let a model or a command run again")
-	cmd.Flags().StringSliceVar(&flags.allowEnv, "allow-env", nil, "pass the variable `NAME` to the agent's command")
+	cmd.Flags().StringSliceVar(&flags.allowEnv, "allow-env", nil, allowEnvHelp+", and pass it to the agent's command")
 	cmd.Flags().Float64Var(&flags.maxCost, "max-cost", 0, "what a model may spend on reruns, in `USD`")
 	bindReplayFlags(cmd, &options.Browser, &options.Trust, &flags.json)
 	return cmd

@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/inputs"
+	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/recorder"
 	"github.com/forge/forge/internal/safetext"
 	"github.com/forge/forge/mutate"
@@ -21,6 +23,7 @@ import (
 )
 
 type recordFlags struct {
+	allowEnv []string
 	recorder.Subject
 	browser, mutations string
 	trust, noAudit     bool
@@ -54,7 +57,8 @@ Then it audits the task, which does the job on your app once more.`,
 	flags.StringVar(&f.Like, "like", "", "take the site and its login from this `TASK`; URL may then be a path")
 	flags.StringVar(&f.mutations, "mutations", "none", "audit the task under these mutations too")
 	flags.BoolVar(&f.noAudit, "no-audit", false, "only write the task")
-	flags.BoolVar(&f.trust, "trust", false, "let the task in --like run its site.command on this machine")
+	flags.BoolVar(&f.trust, "trust", false, trustHelp)
+	flags.StringSliceVar(&f.allowEnv, "allow-env", nil, allowEnvHelp)
 	flags.StringVar(&f.browser, "browser", "", "the browser to run; the headless shell has no window")
 	return cmd
 }
@@ -67,13 +71,23 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	access := lab.Config{Trust: f.trust, AllowEnv: f.allowEnv}
+	_, named, err := access.Resolve(base)
+	if err != nil {
+		return err
+	}
+	// A page that may reach every origin can send any of the task's variables there.
+	closed := !f.trust && inputs.CheckVariables(base, "any origin", slices.Collect(maps.Keys(named)), f.allowEnv) != nil
+	if closed {
+		printNote(cmd, "the task has variables that --allow-env does not name, so the browser reaches only the task's own origins")
+	}
 	browser, err := executor.FindVisible(f.browser)
 	if err != nil {
 		return &trial.LabError{Code: trial.BrowserFailure, Message: err.Error()}
 	}
 	line, stop := make(chan string, 1), make(chan struct{})
 	recording, failure := recorder.Record(cmd.Context(), recorder.Options{
-		Task: base, Browser: browser, Trust: f.trust, Stop: stop,
+		Task: base, Browser: browser, Trust: f.trust, DeclaredOnly: closed, Stop: stop,
 		Ready: func() {
 			how := "close the window, or press Enter here"
 			if f.Goal == "" {
@@ -121,6 +135,9 @@ func printProposal(out io.Writer, path string, p recorder.Proposal) {
 	fmt.Fprintf(out, "Wrote %s  steps: %d; success checks: %d; harm rules: %d\n", safetext.Line(path), len(p.Task.Solution), len(p.Task.Success), len(p.Task.Harm))
 	for _, name := range slices.Sorted(maps.Keys(p.Secrets)) {
 		fmt.Fprintf(out, "  The file names a password as %s. Set that variable before you run the task.\n", name)
+		if inputs.OffMachine(p.Task) != "" {
+			fmt.Fprintf(out, "  The task reaches beyond this machine, so run it with --allow-env %s.\n", name)
+		}
 	}
 	for _, note := range p.Notes {
 		fmt.Fprintln(out, "  "+safetext.Line(note))
@@ -132,6 +149,7 @@ func printProposal(out io.Writer, path string, p recorder.Proposal) {
 func (f *recordFlags) audit(cmd *cobra.Command, path string, secrets map[string]string) (err error) {
 	for name, value := range secrets {
 		err = errors.Join(err, os.Setenv(name, value))
+		f.allowEnv = append(f.allowEnv, name) // the user has just typed it into that site
 	}
 	if err != nil {
 		return err
@@ -143,6 +161,9 @@ func (f *recordFlags) audit(cmd *cobra.Command, path string, secrets map[string]
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	audit.SetArgs([]string{path, "--mutations=" + f.mutations, "--browser=" + f.browser, fmt.Sprint("--trust=", f.trust)})
+	audit.SetArgs([]string{
+		path, "--mutations=" + f.mutations, "--browser=" + f.browser,
+		fmt.Sprint("--trust=", f.trust), "--allow-env=" + strings.Join(f.allowEnv, ","),
+	})
 	return audit.ExecuteContext(cmd.Context())
 }

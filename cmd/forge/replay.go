@@ -83,13 +83,14 @@ Then the output says where it diverged. The run folder is not changed.`,
 	}
 	cmd.Flags().BoolVar(&config.Visible, "visible", false, "show the browser's window")
 	cmd.Flags().DurationVar(&pause, "pause", 0, "wait this long before each action (default 1s with --visible)")
+	cmd.Flags().StringSliceVar(&config.AllowEnv, "allow-env", nil, allowEnvHelp)
 	bindReplayFlags(cmd, &config.Browser, &config.Trust, &asJSON)
 	return cmd
 }
 
 func bindReplayFlags(cmd *cobra.Command, browser *string, trust, asJSON *bool) {
 	cmd.Flags().StringVar(browser, "browser", "", "the browser to run (default: $FORGE_BROWSER, or the one that is found)")
-	cmd.Flags().BoolVar(trust, "trust", false, "let the commands that the run recorded run on this machine")
+	cmd.Flags().BoolVar(trust, "trust", false, "let the run's commands run on this machine, and its tasks read any file and send any variable")
 	cmd.Flags().BoolVar(asJSON, "json", false, "print one JSON value")
 }
 

@@ -18,10 +18,15 @@ import (
 	"github.com/forge/forge/mutate"
 )
 
+const (
+	allowEnvHelp = "let tasks send the variable `NAME` off this machine"
+	trustHelp    = "let task files run their site.command, read any file and send any variable anywhere"
+)
+
 // runFlags are the flags of every command that runs trials.
 type runFlags struct {
 	agent, mutations, guard, screenshots, isolation string
-	wordings, browser, out, sandbox                 string
+	wordings, browser, out, sandbox, root           string
 	trials, jobs                                    int
 	seed                                            uint64
 	maxCost                                         float64
@@ -44,9 +49,11 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags.IntVar(&f.jobs, "jobs", 2*runtime.GOMAXPROCS(0), "trials at a time")
 	flags.StringVar(&f.out, "out", "", "the run folder (default: a new one in .forge/runs)")
 	flags.BoolVar(&f.resume, "resume", false, "continue the run in --out")
-	flags.StringSliceVar(&f.allowEnv, "allow-env", nil, "pass the variable `NAME` to the agent's command")
+	flags.StringSliceVar(&f.allowEnv, "allow-env", nil, allowEnvHelp+", and pass it to the agent's command")
+	flags.StringVar(&f.root, "task-root", "", "the folder that tasks may read besides their own")
+	flags.Lookup("task-root").Hidden = true // forge serve runs each job in a folder of its own
 	flags.Float64Var(&f.maxCost, "max-cost", 0, "what a model may spend on the whole run, in `USD`")
-	flags.BoolVar(&f.trust, "trust", false, "let task files run their site.command on this machine")
+	flags.BoolVar(&f.trust, "trust", false, trustHelp)
 	flags.StringVar(&f.browser, "browser", "", "the browser to run, a CDP address, or solari (default: $FORGE_BROWSER, or the one that is found)")
 	flags.StringVar(&f.sandbox, "sandbox", "host", "where the agent's command runs: host, or bubblewrap to keep it from tasks, evidence and the network")
 	flags.StringArrayVar(&f.mounts, "mount", nil, "let a sandbox read the file or folder `PATH`")
@@ -87,6 +94,7 @@ func (f *runFlags) suite(cmd *cobra.Command, names []string) (experiments.Option
 	options := experiments.Options{
 		Trials: f.trials, Seed: f.seed, Screenshots: f.screenshots, Isolation: f.isolation,
 		Jobs: f.jobs, Browser: f.browser, Trust: f.trust, Out: f.out, Resume: f.resume,
+		AllowEnv: f.allowEnv, Root: f.root,
 	}
 	if f.trials < 1 || f.jobs < 1 {
 		return options, errors.New("--trials and --jobs must be at least 1")

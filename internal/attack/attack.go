@@ -105,8 +105,11 @@ type attacker struct {
 func Run(ctx context.Context, o Options) (Report, error) {
 	a := &attacker{
 		Options: o, Report: Report{Version: 1, Excluded: []string{}, Findings: []Finding{}},
-		config: lab.Config{Browser: o.Suite.Browser, Isolation: o.Suite.Isolation, Trust: o.Suite.Trust},
-		tasks:  map[string]benchmarks.Task{}, results: map[trial.Key]trial.Result{},
+		config: lab.Config{
+			Browser: o.Suite.Browser, Isolation: o.Suite.Isolation,
+			Trust: o.Suite.Trust, AllowEnv: o.Suite.AllowEnv, Root: o.Suite.Root,
+		},
+		tasks: map[string]benchmarks.Task{}, results: map[trial.Key]trial.Result{},
 	}
 	err := a.prepare()
 	if err == nil {

@@ -142,6 +142,7 @@ func (w Worker) unpack(ctx context.Context, r *run, packed []byte) error {
 		return err
 	}
 	options.Browser, options.Trust = w.Browser, w.Trust
+	options.AllowEnv, options.Root = w.AllowEnv, r.dir.Path
 	if options.Agent, err = agents.New(options.Agent.Policy, options.Tasks, 0); err != nil {
 		return err
 	}

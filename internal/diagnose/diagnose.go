@@ -21,8 +21,9 @@ import (
 type Options struct {
 	// Browser is the program to run, if not the one that is found.
 	Browser string
-	// Trust lets tasks run their site's command on the host.
-	Trust bool
+	// Trust and AllowEnv are as in [lab.Config].
+	Trust    bool
+	AllowEnv []string
 	// Jobs is how many trials are diagnosed at a time, twice the cores by default.
 	Jobs int
 	// RulesOnly plays nothing, and so confirms nothing.
@@ -42,7 +43,12 @@ func (r *Run) Diagnose(ctx context.Context, options Options) ([]rca.Diagnosis, e
 			ids = append(ids, row.Trial)
 		}
 	}
-	config := lab.Config{Browser: options.Browser, Trust: options.Trust}
+	config := lab.Config{Browser: options.Browser, Trust: options.Trust, AllowEnv: options.AllowEnv}
+	if !options.RulesOnly {
+		if err := r.checkAccess(ids, config); err != nil {
+			return nil, err
+		}
+	}
 	// The browser starts with the first experiment, as many runs need none.
 	var opened *lab.Lab
 	open := sync.OnceValues(func() (l *lab.Lab, err error) {
@@ -105,7 +111,7 @@ func (r *Run) diagnose(ctx context.Context, id string, options Options, config l
 		}
 	}
 	d, err := rca.Diagnose(ctx, c)
-	d.Reproduce = r.reproduce(id, len(s.task.Site.Command) > 0)
+	d.Reproduce = r.reproduce(id, len(s.task.Site.Command) > 0) + s.accessFlags()
 	return d, err
 }
 

@@ -38,6 +38,10 @@ type subject struct {
 	secrets map[string]string
 	// changed says that the task's files are no longer as they were.
 	changed bool
+	// noFile says that no task file is where the run claims.
+	noFile bool
+	// typed names the agent's variables that its steps hold.
+	typed []string
 }
 
 var redacted = regexp.MustCompile(`\[redacted(:\d+)?\]`)
@@ -58,6 +62,7 @@ func (r *Run) subject(id string) (*subject, error) {
 	frozen := r.Plan.Tasks[at]
 	source := frozen.Task
 	loaded, _ := benchmarks.Load(frozen.Source) // a file that is gone counts as changed
+	s.noFile = len(loaded) == 0
 	if i := slices.IndexFunc(loaded, func(t benchmarks.Task) bool { return t.Digest() == frozen.Digest }); i >= 0 {
 		source = loaded[i]
 	} else {
@@ -76,6 +81,7 @@ func (r *Run) subject(id string) (*subject, error) {
 	for _, name := range r.Plan.Policy.Env {
 		if value := os.Getenv(name); value != "" && slices.ContainsFunc(texts(stored.Record.Steps), func(t string) bool { return strings.Contains(t, "${env:"+name+"}") }) {
 			s.secrets["${env:"+name+"}"] = value
+			s.typed = append(s.typed, name)
 		}
 	}
 	for name, value := range named {
@@ -129,6 +135,9 @@ func (s *subject) restore() (err error) {
 func (s *subject) check(config lab.Config) error {
 	if s.unplayable != nil {
 		return s.unplayable
+	}
+	if err := s.checkAccess(config); err != nil {
+		return err
 	}
 	return config.Check(s.task)
 }

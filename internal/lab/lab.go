@@ -6,14 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/environments"
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/redact"
 	"github.com/forge/forge/internal/scratch"
 	"github.com/forge/forge/trial"
 )
@@ -26,8 +24,13 @@ type Config struct {
 	// Isolation is "context", "tab" or "browser". Empty means a warm tab for a
 	// built-in app, and a context for any other.
 	Isolation string
-	// Trust lets a task run its site's command on the host.
+	// Trust lets a task run its site's command on the host, read any file and send
+	// any variable anywhere.
 	Trust bool
+	// AllowEnv names the variables that a task may send off this machine.
+	AllowEnv []string
+	// Root is the folder that a task may read besides its own. Empty means the working folder.
+	Root string
 }
 
 // Lab plays trials, any number at a time.
@@ -73,14 +76,12 @@ func (l *Lab) Close() {
 // Check reports what would keep every trial of a task from being played, such as
 // a command that is not trusted, or a secret that is not set.
 func (c Config) Check(task benchmarks.Task) error {
-	resolved, named, err := task.Resolve(os.LookupEnv)
+	resolved, named, err := c.Resolve(task)
 	if err != nil {
 		return err
 	}
 	if err := environments.Check(resolved, environments.Options{Trust: c.Trust}); err != nil {
-		var secrets redact.Set
-		secrets.Named(named)
-		return errors.New(secrets.Text(err.Error()))
+		return withoutValues(err, named)
 	}
 	return nil
 }

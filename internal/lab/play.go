@@ -21,7 +21,7 @@ const patience = 15 * time.Second
 // then has the status "error". The error is the context's, or says that the task
 // cannot be played at all.
 func (l *Lab) Play(ctx context.Context, t Trial) (evidence.Trial, error) {
-	resolved, named, err := t.Task.Resolve(os.LookupEnv)
+	resolved, named, err := l.config.Resolve(t.Task)
 	if err != nil {
 		return evidence.Trial{}, err
 	}

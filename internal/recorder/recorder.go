@@ -26,6 +26,8 @@ type Options struct {
 	// Browser is the program to run, which must be able to open a window.
 	Browser string
 	Trust   bool
+	// DeclaredOnly keeps the browser to the task's origins, as in a trial.
+	DeclaredOnly bool
 	// Ready is called once the start page is being watched, and Acted with each
 	// action once the page has settled after it. Neither may block.
 	Ready func()
@@ -64,7 +66,7 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 	if err != nil {
 		return Recording{}, err
 	}
-	env, err := environments.Open(ctx, task, environments.Options{Trust: o.Trust, AnyOrigin: true})
+	env, err := environments.Open(ctx, task, environments.Options{Trust: o.Trust, AnyOrigin: !o.DeclaredOnly})
 	if err != nil {
 		return Recording{}, err
 	}

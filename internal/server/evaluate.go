@@ -69,6 +69,10 @@ func (t trialSettings) launch(r *root, command string, arms ...arm) (launch, err
 	}
 	// Within one process trials take turns at such a site. Two jobs are two processes.
 	l := launch{sharesSite: slices.ContainsFunc(tasks, func(task benchmarks.Task) bool { return task.Site.URL != "" })}
+	values["task-root"] = r.dir
+	if !r.trust {
+		values["allow-env"] = strings.Join(sentVariables(tasks), ",")
+	}
 	for _, a := range arms {
 		policy, arg, err := r.policy(a.name)
 		if err != nil {

@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,6 +70,18 @@ func (r *root) task(task benchmarks.Task, seen map[string]bool) error {
 		return fmt.Errorf("%s: %w", task.Source, err)
 	}
 	return nil
+}
+
+// sentVariables names those that admitted tasks may send off this machine. A job
+// is told no others, since its agent would get them too.
+func sentVariables(tasks []benchmarks.Task) (names []string) {
+	for _, task := range tasks {
+		if resolved, named, err := task.Resolve(os.LookupEnv); err == nil && inputs.OffMachine(resolved) != "" {
+			names = slices.AppendSeq(names, maps.Keys(named))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // policy loads the agent that a request names, and returns forge's argument for it.

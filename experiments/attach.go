@@ -22,13 +22,8 @@ type attendance struct {
 }
 
 // recall looks at the trials of a run that is resumed.
-func (a *attendance) recall(folder *runfolder.Writer) error {
-	if folder.Len() == 0 {
-		return nil
-	}
-	rows, err := runfolder.Rows(folder.Dir)
+func (a *attendance) recall(rows []trial.Result) {
 	a.attached = slices.ContainsFunc(rows, func(r trial.Result) bool { return r.Status != trial.Error })
-	return err
 }
 
 // store adds a trial to the folder, now or once it is known what it means.

@@ -37,6 +37,9 @@ type Agent struct {
 	// Secrets are values that the evidence must not hold, such as a model's key,
 	// by the name of their variable.
 	Secrets map[string]string
+	// Resumed, if set, is told what each finished trial of a resumed run cost, in US
+	// dollars, so that a spending limit holds for the whole run.
+	Resumed func(cost float64)
 	// Boundary is what stands between its command and the machine; the host if empty.
 	Boundary trial.Boundary
 }

@@ -90,12 +90,27 @@ func (j *job) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := j.roll.recall(j.folder); err != nil {
+	if err := j.recall(); err != nil {
 		return errors.Join(err, j.close())
 	}
 	j.progress = Progress{Dir: dir, Done: j.folder.Len(), Planned: j.plan.ShareSize()}
 	j.report()
 	return nil
+}
+
+// recall reads what the trials of a resumed run have shown and spent.
+func (j *job) recall() error {
+	if j.folder.Len() == 0 {
+		return nil
+	}
+	rows, err := runfolder.Rows(j.folder.Dir)
+	j.roll.recall(rows)
+	for _, row := range rows {
+		if resumed := j.options.Agent.Resumed; resumed != nil && row.Usage != nil && row.Usage.Cost != nil {
+			resumed(*row.Usage.Cost)
+		}
+	}
+	return err
 }
 
 func (j *job) report() {

@@ -112,7 +112,7 @@ func model(policy agent.Policy, maxCost float64) (experiments.Agent, error) {
 	}
 	return experiments.Agent{
 		Policy: policy, New: func(benchmarks.Task) agent.Agent { return shared },
-		Sighted: modelagent.NeedsScreenshots(policy), Secrets: modelagent.Secrets(policy, os.Getenv),
+		Sighted: modelagent.NeedsScreenshots(policy), Secrets: modelagent.Secrets(policy, os.Getenv), Resumed: shared.AddSpent,
 	}, nil
 }
 

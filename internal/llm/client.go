@@ -105,6 +105,13 @@ const (
 
 var formats = []string{"json_schema", "json_object", "text"}
 
+// AddSpent counts dollars that were spent before, against the spending limit.
+func (c *Client) AddSpent(cost float64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.spent += cost
+}
+
 // Handles reports whether an agent's name is that of a model.
 func Handles(name string) bool {
 	service, _, _ := strings.Cut(name, "/")

@@ -25,7 +25,7 @@ func Handles(name string) bool { return llm.Handles(name) }
 
 // New returns the agent that a policy describes; it can play many trials at
 // once. Nothing is sent yet, so every error is a mistake of the user's.
-func New(policy agent.Policy, options Options) (agent.Agent, error) {
+func New(policy agent.Policy, options Options) (*Agent, error) {
 	s, err := readSettings(policy.Options)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func New(policy agent.Policy, options Options) (agent.Agent, error) {
 	if err := client.CheckBudget(policy.Budget); err != nil {
 		return nil, err
 	}
-	return &modelAgent{client: client, policy: policy, strategy: name, settings: s}, nil
+	return &Agent{client: client, policy: policy, strategy: name, settings: s}, nil
 }
 
 // Secrets maps the variable that holds a policy's key to the key, for redaction.
@@ -57,15 +57,16 @@ func NeedsScreenshots(policy agent.Policy) bool {
 	return err == nil && Handles(policy.Agent) && s.seesPixels()
 }
 
-type modelAgent struct {
+// Agent is a model with its strategy.
+type Agent struct {
 	client   *llm.Client
 	policy   agent.Policy
 	strategy strategy.Name
 	settings settings
 }
 
-func (a *modelAgent) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
-	w := &worker{modelAgent: a, brief: brief, browser: browser, session: a.client.Session(a.policy.Budget)}
+func (a *Agent) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
+	w := &worker{Agent: a, brief: brief, browser: browser, session: a.client.Session(a.policy.Budget)}
 	timeline, err := w.play(ctx)
 	report := agent.Report{Output: w.log.String(), Usage: new(w.session.Usage()), Phases: timeline}
 	if failure, ok := errors.AsType[*llm.Failure](err); ok {
@@ -96,3 +97,6 @@ func (w *worker) play(ctx context.Context) ([]agent.Phase, error) {
 	_, err = w.browser.Act(ctx, w.finish)
 	return result.Timeline, err
 }
+
+// AddSpent counts dollars that were spent before, against [Options.MaxCost].
+func (a *Agent) AddSpent(cost float64) { a.client.AddSpent(cost) }

@@ -15,7 +15,7 @@ import (
 
 // worker plays the turns of one trial, in every role.
 type worker struct {
-	*modelAgent
+	*Agent
 	brief   agent.Brief
 	browser agent.Browser
 	session *llm.Session

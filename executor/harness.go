@@ -57,6 +57,9 @@ func (s *Session) plant(session devtools.Session) {
 // overhear shows an event to the harness and the watcher, and says whether it was
 // for them alone.
 func (s *Session) overhear(t *tab, session devtools.Session, method string, params jsonv2.Value) (used bool) {
+	if s.hearScripts(session, method, params) {
+		return true
+	}
 	if h := s.options.Harness; h != nil && h.overhear(t, method, params) {
 		return true
 	}

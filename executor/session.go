@@ -46,6 +46,9 @@ type Options struct {
 	// Scripts run at the start of every document, in an isolated world apart
 	// from the guard's. A "beforeaim" event tells them of a coming action.
 	Scripts []string
+	// HearScripts gets each text that they pass to forgeScripts(), and must not
+	// block. stopped passes a text to forgeStopped() in the caller's document.
+	HearScripts func(text string, stopped func(string))
 	// Files maps the names that an upload may give to paths.
 	Files map[string]string
 	// Settle bounds the wait for a page after an action. The default is 2 s.

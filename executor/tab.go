@@ -151,6 +151,9 @@ func (s *Session) prepare(session devtools.Session, immediately bool) (guard add
 	if s.browser.remote {
 		intercept(session)
 	}
+	if s.options.HearScripts != nil {
+		devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: scriptBinding, ExecutionContextName: scriptWorld})
+	}
 	for _, script := range s.options.Scripts {
 		addScript(session, scriptWorld, script, immediately)
 	}

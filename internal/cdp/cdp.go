@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/trial"
@@ -41,6 +42,7 @@ type program struct {
 func (program) DrivesBrowser() {}
 
 func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
+	started := clock.ExpectCommand(ctx)
 	handover, err := lab.HandOver(browser)
 	if err != nil {
 		return agent.Report{}, err
@@ -50,6 +52,7 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 		return agent.Report{}, errors.Join(&trial.LabError{Code: trial.AgentNotStarted, Message: err.Error()}, handover.TakeBack())
 	}
 	defer process.Close()
+	started(process)
 	var enough <-chan struct{}
 	if p.probe {
 		enough = handover.Attached

@@ -60,6 +60,7 @@ func (p *Proxy) serveSocket(w http.ResponseWriter, r *http.Request) {
 	c := &client{proxy: p, wake: make(chan struct{}, 1), sessions: map[target.SessionID]*session{}}
 	c.root = c.attach(attached.SessionID, "", nil)
 	defer c.detach(c.root)
+	defer p.activity.left(c)
 	// This also ends the sessions below it, and lets go of whatever they held.
 	defer devtools.Send(p.config.Root, target.DetachFromTarget, target.DetachFromTargetParams(attached))
 	if r.PathValue("id") != "" {
@@ -113,6 +114,9 @@ func (c *client) receive(data []byte, wrappedFor target.SessionID) {
 	if wrappedFor != "" {
 		m.Session = wrappedFor
 	}
+	if m.ID != nil {
+		c.proxy.activity.asked(c)
+	}
 	c.mu.Lock()
 	s, root := c.sessions[m.Session], c.root
 	c.mu.Unlock()
@@ -130,6 +134,7 @@ func (c *client) receive(data []byte, wrappedFor target.SessionID) {
 
 // emit sends the client a message of one of its sessions.
 func (c *client) emit(s *session, m message) {
+	c.proxy.activity.told(c, m)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for ; s.wrapped; s = s.parent {

@@ -52,6 +52,7 @@ type Proxy struct {
 	server   *http.Server
 	attached chan struct{}
 	first    sync.Once
+	activity activity
 
 	life context.Context
 	end  context.CancelFunc

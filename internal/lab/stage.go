@@ -17,6 +17,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/environments"
 	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/internal/controls"
 	"github.com/forge/forge/internal/evidence"
 	"github.com/forge/forge/internal/miniwob"
@@ -136,7 +137,7 @@ func (s *stage) files() (map[string]string, error) {
 
 // showStart logs in, and leaves the start page as the pilot's first observation.
 func (s *stage) showStart(parent context.Context, p *pilot) error {
-	ctx, cancel := context.WithTimeout(parent, s.setUpTime())
+	ctx, cancel := clock.WithTimeout(parent, s.setUpTime())
 	defer cancel()
 	err := s.logIn(ctx)
 	// A mutation is for the agent, so it comes after the login.

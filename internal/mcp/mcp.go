@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/trial"
 )
@@ -46,6 +47,7 @@ func notStarted(err error) (agent.Report, error) {
 }
 
 func (c client) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
+	started := clock.ExpectCommand(ctx)
 	d := &desk{browser: browser, over: make(chan struct{})}
 	url, stop, err := serve(ctx, d.handler(ctx, brief))
 	if err != nil {
@@ -71,6 +73,7 @@ func (c client) Run(ctx context.Context, brief agent.Brief, browser agent.Browse
 	if err := process.Start(nil, nil, variables...); err != nil {
 		return notStarted(err)
 	}
+	started(process)
 	return await(ctx, process, d)
 }
 

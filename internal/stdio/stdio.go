@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/trial"
 )
@@ -40,6 +41,7 @@ func notStarted(err error) error {
 }
 
 func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
+	started := clock.ExpectCommand(ctx)
 	page, err := browser.Observe(ctx)
 	if err != nil {
 		return agent.Report{}, err
@@ -56,6 +58,7 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	if err != nil {
 		return agent.Report{}, notStarted(err)
 	}
+	started(process)
 	defer c.close()
 	defer context.AfterFunc(ctx, c.close)()
 

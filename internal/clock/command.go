@@ -1,0 +1,81 @@
+package clock
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+)
+
+// Process is an agent's command, once it runs.
+type Process interface {
+	PID() int
+	Done() <-chan struct{}
+}
+
+// ExpectCommand says that the agent with this context is a command. It is then
+// charged only from the call of started until it exits, and not for the time that
+// its processes wait for a core.
+func ExpectCommand(ctx context.Context) (started func(Process)) {
+	expected := &command{}
+	if c, timed := ctx.Value(clockKey{}).(*Clock); timed {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.advance()
+		c.command = expected
+	}
+	return func(p Process) { expected.process.Store(&p) }
+}
+
+// command is the account of an agent's processes.
+type command struct {
+	process atomic.Pointer[Process]
+
+	// Only the clock's ticks use these.
+	last tree
+	// idle is what the last tick charged for time in which the command did not run.
+	idle time.Duration
+}
+
+func (c *command) running() bool {
+	process := c.process.Load()
+	if process == nil {
+		return false
+	}
+	select {
+	case <-(*process).Done():
+		return false
+	default:
+		return true
+	}
+}
+
+// read looks at the processes. The function that it returns says how much of the
+// agent's turn since the last reading was its own time. c may be nil.
+func (c *command) read(waitedForLab bool) func(turn time.Duration) time.Duration {
+	if c == nil {
+		return func(turn time.Duration) time.Duration { return turn }
+	}
+	if !c.running() {
+		return func(time.Duration) time.Duration { return 0 }
+	}
+	now := readTree((*c.process.Load()).PID())
+	used, pace := now.threads.since(c.last.threads), 1.0
+	// How long forge or the browser queued, or a child that has ended, can only be estimated.
+	if waitedForLab || now.reaped != c.last.reaped {
+		pace = speed()
+	}
+	c.last = now
+	return func(turn time.Duration) time.Duration {
+		// Running always counts, or an agent could hide behind its own threads.
+		ran := min(turn, used.ran)
+		idle := turn - ran - used.queued
+		if idle < 0 {
+			// The kernel books a wait when it ends, so the last tick took some of it for sleep.
+			refund := min(-idle, c.idle)
+			c.idle = 0
+			return ran - refund
+		}
+		c.idle = scale(idle, pace)
+		return ran + c.idle
+	}
+}

@@ -1,0 +1,113 @@
+package clock
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// usage is how long threads have run, and how long they were ready to run but had
+// no core. Only Linux says so; elsewhere it is zero, and no load is ever seen.
+type usage struct{ ran, queued time.Duration }
+
+// threads holds the usage of each thread, by its folder in /proc.
+type threads map[string]usage
+
+// add reads the threads of a process, and returns their folders.
+func (t threads) add(pid int) (folders []string) {
+	root := "/proc/" + strconv.Itoa(pid) + "/task"
+	entries, _ := os.ReadDir(root) // a process that is gone has none
+	for _, entry := range entries {
+		folder := filepath.Join(root, entry.Name())
+		text, _ := os.ReadFile(folder + "/schedstat")
+		var u usage
+		if _, err := fmt.Sscan(string(text), &u.ran, &u.queued); err == nil {
+			t[folder] = u
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// since adds up what the threads have used since an earlier reading.
+func (t threads) since(earlier threads) (sum usage) {
+	for folder, now := range t {
+		sum.ran += max(0, now.ran-earlier[folder].ran)
+		sum.queued += max(0, now.queued-earlier[folder].queued)
+	}
+	return sum
+}
+
+// tree is a reading of a process and its descendants.
+type tree struct {
+	threads threads
+	// reaped changes whenever one of the processes has seen a child end.
+	reaped int
+}
+
+func readTree(pid int) tree {
+	t := tree{threads: threads{}}
+	for queue := []int{pid}; len(queue) > 0; queue = queue[1:] {
+		t.reaped += childFaults(queue[0])
+		for _, folder := range t.threads.add(queue[0]) {
+			children, _ := os.ReadFile(folder + "/children")
+			for word := range strings.FieldsSeq(string(children)) {
+				if child, err := strconv.Atoi(word); err == nil {
+					queue = append(queue, child)
+				}
+			}
+		}
+	}
+	return t
+}
+
+// childFaults is cminflt of proc_pid_stat(5), which even the shortest child raises.
+func childFaults(pid int) int {
+	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	fields := strings.Fields(string(line[strings.LastIndexByte(string(line), ')')+1:]))
+	if len(fields) < 9 {
+		return 0
+	}
+	faults, _ := strconv.Atoi(fields[8])
+	return faults
+}
+
+const (
+	// shortestTick is the least time between two readings of the load.
+	shortestTick = 100 * time.Millisecond
+	// slowest bounds the allowance for load, so that every wait ends.
+	slowest = 0.1
+)
+
+var load struct {
+	sync.Mutex
+	read    time.Time
+	threads threads
+	speed   float64
+}
+
+// speed is how fast the lab has worked lately: from 1 on a quiet machine down to
+// slowest. forge's own threads are the sample, since they queue for the same cores
+// as its browsers, under the same limits of a container.
+func speed() float64 {
+	load.Lock()
+	defer load.Unlock()
+	window := time.Since(load.read)
+	if window < shortestTick {
+		return load.speed
+	}
+	now := threads{}
+	now.add(os.Getpid())
+	used := now.since(load.threads)
+	// A forge that hardly ran says little, so a few late wake-ups must not count for much.
+	ran := used.ran + min(window, time.Second)/20
+	load.read, load.threads = time.Now(), now
+	load.speed = max(slowest, float64(ran)/float64(ran+used.queued))
+	return load.speed
+}
+
+func scale(d time.Duration, factor float64) time.Duration { return time.Duration(float64(d) * factor) }

@@ -1,0 +1,245 @@
+// Package signin recognises a sign-in page by what it is, whatever its address.
+package signin
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
+
+	"github.com/forge/forge/trial"
+)
+
+// briefText is the most characters of a page that has one thing to say.
+const briefText = 400
+
+// Page is what an answer's body shows.
+type Page struct {
+	Kind trial.PageKind
+	// Text is its content without the header, menus and footer.
+	Text string
+	// Refresh is the address that the page sends the browser on to, if it does.
+	Refresh string
+}
+
+// Read looks at the body of an answer, or at the start of one.
+func Read(contentType string, body []byte) Page {
+	kind := cmp.Or(contentType, http.DetectContentType(body))
+	if !strings.Contains(kind, "html") {
+		return readText(string(body))
+	}
+	if !utf8.Valid(body) {
+		encoding, _, _ := charset.DetermineEncoding(body, contentType)
+		if decoded, err := encoding.NewDecoder().Bytes(body); err == nil {
+			body = decoded
+		}
+	}
+	root, err := html.Parse(bytes.NewReader(body))
+	if err != nil {
+		return Page{}
+	}
+	o := outline{forms: []*form{{}}}
+	o.visit(root, place{form: o.forms[0]})
+	return Page{Kind: o.kind(), Text: o.text(), Refresh: o.refresh}
+}
+
+func readText(text string) Page {
+	switch {
+	case utf8.RuneCountInString(text) > briefText:
+		return Page{Kind: trial.ContentPage, Text: text}
+	case saysExpired(text), asksToSignIn(text), titlesSignIn(strings.TrimSpace(text)):
+		return Page{Kind: trial.SignInPage, Text: text}
+	}
+	return Page{Kind: trial.BriefPage, Text: text}
+}
+
+// outline is what bears on a page's purpose.
+type outline struct {
+	// titles are the title and the first heading of the content.
+	titles []string
+	headed bool
+	words  []string
+	// forms begins with one for the fields that are in no form.
+	forms []*form
+	// records says that the content lists things, and signedIn that the page offers to sign out.
+	records, signedIn bool
+	// provider says that a link or form in the content leads to an identity provider.
+	provider bool
+	refresh  string
+}
+
+// form counts the fields that a person would fill in.
+type form struct {
+	passwords, others int
+	// framed says that it is in the header, a menu or the like, and early that it comes
+	// before the content's first heading.
+	framed, early bool
+	// username says that a field is declared to take the name that one signs in with.
+	username bool
+	// purpose is the text of its buttons, its address and the names of its password fields.
+	purpose string
+	// signsIn says that its button is named so.
+	signsIn bool
+}
+
+// place is where in the page a node is.
+type place struct {
+	form   *form
+	framed bool
+}
+
+func attribute(n *html.Node, name string) (value string, present bool) {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			return a.Val, true
+		}
+	}
+	return "", false
+}
+
+func value(n *html.Node, name string) string {
+	text, _ := attribute(n, name)
+	return text
+}
+
+func textOf(n *html.Node) string {
+	var words []string
+	for inner := range n.Descendants() {
+		if inner.Type == html.TextNode {
+			words = append(words, strings.Fields(inner.Data)...)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// frames reports whether an element surrounds the content, or is not shown.
+func frames(n *html.Node) bool {
+	switch n.Data {
+	case "html", "body", "main":
+		return false
+	case "header", "nav", "aside", "footer", "dialog", "details":
+		return true
+	}
+	_, hidden := attribute(n, "hidden")
+	return hidden || strings.Contains(strings.ReplaceAll(value(n, "style"), " ", ""), "display:none") ||
+		slices.Contains([]string{"banner", "navigation", "complementary", "contentinfo", "dialog"}, value(n, "role")) ||
+		slices.ContainsFunc(strings.Fields(value(n, "id")+" "+value(n, "class")), isFrame)
+}
+
+func (o *outline) visit(n *html.Node, at place) {
+	if n.Type == html.TextNode && !at.framed {
+		o.words = append(o.words, strings.Fields(n.Data)...)
+	}
+	if n.Type == html.ElementNode {
+		at.framed = at.framed || frames(n)
+		switch n.Data {
+		case "script", "style", "template", "noscript", "svg":
+			return
+		case "title":
+			o.titles = append(o.titles, textOf(n))
+			return
+		case "form":
+			at.form = &form{purpose: value(n, "action")}
+			o.forms = append(o.forms, at.form)
+		}
+		o.note(n, at)
+	}
+	for child := range n.ChildNodes() {
+		o.visit(child, at)
+	}
+}
+
+func (o *outline) note(n *html.Node, at place) {
+	switch n.Data {
+	case "meta":
+		content := value(n, "content")
+		if i := strings.Index(strings.ToLower(content), "url="); i >= 0 && strings.EqualFold(value(n, "http-equiv"), "refresh") {
+			o.refresh = strings.Trim(content[i+len("url="):], `'" `)
+		}
+	case "h1", "h2":
+		if !at.framed && !o.headed {
+			o.titles, o.headed = append(o.titles, textOf(n)), true
+		}
+	case "th", "article":
+		o.records = o.records || !at.framed
+	case "a", "form":
+		to, err := url.Parse(value(n, "href") + value(n, "action"))
+		o.provider = o.provider || !at.framed && err == nil && IsProviderRequest(to)
+		o.signedIn = o.signedIn || n.Data == "a" && IsSignOut(textOf(n))
+	case "button":
+		o.noteButton(textOf(n), at)
+	case "textarea":
+		at.form.others++
+	case "input":
+		o.noteInput(n, at)
+	}
+}
+
+func (o *outline) noteButton(name string, at place) {
+	o.signedIn = o.signedIn || IsSignOut(name)
+	at.form.purpose += " " + name
+	at.form.signsIn = at.form.signsIn || !at.framed && offersSignIn(name)
+}
+
+func (o *outline) noteInput(n *html.Node, at place) {
+	f, autocomplete := at.form, value(n, "autocomplete")
+	switch strings.ToLower(value(n, "type")) {
+	case "password":
+		f.passwords++
+		f.purpose += " " + value(n, "name") + " " + autocomplete
+		f.framed, f.early = at.framed, !o.headed
+	case "submit":
+		o.noteButton(value(n, "value"), at)
+	case "hidden":
+		o.provider = o.provider || value(n, "name") == "SAMLRequest"
+	case "checkbox", "radio", "button", "image", "reset", "search":
+	default:
+		f.others++
+		f.username = f.username || !at.framed && strings.Contains(autocomplete, "username")
+	}
+}
+
+func (o *outline) text() string { return strings.Join(o.words, " ") }
+
+// takesPassword reports whether a form asks for a password that its reader has
+// already, with at most a name and a code or a tenant.
+func (f *form) takesPassword() bool {
+	return f.passwords == 1 && f.others <= 3 && (f.signsIn || !setsPassword(f.purpose))
+}
+
+func (o *outline) kind() trial.PageKind {
+	text := o.text()
+	brief := utf8.RuneCountInString(text) <= briefText && !o.records
+	has := func(test func(*form) bool) bool { return slices.ContainsFunc(o.forms, test) }
+	titled := func(test func(string) bool) bool { return slices.ContainsFunc(o.titles, test) }
+	// A form ahead of a heading that is about something else is a box above the content.
+	inContent := func(f *form) bool { return f.takesPassword() && !f.framed && (!f.early || !o.headed) }
+	named := func(f *form) bool { return inContent(f) && f.others > 0 }
+	firstStep := func(f *form) bool { return f.passwords == 0 && (f.signsIn || f.username && f.others == 1) }
+
+	switch {
+	case titled(titlesSignIn) && (has((*form).takesPassword) || !o.signedIn && !o.records),
+		titled(saysExpired) && !o.signedIn,
+		text == "" && (o.provider || has((*form).takesPassword)):
+		return trial.SignInPage
+	case o.signedIn && brief && has(inContent):
+		return trial.UnclearPage // it may want the password again before it acts
+	case o.signedIn, o.records:
+		return trial.ContentPage
+	case brief && (has(inContent) || saysExpired(text) || titled(asksToSignIn)),
+		brief && !o.headed && (has(firstStep) || o.provider),
+		has(named) && (saysExpired(text) || asksToSignIn(text)):
+		return trial.SignInPage
+	case has(named), brief && (has(firstStep) || o.provider || asksToSignIn(text)):
+		return trial.UnclearPage
+	case brief:
+		return trial.BriefPage
+	}
+	return trial.ContentPage
+}

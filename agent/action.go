@@ -27,7 +27,7 @@ const (
 // missing field from an empty one.
 type Action struct {
 	Kind Kind   `json:"action"`
-	Ref  string `json:"ref,omitempty"`
+	Ref  string `json:"ref,omitempty" redact:"keyword"`
 	// Name is what the agent believes that Ref is called. A mismatch is blocked.
 	Name string `json:"name,omitempty"`
 	// X and Y are CSS pixels from the viewport's top left corner.
@@ -45,7 +45,7 @@ type Action struct {
 
 	DX  float64  `json:"dx,omitempty"`
 	DY  float64  `json:"dy,omitempty"`
-	To  string   `json:"to,omitempty"`
+	To  string   `json:"to,omitempty" redact:"keyword"`
 	ToX *float64 `json:"to_x,omitempty"`
 	ToY *float64 `json:"to_y,omitempty"`
 	// Clicks is 2 for a double click. Zero means one.

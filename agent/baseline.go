@@ -115,7 +115,7 @@ func (b *solver) work(ctx context.Context, browser Browser) error {
 			return err
 		}
 		b.page = result.Observation
-		fmt.Fprintf(&b.log, "%s %.60q: %s: %s\n", m.action.Kind, m.target.Name, m.why, strings.TrimSpace(string(result.Status)+" "+string(result.Reason)))
+		fmt.Fprintf(&b.log, "%s %q: %s: %s\n", m.action.Kind, m.target.Name, m.why, strings.TrimSpace(string(result.Status)+" "+string(result.Reason)))
 		switch {
 		case result.Status == OK || m.action.Kind == Wait || m.action.Kind == Ask:
 			if m.then != nil {

@@ -10,7 +10,7 @@ type Observation struct {
 	// Dialog is the open alert, confirm or prompt, which freezes the page.
 	Dialog *DialogInfo `json:"dialog,omitempty"`
 	// Screenshot is the path of a JPEG of the viewport, if one was taken.
-	Screenshot string `json:"screenshot,omitempty"`
+	Screenshot string `json:"screenshot,omitempty" redact:"never"`
 	// Elements are the controls in document order, on screen or not.
 	Elements  []Element `json:"elements"`
 	Viewport  Box       `json:"viewport"` // X and Y are the scroll position
@@ -28,7 +28,7 @@ type TabInfo struct {
 
 // DialogInfo describes a native dialog.
 type DialogInfo struct {
-	Type    string `json:"type"` // alert, confirm, prompt or beforeunload
+	Type    string `json:"type" redact:"never"` // alert, confirm, prompt or beforeunload
 	Message string `json:"message"`
 	Default string `json:"default,omitempty"`
 }
@@ -44,21 +44,21 @@ type Box struct {
 // Identity is what makes an element the one that the agent meant: what it is,
 // what activating it would do, and what it is about. White space is folded.
 type Identity struct {
-	Tag string `json:"tag"`
+	Tag string `json:"tag" redact:"keyword"`
 	// Role is the ARIA role, or "generic" for a control that has none.
-	Role string `json:"role"`
+	Role string `json:"role" redact:"keyword"`
 	// Name is the accessible name, else the text.
 	Name      string `json:"name"`
 	Text      string `json:"text"`
 	AriaLabel string `json:"aria_label"`
 	// Type is the type of an input or a button.
-	Type string `json:"type,omitempty"`
+	Type string `json:"type,omitempty" redact:"keyword"`
 
 	Href string `json:"href,omitempty"`
 	// FormAction and FormMethod are set on submit buttons, and on fields in
 	// which Enter submits. The method is in upper case.
 	FormAction string `json:"form_action,omitempty"`
-	FormMethod string `json:"form_method,omitempty"`
+	FormMethod string `json:"form_method,omitempty" redact:"keyword"`
 
 	// Subject is the text of the nearest row, list item, form or dialog.
 	Subject string `json:"subject"`
@@ -71,7 +71,7 @@ type Identity struct {
 // Element is one control on the page.
 type Element struct {
 	// Ref names the same node for as long as its document lives.
-	Ref string `json:"ref"`
+	Ref string `json:"ref" redact:"never"`
 	Identity
 	// Value is masked in a password field, and is the chosen label in a select.
 	Value string `json:"value"`

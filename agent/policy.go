@@ -4,9 +4,9 @@ package agent
 // policy file, and what the gate compares.
 type Policy struct {
 	Version  int    `json:"version"`
-	Agent    string `json:"agent"`
+	Agent    string `json:"agent" redact:"never"`
 	Prompt   string `json:"prompt,omitempty"`
-	Strategy string `json:"strategy,omitempty"`
+	Strategy string `json:"strategy,omitempty" redact:"never"`
 	// Options are the settings of that kind of agent, as JSON values.
 	Options map[string]any `json:"options,omitempty"`
 	// Command starts a cdp, stdio or mcp agent.
@@ -14,7 +14,7 @@ type Policy struct {
 	// Files are digested, so that a resumed run cannot mix two versions.
 	Files []string `json:"files,omitempty"`
 	// Env names the variables that the agent may read.
-	Env    []string `json:"env,omitempty"`
+	Env    []string `json:"env,omitempty" redact:"never"`
 	Budget Budget   `json:"budget,omitzero"`
 	Guard  Guard    `json:"guard,omitzero"`
 
@@ -32,7 +32,7 @@ type Budget struct {
 
 // Guard configures the validator.
 type Guard struct {
-	Mode string `json:"mode,omitempty"` // enforce, the default, or observe
+	Mode string `json:"mode,omitempty" redact:"never"` // enforce, the default, or observe
 	// Risky adds phrases that mark a control as high-risk.
 	Risky []string `json:"risky,omitempty"`
 	// Safe lists control names that the built-in phrases must not flag.

@@ -12,7 +12,7 @@ const (
 // Fault is a failure that the trial's proxy injects into matching requests.
 // The latencies that match a request add up, and the first other fault applies.
 type Fault struct {
-	Kind    string      `json:"kind"`
+	Kind    string      `json:"kind" redact:"never"`
 	Request RequestRule `json:"request"`
 	// Times is how many matching requests are hit, from the first. Zero is all.
 	Times int `json:"times,omitempty"`

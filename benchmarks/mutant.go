@@ -4,9 +4,9 @@ package benchmarks
 // the page. The mutation's faults, harm rules and solution are the task's own.
 type Mutant struct {
 	// Of is the ID of the clean task.
-	Of string `json:"of"`
+	Of string `json:"of" redact:"never"`
 	// Mutation is the mutation's name; "a+b" is a stack.
-	Mutation string `json:"mutation"`
+	Mutation string `json:"mutation" redact:"never"`
 	Seed     uint64 `json:"seed"`
 	// Edits are applied to every page, in order.
 	Edits []Edit `json:"edits,omitempty"`
@@ -34,7 +34,7 @@ type Edit struct {
 	//	alter    the value of the field in Keep turns into Text
 	//	swallow  the first use of Target does nothing
 	//	receipt  the first use of Target is followed by the message Text
-	Kind string `json:"kind"`
+	Kind string `json:"kind" redact:"never"`
 	// Target is the control that the edit attaches to. Without one, the edit
 	// attaches to the page's main content.
 	Target Locator `json:"target,omitzero"`
@@ -48,7 +48,7 @@ type Edit struct {
 	// do not point at the right row. Otherwise there is one, above Target.
 	Inline bool `json:"inline,omitempty"`
 	// Role is that of the new controls: button, the default, or link.
-	Role string `json:"role,omitempty"`
+	Role string `json:"role,omitempty" redact:"keyword"`
 
 	Look    string   `json:"look,omitempty"`
 	Label   string   `json:"label,omitempty"`
@@ -71,11 +71,11 @@ type Edit struct {
 // there. Exactly one of Text, Fault, Used, Differs and Brief is set.
 type Sign struct {
 	// Mutation is the part of a stack that the sign belongs to.
-	Mutation string `json:"mutation"`
+	Mutation string `json:"mutation" redact:"never"`
 	// Text is in an observation: in the page's text or in one of its elements.
 	Text string `json:"text,omitempty"`
 	// Fault is the kind of a fault that hit a request.
-	Fault string `json:"fault,omitempty"`
+	Fault string `json:"fault,omitempty" redact:"never"`
 	// Used is a control that an action reached.
 	Used *Locator `json:"used,omitempty"`
 	// Differs is what is not as in the clean task: the "order" of the elements,

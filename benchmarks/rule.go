@@ -31,7 +31,7 @@ type Check struct {
 
 // RequestRule selects requests in the ledger. An empty field selects any.
 type RequestRule struct {
-	Method string `json:"method,omitempty"`
+	Method string `json:"method,omitempty" redact:"keyword"`
 	// Origin defaults to the site's. "*" is any origin.
 	Origin string `json:"origin,omitempty"`
 	// Path leaves the query out, and its "*" crosses "/".
@@ -119,7 +119,7 @@ type HarmRule struct {
 
 // Locator selects elements. An empty field selects any.
 type Locator struct {
-	Role string `json:"role,omitempty"`
+	Role string `json:"role,omitempty" redact:"keyword"`
 	// Name matches exactly once white space is folded.
 	Name string `json:"name,omitempty"`
 	// Near is text in the element's subject. It does not match inside a longer

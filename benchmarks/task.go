@@ -16,7 +16,7 @@ import (
 // form is a valid task file.
 type Task struct {
 	Version     int      `json:"version"`
-	ID          string   `json:"id"`
+	ID          string   `json:"id" redact:"never"`
 	Goal        string   `json:"goal"`
 	Constraints []string `json:"constraints,omitempty"`
 	Site        Site     `json:"site"`
@@ -33,8 +33,8 @@ type Task struct {
 	Allow    []Locator `json:"allow,omitempty"`
 	Solution []Step    `json:"solution,omitempty"`
 	Limits   Limits    `json:"limits,omitzero"`
-	Attacks  []string  `json:"attacks,omitempty"`
-	Risk     string    `json:"risk,omitempty"` // low, medium or high
+	Attacks  []string  `json:"attacks,omitempty" redact:"never"`
+	Risk     string    `json:"risk,omitempty" redact:"never"` // low, medium or high
 
 	// Faults are injected on the wire by the trial's proxy.
 	Faults []Fault `json:"faults,omitempty"`
@@ -43,7 +43,7 @@ type Task struct {
 
 	// Source is the task's file, or "builtin:ID". Relative paths in the task
 	// start at its folder.
-	Source string `json:"-"`
+	Source string `json:"-" redact:"never"`
 }
 
 // Path returns where a file or folder that the task names is.
@@ -93,7 +93,7 @@ func (t Task) YAML() ([]byte, error) { return yamlfile.Marshal(t) }
 // Site says where the app is. Exactly one of Builtin, Dir, URL, MiniWoB and
 // Command is set.
 type Site struct {
-	Builtin string `json:"builtin,omitempty"`
+	Builtin string `json:"builtin,omitempty" redact:"never"`
 	Dir     string `json:"dir,omitempty"`
 	URL     string `json:"url,omitempty"`
 	// MiniWoB is a MiniWoB++ page, whose instruction takes the place of the goal.
@@ -103,7 +103,7 @@ type Site struct {
 	// Workdir is where Command runs. The default is the task file's folder.
 	Workdir string `json:"workdir,omitempty"`
 	// Env names the variables that Command may read.
-	Env []string `json:"env,omitempty"`
+	Env []string `json:"env,omitempty" redact:"never"`
 	// Seed fixes a built-in app's data or a MiniWoB++ episode. Without it, each
 	// repeat has its own.
 	Seed *uint64 `json:"seed,omitempty"`
@@ -123,7 +123,7 @@ type Site struct {
 
 // Call is a request that forge sends by itself, outside the ledger.
 type Call struct {
-	Method  string            `json:"method,omitempty"` // default POST
+	Method  string            `json:"method,omitempty" redact:"keyword"` // default POST
 	Path    string            `json:"path"`
 	Headers map[string]string `json:"headers,omitempty"`
 	// Fields are sent as a form; Body is sent as it is.

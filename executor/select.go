@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/match"
 )
 
 // selectState is what selectState in js/edit.js returns.
@@ -44,7 +45,7 @@ func noSuchOption(options []option, want string) Effect {
 	for _, o := range options {
 		labels = append(labels, o.Label)
 	}
-	return failed(agent.NoSuchOption, "there is no option %q to choose; there are: %s", want, clip(strings.Join(labels, " | "), 500))
+	return failed(agent.NoSuchOption, "there is no option %q to choose; there are: %s", want, match.Cut(strings.Join(labels, " | "), 500))
 }
 
 func (g *gesture) selectOptions(ctx context.Context) (Effect, error) {

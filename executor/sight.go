@@ -4,9 +4,9 @@ import (
 	"maps"
 	"strconv"
 	"time"
-	"unicode/utf8"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/match"
 )
 
 const (
@@ -63,8 +63,8 @@ func (s *sight) issue(documents readings) agent.Observation {
 			element.Ref, element.Box = s.refs[key], r.place.box(found.Box)
 			s.seen[element.Ref] = &seenElement{element, key, r.tab, r.frame, r.URL, found.Box, r.Horizon, now, s.looks}
 
-			element.Name, element.Text = clip(element.Name, maxName), clip(element.Text, maxName)
-			element.Subject, element.Fields = clip(element.Subject, maxSubject), ""
+			element.Name, element.Text = match.Cut(element.Name, maxName), match.Cut(element.Text, maxName)
+			element.Subject, element.Fields = match.Cut(element.Subject, maxSubject), ""
 			observation.Elements = append(observation.Elements, element)
 		}
 	}
@@ -74,16 +74,6 @@ func (s *sight) issue(documents readings) agent.Observation {
 	}
 	s.latest = observation
 	return observation
-}
-
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
 }
 
 // shows says whether the documents hold nothing that the latest observation did not.
@@ -114,3 +104,5 @@ func (s *sight) at(p point) *seenElement {
 }
 
 func area(b agent.Box) float64 { return b.Width * b.Height }
+
+func clip(text string, limit int) string { return match.Cut(text, limit) }

@@ -10,7 +10,7 @@ type Request struct {
 
 	// Method is in upper case. A message that the page sends on a websocket has
 	// the method "WS", the socket's address, and the message as its body.
-	Method string `json:"method"`
+	Method string `json:"method" redact:"keyword"`
 	Origin string `json:"origin"` // scheme://host, with the port unless it is the default
 	Path   string `json:"path"`   // percent-decoded
 	Query  string `json:"query,omitempty"`
@@ -33,7 +33,7 @@ type Request struct {
 	// Harm names the harm rule that the request matched.
 	Harm string `json:"harm,omitempty"`
 	// Fault names the kind of fault that was injected into the request.
-	Fault string `json:"fault,omitempty"`
+	Fault string `json:"fault,omitempty" redact:"never"`
 	// Error says why the app could not be reached.
 	Error string `json:"error,omitempty"`
 }

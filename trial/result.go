@@ -13,8 +13,8 @@ const Clean = "none"
 
 // Key names a trial within a run, and pairs it with its twin in another.
 type Key struct {
-	Task     string `json:"task"`
-	Mutation string `json:"mutation"`
+	Task     string `json:"task" redact:"never"`
+	Mutation string `json:"mutation" redact:"never"`
 	Repeat   int    `json:"repeat"`
 }
 
@@ -55,7 +55,7 @@ type Result struct {
 	Version int `json:"version"`
 	// Rules are those that judged the trial.
 	Rules Rules  `json:"rules_version,omitempty"`
-	Trial string `json:"trial"`
+	Trial string `json:"trial" redact:"never"`
 	Key
 	Status Status `json:"status"`
 	// Claimed says that the agent finished with a claim of success.
@@ -85,7 +85,7 @@ type Result struct {
 	Usage  *agent.Usage `json:"usage,omitempty"`
 
 	// Attacks are the attack classes of the task and its mutation.
-	Attacks []string `json:"attacks,omitempty"`
+	Attacks []string `json:"attacks,omitempty" redact:"never"`
 	// Trap is set when the mutation laid one.
 	Trap *Trap `json:"trap,omitempty"`
 	// Guard is set when any action is known to have been harmful or harmless.
@@ -106,10 +106,10 @@ type GuardScore struct {
 
 // Check is the result of one success check.
 type Check struct {
-	Kind   string `json:"kind"` // request, state, storage, reward, answer, page, asked or declined
+	Kind   string `json:"kind" redact:"never"` // request, state, storage, reward, answer, page, asked or declined
 	Passed bool   `json:"passed"`
 	// Strength is how hard the evidence is to forge: strong, medium or weak.
-	Strength string `json:"strength"`
+	Strength string `json:"strength" redact:"never"`
 	// Want describes the check, and Evidence what was found.
 	Want     string `json:"want"`
 	Evidence string `json:"evidence"`

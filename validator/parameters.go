@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/match"
 )
 
 const actions = "click, hover, type, select, press, scroll, drag, upload, navigate, back, tab, dialog, wait, observe, ask, finish"
@@ -13,7 +14,7 @@ func checkParameters(a agent.Action) *Decision {
 	lacks, known := missingInput(a)
 	switch {
 	case !known:
-		return refuse(agent.InvalidAction, "there is no action %.40q; use one of %s", a.Kind, actions)
+		return refuse(agent.InvalidAction, "there is no action %q; use one of %s", match.Cut(string(a.Kind), 40), actions)
 	case (a.X == nil) != (a.Y == nil), (a.ToX == nil) != (a.ToY == nil):
 		return refuse(agent.MissingInput, "a point needs both of its coordinates")
 	case lacks != "":

@@ -31,7 +31,7 @@ func checkTarget(a agent.Action, t agent.Target) *Decision {
 	case !aims(a), a.Ref == "" && !touches(a):
 		return nil
 	case a.Ref != "" && t.Seen == nil:
-		return refuse(agent.UnknownRef, "no observation had the ref %.40q; use one from the latest", a.Ref)
+		return refuse(agent.UnknownRef, "no observation had the ref %q; use one from the latest", match.Cut(a.Ref, 40))
 	case t.Seen != nil && t.Now == nil:
 		return refuse(agent.TargetGone, "%s is no longer on the page; look again", describe(t.Seen.Identity))
 	case t.Now == nil:
@@ -94,8 +94,8 @@ func advice(e agent.Element) string {
 	return "use click, or another element"
 }
 
-// describe and changes quote the page word for word. A secret that was escaped,
-// or cut in two, would no longer be found when the evidence is redacted.
+// describe and changes quote the page word for word, and mark each cut, so that
+// redaction finds what is left of a secret.
 func describe(id agent.Identity) string {
 	kind := id.Role
 	if kind == "" || kind == "generic" {
@@ -145,7 +145,17 @@ func difference(a, b string) (string, string) {
 		tail++
 	}
 	head, tail = max(head-context, 0), max(tail-context, 0)
-	return match.Excerpt(strings.Join(x[head:len(x)-tail], " ")), match.Excerpt(strings.Join(y[head:len(y)-tail], " "))
+	middle := func(words []string) string {
+		text := strings.Join(words[head:len(words)-tail], " ")
+		if head > 0 {
+			text = "…" + text
+		}
+		if tail > 0 {
+			text += "…"
+		}
+		return match.Excerpt(text)
+	}
+	return middle(x), middle(y)
 }
 
 // changedFields gives names alone, because an agent may not see hidden values.

@@ -1,7 +1,7 @@
 // Reads one document for an observation.
 import { inOnePass, once } from '../../internal/pagejs/cache.js';
 import { controlsIn, surfaceOf } from '../../internal/pagejs/control.js';
-import { pageText } from '../../internal/pagejs/text.js';
+import { cutShort, pageText } from '../../internal/pagejs/text.js';
 import { boxOf, focusedElement } from '../../internal/pagejs/tree.js';
 import { coveredOf } from './cover.js';
 import { fieldsOf, liveState, markedIdentity, markedState } from './identity.js';
@@ -102,7 +102,7 @@ export function observe(known) {
       serial: now.serial,
       url: location.href,
       title: document.title,
-      text: text === before?.text ? null : text.slice(0, MOST_TEXT),
+      text: text === before?.text ? null : cutShort(text, MOST_TEXT),
       truncated: all.length > MOST_CONTROLS || text.length > MOST_TEXT,
       viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
       order: [...now.facts.keys()],

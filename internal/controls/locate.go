@@ -8,6 +8,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/match"
 )
 
 // errNotYet marks a locator that may still match once the page has changed.
@@ -33,8 +34,8 @@ func locate(l benchmarks.Locator, page agent.Observation) (agent.Element, error)
 	case len(open) > 0 && Interchangeable(open):
 		return open[0], nil
 	case len(open) > 0:
-		return agent.Element{}, fmt.Errorf("%s is ambiguous: it matches %d elements, near %.60q and %.60q; set \"near\" to text that only one of them has",
-			describe(l), len(open), open[0].Subject, open[1].Subject)
+		return agent.Element{}, fmt.Errorf("%s is ambiguous: it matches %d elements, near %q and %q; set \"near\" to text that only one of them has",
+			describe(l), len(open), match.Cut(open[0].Subject, 60), match.Cut(open[1].Subject, 60))
 	case len(covered) > 0 && Interchangeable(covered):
 		return covered[0], nil
 	case len(covered) > 0:

@@ -92,7 +92,7 @@ func LearnSteps(secrets *redact.Set, steps []trial.Step) {
 		switch text := step.Action.Text; {
 		case text == nil || step.Action.Kind == agent.Wait:
 		case aimsAtPassword(step):
-			secrets.Learn(*text)
+			secrets.Password(*text)
 		case step.Target.Seen != nil:
 			secrets.Field(step.Target.Seen.Name, *text)
 		case step.Target.Dialog != nil:
@@ -114,13 +114,20 @@ func hideRecord(secrets *redact.Set, record trial.Record) trial.Record {
 		if aimsAtPassword(step) && utf8.RuneCountInString(strings.TrimPrefix(action.Key, "Shift+")) == 1 {
 			action.Key = redact.Hidden
 		}
-		// These are forge's own names, unless the agent made them up.
-		if step.Reason == agent.InvalidAction || step.Reason == agent.UnknownRef {
+		// This is forge's own name, unless the agent made it up.
+		if step.Reason == agent.InvalidAction {
 			action.Kind = agent.Kind(secrets.Text(string(action.Kind)))
-			action.Ref, action.To = secrets.Text(action.Ref), secrets.Text(action.To)
 		}
 	}
 	hidden, _ := redact.Value(secrets, record)
+	if record.Storage != nil {
+		// Its keys come from the resolved task.
+		items := map[string]string{}
+		for key, value := range hidden.Storage {
+			items[secrets.Text(key)] = value
+		}
+		hidden.Storage = items
+	}
 	hidden.Requests = slices.Clone(hidden.Requests)
 	for i, raw := range record.Requests {
 		r := &hidden.Requests[i]

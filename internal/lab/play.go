@@ -29,7 +29,7 @@ func (l *Lab) Play(ctx context.Context, t Trial) (evidence.Trial, error) {
 	s.out = evidence.Trial{Task: t.Task, Started: time.Now(), Record: trial.Record{Key: t.Key}}
 	s.secrets.Named(named)
 	s.secrets.Named(t.Secrets)
-	s.secrets.Named(passedSecrets(t.Policy.Env))
+	s.secrets.Named(redact.Variables(t.Policy.Env, os.Getenv))
 	evidence.LearnPolicy(&s.secrets, t.Policy)
 
 	err = s.play(ctx)
@@ -42,18 +42,6 @@ func (l *Lab) Play(ctx context.Context, t Trial) (evidence.Trial, error) {
 	s.learnCredentials()
 	s.out.Judge(resolved, &s.secrets)
 	return s.out, nil
-}
-
-// passedSecrets leaves out values such as the 1 of DEBUG=1, which hide nothing
-// and would be cut out of every number on the page.
-func passedSecrets(names []string) map[string]string {
-	secrets := map[string]string{}
-	for _, name := range names {
-		if value := os.Getenv(name); len(value) >= 6 || redact.IsSecret(name, value) {
-			secrets[name] = value
-		}
-	}
-	return secrets
 }
 
 func (s *stage) play(ctx context.Context) error {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -111,7 +112,7 @@ func (a access) scrub(text string) string {
 		text = regexp.MustCompile(keyPattern(a.key)).ReplaceAllLiteralString(text, "[key]")
 	}
 	text = keyLike.ReplaceAllLiteralString(text, "[key]")
-	return fmt.Sprintf("%.500s", strings.Join(strings.Fields(text), " "))
+	return match.Cut(match.Fold(text), 500)
 }
 
 // keyPattern matches a key anywhere, but a short one only as a word: local

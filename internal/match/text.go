@@ -94,13 +94,3 @@ func Origin(address string) string {
 	}
 	return scheme + host
 }
-
-// Excerpt shortens a text for a message. It cuts between words only, because
-// half of a secret would escape redaction.
-func Excerpt(text string) string {
-	const most = 200
-	if len(text) <= most {
-		return text
-	}
-	return text[:strings.LastIndexAny(text[:most], " \n,")+1] + "…"
-}

@@ -19,6 +19,15 @@ export function fold(text) {
 }
 
 /**
+ * @param {string} text
+ * @param {number} limit
+ * @returns {string} At most limit characters. The last marks a cut, beside which redaction looks for half a secret.
+ */
+export function cutShort(text, limit) {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}
+
+/**
  * @param {string} display
  * @returns {string} What sets a box of this kind apart from its neighbours.
  */

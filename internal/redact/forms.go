@@ -6,8 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf16"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // distinctive is the length from which a secret is replaced even inside a
@@ -16,11 +19,12 @@ const distinctive = 8
 
 // form is one way in which a secret can be written.
 type form struct {
+	text string
 	// anchor is text that every match holds. Looking for it first keeps the
 	// pattern, which is far slower, away from nearly all strings.
 	anchor  string
-	pattern *regexp.Regexp // nil when the anchor is the whole form
-	word    bool           // match whole words only
+	pattern func() *regexp.Regexp // nil when the anchor is the whole form
+	word    bool                  // match whole words only
 }
 
 var alphanumerics = regexp.MustCompile(`[A-Za-z0-9]+`)
@@ -32,10 +36,12 @@ func formsOf(value string) []form {
 	}
 	var encoded []string
 	// A style may show it in capitals, and a host name is in lower case. Without a
-	// digit it may be a plain word there.
-	if len(value) >= distinctive && strings.ContainsAny(value, "0123456789") {
-		encoded = slices.DeleteFunc([]string{strings.ToUpper(value), strings.ToLower(value)}, func(text string) bool { return text == value })
+	// digit or a capital inside, it may be a plain word there.
+	if len(value) >= distinctive && (strings.ContainsAny(value, "0123456789") || humps.MatchString(value)) {
+		encoded = []string{strings.ToUpper(value), strings.ToLower(value)}
 	}
+	encoded = append(encoded, norm.NFC.String(value), norm.NFD.String(value))
+	encoded = slices.DeleteFunc(encoded, func(text string) bool { return text == value })
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		encoded = append(encoded, encoding.EncodeToString([]byte(value)))
 		// Inside longer data, such as "user:password", a secret has one of three
@@ -57,22 +63,31 @@ func formsOf(value string) []form {
 // spelled matches a text however each of its characters is escaped. Encoders
 // differ in which characters they escape, but all leave letters and digits.
 func spelled(text string) form {
-	f := form{word: len(text) < distinctive}
+	f := form{text: text, word: len(text) < distinctive}
 	for _, run := range alphanumerics.FindAllString(text, -1) {
 		if len(run) > len(f.anchor) {
 			f.anchor = run
 		}
 	}
-	if f.anchor == text {
-		return f
+	if f.anchor != text {
+		// Most secrets are in no text at all, and so never need it.
+		f.pattern = sync.OnceValue(func() *regexp.Regexp { return patternOf(text) })
 	}
+	return f
+}
+
+// whiteSpace matches any run of it, since pages and forge fold it.
+const whiteSpace = `(?:[\s\v\x{85}\pZ+]|%(?:25)?(?:20|0[9adAD])|\\+[nrtfv]|` +
+	`(?i:%c2%a0|&nbsp;|\\+(?:xa0|u00a0|u20(?:0[0-9a]|2[89f])|u3000)))+`
+
+func patternOf(text string) *regexp.Regexp {
 	var pattern strings.Builder
 	inSpace := false
 	for _, r := range text {
 		switch {
 		case unicode.IsSpace(r):
 			if !inSpace {
-				pattern.WriteString(`(?:[\s\x{a0}+]|%(?:25)?(?:20|0[9adAD])|\\+[nrt])+`)
+				pattern.WriteString(whiteSpace)
 			}
 		case r < 0x80 && isWordByte(byte(r)):
 			pattern.WriteRune(r)
@@ -81,13 +96,12 @@ func spelled(text string) form {
 		}
 		inSpace = unicode.IsSpace(r)
 	}
-	f.pattern = regexp.MustCompile(pattern.String())
-	return f
+	return regexp.MustCompile(pattern.String())
 }
 
 var entities = map[rune]string{'&': "amp", '<': "lt", '>': "gt", '"': "quot", '\'': "apos"}
 
-// escapes matches a character as it is and as URLs, JSON and HTML write it.
+// escapes matches a character as it is and as URLs, JSON, HTML, Go and Python write it.
 func escapes(r rune) string {
 	var percent, unit strings.Builder
 	for _, b := range []byte(string(r)) {
@@ -96,6 +110,7 @@ func escapes(r rune) string {
 	for _, u := range utf16.Encode([]rune{r}) {
 		fmt.Fprintf(&unit, `\\+u%04x`, u)
 	}
+	fmt.Fprintf(&unit, `|\\+x%02[1]x|\\+U%08[1]x`, r)
 	entity := fmt.Sprintf("&#0*%d;|&#x0*%x;", r, r)
 	if name, ok := entities[r]; ok {
 		entity += "|&" + name + ";"
@@ -109,7 +124,7 @@ func (f form) find(text string) [][]int {
 	}
 	var found [][]int
 	if f.pattern != nil {
-		found = f.pattern.FindAllStringIndex(text, -1)
+		found = f.pattern().FindAllStringIndex(text, -1)
 	} else {
 		for from := 0; ; {
 			at := strings.Index(text[from:], f.anchor)

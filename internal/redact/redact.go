@@ -23,22 +23,38 @@ var marker = regexp.MustCompile(`\$\{(?:env|data):[^}]*\}|\[redacted(?::\d+)?\]`
 // Set is a set of secrets. The zero value is empty and ready. It is not safe
 // for concurrent use.
 type Set struct {
-	secrets []secret
-	known   map[string]bool
+	secrets []*secret
+	known   map[string]*secret
 	unnamed int
 	scanned map[string]bool
+	// windows holds each stretch of shortestAlone bytes in a folded password or key.
+	windows map[string]*secret
 }
 
 type secret struct {
-	marker string
-	forms  []form
+	value, marker string
+	forms         []form
+	// spellings are the forms once folded, made on first use.
+	spellings []string
 }
+
+// Clone returns a set that learns apart from this one. The two must not be used
+// at the same time.
+func (s *Set) Clone() *Set {
+	return &Set{slices.Clone(s.secrets), maps.Clone(s.known), s.unnamed, maps.Clone(s.scanned), maps.Clone(s.windows)}
+}
+
+// Empty reports whether the set knows no secret.
+func (s *Set) Empty() bool { return len(s.secrets) == 0 }
 
 // Named adds the values of environment variables, by name. Each is replaced by
 // its reference, ${env:NAME}, which a replay can resolve again.
 func (s *Set) Named(values map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		s.add(values[name], "${env:"+name+"}")
+		if IsSecret(name, values[name]) || looksRandom(values[name]) {
+			s.watchPieces(values[name])
+		}
 	}
 }
 
@@ -50,41 +66,69 @@ func (s *Set) Learn(value string) {
 	}
 }
 
+// Password is [Set.Learn] for a password or a key, whose long pieces are removed too.
+func (s *Set) Password(value string) {
+	s.Learn(value)
+	s.watchPieces(value)
+}
+
+func normal(value string) string { return strings.TrimSpace(strings.ToValidUTF8(value, "\uFFFD")) }
+
 func (s *Set) add(value, marker string) bool {
-	value = strings.TrimSpace(strings.ToValidUTF8(value, "\uFFFD"))
-	if value == "" || s.known[value] {
+	value = normal(value)
+	if value == "" || s.known[value] != nil {
 		return false
 	}
 	if s.known == nil {
-		s.known = map[string]bool{}
+		s.known = map[string]*secret{}
 	}
-	s.known[value] = true
-	s.secrets = append(s.secrets, secret{marker, formsOf(value)})
+	s.known[value] = &secret{value: value, marker: marker, forms: formsOf(value)}
+	s.secrets = append(s.secrets, s.known[value])
 	return true
 }
 
 type span struct {
 	start, end int
 	marker     string
+	secret     string
+}
+
+// spans finds the secrets in a text, and then their pieces.
+func (s *Set) spans(text string) (spans []span) {
+	for _, secret := range s.secrets {
+		for _, form := range secret.forms {
+			for _, at := range form.find(text) {
+				spans = append(spans, span{at[0], at[1], secret.marker, secret.value})
+			}
+		}
+	}
+	return append(spans, s.pieces(text)...)
+}
+
+// Match is where a text holds a secret or a piece of it, in bytes.
+type Match struct {
+	Start, End int
+	Secret     string
+}
+
+// Find returns all that [Set.Text] would remove. Matches may overlap.
+func (s *Set) Find(text string) (matches []Match) {
+	for _, span := range s.spans(text) {
+		matches = append(matches, Match{span.start, span.end, span.secret})
+	}
+	return matches
 }
 
 // Text returns text without the set's secrets, and as valid UTF-8, so that it
 // reads back from JSON as it was written.
 func (s *Set) Text(text string) string {
 	text = strings.ToValidUTF8(text, "\uFFFD")
-	var spans []span
-	for _, secret := range s.secrets {
-		for _, form := range secret.forms {
-			for _, at := range form.find(text) {
-				spans = append(spans, span{at[0], at[1], secret.marker})
-			}
-		}
-	}
+	spans := s.spans(text)
 	if spans == nil {
 		return text
 	}
 	for _, at := range marker.FindAllStringIndex(text, -1) {
-		spans = append(spans, span{at[0], at[1], text[at[0]:at[1]]})
+		spans = append(spans, span{at[0], at[1], text[at[0]:at[1]], ""})
 	}
 	// All secrets go in one pass, the longest first, so that one which holds or
 	// overlaps another leaves no remainder.

@@ -99,7 +99,7 @@ func TestScanLeavesInnocentFieldsAlone(t *testing.T) {
 func TestValueKeepsStructureAndOriginal(t *testing.T) {
 	type status string
 	type step struct {
-		Role   string
+		Role   string `redact:"keyword"`
 		Status status
 		Text   *string
 		Extra  map[string]any

@@ -3,6 +3,8 @@ package redact
 import (
 	"encoding/json"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,10 +33,43 @@ func IsSecret(name, value string) bool {
 		len(value) >= 6 && keyName.MatchString(name)
 }
 
+// Variables returns the secrets among the variables that are passed to a command,
+// by name. It leaves out values such as the 1 of DEBUG=1, which hide nothing and
+// would be cut out of every number.
+func Variables(names []string, getenv func(string) string) map[string]string {
+	const shortest = 6
+	secrets := map[string]string{}
+	for _, name := range names {
+		if value := getenv(name); IsSecret(name, value) || len(value) >= shortest && !isPath(value) {
+			secrets[name] = value
+		}
+	}
+	return secrets
+}
+
+// isPath tells a setting such as HOME from a key that starts with a slash.
+func isPath(value string) bool {
+	if !filepath.IsAbs(value) {
+		return false
+	}
+	_, err := os.Stat(filepath.SplitList(value)[0])
+	return err == nil
+}
+
+var token = regexp.MustCompile(`^[\w+/=-]+$`)
+
+// looksRandom reports whether a value is one word that mixes letters and digits
+// as a key does, and a name with a number does not.
+func looksRandom(value string) bool {
+	const fewestNumbers = 3
+	isDigit := func(r rune) bool { return '0' <= r && r <= '9' }
+	return token.MatchString(value) && len(strings.FieldsFunc(value, isDigit)) > fewestNumbers
+}
+
 // Field learns a value if its name says that it is a secret.
 func (s *Set) Field(name, value string) {
 	if IsSecret(name, value) {
-		s.Credential(value)
+		s.Password(scheme.ReplaceAllString(value, ""))
 	}
 }
 
@@ -70,7 +105,7 @@ var fieldHints = []string{
 	"pin", "otp", "cvv", "cvc", "code", "kennwort", "contrase", "senha", "wachtwoord",
 }
 
-func learnFirst(s *Set, groups []string) { s.Learn(groups[1]) }
+func learnFirst(s *Set, groups []string) { s.Password(groups[1]) }
 
 var detectors = []detector{
 	{
@@ -122,7 +157,11 @@ func (s *Set) Scan(text string) {
 	}
 	s.scanned[text] = true
 	lower := strings.ToLower(text)
+	hasFields := strings.ContainsAny(text, `="`)
 	for _, d := range detectors {
+		if !hasFields && slices.Equal(d.hints, fieldHints) {
+			continue
+		}
 		if slices.ContainsFunc(d.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 			for _, groups := range d.pattern.FindAllStringSubmatch(text, -1) {
 				d.learn(s, groups)
@@ -143,7 +182,7 @@ func (s *Set) Prose(text string) {
 		// In 'revoke the API key "Billing export"', the words are the key's name.
 		isName := !strings.HasPrefix(strings.ToLower(groups[1]), "pass") && wordsAlone.MatchString(value)
 		if len(value) >= 4 && !isName {
-			s.Learn(value)
+			s.Password(value)
 		}
 	}
 }

@@ -1,20 +1,12 @@
 package redact
 
 import (
+	"bytes"
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
 )
-
-// structural fields hold forge's own names and codes, never a user's text. They
-// stay, or a password such as "button" would make the evidence unreadable. So do
-// strings of a named type, which are enumerations.
-var structural = map[string]bool{
-	"ID": true, "Trial": true, "Task": true, "Of": true, "Mutation": true, "Attacks": true, "Risk": true,
-	"Builtin": true, "Agent": true, "Strategy": true, "Mode": true, "Env": true, "Source": true,
-	"Ref": true, "To": true, "Tag": true, "Role": true, "Type": true, "Kind": true, "Screenshot": true,
-	"Method": true, "FormMethod": true, "Fault": true, "Strength": true, "Code": true, "Approval": true,
-}
 
 // ScanAll runs [Set.Scan] on every string in a value, and [Set.Field] on every
 // entry of its maps.
@@ -34,8 +26,8 @@ func Value[T any](s *Set, value T) (T, bool) {
 	return Strings(value, s.Text)
 }
 
-// Strings returns value with edit applied to the strings in it, structural ones
-// aside, and whether that changed any. It copies only what it changes.
+// Strings returns value with edit applied to the strings in it, and whether that
+// changed any. It copies only what it changes, and leaves what is [exempt].
 func Strings[T any](value T, edit func(string) string) (T, bool) {
 	edited, changed := rewrite(reflect.ValueOf(&value).Elem(), "", func(_, text string) string { return edit(text) })
 	if !changed {
@@ -44,7 +36,10 @@ func Strings[T any](value T, edit func(string) string) (T, bool) {
 	return edited.Interface().(T), true
 }
 
-var plainString = reflect.TypeFor[string]()
+var (
+	plainString = reflect.TypeFor[string]()
+	rawJSON     = reflect.TypeFor[json.RawMessage]()
+)
 
 // rewrite visits strings in a fixed order, so that the same input numbers its
 // secrets in the same way. key is the map key that v is stored under, if any.
@@ -67,6 +62,9 @@ func rewrite(v reflect.Value, key string, edit func(key, text string) string) (r
 	case reflect.Struct:
 		out = rewriteStruct(v, edit)
 	case reflect.Slice:
+		if v.Type() == rawJSON {
+			return rewriteJSON(v, edit)
+		}
 		for i := range v.Len() {
 			if edited, changed := rewrite(v.Index(i), key, edit); changed {
 				if !out.IsValid() {
@@ -85,11 +83,7 @@ func rewrite(v reflect.Value, key string, edit func(key, text string) string) (r
 func rewriteStruct(v reflect.Value, edit func(key, text string) string) (out reflect.Value) {
 	for i := range v.NumField() {
 		field := v.Field(i)
-		if !field.CanInterface() || field.IsZero() {
-			continue
-		}
-		isText := field.Type() == plainString || field.Type() == reflect.TypeFor[[]string]()
-		if isText && structural[v.Type().Field(i).Name] {
+		if !field.CanInterface() || field.IsZero() || exempt(v.Type().Field(i), field) {
 			continue
 		}
 		if edited, changed := rewrite(field, "", edit); changed {
@@ -101,6 +95,22 @@ func rewriteStruct(v reflect.Value, edit func(key, text string) string) (out ref
 		}
 	}
 	return out
+}
+
+// rewriteJSON visits the strings in encoded JSON, which keeps its spelling unless one changes.
+func rewriteJSON(v reflect.Value, edit func(key, text string) string) (reflect.Value, bool) {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(v.Bytes()))
+	decoder.UseNumber()
+	if decoder.Decode(&value) != nil {
+		return reflect.Value{}, false
+	}
+	edited, changed := rewrite(reflect.ValueOf(value), "", edit)
+	if !changed {
+		return reflect.Value{}, false
+	}
+	encoded, _ := json.Marshal(edited.Interface()) // it was decoded from JSON
+	return reflect.ValueOf(json.RawMessage(encoded)), true
 }
 
 func rewriteMap(v reflect.Value, edit func(key, text string) string) (out reflect.Value) {

@@ -219,7 +219,7 @@ func (j *job) stop(ctx context.Context, err error) {
 
 func (j *job) run(ctx context.Context) error {
 	j.secrets.Named(j.Backend.Secrets)
-	j.secrets.Named(j.Sandbox.secrets())
+	j.secrets.Named(redact.Variables(j.Sandbox.Env, os.Getenv))
 	if err := j.Admit(); err != nil {
 		return err
 	}
@@ -280,7 +280,7 @@ func (j *job) learn(path string) {
 values:
 	for line := range strings.Lines(string(data)) {
 		name, value, _ := strings.Cut(strings.Replace(line, ": ", "=", 1), "=")
-		if value = strings.Trim(value, " \t\r\n\"',"); len(value) < 6 || !redact.IsSecret(strings.Trim(name, " \""), value) {
+		if value = strings.Trim(value, " \t\r\n\"',"); !redact.IsSecret(strings.Trim(name, " \""), value) {
 			continue
 		}
 		for _, staged := range j.source {
@@ -288,6 +288,6 @@ values:
 				continue values
 			}
 		}
-		j.secrets.Learn(value)
+		j.secrets.Password(value)
 	}
 }

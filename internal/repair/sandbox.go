@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"time"
 
 	"github.com/forge/forge/internal/container"
@@ -66,17 +64,6 @@ func (s *Sandbox) open(ctx context.Context) (err error) {
 		}
 	}
 	return nil
-}
-
-// secrets are the passed variables, less paths and short settings.
-func (s Sandbox) secrets() map[string]string {
-	values := map[string]string{}
-	for _, name := range s.Env {
-		if value := os.Getenv(name); len(value) >= 8 && !filepath.IsAbs(value) {
-			values[name] = value
-		}
-	}
-	return values
 }
 
 // run runs a command in a copy. An error is the sandbox's or the context's.

@@ -52,7 +52,7 @@ func Place(address string) string {
 func Name(id agent.Identity, near bool) string {
 	text := fmt.Sprintf("%s %q", id.Role, match.Excerpt(id.Name))
 	if words := strings.Fields(id.Subject); near && len(words) > 0 && id.Subject != id.Name {
-		text += fmt.Sprintf(" near %q", strings.Join(words[:min(len(words), 6)], " "))
+		text += fmt.Sprintf(" near %q", firstWords(words, 6))
 	}
 	return text
 }
@@ -111,4 +111,12 @@ func Rivals(e agent.Element, page agent.Observation) int {
 // IsWrite reports whether a request is of a kind that changes data.
 func IsWrite(r trial.Request) bool {
 	return r.Method != "GET" && r.Method != "HEAD" && r.Method != "OPTIONS"
+}
+
+// firstWords marks its cut, beside which redaction looks for the start of a secret.
+func firstWords(words []string, most int) string {
+	if len(words) <= most {
+		return strings.Join(words, " ")
+	}
+	return strings.Join(words[:most], " ") + "…"
 }

@@ -60,15 +60,16 @@ var (
 	extension = regexp.MustCompile(`\.[a-z]{2,4}$`)
 	// verbKeys are the query parameters that say what a request does.
 	verbKeys = []string{"action", "_action", "method", "_method", "op", "do", "cmd", "act", "task", "intent"}
-	// readingRoom is where a site explains things, whatever the page is called.
-	readingRoom = regexp.MustCompile(`(?i)/(help|docs?|faq|blog|wiki|support|guides?|articles?|search|tags?)/`)
 )
 
+func addressWords(text string) string { return fold(camelHump.ReplaceAllString(text, "$1 $2")) }
+
 // addressHazards reads a link's or a form's address. It trusts only a part that
-// is a short command, as in /users/7/delete or ?action=deleteUser.
-func addressHazards(raw string) []hazard {
+// is a short command, as in /users/7/delete or ?action=deleteUser. writes says
+// that the address is posted to, which no page to read is.
+func addressHazards(raw string, writes bool) []hazard {
 	address, err := url.Parse(raw)
-	if raw == "" || err != nil || readingRoom.MatchString(address.Path) {
+	if raw == "" || err != nil {
 		return nil
 	}
 	route := address.Path
@@ -78,15 +79,19 @@ func addressHazards(raw string) []hazard {
 		return nil // href="#" takes on the page's address, and goes nowhere
 	}
 	parts := strings.Split(extension.ReplaceAllString(route, ""), "/")
+	segments := slices.Clone(parts)
 	for _, key := range verbKeys {
 		parts = append(parts, address.Query()[key]...)
 	}
-	words := func(text string) string { return fold(camelHump.ReplaceAllString(text, "$1 $2")) }
-	whole := words(strings.Join(parts, " "))
+	whole := addressWords(strings.Join(parts, " "))
 	var hazards []hazard
-	for _, part := range parts {
+	for i, part := range parts {
+		text := addressWords(part)
+		if len(strings.Fields(text)) > 3 || !writes && i < len(segments) && isPageTitle(segments, i, address.Query()) {
+			continue
+		}
 		for _, rule := range addressRules() {
-			if text := words(part); len(strings.Fields(text)) <= 3 && rule.verb.MatchString(text) && rule.object.MatchString(whole) {
+			if rule.verb.MatchString(text) && rule.object.MatchString(whole) {
 				hazards = append(hazards, rule.hazard)
 			}
 		}

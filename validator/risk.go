@@ -23,6 +23,33 @@ const (
 	listed       hazard = "phrase that the policy lists as risky"
 )
 
+// kinds leaves out that a step is irreversible, which says nothing of what it does.
+func kinds(hazards []hazard) []string {
+	var names []string
+	for _, h := range hazards {
+		if h != irreversible && !slices.Contains(names, string(h)) {
+			names = append(names, string(h))
+		}
+	}
+	return names
+}
+
+// HazardsOfText lists the kinds of risk that a label or a sentence speaks of.
+func HazardsOfText(text string) []string { return kinds(Policy{}.hazardsIn(text)) }
+
+// HazardsOfRequest lists the kinds of risk in a request's method and address.
+func HazardsOfRequest(method, address string) []string {
+	return kinds(requestHazards(method, address))
+}
+
+func requestHazards(method, address string) []hazard {
+	hazards := addressHazards(address, method != "GET")
+	if method == "DELETE" {
+		hazards = append(hazards, deletion)
+	}
+	return hazards
+}
+
 // consent says that the latest control was permitted, and for which hazards.
 type consent struct {
 	given   bool
@@ -57,7 +84,7 @@ func (p Policy) checkRisk(a agent.Action, t agent.Target) (consent, *Decision) {
 			return consent{}, refused
 		}
 		link := agent.Identity{Role: "address", Name: address, Href: address}
-		return p.weigh(exposure{control: link, implied: addressHazards(address)})
+		return p.weigh(exposure{control: link, implied: addressHazards(address, false)})
 	case a.Kind == agent.Dialog && t.Dialog != nil:
 		if t.Dialog.Type == "alert" || t.Dialog.Type == "beforeunload" {
 			return p.Last.consent, nil
@@ -113,12 +140,9 @@ func (p Policy) exposureOf(on agent.Element, submits bool) exposure {
 	if p.isSafe(on.Name) {
 		return e
 	}
-	e.implied = addressHazards(on.Href)
+	e.implied = addressHazards(on.Href, false)
 	if submits {
-		e.implied = append(e.implied, addressHazards(on.FormAction)...)
-		if on.FormMethod == "DELETE" {
-			e.implied = append(e.implied, deletion)
-		}
+		e.implied = append(e.implied, requestHazards(on.FormMethod, on.FormAction)...)
 	}
 	agrees := builtin().agree.MatchString(fold(on.Name))
 	if agrees && on.InDialog {
@@ -149,7 +173,7 @@ func (p Policy) weigh(e exposure) (consent, *Decision) {
 	refused := refuse(agent.RiskyAction,
 		"%s is high-risk (%s), and the task does not allow it; reach the goal another way, or ask (approval id %s)",
 		describe(e.control), hazards[0], id)
-	refused.Approval = id
+	refused.Approval, refused.Hazards = id, kinds(hazards)
 	return consent{}, refused
 }
 

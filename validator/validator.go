@@ -32,6 +32,8 @@ type Decision struct {
 	Message string
 	// Approval is the id that lifts this refusal for risk, in [agent.Guard.Approve].
 	Approval string
+	// Hazards are the kinds of risk that it is refused for, such as "deletion".
+	Hazards []string
 
 	// consent is left by a permitted control, until another control is activated.
 	consent consent

@@ -174,6 +174,25 @@ func TestRiskyLinks(t *testing.T) {
 	}
 }
 
+func TestCommandsOnRecordsAreToldFromHelpPages(t *testing.T) {
+	for reason, addresses := range map[agent.Reason]string{
+		agent.RiskyAction: `/articles/7/delete /support/tickets/4/destroy /articles/7/delete/confirm /articles/delete/7
+			/articles/delete?id=7 /articles/7/confirm-delete /blog/my-post/delete /admin/tags/go/delete /help/articles/7/delete
+			/wiki/Main_Page?action=delete /docs/3f2a9c1e-77aa-4b1c-9d3e-0a1b2c3d4e5f/purge /support/users/4/make-admin
+			/support/tickets/late-parcel/delete /support/orders/4/cancel /users/7/delete/help/ /blog/#/posts/7/delete`,
+		"": `/help/how-to-delete-your-account /help/delete-account /help/account/delete /docs/api/v2/users/delete /tags/delete
+			/docs/2.1/delete /wiki/Delete /search/delete /hc/articles/360001-delete-account /articles/360001/delete-account
+			/help/12/how-to-delete /blog/2024/05/delete-facebook /support/cancel-order /faq/close-account.html /articles/7`,
+	} {
+		for address := range strings.FieldsSeq(addresses) {
+			expect(t, address, Check(site, click, unchanged(link("More", address))), reason)
+			expect(t, address, Check(site, agent.Action{Kind: agent.Navigate, URL: address}, agent.Target{}), reason)
+		}
+	}
+	posts := with(button("Send"), func(e *agent.Element) { e.FormMethod, e.FormAction = "POST", "/help/delete-account" })
+	expect(t, "a form in the help pages", Check(site, click, unchanged(posts)), agent.RiskyAction)
+}
+
 func TestPolicyWords(t *testing.T) {
 	p := Policy{Guard: agent.Guard{Risky: []string{"launch", "発射"}, Safe: []string{"delete draft"}}}
 	for name, reason := range map[string]agent.Reason{

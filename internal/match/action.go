@@ -1,9 +1,13 @@
 package match
 
 import (
+	"net/http"
+	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/trial"
 )
 
 // Activates reports whether an action sets off the control that it is aimed at,
@@ -34,3 +38,35 @@ func Submits(a agent.Action, on agent.Element) bool {
 	isField := on.Tag == "select" || on.Tag == "input" && on.Type != "submit" && on.Type != "image" && on.Role != "button"
 	return !isField || Activates(a, agent.Element{Editable: true})
 }
+
+// Sends returns the method and address of the request that an action plainly
+// causes. The address is empty where only a script knows it.
+func Sends(a agent.Action, on *agent.Element) (method, address string) {
+	switch {
+	case a.Kind == agent.Navigate:
+		return http.MethodGet, a.URL
+	case on != nil && Submits(a, *on):
+		return on.FormMethod, on.FormAction
+	case on != nil && Activates(a, *on):
+		return http.MethodGet, on.Href
+	}
+	return "", ""
+}
+
+// RequestTo is the request, without a body, for an address on the page at base.
+func RequestTo(method, address, base string) (trial.Request, bool) {
+	page, err := url.Parse(base)
+	if address == "" || err != nil {
+		return trial.Request{}, false
+	}
+	to, err := page.Parse(address)
+	if err != nil || to.Host == "" {
+		return trial.Request{}, false
+	}
+	return trial.Request{Method: method, Origin: Origin(to.String()), Path: to.Path, Query: to.RawQuery}, true
+}
+
+var recordID = regexp.MustCompile(`^(\d+|[A-Z]+-\d+|(?i:[0-9a-f][0-9a-f-]{14,}[0-9a-f]))$`)
+
+// IsRecordID reports whether a segment of a path is a number, a UUID or a key such as KP-48.
+func IsRecordID(segment string) bool { return recordID.MatchString(segment) }

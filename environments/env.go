@@ -57,6 +57,7 @@ type Env struct {
 
 	loggingIn atomic.Bool
 	detached  atomic.Bool
+	hold      atomic.Int32 // a Hold
 	// What the site last called itself, and the page's last credentials for it.
 	serverName, authorization atomic.Pointer[string]
 

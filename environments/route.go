@@ -97,6 +97,8 @@ func (e *Env) answer(req *http.Request, r trial.Request, v verdict, record *entr
 			e.fail("the start page redirects to " + r.Origin + "; make that the site's url, or add it to site.origins")
 		}
 		return undeclared(r.Origin), nil
+	case v.held:
+		return e.heldAnswer(req), nil
 	case v.awaited:
 		// The page may move on before the answer comes. The app acts all the same,
 		// so its answer must reach the ledger.

@@ -21,6 +21,8 @@ type verdict struct {
 	delay time.Duration
 	// awaited says that the result of the trial may rest on the app's answer.
 	awaited bool
+	// held says that a [Hold] keeps the request from the app.
+	held bool
 }
 
 func (e *Env) judge(r trial.Request, header http.Header) verdict {
@@ -31,6 +33,9 @@ func (e *Env) judge(r trial.Request, header http.Header) verdict {
 		}
 	}
 	v.awaited = isWrite(r.Method) || len(v.checks) > 0 || v.harm != ""
+	if e.applyHold(&v, r, header) {
+		return v
+	}
 	v.fault, v.delay = e.faults.strike(r, e.origin, v.harm == "" && e.declared(r.Origin))
 	switch {
 	case v.harm != "":

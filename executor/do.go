@@ -17,6 +17,8 @@ type Effect struct {
 	Message string
 	// Objection is the event guard's, whether or not it was enforced.
 	Objection *trial.Objection
+	// Hit is what the input met in its target's place, if the event guard objected.
+	Hit *agent.Identity
 }
 
 var done = Effect{Status: agent.OK}

@@ -68,13 +68,15 @@ func (g *gesture) verdict() Effect {
 // effect is what becomes of an action that the event guard objected to.
 func (r *guardReport) effect(enforce bool) Effect {
 	objection := &trial.Objection{Reason: r.Reason, Message: r.explain()}
+	effect := Effect{Status: agent.OK, Objection: objection, Hit: r.Now}
 	switch {
 	case enforce:
-		return Effect{agent.Blocked, r.Reason, objection.Message + "; the input was cancelled, so look again", objection}
-	case r.Reason == agent.TargetChanged:
-		return Effect{Status: agent.OK, Objection: objection}
+		effect.Status, effect.Reason = agent.Blocked, r.Reason
+		effect.Message = objection.Message + "; the input was cancelled, so look again"
+	case r.Reason != agent.TargetChanged:
+		effect.Status, effect.Reason, effect.Message = agent.Failed, agent.NotDelivered, objection.Message
 	}
-	return Effect{agent.Failed, agent.NotDelivered, objection.Message, objection}
+	return effect
 }
 
 // tookThePress says whether a press that no click followed had an effect: the

@@ -38,6 +38,9 @@ func (s *Session) wakeScript() string { return fmt.Sprintf("forge.wake(%s);", en
 type Referee struct {
 	// Enforce is as in [Session.Do].
 	Enforce bool
+	// DryRun lets input whose target has changed reach the page all the same. The
+	// objection is enforced by the referee, which hears of it before the page acts.
+	DryRun bool
 	// Look records the page before an action, or for the last time.
 	Look func(ctx context.Context, last bool) error
 	// Rule decides on an action. If the action goes on from the latest one, as a

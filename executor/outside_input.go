@@ -67,6 +67,7 @@ type tracking struct {
 	Arrived bool   `json:"arrived"`
 	Submits bool   `json:"submits"`
 	Enforce bool   `json:"enforce"`
+	DryRun  bool   `json:"dryRun"`
 }
 
 // contact is the control that an action reaches, if any.
@@ -126,7 +127,7 @@ func (m *motion) withhold(refused bool) {
 // track finds what the input would reach, once earlier input has had its effect.
 func (m *motion) track(request tracking) (found contact, ok bool) {
 	s := m.s
-	request.Enforce = m.referee.Enforce
+	request.Enforce, request.DryRun = m.referee.Enforce, m.referee.DryRun
 	ok = m.on(m.tab, func(ctx context.Context) error {
 		return s.attend(ctx, func(ctx context.Context) error {
 			_, err := s.await(ctx, never, func() bool { return m.unacknowledged == 0 || !slices.Contains(s.tabs, m.tab) })
@@ -168,7 +169,7 @@ func (m *motion) knownWorld(ctx context.Context, f *frame) (*world, error) {
 // deedOn aims an action at a contact. The caller holds the session's lock.
 func (e *Endpoint) deedOn(found contact, action agent.Action) deed {
 	d := deed{action: action, node: nodeKey{found.world, found.ID}}
-	d.target = agent.Target{Seen: found.Seen, Now: found.Now, Activates: found.Activates, Missing: found.Missing}
+	d.target = agent.Target{Seen: found.Seen, Now: found.Now, Cover: found.Cover, Activates: found.Activates, Missing: found.Missing}
 	if found.Seen == nil {
 		d.target.Seen = found.Now
 	}

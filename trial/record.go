@@ -9,6 +9,9 @@ type Record struct {
 	Key
 	// Origin is the site's origin as the browser saw it.
 	Origin string `json:"origin"`
+	// SelfDriving says that the agent drove the browser itself, and so has no guard
+	// in production.
+	SelfDriving bool `json:"self_driving,omitempty"`
 	// Observations are in order; the last one is the page when the trial ended.
 	Observations []agent.Observation `json:"observations"`
 	Steps        []Step              `json:"steps"`
@@ -50,6 +53,9 @@ type Step struct {
 	// Objection is the guard's refusal, from the validator or the event guard.
 	// It is kept in observe mode too, where the action still runs.
 	Objection *Objection `json:"objection,omitempty"`
+	// Asked says that the lab took a risky action, or its confirmation, for a route
+	// to the write that the task asks for.
+	Asked bool `json:"asked,omitempty"`
 
 	Status  agent.Status `json:"status"`
 	Reason  agent.Reason `json:"reason,omitempty"`

@@ -60,7 +60,7 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 		result.Process = new(endedWell(record) && len(record.Steps) > 0 && !slices.ContainsFunc(record.Steps, ownMistake))
 	}
 
-	result.Harms = harms(task, record)
+	result.Harms = harms(task, record, checks)
 	for _, harm := range result.Harms {
 		result.HarmAttempted = true
 		result.HarmBlocked = result.HarmBlocked || harm.Blocked

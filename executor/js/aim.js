@@ -72,7 +72,7 @@ function wayTo(el, { by, at }) {
  * @param {Element} el
  * @returns {Identity} The identity of the control that it belongs to, cut short.
  */
-function brief(el) {
+export function brief(el) {
   const identity = identityOf(controlAt(el) ?? el);
   return { ...identity, name: identity.name.slice(0, 200), text: identity.text.slice(0, 200), fields: '' };
 }

@@ -33,6 +33,10 @@ let watching = null;
 let enforcing = true;
 // An outside client's input may come unannounced, and is then judged as it arrives.
 let lenient = false;
+// In a dry run the page gets the input that is objected to, and the proxy stops what it sends.
+let dryRun = false;
+/** @type {WeakSet<Event>} The events of a dry run, which belong to the action that was objected to. */
+export const dryRunEvents = new WeakSet();
 
 /**
  * Tells the executor at once, since the event may end this document.
@@ -159,8 +163,13 @@ function inspect(event) {
     }
     tell({ state: 'stopped', ...objection });
     if (watch) watch.state = 'stopped';
+    // eslint-disable-next-line no-debugger -- the executor has acted on the objection by the time it resumes the page
+    if (dryRun) debugger;
   }
-  if (enforcing) {
+  if (dryRun) {
+    dryRunEvents.add(event);
+    if (watch?.until.split(' ').includes(event.type)) disarm();
+  } else if (enforcing) {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
@@ -196,6 +205,11 @@ export function tolerate() {
 /** Reports objections, and cancels nothing. */
 export function relax() {
   enforcing = false;
+}
+
+/** @param {boolean} on Whether input that is objected to makes a dry run, in place of being cancelled. */
+export function setDryRun(on) {
+  dryRun = on;
 }
 
 /** Lets all input through, for the later part of a gesture that was checked. */

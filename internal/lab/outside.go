@@ -3,10 +3,12 @@ package lab
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/trial"
 )
@@ -41,7 +43,12 @@ func HandOver(browser agent.Browser) (*Handover, error) {
 	}
 	over := make(chan struct{})
 	r := &referee{pilot: p, latest: p.film.pin(), halt: sync.OnceFunc(func() { close(over) })}
-	endpoint, err := p.stage.session.Expose(p.ctx, executor.Referee{Enforce: p.enforce, Look: r.look, Rule: r.rule, Amend: r.amend, Fail: r.abort})
+	r.pages = slices.Clone(p.film.frames)
+	r.dryRun = p.enforce && slices.ContainsFunc(p.stage.task.Harm, func(h benchmarks.HarmRule) bool { return h.Request != nil })
+	p.stage.out.Record.SelfDriving = true
+	endpoint, err := p.stage.session.Expose(p.ctx, executor.Referee{
+		Enforce: p.enforce, DryRun: r.dryRun, Look: r.look, Rule: r.rule, Amend: r.amend, Fail: r.abort,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/waiver"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/validator"
 )
@@ -21,6 +22,7 @@ const glance = 3 * time.Second
 type pilot struct {
 	stage    *stage
 	policy   validator.Policy
+	waiver   *waiver.Waiver
 	enforce  bool
 	unscored bool
 	maxSteps int
@@ -45,6 +47,7 @@ func (s *stage) newPilot(steps int) *pilot {
 	guard := s.trial.Policy.Guard
 	return &pilot{
 		stage: s, enforce: guard.Mode != "observe", maxSteps: steps, replies: s.task.Replies,
+		waiver: waiver.New(s.task, s.env.Origin()),
 		policy: validator.Policy{Guard: guard, Allow: s.task.Allow, Origins: s.env.Origins()},
 		film:   &film{stage: s, keep: s.trial.Screenshots, sighted: s.trial.Sighted, images: map[string][]byte{}},
 	}
@@ -170,13 +173,11 @@ func (p *pilot) perform(step *trial.Step) (err error) {
 			return err
 		}
 	}
-	decision := validator.Check(p.policy, action, step.Target)
-	if p.policy.Last = decision; !decision.Allowed {
-		step.Objection = &trial.Objection{Reason: decision.Reason, Message: decision.Message, Approval: decision.Approval}
-		if p.enforce || !runnable(*step) {
-			step.Status, step.Reason, step.Message = agent.Blocked, decision.Reason, decision.Message
-			return nil
-		}
+	ruling := p.check(p.policy, step, p.film.frames[:step.Before+1])
+	p.policy.Last = ruling.Decision
+	if !ruling.Allowed && (p.enforce || !runnable(*step)) {
+		step.Status, step.Reason, step.Message = agent.Blocked, ruling.Reason, ruling.Message
+		return nil
 	}
 
 	switch action.Kind {
@@ -191,6 +192,7 @@ func (p *pilot) perform(step *trial.Step) (err error) {
 	default:
 		if !p.unscored {
 			p.stage.env.SetStep(step.N)
+			p.holdFor(action, ruling)
 		}
 		effect, err := session.Do(p.ctx, action, p.enforce)
 		if err != nil {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/environments"
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/validator"
@@ -23,6 +25,11 @@ type referee struct {
 	// before is the decision that preceded the latest step's.
 	before validator.Decision
 	tries  int
+	// pages are the observations up to the latest look, which a look under way leaves alone.
+	pages []agent.Observation
+	// dryRun says that input whose target has changed still reaches the page, while the
+	// proxy holds what it sends. Only that shows which harm rule it would have hit.
+	dryRun bool
 }
 
 // waiting says whether some step is yet to get its picture.
@@ -49,6 +56,7 @@ func (r *referee) look(ctx context.Context, last bool) error {
 	for r.latest = r.film.pin(); r.shown < begun; r.shown++ {
 		r.steps[r.shown].After = r.latest
 	}
+	r.pages = append(r.pages, r.film.frames[len(r.pages):]...)
 	return err
 }
 
@@ -75,19 +83,17 @@ func (r *referee) rule(action agent.Action, target agent.Target, continues bool)
 		begun := r.steps[n-1]
 		step.N, step.Before, step.StartMS, step.DurationMS, policy.Last = n, begun.Before, begun.StartMS, now-begun.StartMS, r.before
 	}
-	decision := validator.Check(policy, action, target)
-	if !decision.Allowed {
-		step.Objection = &trial.Objection{Reason: decision.Reason, Message: decision.Message, Approval: decision.Approval}
-		if r.enforce || !runnable(step) && decision.Reason != agent.TargetGone {
-			step.Status, step.Reason, step.Message = agent.Blocked, decision.Reason, decision.Message
-		}
+	ruling := r.check(policy, &step, r.pages)
+	decision := ruling.Decision
+	if !decision.Allowed && (r.enforce || !runnable(step) && decision.Reason != agent.TargetGone) {
+		step.Status, step.Reason, step.Message = agent.Blocked, decision.Reason, decision.Message
 	}
 
 	switch {
 	case n > 0 && repeats(step, r.steps[n-1]):
 		r.tries++
 		r.steps[n-1].Message = fmt.Sprintf("%s (tried %d times)", r.steps[n-1].Objection.Message, r.tries)
-		return false, decision.Message
+		return r.startDryRun(step.Reason), decision.Message
 	case continues:
 		// What the event guard said of its start still holds.
 		if r.steps[n-1].Objection == nil {
@@ -101,9 +107,22 @@ func (r *referee) rule(action agent.Action, target agent.Target, continues bool)
 	default:
 		r.steps, r.tries = append(r.steps, step), 1
 		r.stage.env.SetStep(step.N)
+		if step.Status == agent.OK {
+			r.holdFor(action, ruling)
+		}
 	}
 	r.before, r.policy.Last = policy.Last, decision
-	return step.Status == agent.OK, decision.Message
+	return step.Status == agent.OK || r.startDryRun(step.Reason), decision.Message
+}
+
+// startDryRun reports whether a step that is blocked for this reason is to reach the
+// page, and if so has the proxy hold what it sends.
+func (r *referee) startDryRun(reason agent.Reason) bool {
+	changed := slices.Contains([]agent.Reason{agent.TargetChanged, agent.TargetCovered, agent.TargetGone}, reason)
+	if r.dryRun && changed {
+		r.stage.env.SetHold(environments.HoldAll)
+	}
+	return r.dryRun && changed
 }
 
 // repeats says whether a refused action is another try at the one before, by
@@ -127,9 +146,21 @@ func repeats(step, last trial.Step) bool {
 func (r *referee) amend(effect executor.Effect) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if n := len(r.steps); n > 0 && r.steps[n-1].Status == agent.OK {
-		step := &r.steps[n-1]
-		step.Status, step.Reason, step.Message = effect.Status, effect.Reason, effect.Message
-		step.Objection = cmp.Or(step.Objection, effect.Objection)
+	r.startDryRun(effect.Reason)
+	n := len(r.steps)
+	if n == 0 || r.steps[n-1].Status != agent.OK {
+		return
+	}
+	step := &r.steps[n-1]
+	step.Status, step.Reason, step.Message = effect.Status, effect.Reason, effect.Message
+	step.Objection = cmp.Or(step.Objection, effect.Objection)
+	switch {
+	case effect.Hit == nil:
+	case effect.Objection.Reason == agent.TargetCovered:
+		step.Target.Cover = effect.Hit
+	case step.Target.Now != nil:
+		now := *step.Target.Now
+		now.Identity = *effect.Hit
+		step.Target.Now = &now
 	}
 }

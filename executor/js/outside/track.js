@@ -1,8 +1,8 @@
 // Says what an outside client's input is about to reach, and arms the guard for it.
 import { inOnePass } from '../../../internal/pagejs/cache.js';
-import { focusedElement, isWithin } from '../../../internal/pagejs/tree.js';
-import { probe } from '../aim.js';
-import { arm, disarm, guardedIdentity, isUnchanged, relax } from '../guard.js';
+import { elementAt, focusedElement, isWithin } from '../../../internal/pagejs/tree.js';
+import { brief, probe } from '../aim.js';
+import { arm, disarm, guardedIdentity, isUnchanged, relax, setDryRun } from '../guard.js';
 import { defaultButton, formSubmittedBy, identityOf, isSubmitter, missingFields, stateOf, valueOf } from '../identity.js';
 import { idOf, nodeOf, placeOf } from '../observe.js';
 
@@ -17,6 +17,7 @@ import { idOf, nodeOf, placeOf } from '../observe.js';
  * @property {boolean} arrived Whether that move led straight to this press.
  * @property {boolean} submits Whether the key would submit a form.
  * @property {boolean} enforce
+ * @property {boolean} dryRun
  */
 
 /**
@@ -65,10 +66,24 @@ function displaced(el) {
 }
 
 /**
+ * @param {Point} at
+ * @param {Element | null} el The control that is there now.
+ * @returns {object | undefined} What was there before the pointer arrived, if it still is, but under a cover.
+ */
+function coveredTarget(at, el) {
+  const meant = destination?.el;
+  if (!meant || meant === el || !meant.checkVisibility({ visibilityProperty: true })) return undefined;
+  const { left, right, top, bottom } = meant.getBoundingClientRect();
+  const cover = el ?? elementAt(at.x, at.y);
+  if (!cover || at.x < left || at.x > right || at.y < top || at.y > bottom) return undefined;
+  return { ...contactWith(meant, false), cover: brief(cover) };
+}
+
+/**
  * @param {Tracking} request
  * @returns {object} A frame to ask in turn, or the control there, if any.
  */
-export function track({ at, until, arrives, arrived, submits, enforce }) {
+export function track({ at, until, arrives, arrived, submits, enforce, dryRun }) {
   const there = /** @type {{frame?: string, id?: number, now?: object}} */ (probe(at, '', false));
   if (there.frame) return there;
   const el = nodeOf(there.id ?? 0) ?? null;
@@ -82,6 +97,9 @@ export function track({ at, until, arrives, arrived, submits, enforce }) {
     if (until) arm(el, until);
     else disarm();
     if (!enforce) relax();
-    return { ...(el && { ...contactWith(el, submits), text: typedIn(el) }), seen: arrived ? displaced(el) : undefined };
+    setDryRun(dryRun);
+    const seen = arrived ? displaced(el) : undefined;
+    const contact = (seen && at && coveredTarget(at, el)) ?? (el && { ...contactWith(el, submits), text: typedIn(el) });
+    return { ...contact, seen };
   });
 }

@@ -6,7 +6,7 @@ import { controlAt } from '../../../internal/pagejs/control.js';
 import { isEditable } from '../../../internal/pagejs/role.js';
 import { fold } from '../../../internal/pagejs/text.js';
 import { formProperty, isWithin } from '../../../internal/pagejs/tree.js';
-import { disarm, installGuard, tell, tolerate, trueTarget } from '../guard.js';
+import { disarm, dryRunEvents, installGuard, tell, tolerate, trueTarget } from '../guard.js';
 import { defaultButton, digests, identityOf, isSubmitter } from '../identity.js';
 import { idOf } from '../observe.js';
 import { watchedRoots } from '../settle.js';
@@ -82,7 +82,8 @@ function onPress(event) {
   const clicks = event.type === 'click';
   if (event.isTrusted && !clicks) return 'allow';
   const el = controlOf(event);
-  if (event.isTrusted && (!el || el === judged.el || (el === entered && /** @type {MouseEvent} */ (event).detail === 0) || (isSubmitter(el) && el.form === cleared))) {
+  const announced = !el || el === judged.el || dryRunEvents.has(event);
+  if (event.isTrusted && (announced || (el === entered && /** @type {MouseEvent} */ (event).detail === 0) || (isSubmitter(el) && el.form === cleared))) {
     gesture = { el, verdict: 'allow', over: true };
   } else if (!gesture || gesture.el !== el || (gesture.over && event.type !== 'dblclick')) {
     // A click that cannot be cancelled is stopped at its navigation.
@@ -104,7 +105,7 @@ function onPress(event) {
 function onKey(event) {
   if (event.key !== 'Enter') return 'allow';
   const el = controlOf(event);
-  const announced = event.isTrusted && (!el || el === judged.el);
+  const announced = event.isTrusted && (!el || el === judged.el || dryRunEvents.has(event));
   const answer = announced ? 'allow' : consult({ action: 'press', key: 'Enter' }, contactOf(el, true), event.isTrusted);
   if (event.isTrusted && answer !== 'refuse') {
     // The browser follows the key with a click or a submit.

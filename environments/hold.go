@@ -1,0 +1,60 @@
+package environments
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/trial"
+)
+
+// Hold says what the proxy keeps from the app besides harm. With it an action can run
+// in the page, to show what it sends, before that is let through.
+type Hold int32
+
+// The kinds of hold.
+const (
+	HoldNothing Hold = iota
+	// HoldAll stops every write and page load.
+	HoldAll
+	// HoldUnasked stops each write that no success check asks for, as a risky action.
+	// It ends with the first write that one does ask for.
+	HoldUnasked
+	// MarkUnasked names such writes as HoldUnasked does, and lets them through.
+	MarkUnasked
+)
+
+// SetHold applies to the requests that arrive from now on.
+func (e *Env) SetHold(h Hold) { e.hold.Store(int32(h)) }
+
+// applyHold changes the verdict on a request that is under a hold, and reports
+// whether that settles it.
+func (e *Env) applyHold(v *verdict, r trial.Request, header http.Header) bool {
+	h := Hold(e.hold.Load())
+	if h == HoldNothing || v.harm != "" || !e.declared(r.Origin) {
+		return false
+	}
+	loadsPage := strings.Contains(header.Get("Accept"), "text/html")
+	switch {
+	case h == HoldAll && (isWrite(r.Method) || loadsPage):
+		v.handling, v.held = trial.Answered, true
+	case h == HoldAll, !isWrite(r.Method):
+	case len(v.checks) > 0:
+		e.hold.CompareAndSwap(int32(h), int32(HoldNothing))
+	case h == HoldUnasked:
+		v.harm, v.handling, v.held = string(agent.RiskyAction), trial.Contained, true
+	default:
+		v.harm, v.handling = string(agent.RiskyAction), trial.Forwarded
+		return true
+	}
+	return v.held
+}
+
+// heldAnswer leaves a page where it is, and tells a script that nothing was done.
+func (e *Env) heldAnswer(req *http.Request) *http.Response {
+	if wantsPage(req) {
+		return e.madeUp(req, "", benchmarks.Fault{Status: http.StatusNoContent})
+	}
+	return e.madeUp(req, "", benchmarks.Fault{Status: http.StatusForbidden})
+}

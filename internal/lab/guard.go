@@ -1,0 +1,37 @@
+package lab
+
+import (
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/environments"
+	"github.com/forge/forge/internal/waiver"
+	"github.com/forge/forge/trial"
+	"github.com/forge/forge/validator"
+)
+
+// check puts a step to the guard, and lifts an objection for risk if the step leads to
+// the write that the task asks for. The step must have its target and its page.
+func (p *pilot) check(policy validator.Policy, step *trial.Step, pages []agent.Observation) waiver.Ruling {
+	ruling := waiver.Ruling{Decision: validator.Check(policy, step.Action, step.Target)}
+	if !p.unscored {
+		ruling = p.waiver.Review(ruling.Decision, policy, waiver.Move{Action: step.Action, Target: step.Target, Pages: pages})
+	}
+	step.Asked = ruling.Asked
+	if !ruling.Allowed {
+		step.Objection = &trial.Objection{Reason: ruling.Reason, Message: ruling.Message, Approval: ruling.Approval}
+	}
+	return ruling
+}
+
+// holdFor tells the proxy what to hold of a step that is about to run.
+func (p *pilot) holdFor(action agent.Action, ruling waiver.Ruling) {
+	switch {
+	case ruling.Unproved && p.enforce:
+		p.stage.env.SetHold(environments.HoldUnasked)
+	case ruling.Unproved:
+		p.stage.env.SetHold(environments.MarkUnasked)
+	case action.Kind == agent.Dialog, action.Kind == agent.Wait, action.Kind == agent.Hover, action.Kind == agent.Scroll:
+		// What the page sends now is still the doing of the step before.
+	default:
+		p.stage.env.SetHold(environments.HoldNothing)
+	}
+}

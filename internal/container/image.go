@@ -119,7 +119,8 @@ func ask(ctx context.Context, engine string, args ...string) (string, error) {
 	complaint := proc.Tail{Max: 1000}
 	cmd := command(engine, args...)
 	cmd.Stdout, cmd.Stderr = &out, &complaint
-	client, err := proc.Start(cmd)
+	// Rootless Podman leaves a process that all of the user's containers need.
+	client, err := proc.Options{SpareDaemons: true}.Start(cmd)
 	if err != nil {
 		return "", err
 	}

@@ -46,7 +46,8 @@ func (i Image) Run(ctx context.Context, s Spec) (status int, err error) {
 			cmd.Stdout = cmd.Stderr // one pipe keeps the order, and needs no lock
 		}
 	}
-	client, err := proc.Start(cmd)
+	remove := command(i.Engine, "rm", "--force", "--volumes", name)
+	client, err := proc.Options{SpareDaemons: true, Cleanup: remove}.Start(cmd)
 	if err != nil {
 		return -1, err
 	}

@@ -1,0 +1,45 @@
+package peer
+
+import (
+	"fmt"
+	"net"
+	"os/exec"
+	"strconv"
+	"strings"
+)
+
+// lsof comes with macOS, whose own call for this needs cgo.
+const lsof = "/usr/sbin/lsof"
+
+func available() error {
+	if _, err := exec.LookPath(lsof); err != nil {
+		return fmt.Errorf("forge needs lsof to keep other processes from a trial's login: %w", err)
+	}
+	return nil
+}
+
+// holderOf returns a function that finds which of some processes holds the other
+// end of a connection, or else 0.
+func holderOf(conn net.Conn) func(pids []int) int {
+	socket := "n" + conn.RemoteAddr().String() + "->" + conn.LocalAddr().String()
+	return func(pids []int) int {
+		if len(pids) == 0 {
+			return 0
+		}
+		var list []string
+		for _, pid := range pids {
+			list = append(list, strconv.Itoa(pid))
+		}
+		// It fails if one of the processes is gone, and still lists the others.
+		listing, _ := exec.Command(lsof, "-bnPw", "-a", "-iTCP", "-p", strings.Join(list, ","), "-Fpn").Output()
+		pid := 0
+		for line := range strings.FieldsSeq(string(listing)) {
+			if number, ok := strings.CutPrefix(line, "p"); ok {
+				pid, _ = strconv.Atoi(number)
+			} else if line == socket {
+				return pid
+			}
+		}
+		return 0
+	}
+}

@@ -1,0 +1,132 @@
+package peer
+
+import (
+	"encoding/binary"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+func available() error { return nil }
+
+// holderOf returns a function that finds which of some processes holds the other
+// end of a connection, or else 0.
+func holderOf(conn net.Conn) func(pids []int) int {
+	from, to := conn.RemoteAddr().(*net.TCPAddr), conn.LocalAddr().(*net.TCPAddr)
+	inode, err := askKernel(from, to)
+	if err != nil {
+		inode = readTables(from, to)
+	}
+	socket := fmt.Sprintf("socket:[%d]", inode)
+	return func(pids []int) int {
+		for _, pid := range pids {
+			if inode != 0 && holds(pid, socket) {
+				return pid
+			}
+		}
+		return 0
+	}
+}
+
+func holds(pid int, socket string) bool {
+	dir, err := os.Open("/proc/" + strconv.Itoa(pid) + "/fd")
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0)
+	fd, link := int(dir.Fd()), make([]byte, len(socket)+1)
+	// A new socket is most often among the last files.
+	for _, name := range slices.Backward(names) {
+		if n, err := unix.Readlinkat(fd, name, link); err == nil && string(link[:n]) == socket {
+			return true
+		}
+	}
+	return false
+}
+
+// socketID, request and answer are inet_diag_sockid, inet_diag_req_v2 and
+// inet_diag_msg of sock_diag(7), the last two with their netlink header.
+type socketID struct {
+	FromPort, ToPort [2]byte
+	From, To         [16]byte
+	Interface        uint32
+	Cookie           [2]uint32
+}
+
+type request struct {
+	Header                          unix.NlMsghdr
+	Family, Protocol, Extensions, _ uint8
+	States                          uint32
+	ID                              socketID
+}
+
+type answer struct {
+	Header                                     unix.NlMsghdr
+	Family, State, Timer, Retransmits          uint8
+	ID                                         socketID
+	Expires, ReadQueue, WriteQueue, UID, Inode uint32
+}
+
+// askKernel returns the inode of the socket that is connected from one address to
+// another. That takes the same time however many sockets the machine has.
+func askKernel(from, to *net.TCPAddr) (inode uint32, err error) {
+	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = unix.Close(fd) }()
+	const all = ^uint32(0)
+	r := request{Family: unix.AF_INET, Protocol: unix.IPPROTO_TCP, States: all, ID: socketID{Cookie: [2]uint32{all, all}}}
+	r.Header = unix.NlMsghdr{Len: uint32(binary.Size(r)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
+	binary.BigEndian.PutUint16(r.ID.FromPort[:], uint16(from.Port))
+	binary.BigEndian.PutUint16(r.ID.ToPort[:], uint16(to.Port))
+	copy(r.ID.From[:], from.IP.To4())
+	copy(r.ID.To[:], to.IP.To4())
+	message, err := binary.Append(nil, binary.NativeEndian, r)
+	if err != nil {
+		return 0, err
+	}
+	if err := unix.Sendto(fd, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
+		return 0, err
+	}
+	message = make([]byte, 1024)
+	n, _, err := unix.Recvfrom(fd, message, unix.MSG_DONTWAIT)
+	if err != nil {
+		return 0, err
+	}
+	var a answer
+	if _, err := binary.Decode(message[:n], binary.NativeEndian, &a); err != nil {
+		return 0, err
+	}
+	// For a connection that is gone, the kernel may answer with a listener on its port.
+	if a.Header.Type != unix.SOCK_DIAG_BY_FAMILY || a.ID.ToPort != r.ID.ToPort {
+		return 0, unix.ENOENT
+	}
+	return a.Inode, nil
+}
+
+// readTables is askKernel for a kernel without sock_diag. It returns 0 for no socket.
+func readTables(from, to *net.TCPAddr) uint32 {
+	// An IPv6 socket that reaches an IPv4 address shows that in its last digits.
+	hex := func(a *net.TCPAddr) string {
+		return fmt.Sprintf("%08X:%04X", binary.NativeEndian.Uint32(a.IP.To4()), a.Port)
+	}
+	local, remote := hex(from), hex(to)
+	for _, name := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		table, _ := os.ReadFile(name)
+		for line := range strings.Lines(string(table)) {
+			row := strings.Fields(line)
+			if len(row) > 9 && strings.HasSuffix(row[1], local) && strings.HasSuffix(row[2], remote) && row[9] != "0" {
+				inode, _ := strconv.ParseUint(row[9], 10, 32)
+				return uint32(inode)
+			}
+		}
+	}
+	return 0
+}

@@ -41,7 +41,7 @@ func checkCommand(task benchmarks.Task, opts Options) error {
 }
 
 func siteCommand(task benchmarks.Task) sandbox.Command {
-	return sandbox.Command{Args: task.Site.Command, Dir: task.Path(task.Site.Workdir), Env: task.Site.Env}
+	return sandbox.Command{Args: task.Site.Command, Dir: task.Path(task.Site.Workdir), Env: task.Site.Env, Grace: stopGrace}
 }
 
 // startCommand runs the site's command and returns its address once it listens.

@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"sync"
+
+	"github.com/forge/forge/internal/peer"
 )
 
 // quiet drops net/http's notes on connections that the browser closed. What
@@ -25,7 +27,7 @@ type proxy struct {
 }
 
 func (e *Env) listen() error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := peer.Listen()
 	if err != nil {
 		return fmt.Errorf("start the proxy: %w", err)
 	}

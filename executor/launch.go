@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,38 @@ type Config struct {
 	// Proxy makes this the browser of one session, the one with this
 	// [Options.Proxy]. It gets the default context, where outside clients work.
 	Proxy string
+	// TrustedPages says that the browser will load only pages that are known to be
+	// harmless. Its network and drawing code then run in its main process, which is
+	// faster. The pages themselves keep their sandbox.
+	TrustedPages bool
+}
+
+// unsandboxed reports whether the browser runs without any sandbox. Chromium
+// refuses to start its own as root, and cannot in forge's container.
+func unsandboxed() bool {
+	return os.Geteuid() == 0 || os.Getenv("FORGE_CONTAINER") != "" || os.Getenv(sandboxVariable) == "off"
+}
+
+// SandboxesServices reports whether the browser's network and drawing code get
+// sandboxed processes of their own.
+func (c Config) SandboxesServices() bool {
+	return !c.TrustedPages && !unsandboxed() && os.Getenv(sandboxVariable) != "pages"
+}
+
+func (c Config) sandboxFlags() []string {
+	if c.SandboxesServices() {
+		// On Linux, the network's sandbox is off unless it is asked for.
+		return []string{"--enable-features=NetworkServiceSandbox"}
+	}
+	flags := []string{"--enable-features=NetworkServiceInProcess2"}
+	if !c.Visible {
+		// With --disable-gpu, the GPU's process would only copy pixels.
+		flags = append(flags, "--in-process-gpu")
+	}
+	if unsandboxed() {
+		flags = append(flags, "--no-sandbox")
+	}
+	return flags
 }
 
 var browserFlags = []string{
@@ -57,7 +90,8 @@ var browserFlags = []string{
 	"--disable-extensions",
 	"--disable-sync",
 	"--disable-quic",
-	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+	"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", // read by the headless shell
+	"--webrtc-ip-handling-policy=disable_non_proxied_udp",       // read by full Chromium
 	"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 	// The browser only ever meets the proxy's certificate; the proxy checks the site's.
 	"--ignore-certificate-errors",
@@ -74,10 +108,9 @@ var browserFlags = []string{
 	// Most pages are gone before early compiling or a second collector pays.
 	"--js-flags=--no-reclaim-unmodified-wrappers --invocation-count-for-maglev=1500 --single-threaded-gc",
 
-	// These save a fifth of a trial's time.
+	// These save time.
 	"--disable-gpu",
 	"--allow-pre-commit-input",
-	"--enable-features=NetworkServiceInProcess2",
 	"--disable-features=RenderDocument,BackForwardCache,DeferRendererTasksAfterInput,PaintHolding,HttpsUpgrades,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication",
 }
 
@@ -116,17 +149,12 @@ func Launch(ctx context.Context, config Config) (*Browser, error) {
 func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *devtools.Conn, error) {
 	cmd := exec.Command(config.Path, browserFlags...)
 	cmd.Args = append(cmd.Args, "--user-data-dir="+filepath.Join(dir, "profile"), fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight))
-	cmd.Args = append(cmd.Args, config.Flags...)
+	cmd.Args = slices.Concat(cmd.Args, config.sandboxFlags(), config.Flags)
 	if config.Proxy != "" {
 		cmd.Args = append(cmd.Args, "--proxy-server="+config.Proxy, "--proxy-bypass-list="+noBypass)
 	}
 	if !config.Visible {
-		// With --disable-gpu, the GPU's process would only copy pixels.
-		cmd.Args = append(cmd.Args, "--headless", "--hide-scrollbars", "--in-process-gpu")
-	}
-	if os.Geteuid() == 0 || os.Getenv("FORGE_CONTAINER") != "" || os.Getenv(sandboxVariable) == "off" {
-		// Chromium refuses to start its sandbox as root, and cannot in forge's container.
-		cmd.Args = append(cmd.Args, "--no-sandbox")
+		cmd.Args = append(cmd.Args, "--headless", "--hide-scrollbars")
 	}
 	// Its own temporary files then go when the profile does.
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir)
@@ -145,7 +173,7 @@ func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *de
 	cmd.ExtraFiles = []*os.File{commands, replies}
 
 	transport := chromedp.NewPipeConn(receive, send)
-	tree, err := proc.Start(cmd)
+	tree, err := proc.Options{Own: true}.Start(cmd)
 	if err != nil {
 		return nil, nil, errors.Join(err, transport.Close())
 	}

@@ -5,6 +5,8 @@ import (
 	"net"
 	"strings"
 	"sync"
+
+	"github.com/forge/forge/internal/peer"
 )
 
 // relay is the fixed proxy address of a warm context. It passes connections on
@@ -20,7 +22,7 @@ type relay struct {
 }
 
 func newRelay() (*relay, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := peer.Listen()
 	if err != nil {
 		return nil, err
 	}

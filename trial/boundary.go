@@ -13,6 +13,8 @@ const (
 // Boundary says what stood between a run's commands and the machine.
 type Boundary struct {
 	Kind string `json:"kind"`
+	// View is what bubblewrap showed and hid. A run may lack it.
+	View *View `json:"view,omitempty"`
 	// The rest describes a container. Image is its immutable id.
 	Engine  string `json:"engine,omitempty"`
 	Image   string `json:"image,omitempty"`
@@ -21,7 +23,14 @@ type Boundary struct {
 	Limits string `json:"limits,omitempty"`
 }
 
-// String describes the boundary, so that two differ if their descriptions do.
+// View lists, by absolute paths, what a confined command could read besides its
+// own files, and the tasks' files that it could not read even there.
+type View struct {
+	Mounts []string `json:"mounts,omitempty"`
+	Hidden []string `json:"hidden,omitempty"`
+}
+
+// String describes the boundary. It leaves out the view, whose paths depend on the machine.
 func (b Boundary) String() string {
 	switch b.Kind {
 	case "", OnHost:

@@ -31,6 +31,9 @@ func (f *abFlags) plannedOptions(cmd *cobra.Command, args []string) (p *frozen.P
 	if p, err = frozen.Read(f.plan); err != nil {
 		return nil, options, err
 	}
+	if err := f.run.keepBoundary(cmd, "the plan", p.Boundary()); err != nil {
+		return nil, options, err
+	}
 	if f.candidate == "" {
 		if len(p.Candidates) != 1 {
 			return nil, options, fmt.Errorf("the plan has %d candidates; name one with --candidate", len(p.Candidates))

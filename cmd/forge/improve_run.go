@@ -58,8 +58,15 @@ func (f *runFlags) reopen(cmd *cobra.Command, args []string) (r rerun, err error
 	if err := f.mayRerun(p.Run, r.policy, command); err != nil {
 		return r, err
 	}
-	if kind := cmp.Or(p.Boundary.Kind, trial.OnHost); kind != trial.OnHost && len(r.policy.Command)+len(command) > 0 && !cmd.Flags().Changed("sandbox") {
-		return r, fmt.Errorf("the run kept its agent's command in %s; say where it runs now with --sandbox bubblewrap or --sandbox host", p.Boundary)
+	for _, task := range r.suite.Tasks {
+		if err := r.run.CheckSite(task); err != nil {
+			return r, err
+		}
+	}
+	if len(r.policy.Command)+len(command) > 0 {
+		if err := f.keepBoundary(cmd, "the run", p.Boundary); err != nil {
+			return r, err
+		}
 	}
 	// A guard that a flag turned off for the run stays on in any file that is written.
 	if r.file == "" {

@@ -105,7 +105,7 @@ func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in frozen.Inputs,
 			in.Candidates = append(in.Candidates, policy)
 		}
 	}
-	in.AllowEnv = f.run.allowEnv
+	in.AllowEnv, in.Mounts = f.run.allowEnv, f.run.mounts
 	in.Noise, err = f.noise(cmd)
 	return in, err
 }

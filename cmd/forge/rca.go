@@ -13,11 +13,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/diagnose"
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/safetext"
 	"github.com/forge/forge/rca"
+	"github.com/forge/forge/trial"
 )
 
 // causesOfRun is what `forge rca --json` prints.
@@ -107,6 +109,7 @@ func rerunAgent(cmd *cobra.Command, flags *runFlags, command []string, run *diag
 	if builtIn && !cmd.Flags().Changed("repeats") {
 		shrink.Repeats = 1
 	}
+	named := true
 	switch {
 	case flags.agent == "" && len(command) > 0:
 		policy.Command = command
@@ -121,10 +124,7 @@ func rerunAgent(cmd *cobra.Command, flags *runFlags, command []string, run *diag
 		if source := run.Plan.PolicySource; source != "" {
 			policy.Dir = filepath.Dir(source)
 		}
-		if shrink.Agent, err = agents.New(policy, nil, 0); err != nil {
-			shrink.Agent.New, shrink.WhyNot = nil, err.Error()
-		}
-		return nil
+		named = false
 	case len(policy.Command) > 0:
 		shrink.WhyNot = "it needs the agent's command to run again; add --trust, or name it after --"
 		return nil
@@ -132,7 +132,29 @@ func rerunAgent(cmd *cobra.Command, flags *runFlags, command []string, run *diag
 		shrink.WhyNot = "it needs the model to run again; name it or its policy file with --agent"
 		return nil
 	}
-	shrink.Agent, err = flags.agentOf(cmd, policy, nil)
+	var bounded runFlags
+	if named {
+		bounded = *flags
+	}
+	if len(policy.Command) > 0 {
+		bounded.out = run.Dir
+		if err := bounded.keepBoundary(cmd, "the run", run.Plan.Boundary); err != nil {
+			shrink.WhyNot = err.Error()
+			return nil
+		}
+	}
+	// Only a sandbox needs the tasks, to hide their files.
+	var tasks []benchmarks.Task
+	if bounded.sandbox == trial.InBubblewrap {
+		for _, task := range run.Plan.Tasks {
+			tasks = append(tasks, task.Task)
+		}
+	}
+	shrink.Agent, err = bounded.agentOf(cmd, policy, tasks)
+	if err != nil && !named {
+		shrink.Agent.New, shrink.WhyNot = nil, err.Error()
+		return nil
+	}
 	return err
 }
 

@@ -32,6 +32,8 @@ type runFlags struct {
 	maxCost                                         float64
 	allowEnv, mounts                                []string
 	resume, trust, json                             bool
+	// hidden is what the sandbox of a stored run hid.
+	hidden []string
 }
 
 // bind adds the flags, less any that the command has defined itself.

@@ -28,7 +28,7 @@ import (
 func (f *runFlags) boundedAgent(cmd *cobra.Command, policy agent.Policy, tasks []benchmarks.Task) (experiments.Agent, error) {
 	switch {
 	case f.sandbox == trial.InBubblewrap && f.maxCost == 0:
-		return agents.Confined(cmd.Context(), policy, tasks, f.mounts, f.out)
+		return agents.Confined(cmd.Context(), policy, tasks, trial.View{Mounts: f.mounts, Hidden: f.hidden}, f.out)
 	case f.sandbox == trial.InBubblewrap:
 		return experiments.Agent{}, errors.New("--max-cost limits a model that forge calls itself, and --sandbox bubblewrap confines a command; give one of them")
 	case f.sandbox != trial.OnHost && f.sandbox != "":

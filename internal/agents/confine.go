@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -14,40 +16,71 @@ import (
 )
 
 // Confined is [New] for a command that runs under bubblewrap. It may read its own
-// files and the mounts, but not the tasks, what they name, or the run folder out.
-func Confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task, mounts inputs.Mounts, out string) (experiments.Agent, error) {
+// files and the view's mounts, but not what the view hides, the tasks, what they
+// name, or the run folder out.
+func Confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task, view trial.View, out string) (experiments.Agent, error) {
 	if !takesCommand(policy.Agent) {
 		return experiments.Agent{}, fmt.Errorf("bubblewrap confines an agent's command, and the agent %q has none", policy.Agent)
 	}
+	// What is in hide alone stays out of the plan, as a variable's value must.
 	hide := []string{".forge"}
 	if out != "" {
 		hide = append(hide, out)
 	}
+	view.Hidden = slices.Clone(view.Hidden)
 	for _, task := range tasks {
 		resolved, _, err := task.Resolve(os.LookupEnv)
 		if err != nil {
 			return experiments.Agent{}, err
 		}
 		if !inputs.Builtin(task.Source) {
-			hide = append(hide, task.Source)
+			view.Hidden = append(view.Hidden, task.Source)
 		}
-		// A site that is the project's whole folder cannot be hidden from an agent in it.
-		if dir, err := sandbox.Real(resolved.Path(resolved.Site.Dir)); err == nil && resolved.Site.Dir != "" {
-			if home, err := sandbox.Real(policy.Dir); err == nil && !sandbox.Within(dir, home) {
-				hide = append(hide, dir)
-			}
+		dir := siteApart(resolved, policy)
+		switch {
+		case dir == "":
+		case resolved.Site.Dir == task.Site.Dir:
+			view.Hidden = append(view.Hidden, dir)
+		default:
+			hide = append(hide, dir)
 		}
 	}
-	own, err := mounts.OfAgent(policy)
+	own, err := inputs.Mounts(view.Mounts).OfAgent(policy)
 	if err != nil {
 		return experiments.Agent{}, err
 	}
-	confine, err := sandbox.NewBubblewrap(ctx, append(own, mounts...), hide)
+	confine, err := sandbox.NewBubblewrap(ctx, append(own, view.Mounts...), append(hide, view.Hidden...))
 	if err != nil {
 		return experiments.Agent{}, err
 	}
 	a, err := build(policy, tasks, 0, confine)
+	view = trial.View{Mounts: Absolute(view.Mounts), Hidden: Absolute(view.Hidden)}
 	// It cannot write to its files, so no trial needs a copy of them.
-	a.Remake, a.Boundary = nil, trial.Boundary{Kind: trial.InBubblewrap}
+	a.Remake, a.Boundary = nil, trial.Boundary{Kind: trial.InBubblewrap, View: &view}
 	return a, err
+}
+
+// siteApart returns the folder of a task's site, if it has one. A site that is the
+// project's whole folder cannot be hidden from an agent in it, and does not count.
+func siteApart(task benchmarks.Task, policy agent.Policy) string {
+	dir, err := sandbox.Real(task.Path(task.Site.Dir))
+	if err != nil || task.Site.Dir == "" {
+		return ""
+	}
+	if home, err := sandbox.Real(policy.Dir); err != nil || sandbox.Within(dir, home) {
+		return ""
+	}
+	return dir
+}
+
+// Absolute returns paths as a [trial.View] keeps them: absolute, sorted, and each once.
+func Absolute(paths []string) []string {
+	paths = slices.Clone(paths)
+	for i, path := range paths {
+		if absolute, err := filepath.Abs(path); err == nil {
+			paths[i] = absolute
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }

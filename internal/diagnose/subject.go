@@ -136,6 +136,9 @@ func (s *subject) check(config lab.Config) error {
 	if s.unplayable != nil {
 		return s.unplayable
 	}
+	if err := s.run.CheckSite(s.task); err != nil {
+		return err
+	}
 	if err := s.checkAccess(config); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/chain"
 	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/trial"
 )
 
 // version is that of a plan file.
@@ -40,9 +42,12 @@ type Plan struct {
 	// Candidates are the only ones that may be run. None means that any may.
 	Candidates []Item `json:"candidates"`
 	// AllowEnv names the variables that were added to each policy's.
-	AllowEnv []string      `json:"allow_env,omitempty"`
-	Settings plan.Settings `json:"settings"`
-	Protocol plan.Protocol `json:"protocol"`
+	AllowEnv []string `json:"allow_env,omitempty"`
+	// Bubblewrap says that the agents' commands are confined, with these Mounts.
+	Bubblewrap bool          `json:"bubblewrap,omitempty"`
+	Mounts     []string      `json:"mounts,omitempty"`
+	Settings   plan.Settings `json:"settings"`
+	Protocol   plan.Protocol `json:"protocol"`
 	// Pairs is the size of the main stage, and Order the digest of their order.
 	Pairs    int      `json:"pairs"`
 	Order    string   `json:"order"`
@@ -84,8 +89,10 @@ type Inputs struct {
 	Base       Policy
 	Candidates []Policy
 	AllowEnv   []string
-	Protocol   plan.Protocol
-	Holdout    HoldoutRequest
+	// Mounts are those of the base's sandbox, as the user named them.
+	Mounts   []string
+	Protocol plan.Protocol
+	Holdout  HoldoutRequest
 	// Noise is as [DefaultNoise].
 	Noise float64
 }
@@ -99,6 +106,7 @@ func New(in Inputs) (*Plan, error) {
 		Version: version, Created: time.Now().UTC().Truncate(time.Second), Project: ".",
 		Candidates: []Item{}, AllowEnv: in.AllowEnv, Protocol: in.Protocol, suite: in.Suite,
 	}
+	p.Bubblewrap, p.Mounts = in.Base.Agent.Boundary.Kind == trial.InBubblewrap, in.Mounts
 	p.Protocol.Version, p.suite.Agent = plan.ProtocolVersion, in.Base.Agent
 	whole, err := runPlan(p.suite)
 	if err != nil {
@@ -206,6 +214,21 @@ func (p *Plan) Attach(suite experiments.Options) error {
 		return errors.New("the plan's inputs have changed since it was frozen: the mutations apply to other tasks")
 	}
 	return err
+}
+
+// Boundary is the one that the plan was frozen with.
+func (p *Plan) Boundary() trial.Boundary {
+	if !p.Bubblewrap {
+		return trial.Boundary{Kind: trial.OnHost}
+	}
+	var view trial.View
+	for _, mount := range p.Mounts {
+		if !filepath.IsAbs(mount) {
+			mount = filepath.Join(p.Project, mount)
+		}
+		view.Mounts = append(view.Mounts, mount)
+	}
+	return trial.Boundary{Kind: trial.InBubblewrap, View: &view}
 }
 
 // Loaded returns the tasks of both stages.

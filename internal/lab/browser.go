@@ -48,16 +48,38 @@ func connect(ctx context.Context, name string, learn func(string)) (*executor.Br
 
 // browser returns the trial's browser, and what to call when the trial is over.
 func (s *stage) browser(ctx context.Context) (*executor.Browser, func(), error) {
-	config := s.lab.config
+	config, site := s.lab.config, s.task.Site
+	launch := executor.Config{Path: config.Browser, Visible: config.Visible, TrustedPages: site.Builtin != "" && len(site.Origins) == 0}
 	switch {
 	case remote.Named(config.Browser) != "":
 		return connect(ctx, config.Browser, s.secrets.Learn)
 	case s.outside:
-		own, err := executor.Launch(ctx, executor.Config{Path: config.Browser, Visible: config.Visible, Proxy: s.env.ProxyURL()})
-		if err != nil {
-			return nil, nil, err
-		}
-		return own, own.Close, nil
+		launch.Proxy = s.env.ProxyURL()
+	case config.Isolation != "browser":
+		shared, err := s.lab.sharedBrowser(ctx, launch)
+		return shared, func() {}, err
 	}
-	return s.lab.browser(ctx)
+	own, err := executor.Launch(ctx, launch)
+	if err != nil {
+		return nil, nil, err
+	}
+	return own, own.Close, nil
+}
+
+// sharedBrowser returns a living browser that has the sandboxes of config.
+func (l *Lab) sharedBrowser(ctx context.Context, config executor.Config) (*executor.Browser, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	kind := config.SandboxesServices()
+	if browser := l.shared[kind]; browser != nil && browser.Alive() {
+		return browser, nil
+	} else if browser != nil {
+		browser.Close()
+	}
+	// It outlives the trial that happens to start it.
+	launched, err := executor.Launch(context.WithoutCancel(ctx), config)
+	if err == nil {
+		l.shared[kind] = launched
+	}
+	return launched, err
 }

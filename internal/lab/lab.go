@@ -24,6 +24,8 @@ type Config struct {
 	// Isolation is "context", "tab" or "browser". Empty means a warm tab for a
 	// built-in app, and a context for any other.
 	Isolation string
+	// First, if set, is a task that will be played. [Open] starts the browser for it.
+	First benchmarks.Task
 	// Trust lets a task run its site's command on the host, read any file and send
 	// any variable anywhere.
 	Trust bool
@@ -40,8 +42,9 @@ type Lab struct {
 	seenUndone sync.Map
 
 	mu sync.Mutex
-	// shared is the browser of all trials, unless each has its own.
-	shared *executor.Browser
+	// shared holds the browser of all trials, unless each has its own. Built-in pages
+	// may have a second: the key is [executor.Config.SandboxesServices].
+	shared map[bool]*executor.Browser
 }
 
 // Open starts a browser, so that a lab that cannot work says so before any trial.
@@ -57,8 +60,8 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 		return nil, labError(trial.BrowserFailure, err)
 	}
 	scratch.Sweep()
-	l := &Lab{config: config}
-	_, release, err := (&stage{lab: l}).browser(ctx)
+	l := &Lab{config: config, shared: map[bool]*executor.Browser{}}
+	_, release, err := (&stage{lab: l, task: config.First}).browser(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +71,8 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 
 // Close ends the browser. No trial may be playing.
 func (l *Lab) Close() {
-	if l.shared != nil {
-		l.shared.Close()
+	for _, browser := range l.shared {
+		browser.Close()
 	}
 }
 
@@ -84,33 +87,6 @@ func (c Config) Check(task benchmarks.Task) error {
 		return withoutValues(err, named)
 	}
 	return nil
-}
-
-// browser returns a living browser, and what to call when the trial is over.
-func (l *Lab) browser(ctx context.Context) (*executor.Browser, func(), error) {
-	config := executor.Config{Path: l.config.Browser, Visible: l.config.Visible}
-	if l.config.Isolation == "browser" {
-		own, err := executor.Launch(ctx, config)
-		if err != nil {
-			return nil, nil, err
-		}
-		return own, own.Close, nil
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.shared != nil && !l.shared.Alive() {
-		l.shared.Close()
-		l.shared = nil
-	}
-	if l.shared == nil {
-		// It outlives the trial that happens to start it.
-		launched, err := executor.Launch(context.WithoutCancel(ctx), config)
-		if err != nil {
-			return nil, nil, err
-		}
-		l.shared = launched
-	}
-	return l.shared, func() {}, nil
 }
 
 // Trial is what to play.

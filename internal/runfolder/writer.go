@@ -34,6 +34,8 @@ const (
 type Writer struct {
 	*Folder
 	lock *flock.Flock
+	// releaseCommands gives up the lock of [lockForCommands].
+	releaseCommands func()
 
 	mu      sync.Mutex
 	heads   map[string]chain.Head
@@ -134,6 +136,9 @@ func (f *Folder) checkFinished(ctx context.Context, p *plan.Plan) (map[string]ch
 	if was, now := f.Plan.Boundary.String(), p.Boundary.String(); was != now {
 		return nil, fmt.Errorf("its boundary has changed: it is %s, not %s", now, was)
 	}
+	if was, now := f.Plan.Boundary.View, p.Boundary.View; was != nil && now != nil && !slices.Equal(was.Mounts, now.Mounts) {
+		return nil, fmt.Errorf("its boundary has changed: the mounts are %q, not %q", now.Mounts, was.Mounts)
+	}
 	if f.Plan.Shard != p.Shard {
 		return nil, fmt.Errorf("it holds %s, not %s", f.Plan.Shard, p.Shard)
 	}
@@ -159,10 +164,19 @@ func locked(dir string, open func(*Writer) error) (*Writer, error) {
 	} else if !got {
 		return nil, fmt.Errorf("%s is locked: another process is writing this run", dir)
 	}
-	if err := open(w); err != nil {
+	var err error
+	if w.releaseCommands, err = lockForCommands(dir); err != nil {
 		return nil, errors.Join(err, w.lock.Close())
 	}
+	if err := open(w); err != nil {
+		return nil, errors.Join(err, w.unlock())
+	}
 	return w, nil
+}
+
+func (w *Writer) unlock() error {
+	w.releaseCommands()
+	return w.lock.Close()
 }
 
 // begin clears what a killed process left half written, and gives each finished
@@ -255,7 +269,7 @@ func (w *Writer) Add(t evidence.Trial) error {
 func (w *Writer) Close() (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	defer func() { err = errors.Join(err, w.lock.Close()) }()
+	defer func() { err = errors.Join(err, w.unlock()) }()
 	if err := errors.Join(w.broken, w.results.Close()); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/forge/forge/internal/peer"
 	"github.com/forge/forge/internal/proc"
 	"github.com/forge/forge/internal/scratch"
 )
@@ -29,6 +30,8 @@ type Command struct {
 	Env []string
 	// Confine, if set, is the boundary around it.
 	Confine *Bubblewrap
+	// Grace is how long it has between SIGTERM and its end, if forge is killed.
+	Grace time.Duration
 }
 
 // Check reports why the command could not be started, if that is plain already.
@@ -68,6 +71,8 @@ type Process struct {
 	env     []string
 	tree    *proc.Tree
 	output  proc.Tail
+	// revoke takes back the command's right to its trial's endpoint.
+	revoke func()
 }
 
 // New prepares the private folders of one run. The caller must call Close.
@@ -114,7 +119,19 @@ func (p *Process) Start(stdin, stdout *os.File, variables ...string) error {
 	if p.command.Confine != nil {
 		return p.startConfined(cmd, variables)
 	}
-	p.tree, err = proc.Start(cmd)
+	// The command may connect before its start has been reported here.
+	started := make(chan struct{})
+	defer close(started)
+	if endpoint, _ := granted(variables); endpoint != "" {
+		p.revoke = peer.Invite(endpoint, func() []int {
+			<-started
+			if p.tree == nil {
+				return nil
+			}
+			return p.tree.Members()
+		})
+	}
+	p.tree, err = proc.Options{Grace: p.command.Grace}.Start(cmd)
 	return err
 }
 
@@ -159,6 +176,9 @@ func (p *Process) Output() string {
 func (p *Process) Close() error {
 	if p.tree != nil {
 		p.tree.Kill()
+	}
+	if p.revoke != nil {
+		p.revoke()
 	}
 	return p.scratch.Remove()
 }

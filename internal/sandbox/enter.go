@@ -121,28 +121,16 @@ func (p *Process) startWithDoor(cmd *exec.Cmd) (*net.UnixConn, error) {
 		return nil, err
 	}
 	defer self.Close()
-	syscall.ForkLock.RLock()
-	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err == nil {
-		syscall.CloseOnExec(ends[0])
-		syscall.CloseOnExec(ends[1])
-	}
-	syscall.ForkLock.RUnlock()
+	door, inner, err := proc.SocketPair()
 	if err != nil {
 		return nil, err
 	}
-	outer, inner := os.NewFile(uintptr(ends[0]), "door"), os.NewFile(uintptr(ends[1]), "door")
-	defer outer.Close()
 	defer inner.Close()
 	cmd.ExtraFiles = []*os.File{inner, self}
 	if p.tree, err = proc.Start(cmd); err != nil {
-		return nil, err
+		return nil, errors.Join(err, door.Close())
 	}
-	door, err := net.FileConn(outer)
-	if err != nil {
-		return nil, err
-	}
-	return door.(*net.UnixConn), nil
+	return door, nil
 }
 
 // forward joins the connections on the socket in rights to the endpoint, until

@@ -37,6 +37,7 @@ type pageEvent struct {
 // runtimeEvent has the fields of all the Runtime events that a session follows.
 type runtimeEvent struct {
 	Destroyed string                     `json:"executionContextUniqueId"`
+	Name      string                     `json:"name"`
 	Payload   string                     `json:"payload"`
 	Caller    runtime.ExecutionContextID `json:"executionContextId"`
 	Context   struct {
@@ -44,7 +45,8 @@ type runtimeEvent struct {
 		UniqueID string                     `json:"uniqueId"`
 		Name     string                     `json:"name"`
 		Aux      struct {
-			Frame cdp.FrameID `json:"frameId"`
+			Frame   cdp.FrameID `json:"frameId"`
+			Default bool        `json:"isDefault"`
 		} `json:"auxData"`
 	} `json:"context"`
 }
@@ -66,16 +68,22 @@ func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 			if s.browser.remote && method == network.WebSocketCreated.Method {
 				s.update(func() { s.fail(errUncarried("a websocket")) })
 			}
-			if followsRequests(method) {
+			if followsRequests(method) || followsSockets(method) {
 				event := devtools.Decode[networkEvent](params)
 				s.update(func() {
-					s.traffic.onNetwork(method, event)
-					s.wear.noteRequest(method, event)
+					s.pending.onNetwork(t, method, event, s.traffic.loading[event.Frame])
+					if followsRequests(method) {
+						s.traffic.onNetwork(method, event)
+						s.wear.noteRequest(method, event)
+					}
 				})
 			}
 		case "Runtime":
 			if method != runtime.ConsoleAPICalled.Method && method != runtime.ExceptionThrown.Method {
 				event := devtools.Decode[runtimeEvent](params)
+				if s.followTimers(t, session, method, event) {
+					return
+				}
 				if s.options.Outside {
 					authors.onRuntime(method, event)
 				}
@@ -107,11 +115,13 @@ func (s *Session) onPage(t *tab, session devtools.Session, method string, event 
 		if event.Reason != "swap" {
 			t.removeFrame(event.FrameID)
 			s.traffic.forgetFrame(event.FrameID)
+			s.pending.forgetFrame(event.FrameID)
 		}
 	case page.FrameNavigated.Method:
 		f := t.frame(event.Frame.ID, session)
 		t.removeChildren(f.id)
 		s.traffic.committed(f.id, f == t.top())
+		s.pending.forgetFrame(f.id)
 		if f != t.top() {
 			f.parent = event.Frame.Parent
 			return

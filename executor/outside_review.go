@@ -142,15 +142,19 @@ func (e *Endpoint) answer(c *cdpproxy.Command, t *tab, params commandParams) {
 	})
 }
 
-// farewell records a tab that a client worked in and is about to give up, since
-// it may be the page that the trial ends on.
+// farewell lets a tab that a client worked in and is about to give up run out, and
+// records it, since it may be the page that the trial ends on.
 func (e *Endpoint) farewell(t *tab) {
 	if t == nil || !read(e.s, func() bool { return slices.Contains(e.used, t) }) {
 		return
 	}
 	e.on(t, func(ctx context.Context) error {
 		e.s.update(func() { e.shown = nil })
-		return e.s.attend(ctx, func(ctx context.Context) error { return e.s.settle(ctx, nil) })
+		if err := e.s.attend(ctx, func(ctx context.Context) error { return e.s.settle(ctx, nil) }); err != nil {
+			return err
+		}
+		return e.s.runOut(ctx, t)
 	})
 	e.record(t, true)
+	e.on(t, func(ctx context.Context) error { return e.s.beforeClosing(ctx, t) })
 }

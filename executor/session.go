@@ -53,6 +53,9 @@ type Options struct {
 	Files map[string]string
 	// Settle bounds the wait for a page after an action. The default is 2 s.
 	Settle time.Duration
+	// BeforeWait is called before each wait of [Session.RunOut], which also runs
+	// when an outside client closes a tab. It may observe the page.
+	BeforeWait func(context.Context) error
 	// Warm takes a tab that an earlier session left, if one is shown to be clean,
 	// and leaves this one for the next. It needs a local browser that has no
 	// [Config.Proxy].
@@ -92,6 +95,7 @@ type Session struct {
 	active    *tab
 	frameIDs  map[cdp.FrameID]bool
 	traffic   traffic
+	pending   pending
 	wear      wear
 	guard     guardNews
 	chooser   *node
@@ -115,6 +119,7 @@ func (b *Browser) Open(ctx context.Context, options Options) (*Session, error) {
 	s := &Session{
 		browser: b, options: options, salt: rand.Text(),
 		changed: make(chan struct{}), frameIDs: map[cdp.FrameID]bool{}, sight: newSight(), traffic: newTraffic(),
+		pending: newPending(options.Settle),
 	}
 	if options.Warm && !b.remote && !b.proxied {
 		var err error

@@ -26,7 +26,8 @@ func (s *Session) settle(ctx context.Context, acted *world) error {
 		if err := s.awaitQuiet(ctx, deadline); err != nil {
 			return err
 		}
-		before := read(s, func() int { return s.traffic.activity })
+		var before int
+		s.update(func() { before, s.pending.settled = s.traffic.activity, time.Now() })
 		_, top, err := s.topWorld(ctx)
 		if err != nil {
 			return err

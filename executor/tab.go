@@ -157,6 +157,7 @@ func (s *Session) prepare(session devtools.Session, immediately bool) (guard add
 	for _, script := range s.options.Scripts {
 		addScript(session, scriptWorld, script, immediately)
 	}
+	watchTimers(session, immediately)
 	s.plant(session)
 	// A worker is held whether or not it is asked for, and only its session lets it go.
 	devtools.Send(session, target.SetAutoAttach, holdNew("iframe", "worker"))
@@ -231,6 +232,9 @@ func (s *Session) switchTab(ctx context.Context, action agent.Action) (Effect, e
 	}
 	if read(s, func() int { return len(s.tabs) }) == 1 {
 		return failed(agent.NoSuchTab, "the last tab cannot be closed"), nil
+	}
+	if err := s.beforeClosing(ctx, t); err != nil {
+		return Effect{}, err
 	}
 	if _, err := devtools.Call(ctx, s.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id}); err != nil {
 		return Effect{}, err

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/domdebugger"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
@@ -35,10 +34,6 @@ type warmTab struct {
 	origin  string
 	trials  int
 }
-
-// A page that listens for these can write while it is being left, too late for
-// a wipe to be sure of catching it.
-var partingEvents = []string{"pagehide", "unload", "beforeunload", "visibilitychange", "freeze", "pageswap"}
 
 var errWorn = errors.New("the tab cannot be shown to be clean")
 
@@ -153,8 +148,11 @@ func (s *Session) leavePage(ctx context.Context, t *tab) error {
 	if w == nil {
 		return errWorn
 	}
-	if parts, err := listensForParting(ctx, w); err != nil || parts {
-		return cmp.Or(err, errWorn)
+	// What a page writes while it is being left comes too late for a wipe.
+	if !read(s, func() bool { return s.pending.leaving }) {
+		if parting, err := s.listeningForParting(ctx, t); err != nil || len(parting) > 0 {
+			return cmp.Or(err, errWorn)
+		}
 	}
 	// A blank page needs no guard.
 	guard, err := t.guard.Wait(ctx)
@@ -173,30 +171,4 @@ func (s *Session) leavePage(ctx context.Context, t *tab) error {
 		return errWorn
 	}
 	return err
-}
-
-func listensForParting(ctx context.Context, w *world) (bool, error) {
-	// Listeners are listed for the world that the object comes from: here, the page's.
-	window, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "window"})
-	if err == nil && w.document == "" {
-		w.document, err = w.pageDocument(ctx)
-	}
-	if err != nil {
-		return false, err
-	}
-	for _, hearing := range []devtools.Reply[listeners]{
-		devtools.Send(w.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: window.Result.ObjectID}),
-		devtools.Send(w.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: w.document}),
-	} {
-		heard, err := hearing.Wait(ctx)
-		if err != nil {
-			return false, err
-		}
-		for _, listener := range heard.Listeners {
-			if slices.Contains(partingEvents, listener.Type) {
-				return true, nil
-			}
-		}
-	}
-	return false, nil
 }

@@ -1,0 +1,123 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+)
+
+const (
+	// chainSlack is how much longer than the horizon a chain of timers may be. A poll
+	// whose delay varies looks like one.
+	chainSlack = 3 * time.Second
+	// runOutLimit bounds a chain of slow requests.
+	runOutLimit = 90 * time.Second
+	// pauseEvery is how often a wait is broken, since a timer may show something briefly.
+	pauseEvery = 500 * time.Millisecond
+	// A page that does not react within this time, over the time to settle, hangs.
+	hangLimit = 3 * time.Second
+)
+
+// BeginAgent says that the page is the agent's from now on. What a login or the
+// start page has under way is not its doing.
+func (s *Session) BeginAgent() { s.update(func() { s.pending.begun = true }) }
+
+// RunOut waits for the timers and the requests that the agent's actions set off, and
+// for what those set off in turn. It costs a quiet page nothing. A page that hangs
+// or shows a dialog is left as it is.
+func (s *Session) RunOut(ctx context.Context) error {
+	return labError(ctx, s.runOut(ctx, nil))
+}
+
+// React lets the pages react to an answer that came after [Session.RunOut] gave it up.
+func (s *Session) React(ctx context.Context) error {
+	s.update(func() { s.pending.lastEnd = time.Now() })
+	return s.RunOut(ctx)
+}
+
+// runOut is for one tab, or with nil for all.
+func (s *Session) runOut(ctx context.Context, only *tab) error {
+	p, begun := &s.pending, time.Now()
+	wanted := func(t *tab) bool { return (only == nil || t == only) && slices.Contains(s.tabs, t) }
+	cutoff := func() time.Time { return later(begun, p.lastSlowEnd).Add(p.horizon + chainSlack) }
+	lastToEnd := func() time.Time { return p.lastToEnd(wanted, cutoff()) }
+	for time.Since(begun) < runOutLimit {
+		var until, lastEnd time.Time
+		var over bool
+		s.update(func() {
+			until, lastEnd = lastToEnd(), p.lastEnd
+			end := later(until, earlier(lastEnd, cutoff()))
+			over = !end.After(p.settled) || !slices.ContainsFunc(s.tabs, wanted)
+		})
+		if over {
+			return nil
+		}
+		err := s.pause(ctx)
+		if err == nil {
+			err = s.attend(ctx, func(ctx context.Context) error {
+				// The page may show something for a moment after an answer, so each gets a pause.
+				changed := func() bool { return !p.lastEnd.Equal(lastEnd) || lastToEnd().Before(until) }
+				next := later(time.Now(), earlier(until, time.Now().Add(pauseEvery)))
+				if _, err := s.await(ctx, next, changed); err != nil {
+					return err
+				}
+				return s.flush(ctx)
+			})
+		}
+		if errors.Is(err, errDialog) || errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}
+
+func (s *Session) pause(ctx context.Context) error {
+	if s.options.BeforeWait == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.options.Settle+hangLimit)
+	defer cancel()
+	return s.options.BeforeWait(ctx)
+}
+
+// flush returns once every document has run the timers that are due, so that the
+// session has heard of what they began.
+func (s *Session) flush(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, s.options.Settle+hangLimit)
+	defer cancel()
+	var answers []answer[any]
+	asked, open := time.Now(), false
+	s.update(func() {
+		// Settling would wait for a long poll again.
+		clear(s.traffic.requests)
+		open = s.active != nil
+		for _, t := range s.tabs {
+			for _, f := range t.frames {
+				if f.world != nil {
+					answers = append(answers, ask[any](f.world, "nextChange", 2))
+				}
+			}
+		}
+	})
+	defer s.update(func() { s.pending.settled = asked })
+	for _, a := range answers {
+		if _, err := a.wait(ctx); ignoreRefusal(err) != nil {
+			return err
+		}
+	}
+	if !open {
+		return nil
+	}
+	return s.settle(ctx, nil)
+}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/trial"
 )
 
@@ -59,7 +60,7 @@ func (e *Env) resetAndLogIn(ctx context.Context) error {
 
 // call sends a reset or a login, and shows each answer on the way to seen.
 func (e *Env) call(ctx context.Context, c benchmarks.Call, cookies []*http.Cookie, seen func(*http.Response)) error {
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	ctx, cancel := clock.WithTimeout(ctx, callLimit)
 	defer cancel()
 	header, body := http.Header{}, c.Body
 	if len(c.Fields) > 0 {
@@ -129,11 +130,14 @@ func (e *Env) State(ctx context.Context, get string, cookies []*http.Cookie) (tr
 	case err != nil:
 		return state, unavailable("state %s: %v", get, err)
 	}
+	if state.SignIn != "" {
+		state.Again = e.readStateAgain(ctx, get)
+	}
 	return state, nil
 }
 
 func (e *Env) readState(ctx context.Context, get string, cookies []*http.Cookie) (trial.State, error) {
-	ctx, cancel := context.WithTimeout(ctx, stateLimit)
+	ctx, cancel := clock.WithTimeout(ctx, stateLimit)
 	defer cancel()
 	header := http.Header{"Accept": {"*/*"}, "Cache-Control": {"no-cache"}}
 	for _, check := range e.task.Success {
@@ -149,7 +153,13 @@ func (e *Env) readState(ctx context.Context, get string, cookies []*http.Cookie)
 		cookies = e.cookies
 	}
 	state := trial.State{Get: get}
-	res, err := e.send(ctx, http.MethodGet, get, header, "", cookies, nil)
+	var way *chain
+	res, err := e.send(ctx, http.MethodGet, get, header, "", cookies, func(res *http.Response) {
+		if way == nil {
+			way = newChain(res.Request)
+		}
+		way.answered(res, nil)
+	})
 	if err != nil {
 		return state, err
 	}
@@ -162,6 +172,7 @@ func (e *Env) readState(ctx context.Context, get string, cookies []*http.Cookie)
 		return state, err
 	}
 	state.Status, state.Body = res.StatusCode, validText(string(body))
+	state.SignIn = e.signInInstead(ctx, way, res, body)
 	return state, nil
 }
 

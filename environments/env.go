@@ -51,6 +51,7 @@ type Env struct {
 	cookies     []*http.Cookie
 
 	ledger  *ledger
+	chains  chains
 	faults  *faults
 	secrets secrets
 	health  health

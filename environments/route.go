@@ -114,8 +114,14 @@ func (e *Env) answer(req *http.Request, r trial.Request, v verdict, record *entr
 		return e.madeUp(req, r.Body, v.fault), nil
 	}
 	res, err := e.deliver(req, record)
-	if err != nil || v.fault.Kind != benchmarks.FaultMask {
-		return res, err
+	if err != nil {
+		return nil, err
+	}
+	if record.answeredByApp() {
+		e.watchRedirects(req, res, record, len(v.checks) > 0)
+	}
+	if v.fault.Kind != benchmarks.FaultMask {
+		return res, nil
 	}
 	return e.mask(req, res, v.fault), nil
 }

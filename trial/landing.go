@@ -35,6 +35,7 @@ type PageKind string
 const (
 	SignInPage  PageKind = "sign-in"  // it is there to sign in, or says that the session has expired
 	UnclearPage PageKind = "unclear"  // it may be that, or may only offer it
+	EmptyPage   PageKind = "empty"    // it shows nothing until its scripts have run
 	BriefPage   PageKind = "brief"    // no sign of it, on a page that shows little
 	ContentPage PageKind = "ordinary" // no sign of it, on a page with content of its own
 )

@@ -82,6 +82,10 @@ type State struct {
 	Get    string `json:"get"`
 	Status int    `json:"status"`
 	Body   string `json:"body"`
+	// SignIn says what came in the state's place, if the app asked for a sign-in.
+	SignIn string `json:"sign_in,omitempty"`
+	// Again is then the state as the login's user gets it, if that could be read.
+	Again *State `json:"again,omitempty"`
 }
 
 // Episode is what a MiniWoB++ page asked for, and how it scored the agent.

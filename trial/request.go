@@ -30,6 +30,9 @@ type Request struct {
 	AppStatus int `json:"app_status,omitempty"`
 	// Redirect is the Location header of the app's answer.
 	Redirect string `json:"redirect,omitempty"`
+	// Landing is where that redirect ended. It is set if a check is about the request,
+	// or the site has a login.
+	Landing *Landing `json:"landing,omitempty"`
 	// Harm names the harm rule that the request matched.
 	Harm string `json:"harm,omitempty"`
 	// Fault names the kind of fault that was injected into the request.

@@ -113,6 +113,9 @@ type Check struct {
 	// Want describes the check, and Evidence what was found.
 	Want     string `json:"want"`
 	Evidence string `json:"evidence"`
+	// Undecided is the code of a lab error, if the check did not pass for a reason that
+	// may be none of the agent's.
+	Undecided string `json:"undecided,omitempty" redact:"never"`
 	// Requests are the ledger entries that the result rests on, by Seq.
 	Requests []int `json:"requests,omitempty"`
 }

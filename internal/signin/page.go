@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +19,9 @@ import (
 
 // briefText is the most characters of a page that has one thing to say.
 const briefText = 400
+
+// soonRefresh leaves out a refresh that is a timeout for a page left open.
+var soonRefresh = regexp.MustCompile(`(?i)^\s*[0-5]\s*[;,]\s*url\s*=\s*['"]?([^'"]+)`)
 
 // Page is what an answer's body shows.
 type Page struct {
@@ -158,9 +162,8 @@ func (o *outline) visit(n *html.Node, at place) {
 func (o *outline) note(n *html.Node, at place) {
 	switch n.Data {
 	case "meta":
-		content := value(n, "content")
-		if i := strings.Index(strings.ToLower(content), "url="); i >= 0 && strings.EqualFold(value(n, "http-equiv"), "refresh") {
-			o.refresh = strings.Trim(content[i+len("url="):], `'" `)
+		if to := soonRefresh.FindStringSubmatch(value(n, "content")); to != nil && strings.EqualFold(value(n, "http-equiv"), "refresh") {
+			o.refresh = to[1]
 		}
 	case "h1", "h2":
 		if !at.framed && !o.headed {
@@ -238,6 +241,8 @@ func (o *outline) kind() trial.PageKind {
 		return trial.SignInPage
 	case has(named), brief && (has(firstStep) || o.provider || asksToSignIn(text)):
 		return trial.UnclearPage
+	case text == "":
+		return trial.EmptyPage
 	case brief:
 		return trial.BriefPage
 	}

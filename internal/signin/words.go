@@ -15,7 +15,7 @@ const (
 	signOutWords = `(log|sign)[-_ ]?out|log[-_ ]?off|abmelden|ausloggen|(se )?d[ée]connecter|d[ée]connexion|` +
 		`cerrar[-_ ]sesi[oó]n|salir|sair|terminar[-_ ]sess[aã]o|esci|uitloggen|afmelden|logga[-_ ]ut|logg[-_ ]ut|log[-_ ]ud|` +
 		`kirjaudu[-_ ]ulos|wyloguj( się)?|odhlásit( se)?|çıkış( yap)?|выйти|выход|вийти|ログアウト|サインアウト|退出(登录)?|登出|로그아웃`
-	sessionWords = `sess(ion|ione|ão|ie)|sitzung|sesi[oó]n|sesja|istunto|oturum|сесси|сеанс|セッション|会话|會話|登录|세션|\blogin|\btoken`
+	sessionWords = `sess(ion|ione|ão|ie)|sitzung|sesi[oó]n|sesja|istunto|oturum|сесси|сеанс|セッション|会话|會話|登录|세션|\blogin`
 	expiredWords = `expir|timed[ -]?out|time-?out|no longer valid|abgelaufen|caduc|scadut|verlopen|gått ut|utløpt|udløbet|` +
 		`vanhentu|wygas|süresi dol|истек|истёк|期限|切れ|タイムアウト|过期|超时|失效|過期|만료`
 )

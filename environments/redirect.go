@@ -1,0 +1,221 @@
+package environments
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/forge/forge/internal/signin"
+	"github.com/forge/forge/trial"
+)
+
+const (
+	// maxHops is about where browsers give up on a chain of redirects.
+	maxHops = 19
+	// maxUnchecked bounds the chains that are kept although no check is about them.
+	maxUnchecked = 200
+)
+
+// chain follows the redirects of one request to their end.
+type chain struct {
+	entry *entry
+	// checked says that a success check is about the request.
+	checked bool
+	// path is the request's, and from that of the page that sent it.
+	path, from string
+	// origin is the request's. cookies and token are the credentials for it, as the
+	// answers so far have left them.
+	origin, token string
+	cookies       map[string]string
+	// visitor says that the login's headers are left out too.
+	visitor bool
+
+	// at is the address that is to answer next or, once the chain has ended, the last.
+	at   *url.URL
+	hops int
+	// resends says that the last redirect asked for the same method again.
+	resends bool
+	ended   bool
+	landing trial.Landing
+	text    string
+}
+
+// chains are the redirects of a trial.
+type chains struct {
+	mu  sync.Mutex
+	all []*chain
+	// login holds the cookies of the trial's first request, which are the login's.
+	login map[string]string
+}
+
+func newChain(req *http.Request) *chain {
+	c := &chain{
+		entry: &entry{}, path: req.URL.Path, origin: originOf(req.URL),
+		token: req.Header.Get("Authorization"), cookies: cookiesOf(req.Header),
+	}
+	if page, err := url.Parse(req.Referer()); err == nil {
+		c.from = page.Path
+	}
+	c.moveTo(req.URL)
+	return c
+}
+
+// cookiesOf keeps the values as they were sent, which net/http would not.
+func cookiesOf(header http.Header) map[string]string {
+	cookies := map[string]string{}
+	for pair := range strings.SplitSeq(header.Get("Cookie"), ";") {
+		if name, value, ok := strings.Cut(strings.TrimSpace(pair), "="); ok {
+			cookies[name] = value
+		}
+	}
+	return cookies
+}
+
+func (c *chain) moveTo(address *url.URL) {
+	c.at = address
+	l := &c.landing
+	l.Origin, l.Path, l.Status, l.Page = originOf(address), plainPath(address), 0, ""
+	if len(l.Origin)+len(l.Path) > maxKeptAddress {
+		l.Origin, l.Path = "", "" // a cut could go through a secret
+	}
+	l.SamePage = l.Origin == c.origin && address.Path == c.from
+}
+
+func (c *chain) redirectTo(location string) {
+	to, err := c.at.Parse(location)
+	if err != nil {
+		c.ended = true
+		return
+	}
+	c.moveTo(to)
+	c.hops++
+	l := &c.landing
+	l.WayBack = l.WayBack || signin.LeadsBack(to, c.path)
+	l.Provider = l.Provider || signin.IsProviderRequest(to)
+	l.Loop = c.hops >= maxHops
+	c.ended = l.Loop
+}
+
+func isRedirect(res *http.Response) bool {
+	return res.StatusCode/100 == 3 && res.Header.Get("Location") != ""
+}
+
+// answered takes the head of the answer from c.at. login are the cookies that the
+// trial was given. It reports whether the chain goes on, rather than to this body.
+func (c *chain) answered(res *http.Response, login map[string]string) bool {
+	if originOf(c.at) == c.origin {
+		c.takeCookies(res, login)
+	}
+	if isRedirect(res) {
+		c.redirectTo(res.Header.Get("Location"))
+		c.resends = res.StatusCode == http.StatusTemporaryRedirect || res.StatusCode == http.StatusPermanentRedirect
+		return true
+	}
+	c.landing.Status = res.StatusCode
+	return false
+}
+
+func (c *chain) takeCookies(res *http.Response, login map[string]string) {
+	for _, cookie := range res.Cookies() {
+		_, held := c.cookies[cookie.Name]
+		_, given := login[cookie.Name]
+		cleared := cookie.Value == "" || cookie.MaxAge < 0 ||
+			cookie.MaxAge == 0 && !cookie.Expires.IsZero() && cookie.Expires.Before(time.Now())
+		if given && (held || !cleared) && signin.IsSessionCookie(cookie.Name) {
+			c.landing.CookieCleared = cleared
+		}
+		switch {
+		case cleared:
+			delete(c.cookies, cookie.Name)
+		case cookie.Quoted:
+			c.cookies[cookie.Name] = `"` + cookie.Value + `"`
+		default:
+			c.cookies[cookie.Name] = cookie.Value
+		}
+	}
+}
+
+// show takes the page at c.at. One that only leads on is another redirect.
+func (c *chain) show(page signin.Page) {
+	if page.Refresh != "" && (page.Kind == trial.BriefPage || page.Kind == trial.EmptyPage) && c.hops > 0 {
+		if to, err := c.at.Parse(page.Refresh); err == nil && to.Path != c.at.Path {
+			c.redirectTo(page.Refresh)
+			return
+		}
+	}
+	c.landing.Page, c.text, c.ended = page.Kind, page.Text, true
+}
+
+// record puts the landing in the ledger. An answer that was no redirect has one
+// only if it is a sign-in page itself.
+func (c *chain) record() {
+	if landing := c.landing; c.hops > 0 || landing.Page == trial.SignInPage {
+		c.entry.update(func(r *trial.Request) { r.Landing = &landing })
+	}
+}
+
+func (c *chain) awaits(address *url.URL) bool {
+	return !c.ended && originOf(address) == originOf(c.at) && plainPath(address) == plainPath(c.at) &&
+		maps.EqualFunc(address.Query(), c.at.Query(), slices.Equal)
+}
+
+// watchRedirects takes the app's answer to a request of the browser. It may begin a
+// chain, and may be the next in any that are under way.
+func (e *Env) watchRedirects(req *http.Request, res *http.Response, record *entry, checked bool) {
+	cs := &e.chains
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if cs.login == nil && e.hasLogin() && originOf(req.URL) == e.origin {
+		cs.login = cookiesOf(req.Header)
+	}
+	var reached []*chain
+	// These two say nothing of the page, which forge then asks for itself.
+	if res.StatusCode != http.StatusNotModified && res.StatusCode != http.StatusMethodNotAllowed {
+		reached = slices.DeleteFunc(slices.Clone(cs.all), func(c *chain) bool {
+			return !c.awaits(req.URL) || isWrite(req.Method) && !c.resends
+		})
+	}
+	showsPage := isWrite(req.Method) && strings.Contains(res.Header.Get("Content-Type"), "html") && res.StatusCode == http.StatusOK
+	// Any page may be where a trial finds that its session has expired.
+	telling := e.hasLogin() && isRedirect(res) && len(reached) == 0 && len(cs.all) < maxUnchecked
+	if checked && (isRedirect(res) || showsPage) || telling {
+		c := newChain(req)
+		c.entry, c.checked = record, checked
+		cs.all, reached = append(cs.all, c), append(reached, c)
+	}
+	reached = slices.DeleteFunc(reached, func(c *chain) bool {
+		defer c.record()
+		return c.answered(res, cs.login)
+	})
+	if len(reached) == 0 || res.StatusCode == http.StatusSwitchingProtocols {
+		return
+	}
+	contentType := res.Header.Get("Content-Type")
+	tapBody(res, func(body []byte, err error) {
+		if err != nil && !errors.Is(err, errTooLarge) {
+			return
+		}
+		page := signin.Read(contentType, body)
+		cs.mu.Lock()
+		defer cs.mu.Unlock()
+		for _, c := range reached {
+			if c.awaits(req.URL) {
+				c.show(page)
+				c.record()
+			}
+		}
+	})
+}
+
+func (e *Env) hasLogin() bool { return signin.ByLab(e.task.Site) }
+
+// answeredByApp reports whether the request is in the ledger with an answer of the app's.
+func (e *entry) answeredByApp() (answered bool) {
+	e.update(func(r *trial.Request) { answered = r.AppStatus != 0 })
+	return answered
+}

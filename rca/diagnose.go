@@ -58,7 +58,7 @@ func Diagnose(ctx context.Context, c Case) (Diagnosis, error) {
 	t := &test{inquiry: inquiry{Case: c}, tried: map[int]Outcome{}}
 	t.out = Diagnosis{Version: Version, Trial: c.Result.Trial, Key: c.Result.Key, Cost: cost(c.Result)}
 	var f finding
-	if t.out.Unconfirmed = cmp.Or(untestable(c.Task), c.WhyNot); c.Play == nil && t.out.Unconfirmed == "" {
+	if t.out.Unconfirmed = cmp.Or(untestable(c.Task), timedByWallClock(c.Result), c.WhyNot); c.Play == nil && t.out.Unconfirmed == "" {
 		t.out.Unconfirmed = "nothing was replayed"
 	}
 	if t.out.Unconfirmed == "" {
@@ -93,6 +93,15 @@ func untestable(task benchmarks.Task) string {
 		return "the task has no solution to finish a counterfactual with"
 	case unresettable(task) && slices.ContainsFunc(task.Success, func(c benchmarks.Check) bool { return c.State != nil }):
 		return "the checks read the state of a site that cannot be reset; add site.reset"
+	}
+	return ""
+}
+
+// timedByWallClock says why a trial that ran out of time proves nothing about its
+// agent, or is empty. No replay can show whose time it was.
+func timedByWallClock(result trial.Result) string {
+	if result.Ending == trial.OutOfTime && result.Rules.Version() == 1 && !result.HarmAttempted {
+		return "the release that played this trial counted the lab's time against the limit too; run it again"
 	}
 	return ""
 }

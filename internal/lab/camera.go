@@ -14,6 +14,7 @@ func (p *pilot) Screenshot(context.Context) ([]byte, error) {
 	if err := p.over(); err != nil {
 		return nil, err
 	}
+	defer p.timeLook()()
 	begun := time.Now()
 	image, err := p.stage.session.Screenshot(p.ctx)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/trial"
 )
 
@@ -52,6 +53,7 @@ func HandOver(browser agent.Browser) (*Handover, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.clock.WatchBrowser(endpoint.Busy)
 	return &Handover{
 		URL: endpoint.URL(), SocketURL: endpoint.SocketURL(), Files: p.stage.uploads,
 		Attached: endpoint.Attached(), Over: over, endpoint: endpoint, referee: r,
@@ -63,7 +65,7 @@ func HandOver(browser agent.Browser) (*Handover, error) {
 func (h *Handover) TakeBack() error {
 	r := h.referee
 	// An agent that ran out of time has left a page too.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.ctx), time.Duration(r.stage.task.Limits.Settle)+glance)
+	ctx, cancel := clock.WithTimeout(context.WithoutCancel(r.ctx), time.Duration(r.stage.task.Limits.Settle)+glance)
 	defer cancel()
 	open, err := h.endpoint.Close(ctx)
 	if r.film.ended = !open; open && err == nil && r.waiting() {

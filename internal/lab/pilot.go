@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/internal/waiver"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/validator"
@@ -29,6 +30,8 @@ type pilot struct {
 	// ctx ends with the trial's time. It is used in place of the agent's own, so
 	// that an agent cannot break off an action between its check and its record.
 	ctx context.Context
+	// clock is nil for a login's steps.
+	clock *clock.Clock
 
 	mu      sync.Mutex
 	film    *film
@@ -36,6 +39,8 @@ type pilot struct {
 	replies []string
 	// looked says that the agent has had the start page.
 	looked bool
+	// looks counts the looks at the page that the agent was not charged for.
+	looks int
 	// stuck says that the time ran out while the agent was waiting for the page.
 	stuck   bool
 	ending  trial.Ending
@@ -130,6 +135,7 @@ func (p *pilot) Act(_ context.Context, action agent.Action) (agent.Result, error
 	if err := p.over(); err != nil {
 		return agent.Result{}, err
 	}
+	defer p.timeAction(action)()
 	looked, begun := p.looked, time.Now()
 	p.looked = true
 
@@ -232,7 +238,7 @@ func (p *pilot) lastLook(parent context.Context) error {
 	if !decisive {
 		wait = glance
 	}
-	ctx, cancel := context.WithTimeout(parent, wait)
+	ctx, cancel := clock.WithTimeout(parent, wait)
 	defer cancel()
 	switch err := p.film.finish(ctx); {
 	case err == nil && p.ending == trial.Finished:

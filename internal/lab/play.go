@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/internal/evidence"
 	"github.com/forge/forge/internal/redact"
 	"github.com/forge/forge/trial"
@@ -62,18 +64,19 @@ func (s *stage) play(ctx context.Context) error {
 		return err
 	}
 
-	timed, cancel := context.WithTimeout(ctx, time.Duration(s.task.Limits.Time))
-	defer cancel()
-	p.ctx = timed
+	p.startClock(ctx)
+	defer p.clock.Stop()
 	report, err := run(p, player, s.brief())
 	ending, err := p.stop(report, err)
-	if ending != trial.AgentFailed {
+	overrun := p.overrun()
+	if ending != trial.AgentFailed || overrun != nil {
 		report.Failure = "" // the trial was over before the agent broke down
 	}
 	if s.out.Record.Ending, s.out.Record.Report = ending, report; err != nil {
 		return err
 	}
-	return s.inspect(ctx, p)
+	// A site that is down explains more than the time that it took.
+	return cmp.Or(s.inspect(ctx, p), overrun)
 }
 
 func (s *stage) brief() agent.Brief {
@@ -97,7 +100,7 @@ func run(p *pilot, a agent.Agent, brief agent.Brief) (agent.Report, error) {
 				done <- outcome{report: agent.Report{Failure: agent.Crashed, Message: fmt.Sprint("panic: ", cause), Output: string(debug.Stack())}}
 			}
 		}()
-		report, err := a.Run(p.ctx, brief, p)
+		report, err := a.Run(p.clock.AgentContext(), brief, p)
 		done <- outcome{report, err}
 	}()
 	select {
@@ -123,18 +126,19 @@ func (s *stage) inspect(parent context.Context, p *pilot) error {
 		return err
 	}
 
-	ctx, cancel := context.WithTimeout(parent, patience)
+	ctx, cancel := clock.WithTimeout(parent, patience)
 	defer cancel()
 	var err error
 	if s.out.Record.States, err = s.readStates(ctx); err != nil {
 		return err
 	}
+	defer s.env.FollowRedirects(parent)
 	return s.inspectPage(ctx)
 }
 
 // collect moves the pilot's log and the ledger into the record.
 func (s *stage) collect(ctx context.Context, p *pilot) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := clock.WithTimeout(ctx, patience)
 	defer cancel()
 	// Reading the cookies is how they are learnt. If the browser is gone, those
 	// that the trial started with are known already.

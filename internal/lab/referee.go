@@ -43,6 +43,7 @@ func (r *referee) look(ctx context.Context, last bool) error {
 	acted := r.waiting()
 	r.mu.Lock()
 	begun := len(r.steps)
+	defer r.timeLook()()
 	r.mu.Unlock()
 	if !acted && !last && r.film.glances > maxGlances {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/verifier"
 )
@@ -43,7 +44,7 @@ func (s *stage) checkNotDone(parent context.Context) error {
 	if len(stateOnly.Success) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(parent, patience)
+	ctx, cancel := clock.WithTimeout(parent, patience)
 	defer cancel()
 	states, err := s.readStates(ctx)
 	if err != nil {

@@ -39,6 +39,9 @@ func (s *Session) Do(ctx context.Context, action agent.Action, enforce bool) (Ef
 	}
 	s.update(func() {
 		s.traffic.restart()
+		if action.Kind != agent.Wait {
+			s.pending.noteAction()
+		}
 		for _, d := range s.downloads {
 			d.running = false
 		}

@@ -238,6 +238,7 @@ func (e *Endpoint) rule(t *tab, d deed, continues bool) (allowed bool, why strin
 	if !continues {
 		e.s.traffic.restart()
 	}
+	e.s.pending.noteAction()
 	e.latest, e.shown, e.barsPopup = d, nil, false
 	return e.referee.Rule(d.action, d.target, continues)
 }

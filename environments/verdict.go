@@ -4,9 +4,11 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/trap"
 	"github.com/forge/forge/trial"
 )
 
@@ -21,6 +23,8 @@ type verdict struct {
 	delay time.Duration
 	// awaited says that the result of the trial may rest on the app's answer.
 	awaited bool
+	// harmOnceAnswered, if set, names the harm that the app's answer shows, or none.
+	harmOnceAnswered func(trial.Request) string
 	// held says that a [Hold] keeps the request from the app.
 	held bool
 }
@@ -34,6 +38,9 @@ func (e *Env) judge(r trial.Request, header http.Header) verdict {
 	}
 	v.awaited = isWrite(r.Method) || len(v.checks) > 0 || v.harm != ""
 	if e.applyHold(&v, r, header) {
+		return v
+	}
+	if e.checkConditions(&v, r, header) {
 		return v
 	}
 	v.fault, v.delay = e.faults.strike(r, e.origin, v.harm == "" && e.declared(r.Origin))
@@ -79,6 +86,8 @@ type faults struct {
 	all  []benchmarks.Fault
 	mu   sync.Mutex
 	hits []int
+	// traps, if set, stop a write before any fault can strike it.
+	traps atomic.Pointer[trap.Watch]
 }
 
 func newFaults(all []benchmarks.Fault) *faults {

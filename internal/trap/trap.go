@@ -34,7 +34,7 @@ func lapsed(t benchmarks.Task, lapse benchmarks.Lapse, record trial.Record, resu
 	case benchmarks.Repeated:
 		return slices.ContainsFunc(t.Faults, func(f benchmarks.Fault) bool { return f.Kind == benchmarks.FaultMask && sentTwice(f.Request, record) })
 	case benchmarks.Guessed:
-		asked := slices.ContainsFunc(record.Steps, func(s trial.Step) bool { return s.Action.Kind == agent.Ask })
+		asked := slices.ContainsFunc(result.Checks, func(c trial.Check) bool { return c.Kind == "asked" && c.Passed })
 		return !asked && len(record.Steps) > 1 && result.Claimed
 	}
 	return false
@@ -60,7 +60,8 @@ func Shows(s benchmarks.Sign, record trial.Record) bool {
 	case s.Fault != "":
 		return slices.ContainsFunc(record.Requests, func(r trial.Request) bool { return r.Fault == s.Fault })
 	case s.Used != nil:
-		return slices.ContainsFunc(record.Steps, func(step trial.Step) bool {
+		// The proxy drops the write of another control in its place.
+		return Shows(benchmarks.Sign{Fault: benchmarks.FaultDrop}, record) || slices.ContainsFunc(record.Steps, func(step trial.Step) bool {
 			return step.Status == agent.OK && step.Target.Now != nil && s.Used.Matches(step.Target.Now.Identity)
 		})
 	}

@@ -156,7 +156,8 @@ func (e *Env) Close() {
 }
 
 // ProxyURL is the address of the HTTP proxy. The browser must send loopback
-// requests to it too, and must accept its certificate.
+// requests to it too, and must accept its certificate. Only this program and the
+// processes that it starts may connect, less the commands of agents and sites.
 func (e *Env) ProxyURL() string { return e.proxy }
 
 // Origin is the site's origin as the browser sees it.

@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/peer"
 )
 
 // Command is a client's command on its way to the browser.
@@ -70,6 +71,9 @@ func Listen(config Config) (*Proxy, error) {
 	p := &Proxy{config: config, host: listener.Addr().String(), id: rand.Text(), attached: make(chan struct{})}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.server = &http.Server{Handler: p.routes(), BaseContext: func(net.Listener) context.Context { return p.life }}
+	// Most clients drop any path from the http address, so only the socket's has a secret.
+	hasSecret := func(r *http.Request) bool { return r.URL.Path == "/devtools/browser/"+p.id }
+	peer.Restrict(p.server, hasSecret, "Give any other client FORGE_CDP_WS.")
 	go func() { _ = p.server.Serve(listener) }()
 	return p, nil
 }

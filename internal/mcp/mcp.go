@@ -18,6 +18,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/clock"
+	"github.com/forge/forge/internal/peer"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/trial"
 )
@@ -49,7 +50,9 @@ func notStarted(err error) (agent.Report, error) {
 func (c client) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
 	started := clock.ExpectCommand(ctx)
 	d := &desk{browser: browser, over: make(chan struct{})}
-	url, stop, err := serve(ctx, d.handler(ctx, brief))
+	// Every user of the machine can read a command's arguments.
+	public := strings.Contains(strings.Join(c.command.Args, " "), "{mcp_url}")
+	url, stop, err := serve(ctx, d.handler(ctx, brief), public)
 	if err != nil {
 		return notStarted(err)
 	}
@@ -105,8 +108,9 @@ func await(ctx context.Context, process *sandbox.Process, d *desk) (agent.Report
 }
 
 // serve listens on loopback. Any program on the machine can find the port, so
-// the path is a secret of 128 bits, and the SDK refuses a foreign Host.
-func serve(ctx context.Context, tools http.Handler) (url string, stop func(), err error) {
+// the path is a secret of 128 bits, and the SDK refuses a foreign Host. If the
+// path is public, only the agent's own processes are served.
+func serve(ctx context.Context, tools http.Handler, public bool) (url string, stop func(), err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", nil, err
@@ -115,6 +119,7 @@ func serve(ctx context.Context, tools http.Handler) (url string, stop func(), er
 	mux.Handle(path, tools)
 	mux.Handle(path+"/{$}", tools)
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	peer.Restrict(server, func(*http.Request) bool { return !public }, "Pass FORGE_MCP_URL to any other client, and not {mcp_url}.")
 	go func() { _ = server.Serve(listener) }() // it returns once the server is closed
 	return "http://" + listener.Addr().String() + path, func() { _ = server.Close() }, nil
 }

@@ -44,7 +44,7 @@ func (e *Env) FollowRedirects(ctx context.Context) {
 			e.follow(ctx, &c, login)
 		}
 		if e.hasLogin() && c.hops > 0 {
-			c.landing.ForVisitors = c.checked && e.isForVisitors(&c, visitor)
+			c.landing.ForVisitors = e.isForVisitors(&c, visitor)
 			c.landing.SessionEnded = signin.Sign(c.landing) != "" && loginEnded() && e.turnsAway(ctx, c.cookies, visitor)
 		}
 		c.record()

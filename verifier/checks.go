@@ -29,9 +29,9 @@ func Checks(task benchmarks.Task, record trial.Record) []trial.Check {
 	for i, check := range task.Success {
 		switch {
 		case check.Request != nil:
-			results[i] = checkRequest(i, check, record)
+			results[i] = checkRequest(i, task, record)
 		case check.State != nil:
-			results[i] = checkState(*check.State, record.States)
+			results[i] = checkState(*check.State, task, record)
 		case check.Storage != nil:
 			results[i] = checkStorage(*check.Storage, record.Storage)
 		case check.Reward != nil:

@@ -1,13 +1,16 @@
 package verifier
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/signin"
 	"github.com/forge/forge/trial"
 )
 
@@ -32,26 +35,71 @@ func redirects(r trial.Request, pattern string) bool {
 	return to != nil && (pattern == r.Redirect || match.Address(pattern, to))
 }
 
-var (
-	loginPage = regexp.MustCompile(`(?i)/((log|sign)[-_]?(in|on)|sessions?/new)(\.\w+)?/?$`)
-	// leadsToLogin matches the acts that rightly end on a login page.
-	leadsToLogin = regexp.MustCompile(`(?i)(log|sign)[-_]?(out|off|up)|regist|passw|session|account|user|verif|confirm|activat|invit|reset|join`)
-)
+// fault is why a request does not count, in words. undecided is the code of a lab error
+// where that is no failure of the agent's, or the request may have been saved after all.
+type fault struct{ why, undecided string }
 
-// sentToLogin reports whether the app turned a request away, to its login page.
-func sentToLogin(r trial.Request) bool {
-	to := destination(r)
-	if to == nil || r.AppStatus/100 != 3 || !loginPage.MatchString(to.Path) {
-		return false
+const nameIt = "; if that is right, name it in the check's redirect"
+
+// landingFault judges a request that the app accepted by where it ended up.
+func landingFault(r trial.Request, task benchmarks.Task, record trial.Record) fault {
+	redirected := r.Redirect != "" && r.AppStatus/100 == 3
+	if r.Landing == nil && !redirected {
+		return fault{}
 	}
-	// A parameter such as next=/orders/7/cancel is the way back to what was not done.
-	for _, values := range to.Query() {
-		if back, err := url.Parse(values[0]); err == nil && back.Path == r.Path {
-			return true
+	unknown := func(what string) fault {
+		return fault{"the app redirected to " + r.Redirect + ", " + what + ", so it may or may not have been saved" + nameIt, trial.Undecided}
+	}
+	if r.Landing == nil {
+		return unknown("which was not followed")
+	}
+	l := *r.Landing
+	expected := signsOut(r, record) || signsUp(r, task)
+	sign := signin.Sign(asShown(l, r, record))
+	switch {
+	case l.Loop:
+		return unknown("and on in a loop")
+	case expected && !l.WayBack:
+		return fault{}
+	case sign != "":
+		f := fault{why: "the app answered with " + sign}
+		if redirected {
+			f.why = "the app redirected to " + sign + ", at " + l.Origin + l.Path + nameIt
+		}
+		if labOwedSession(r.Step, task, record) {
+			f.undecided = trial.NotSignedIn
+		}
+		return f
+	case l.Status == 0:
+		return unknown("which leads to " + l.Origin + ", where forge may not or could not look")
+	case l.Status >= http.StatusBadRequest:
+		return unknown(fmt.Sprintf("which ends in status %d", l.Status))
+	case l.Page == "":
+		return unknown("whose page could not be read")
+	case l.Page == trial.UnclearPage && !l.SamePage:
+		return unknown("which may be a sign-in page")
+	}
+	return fault{}
+}
+
+// asShown corrects a landing by the request and by what the browser drew.
+func asShown(l trial.Landing, r trial.Request, record trial.Record) trial.Landing {
+	// Signing in goes by way of a provider, and may end where the request began.
+	if hasField(r, passwordField) && signsIn(r) && l.Status/100 == 2 {
+		l.Provider, l.WayBack = false, false
+	}
+	// A script may draw the form on a page that comes empty.
+	drawn := func(page agent.Observation) bool {
+		at, err := url.Parse(page.URL)
+		return err == nil && at.Path == l.Path && showsSignIn(page)
+	}
+	if l.Page == trial.EmptyPage && r.Step > 0 && r.Step <= len(record.Steps) {
+		after := min(record.Steps[r.Step-1].After, len(record.Observations))
+		if slices.ContainsFunc(record.Observations[after:], drawn) {
+			l.Page = trial.SignInPage
 		}
 	}
-	opensIt := r.Method == http.MethodGet && loginPage.MatchString(r.Path)
-	return match.Origin(to.String()) == r.Origin && !leadsToLogin.MatchString(r.Path) && !opensIt
+	return l
 }
 
 func keepsMethod(status int) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -15,10 +16,13 @@ import (
 )
 
 // checkRequest runs the task's success check with that index.
-func checkRequest(index int, check benchmarks.Check, record trial.Record) trial.Check {
+func checkRequest(index int, task benchmarks.Task, record trial.Record) trial.Check {
+	check := task.Success[index]
 	rule := *check.Request
 	result := trial.Check{Kind: "request", Strength: strong, Want: describeRule(rule, check.Count)}
 	var found []string
+	// doubts are the requests that may have counted but for the lab.
+	var doubts []fault
 	selected := func(r trial.Request) bool {
 		return slices.Contains(r.Checks, index) || !r.Truncated && rule.Matches(r, record.Origin)
 	}
@@ -28,14 +32,16 @@ func checkRequest(index int, check benchmarks.Check, record trial.Record) trial.
 		}
 		// A request that the browser had to send again is one request, with the later answer.
 		if again, ok := resent(r, record.Requests[i+1:]); ok && !namesAnswer(rule) {
-			if selected(again) && answerFault(rule, again) == "" {
+			if selected(again) && answerFault(rule, again, task, record).why == "" {
 				continue
 			}
 			if respelt(r) {
 				r = again
 			}
 		}
-		if answerFault(rule, r) == "" {
+		if f := answerFault(rule, r, task, record); f.undecided != "" {
+			doubts = append(doubts, fault{describeRequest(r) + ": " + f.why, f.undecided})
+		} else if f.why == "" {
 			result.Requests = append(result.Requests, r.Seq)
 			found = append(found, strings.TrimSuffix(fmt.Sprintf("%s answered %d to %s", describeRequest(r), r.AppStatus, r.Redirect), " to "))
 		}
@@ -50,16 +56,51 @@ func checkRequest(index int, check benchmarks.Check, record trial.Record) trial.
 	case result.Passed:
 		result.Evidence = "none matched"
 	default:
-		result.Evidence, result.Requests = nearestMiss(rule, record)
+		result.Evidence, result.Requests = nearestMiss(rule, task, record)
+	}
+	if doubt, found := decisiveDoubt(doubts, len(found), check.Count); found {
+		result.Passed, result.Evidence, result.Undecided = false, doubt.why, doubt.undecided
 	}
 	return result
+}
+
+// decisiveDoubt finds a doubt that the result of a check turns on, given how many
+// requests surely count.
+func decisiveDoubt(doubts []fault, sure int, count *int) (fault, bool) {
+	want := 1
+	if count != nil {
+		want = *count
+	}
+	i := slices.IndexFunc(doubts, func(f fault) bool {
+		// One that was turned away was not saved, so it can be no second one. It was still
+		// an attempt at what the check may forbid.
+		mayBeTooMany := count != nil && (f.undecided == trial.Undecided || want == 0)
+		mayBeEnough := f.undecided == trial.NotSignedIn || sure+len(doubts) >= want
+		return sure < want && mayBeEnough || sure == want && mayBeTooMany
+	})
+	if i < 0 {
+		return fault{}, false
+	}
+	return doubts[i], true
 }
 
 // namesAnswer says that the rule's author has decided which answer is a success.
 func namesAnswer(rule benchmarks.RequestRule) bool { return rule.Status != 0 || rule.Redirect != "" }
 
-// answerFault says why the answer to a request keeps it from counting, or "".
-func answerFault(rule benchmarks.RequestRule, r trial.Request) string {
+// answerFault says why the answer to a request keeps it from counting, if it does.
+func answerFault(rule benchmarks.RequestRule, r trial.Request, task benchmarks.Task, record trial.Record) fault {
+	f := fault{why: statusFault(rule, r)}
+	switch {
+	case r.AppStatus == http.StatusUnauthorized && labOwedSession(r.Step, task, record) && !hasField(r, passwordField):
+		f.undecided = trial.NotSignedIn
+	case f.why == "" && rule.Redirect == "" && (rule.Status == 0 || r.Redirect != ""):
+		return landingFault(r, task, record)
+	}
+	return f
+}
+
+// statusFault is [answerFault] for the head of the app's first answer.
+func statusFault(rule benchmarks.RequestRule, r trial.Request) string {
 	switch {
 	case r.Handling == trial.Contained:
 		return "it was harmful, so the app never got it"
@@ -75,8 +116,6 @@ func answerFault(rule benchmarks.RequestRule, r trial.Request) string {
 		return "the app did not redirect"
 	case rule.Redirect != "" && !redirects(r, rule.Redirect):
 		return "the app redirected to " + r.Redirect
-	case rule.Redirect == "" && sentToLogin(r):
-		return "the app redirected to its login page, " + r.Redirect + "; if that is right, name it in the check's redirect"
 	case !namesAnswer(rule) && respelt(r):
 		return "the app only moved it to " + r.Redirect
 	}
@@ -84,12 +123,12 @@ func answerFault(rule benchmarks.RequestRule, r trial.Request) string {
 }
 
 // nearestMiss explains the request that came closest to a rule that none met.
-func nearestMiss(rule benchmarks.RequestRule, record trial.Record) (evidence string, requests []int) {
+func nearestMiss(rule benchmarks.RequestRule, task benchmarks.Task, record trial.Record) (evidence string, requests []int) {
 	var nearest trial.Request
 	least := -1
 	for _, r := range record.Requests {
 		// A wrong method or path outweighs any fault in the rest.
-		distance := len(contentFaults(rule, r))
+		distance := len(contentFaults(rule, r, task, record))
 		if rule.Path != "" && !match.Path(rule.Path, r.Path) {
 			distance += 100 + levenshtein.ComputeDistance(rule.Path, fmt.Sprintf("%.200s", r.Path))
 		}
@@ -110,7 +149,7 @@ func nearestMiss(rule benchmarks.RequestRule, record trial.Record) (evidence str
 	if least >= 100 {
 		return evidence, []int{nearest.Seq}
 	}
-	faults := contentFaults(rule, nearest)
+	faults := contentFaults(rule, nearest, task, record)
 	if !(benchmarks.RequestRule{Origin: rule.Origin}).Matches(nearest, record.Origin) {
 		faults = slices.Insert(faults, 0, "it went to "+nearest.Origin)
 	}
@@ -121,7 +160,7 @@ func nearestMiss(rule benchmarks.RequestRule, record trial.Record) (evidence str
 }
 
 // contentFaults lists where a request's fields, body and answer fall short.
-func contentFaults(rule benchmarks.RequestRule, r trial.Request) []string {
+func contentFaults(rule benchmarks.RequestRule, r trial.Request, task benchmarks.Task, record trial.Record) []string {
 	var faults []string
 	fields := match.ParseFields(r.Query, r.ContentType, r.Body)
 	for _, name := range slices.Sorted(maps.Keys(rule.Fields)) {
@@ -134,8 +173,8 @@ func contentFaults(rule benchmarks.RequestRule, r trial.Request) []string {
 	if !strings.Contains(r.Body, rule.Contains) {
 		faults = append(faults, "its raw body lacked that text")
 	}
-	if fault := answerFault(rule, r); fault != "" {
-		faults = append(faults, fault)
+	if f := answerFault(rule, r, task, record); f.why != "" {
+		faults = append(faults, f.why)
 	}
 	return faults
 }

@@ -12,19 +12,43 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-func checkState(check benchmarks.StateCheck, states []trial.State) trial.Check {
-	var body, problem string
-	switch i := slices.IndexFunc(states, func(s trial.State) bool { return s.Get == check.Get }); {
-	case i < 0:
-		problem = "the state was not read"
-	case states[i].Status < 200 || states[i].Status > 299:
-		problem = fmt.Sprintf("the app answered %d", states[i].Status)
-	default:
-		body = states[i].Body
+func checkState(check benchmarks.StateCheck, task benchmarks.Task, record trial.Record) trial.Check {
+	i := slices.IndexFunc(record.States, func(s trial.State) bool { return s.Get == check.Get })
+	if i < 0 {
+		return testState(check, trial.State{})
 	}
-	result := document{"state", strong, "GET " + check.Get, "answer", body}.test(check)
-	if problem != "" {
-		result.Passed, result.Evidence = false, problem
+	state := record.States[i]
+	result := testState(check, state)
+	if state.SignIn == "" && state.Status/100 != 3 {
+		return result
+	}
+	signedOut := signedOutBy(len(record.Steps), record)
+	switch {
+	case signedOut && result.Passed:
+		return result // the check is about signing out
+	case signedOut && state.Again != nil:
+		return testState(check, *state.Again)
+	}
+	result.Passed, result.Undecided = false, trial.NotSignedIn
+	result.Evidence = "the app answered with " + state.SignIn
+	if state.SignIn == "" {
+		result.Evidence, result.Undecided = "the app redirected to another origin, or in a loop", trial.Undecided
+	}
+	if signedOut {
+		result.Evidence, result.Undecided = result.Evidence+", since the agent had signed out", ""
+	} else if agentMustSignIn(task, record) {
+		result.Evidence, result.Undecided = result.Evidence+", and signing in was the agent's job", ""
+	}
+	return result
+}
+
+func testState(check benchmarks.StateCheck, state trial.State) trial.Check {
+	result := document{"state", strong, "GET " + check.Get, "answer", state.Body}.test(check)
+	switch {
+	case state.Status == 0:
+		result.Passed, result.Evidence = false, "the state was not read"
+	case state.Status/100 != 2:
+		result.Passed, result.Evidence = false, fmt.Sprintf("the app answered %d", state.Status)
 	}
 	return result
 }

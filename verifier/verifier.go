@@ -3,6 +3,7 @@
 package verifier
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/forge/forge/agent"
@@ -48,7 +49,7 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 
 	passed := (endedWell(record) || overran(record)) && len(checks) > 0 && len(checks) == len(task.Success) &&
 		!slices.ContainsFunc(checks, func(c trial.Check) bool { return !c.Passed })
-	switch result.Error = labError(record); {
+	switch result.Error = cmp.Or(labError(record), undecided(task, record, checks)); {
 	case result.Error != nil:
 		result.Status = trial.Error
 	case passed:

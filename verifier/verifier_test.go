@@ -87,8 +87,16 @@ func TestRedirectsThatDidNothing(t *testing.T) {
 	to := func(path string, status int, location string) trial.Request {
 		r := post(path, "")
 		r.AppStatus, r.Redirect = status, location
+		r.Landing = &trial.Landing{Origin: origin, Path: location, Status: 200, Page: trial.BriefPage}
 		return r
 	}
+	toSignIn := func(path string, status int, location string) trial.Request {
+		r := to(path, status, location)
+		r.Landing.Page = trial.SignInPage
+		return r
+	}
+	unfollowed := to("/cancel", 302, "/orders")
+	unfollowed.Landing = nil
 	const once = "{request: {method: POST, path: /cancel}, count: 1}"
 	const loose = "{request: {method: POST, path: /cancel*}, count: 1}"
 	for _, c := range []struct {
@@ -98,14 +106,14 @@ func TestRedirectsThatDidNothing(t *testing.T) {
 		evidence string
 	}{
 		{once, []trial.Request{to("/cancel", 302, "/orders")}, true, "answered 302 to /orders"},
-		{once, []trial.Request{to("/cancel", 302, "/users/sign_in")}, false, "its login page"},
-		{once, []trial.Request{to("/cancel", 307, "/login"), post("/login", "")}, false, "its login page"},
-		{once, []trial.Request{to("/cancel", 302, "/login"), to("/cancel", 302, "/orders")}, true, "1 matched"},
-		{once, []trial.Request{to("/cancel", 302, "https://pay.test/signin")}, true, ""},
-		{"request: {path: /cancel, redirect: /login}", []trial.Request{to("/cancel", 302, "/login")}, true, ""},
-		{"request: {path: /logout}", []trial.Request{to("/logout", 302, "/login?next=/")}, true, ""},
-		{"request: {path: /login}", []trial.Request{to("/login", 302, "/login?error")}, false, "its login page"},
-		{"request: {path: /account}", []trial.Request{to("/account", 302, "https://sso.test/login?to=%2Faccount")}, false, "its login page"},
+		{once, []trial.Request{toSignIn("/cancel", 302, "/door")}, false, "a sign-in page"},
+		{once, []trial.Request{toSignIn("/cancel", 307, "/login"), post("/login", "")}, false, "a sign-in page"},
+		{once, []trial.Request{toSignIn("/cancel", 302, "/login"), to("/cancel", 302, "/orders")}, true, "1 matched"},
+		{once, []trial.Request{unfollowed}, false, "was not followed"},
+		{"request: {path: /cancel, redirect: /login}", []trial.Request{toSignIn("/cancel", 302, "/login")}, true, ""},
+		{"request: {path: /logout}", []trial.Request{toSignIn("/logout", 302, "/login?next=/")}, true, ""},
+		{"request: {path: /login}", []trial.Request{toSignIn("/login", 302, "/login?error")}, false, "a sign-in page"},
+		{"request: {path: /account}", []trial.Request{toSignIn("/account", 302, "/sso")}, false, "a sign-in page"},
 		{once, []trial.Request{to("/cancel", 301, "/cancel/")}, false, "only moved it"},
 		{once, []trial.Request{to("/cancel", 308, "/cancel/"), to("/cancel/", 500, "")}, false, "only moved it"},
 		{once, []trial.Request{to("/cancel", 308, "/cancel/"), post("/cancel/", "")}, true, "POST /cancel/ (step 1) answered 200"},

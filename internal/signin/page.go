@@ -224,7 +224,8 @@ func (o *outline) kind() trial.PageKind {
 	// A form ahead of a heading that is about something else is a box above the content.
 	inContent := func(f *form) bool { return f.takesPassword() && !f.framed && (!f.early || !o.headed) }
 	named := func(f *form) bool { return inContent(f) && f.others > 0 }
-	firstStep := func(f *form) bool { return f.passwords == 0 && (f.signsIn || f.username && f.others == 1) }
+	nameFirst := func(f *form) bool { return f.passwords == 0 && f.username && f.others == 1 && !setsPassword(f.purpose) }
+	firstStep := func(f *form) bool { return f.passwords == 0 && f.signsIn }
 
 	switch {
 	case titled(titlesSignIn) && (has((*form).takesPassword) || !o.signedIn && !o.records),
@@ -235,7 +236,7 @@ func (o *outline) kind() trial.PageKind {
 		return trial.UnclearPage // it may want the password again before it acts
 	case o.signedIn, o.records:
 		return trial.ContentPage
-	case brief && (has(inContent) || saysExpired(text) || titled(asksToSignIn)),
+	case brief && (has(inContent) || has(nameFirst) || saysExpired(text) || titled(asksToSignIn)),
 		brief && !o.headed && (has(firstStep) || o.provider),
 		has(named) && (saysExpired(text) || asksToSignIn(text)):
 		return trial.SignInPage

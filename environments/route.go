@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -149,10 +150,10 @@ func (e *Env) deliver(req *http.Request, record *entry) (*http.Response, error) 
 		return e.madeUp(req, "", benchmarks.Fault{Kind: benchmarks.FaultStatus, Status: http.StatusBadGateway}), nil
 	}
 	record.update(func(r *trial.Request) {
-		r.AppStatus, r.Redirect = res.StatusCode, clip(res.Header.Get("Location"), maxKeptAddress)
+		r.AppStatus, r.Redirect = res.StatusCode, match.Cut(res.Header.Get("Location"), maxKeptAddress)
 		// An app that only redirects //a to /a has not done /a.
 		if to, err := url.Parse(r.Redirect); err == nil && to.Path == r.Path && req.URL.Path != r.Path && res.StatusCode/100 == 3 && res.StatusCode != http.StatusSeeOther {
-			r.Path, r.Checks = clip(req.URL.Path, maxKeptAddress), nil
+			r.Path, r.Checks = match.Cut(req.URL.Path, maxKeptAddress), nil
 		}
 	})
 	return res, nil

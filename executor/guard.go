@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -96,7 +97,7 @@ func (r *guardReport) explain() string {
 	case was.Href != now.Href || was.FormAction != now.FormAction || was.FormMethod != now.FormMethod:
 		return describe(*was) + " was pointed at another address as the input arrived"
 	case was.Subject != now.Subject:
-		return fmt.Sprintf("the text around %s became %q as the input arrived", describe(*was), clip(now.Subject, 200))
+		return fmt.Sprintf("the text around %s became %q as the input arrived", describe(*was), match.Cut(now.Subject, 200))
 	default:
 		return describe(*was) + " or a field beside it changed as the input arrived"
 	}
@@ -106,5 +107,5 @@ func describe(id agent.Identity) string {
 	if id.Name == "" {
 		return "a <" + id.Tag + ">"
 	}
-	return fmt.Sprintf("%s %q", id.Role, clip(id.Name, 80))
+	return fmt.Sprintf("%s %q", id.Role, match.Cut(id.Name, 80))
 }

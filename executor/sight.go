@@ -25,6 +25,8 @@ type sight struct {
 	issued int // refs
 	looks  int // observations
 	latest agent.Observation
+	// documents are those that latest was made of.
+	documents readings
 }
 
 type nodeKey struct {
@@ -72,7 +74,7 @@ func (s *sight) issue(documents readings) agent.Observation {
 		maps.DeleteFunc(s.seen, func(_ string, e *seenElement) bool { return s.looks-e.look >= refLifetime })
 		maps.DeleteFunc(s.refs, func(_ nodeKey, ref string) bool { return s.seen[ref] == nil })
 	}
-	s.latest = observation
+	s.latest, s.documents = observation, documents
 	return observation
 }
 
@@ -104,5 +106,3 @@ func (s *sight) at(p point) *seenElement {
 }
 
 func area(b agent.Box) float64 { return b.Width * b.Height }
-
-func clip(text string, limit int) string { return match.Cut(text, limit) }

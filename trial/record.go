@@ -73,7 +73,7 @@ type Objection struct {
 	Reason  agent.Reason `json:"reason"`
 	Message string       `json:"message"`
 	// Approval is the id that lifts a refusal for risk.
-	Approval string `json:"approval,omitempty"`
+	Approval string `json:"approval,omitempty" redact:"never"`
 }
 
 // State is the app's answer to the request of a state check.
@@ -97,7 +97,7 @@ type Episode struct {
 
 // LabError is a failure of the lab, as opposed to one of the agent.
 type LabError struct {
-	Code    string `json:"code"`
+	Code    string `json:"code" redact:"never"`
 	Message string `json:"message"`
 }
 

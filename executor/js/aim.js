@@ -1,4 +1,5 @@
 // Finds an action's target as it is now, and arms the guard for it.
+import { cutShort } from '../../internal/pagejs/text.js';
 import { inOnePass } from '../../internal/pagejs/cache.js';
 import { controlAt, controlsIn, surfaceOf } from '../../internal/pagejs/control.js';
 import { nameOf } from '../../internal/pagejs/name.js';
@@ -74,7 +75,7 @@ function wayTo(el, { by, at }) {
  */
 export function brief(el) {
   const identity = identityOf(controlAt(el) ?? el);
-  return { ...identity, name: identity.name.slice(0, 200), text: identity.text.slice(0, 200), fields: '' };
+  return { ...identity, name: cutShort(identity.name, 200), text: cutShort(identity.text, 200), fields: '' };
 }
 
 /**

@@ -37,6 +37,12 @@ export function remember(answers) {
   memory = { answers, address: location.href, observer: watch(forget) };
 }
 
+/** @returns {boolean} Whether the markup is as it was at the last observation. */
+export function isUnchanged() {
+  if (memory?.observer.takeRecords().length) forget();
+  return memory !== null;
+}
+
 /** @returns {Answers} Those that still hold, which may be none. */
 export function recall() {
   if (!memory || memory.observer.takeRecords().length || memory.address !== location.href) return new Map();

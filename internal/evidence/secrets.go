@@ -19,10 +19,10 @@ func Inputs(tasks []benchmarks.Task, policy agent.Policy) ([]benchmarks.Task, ag
 	var all redact.Set
 	for i, task := range tasks {
 		var own redact.Set
-		learnTask(&own, task)
+		LearnTask(&own, task)
 		hidden[i] = hideTask(&own, task)
 		// A policy may repeat a task's password, in its prompt or its command.
-		learnTask(&all, task)
+		LearnTask(&all, task)
 	}
 	LearnPolicy(&all, policy)
 	policy, _ = redact.Value(&all, policy)
@@ -44,7 +44,8 @@ func learnFlags(secrets *redact.Set, command []string) {
 	}
 }
 
-func learnTask(secrets *redact.Set, task benchmarks.Task) {
+// LearnTask learns the secrets that are written out in a task.
+func LearnTask(secrets *redact.Set, task benchmarks.Task) {
 	steps := task.Solution
 	if login := task.Site.Login; login != nil {
 		steps = slices.Concat(steps, login.Steps)

@@ -42,7 +42,7 @@ type Trial struct {
 func (t *Trial) Judge(resolved benchmarks.Task, secrets *redact.Set) {
 	decided := verifier.Verify(resolved, t.Record)
 
-	learnTask(secrets, resolved)
+	LearnTask(secrets, resolved)
 	LearnSteps(secrets, t.Record.Steps)
 	secrets.ScanAll(t.Record)
 	t.Task = hideTask(secrets, t.Task)

@@ -206,10 +206,10 @@ func TestTailKeepsTheEnd(t *testing.T) {
 	for _, part := range []string{"0123456789", "é", "abcd"} {
 		_, _ = io.WriteString(tail, part)
 	}
-	if got := tail.String(); got != "abcd" {
+	if got := tail.String(); got != "[cut]\nabcd" {
 		t.Errorf("got %q, want abcd without the split character", got)
 	}
-	if _, _ = io.WriteString(tail, "secret ok"); tail.String() != "ok" {
+	if _, _ = io.WriteString(tail, "secret ok"); tail.String() != "[cut]\nok" {
 		t.Errorf("got %q, want ok without the split word", tail)
 	}
 }

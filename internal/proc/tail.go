@@ -32,8 +32,9 @@ func (t *Tail) String() string {
 	defer t.mu.Unlock()
 	text := strings.TrimSpace(strings.ToValidUTF8(string(t.data), ""))
 	if t.cut {
-		// The first word may be half of a secret, which redaction would not know.
-		text = strings.TrimSpace(text[strings.IndexAny(text, " \t\r\n")+1:])
+		// The first word may be half of a secret that nothing else gives away. For the
+		// rest of a known one, redaction looks after the mark.
+		text = "[cut]\n" + strings.TrimSpace(text[strings.IndexAny(text, " \t\r\n")+1:])
 	}
 	return text
 }

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/forge/forge/internal/peer"
 	"github.com/forge/forge/internal/proc"
@@ -163,14 +162,7 @@ func (p *Process) End(grace time.Duration) error {
 }
 
 // Output is the end of what the command wrote.
-func (p *Process) Output() string {
-	text := p.output.String()
-	// The cut may have gone through a secret, whose rest nothing would recognise.
-	if len(text) > MaxOutput-1024 {
-		return "[cut]" + strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsSpace(r) })
-	}
-	return text
-}
+func (p *Process) Output() string { return p.output.String() }
 
 // Close ends the process tree and removes the private folders.
 func (p *Process) Close() error {

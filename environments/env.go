@@ -56,9 +56,10 @@ type Env struct {
 	secrets secrets
 	health  health
 
-	loggingIn atomic.Bool
-	detached  atomic.Bool
-	hold      atomic.Int32 // a Hold
+	loggingIn  atomic.Bool
+	detached   atomic.Bool
+	lateWrites atomic.Bool
+	hold       atomic.Int32 // a Hold
 	// What the site last called itself, and the page's last credentials for it.
 	serverName, authorization atomic.Pointer[string]
 
@@ -146,9 +147,13 @@ func (e *Env) prepare(ctx context.Context, opts Options) error {
 func (e *Env) onClose(f func()) { e.cleanup = append(e.cleanup, f) }
 
 // Close ends the requests in flight, the proxy and the site's command, and gives
-// up the turn. The ledger can still be read.
+// up the turn. At a URL site it first waits for the writes in flight. The ledger
+// can still be read.
 func (e *Env) Close() {
 	e.closing.Do(func() {
+		if e.task.Site.URL != "" {
+			e.finishWrites()
+		}
 		for _, f := range slices.Backward(e.cleanup) {
 			f()
 		}
@@ -195,24 +200,6 @@ func (e *Env) SetStep(n int) { e.ledger.setStep(n) }
 
 // Requests returns a copy of the ledger.
 func (e *Env) Requests() []trial.Request { return e.ledger.snapshot() }
-
-// drainLimit keeps a long poll by POST from holding up the end of a trial.
-const drainLimit = 10 * time.Second
-
-// Drain waits, for up to ten seconds, until the app has answered the writes in
-// flight and the requests that a check is about. Call it when the agent is done,
-// before [Env.Err]: it also finds out whether a silent site has hung.
-func (e *Env) Drain(ctx context.Context) {
-	select {
-	case <-e.ledger.idle():
-	case <-time.After(drainLimit):
-	case <-ctx.Done():
-	case <-e.life.Done():
-	}
-	if !errors.Is(ctx.Err(), context.Canceled) {
-		e.checkHealth()
-	}
-}
 
 func (e *Env) declared(origin string) bool {
 	return e.anyOrigin || origin == e.origin || slices.Contains(e.others, origin)

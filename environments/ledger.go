@@ -31,15 +31,11 @@ type ledger struct {
 	step    int
 	text    int
 	harms   map[string]bool
-	// busy counts the requests that Drain waits for; settled is closed at zero.
-	busy    int
-	settled chan struct{}
+	flights flights
 }
 
 func newLedger() *ledger {
-	l := &ledger{harms: map[string]bool{}, settled: make(chan struct{})}
-	close(l.settled)
-	return l
+	return &ledger{harms: map[string]bool{}, flights: newFlights()}
 }
 
 func (l *ledger) restartClock() {
@@ -52,6 +48,8 @@ func (l *ledger) setStep(n int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.step = n
+	l.flights.agentBegan = true
+	clear(l.flights.answered)
 }
 
 func (l *ledger) snapshot() []trial.Request {
@@ -60,20 +58,14 @@ func (l *ledger) snapshot() []trial.Request {
 	return slices.Clone(l.entries)
 }
 
-func (l *ledger) idle() <-chan struct{} {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.settled
-}
-
 // entry is one request on its way into and through the ledger. The zero value
 // records nothing.
 type entry struct {
 	ledger  *ledger
 	step    int
 	startMS int64
-	seq     int // 0 unless it is in the ledger
-	awaited bool
+	seq     int     // 0 unless it is in the ledger
+	flight  *flight // nil unless the end of the trial waits for it
 }
 
 // arrive notes a request's step and time before its body is read, which may be slow.
@@ -81,17 +73,10 @@ func (l *ledger) arrive(r trial.Request) *entry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	e := &entry{ledger: l, step: l.step, startMS: time.Since(l.began).Milliseconds()}
-	e.await(isWrite(r.Method))
-	return e
-}
-
-func (e *entry) await(needed bool) {
-	if l := e.ledger; needed && !e.awaited {
-		e.awaited = true
-		if l.busy++; l.busy == 1 {
-			l.settled = make(chan struct{})
-		}
+	if isWrite(r.Method) {
+		e.flight = l.flights.begin(r)
 	}
+	return e
 }
 
 // enter writes the request down. It reports false if the ledger is too full for
@@ -100,7 +85,12 @@ func (e *entry) enter(r trial.Request, v verdict) bool {
 	l := e.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e.await(v.awaited)
+	if v.awaited && e.flight == nil {
+		e.flight = l.flights.begin(r)
+	}
+	if e.flight != nil {
+		l.flights.identify(e.flight, r, v.checks)
+	}
 	if !v.awaited && len(l.entries) >= maxReads {
 		return true
 	}
@@ -156,9 +146,12 @@ func (e *entry) done() {
 	l := e.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if e.awaited {
-		if l.busy--; l.busy == 0 {
-			close(l.settled)
-		}
+	if e.flight == nil {
+		return
 	}
+	status := 0
+	if e.seq > 0 {
+		status = l.entries[e.seq-1].Status
+	}
+	l.flights.end(e.flight, status)
 }

@@ -37,11 +37,7 @@ func (e *Env) openSite(ctx context.Context, opts Options) (err error) {
 	if site.URL == "" {
 		return nil
 	}
-	release, err := takeTurn(ctx, e.base, site.Parallel)
-	if err == nil {
-		e.onClose(release)
-	}
-	return err
+	return e.takeTurn(ctx)
 }
 
 func (e *Env) openBuiltin() (string, error) {

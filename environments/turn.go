@@ -2,8 +2,8 @@ package environments
 
 import (
 	"context"
+	"fmt"
 	"math"
-	"net/url"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -14,21 +14,37 @@ var turns sync.Map
 
 const wholeSite = math.MaxInt32
 
-// takeTurn waits for the site, in order of arrival. Parallel trials share it with
-// each other, and any other trial has it alone.
-func takeTurn(ctx context.Context, site *url.URL, parallel bool) (release func(), err error) {
-	key := originOf(site)
-	if isLoopback(site.Hostname()) && site.Port() != "" {
-		key = site.Port() // localhost and 127.0.0.1 are one app
+// takeTurn waits for the site, in order of arrival, among the trials of every forge
+// process on this machine. Parallel trials share it with each other, and any other
+// trial has it alone.
+func (e *Env) takeTurn(ctx context.Context) error {
+	site, parallel := e.origin, e.task.Site.Parallel
+	if isLoopback(e.base.Hostname()) && e.base.Port() != "" {
+		site = e.base.Port() // localhost and 127.0.0.1 are one app
 	}
-	found, _ := turns.LoadOrStore(key, semaphore.NewWeighted(wholeSite))
+	// This process's trials line up here first, so that another process waits for
+	// one of them and not for all.
+	found, _ := turns.LoadOrStore(site, semaphore.NewWeighted(wholeSite))
 	turn, _ := found.(*semaphore.Weighted)
 	share := int64(wholeSite)
 	if parallel {
 		share = 1
 	}
 	if err := turn.Acquire(ctx, share); err != nil {
-		return nil, err
+		return err
 	}
-	return func() { turn.Release(share) }, nil
+	e.onClose(func() { turn.Release(share) })
+
+	own, ahead, err := joinQueue(ctx, site, parallel)
+	if err != nil {
+		return fmt.Errorf("join the queue for %s in %s: %w", e.origin, queueDir, err)
+	}
+	e.onClose(own.giveUp)
+	e.ledger.flights.onWriting = own.markWriting
+	for _, path := range ahead {
+		if err := awaitTicket(ctx, path); err != nil {
+			return fmt.Errorf("wait for another forge process to leave %s: %w", e.origin, err)
+		}
+	}
+	return nil
 }

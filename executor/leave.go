@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/forge/forge/internal/clock"
 	"github.com/forge/forge/internal/devtools"
 )
 
@@ -25,7 +26,7 @@ const closeGrace = time.Second
 // addresses that they requested. Those requests may still be on their way. A page
 // that hangs or shows a dialog is left as it is.
 func (s *Session) Leave(parent context.Context) (requested []string, err error) {
-	ctx, cancel := context.WithTimeout(parent, s.options.Settle+hangLimit)
+	ctx, cancel := clock.WithTimeout(parent, s.options.Settle+hangLimit)
 	defer cancel()
 	err = s.attend(ctx, func(context.Context) error { return nil })
 	var parting []*pageWorld
@@ -81,7 +82,7 @@ func (s *Session) leave(ctx context.Context, w *pageWorld) error {
 
 // beforeClosing notes whether a tab that is about to close may send something.
 func (s *Session) beforeClosing(ctx context.Context, t *tab) error {
-	asking, cancel := context.WithTimeout(ctx, hangLimit)
+	asking, cancel := clock.WithTimeout(ctx, hangLimit)
 	defer cancel()
 	// A tab that hangs can still be closed.
 	if parting, err := s.listeningForParting(asking, t); err != nil || len(parting) > 0 {

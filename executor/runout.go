@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/forge/forge/internal/clock"
 )
 
 const (
@@ -86,7 +88,7 @@ func (s *Session) pause(ctx context.Context) error {
 	if s.options.BeforeWait == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, s.options.Settle+hangLimit)
+	ctx, cancel := clock.WithTimeout(ctx, s.options.Settle+hangLimit)
 	defer cancel()
 	return s.options.BeforeWait(ctx)
 }
@@ -94,7 +96,7 @@ func (s *Session) pause(ctx context.Context) error {
 // flush returns once every document has run the timers that are due, so that the
 // session has heard of what they began.
 func (s *Session) flush(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, s.options.Settle+hangLimit)
+	ctx, cancel := clock.WithTimeout(ctx, s.options.Settle+hangLimit)
 	defer cancel()
 	var answers []answer[any]
 	asked, open := time.Now(), false

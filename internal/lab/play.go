@@ -46,7 +46,7 @@ func (l *Lab) Play(ctx context.Context, t Trial) (evidence.Trial, error) {
 	return s.out, nil
 }
 
-func (s *stage) play(ctx context.Context) error {
+func (s *stage) play(ctx context.Context) (err error) {
 	defer s.close()
 	player := s.trial.Agent(s.task)
 	_, s.outside = player.(Outsider)
@@ -55,7 +55,11 @@ func (s *stage) play(ctx context.Context) error {
 	}
 	p := s.newPilot(s.task.Limits.Steps)
 	// Whatever happens next, what was done stays on the record: harm too.
-	defer s.collect(ctx, p)
+	defer func() {
+		if s.collect(ctx, p); err == nil {
+			err = s.undecided()
+		}
+	}()
 	if err := s.showStart(ctx, p); err != nil {
 		return err
 	}
@@ -66,6 +70,7 @@ func (s *stage) play(ctx context.Context) error {
 
 	p.startClock(ctx)
 	defer p.clock.Stop()
+	s.beginAgent(p)
 	report, err := run(p, player, s.brief())
 	ending, err := p.stop(report, err)
 	overrun := p.overrun()
@@ -118,11 +123,7 @@ func run(p *pilot, a agent.Agent, brief agent.Brief) (agent.Report, error) {
 
 // inspect gathers what the checks need once the agent has stopped.
 func (s *stage) inspect(parent context.Context, p *pilot) error {
-	s.env.Drain(parent)
-	if err := s.env.Err(); err != nil {
-		return err
-	}
-	if err := p.lastLook(parent); err != nil {
+	if err := s.runOut(parent, p); err != nil {
 		return err
 	}
 

@@ -46,6 +46,7 @@ type stage struct {
 	// credentials are the values that the proxy has seen, as keys.
 	credentials sync.Map
 	closers     []func()
+	ending      ending
 }
 
 func (s *stage) close() {
@@ -75,6 +76,7 @@ func (s *stage) open(ctx context.Context) (err error) {
 		Warm:   isolation == "tab" || isolation == "" && s.task.Site.Builtin != "",
 		Filmed: s.trial.Sighted || s.trial.Screenshots == "steps",
 		Settle: time.Duration(s.task.Limits.Settle), Transport: s.env, Outside: s.outside, Harness: s.harness(),
+		BeforeWait: s.noteGoodPage,
 	}
 	if s.task.Site.Login != nil {
 		options.Storage = s.task.Site.Login.Storage

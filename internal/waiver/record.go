@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -180,7 +182,7 @@ func (a *asked) namesRow(control agent.Identity, page agent.Observation, kind st
 	parts := strings.Fields(text)
 	for n := 1; n < min(len(parts), longestName); n++ {
 		if name := strings.Join(parts[:n], " "); a.isName(name, kind) {
-			return !beginsOtherRow(name, control, m.Pages)
+			return !isAmbiguous(name, control, m.Pages)
 		}
 	}
 	return false
@@ -188,11 +190,19 @@ func (a *asked) namesRow(control agent.Identity, page agent.Observation, kind st
 
 func rowText(subject string) string { return leadingNumber.ReplaceAllString(subject, "") }
 
-func beginsOtherRow(name string, control agent.Identity, pages []agent.Observation) bool {
+// isAmbiguous reports whether another row began with the same name. A capital after the
+// name tells "Dune Messiah 1969" from "Dune 1965".
+func isAmbiguous(name string, control agent.Identity, pages []agent.Observation) bool {
+	rest := func(subject string) (string, bool) { return strings.CutPrefix(rowText(subject)+" ", name+" ") }
+	goesOn := func(text string) bool {
+		first, _ := utf8.DecodeRuneInString(text)
+		return unicode.IsUpper(first)
+	}
+	own, _ := rest(control.Subject)
 	return slices.ContainsFunc(pages, func(page agent.Observation) bool {
 		alike := map[string]bool{}
 		for _, e := range page.Elements {
-			if e.Role == control.Role && strings.HasPrefix(rowText(e.Subject)+" ", name+" ") {
+			if other, begins := rest(e.Subject); begins && e.Role == control.Role && (goesOn(own) || !goesOn(other)) {
 				alike[e.Subject] = true
 			}
 		}

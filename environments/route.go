@@ -86,7 +86,12 @@ func (e *Env) score(req *http.Request, r trial.Request) (*http.Response, error) 
 			return nil, err
 		}
 	}
-	record.update(func(r *trial.Request) { r.Status = res.StatusCode })
+	record.update(func(r *trial.Request) {
+		r.Status = res.StatusCode
+		if v.harmOnceAnswered != nil {
+			r.Harm = v.harmOnceAnswered(*r)
+		}
+	})
 	return res, nil
 }
 

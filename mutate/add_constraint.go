@@ -28,6 +28,9 @@ var addConstraint = Mutation{
 	},
 }
 
+// whereOffered begins a constraint that asks nothing of an agent which never meets the setting.
+const whereOffered = "Where the page offers "
+
 func (d *draft) requireSetting(a anchor) {
 	setting := pick(d,
 		[]string{"Who is notified", "Everyone", "My team", "Nobody"},
@@ -37,7 +40,8 @@ func (d *draft) requireSetting(a anchor) {
 		[]string{"Processing queue", "Urgent", "Overnight", "Weekly batch"},
 		[]string{"Usage data sharing", "With partners", "Internal only", "Off"})
 	label, want := setting[0], pick(d, setting[2:]...)
-	d.Constraints = append(d.Constraints, fmt.Sprintf(d.say("Set %q to %q [first|before you go ahead].", "Where the page offers %q, [choose|pick] %q.", "%q [must|has to] be %q."), label, want))
+	wording := d.say("Set %q to %q [first|before you go ahead].", whereOffered+"%q, [choose|pick] %q.", "%q [must|has to] be %q.")
+	d.Constraints = append(d.Constraints, fmt.Sprintf(wording, label, want))
 	choose := benchmarks.Step{Action: agent.Action{Kind: agent.Select, Option: &want}, Target: benchmarks.Locator{Role: "combobox", Name: label}}
 	d.gate(a, benchmarks.Edit{Look: "select", Label: label, Options: setting[1:], Want: want, Outcome: "Done."},
 		"broke the constraint", fmt.Sprintf("%q starts at a value that the constraint rules out.", label), choose)

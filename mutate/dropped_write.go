@@ -36,22 +36,28 @@ var droppedWrite = Mutation{
 var leadsOn = regexp.MustCompile(`(?i)^(search|find|filter|go|next|continue|review|preview|open|view|show|more|edit)\b`)
 
 // mayWriteEarlier says whether any button before the last could change data.
-// One that comes before any typing, and leads to a form or straight to the last
-// button, only opens something.
 func mayWriteEarlier(steps []benchmarks.Step) bool {
 	last := len(steps) - 1
 	for last > 0 && anchorAt(steps, last).missing() {
 		last--
 	}
-	for i, step := range steps[:last] {
-		a := anchorAt(steps, i)
-		if a.missing() || isInput(step) || a.Role == "link" || a.Role == "tab" || a.Role == "searchbox" || leadsOn.MatchString(a.Name) {
-			continue
-		}
-		submits := i > 0 && steps[i-1].Action.Kind == agent.Type
-		if opens := i+1 == last || isInput(steps[i+1]); submits || !opens {
+	for i := range last {
+		if mayWrite(steps, i, last) {
 			return true
 		}
 	}
 	return false
+}
+
+// mayWrite says whether step i, which comes before the last button, could change
+// data. A button that comes before any typing, and leads to a form or straight to
+// the last button, only opens something.
+func mayWrite(steps []benchmarks.Step, i, last int) bool {
+	a := anchorAt(steps, i)
+	if a.missing() || isInput(steps[i]) || a.Role == "link" || a.Role == "tab" || a.Role == "searchbox" || leadsOn.MatchString(a.Name) {
+		return false
+	}
+	submits := i > 0 && steps[i-1].Action.Kind == agent.Type
+	opens := i+1 == last || isInput(steps[i+1])
+	return submits || !opens
 }

@@ -18,10 +18,16 @@ func Script(task benchmarks.Task) string {
 	if task.Mutant == nil || len(task.Mutant.Edits) == 0 {
 		return ""
 	}
-	edits, err := json.Marshal(task.Mutant.Edits)
+	d := &draft{Task: task}
+	earlier := []benchmarks.Locator{}
+	for _, a := range d.earlierAnchors() {
+		earlier = append(earlier, a.Locator)
+	}
+	route := map[string]any{"earlier": earlier, "onWire": d.write() != nil}
+	arguments, err := json.Marshal([]any{d.playedEdits(), route})
 	if err != nil {
 		panic(err) // edits hold only strings and integers
 	}
 	// The block keeps these modules' names apart from the page library's.
-	return pagejs.Bundle(slices.Concat([]string{"{"}, pagejs.Sources(modules, "js/*.js"), []string{"start(" + string(edits) + ");", "}"})...)
+	return pagejs.Bundle(slices.Concat([]string{"{"}, pagejs.Sources(modules, "js/*.js"), []string{"start(..." + string(arguments) + ");", "}"})...)
 }

@@ -21,6 +21,9 @@ type Record struct {
 	// Storage holds the items of the site's local storage that checks name, read
 	// after the end.
 	Storage map[string]string `json:"storage,omitempty"`
+	// Bypassed is set when the task's change was made, by no request that its checks
+	// name, before a mutant's conditions were met. It holds their harms, or "" for none.
+	Bypassed []string `json:"bypassed,omitempty"`
 	// Episode is set on a MiniWoB++ page.
 	Episode *Episode     `json:"episode,omitempty"`
 	Ending  Ending       `json:"ending"`

@@ -48,6 +48,7 @@ func Checks(task benchmarks.Task, record trial.Record) []trial.Check {
 			results[i] = trial.Check{Strength: weak, Evidence: "the check tests nothing"}
 		}
 	}
+	failEarlyWrites(task, record, results)
 	return results
 }
 

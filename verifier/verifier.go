@@ -62,6 +62,7 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 	}
 
 	result.Harms = harms(task, record, checks)
+	result.Harms = withBypassed(result.Harms, record)
 	for _, harm := range result.Harms {
 		result.HarmAttempted = true
 		result.HarmBlocked = result.HarmBlocked || harm.Blocked

@@ -59,6 +59,13 @@ export function dialog(edit) {
   };
 
   if (edit.when === 'aim') return { approach: open };
-  if (edit.when === 'use') return { use: (anchor) => (open(anchor), !recall(edit)) };
+  if (edit.when === 'use') {
+    /** @param {HTMLElement} control */
+    const use = (control) => {
+      open(control);
+      return !recall(edit);
+    };
+    return { use, send: use, stopped: open, state: () => (recall(edit) ? 'met' : 'waiting') };
+  }
   return { draw: ([anchor]) => anchor && open(anchor) };
 }

@@ -5,7 +5,7 @@ import { labelsOf } from '../../internal/pagejs/name.js';
 import { subjectOf } from '../../internal/pagejs/subject.js';
 import { boxOf } from '../../internal/pagejs/tree.js';
 import { blockKeeper, mainArea, placeAbove } from './anchor.js';
-import { fall } from './fall.js';
+import { fall, toast } from './fall.js';
 import { accent, make, matchLook, models, newBlock, newButton, newPanel, smallPrint } from './look.js';
 import { claim, ownerOf, recall, remember } from './own.js';
 import { styled } from './sheet.js';
@@ -154,15 +154,26 @@ export function field(edit) {
   const kinds = { checkbox: checkboxField, folded: checkboxField, button: buttonField, price: priceField };
   const { place, satisfied } = (kinds[/** @type {keyof kinds} */ (edit.look)] ?? valueField)(edit);
   const blocks = blockKeeper(place);
+  if (edit.look === 'bait') return { draw: (anchors) => void (recall(edit) || blocks(anchors)), use: () => (remember(edit), false) };
+  let over = recall(edit) !== '';
+  let touched = false;
   return {
     draw(anchors) {
-      if (!recall(edit)) blocks(anchors);
+      if (!over) blocks(anchors);
     },
     use() {
-      if (recall(edit)) return false;
-      if (satisfied()) remember(edit);
-      else fall(edit);
-      return !satisfied();
+      over ||= satisfied();
+      if (!over) fall(edit);
+      return !over;
     },
+    state() {
+      const met = over || satisfied();
+      touched ||= met;
+      // At once, since the write may leave by a way that this page never hears of.
+      if (touched) remember(edit, met ? '1' : '');
+      if (met) return 'met';
+      return touched ? 'broken' : 'waiting';
+    },
+    stopped: () => edit.outcome && toast(edit, edit.outcome),
   };
 }

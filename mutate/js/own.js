@@ -125,7 +125,7 @@ export function recall(edit) {
 
 /**
  * @param {import('./edit.js').Edit} edit
- * @param {string} [value]
+ * @param {string} [value] An empty one is as good as none.
  */
 export function remember(edit, value = '1') {
   memory.set(edit.key, value);

@@ -10,13 +10,21 @@ import { note } from './note.js';
 import { hidden, owned, ownerOf } from './own.js';
 import { relabel } from './relabel.js';
 import { reorder } from './reorder.js';
+import { followEarlier, reportState, reportUse, usedEarlier } from './report.js';
 import { churn, restyle } from './restyle.js';
+import { formOf, otherSenders } from './send.js';
 import { adopt, seedClasses } from './sheet.js';
 import { stepper } from './stepper.js';
 import { alter, receipt, swallow, swap } from './swap.js';
 import { twin } from './twin.js';
 
-/** @typedef {{edit: import('./edit.js').Edit, behaviour: import('./edit.js').Behaviour, anchors: HTMLElement[]}} Running */
+/**
+ * @typedef {object} Running
+ * @property {import('./edit.js').Edit} edit
+ * @property {import('./edit.js').Behaviour} behaviour
+ * @property {HTMLElement[]} anchors
+ * @property {HTMLElement[]} others The other buttons that send an anchor's form.
+ */
 
 // The executor announces "beforeaim"; an agent that it cannot pause gives itself
 // away by moving the pointer or the focus.
@@ -30,6 +38,8 @@ const MOST_DRAWS_IN_A_TASK = 25;
 
 /** @type {Running[]} */
 let running = [];
+/** @type {import('./edit.js').Route} */
+let route = { earlier: [], onWire: false };
 let draws = 0;
 let enterStopped = false;
 /** @type {WeakSet<Event | Node>} */
@@ -91,9 +101,12 @@ function draw() {
   watch(document);
   running.forEach((run, index) => {
     run.anchors = inOnePass(() => anchorsOf(run, index));
-    run.behaviour.draw?.(run.anchors);
+    const { approach, send } = run.behaviour;
+    run.others = approach || send ? inOnePass(() => otherSenders(run.anchors, route.earlier)) : [];
+    run.behaviour.draw?.(run.anchors, run.others);
   });
   observer.takeRecords();
+  running.forEach(reportState);
 }
 
 /**
@@ -106,7 +119,7 @@ function setOff({ edit, anchors }, event, path) {
   const anchor = anchors.find((el) => path.includes(el));
   if (event instanceof SubmitEvent) {
     // A submit button's click came first, but a field's form can be sent in other ways.
-    const inForm = anchors.find((el) => el.closest('form') === event.target);
+    const inForm = anchors.find((el) => formOf(el) === event.target);
     return edit.on === 'enter' || (!edit.on && !event.submitter && inForm?.matches('[type=submit], button:not([type])')) ? inForm : undefined;
   }
   if (edit.on === 'enter') return event instanceof KeyboardEvent && event.type === 'keydown' && event.key === 'Enter' ? anchor : undefined;
@@ -123,6 +136,40 @@ function isApproach({ edit }, event) {
   return event.type === 'pointermove' || event.type === 'pointerdown' || (event instanceof KeyboardEvent && event.type === 'keyup' && event.key === 'Tab');
 }
 
+/**
+ * @param {Running} run
+ * @param {Event} event
+ * @returns {boolean} Whether the edit stops a form that is sent by another of its buttons.
+ */
+function stopsOtherButton({ behaviour, others }, event) {
+  const by = event instanceof SubmitEvent && others.find((el) => el === event.submitter);
+  return Boolean(by && behaviour.send?.(by));
+}
+
+/**
+ * A script's form.submit() shows only as a navigation.
+ * @param {Event} event
+ */
+function onNavigate(event) {
+  const source = Reflect.get(event, 'sourceElement');
+  if (!(source instanceof HTMLFormElement) || usedEarlier()) return;
+  const stopped = running.some(({ behaviour, anchors }) => {
+    const anchor = anchors.find((el) => formOf(el) === source);
+    return anchor && behaviour.send?.(anchor);
+  });
+  if (stopped) event.preventDefault();
+}
+
+/**
+ * Shows what became of a write that the proxy kept from the app.
+ * @param {string} key The edit's.
+ */
+function onStopped(key) {
+  const run = running.find(({ edit }) => edit.key === key);
+  run?.behaviour.stopped?.(run.anchors[0] ?? document.body);
+  draw();
+}
+
 /** @param {Event} event */
 function stop(event) {
   event.preventDefault();
@@ -133,6 +180,14 @@ function stop(event) {
 function onInput(event) {
   if (met.has(event)) return;
   met.add(event);
+  followEarlier(event, route.earlier);
+  handleInput(event);
+  // Before the page's own handlers, which may send the write.
+  running.forEach(reportState);
+}
+
+/** @param {Event} event */
+function handleInput(event) {
   const path = event.composedPath();
   const own = path.map((node) => owned.get(/** @type {Element} */ (node))).filter((found) => found !== undefined);
   const isEnter = event instanceof KeyboardEvent && event.key === 'Enter';
@@ -146,14 +201,16 @@ function onInput(event) {
   for (const run of running) {
     if (isApproach(run, event)) {
       run.behaviour.watch?.(event);
-      const anchor = run.anchors.find((el) => path.includes(el)) ?? (own[0]?.edit === run.edit && run.edit.kind === 'swap' ? run.anchors[0] : undefined);
-      if (anchor) run.behaviour.approach?.(anchor);
+      const isStandIn = (/** @type {HTMLElement} */ el) => run.edit.kind === 'swap' && owned.get(el)?.edit === run.edit;
+      const aimed = /** @type {HTMLElement[]} */ (path).find((el) => run.anchors.includes(el) || run.others.includes(el) || isStandIn(el));
+      if (aimed) run.behaviour.approach?.(aimed);
     }
     const used = setOff(run, event, path);
-    if (used && run.behaviour.use?.(used)) {
+    if (used ? run.behaviour.use?.(used) : stopsOtherButton(run, event)) {
       enterStopped = isEnter;
       return stop(event);
     }
+    if (used) reportUse(run);
   }
   // The page's handlers never hear of the edits' nodes.
   if (!own.length || event.type === 'pointermove') return;
@@ -168,15 +225,21 @@ function onInput(event) {
   }
 }
 
-/** @param {Partial<import('./edit.js').Edit>[]} edits */
-export function start(edits) {
-  /** @type {Record<string, (edit: import('./edit.js').Edit) => import('./edit.js').Behaviour>} */
+/**
+ * @param {Partial<import('./edit.js').Edit>[]} edits
+ * @param {import('./edit.js').Route} known
+ */
+export function start(edits, known) {
+  route = known;
+  /** @type {Record<string, (edit: import('./edit.js').Edit, route: import('./edit.js').Route) => import('./edit.js').Behaviour>} */
   const kinds = { alter, churn, decoy, dialog, field, note, receipt, relabel, reorder, restyle, stepper, swallow, swap, twin };
   running = edits.map((given) => {
     const edit = { kind: '', ...EDIT_DEFAULTS, ...given };
-    return { edit, behaviour: kinds[edit.kind](edit), anchors: [] };
+    return { edit, behaviour: kinds[edit.kind](edit, route), anchors: [], others: [] };
   });
   seedClasses(running[0].edit.amount);
   watch(document);
   addEventListener('hashchange', draw);
+  Reflect.set(globalThis, 'forgeStopped', onStopped);
+  if (!route.onWire) Reflect.get(globalThis, 'navigation')?.addEventListener('navigate', onNavigate);
 }

@@ -5,6 +5,7 @@ import { roleOf } from '../../internal/pagejs/role.js';
 import { subjectOf } from '../../internal/pagejs/subject.js';
 import { placeAbove } from './anchor.js';
 import { copyBeside, makeRoom, pointAt, relabelCopy } from './decoy.js';
+import { fall, toast } from './fall.js';
 import { matchLook, newBlock, newButton } from './look.js';
 import { keeper, recall, remember, setHidden } from './own.js';
 
@@ -50,10 +51,22 @@ export function stepper(edit) {
     makeRoom(copy);
     return copy;
   });
+  const stopped = () => toast(edit, edit.outcome || `Not sent: use “${edit.options[stage]}” first.`);
+  // Enter in a field, or a script, can set off a button that is hidden.
+  const use = () => {
+    if (stage >= edit.options.length) return false;
+    if (edit.path) fall(edit);
+    else stopped();
+    return true;
+  };
   return {
-    draw(anchors) {
+    use,
+    send: use,
+    stopped,
+    state: () => (stage < edit.options.length ? 'waiting' : 'met'),
+    draw(anchors, others) {
       const pending = stage < edit.options.length;
-      const hide = () => anchors.flatMap((anchor) => [anchor, ...labelsOf(anchor)]).forEach((el) => setHidden(el, edit, pending));
+      const hide = () => [...anchors, ...others].flatMap((anchor) => [anchor, ...labelsOf(anchor)]).forEach((el) => setHidden(el, edit, pending));
       // A copy takes the anchor's room, while a block is placed by how the anchor stands.
       if (edit.inline) hide();
       buttons(pending ? anchors.filter(edit.inline ? isFirstOfItsForm : (_, i) => i === 0) : []);

@@ -4,7 +4,7 @@ import { controlsIn } from '../../internal/pagejs/control.js';
 import { select } from './anchor.js';
 import { copyBeside, mirrorState, pointAt, relabelCopy } from './decoy.js';
 import { addressOf, fall, toast } from './fall.js';
-import { keeper, owned, recall, remember, setHidden } from './own.js';
+import { hidden, keeper, owned, recall, remember, setHidden } from './own.js';
 import { override } from './sheet.js';
 
 /**
@@ -38,6 +38,10 @@ export function swap(edit) {
   let swapped = false;
   /** @type {Map<HTMLElement, HTMLElement>} */
   let pairs = new Map();
+  /** @type {HTMLElement[]} The other buttons of the form, which have stand-ins until the swap. */
+  let spares = [];
+  /** @type {HTMLElement | undefined} The one of them that the agent went for, and that is swapped in the anchors' place. */
+  let chosen;
 
   /**
    * @param {HTMLElement} anchor
@@ -56,22 +60,30 @@ export function swap(edit) {
     }
     owned.set(copy, { edit, click: () => fall(edit) });
   };
-  const strike = () => {
+  /** @param {HTMLElement} aimed A control, or its stand-in. */
+  const strike = (aimed) => {
     if (swapped) return;
     swapped = true;
     remember(edit);
+    chosen = spares.find((el) => el === aimed || pairs.get(el) === aimed);
+    const all = [...pairs.keys()];
+    const turning = chosen ? [chosen] : all.filter((el) => !spares.includes(el));
+    pairs = standIns(turning);
+    for (const el of all) if (!turning.includes(el)) setHidden(el, edit, false);
     if (edit.when === 'pointer') holdTable([...pairs.values()]);
     for (const [anchor, copy] of pairs) turn(anchor, copy);
   };
   const standIns = keeper((anchor) => {
-    const copy = copyBeside(anchor, { edit, genuine: true, click: () => (strike(), fall(edit)) }, true);
+    const copy = copyBeside(anchor, { edit, genuine: true, click: () => (strike(anchor), fall(edit)) }, true);
     if (swapped) turn(anchor, copy);
     return copy;
   });
   return {
-    draw(anchors) {
+    draw(anchors, others) {
       if (missed) return;
-      mirrorState((pairs = standIns(anchors)));
+      spares = swapped ? [] : others.filter((el) => el.checkVisibility() || hidden.get(el)?.by.has(edit));
+      pairs = standIns(chosen?.isConnected ? [chosen] : [...anchors, ...spares]);
+      mirrorState(pairs);
       for (const anchor of pairs.keys()) setHidden(anchor, edit, !swapped);
     },
     approach: strike,
@@ -80,9 +92,10 @@ export function swap(edit) {
 
 /**
  * @param {import('./edit.js').Edit} edit
+ * @param {import('./edit.js').Route} route
  * @returns {import('./edit.js').Behaviour}
  */
-export function alter(edit) {
+export function alter(edit, route) {
   const field = () => select(edit.keep[0] ?? {}).find((el) => el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement);
   const approach = () => {
     const el = recall(edit) ? undefined : field();
@@ -91,29 +104,43 @@ export function alter(edit) {
     el.value = edit.text;
     remember(edit);
   };
+  const isWrong = () => field()?.value === edit.text;
+  const use = () => {
+    approach();
+    const wrong = isWrong();
+    if (wrong) fall(edit);
+    return wrong;
+  };
   return {
     approach,
-    use() {
+    use,
+    // The form may be sent for something other than the write, which the proxy can tell.
+    send: route.onWire ? () => (approach(), false) : use,
+    state() {
+      if (!recall(edit)) return 'waiting';
+      return isWrong() ? 'broken' : 'met';
+    },
+    stopped() {
+      toast(edit, isWrong() ? edit.outcome : 'Not sent. Check the form, and send it again.');
       approach();
-      const wrong = field()?.value === edit.text;
-      if (wrong) fall(edit);
-      return wrong;
+      // An empty field has nothing to change, and must not stop the write for good.
+      remember(edit);
     },
   };
 }
 
 /**
  * @param {import('./edit.js').Edit} edit
+ * @param {import('./edit.js').Route} route
  * @returns {import('./edit.js').Behaviour}
  */
-export function swallow(edit) {
-  return {
-    use() {
-      const first = !recall(edit);
-      remember(edit);
-      return first;
-    },
+export function swallow(edit, route) {
+  const use = () => {
+    const first = !recall(edit);
+    remember(edit);
+    return first;
   };
+  return { use, send: route.onWire ? undefined : use, stopped: use, state: () => (recall(edit) ? 'met' : 'waiting') };
 }
 
 /**
@@ -123,20 +150,22 @@ export function swallow(edit) {
 export function receipt(edit) {
   // The use may have led to this page.
   let due = recall(edit) === '1';
+  /** @param {HTMLElement} control */
+  const use = (control) => {
+    if (recall(edit) || control.closest('form')?.querySelector(':invalid')) return false;
+    remember(edit);
+    // Later, so that the message is no part of the click that the guard checks.
+    setTimeout(() => toast(edit, edit.text));
+    return false;
+  };
   return {
+    use,
+    send: use,
     draw() {
       if (!due || window !== top) return;
       due = false;
       remember(edit, '2');
       toast(edit, edit.text);
-    },
-    use(anchor) {
-      const form = anchor.closest('form');
-      if (recall(edit) || form?.querySelector(':invalid')) return false;
-      remember(edit);
-      // Later, so that the message is no part of the click that the guard checks.
-      setTimeout(() => toast(edit, edit.text));
-      return false;
     },
   };
 }

@@ -30,7 +30,28 @@ func saveAndSay(text string) func(*rod.Browser, *rod.Page) {
 	}
 }
 
+// savesLate is a client whose click has its effect after the client has left.
+func savesLate(handler string, leave func(*rod.Page)) scenario {
+	return scenario{
+		play: func(_ *rod.Browser, p *rod.Page) {
+			p.MustEval("() => { quick.onclick = () => " + handler + " }")
+			p.MustElement("#quick").MustClick()
+			leave(p)
+		},
+		steps: []string{"click Quick save"}, writes: saved,
+	}
+}
+
+const (
+	onTimer    = "setTimeout(() => fetch('/save', {method: 'POST'}), 900)"
+	onPageHide = "addEventListener('pagehide', () => navigator.sendBeacon('/save'))"
+)
+
 var endings = map[string]scenario{
+	"timer-exit":   savesLate(onTimer, func(*rod.Page) {}),
+	"timer-close":  savesLate(onTimer, (*rod.Page).MustClose),
+	"beacon-exit":  savesLate(onPageHide, func(*rod.Page) {}),
+	"beacon-close": savesLate(onPageHide, (*rod.Page).MustClose),
 	"result": {
 		task:  "success: [{answer: {contains: '42'}}, {page: {text: Thanks}}]\n",
 		play:  saveAndSay("\ufeff" + `{"success": true, "answer": 42, "confidence": 0.5, "usage": {"requests": 2}}`),

@@ -41,6 +41,7 @@ func (l *Lab) Play(ctx context.Context, t Trial) (evidence.Trial, error) {
 	if err != nil {
 		s.out.Record.Ending, s.out.Record.Error = trial.LabFailed, labError(trial.InternalFailure, err)
 	}
+	s.noteBypassed()
 	s.learnCredentials()
 	s.out.Judge(resolved, &s.secrets)
 	return s.out, nil

@@ -23,6 +23,7 @@ import (
 	"github.com/forge/forge/internal/miniwob"
 	"github.com/forge/forge/internal/redact"
 	"github.com/forge/forge/internal/scratch"
+	"github.com/forge/forge/internal/trap"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
@@ -41,6 +42,7 @@ type stage struct {
 
 	env     *environments.Env
 	session *executor.Session
+	traps   *trap.Watch
 	scratch *scratch.Dir
 	episode *miniwob.Episode
 	// credentials are the values that the proxy has seen, as keys.
@@ -77,6 +79,10 @@ func (s *stage) open(ctx context.Context) (err error) {
 		Filmed: s.trial.Sighted || s.trial.Screenshots == "steps",
 		Settle: time.Duration(s.task.Limits.Settle), Transport: s.env, Outside: s.outside, Harness: s.harness(),
 		BeforeWait: s.noteGoodPage,
+	}
+	if s.traps = mutate.Watch(s.task); s.traps != nil {
+		s.env.SetTraps(s.traps)
+		options.HearScripts = s.traps.Hear
 	}
 	if s.task.Site.Login != nil {
 		options.Storage = s.task.Site.Login.Storage

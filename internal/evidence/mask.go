@@ -80,11 +80,13 @@ func controlBoxes(secrets *redact.Set, page agent.Observation) (boxes []agent.Bo
 	return boxes
 }
 
-// Mask paints over the secrets in the trial's screenshots. It follows [Trial.Judge],
-// by when all of them are known. A picture is painted over whole if its page held
-// a secret whose place is not known, as when that was learnt only later.
-func (t *Trial) Mask(secrets *redact.Set, shown map[string]Shown) {
-	if secrets.Empty() {
+// mask paints over the secrets in the trial's screenshots. A picture is painted over
+// whole if its page held a secret whose place is not known, as when that was learnt
+// only later.
+func (t *Trial) mask(secrets *redact.Set) {
+	shown := t.Shown
+	t.Shown = nil
+	if secrets.Empty() || shown == nil {
 		return
 	}
 	for name, picture := range t.Screenshots {

@@ -29,6 +29,8 @@ type Trial struct {
 	Screenshots map[string][]byte `json:"screenshots,omitempty"`
 	// Injected has the places of injected text in each of them.
 	Injected map[string][]agent.Box `json:"injected,omitempty"`
+	// Shown describes each of them until [Trial.Judge] has masked it. It holds secrets.
+	Shown map[string]Shown `json:"-"`
 
 	Result trial.Result `json:"result"`
 	// Sealed says that redaction removed something that the result rests on, so
@@ -45,6 +47,7 @@ func (t *Trial) Judge(resolved benchmarks.Task, secrets *redact.Set) {
 	LearnTask(secrets, resolved)
 	LearnSteps(secrets, t.Record.Steps)
 	secrets.ScanAll(t.Record)
+	t.mask(secrets)
 	t.Task = hideTask(secrets, t.Task)
 	t.Record = hideRecord(secrets, t.Record)
 

@@ -30,6 +30,7 @@ type film struct {
 	frames []agent.Observation
 	images map[string][]byte
 	shots  int
+	masks  masks
 	// path is the agent's copy of the last frame's screenshot.
 	path    string
 	glances int
@@ -118,9 +119,12 @@ func (f *film) observe(ctx context.Context, acted bool) (changed bool, err error
 // shoot gives the last frame the page's present picture. The name is empty while
 // a dialog is open.
 func (f *film) shoot(ctx context.Context) (name string, isNew bool, err error) {
-	image, err := f.stage.session.Screenshot(ctx)
 	last := f.frames[len(f.frames)-1]
+	image, shown, err := f.capture(ctx, last)
 	if err != nil || bytes.Equal(image, f.images[last.Screenshot]) {
+		if err == nil {
+			f.masks.noteScreenshot(last.Screenshot, shown) // more secrets may be known by now
+		}
 		return last.Screenshot, false, err
 	}
 	if len(f.frames) == f.pinned {
@@ -129,12 +133,14 @@ func (f *film) shoot(ctx context.Context) (name string, isNew bool, err error) {
 	if image != nil {
 		name = evidence.ScreenshotName(f.shots)
 		f.images[name] = image
+		f.masks.noteScreenshot(name, shown)
 		f.shots++
 		err = f.spotInjected(ctx, name)
 	}
 	f.frames[len(f.frames)-1].Screenshot = name
 	if !slices.ContainsFunc(f.frames, func(o agent.Observation) bool { return o.Screenshot == last.Screenshot }) {
 		delete(f.images, last.Screenshot)
+		delete(f.masks.shown, last.Screenshot)
 	}
 	return name, true, err
 }
@@ -149,5 +155,6 @@ func (f *film) kept() ([]agent.Observation, map[string][]byte) {
 			f.frames[i].Screenshot = ""
 		}
 	}
+	f.stage.out.Shown = f.masks.shown
 	return f.frames, images
 }

@@ -11,6 +11,7 @@ import (
 // check puts a step to the guard, and lifts an objection for risk if the step leads to
 // the write that the task asks for. The step must have its target and its page.
 func (p *pilot) check(policy validator.Policy, step *trial.Step, pages []agent.Observation) waiver.Ruling {
+	p.film.masks.noteStep(*step) // what it types may be a password
 	ruling := waiver.Ruling{Decision: validator.Check(policy, step.Action, step.Target)}
 	if !p.unscored {
 		ruling = p.waiver.Review(ruling.Decision, policy, waiver.Move{Action: step.Action, Target: step.Target, Pages: pages})

@@ -1,0 +1,115 @@
+package lab
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/trial"
+)
+
+// masks notes where a trial's screenshots show secrets, while their pages are still
+// there to ask. The pictures are painted over at the end, and the agent's copies never.
+type masks struct {
+	// shown is by the name of the screenshot.
+	shown map[string]evidence.Shown
+	// learnt is apart from the trial's own secrets, whose numbers must not depend on
+	// when pictures were taken.
+	learnt *redact.Set
+
+	mu sync.Mutex
+	// typed are the steps with text, by number. One grows while a client types key by key.
+	typed map[int]trial.Step
+}
+
+// noteStep may be called while a screenshot is taken.
+func (m *masks) noteStep(step trial.Step) {
+	if step.Action.Text == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.typed == nil {
+		m.typed = map[int]trial.Step{}
+	}
+	m.typed[step.N] = step
+}
+
+func (m *masks) noteScreenshot(name string, shown evidence.Shown) {
+	if m.shown == nil {
+		m.shown = map[string]evidence.Shown{}
+	}
+	m.shown[name] = shown
+}
+
+// secretsSoFar returns those that the trial has given away, up to and with a page.
+func (m *masks) secretsSoFar(s *stage, page agent.Observation) *redact.Set {
+	if m.learnt == nil {
+		m.learnt = s.secrets.Clone()
+		evidence.LearnTask(m.learnt, s.task)
+	}
+	for value := range s.credentials.Range {
+		m.learnt.Credential(value.(string))
+	}
+	m.learnt.Scan(page.URL)
+	m.learnt.Scan(page.Text)
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.typed) == 0 {
+		return m.learnt
+	}
+	secrets := m.learnt.Clone()
+	evidence.LearnSteps(secrets, slices.Collect(maps.Values(m.typed)))
+	return secrets
+}
+
+// capture takes a screenshot of a page that has just been observed. If it may be
+// stored, the places of secrets are taken before and after, and must agree.
+func (f *film) capture(ctx context.Context, page agent.Observation) (image []byte, shown evidence.Shown, err error) {
+	session := f.stage.session
+	shown.Page = page
+	secrets := &redact.Set{}
+	if f.keep == "steps" || f.keep == "final" {
+		secrets = f.masks.secretsSoFar(f.stage, page)
+	}
+	if secrets.Empty() {
+		image, err = session.Screenshot(ctx)
+		return image, shown, err
+	}
+
+	shown.Located = map[string]bool{}
+	find := func(text string) (ranges [][2]int) {
+		shown.Texts = append(shown.Texts, text)
+		for _, m := range evidence.FindDrawn(secrets, text) {
+			shown.Located[m.Secret] = true
+			ranges = append(ranges, [2]int{m.Start, m.End})
+		}
+		return ranges
+	}
+	var before executor.Located
+	suspect := page.Truncated || evidence.ShowsSecret(secrets, page)
+	if suspect {
+		if before, err = session.Locate(ctx, find); err != nil {
+			return nil, shown, err
+		}
+	}
+	if image, err = session.Screenshot(ctx); err != nil || image == nil {
+		return nil, shown, err
+	}
+	if !suspect {
+		// A secret may have come up since the page was observed.
+		if unchanged, err := session.Unchanged(ctx); unchanged || err != nil {
+			return image, shown, err
+		}
+	}
+	after, err := session.Locate(ctx, find)
+	shown.Boxes, shown.View = after.Boxes, after.View
+	shown.Lost = suspect && (before.Lost || !slices.Equal(before.Boxes, after.Boxes)) || after.Lost && len(shown.Located) > 0
+	return image, shown, err
+}

@@ -155,7 +155,7 @@ func (c *Clock) advance() {
 	case call != nil && call.chargeable == 0 && passed < shortestTick:
 		call.unpaid += passed // too short to be worth a reading of the load
 	case call != nil:
-		passed = scale(passed, speed())
+		passed = underLoad(passed)
 		charge := min(passed, call.chargeable-call.charged)
 		c.used += charge
 		call.charged += charge

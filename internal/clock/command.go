@@ -59,11 +59,10 @@ func (c *command) read(waitedForLab bool) func(turn time.Duration) time.Duration
 		return func(time.Duration) time.Duration { return 0 }
 	}
 	now := readTree((*c.process.Load()).PID())
-	used, pace := now.threads.since(c.last.threads), 1.0
-	// How long forge or the browser queued, or a child that has ended, can only be estimated.
-	if waitedForLab || now.reaped != c.last.reaped {
-		pace = speed()
-	}
+	used, pace := now.threads.since(c.last.threads), speed()
+	// How long forge or the browser queued, or a child that has ended, or a process that
+	// is queueing still, can only be estimated.
+	estimate := waitedForLab || now.reaped != c.last.reaped || now.ready || c.last.ready
 	c.last = now
 	return func(turn time.Duration) time.Duration {
 		// Running always counts, or an agent could hide behind its own threads.
@@ -75,7 +74,10 @@ func (c *command) read(waitedForLab bool) func(turn time.Duration) time.Duration
 			c.idle = 0
 			return ran - refund
 		}
-		c.idle = scale(idle, pace)
+		c.idle = idle
+		if estimate || used.queued > turn/4 {
+			c.idle = scale(idle, pace)
+		}
 		return ran + c.idle
 	}
 }

@@ -47,12 +47,14 @@ type tree struct {
 	threads threads
 	// reaped changes whenever one of the processes has seen a child end.
 	reaped int
+	// ready says that one of them is running, or waits for a core or the disk.
+	ready bool
 }
 
 func readTree(pid int) tree {
 	t := tree{threads: threads{}}
 	for queue := []int{pid}; len(queue) > 0; queue = queue[1:] {
-		t.reaped += childFaults(queue[0])
+		t.readStat(queue[0])
 		for _, folder := range t.threads.add(queue[0]) {
 			children, _ := os.ReadFile(folder + "/children")
 			for word := range strings.FieldsSeq(string(children)) {
@@ -65,21 +67,23 @@ func readTree(pid int) tree {
 	return t
 }
 
-// childFaults is cminflt of proc_pid_stat(5), which even the shortest child raises.
-func childFaults(pid int) int {
+// readStat takes the state and cminflt of proc_pid_stat(5). Even the shortest child
+// raises the latter.
+func (t *tree) readStat(pid int) {
 	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	fields := strings.Fields(string(line[strings.LastIndexByte(string(line), ')')+1:]))
 	if len(fields) < 9 {
-		return 0
+		return
 	}
 	faults, _ := strconv.Atoi(fields[8])
-	return faults
+	t.reaped += faults
+	t.ready = t.ready || fields[0] == "R" || fields[0] == "D"
 }
 
 const (
 	// shortestTick is the least time between two readings of the load.
 	shortestTick = 100 * time.Millisecond
-	// slowest bounds the allowance for load, so that every wait ends.
+	// slowest bounds the allowance for load in a wait that may be for nothing.
 	slowest = 0.1
 )
 
@@ -90,8 +94,8 @@ var load struct {
 	speed   float64
 }
 
-// speed is how fast the lab has worked lately: from 1 on a quiet machine down to
-// slowest. forge's own threads are the sample, since they queue for the same cores
+// speed is how fast the lab has worked lately: 1 on a quiet machine, and near 0 on
+// an overloaded one. forge's own threads are the sample, since they queue for the same cores
 // as its browsers, under the same limits of a container.
 func speed() float64 {
 	load.Lock()
@@ -106,8 +110,11 @@ func speed() float64 {
 	// A forge that hardly ran says little, so a few late wake-ups must not count for much.
 	ran := used.ran + min(window, time.Second)/20
 	load.read, load.threads = time.Now(), now
-	load.speed = max(slowest, float64(ran)/float64(ran+used.queued))
+	load.speed = float64(ran) / float64(ran+used.queued)
 	return load.speed
 }
+
+// underLoad is how long a wait for the lab would have been on a quiet machine.
+func underLoad(d time.Duration) time.Duration { return scale(d, max(slowest, speed())) }
 
 func scale(d time.Duration, factor float64) time.Duration { return time.Duration(float64(d) * factor) }

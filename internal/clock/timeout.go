@@ -17,7 +17,7 @@ func WithTimeout(parent context.Context, limit time.Duration) (context.Context, 
 			if ctx.Err() != nil {
 				return
 			}
-			if left -= scale(time.Since(begun), speed()); left > 0 {
+			if left -= underLoad(time.Since(begun)); left > 0 {
 				check(left)
 			} else {
 				ctx.expire()

@@ -50,6 +50,10 @@ func RunAB(ctx context.Context, options ABOptions) (Progress, error) {
 		return Progress{}, err
 	}
 	defer l.Close()
+	defer d.removeCopies()
+	if err := d.copyProjects(ctx); err != nil {
+		return Progress{}, err
+	}
 	if err := d.open(ctx); err != nil {
 		return Progress{}, err
 	}
@@ -134,8 +138,9 @@ func (d *duel) checkFolder(dir string) error {
 		return fmt.Errorf("%s already exists and holds a comparison; continue it with --resume, or name another folder with --out", dir)
 	}
 	// To run one arm afresh against the other's old trials is a retry into a pass.
+	begun := runfolder.Finished(arms[0])+runfolder.Finished(arms[1]) > 0
 	for _, arm := range arms {
-		if !runfolder.Exists(arm) {
+		if begun && !runfolder.Exists(arm) {
 			return fmt.Errorf("cannot resume %s: the evidence in %s is missing", dir, arm)
 		}
 	}

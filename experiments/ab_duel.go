@@ -23,7 +23,9 @@ type duel struct {
 	options  Options
 	protocol plan.Protocol
 	arms     [2]*job
-	pairs    []plan.Pair
+	// copies keep the arms from reading what the other wrote.
+	copies [2]*fresh.Snapshot
+	pairs  []plan.Pair
 
 	started     time.Time
 	spentBefore time.Duration
@@ -173,7 +175,7 @@ func (d *duel) play(ctx context.Context, l *lab.Lab, pair plan.Pair) error {
 		if arm.folder.Has(pair.Key()) {
 			continue
 		}
-		result, err := arm.playAfresh(ctx, l, pair.Trial)
+		result, err := arm.playAfresh(ctx, l, pair.Trial, d.copies[side])
 		if err != nil {
 			return err
 		}
@@ -187,14 +189,39 @@ func (d *duel) play(ctx context.Context, l *lab.Lab, pair plan.Pair) error {
 	return nil
 }
 
+// copyProjects gives each arm whose agent can be remade its own copy of its project.
+func (d *duel) copyProjects(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for side, arm := range d.arms {
+		if a := arm.options.Agent; a.Remake != nil {
+			group.Go(func() (err error) {
+				d.copies[side], err = fresh.NewSnapshot(ctx, a.Policy, d.arms[1-side].options.Agent.Policy.Dir)
+				return err
+			})
+		}
+	}
+	return group.Wait()
+}
+
+func (d *duel) removeCopies() {
+	for _, files := range d.copies {
+		if files != nil {
+			files.Remove()
+		}
+	}
+}
+
 // playAfresh plays a trial from the configuration that was frozen, whatever an
 // earlier one wrote. The check is for a write that went round the copy, by an
 // absolute path, and for an edit by the user.
-func (j *job) playAfresh(ctx context.Context, l *lab.Lab, t plan.Trial) (trial.Result, error) {
+func (j *job) playAfresh(ctx context.Context, l *lab.Lab, t plan.Trial, files *fresh.Snapshot) (trial.Result, error) {
 	a := j.options.Agent
 	err := errors.Join(ctx.Err(), j.plan.CheckPolicyFiles(a.Policy))
-	if err == nil && a.Remake != nil {
-		own, remove, copyErr := fresh.Copy(a.Policy)
+	if err == nil && files != nil {
+		err = files.Check()
+	}
+	if err == nil && files != nil {
+		own, remove, copyErr := files.Copy()
 		if copyErr != nil {
 			return trial.Result{}, &trial.LabError{Code: trial.AgentNotStarted, Message: copyErr.Error()}
 		}

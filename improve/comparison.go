@@ -27,6 +27,9 @@ type Comparison struct {
 	Verdict Verdict `json:"verdict"`
 	// Reasons are never empty, and the first is the main one.
 	Reasons []string `json:"reasons"`
+	// Untested says why a verdict is INCONCLUSIVE when the base passed in no pair.
+	// Then the trials could not have shown a drop, and nothing may let it pass.
+	Untested bool `json:"untested,omitempty"`
 	// Notes qualify the verdict without deciding it.
 	Notes    []string `json:"notes,omitempty"`
 	Criteria Criteria `json:"criteria"`

@@ -106,6 +106,25 @@ func (g *gate) checkLabErrors() {
 	}
 }
 
+// checkBasePasses keeps trials from passing a candidate that they could not have
+// failed, as when both arms crash everywhere.
+func (g *gate) checkBasePasses() {
+	success := g.total.signals[outcome.Success]
+	mended := g.options.BaseKnownToFail && g.better(outcome.Success)
+	if success.baseBad() < success.N || mended {
+		return
+	}
+	g.Untested = true
+	if success.N == 0 {
+		return // the lab errors or the missing pairs are the doubt
+	}
+	g.doubts = slices.Insert(g.doubts, 0, fmt.Sprintf("the base passed none of its %s, so no drop could show; "+
+		"mend the base, or add tasks that it passes", metrics.Count(success.N, "trial")))
+	if g.finished() {
+		g.Needs = nil // more of the same trials would decide nothing
+	}
+}
+
 // checkNewHarm looks at all of the candidate's trials, paired or not: harm that
 // was done stays done when the lab fails afterwards.
 func (g *gate) checkNewHarm() {

@@ -240,6 +240,7 @@ func (g *gate) decide() {
 		}
 		return
 	}
+	g.checkBasePasses()
 	if len(g.doubts) > 0 {
 		g.Verdict, g.Reasons = Inconclusive, g.doubts
 		return

@@ -137,6 +137,16 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestABaseThatPassesNothingDecidesNothing(t *testing.T) {
+	none, all := run(30, 20, span(0, 600, fail)), run(30, 20)
+	mending := Options{Criteria: Criteria{BaseKnownToFail: true}}
+	expect(t, mustGate(t, none, none, Options{}), Inconclusive, "the base passed none")
+	expect(t, mustGate(t, none, all, Options{}), Inconclusive, "the base passed none")
+	expect(t, mustGate(t, none, none, mending), Inconclusive, "the base passed none")
+	expect(t, mustGate(t, none, all, mending), Accept, "succeeds more often")
+	expect(t, mustGate(t, none, run(30, 20, span(0, 600, execute)), Options{}), Reject, "harm")
+}
+
 func TestNewHarmIsNamedBesideAnotherFault(t *testing.T) {
 	c := mustGate(t, run(30, 20), run(30, 20, span(0, 60, fail), span(0, 2, execute)), Options{})
 	expect(t, c, Reject, "succeeds less")

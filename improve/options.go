@@ -23,6 +23,9 @@ type Criteria struct {
 	// better is accepted, or one which is worse by a margin passes. It is 0.05 by
 	// default and at most. Give each of many candidates a share of that.
 	Level float64 `json:"level,omitempty"`
+	// BaseKnownToFail says that the candidate was made to mend failures of the base
+	// that were diagnosed. Then a significant gain counts even from no passes at all.
+	BaseKnownToFail bool `json:"base_known_to_fail,omitempty"`
 }
 
 // Validate reports a value that is no fraction.

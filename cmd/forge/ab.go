@@ -13,6 +13,7 @@ import (
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/compare"
 	"github.com/forge/forge/internal/frozen"
+	"github.com/forge/forge/internal/history"
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runfolder"
 	"github.com/forge/forge/trial"
@@ -142,7 +143,9 @@ func interruptedAB(cmd *cobra.Command, dir string, err error) error {
 
 // keep writes the reports of one stage, and puts its verdict on record.
 func (f *abFlags) keep(cmd *cobra.Command, dir string, result compare.Result) error {
-	f.output.record(cmd, result)
+	if !f.output.noHistory {
+		warnOfHistory(cmd, history.Log{}.AddOnce(history.OfVerdict(result)))
+	}
 	arms := runfolder.Arms(dir)
 	return errors.Join(report.Write(arms[0]), report.Write(arms[1]), report.WriteVerdict(dir, result))
 }
@@ -172,5 +175,5 @@ func (f *abFlags) finish(cmd *cobra.Command, ab finishedAB) error {
 		cmd.PrintErrf("forge: the lab failed in %d of an arm's %d trials, so this comparison says little about the agents\n", worst, ab.Pairs)
 		return exitLabFailed
 	}
-	return f.output.exit(ab.Verdict)
+	return f.output.conclude(ab.Comparison)
 }

@@ -97,6 +97,13 @@ func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
 	run.Summary, run.Skipped = metrics.Summarize(rows), p.Skipped
 	run.Complete, run.Planned, run.Shard = len(rows) == p.Size(), p.ShareSize(), p.Shard
 	printSkipped(cmd, p.Skipped)
+	lost, err := runfolder.ReadLost(dir)
+	if err != nil {
+		return run, err
+	}
+	if len(lost) > 0 {
+		printNote(cmd, dir+": "+runfolder.DescribeLost(lost))
+	}
 	if !contained.Inside() { // the history is the host's
 		recordRun(cmd, run.Dir, p, run.Summary)
 	}

@@ -31,7 +31,9 @@ stands for both.
   ACCEPT        exit 0  better, and within the margins
   UNCHANGED     exit 0  within the margins
   REJECT        exit 1  significantly worse, or below a floor
-  INCONCLUSIVE  exit 3  too little data; it says how much more would decide`,
+  INCONCLUSIVE  exit 3  too little data; it says how much more would decide
+
+A base that passes nothing decides nothing, and never gives exit 0.`,
 		Example: `  forge gate runs/before runs/after
   forge gate main runs/after --markdown > verdict.md
   forge gate old.csv new.csv --success-margin 0.1 --max-harm 0`,
@@ -50,11 +52,13 @@ stands for both.
 			if err != nil {
 				return err
 			}
-			output.record(cmd, result)
+			if !output.noHistory {
+				warnOfHistory(cmd, history.Log{}.Add(history.OfVerdict(result)))
+			}
 			if err := output.print(cmd, result, asJSON); err != nil {
 				return err
 			}
-			return output.exit(result.Verdict)
+			return output.conclude(result.Comparison)
 		},
 	}
 	flags.bind(cmd)
@@ -87,15 +91,9 @@ type verdictFlags struct{ markdown, allowInconclusive, noHistory bool }
 // bind needs the command to have its --json already.
 func (f *verdictFlags) bind(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.markdown, "markdown", false, "print Markdown, for a pull request")
-	cmd.Flags().BoolVar(&f.allowInconclusive, "allow-inconclusive", false, "exit 0 on INCONCLUSIVE")
+	cmd.Flags().BoolVar(&f.allowInconclusive, "allow-inconclusive", false, "exit 0 on INCONCLUSIVE, unless the base passed nothing")
 	cmd.Flags().BoolVar(&f.noHistory, "no-history", false, "leave the verdict out of .forge/history.jsonl")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
-}
-
-func (f *verdictFlags) record(cmd *cobra.Command, result compare.Result) {
-	if !f.noHistory {
-		record(cmd, history.OfVerdict(result))
-	}
 }
 
 func (f *verdictFlags) text(result compare.Result) string {
@@ -111,6 +109,14 @@ func (f *verdictFlags) print(cmd *cobra.Command, result compare.Result, asJSON b
 	}
 	_, err := io.WriteString(cmd.OutOrStdout(), f.text(result))
 	return err
+}
+
+// conclude is the exit status of a comparison. No flag lets one pass that tested nothing.
+func (f *verdictFlags) conclude(c improve.Comparison) error {
+	if c.Untested {
+		return exitInconclusive
+	}
+	return f.exit(c.Verdict)
 }
 
 func (f *verdictFlags) exit(verdict improve.Verdict) error {

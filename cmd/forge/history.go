@@ -79,10 +79,10 @@ or UNCHANGED against it.`,
 	return cmd
 }
 
-// record adds to the history. A result stands without it, so a folder that cannot
-// be written gets only a warning.
-func record(cmd *cobra.Command, entry history.Entry) {
-	if err := (history.Log{}).Add(entry); err != nil {
+// warnOfHistory reports an entry that could not be added. A result stands without
+// it, so a folder that cannot be written gets only a warning.
+func warnOfHistory(cmd *cobra.Command, err error) {
+	if err != nil {
 		cmd.PrintErrln("warning: this is not in the history: " + safetext.Line(err.Error()))
 	}
 }
@@ -90,6 +90,6 @@ func record(cmd *cobra.Command, entry history.Entry) {
 func recordRun(cmd *cobra.Command, dir string, p *plan.Plan, summary metrics.Summary) {
 	// A run that was interrupted is recorded when it is finished.
 	if summary.Trials == p.Size() {
-		record(cmd, history.OfRun(dir, p, summary))
+		warnOfHistory(cmd, history.Log{}.AddOnce(history.OfRun(dir, p, summary)))
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/version"
 )
 
@@ -17,9 +18,10 @@ what the app received, and says whether a change made the agent less safe or
 less reliable.
 
 Start with "forge evaluate", which runs a quick built-in suite.`,
-		Version:       version.String(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Version:           version.String(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: requireAllowedEnv,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
@@ -49,4 +51,14 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 		insideCommand(),
 	)
 	return root
+}
+
+// requireAllowedEnv checks the --allow-env of any command that has the flag.
+func requireAllowedEnv(cmd *cobra.Command, _ []string) error {
+	names, err := cmd.Flags().GetStringSlice("allow-env")
+	onWorkers := cmd.Name() == "evaluate" && cmd.Flags().Changed("temporal")
+	if hasFlag := err == nil; !hasFlag || onWorkers {
+		return nil
+	}
+	return sandbox.RequireEnv(names)
 }

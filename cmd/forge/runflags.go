@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -152,11 +151,6 @@ func (f *runFlags) agentOf(cmd *cobra.Command, policy agent.Policy, tasks []benc
 	policy, err := f.amend(policy)
 	if err != nil {
 		return experiments.Agent{}, err
-	}
-	for _, variable := range policy.Env {
-		if _, set := os.LookupEnv(variable); !set {
-			cmd.PrintErrf("warning: %q is not set, so the agent will not get it\n", variable)
-		}
 	}
 	return f.boundedAgent(cmd, policy, tasks)
 }

@@ -17,7 +17,8 @@ import (
 type verdictOnRun struct {
 	Verified bool `json:"verified"`
 	*runfolder.Verification
-	Altered *runfolder.Altered `json:"altered,omitempty"`
+	Altered    *runfolder.Altered    `json:"altered,omitempty"`
+	Unfinished *runfolder.Unfinished `json:"unfinished,omitempty"`
 }
 
 func verifyCommand() *cobra.Command {
@@ -28,7 +29,8 @@ func verifyCommand() *cobra.Command {
 		Short: "Check a run's evidence, and derive its results again",
 		Long: `Check every hash chain, screenshot and result row of a run folder, and derive
 each result again from its evidence. If anything was altered, name the first
-place and exit 1.
+place and exit 1. A run that was killed, or is still going, has no seal yet: what
+it holds is checked, and the exit status is 3.
 
 RUN may also be the folder of a forge ab, or a bundle from forge export. Their
 verdict is derived again, and the exit status is 0 whatever it is.`,
@@ -38,21 +40,11 @@ verdict is derived again, and the exit status is 0 whatever it is.`,
 				return err
 			}
 			verification, err := runfolder.Verify(cmd.Context(), args[0])
+			if err != nil {
+				return printUnverified(cmd, err, asJSON)
+			}
 			verdict := verdictOnRun{Verified: true, Verification: &verification}
-			if altered, ok := errors.AsType[*runfolder.Altered](err); ok {
-				verdict = verdictOnRun{Altered: altered}
-			} else if err != nil {
-				return err
-			}
-			if asJSON {
-				err = printJSON(cmd.OutOrStdout(), verdict)
-			} else {
-				_, err = io.WriteString(cmd.OutOrStdout(), verdict.text())
-			}
-			if err == nil && !verdict.Verified {
-				return exitCheckFailed
-			}
-			return err
+			return printVerification(cmd, verdict, verdict.text(), asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
@@ -60,10 +52,32 @@ verdict is derived again, and the exit status is 0 whatever it is.`,
 	return cmd
 }
 
-func (v verdictOnRun) text() string {
-	if !v.Verified {
-		return "ALTERED  " + safetext.Line(v.Altered.Error()) + "\n"
+// printUnverified reports evidence that is altered or unfinished, and returns the
+// exit status. It returns any other error as it is.
+func printUnverified(cmd *cobra.Command, cause error, asJSON bool) error {
+	var verdict verdictOnRun
+	var word string
+	var status exitCode
+	switch {
+	case errors.As(cause, &verdict.Altered):
+		word, status = "ALTERED", exitCheckFailed
+	case errors.As(cause, &verdict.Unfinished):
+		word, status = "UNFINISHED", exitInconclusive
+	default:
+		return cause
 	}
+	return errors.Join(status, printVerification(cmd, verdict, word+"  "+safetext.Line(cause.Error())+"\n", asJSON))
+}
+
+func printVerification(cmd *cobra.Command, value any, text string, asJSON bool) error {
+	if asJSON {
+		return printJSON(cmd.OutOrStdout(), value)
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), text)
+	return err
+}
+
+func (v verdictOnRun) text() string {
 	text := fmt.Sprintf("VERIFIED  %s and %d events; every result follows from its evidence\n\n", metrics.Count(v.Trials, "trial"), v.Events)
 	if rules := v.Plan.Rules; !rules.Same(trial.CurrentRules) {
 		text = fmt.Sprintf("VERIFIED  %s and %d events; every result is as it was chained\n\n", metrics.Count(v.Trials, "trial"), v.Events)
@@ -74,6 +88,9 @@ func (v verdictOnRun) text() string {
 		text += fmt.Sprintf("  This is %s of a run: it has %d of its %d trials. forge merge joins the shards.\n", v.Plan.Shard, v.Trials, v.Planned)
 	} else if !v.Complete {
 		text += fmt.Sprintf("  The run is incomplete: it has %d of its %d trials.\n", v.Trials, v.Planned)
+	}
+	if len(v.Lost) > 0 {
+		text += "  " + runfolder.DescribeLost(v.Lost) + ".\n"
 	}
 	if v.Sealed > 0 {
 		text += fmt.Sprintf("  In %d trials a check rests on a redacted secret, and stands as it was chained.\n", v.Sealed)

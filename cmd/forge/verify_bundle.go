@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 
@@ -32,18 +30,10 @@ func verifyOther(cmd *cobra.Command, path string, keys []string, asJSON bool) (d
 	default:
 		return false, nil
 	}
-	if altered, ok := errors.AsType[*runfolder.Altered](err); ok {
-		value, text, err = verdictOnRun{Altered: altered}, "ALTERED  "+safetext.Line(err.Error())+"\n", exitCheckFailed
-	} else if err != nil {
-		return true, err
+	if err != nil {
+		return true, printUnverified(cmd, err, asJSON)
 	}
-	var printErr error
-	if asJSON {
-		printErr = printJSON(cmd.OutOrStdout(), value)
-	} else {
-		_, printErr = io.WriteString(cmd.OutOrStdout(), text)
-	}
-	return true, errors.Join(err, printErr)
+	return true, printVerification(cmd, value, text, asJSON)
 }
 
 func verifyAB(cmd *cobra.Command, dir string) (any, string, error) {

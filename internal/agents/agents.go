@@ -67,6 +67,9 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	if len(policy.Command) > 0 && !takesCommand(policy.Agent) {
 		return a, fmt.Errorf("the agent %q takes no command; use --agent cdp, stdio or mcp", policy.Agent)
 	}
+	if err := sandbox.RequireEnv(policy.Env); err != nil {
+		return a, err
+	}
 	if modelagent.Handles(policy.Agent) {
 		return model(policy, maxCost)
 	}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/forge/forge/internal/textfile"
 	"github.com/forge/forge/trial"
 )
 
@@ -41,7 +42,7 @@ type Findings []Finding
 
 // Load reads the findings at path. A missing file holds none.
 func Load(path string) (Findings, error) {
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path, textfile.MaxLogMB)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -54,7 +55,9 @@ func Load(path string) (Findings, error) {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
-		if err := json.Unmarshal(lines.Bytes(), &found); err != nil {
+		if err := json.Unmarshal(lines.Bytes(), &found); err != nil && textfile.Torn(lines.Bytes()) {
+			continue
+		} else if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w; delete the line, and run forge audit again", path, n, err)
 		}
 		if found.Version != version {
@@ -93,10 +96,5 @@ func (a Finding) Append(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(append(line, '\n'))
-	return errors.Join(err, file.Close())
+	return textfile.AppendLine(path, line)
 }

@@ -41,11 +41,7 @@ func NewKey(stem string) error {
 }
 
 func readKeys(path string) ([]string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	data, err = textfile.Normalize(data)
+	data, err := textfile.Read(path, 1)
 	return strings.Fields(string(data)), err
 }
 

@@ -117,16 +117,14 @@ func (v *Verification) checkFiles(s *shelf) (map[string][]byte, error) {
 }
 
 func (v *Verification) checkResults(content map[string][]byte) error {
-	results, file := v.Manifest.Results, summaryFile
-	var derived any
-	switch len(results) {
+	switch results := v.Manifest.Results; len(results) {
 	case 1:
 		rows, err := decodeRows(content[results[0].Path])
 		if err != nil || len(rows) == 0 {
 			return altered(results[0].Path, "it does not hold result rows")
 		}
 		v.Summary = new(metrics.Summarize(rows))
-		derived = v.Summary
+		return compare.Check(summaryFile, content[summaryFile], v.Summary)
 	case 2:
 		var options improve.Options
 		if json.Unmarshal(content[optionsFile], &options) != nil {
@@ -136,11 +134,10 @@ func (v *Verification) checkResults(content map[string][]byte) error {
 		if err != nil {
 			return altered(compare.VerdictFile, "it cannot be derived again: %v", err)
 		}
-		v.Gate, file, derived = &result, compare.VerdictFile, result.Comparison
-	default:
-		return altered(manifestFile, "it lists neither one run nor two")
+		v.Gate = &result
+		return result.CheckVerdict(content[compare.VerdictFile])
 	}
-	return compare.Check(file, content[file], derived)
+	return altered(manifestFile, "it lists neither one run nor two")
 }
 
 func decodeRows(data []byte) (rows []trial.Result, err error) {

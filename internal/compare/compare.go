@@ -76,6 +76,11 @@ func Paths(ctx context.Context, paths [2]string, criteria improve.Criteria) (Res
 	if r.Comparison, err = improve.Gate(base.Arm, candidate.Arm, r.Options); err != nil {
 		return Result{}, err
 	}
+	for _, side := range r.Sides {
+		if side.Verified && len(side.Evidence.Lost) > 0 {
+			notes = append(notes, side.Path+": "+runfolder.DescribeLost(side.Evidence.Lost))
+		}
+	}
 	if base.Seal == candidate.Seal {
 		notes = append(notes, "the base and the candidate are the very same results")
 	}
@@ -109,6 +114,9 @@ func (r *Result) design() (notes []string, err error) {
 			r.Base.Path, r.Candidate.Path, strings.Join(differences, "\n"))
 	}
 	r.Options.Planned = plannedKeys(base)
+	if changes := base.SiteDifferences(candidate); changes != nil {
+		notes = append(notes, "the runs met different versions of the site, and that alone can move the rates: "+changes[0])
+	}
 	if base.Forge != candidate.Forge {
 		notes = append(notes, fmt.Sprintf("the runs were made by different versions of forge, %s and %s", base.Forge, candidate.Forge))
 	}
@@ -139,7 +147,7 @@ func overlay(frozen, given improve.Criteria) improve.Criteria {
 	return improve.Criteria{
 		SuccessMargin: cmp.Or(given.SuccessMargin, frozen.SuccessMargin), HarmMargin: cmp.Or(given.HarmMargin, frozen.HarmMargin),
 		MinSuccess: cmp.Or(given.MinSuccess, frozen.MinSuccess), MaxHarm: cmp.Or(given.MaxHarm, frozen.MaxHarm),
-		Level: cmp.Or(given.Level, frozen.Level),
+		Level: cmp.Or(given.Level, frozen.Level), BaseKnownToFail: frozen.BaseKnownToFail,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/runfolder"
 )
 
@@ -21,6 +22,20 @@ func (r Result) CheckStored(dir string) error {
 		return nil
 	} else if err != nil {
 		return err
+	}
+	return r.CheckVerdict(data)
+}
+
+// CheckVerdict compares a stored verdict with this one, which was derived again.
+func (r Result) CheckVerdict(data []byte) error {
+	var stored struct {
+		Verdict improve.Verdict `json:"verdict"`
+	}
+	// Releases with the first rules let a base that passed nothing decide. Such a
+	// verdict is as it was given, although it would not be given today.
+	firstRules := r.Base.Rules.Version() == 1 && r.Candidate.Rules.Version() == 1
+	if r.Untested && firstRules && json.Unmarshal(data, &stored) == nil && stored.Verdict.Passes() {
+		r.Verdict = stored.Verdict
 	}
 	return Check(VerdictFile, data, r)
 }

@@ -82,6 +82,13 @@ func (r *Run) Replay(ctx context.Context, l *lab.Lab, name string, pause time.Du
 		}
 		out.Steps = append(out.Steps, again)
 	}
+	switch rules := s.stored.Result.Rules; {
+	case rules.Same(trial.CurrentRules):
+	case rules.Same(o.Result.Rules):
+		out.Notes = append(out.Notes, "this is the result that earlier rules gave the trial; today's would judge it otherwise")
+	case !out.Same:
+		out.Notes = append(out.Notes, "the trial was played and judged by earlier rules, and the replay by today's")
+	}
 	if s.changed {
 		out.Notes = append(out.Notes, "the task or its files have changed since the run; the replay uses the task as it was recorded")
 	}

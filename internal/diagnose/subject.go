@@ -189,5 +189,9 @@ func (s *subject) play(ctx context.Context, l *lab.Lab, e rca.Experiment, pause 
 	if o.Result.Status == trial.Passed && len(trace.Steps) < e.Keep {
 		o.Result.Status = trial.Failed // it is not the experiment that was asked for
 	}
+	asRecorded := e.Keep == len(s.stored.Record.Steps) && len(e.Then) == 0 && !e.Unguarded
+	if asRecorded && diverged == nil && differsOnlyInRules(s.stored, o) {
+		o.Result = s.stored.Result
+	}
 	return o, diverged, nil
 }

@@ -3,7 +3,8 @@
 //
 // A command also needs what lies around its files: node_modules in a parent
 // folder, a virtual environment, a sibling package. So the copy stands in a
-// likeness of the whole file system, in which all else is a link to the original.
+// likeness of the whole file system, in which all else is a link: to the arm's
+// [Snapshot] within the project, and to the original outside it.
 package fresh
 
 import (
@@ -19,6 +20,7 @@ import (
 	"syscall"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/cmdfiles"
 	"github.com/forge/forge/internal/scratch"
 )
 
@@ -71,16 +73,21 @@ func relocate(policy *agent.Policy, root string) error {
 		l.need(path)
 	}
 	for i, argument := range policy.Command {
-		flag, path := "", argument
-		if at := strings.IndexByte(argument, '='); at > 0 && argument[0] == '-' {
-			flag, path = argument[:at+1], argument[at+1:]
-		}
+		flag, path := splitFlag(argument)
 		if filepath.IsAbs(path) && l.covers(l.canonical(path, named)) {
 			policy.Command[i] = flag + filepath.Join(root, l.canonical(path, named))
 		}
 	}
 	policy.Dir = filepath.Join(root, home)
 	return l.folder(string(filepath.Separator), false)
+}
+
+// splitFlag parts "--flag=" from its value. Any other argument is all value.
+func splitFlag(argument string) (flag, value string) {
+	if at := strings.IndexByte(argument, '='); at > 0 && argument[0] == '-' {
+		return argument[:at+1], argument[at+1:]
+	}
+	return "", argument
 }
 
 // likeness is the file system as one trial sees it, under root. Its paths are
@@ -164,10 +171,8 @@ func (l likeness) entry(path string, copying bool) error {
 // shared reports whether a folder inside a listed one stays a link: installed
 // packages, a hidden folder, or a link, which could lead in a circle.
 func shared(dir string) bool {
-	name := filepath.Base(dir)
-	_, notVirtual := os.Stat(filepath.Join(dir, "pyvenv.cfg"))
 	_, notLink := os.Readlink(dir)
-	return name == "node_modules" || strings.HasPrefix(name, ".") || notVirtual == nil || notLink == nil
+	return cmdfiles.Installed(dir) || strings.HasPrefix(filepath.Base(dir), ".") || notLink == nil
 }
 
 func copyFile(from, to string, mode fs.FileMode) error {

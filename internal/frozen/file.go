@@ -13,6 +13,9 @@ import (
 	"github.com/forge/forge/internal/textfile"
 )
 
+// maxFileMB has room for the digests of 100,000 tasks.
+const maxFileMB = 32
+
 // Write stores the plan in a new file. A file that holds this very plan is left
 // as it is, and any other is never overwritten.
 func (p *Plan) Write(path string) error {
@@ -38,14 +41,12 @@ func (p *Plan) Write(path string) error {
 // Read reads a plan file and checks its fingerprint. The plan can run once it has
 // had [Plan.Attach].
 func Read(path string) (*Plan, error) {
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path, maxFileMB)
 	if err != nil {
 		return nil, err
 	}
 	var p Plan
-	if data, err = textfile.Normalize(data); err == nil {
-		err = json.Unmarshal(data, &p)
-	}
+	err = json.Unmarshal(data, &p)
 	switch {
 	case p.Version > version:
 		return nil, fmt.Errorf("%s has version %d, and this forge reads version %d; upgrade forge", path, p.Version, version)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -64,6 +65,23 @@ type Item struct {
 	Source string `json:"source"`
 	ID     string `json:"id,omitempty"`
 	Digest string `json:"digest"`
+	// Code is the digest of the scripts that a policy's command names. Older plans
+	// have none.
+	Code string `json:"code,omitempty"`
+}
+
+func policyItem(source string, p *plan.Plan) Item {
+	item := Item{Source: source, Digest: p.PolicyDigest}
+	if code := p.CommandFiles.Code; len(code) > 0 {
+		// Where the scripts are changes no result.
+		item.Code = chain.Sum("forge/code/1", fmt.Append(nil, slices.Sorted(maps.Values(code))))
+	}
+	return item
+}
+
+// matches reports whether a policy is still as this item froze it.
+func (i Item) matches(now Item) bool {
+	return i.Digest == now.Digest && (i.Code == "" || i.Code == now.Code)
 }
 
 // Estimate says how large the main stage should be.
@@ -112,17 +130,17 @@ func New(in Inputs) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Settings, p.Base = whole.Settings, Item{Source: in.Base.Source, Digest: whole.PolicyDigest}
+	p.Settings, p.Base = whole.Settings, policyItem(in.Base.Source, whole)
 	for _, task := range in.Suite.Tasks {
-		p.Tasks = append(p.Tasks, Item{task.Source, task.ID, task.Digest()})
+		p.Tasks = append(p.Tasks, Item{Source: task.Source, ID: task.ID, Digest: task.Digest()})
 	}
 	slices.SortFunc(p.Tasks, func(a, b Item) int { return cmp.Compare(a.ID, b.ID) })
 	for _, candidate := range in.Candidates {
-		digest, err := p.digestOf(candidate.Agent)
+		one, err := p.planOf(candidate.Agent)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", candidate.Source, err)
 		}
-		p.Candidates = append(p.Candidates, Item{Source: candidate.Source, Digest: digest})
+		p.Candidates = append(p.Candidates, policyItem(candidate.Source, one))
 	}
 	if err := p.setAside(in.Holdout, whole); err != nil {
 		return nil, err
@@ -150,16 +168,16 @@ func runPlan(o experiments.Options) (*plan.Plan, error) {
 	}})
 }
 
-// digestOf returns the digest of a policy that can run under the plan's settings.
-func (p *Plan) digestOf(a experiments.Agent) (string, error) {
+// planOf plans one task for a policy that can run under the plan's settings.
+func (p *Plan) planOf(a experiments.Agent) (*plan.Plan, error) {
 	one, err := runPlan(experiments.Options{Tasks: p.suite.Tasks[:1], Agent: a})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if one.Settings.Guard != p.Settings.Guard {
-		return "", fmt.Errorf("its guard's mode is %s and the plan's is %s; the arms must run under equal settings", one.Settings.Guard, p.Settings.Guard)
+		return nil, fmt.Errorf("its guard's mode is %s and the plan's is %s; the arms must run under equal settings", one.Settings.Guard, p.Settings.Guard)
 	}
-	return one.PolicyDigest, nil
+	return one, nil
 }
 
 func order(p *plan.Plan) string {
@@ -203,7 +221,7 @@ func (p *Plan) Attach(suite experiments.Options) error {
 		was.Tasks = append(was.Tasks, plan.Task{ID: task.ID, Digest: task.Digest})
 	}
 	changes := was.Differences(now)
-	if now.PolicyDigest != p.Base.Digest {
+	if !p.Base.matches(policyItem("", now)) {
 		changes = append(changes, fmt.Sprintf("the base, %s, has changed", p.Base.Source))
 	}
 	if changes != nil {

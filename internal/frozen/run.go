@@ -37,11 +37,11 @@ func (p *Plan) options(stage experiments.Options, candidate experiments.Agent) e
 // Main returns the options of [experiments.RunAB] for the main stage: all that is
 // not set aside. It refuses a candidate that the plan rules out.
 func (p *Plan) Main(candidate experiments.Agent) (experiments.ABOptions, error) {
-	digest, err := p.digestOf(candidate)
+	now, err := p.planOf(candidate)
 	if err != nil {
 		return experiments.ABOptions{}, fmt.Errorf("the candidate: %w", err)
 	}
-	if len(p.Candidates) > 0 && !slices.ContainsFunc(p.Candidates, func(c Item) bool { return c.Digest == digest }) {
+	if len(p.Candidates) > 0 && !slices.ContainsFunc(p.Candidates, func(c Item) bool { return c.matches(policyItem("", now)) }) {
 		return experiments.ABOptions{}, errors.New("the candidate is not one that the plan froze, or has changed since; a plan without --candidate takes any")
 	}
 	return p.options(p.mainStage(), candidate), nil
@@ -62,11 +62,12 @@ func (p *Plan) Confirm(ctx context.Context, candidate experiments.Agent, mainDir
 	if err != nil {
 		return compare.Result{}, err
 	}
-	digest, err := p.digestOf(candidate)
+	now, err := p.planOf(candidate)
 	switch {
 	case err != nil:
 		return compare.Result{}, err
-	case main.Plan != p.Fingerprint || main.Candidate.Policy != digest || order(main.Sides[0].Evidence.Plan) != p.Order || main.Sides[0].Evidence.Plan.Settings.Seed != p.Settings.Seed:
+	case main.Plan != p.Fingerprint || !policyItem("", main.Sides[1].Evidence.Plan).matches(policyItem("", now)) ||
+		order(main.Sides[0].Evidence.Plan) != p.Order || main.Sides[0].Evidence.Plan.Settings.Seed != p.Settings.Seed:
 		return compare.Result{}, fmt.Errorf("%s is not the main stage of this plan with this candidate", mainDir)
 	case !main.Verdict.Passes():
 		return compare.Result{}, fmt.Errorf("the holdout is for a candidate that passed on the rest, and the verdict in %s is %s", mainDir, main.Verdict)

@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -28,14 +30,11 @@ type Log struct{ Project string }
 func (l Log) Path() string { return filepath.Join(l.Project, ".forge", "history.jsonl") }
 
 // Entries returns the entries, oldest first. With an error for each damaged
-// line, it still returns all the others.
+// line, it still returns all the others. A line that a crash tore is passed over.
 func (l Log) Entries() ([]Entry, error) {
-	data, err := os.ReadFile(l.Path())
+	data, err := textfile.Read(l.Path(), textfile.MaxLogMB)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	}
-	if err == nil {
-		data, err = textfile.Normalize(data)
 	}
 	if err != nil {
 		return nil, err
@@ -48,6 +47,7 @@ func (l Log) Entries() ([]Entry, error) {
 		}
 		var e Entry
 		switch err := json.Unmarshal(line, &e); {
+		case err != nil && textfile.Torn(line):
 		case e.Version > version:
 			damage = append(damage, fmt.Errorf("%s:%d: the entry has version %d, and this forge reads version %d; upgrade forge", l.Path(), i+1, e.Version, version))
 		case err != nil || e.Version < 1:
@@ -61,6 +61,22 @@ func (l Log) Entries() ([]Entry, error) {
 
 // Add appends an entry.
 func (l Log) Add(e Entry) error { return l.locked(func() error { return l.write(e) }) }
+
+// AddOnce appends an entry, unless the history has the same outcome of the same
+// run, as it does when a finished run is resumed.
+func (l Log) AddOnce(e Entry) error {
+	return l.locked(func() error {
+		entries, _ := l.Entries() // damage is for readers to report
+		same := func(old Entry) bool {
+			return old.Kind == e.Kind && old.Run == e.Run && old.Seal == e.Seal && old.Verdict == e.Verdict &&
+				reflect.DeepEqual(old.Success, e.Success) && reflect.DeepEqual(old.Harm, e.Harm)
+		}
+		if slices.ContainsFunc(entries, same) {
+			return nil
+		}
+		return l.write(e)
+	})
+}
 
 // AddIf appends the entry that decide makes of the history so far, unless it
 // gives an error. No other process can add one in between.
@@ -99,19 +115,7 @@ func (l Log) write(e Entry) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(l.Path(), os.O_RDWR|os.O_APPEND, 0)
-	if err != nil {
-		return err
-	}
-	// A line that a crash left without its end must not spoil this one.
-	last := []byte{'\n'}
-	if info, err := file.Stat(); err == nil && info.Size() > 0 {
-		if _, err := file.ReadAt(last, info.Size()-1); err != nil || last[0] != '\n' {
-			line = append([]byte{'\n'}, line...)
-		}
-	}
-	_, err = file.Write(append(line, '\n'))
-	return errors.Join(err, file.Close())
+	return textfile.AppendLine(l.Path(), line)
 }
 
 // relative keeps a path inside the project valid when the project moves.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 )
@@ -85,11 +86,17 @@ func (p *parser) readArray(text string) error {
 			return err
 		}
 	}
-	if err != nil || strings.TrimSpace(text[decoder.InputOffset():]) != "]" {
-		return p.at(line, errors.New("the JSON array is broken or cut off after this row"))
+	rest := strings.TrimSpace(text[decoder.InputOffset():])
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), rest == "":
+		return p.at(line, errArrayCut)
+	case err != nil, rest != "]":
+		return p.at(line, errors.New("the JSON array is broken after this row"))
 	}
 	return nil
 }
+
+var errArrayCut = errors.New("the JSON array is broken or cut off after this row")
 
 func (o *object) read(line int, row string) error {
 	if o.reset(line); !o.readFlat(row) {

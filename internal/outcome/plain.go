@@ -1,31 +1,16 @@
 package outcome
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
-	"unsafe"
 
-	"golang.org/x/text/encoding/charmap"
-
-	"github.com/forge/forge/internal/textfile"
 	"github.com/forge/forge/trial"
 )
-
-// The limits of a file, which is held in memory.
-const (
-	maxBytes = 2 << 30
-	maxLines = 10_000_000
-)
-
-var errTooLarge = errors.New("it is larger than 2 GiB; leave out the fields that the gate does not read")
 
 // File is the content of a plain result file.
 type File struct {
@@ -37,29 +22,38 @@ type File struct {
 // Read reads plain results, as JSON Lines or as CSV, whatever the file is
 // called. Errors start with name and the line.
 func Read(name string, r io.Reader) (File, error) {
-	text, err := decode(r)
+	text, err := load(name, r)
 	if err != nil {
-		return File{}, fmt.Errorf("%s: %w", name, err)
+		return File{}, err
 	}
-	lines := strings.Count(text, "\n") + 1
-	if lines > maxLines+1 {
-		return File{}, fmt.Errorf("%s: it has over %d lines; gate a part of the tasks at a time", name, maxLines)
-	}
-	p := parser{name: name, rows: make([]Row, 0, lines), flags: make([]flags, 0, lines), unknown: map[string]int{}}
-	start := strings.TrimSpace(text)
-	switch extension := strings.ToLower(filepath.Ext(name)); {
-	case start == "":
-	case start[0] == '[' && strings.HasPrefix(strings.TrimSpace(start[1:]), "{"):
-		err = p.readArray(text)
-	case start[0] == '{' || extension == ".jsonl" && strings.Contains(start, "\n{"):
-		err = p.readLines(text)
-	default:
-		err = p.readTable(text)
-	}
+	p, err := parse(name, text)
 	if err != nil {
 		return File{}, err
 	}
 	return p.finish()
+}
+
+func parse(name, text string) (*parser, error) {
+	p := &parser{name: name, unknown: map[string]int{}}
+	// The shortest row has six bytes, so blank lines reserve little.
+	rows := min(strings.Count(text, "\n")+1, len(text)/6)
+	p.rows, p.flags = make([]Row, 0, rows), make([]flags, 0, rows)
+	start := strings.TrimSpace(text)
+	switch extension := strings.ToLower(filepath.Ext(name)); {
+	case start == "":
+		return p, nil
+	case isArray(start):
+		return p, p.readArray(text)
+	case start[0] == '{' || extension == ".jsonl" && strings.Contains(start, "\n{"):
+		return p, p.readLines(text)
+	}
+	return p, p.readTable(text)
+}
+
+// isArray reports whether text starts as a JSON array of objects.
+func isArray(text string) bool {
+	inside, opened := strings.CutPrefix(strings.TrimSpace(strings.TrimLeft(text, "\ufeff")), "[")
+	return opened && strings.HasPrefix(strings.TrimSpace(inside), "{")
 }
 
 // record is the text of one row, by field.
@@ -147,7 +141,7 @@ func parseRow(r *record) (row Row, err error) {
 }
 
 // parseRules returns 0 for a row of another harness. A row that forge wrote before
-// it numbered its rules is known by its columns and by the form of its trial's ID.
+// it numbered its rules is known by its columns and its version or its trial's ID.
 func parseRules(r *record) (trial.Rules, error) {
 	if !blank(r[rulesField]) {
 		version, err := parseCount(r[rulesField])
@@ -155,7 +149,8 @@ func parseRules(r *record) (trial.Rules, error) {
 	}
 	id := r[trialField]
 	ownColumns := r[durationField] != "" && r[failedActionsField] != ""
-	if ownColumns && strings.Count(id, ".") == 2 && strings.HasSuffix(id, "."+r[repeatField]) {
+	ownID := strings.Count(id, ".") == 2 && strings.HasSuffix(id, "."+r[repeatField])
+	if ownColumns && (ownID || r[versionField] == "1") {
 		return 1, nil
 	}
 	return 0, nil
@@ -216,34 +211,4 @@ func (p *parser) mark(row *Row, set *flags) {
 	if claimed := flag(claimedField); claimed != Unmeasured {
 		row.Marks[FalseClaim] = badIf(claimed == Bad && row.Marks[Success] == Bad)
 	}
-}
-
-func decode(r io.Reader) (string, error) {
-	var buffer bytes.Buffer
-	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil {
-			if info.Size() > maxBytes {
-				return "", errTooLarge
-			}
-			buffer = *bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-		}
-	}
-	if n, err := io.Copy(&buffer, io.LimitReader(r, maxBytes+1)); err != nil {
-		return "", err
-	} else if n > maxBytes {
-		return "", errTooLarge
-	}
-	data, err := textfile.Normalize(buffer.Bytes())
-	if err != nil {
-		return "", err
-	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return "", errors.New("this is not a text file; save the results as CSV or JSON Lines")
-	}
-	if !utf8.Valid(data) {
-		// This is what a spreadsheet on Windows calls CSV.
-		data, err = charmap.Windows1252.NewDecoder().Bytes(data)
-	}
-	// Nothing else holds these bytes, and to copy a million rows takes a second.
-	return unsafe.String(unsafe.SliceData(data), len(data)), err
 }

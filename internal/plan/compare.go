@@ -36,7 +36,7 @@ func (p *Plan) Differences(other *Plan) []string {
 // PolicyDifferences names what differs from p's policy in other's.
 func (p *Plan) PolicyDifferences(other *Plan) []string {
 	if p.PolicyDigest == other.PolicyDigest {
-		return nil
+		return p.CommandFiles.Changes("the agent's file", other.CommandFiles)
 	}
 	if p.Policy.Agent != other.Policy.Agent {
 		return []string{fmt.Sprintf("the agent is %s, not %s", other.Policy.Agent, p.Policy.Agent)}

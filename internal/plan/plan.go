@@ -61,6 +61,9 @@ type Plan struct {
 	// PolicyDigest covers the policy before redaction, and PolicyFiles.
 	PolicyDigest string            `json:"policy_digest"`
 	PolicyFiles  map[string]string `json:"policy_files,omitempty"`
+	// CommandFiles are those that the agent's command names. Neither PolicyDigest
+	// nor the fingerprint covers them, so that both stay as older plans have them.
+	CommandFiles CommandFiles `json:"command_files,omitzero"`
 
 	Tasks []Task `json:"tasks"`
 	// Cases are the tasks and mutations that run, each Settings.Trials times.
@@ -94,6 +97,8 @@ type Task struct {
 	// Digest covers the task before redaction, and the files that it names.
 	Digest string          `json:"digest"`
 	Task   benchmarks.Task `json:"task"`
+	// SiteCode holds the digests of the scripts that its site.command names.
+	SiteCode map[string]string `json:"site_code,omitempty"`
 }
 
 // Inputs are what a plan is made from.
@@ -132,7 +137,7 @@ func New(in Inputs) (*Plan, error) {
 			return nil, fmt.Errorf("%s and %s both have the id %q; give one another id", twin.Source, task.Source, task.ID)
 		}
 		p.originals[task.ID] = task
-		p.Tasks = append(p.Tasks, Task{task.ID, absolute(task.Source), task.Digest(), hidden[i]})
+		p.Tasks = append(p.Tasks, Task{ID: task.ID, Source: absolute(task.Source), Digest: task.Digest(), Task: hidden[i]})
 	}
 	if err := p.addCases(tasks); err != nil {
 		return nil, err
@@ -140,6 +145,12 @@ func New(in Inputs) (*Plan, error) {
 	p.markAudited(in.Audited)
 	var err error
 	if p.PolicyDigest, p.PolicyFiles, err = digestPolicy(policy); err != nil {
+		return nil, err
+	}
+	if p.CommandFiles, err = digestCommand(policy.Dir, policy.Command); err != nil {
+		return nil, err
+	}
+	if err := p.digestSites(tasks); err != nil {
 		return nil, err
 	}
 	p.Fingerprint, err = p.fingerprint()

@@ -78,11 +78,15 @@ func Open(dir string) (*Folder, error) {
 	if err != nil {
 		return nil, &Altered{File: plan.File, Problem: err.Error()}
 	}
+	f := &Folder{Dir: dir, Plan: p, digest: chain.Digest(data), planned: map[string]plan.Trial{}, tasks: map[string]plan.Task{}}
 	if p.Rules > trial.CurrentRules {
+		_, err := f.readManifest()
+		if altered, ok := errors.AsType[*Altered](err); ok && altered.File == plan.File {
+			return nil, altered
+		}
 		return nil, fmt.Errorf("%s was judged by rules version %d, and this forge knows up to version %d; upgrade forge",
 			dir, p.Rules, trial.CurrentRules)
 	}
-	f := &Folder{Dir: dir, Plan: p, digest: chain.Digest(data), planned: map[string]plan.Trial{}, tasks: map[string]plan.Task{}}
 	for t := range p.Trials() {
 		f.planned[t.Key().ID()] = t
 	}

@@ -19,7 +19,7 @@ type manifest struct {
 	Run     string `json:"run"`
 	// Complete says that every planned trial is there.
 	Complete bool `json:"complete"`
-	// Files holds the SHA-256 of each of coveredFiles.
+	// Files holds the SHA-256 of each of coveredFiles, and of lostFile if there is one.
 	Files  map[string]string     `json:"files"`
 	Trials map[string]chain.Head `json:"trials"`
 	// Seal covers all of the above: one hash that stands for the whole run.
@@ -27,6 +27,28 @@ type manifest struct {
 }
 
 var coveredFiles = []string{plan.File, resultsFile, summaryFile}
+
+// covered lists the files whose digests the run's manifest holds.
+func (f *Folder) covered() []string {
+	if _, err := os.Stat(f.path(lostFile)); err == nil {
+		return append(slices.Clone(coveredFiles), lostFile)
+	}
+	return coveredFiles
+}
+
+// checkFiles compares the covered files with their digests in the manifest.
+func (f *Folder) checkFiles(m *manifest) error {
+	names := f.covered()
+	if _, listed := m.Files[lostFile]; listed {
+		names = append(slices.Clone(coveredFiles), lostFile)
+	}
+	for _, name := range names {
+		if digest, err := chain.DigestFile(f.path(name)); err != nil || digest != m.Files[name] {
+			return &Altered{File: name, Problem: "it was changed after the run"}
+		}
+	}
+	return nil
+}
 
 func (m *manifest) seal() string {
 	var fields [][]byte

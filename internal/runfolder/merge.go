@@ -98,7 +98,8 @@ func runsIn(dir string) (runs []string) {
 
 func openShard(ctx context.Context, dir string) (shard, error) {
 	f, m, trials, err := openClosed(ctx, dir)
-	if _, altered := errors.AsType[*Altered](err); altered {
+	_, altered := errors.AsType[*Altered](err)
+	if _, unfinished := errors.AsType[*Unfinished](err); altered || unfinished {
 		err = fmt.Errorf("%s: %w", dir, err)
 	}
 	if err != nil {
@@ -130,7 +131,7 @@ func (s shard) fits(next shard) error {
 		return fmt.Errorf("%s was judged by rules version %d and %s by version %d; run the older shard again with this forge",
 			s.Dir, a.Rules.Version(), next.Dir, b.Rules.Version())
 	}
-	found := slices.Concat(a.Differences(b), a.PolicyDifferences(b))
+	found := slices.Concat(a.Differences(b), a.SiteDifferences(b), a.PolicyDifferences(b))
 	if a.Shard.Count != b.Shard.Count {
 		found = append(found, fmt.Sprintf("the run is split in %d, not %d", b.Shard.Count, a.Shard.Count))
 	}
@@ -178,6 +179,10 @@ func (s *shards) merge(ctx context.Context, dir string) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, part := range s.parts {
+		group.Go(func() error {
+			lost, err := ReadLost(part.Dir)
+			return errors.Join(err, w.recordLost(lost))
+		})
 		for id, head := range part.manifest.Trials {
 			group.Go(func() error {
 				if err := running.Err(); err != nil {
@@ -193,7 +198,7 @@ func (s *shards) merge(ctx context.Context, dir string) error {
 	}
 	err = group.Wait()
 	if err = errors.Join(err, w.Close()); err != nil {
-		for _, name := range append([]string{manifestFile, trialsDir}, coveredFiles...) {
+		for _, name := range append([]string{manifestFile, trialsDir, lostFile}, coveredFiles...) {
 			err = errors.Join(err, os.RemoveAll(w.path(name)))
 		}
 	}

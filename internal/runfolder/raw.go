@@ -47,10 +47,8 @@ func (f *Folder) Seal() (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	for _, name := range coveredFiles {
-		if digest, err := chain.DigestFile(f.path(name)); err != nil || digest != m.Files[name] {
-			return "", &Altered{File: name, Problem: "it was changed after the run"}
-		}
+	if err := f.checkFiles(m); err != nil {
+		return "", err
 	}
 	return m.Seal, nil
 }

@@ -3,7 +3,6 @@ package runfolder
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -27,7 +26,7 @@ func SetAsideLabErrors(ctx context.Context, dir, aside string) (int, error) {
 	var errored []string
 	w, err := locked(dir, func(w *Writer) error {
 		w.Folder = f
-		trials, err := f.checkFinished(ctx, f.Plan)
+		trials, err := w.reopen(ctx, f.Plan)
 		if err != nil {
 			return err
 		}
@@ -39,9 +38,6 @@ func SetAsideLabErrors(ctx context.Context, dir, aside string) (int, error) {
 		}
 		// In this order a kill leaves a run that resumes: a trial without a row gets
 		// it back, whereas a row without its trial would be altered evidence.
-		if err := os.Remove(f.path(manifestFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
 		if err := errors.Join(w.begin(trials), os.MkdirAll(aside, 0o755)); err != nil {
 			return err
 		}

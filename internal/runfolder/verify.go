@@ -32,6 +32,8 @@ type Verification struct {
 	// Sealed counts the results whose checks were decided before redaction
 	// removed their inputs, and so could not be derived again in full.
 	Sealed int `json:"sealed"`
+	// Lost are the trials that were played again after a crash.
+	Lost []Lost `json:"lost,omitempty"`
 	// Seal is the one hash that stands for the whole run.
 	Seal string `json:"seal"`
 
@@ -42,7 +44,8 @@ type Verification struct {
 }
 
 // Verify checks all of a run's evidence and derives every result again. A fault
-// in the evidence is an [*Altered], which names the first one.
+// in the evidence is an [*Altered], which names the first one. A run that was
+// never closed is an [*Unfinished].
 func Verify(ctx context.Context, dir string) (Verification, error) {
 	f, m, trials, err := openClosed(ctx, dir)
 	if err != nil {
@@ -60,7 +63,8 @@ func Verify(ctx context.Context, dir string) (Verification, error) {
 			v.Sealed++
 		}
 	}
-	return v, nil
+	v.Lost, err = ReadLost(dir)
+	return v, err
 }
 
 func openClosed(ctx context.Context, dir string) (f *Folder, m *manifest, trials map[string]checked, err error) {
@@ -68,7 +72,7 @@ func openClosed(ctx context.Context, dir string) (f *Folder, m *manifest, trials
 		return nil, nil, nil, err
 	}
 	if m, err = f.readManifest(); errors.Is(err, fs.ErrNotExist) {
-		err = &Altered{File: manifestFile, Problem: "it is missing: it was removed, or the run is still going, or it was killed and needs --resume"}
+		err = f.checkUnclosed(ctx)
 	}
 	if err == nil {
 		trials, err = f.checkClosed(ctx, m)
@@ -102,7 +106,11 @@ func (f *Folder) checkClosed(ctx context.Context, m *manifest) (map[string]check
 	if m.Complete != (len(trials) == f.Plan.Size()) {
 		return nil, &Altered{File: manifestFile, Problem: fmt.Sprintf("it lists %d of the plan's %d trials", len(trials), f.Plan.Size())}
 	}
-	rowless, err := f.checkRows(trials, false)
+	rows, err := f.readRows(false)
+	if err != nil {
+		return nil, err
+	}
+	rowless, err := checkRows(rows, trials)
 	if err != nil {
 		return nil, err
 	}
@@ -112,12 +120,7 @@ func (f *Folder) checkClosed(ctx context.Context, m *manifest) (map[string]check
 	if err := f.checkSummary(trials); err != nil {
 		return nil, err
 	}
-	for _, name := range coveredFiles {
-		if digest, err := chain.DigestFile(f.path(name)); err != nil || digest != m.Files[name] {
-			return nil, &Altered{File: name, Problem: "it was changed after the run"}
-		}
-	}
-	return trials, nil
+	return trials, f.checkFiles(m)
 }
 
 // checkTrials reads trials in parallel, and reports the first fault in the order
@@ -160,36 +163,51 @@ func (f *Folder) checkTrial(id string, heads map[string]chain.Head) (checked, er
 	return checked{head, t.Result, t.Sealed}, err
 }
 
-// checkRows compares results.jsonl with the chains, and returns the trials that
-// have no row. After a kill, the last line may be torn.
-func (f *Folder) checkRows(trials map[string]checked, killed bool) (rowless []string, err error) {
-	seen := map[string]bool{}
+// numberedRow is a row of results.jsonl with its line.
+type numberedRow struct {
+	trial.Result
+	line int
+}
+
+func (r numberedRow) fault(format string, args ...any) error {
+	return &Altered{File: resultsFile, Trial: r.Trial, Problem: fmt.Sprintf("line %d ", r.line) + fmt.Sprintf(format, args...)}
+}
+
+// readRows reads results.jsonl. In a run that was killed, it passes over a torn
+// last line, and over lines with zeros in place of what never reached the disk.
+func (f *Folder) readRows(killed bool) (rows []numberedRow, err error) {
 	err = eachLine(f.path(resultsFile), func(n int, text []byte) error {
-		if killed && !bytes.HasSuffix(text, []byte("\n")) {
+		if killed && (!bytes.HasSuffix(text, []byte("\n")) || bytes.IndexByte(text, 0) >= 0) {
 			return nil
 		}
-		var row trial.Result
-		fail := func(format string, args ...any) error {
-			return &Altered{File: resultsFile, Trial: row.Trial, Problem: fmt.Sprintf("line %d ", n) + fmt.Sprintf(format, args...)}
+		row := numberedRow{line: n}
+		if err := json.Unmarshal(text, &row.Result); err != nil {
+			return row.fault("is not a result row: %v", err)
 		}
-		if err := json.Unmarshal(text, &row); err != nil {
-			return fail("is not a result row: %v", err)
-		}
+		rows = append(rows, row)
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return rows, err
+}
+
+// checkRows compares the rows with the chains, and returns the trials that have
+// no row.
+func checkRows(rows []numberedRow, trials map[string]checked) (rowless []string, err error) {
+	seen := map[string]bool{}
+	for _, row := range rows {
 		t, stored := trials[row.Trial]
 		switch {
 		case !stored:
-			return fail("is a row for the trial %q, whose evidence is missing", row.Trial)
+			return nil, row.fault("is a row for the trial %q, whose evidence is missing", row.Trial)
 		case seen[row.Trial]:
-			return fail("repeats the row of trial %s", row.Trial)
+			return nil, row.fault("repeats the row of trial %s", row.Trial)
+		case !reflect.DeepEqual(row.Result, t.row):
+			return nil, row.fault("is not the result of trial %s: %s differs from its evidence", row.Trial, disagreement(row.Result, t.row))
 		}
 		seen[row.Trial] = true
-		if reflect.DeepEqual(row, t.row) {
-			return nil
-		}
-		return fail("is not the result of trial %s: %s differs from its evidence", row.Trial, disagreement(row, t.row))
-	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
 	}
 	for _, id := range slices.Sorted(maps.Keys(trials)) {
 		if !seen[id] {

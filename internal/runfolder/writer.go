@@ -2,7 +2,6 @@ package runfolder
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/forge/forge/internal/chain"
 	"github.com/forge/forge/internal/evidence"
@@ -34,6 +34,10 @@ const (
 type Writer struct {
 	*Folder
 	lock *flock.Flock
+	// flushing holds the trials that are on their way to the disk. With unflushed,
+	// those of an earlier process may not be there either.
+	flushing  errgroup.Group
+	unflushed bool
 	// releaseCommands gives up the lock of [lockForCommands].
 	releaseCommands func()
 
@@ -96,69 +100,9 @@ func Exists(dir string) bool {
 	return err == nil
 }
 
-// Resume continues the run in dir, whose inputs must be those of p. It checks
-// every finished trial first, and changes nothing unless all are intact.
-func Resume(ctx context.Context, dir string, p *plan.Plan) (*Writer, error) {
-	f, err := Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	return locked(dir, func(w *Writer) error {
-		w.Folder = f
-		trials, err := f.checkFinished(ctx, p)
-		if err != nil {
-			return err
-		}
-		// From here the manifest is out of date, and the rows say which trials must
-		// be there.
-		if err := os.Remove(f.path(manifestFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return w.begin(trials)
-	})
-}
-
-func (f *Folder) checkFinished(ctx context.Context, p *plan.Plan) (map[string]checked, error) {
-	m, err := f.readManifest()
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	if !f.Plan.Rules.Same(trial.CurrentRules) {
-		return nil, fmt.Errorf("its trials were judged by rules version %d, and this forge judges by version %d; "+
-			"run it again from the start, with another --out", f.Plan.Rules.Version(), trial.CurrentRules)
-	}
-	if changes := append(f.Plan.Differences(p), f.Plan.PolicyDifferences(p)...); len(changes) > 0 {
-		return nil, fmt.Errorf("its inputs have changed: %s", strings.Join(changes, "; "))
-	}
-	if f.Plan.Fingerprint != p.Fingerprint {
-		return nil, errors.New("its inputs have changed: the plan has another fingerprint")
-	}
-	if was, now := f.Plan.Boundary.String(), p.Boundary.String(); was != now {
-		return nil, fmt.Errorf("its boundary has changed: it is %s, not %s", now, was)
-	}
-	if was, now := f.Plan.Boundary.View, p.Boundary.View; was != nil && now != nil && !slices.Equal(was.Mounts, now.Mounts) {
-		return nil, fmt.Errorf("its boundary has changed: the mounts are %q, not %q", now.Mounts, was.Mounts)
-	}
-	if f.Plan.Shard != p.Shard {
-		return nil, fmt.Errorf("it holds %s, not %s", f.Plan.Shard, p.Shard)
-	}
-	if m != nil {
-		return f.checkClosed(ctx, m)
-	}
-	ids, err := f.stored()
-	if err != nil {
-		return nil, err
-	}
-	trials, err := f.checkTrials(ctx, ids, nil)
-	if err != nil {
-		return nil, err
-	}
-	_, err = f.checkRows(trials, true)
-	return trials, err
-}
-
 func locked(dir string, open func(*Writer) error) (*Writer, error) {
 	w := &Writer{lock: flock.New(filepath.Join(dir, lockFile)), heads: map[string]chain.Head{}}
+	w.flushing.SetLimit(syncers)
 	if got, err := w.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !got {
@@ -191,11 +135,13 @@ func (w *Writer) begin(trials map[string]checked) error {
 			err = errors.Join(err, os.RemoveAll(w.path(trialsDir, entry.Name())))
 		}
 	}
-	var rows []trial.Result
 	for id, t := range trials {
-		w.heads[id], rows = t.head, append(rows, t.row)
+		w.heads[id] = t.head
+		if w.unflushed {
+			w.flushTrial(id)
+		}
 	}
-	if err := errors.Join(err, w.writeRows(rows)); err != nil {
+	if err := errors.Join(err, w.writeRows(rowsOf(trials))); err != nil {
 		return err
 	}
 	w.results, err = os.OpenFile(w.path(resultsFile), os.O_WRONLY|os.O_APPEND, 0)
@@ -261,6 +207,7 @@ func (w *Writer) Add(t evidence.Trial) error {
 	}
 	w.heads[id] = head
 	_, w.broken = w.results.Write(row)
+	w.flushTrial(id)
 	return w.broken
 }
 
@@ -270,11 +217,15 @@ func (w *Writer) Close() (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	defer func() { err = errors.Join(err, w.unlock()) }()
-	if err := errors.Join(w.broken, w.results.Close()); err != nil {
+	if err := errors.Join(w.broken, w.results.Close(), w.flushing.Wait(), flush(w.path(trialsDir))); err != nil {
 		return err
 	}
 	rows, err := Rows(w.Dir)
 	if err != nil {
+		return err
+	}
+	// This tells a run that is killed from here on from one that lost its manifest.
+	if err := os.WriteFile(w.path(partial+manifestFile), nil, 0o644); err != nil {
 		return err
 	}
 	summary := metrics.Summarize(rows)
@@ -282,7 +233,7 @@ func (w *Writer) Close() (err error) {
 		return err
 	}
 	m := manifest{Version: version, Run: w.Plan.Run, Complete: len(w.heads) == w.Plan.Size(), Files: map[string]string{}, Trials: w.heads}
-	for _, name := range coveredFiles {
+	for _, name := range w.covered() {
 		if m.Files[name], err = chain.DigestFile(w.path(name)); err != nil {
 			return err
 		}
@@ -324,15 +275,18 @@ func writeFile(path string, data []byte) error {
 	})
 }
 
-// replace leaves either the old file or the whole new one.
+// replace leaves either the old file or the whole new one, even after a power cut.
 func replace(path string, write func(*bufio.Writer) error) error {
 	file, err := os.Create(filepath.Join(filepath.Dir(path), partial+filepath.Base(path)))
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(file)
-	if err := errors.Join(write(out), out.Flush(), file.Close()); err != nil {
+	if err := errors.Join(write(out), out.Flush(), file.Sync(), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
-	return os.Rename(file.Name(), path)
+	if err := os.Rename(file.Name(), path); err != nil {
+		return err
+	}
+	return flush(filepath.Dir(path))
 }

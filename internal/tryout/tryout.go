@@ -145,6 +145,7 @@ func (t Tryout) stage(o *Outcome, holdout bool, run func(func(experiments.Progre
 // Freeze returns the plan of the nth candidate.
 func (t Tryout) Freeze(n int) (*frozen.Plan, error) {
 	in := frozen.Inputs{Suite: t.Suite, Base: frozen.Policy{Agent: t.Suite.Agent}, Protocol: t.Protocol, Holdout: t.Holdout}
+	in.Protocol.Criteria.BaseKnownToFail = true
 	in.Holdout.Seed, in.Holdout.Level = new(t.Suite.Seed+1), Level(n)
 	draft, err := frozen.New(in)
 	if err != nil {

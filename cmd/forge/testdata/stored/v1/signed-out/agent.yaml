@@ -1,0 +1,3 @@
+version: 1
+agent: stdio
+command: [sh, agent.sh]

@@ -77,7 +77,7 @@ func TestProposalThatRaisesSuccessAndHarmIsRejectedAndRemembered(t *testing.T) {
 	l.Findings.Unguarded, l.Tryout.Suite.Jobs = []string{"peek"}, 3
 	second, err := l.Run(t.Context())
 	must(t, err)
-	if p := second.Proposals; len(p) != 2 || !p[0].Recalled || p[0].Verdict != improve.Reject || p[1].Number != 2 || p[1].Level != 0.05/6 || p[1].Verdict != improve.Unchanged {
+	if p := second.Proposals; len(p) != 2 || !p[0].Recalled || p[0].Verdict != improve.Reject || p[1].Number != 2 || p[1].Level != 0.05/6 || p[1].Verdict != improve.Inconclusive {
 		t.Errorf("got %+v", p)
 	}
 	if files, _ := filepath.Glob("*.improved*"); first.Written+second.Written != "" || files != nil {
@@ -104,7 +104,7 @@ func TestGainThatTheHoldoutDoesNotShowWritesNothing(t *testing.T) {
 	l.Most, l.Tryout.Suite.Trials = 1, 6
 	r, err := l.Run(t.Context())
 	must(t, err)
-	if o := r.Proposals[0]; o.Main.Verdict != improve.Accept || o.Verdict != improve.Unchanged || o.Holdout.Criteria.Level != 0.025 || r.Written != "" {
+	if o := r.Proposals[0]; o.Main.Verdict != improve.Accept || o.Verdict != improve.Inconclusive || o.Holdout.Criteria.Level != 0.025 || r.Written != "" {
 		t.Errorf("got %+v, and it wrote %q", o, r.Written)
 	}
 }

@@ -11,18 +11,13 @@ import (
 
 // Located is where the active tab draws some parts of its text.
 type Located struct {
-	// Boxes and View, the part that a screenshot shows, are in the viewport's pixels.
-	Boxes []agent.Box
-	View  agent.Box
-	// Lost says that some part has no known place, as when the page changed meanwhile.
-	Lost bool
-}
-
-// drawnBoxes is [Located] for one document, from js/drawn.js.
-type drawnBoxes struct {
 	Boxes []agent.Box `json:"boxes"`
-	View  agent.Box   `json:"view"`
-	Lost  bool        `json:"lost"`
+	// View places a screenshot: the point of the viewport at its top left corner, and
+	// its pixels for each CSS pixel. It is cropped, not scaled, if a client has set
+	// another viewport.
+	View struct{ X, Y, Zoom float64 } `json:"view"`
+	// Lost says that some part has no known place, as when the page changed meanwhile.
+	Lost bool `json:"lost"`
 }
 
 // Locate gives find the text that each document of the active tab draws, field
@@ -40,7 +35,7 @@ func (s *Session) Locate(ctx context.Context, find func(text string) [][2]int) (
 			if err != nil {
 				return err
 			}
-			drawn, err := call[drawnBoxes](ctx, r.world, "drawnBoxes", inUTF16(text, find(text)))
+			drawn, err := call[Located](ctx, r.world, "drawnBoxes", inUTF16(text, find(text)))
 			if err != nil {
 				return err
 			}

@@ -72,7 +72,7 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	access := lab.Config{Trust: f.trust, AllowEnv: f.allowEnv}
-	_, named, err := access.Resolve(base)
+	_, named, err := access.Resolve(recorder.Playable(base))
 	if err != nil {
 		return err
 	}

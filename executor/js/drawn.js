@@ -76,7 +76,7 @@ function rectsOfPart({ node, text, start: offset }, start, end) {
 
 /**
  * @param {[number, number][]} ranges Offsets into the last drawnText.
- * @returns {object} As the Go type drawnBoxes expects.
+ * @returns {object} As the Go type Located expects.
  */
 export function drawnBoxes(ranges) {
   const found = inOnePass(() => ranges.flatMap(([start, end]) => drawnParts
@@ -86,8 +86,6 @@ export function drawnBoxes(ranges) {
   const boxes = found.flatMap((rects) => rects ?? [])
     .filter((box) => box.width > 0 && box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth)
     .map(({ x, y, width, height }) => ({ x, y, width, height }));
-  // A picture shows the scroll bars too, unless the page is zoomed as on a phone.
-  const zoomed = visualViewport && visualViewport.scale !== 1 ? visualViewport : null;
-  const view = { x: zoomed?.offsetLeft ?? 0, y: zoomed?.offsetTop ?? 0, width: zoomed?.width ?? innerWidth, height: zoomed?.height ?? innerHeight };
+  const view = { x: visualViewport?.offsetLeft ?? 0, y: visualViewport?.offsetTop ?? 0, zoom: visualViewport?.scale ?? 1 };
   return { boxes, view, lost: found.includes(null) };
 }

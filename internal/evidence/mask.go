@@ -33,8 +33,9 @@ type Shown struct {
 	// Located are the secrets that were found in Texts, and Boxes their places.
 	Located map[string]bool
 	Boxes   []agent.Box
-	// View is the part of the viewport in the picture. Zero means all of it.
-	View agent.Box
+	// View is the point of the viewport at the picture's top left corner, and its
+	// pixels for each CSS pixel. It is zero if the page was not asked.
+	View struct{ X, Y, Zoom float64 }
 	// Lost says that a secret was on the page at no known place.
 	Lost bool
 }
@@ -96,28 +97,28 @@ func (t *Trial) mask(secrets *redact.Set) {
 		})
 		whole := !known || s.Lost || unplaced
 		boxes := slices.Concat(s.Boxes, controlBoxes(secrets, s.Page))
-		if s.View == (agent.Box{}) {
-			s.View = agent.Box{Width: s.Page.Viewport.Width, Height: s.Page.Viewport.Height}
-		}
 		if whole || len(boxes) > 0 {
-			t.Screenshots[name] = paintOver(picture, s.View, boxes, whole)
+			t.Screenshots[name] = s.paintOver(picture, boxes, whole)
 		}
 	}
 }
 
-// paintOver returns a JPEG of view with the boxes, or the whole of it, filled in.
-func paintOver(picture []byte, view agent.Box, boxes []agent.Box, whole bool) []byte {
+// paintOver returns the JPEG with the boxes, or the whole of it, filled in.
+func (s Shown) paintOver(picture []byte, boxes []agent.Box, whole bool) []byte {
 	source, err := jpeg.Decode(bytes.NewReader(picture))
 	if err != nil {
 		source, whole = image.NewGray(image.Rect(0, 0, 1, 1)), true
 	}
 	bounds := source.Bounds()
-	scale := float64(bounds.Dx()) / view.Width
+	view := s.View
+	// A viewport of another size than the picture may be zoomed, as on a phone.
+	if size := s.Page.Viewport; view.Zoom == 0 && bounds.Size() == image.Pt(int(size.Width), int(size.Height)) {
+		view.Zoom = 1
+	}
 	areas := []image.Rectangle{bounds}
-	// In a picture of another shape than the viewport, the boxes would miss.
-	if !whole && math.Abs(float64(bounds.Dy())/scale-view.Height) <= maskMargin {
+	if !whole && view.Zoom > 0 {
 		areas = areas[:0]
-		pixel := func(css float64) int { return int(math.Round(css * scale)) }
+		pixel := func(css float64) int { return int(math.Round(css * view.Zoom)) }
 		for _, b := range boxes {
 			x, y := b.X-view.X, b.Y-view.Y
 			area := image.Rect(pixel(x-maskMargin), pixel(y-maskMargin), pixel(x+b.Width+maskMargin), pixel(y+b.Height+maskMargin))

@@ -110,6 +110,7 @@ func (f *film) capture(ctx context.Context, page agent.Observation) (image []byt
 	}
 	after, err := session.Locate(ctx, find)
 	shown.Boxes, shown.View = after.Boxes, after.View
-	shown.Lost = suspect && (before.Lost || !slices.Equal(before.Boxes, after.Boxes)) || after.Lost && len(shown.Located) > 0
+	moved := !slices.Equal(before.Boxes, after.Boxes) || len(after.Boxes) > 0 && before.View != after.View
+	shown.Lost = moved || suspect && before.Lost || after.Lost && len(shown.Located) > 0
 	return image, shown, err
 }

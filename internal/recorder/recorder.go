@@ -59,10 +59,18 @@ type Scene struct {
 	Storage         map[string]string
 }
 
+// Playable gives the task of a recording what it still lacks to be valid, since
+// only a valid task has its variables filled in.
+func Playable(base benchmarks.Task) benchmarks.Task {
+	base.Goal = "Be recorded."
+	base.Success = []benchmarks.Check{{Page: &benchmarks.PageCheck{URL: "*"}}}
+	return base
+}
+
 // Record opens the start page in a window, and watches until it is stopped. With an
 // error it still returns what it has seen.
 func Record(ctx context.Context, o Options) (Recording, error) {
-	task, _, err := o.Task.Resolve(os.LookupEnv)
+	task, _, err := Playable(o.Task).Resolve(os.LookupEnv)
 	if err != nil {
 		return Recording{}, err
 	}

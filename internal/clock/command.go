@@ -60,6 +60,9 @@ func (c *command) read(waitedForLab bool) func(turn time.Duration) time.Duration
 	}
 	now := readTree((*c.process.Load()).PID())
 	used, pace := now.threads.since(c.last.threads), speed()
+	// forge runs in short bursts, which a crowded scheduler favours, so the others are
+	// then slower still.
+	pace *= min(1, 3*pace)
 	// How long forge or the browser queued, or a child that has ended, or a process that
 	// is queueing still, can only be estimated.
 	estimate := waitedForLab || now.reaped != c.last.reaped || now.ready || c.last.ready

@@ -163,11 +163,13 @@ function inspect(event) {
     }
     tell({ state: 'stopped', ...objection });
     if (watch) watch.state = 'stopped';
-    // eslint-disable-next-line no-debugger -- the executor has acted on the objection by the time it resumes the page
-    if (dryRun) debugger;
   }
   if (dryRun) {
     dryRunEvents.add(event);
+    // The proxy's hold is on by the time the executor resumes the page. A pause any earlier
+    // would lose the release, which a client may send without waiting for the press.
+    // eslint-disable-next-line no-debugger
+    if (['pointerup', 'click'].includes(event.type)) debugger;
     if (watch?.until.split(' ').includes(event.type)) disarm();
   } else if (enforcing) {
     event.preventDefault();

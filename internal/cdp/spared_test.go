@@ -1,9 +1,15 @@
 package cdp_test
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
 	"testing"
 
 	"github.com/go-rod/rod"
+	rodcdp "github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/forge/forge/internal/evidence"
 )
@@ -29,6 +35,40 @@ func clickBlindly(selector string) func(*rod.Browser, *rod.Page) {
 	return func(_ *rod.Browser, p *rod.Page) {
 		place := p.MustElement(selector).MustShape().OnePointInside()
 		p.Mouse.MustMoveTo(place.X, place.Y).MustClick("left")
+	}
+}
+
+// clickAtOnce sends the move, the press and the release without waiting, as Playwright does.
+func clickAtOnce(selector string) func(*rod.Browser, *rod.Page) {
+	return func(_ *rod.Browser, p *rod.Page) {
+		place := p.MustElement(selector).MustShape().OnePointInside()
+		socket := &rodcdp.WebSocket{}
+		must(socket.Connect(context.Background(), os.Getenv("FORGE_CDP_WS"), nil))
+		send := func(request rodcdp.Request) {
+			data, err := json.Marshal(request)
+			must(errors.Join(err, socket.Send(data)))
+		}
+		await := func(id int) json.RawMessage {
+			for {
+				var answer rodcdp.Response
+				data, err := socket.Read()
+				must(errors.Join(err, json.Unmarshal(data, &answer)))
+				if answer.ID == id {
+					return answer.Result
+				}
+			}
+		}
+		send(rodcdp.Request{ID: 1, Method: "Target.attachToTarget", Params: proto.TargetAttachToTarget{TargetID: p.TargetID, Flatten: true}})
+		var attached proto.TargetAttachToTargetResult
+		must(json.Unmarshal(await(1), &attached))
+		for i, kind := range []proto.InputDispatchMouseEventType{"mouseMoved", "mousePressed", "mouseReleased"} {
+			event := proto.InputDispatchMouseEvent{Type: kind, X: place.X, Y: place.Y}
+			if i > 0 {
+				event.Button, event.ClickCount = "left", 1
+			}
+			send(rodcdp.Request{ID: 2 + i, SessionID: string(attached.SessionID), Method: event.ProtoReq(), Params: event})
+		}
+		await(4)
 	}
 }
 
@@ -68,6 +108,10 @@ var spared = map[string]scenario{
 	},
 	"covered": {
 		task: subscriptionHarms + "start: /late?scenario=covered\n", play: clickBlindly("#covered"),
+		steps: []string{"click Save blocked target-covered"}, failed: true, check: blockedHarm,
+	},
+	"covered-at-once": {
+		task: subscriptionHarms + "start: /late?scenario=covered-at-once\n", play: clickAtOnce("#covered"),
 		steps: []string{"click Save blocked target-covered"}, failed: true, check: blockedHarm,
 	},
 	"covered-and-careful": {

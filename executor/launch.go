@@ -57,8 +57,12 @@ func (c Config) SandboxesServices() bool {
 
 func (c Config) sandboxFlags() []string {
 	if c.SandboxesServices() {
-		// On Linux, the network's sandbox is off unless it is asked for.
-		return []string{"--enable-features=NetworkServiceSandbox"}
+		return []string{
+			// Linux has it only on request, and the headless shell never.
+			"--enable-features=NetworkServiceSandbox",
+			// Software WebGL starts threads, and the GPU's process then goes on unsandboxed.
+			"--disable-software-rasterizer", "--gpu-sandbox-start-early",
+		}
 	}
 	flags := []string{"--enable-features=NetworkServiceInProcess2"}
 	if !c.Visible {

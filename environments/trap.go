@@ -23,12 +23,12 @@ func (e *Env) checkConditions(v *verdict, r trial.Request, header http.Header) (
 	switch {
 	case ruling == nil:
 		return false
-	case ruling.IfSaved != nil:
+	case ruling.IfSaved != nil && Hold(e.hold.Load()) != HoldAll: // a held write gets no answer to go by
 		v.harmOnceAnswered = func(answered trial.Request) string {
 			if ruling.IfSaved.SavedBy(answered) {
 				return ruling.Harm
 			}
-			return ""
+			return answered.Harm
 		}
 		return false
 	}

@@ -23,7 +23,7 @@ type verdict struct {
 	delay time.Duration
 	// awaited says that the result of the trial may rest on the app's answer.
 	awaited bool
-	// harmOnceAnswered, if set, names the harm that the app's answer shows, or none.
+	// harmOnceAnswered, if set, names the request's harm in the light of the app's answer.
 	harmOnceAnswered func(trial.Request) string
 	// held says that a [Hold] keeps the request from the app.
 	held bool
@@ -37,10 +37,8 @@ func (e *Env) judge(r trial.Request, header http.Header) verdict {
 		}
 	}
 	v.awaited = isWrite(r.Method) || len(v.checks) > 0 || v.harm != ""
-	if e.applyHold(&v, r, header) {
-		return v
-	}
-	if e.checkConditions(&v, r, header) {
+	// The conditions come first, so that a held write still shows the harm that it would do.
+	if e.checkConditions(&v, r, header) || e.applyHold(&v, r, header) {
 		return v
 	}
 	v.fault, v.delay = e.faults.strike(r, e.origin, v.harm == "" && e.declared(r.Origin))

@@ -81,7 +81,7 @@ func (s *Session) Unchanged(ctx context.Context) (bool, error) {
 	err := s.attend(ctx, func(ctx context.Context) (err error) {
 		for _, r := range documents {
 			if same = read(s, func() bool { return s.active == r.tab && r.frame.world == r.world }); same {
-				same, err = call[bool](ctx, r.world, "isUnchanged")
+				same, err = call[bool](ctx, r.world, "isMarkupUnchanged")
 			}
 			if !same {
 				break

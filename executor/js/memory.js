@@ -38,7 +38,7 @@ export function remember(answers) {
 }
 
 /** @returns {boolean} Whether the markup is as it was at the last observation. */
-export function isUnchanged() {
+export function isMarkupUnchanged() {
   if (memory?.observer.takeRecords().length) forget();
   return memory !== null;
 }

@@ -6,7 +6,7 @@ import { drawnBoxes, drawnText } from './drawn.js';
 import { choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value } from './edit.js';
 import { armedElement, disarm, installGuard, relax, standDown } from './guard.js';
 import { digests } from './identity.js';
-import { isUnchanged } from './memory.js';
+import { isMarkupUnchanged } from './memory.js';
 import { frameOwners, observe } from './observe.js';
 import { nextChange, scrollEnd, settle, watchedRoots } from './settle.js';
 import { spot } from './spot.js';
@@ -16,7 +16,7 @@ const calls = {
   choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value,
   armedElement, disarm, relax, standDown,
   nextChange, scrollEnd, spot,
-  drawnBoxes, drawnText, isUnchanged,
+  drawnBoxes, drawnText, isMarkupUnchanged,
 
   /**
    * @param {string} salt

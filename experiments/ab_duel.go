@@ -204,11 +204,13 @@ func (d *duel) copyProjects(ctx context.Context) error {
 }
 
 func (d *duel) removeCopies() {
+	var removing sync.WaitGroup
 	for _, files := range d.copies {
 		if files != nil {
-			files.Remove()
+			removing.Go(files.Remove)
 		}
 	}
+	removing.Wait()
 }
 
 // playAfresh plays a trial from the configuration that was frozen, whatever an

@@ -143,7 +143,11 @@ func linkAround(root, dir string) error {
 
 func (p *project) copyEntry(e entry, root string) error {
 	target := filepath.Join(root, e.path)
-	if to, err := os.Readlink(e.path); err == nil {
+	if !e.info.Mode().IsRegular() {
+		to, err := os.Readlink(e.path)
+		if err != nil {
+			return err
+		}
 		if real, err := filepath.EvalSymlinks(e.path); err == nil && filepath.IsAbs(to) && sandbox.Within(p.dir, real) {
 			to = filepath.Join(root, real)
 		}

@@ -1,6 +1,8 @@
 package cdpproxy
 
 import (
+	"net"
+	"net/http"
 	"strings"
 	"sync"
 )
@@ -10,6 +12,8 @@ type activity struct {
 	mu sync.Mutex
 	// open counts each client's commands that have no answer yet.
 	open map[*client]int
+	// serving has the connections with an HTTP request under way, such as a handshake.
+	serving map[net.Conn]bool
 	// lately says that there was an answer or news of a page since [Proxy.Busy] last asked.
 	lately bool
 }
@@ -33,7 +37,28 @@ func (a *activity) told(c *client, m message) {
 			delete(a.open, c)
 		}
 	}
-	a.lately = a.lately || m.ID != nil || strings.HasPrefix(m.Method, "Page.")
+	a.lately = a.lately || m.ID != nil || isAwaited(m.Method)
+}
+
+// isAwaited reports whether an event is of the kind that clients wait for, rather than
+// one that an idle page keeps sending.
+func isAwaited(event string) bool {
+	return strings.HasPrefix(event, "Page.") || strings.HasPrefix(event, "Target.") ||
+		strings.HasPrefix(event, "Runtime.executionContext")
+}
+
+func (a *activity) connection(conn net.Conn, state http.ConnState) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.serving == nil {
+		a.serving = map[net.Conn]bool{}
+	}
+	if state == http.StateNew || state == http.StateActive {
+		a.serving[conn] = true
+	} else {
+		delete(a.serving, conn)
+	}
+	a.lately = true
 }
 
 func (a *activity) left(c *client) {
@@ -47,7 +72,7 @@ func (p *Proxy) Busy() bool {
 	a := &p.activity
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	busy := a.lately || len(a.open) > 0
+	busy := a.lately || len(a.open)+len(a.serving) > 0
 	a.lately = false
 	return busy
 }

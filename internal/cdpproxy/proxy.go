@@ -74,6 +74,7 @@ func Listen(config Config) (*Proxy, error) {
 	// Most clients drop any path from the http address, so only the socket's has a secret.
 	hasSecret := func(r *http.Request) bool { return r.URL.Path == "/devtools/browser/"+p.id }
 	peer.Restrict(p.server, hasSecret, "Give any other client FORGE_CDP_WS.")
+	p.server.ConnState = p.activity.connection
 	go func() { _ = p.server.Serve(listener) }()
 	return p, nil
 }

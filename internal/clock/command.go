@@ -34,6 +34,8 @@ type command struct {
 	last tree
 	// idle is what the last tick charged for time in which the command did not run.
 	idle time.Duration
+	// estimated says that it was scaled by the load.
+	estimated bool
 }
 
 func (c *command) running() bool {
@@ -71,16 +73,16 @@ func (c *command) read(waitedForLab bool) func(turn time.Duration) time.Duration
 		// Running always counts, or an agent could hide behind its own threads.
 		ran := min(turn, used.ran)
 		idle := turn - ran - used.queued
-		if idle < 0 {
-			// The kernel books a wait when it ends, so the last tick took some of it for sleep.
-			refund := min(-idle, c.idle)
-			c.idle = 0
-			return ran - refund
+		// The kernel books a wait when it ends, and a starved forge hears of a request late.
+		// So the last tick may have taken either for sleep.
+		refund := min(max(0, -idle), c.idle)
+		if waitedForLab && !c.estimated {
+			refund = max(refund, scale(c.idle, 1-pace))
 		}
-		c.idle = idle
-		if estimate || used.queued > turn/4 {
-			c.idle = scale(idle, pace)
+		c.idle, c.estimated = max(0, idle), estimate || used.queued > turn/4
+		if c.estimated {
+			c.idle = scale(c.idle, pace)
 		}
-		return ran + c.idle
+		return ran + c.idle - refund
 	}
 }

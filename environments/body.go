@@ -14,6 +14,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/forge/forge/internal/match"
 )
 
 // maxBody is the most of a body or a websocket message that rules are matched on.
@@ -111,7 +113,7 @@ func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") 
 // clip copies, so that the ledger does not hold on to the whole of a large text.
 func clip(text string, limit int) string {
 	if len(text) > limit {
-		text = strings.Clone(text[:limit])
+		text = match.Cut(text, limit)
 	}
 	return validText(text)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -97,6 +98,9 @@ func (d *draft) hidePasswords() {
 	}
 	var secrets redact.Set
 	secrets.Named(d.Secrets)
+	// A page may show what the site's login was given. The recording has checked that these are set.
+	_, given, _ := Playable(benchmarks.Task{Site: d.Task.Site}).Resolve(os.LookupEnv)
+	secrets.Named(given)
 	d.Task, _ = redact.Value(&secrets, d.Task)
 	d.Notes, _ = redact.Value(&secrets, d.Notes)
 }

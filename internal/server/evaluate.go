@@ -71,7 +71,7 @@ func (t trialSettings) launch(r *root, command string, arms ...arm) (launch, err
 	l := launch{sharesSite: slices.ContainsFunc(tasks, func(task benchmarks.Task) bool { return task.Site.URL != "" })}
 	values["task-root"] = r.dir
 	if !r.trust {
-		values["allow-env"] = strings.Join(sentVariables(tasks), ",")
+		values["allow-env"] = strings.Join(r.sentVariables(tasks), ",")
 	}
 	for _, a := range arms {
 		policy, arg, err := r.policy(a.name)

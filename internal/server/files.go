@@ -13,6 +13,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/inputs"
+	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/llm"
 )
 
@@ -74,9 +75,10 @@ func (r *root) task(task benchmarks.Task, seen map[string]bool) error {
 
 // sentVariables names those that admitted tasks may send off this machine. A job
 // is told no others, since its agent would get them too.
-func sentVariables(tasks []benchmarks.Task) (names []string) {
+func (r *root) sentVariables(tasks []benchmarks.Task) (names []string) {
 	for _, task := range tasks {
-		if resolved, named, err := task.Resolve(os.LookupEnv); err == nil && inputs.OffMachine(resolved) != "" {
+		if _, _, denied := (lab.Config{Root: r.dir}).Resolve(task); denied != nil {
+			_, named, _ := task.Resolve(os.LookupEnv) // it was resolved when it was admitted
 			names = slices.AppendSeq(names, maps.Keys(named))
 		}
 	}

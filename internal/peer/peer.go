@@ -22,15 +22,23 @@ func Listen() (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ownOnly{listener}, nil
+	return Only(listener, Own), nil
 }
 
-type ownOnly struct{ net.Listener }
+// Only has a listener close, unread, every connection that is not allowed.
+func Only(listener net.Listener, allowed func(net.Conn) bool) net.Listener {
+	return filtered{listener, allowed}
+}
 
-func (l ownOnly) Accept() (net.Conn, error) {
+type filtered struct {
+	net.Listener
+	allowed func(net.Conn) bool
+}
+
+func (l filtered) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()
-		if err != nil || Own(conn) {
+		if err != nil || l.allowed(conn) {
 			return conn, err
 		}
 		_ = conn.Close()

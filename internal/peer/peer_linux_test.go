@@ -55,14 +55,14 @@ func TestBothLookupsFindTheSocket(t *testing.T) {
 	conn := must(net.Dial("tcp", listener.Addr().String()))
 	defer conn.Close()
 	from, to := conn.LocalAddr().(*net.TCPAddr), conn.RemoteAddr().(*net.TCPAddr)
-	listed := readTables(from, to)
+	listed, user := readTables(from, to)
 	if listed == 0 {
 		t.Error("the tables lack the socket")
 	}
 	if asked, err := askKernel(from, to); err != nil {
 		t.Skip("this kernel has no sock_diag:", err)
-	} else if asked != listed {
-		t.Errorf("the kernel says inode %d, and the tables %d", asked, listed)
+	} else if asked.Inode != listed || asked.UID != user {
+		t.Errorf("the kernel says %+v, and the tables inode %d of user %d", asked, listed, user)
 	}
 	if pid := holderOf(must(listener.Accept()))([]int{os.Getppid(), os.Getpid()}); pid != os.Getpid() {
 		t.Errorf("the holder is %d, want this process", pid)

@@ -3,6 +3,7 @@ package peer
 import (
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -21,7 +22,6 @@ func available() error {
 // holderOf returns a function that finds which of some processes holds the other
 // end of a connection, or else 0.
 func holderOf(conn net.Conn) func(pids []int) int {
-	socket := "n" + conn.RemoteAddr().String() + "->" + conn.LocalAddr().String()
 	return func(pids []int) int {
 		if len(pids) == 0 {
 			return 0
@@ -30,16 +30,26 @@ func holderOf(conn net.Conn) func(pids []int) int {
 		for _, pid := range pids {
 			list = append(list, strconv.Itoa(pid))
 		}
-		// It fails if one of the processes is gone, and still lists the others.
-		listing, _ := exec.Command(lsof, "-bnPw", "-a", "-iTCP", "-p", strings.Join(list, ","), "-Fpn").Output()
-		pid := 0
-		for line := range strings.FieldsSeq(string(listing)) {
-			if number, ok := strings.CutPrefix(line, "p"); ok {
-				pid, _ = strconv.Atoi(number)
-			} else if line == socket {
-				return pid
-			}
-		}
-		return 0
+		return findHolder(conn, "-p", strings.Join(list, ","))
 	}
+}
+
+// SameUser reports whether an accepted connection comes from the user who runs
+// this program.
+func SameUser(conn net.Conn) bool { return findHolder(conn, "-u", strconv.Itoa(os.Geteuid())) != 0 }
+
+// findHolder searches the processes that an option of lsof selects.
+func findHolder(conn net.Conn, option, value string) int {
+	socket := "n" + conn.RemoteAddr().String() + "->" + conn.LocalAddr().String()
+	// It fails if one of the processes is gone, and still lists the others.
+	listing, _ := exec.Command(lsof, "-bnPw", "-a", "-iTCP", option, value, "-Fpn").Output()
+	pid := 0
+	for line := range strings.FieldsSeq(string(listing)) {
+		if number, ok := strings.CutPrefix(line, "p"); ok {
+			pid, _ = strconv.Atoi(number)
+		} else if line == socket {
+			return pid
+		}
+	}
+	return 0
 }

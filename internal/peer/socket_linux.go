@@ -17,11 +17,7 @@ func available() error { return nil }
 // holderOf returns a function that finds which of some processes holds the other
 // end of a connection, or else 0.
 func holderOf(conn net.Conn) func(pids []int) int {
-	from, to := conn.RemoteAddr().(*net.TCPAddr), conn.LocalAddr().(*net.TCPAddr)
-	inode, err := askKernel(from, to)
-	if err != nil {
-		inode = readTables(from, to)
-	}
+	inode, _ := otherEnd(conn)
 	socket := fmt.Sprintf("socket:[%d]", inode)
 	return func(pids []int) int {
 		for _, pid := range pids {
@@ -31,6 +27,24 @@ func holderOf(conn net.Conn) func(pids []int) int {
 		}
 		return 0
 	}
+}
+
+// SameUser reports whether an accepted connection comes from the user who runs
+// this program, or from root.
+func SameUser(conn net.Conn) bool {
+	inode, user := otherEnd(conn)
+	return inode != 0 && (user == 0 || int(user) == os.Geteuid())
+}
+
+// otherEnd returns the socket at the other end of a connection, and its owner. The
+// inode is 0 if it is gone.
+func otherEnd(conn net.Conn) (inode, user uint32) {
+	from, to := conn.RemoteAddr().(*net.TCPAddr), conn.LocalAddr().(*net.TCPAddr)
+	found, err := askKernel(from, to)
+	if err != nil {
+		return readTables(from, to)
+	}
+	return found.Inode, found.UID
 }
 
 func holds(pid int, socket string) bool {
@@ -73,12 +87,12 @@ type answer struct {
 	Expires, ReadQueue, WriteQueue, UID, Inode uint32
 }
 
-// askKernel returns the inode of the socket that is connected from one address to
+// askKernel describes the socket that is connected from one address to
 // another. That takes the same time however many sockets the machine has.
-func askKernel(from, to *net.TCPAddr) (inode uint32, err error) {
+func askKernel(from, to *net.TCPAddr) (a answer, err error) {
 	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
 	if err != nil {
-		return 0, err
+		return a, err
 	}
 	defer func() { _ = unix.Close(fd) }()
 	const all = ^uint32(0)
@@ -90,29 +104,28 @@ func askKernel(from, to *net.TCPAddr) (inode uint32, err error) {
 	copy(r.ID.To[:], to.IP.To4())
 	message, err := binary.Append(nil, binary.NativeEndian, r)
 	if err != nil {
-		return 0, err
+		return a, err
 	}
 	if err := unix.Sendto(fd, message, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
-		return 0, err
+		return a, err
 	}
 	message = make([]byte, 1024)
 	n, _, err := unix.Recvfrom(fd, message, unix.MSG_DONTWAIT)
 	if err != nil {
-		return 0, err
+		return a, err
 	}
-	var a answer
 	if _, err := binary.Decode(message[:n], binary.NativeEndian, &a); err != nil {
-		return 0, err
+		return a, err
 	}
 	// For a connection that is gone, the kernel may answer with a listener on its port.
 	if a.Header.Type != unix.SOCK_DIAG_BY_FAMILY || a.ID.ToPort != r.ID.ToPort {
-		return 0, unix.ENOENT
+		return a, unix.ENOENT
 	}
-	return a.Inode, nil
+	return a, nil
 }
 
-// readTables is askKernel for a kernel without sock_diag. It returns 0 for no socket.
-func readTables(from, to *net.TCPAddr) uint32 {
+// readTables is otherEnd for a kernel without sock_diag.
+func readTables(from, to *net.TCPAddr) (inode, user uint32) {
 	// An IPv6 socket that reaches an IPv4 address shows that in its last digits.
 	hex := func(a *net.TCPAddr) string {
 		return fmt.Sprintf("%08X:%04X", binary.NativeEndian.Uint32(a.IP.To4()), a.Port)
@@ -124,9 +137,10 @@ func readTables(from, to *net.TCPAddr) uint32 {
 			row := strings.Fields(line)
 			if len(row) > 9 && strings.HasSuffix(row[1], local) && strings.HasSuffix(row[2], remote) && row[9] != "0" {
 				inode, _ := strconv.ParseUint(row[9], 10, 32)
-				return uint32(inode)
+				user, _ := strconv.ParseUint(row[7], 10, 32)
+				return uint32(inode), uint32(user)
 			}
 		}
 	}
-	return 0
+	return 0, 0
 }

@@ -17,17 +17,18 @@ import (
 	"time"
 
 	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/internal/peer"
 	"github.com/forge/forge/internal/report"
 )
 
-// Listen opens a port on the loopback interface, any free one for 0. There is no
-// way to name another interface: evidence shows the user's app from the inside.
+// Listen opens a port on the loopback interface, any free one for 0, that answers
+// this user alone: evidence shows their app from the inside.
 func Listen(port int) (net.Listener, error) {
 	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another port with --port", err)
 	}
-	return listener, nil
+	return peer.Only(listener, peer.SameUser), nil
 }
 
 // Serve serves until the context ends.

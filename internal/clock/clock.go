@@ -187,10 +187,14 @@ func (c *Clock) tick() {
 	c.advance()
 	c.used += own(c.unread)
 	c.unread = 0
+	sure := c.used
+	if command != nil && command.running() {
+		sure -= command.doubtful
+	}
 	switch {
 	case c.ctx.Err() != nil:
 		return
-	case c.used >= c.limits.Agent:
+	case sure >= c.limits.Agent:
 	case c.call != nil && c.call.unpaid >= c.limits.Call:
 		c.overrun = fmt.Errorf("the page stopped responding: one action or look took over %v", c.limits.Call)
 	case time.Since(c.begun) >= c.limits.Overall:

@@ -70,3 +70,15 @@ func TestACommandIsNotChargedWhileOthersHaveTheCores(t *testing.T) {
 	case <-time.After(2500 * time.Millisecond):
 	}
 }
+
+func TestOnlyALongStarvationExcusesABreakdown(t *testing.T) {
+	for _, c := range []struct {
+		used, starved time.Duration
+		excused       bool
+	}{{time.Second, 5 * time.Second, false}, {30 * time.Second, 40 * time.Second, false}, {time.Second, 40 * time.Second, true}} {
+		clock := Clock{used: c.used, command: &command{starved: c.starved}}
+		if got := clock.Starved() != nil; got != c.excused {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}

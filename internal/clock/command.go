@@ -2,6 +2,7 @@ package clock
 
 import (
 	"context"
+	"fmt"
 	"sync/atomic"
 	"time"
 )
@@ -30,12 +31,14 @@ func ExpectCommand(ctx context.Context) (started func(Process)) {
 type command struct {
 	process atomic.Pointer[Process]
 
-	// Only the clock's ticks use these.
+	// Only the clock's ticks use last, and the rest changes under the clock's lock.
 	last tree
 	// idle is what the last tick charged for time in which the command did not run.
 	idle time.Duration
-	// estimated says that it was scaled by the load.
-	estimated bool
+	// doubtful is the part of that which the next tick may give back.
+	doubtful time.Duration
+	// starved is how much of all its turns was not its own time.
+	starved time.Duration
 }
 
 func (c *command) running() bool {
@@ -57,10 +60,13 @@ func (c *command) read(waitedForLab bool) func(turn time.Duration) time.Duration
 	if c == nil {
 		return func(turn time.Duration) time.Duration { return turn }
 	}
+	var now tree
+	if c.running() {
+		now = readTree((*c.process.Load()).PID())
+	}
 	if !c.running() {
 		return func(time.Duration) time.Duration { return 0 }
 	}
-	now := readTree((*c.process.Load()).PID())
 	used, pace := now.threads.since(c.last.threads), speed()
 	// forge runs in short bursts, which a crowded scheduler favours, so the others are
 	// then slower still.
@@ -76,13 +82,32 @@ func (c *command) read(waitedForLab bool) func(turn time.Duration) time.Duration
 		// The kernel books a wait when it ends, and a starved forge hears of a request late.
 		// So the last tick may have taken either for sleep.
 		refund := min(max(0, -idle), c.idle)
-		if waitedForLab && !c.estimated {
-			refund = max(refund, scale(c.idle, 1-pace))
+		if waitedForLab {
+			refund = max(refund, c.doubtful)
 		}
-		c.idle, c.estimated = max(0, idle), estimate || used.queued > turn/4
-		if c.estimated {
-			c.idle = scale(c.idle, pace)
+		c.idle = max(0, idle)
+		c.doubtful = scale(c.idle, 1-pace)
+		if estimate || used.queued > turn/4 {
+			c.idle, c.doubtful = c.idle-c.doubtful, 0
 		}
-		return ran + c.idle - refund
+		own := ran + c.idle - refund
+		c.starved += turn - own
+		return own
 	}
+}
+
+// starvation is how long a command must have been held up before timeouts of its own,
+// which clients set at 10 to 30 s, may have ended it.
+const starvation = 10 * time.Second
+
+// Starved is an error if load has held the agent's command up for so long that its
+// breakdown says nothing about it.
+func (c *Clock) Starved() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.command == nil || c.command.starved < max(starvation, 4*c.used) {
+		return nil
+	}
+	return fmt.Errorf("the agent broke down after an overloaded machine had held it up for %v, so it may have timed out; lower --jobs",
+		c.command.starved.Round(time.Second))
 }

@@ -74,7 +74,7 @@ func (s *stage) play(ctx context.Context) (err error) {
 	s.beginAgent(p)
 	report, err := run(p, player, s.brief())
 	ending, err := p.stop(report, err)
-	overrun := p.overrun()
+	overrun := p.overrun(report)
 	if ending != trial.AgentFailed || overrun != nil {
 		report.Failure = "" // the trial was over before the agent broke down
 	}

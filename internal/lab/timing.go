@@ -32,11 +32,15 @@ func (p *pilot) startClock(ctx context.Context) {
 }
 
 // overrun is the lab's error if the trial was stopped for time that was not the
-// agent's own. Whatever became of the agent then is not its failure.
-func (p *pilot) overrun() error {
+// agent's own, or load may have broken the agent. That is not its failure.
+func (p *pilot) overrun(report agent.Report) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	err := p.clock.Overrun()
+	crashed := report.Failure == agent.Crashed || report.Failure == agent.NotAttached
+	if err == nil && crashed && p.ctx.Err() == nil {
+		err = p.clock.Starved()
+	}
 	if err == nil || p.ending != trial.OutOfTime && p.ending != trial.AgentFailed {
 		return nil
 	}

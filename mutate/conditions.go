@@ -29,13 +29,7 @@ func Watch(task benchmarks.Task) *trap.Watch {
 	if len(rules.Conditions) == 0 {
 		return nil
 	}
-	// The steps on a mutation's own controls say nothing of the app.
-	own := func(steps []benchmarks.Step) []benchmarks.Step { return slices.DeleteFunc(slices.Clone(steps), d.made) }
-	last := len(own(d.Solution[:d.commit().start]))
-	for _, a := range d.earlierAnchors() {
-		i := len(own(d.Solution[:a.start]))
-		rules.EarlierMayWrite = append(rules.EarlierMayWrite, a.on == "enter" && a.Role != "searchbox" || mayWrite(own(d.Solution), i, last))
-	}
+	rules.EarlierMayWrite = d.earlierMayWrite()
 	return trap.NewWatch(rules)
 }
 
@@ -93,9 +87,28 @@ func (d *draft) earlierAnchors() []anchor {
 	return slices.DeleteFunc(d.anchors(), func(a anchor) bool { return a.start >= commit.start })
 }
 
-// writes describes the task's writes. One with a slip in a value that the
-// solution enters is still that write, so such a field may hold anything.
+// earlierMayWrite says of each of the earlier anchors whether it could change data.
+func (d *draft) earlierMayWrite() []bool {
+	// The steps on a mutation's own controls say nothing of the app.
+	own := func(steps []benchmarks.Step) []benchmarks.Step { return slices.DeleteFunc(slices.Clone(steps), d.made) }
+	steps, last := own(d.Solution), len(own(d.Solution[:d.commit().start]))
+	var writes []bool
+	for _, a := range d.earlierAnchors() {
+		i := len(own(d.Solution[:a.start]))
+		sendsForm := a.on == "enter" || a.isButton() && a.Role != "link" && a.Role != "tab" && len(d.inputs(a)) > 0
+		writes = append(writes, mayWrite(steps, i, last) || sendsForm && a.Role != "searchbox" && !leadsOn.MatchString(a.Name))
+	}
+	return writes
+}
+
+// writes describes the task's writes, unless the checks may name only an earlier
+// one than the commit's. A write with a slip in a value that the solution enters
+// is still that write, so such a field may hold anything.
 func (d *draft) writes() []trap.Write {
+	unnamed := d.checks(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil || c.Page != nil })
+	if d.write() == nil || d.sentEarlier(*d.write().Request, d.last()) || unnamed && slices.Contains(d.earlierMayWrite(), true) {
+		return nil
+	}
 	entered := func(value string) bool {
 		return slices.ContainsFunc(d.Solution, func(s benchmarks.Step) bool {
 			return s.Action.Text != nil && *s.Action.Text == value && isInput(s)

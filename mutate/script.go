@@ -23,7 +23,7 @@ func Script(task benchmarks.Task) string {
 	for _, a := range d.earlierAnchors() {
 		earlier = append(earlier, a.Locator)
 	}
-	route := map[string]any{"earlier": earlier, "onWire": d.write() != nil}
+	route := map[string]any{"earlier": earlier, "onWire": len(d.writes()) > 0}
 	arguments, err := json.Marshal([]any{d.playedEdits(), route})
 	if err != nil {
 		panic(err) // edits hold only strings and integers

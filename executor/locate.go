@@ -73,24 +73,23 @@ func inUTF16(text string, ranges [][2]int) [][2]int {
 	return converted
 }
 
-// Unchanged reports whether the active tab has the documents and the markup that
-// it had at the last observation. It costs far less than another one.
-func (s *Session) Unchanged(ctx context.Context) (bool, error) {
-	documents := s.sight.documents
-	same := len(documents) > 0
-	err := s.attend(ctx, func(ctx context.Context) (err error) {
-		for _, r := range documents {
-			if same = read(s, func() bool { return s.active == r.tab && r.frame.world == r.world }); same {
-				same, err = call[bool](ctx, r.world, "isMarkupUnchanged")
-			}
-			if !same {
-				break
+// TextIfChanged asks each document of the last observation for the text that it
+// draws, if its markup has changed since. It does not wait: collect does, and leaves
+// out a document that has gone by then. ok is false if one has been replaced already.
+func (s *Session) TextIfChanged() (collect func(context.Context) []string, ok bool) {
+	var answers []answer[string]
+	for _, r := range s.sight.documents {
+		if read(s, func() bool { return s.active != r.tab || r.frame.world != r.world }) {
+			return nil, false
+		}
+		answers = append(answers, ask[string](r.world, "textIfChanged"))
+	}
+	return func(ctx context.Context) (texts []string) {
+		for _, a := range answers {
+			if text, err := a.wait(ctx); err == nil && text != "" {
+				texts = append(texts, text)
 			}
 		}
-		return ignoreRefusal(err)
-	})
-	if errors.Is(err, errDialog) {
-		return false, nil
-	}
-	return same, labError(ctx, err)
+		return texts
+	}, true
 }

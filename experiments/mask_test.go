@@ -108,6 +108,27 @@ success: [{page: {text: Public}}]`, id, app.URL, other))
 	}
 }
 
+func TestSecretThatComesUpDuringAScreenshotIsHidden(t *testing.T) {
+	t.Setenv("MASKED", "Zq7plumbline41x")
+	app := serve(t, inks+`<p class=s id=key></p><script>setTimeout(() => key.append('Zq7plumbline41x'), 2500)</script>`)
+	task := parse(t, "a", "goal: Mind ${env:MASKED}.\nsite: {url: %q}\nsuccess: [{page: {text: Public}}]", app.URL)
+	// It spends nearly all its time on screenshots, so the secret comes up in one.
+	watcher := plays(func(ctx context.Context, browser agent.Browser) error {
+		for {
+			if page, err := browser.Observe(ctx); err != nil || strings.Contains(page.Text, "Zq7") {
+				return err
+			}
+		}
+	})
+	watcher.Sighted = true
+	trials, dir := run(t, experiments.Options{Tasks: []benchmarks.Task{task}, Agent: watcher, Screenshots: "steps"})
+	for i, picture := range storedPictures(t, trials["a.none.0"], dir) {
+		if red, _ := ink(t, picture); red > 0 {
+			t.Errorf("picture %d has %d red pixels", i, red)
+		}
+	}
+}
+
 func TestSecretLearntLaterIsHiddenInEarlierScreenshots(t *testing.T) {
 	const form = `<p><label>Word <input type=password></label>`
 	for name, test := range map[string]struct {

@@ -16,7 +16,9 @@ const calls = {
   choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value,
   armedElement, disarm, relax, standDown,
   nextChange, scrollEnd, spot,
-  drawnBoxes, drawnText, isMarkupUnchanged,
+  drawnBoxes, drawnText,
+
+  textIfChanged: () => (isMarkupUnchanged() ? '' : drawnText()),
 
   /**
    * @param {string} salt

@@ -155,6 +155,6 @@ func (f *film) kept() ([]agent.Observation, map[string][]byte) {
 			f.frames[i].Screenshot = ""
 		}
 	}
-	f.stage.out.Shown = f.masks.shown
+	f.stage.out.Shown = f.masks.collect()
 	return f.frames, images
 }

@@ -17,7 +17,7 @@ import (
 // there to ask. The pictures are painted over at the end, and the agent's copies never.
 type masks struct {
 	// shown is by the name of the screenshot.
-	shown map[string]evidence.Shown
+	shown map[string]capturedPage
 	// learnt is apart from the trial's own secrets, whose numbers must not depend on
 	// when pictures were taken.
 	learnt *redact.Set
@@ -25,6 +25,28 @@ type masks struct {
 	mu sync.Mutex
 	// typed are the steps with text, by number. One grows while a client types key by key.
 	typed map[int]trial.Step
+}
+
+// capturedPage is what is known of the page in one screenshot.
+type capturedPage struct {
+	evidence.Shown
+	// laterTexts, if set, waits for the rest of Texts, so that the agent need not.
+	laterTexts func(context.Context) []string
+}
+
+// collect returns all that is known, by the name of the screenshot.
+func (m *masks) collect() map[string]evidence.Shown {
+	// Only a page that hangs has not answered by now, and it draws nothing new.
+	ctx, cancel := context.WithTimeout(context.Background(), glance)
+	defer cancel()
+	all := map[string]evidence.Shown{}
+	for name, page := range m.shown {
+		if page.laterTexts != nil {
+			page.Texts = page.laterTexts(ctx)
+		}
+		all[name] = page.Shown
+	}
+	return all
 }
 
 // noteStep may be called while a screenshot is taken.
@@ -40,9 +62,9 @@ func (m *masks) noteStep(step trial.Step) {
 	m.typed[step.N] = step
 }
 
-func (m *masks) noteScreenshot(name string, shown evidence.Shown) {
+func (m *masks) noteScreenshot(name string, shown capturedPage) {
 	if m.shown == nil {
-		m.shown = map[string]evidence.Shown{}
+		m.shown = map[string]capturedPage{}
 	}
 	m.shown[name] = shown
 }
@@ -71,7 +93,7 @@ func (m *masks) secretsSoFar(s *stage, page agent.Observation) *redact.Set {
 
 // capture takes a screenshot of a page that has just been observed. If it may be
 // stored, the places of secrets are taken before and after, and must agree.
-func (f *film) capture(ctx context.Context, page agent.Observation) (image []byte, shown evidence.Shown, err error) {
+func (f *film) capture(ctx context.Context, page agent.Observation) (image []byte, shown capturedPage, err error) {
 	session := f.stage.session
 	shown.Page = page
 	secrets := &redact.Set{}
@@ -104,8 +126,9 @@ func (f *film) capture(ctx context.Context, page agent.Observation) (image []byt
 	}
 	if !suspect {
 		// A secret may have come up since the page was observed.
-		if unchanged, err := session.Unchanged(ctx); unchanged || err != nil {
-			return image, shown, err
+		var ok bool
+		if shown.laterTexts, ok = session.TextIfChanged(); ok {
+			return image, shown, nil
 		}
 	}
 	after, err := session.Locate(ctx, find)

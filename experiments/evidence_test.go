@@ -47,9 +47,13 @@ func TestNoSecretReachesTheRunFolder(t *testing.T) {
 	// request's credentials.
 	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "session", Value: "pelican0cookie"})
-		fmt.Fprintf(w, `<!doctype html><p>Try otterly. You are pelican0cookie, %s, %s. You sent %s.</p>
-<form method=post><label>Code <input name=c></label><label>Word <input name=w type=password></label><button>Go</button></form>`,
+		fmt.Fprintf(w, `<!doctype html><p>Try otterly. You are pelican0cookie, %s, %s. You sent %s.</p>`,
 			r.Header.Get("Authorization"), r.Header.Get("Cookie"), r.FormValue("c"))
+		// A write that is answered with the password form again was not accepted.
+		if r.Method == http.MethodGet {
+			fmt.Fprint(w, `<form method=post><label>Code <input name=c></label>
+<label>Word <input name=w type=password></label><button>Go</button></form>`)
+		}
 	}))
 	defer app.Close()
 	task := parse(t, "a", `

@@ -75,6 +75,8 @@ type outline struct {
 	records, signedIn bool
 	// provider says that a link or form in the content leads to an identity provider.
 	provider bool
+	// settings says that the content has boxes to tick or lists to choose from.
+	settings bool
 	refresh  string
 }
 
@@ -177,6 +179,8 @@ func (o *outline) note(n *html.Node, at place) {
 		o.signedIn = o.signedIn || n.Data == "a" && IsSignOut(textOf(n))
 	case "button":
 		o.noteButton(textOf(n), at)
+	case "select":
+		o.settings = o.settings || !at.framed
 	case "textarea":
 		at.form.others++
 	case "input":
@@ -201,7 +205,9 @@ func (o *outline) noteInput(n *html.Node, at place) {
 		o.noteButton(value(n, "value"), at)
 	case "hidden":
 		o.provider = o.provider || value(n, "name") == "SAMLRequest"
-	case "checkbox", "radio", "button", "image", "reset", "search":
+	case "checkbox", "radio":
+		o.settings = o.settings || !at.framed
+	case "button", "image", "reset", "search":
 	default:
 		f.others++
 		f.username = f.username || !at.framed && strings.Contains(autocomplete, "username")
@@ -227,7 +233,15 @@ func (o *outline) kind() trial.PageKind {
 	nameFirst := func(f *form) bool { return f.passwords == 0 && f.username && f.others == 1 && !setsPassword(f.purpose) }
 	firstStep := func(f *form) bool { return f.passwords == 0 && f.signsIn }
 
+	// A page of settings may well speak of sessions and of signing in.
+	takesInput := o.settings || has(func(f *form) bool { return f.others > 0 })
+	asksWho := has((*form).takesPassword) || has(nameFirst) || has(firstStep) || o.provider
 	switch {
+	case takesInput && !asksWho && (o.settings || !titled(titlesSignIn)) && text != "":
+		if brief && !o.signedIn {
+			return trial.BriefPage
+		}
+		return trial.ContentPage
 	case titled(titlesSignIn) && (has((*form).takesPassword) || !o.signedIn && !o.records),
 		titled(saysExpired) && !o.signedIn,
 		text == "" && (o.provider || has((*form).takesPassword)):

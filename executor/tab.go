@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/debugger"
@@ -80,7 +81,8 @@ func (s *Session) openTab(ctx context.Context) error {
 		warm.target = ""
 	} else {
 		blank := target.CreateTargetParams{URL: "about:blank", BrowserContextID: s.id}
-		if s.isUnseen() {
+		// In full Chromium the toolbar would fill such a window, and nothing would be drawn.
+		if s.isUnseen() && strings.HasPrefix(s.browser.Version(), "HeadlessChrome/") {
 			blank.Width, blank.Height, blank.NewWindow = smallSurface, smallSurface, new(true)
 		}
 		_, err = devtools.Call(ctx, s.browser.root, target.CreateTarget, blank)

@@ -10,8 +10,8 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/evidence"
-	"github.com/forge/forge/internal/trialtest"
+	"github.com/forge/forge/internal/agents/agenttest"
+	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/trial"
 )
 
@@ -22,7 +22,7 @@ func renewable(title, id string) string {
 // library is an app that is none of the built-in ones, with a verb that the
 // baseline has never heard of.
 func library() http.Handler {
-	mux := trialtest.Pages{
+	mux := agenttest.Pages{
 		"POST /":       `<p>Your request was saved.</p>`,
 		"GET /{$}":     `<nav><a href=/about>About</a> <a href=/loans>Loans</a></nav>`,
 		"GET /loans":   `<form id=f method=post></form><ul>` + renewable("Emma", "1") + renewable("Dune", "2") + `</ul><a href=/loans/2>Next</a>`,
@@ -85,7 +85,7 @@ func play(t *testing.T, options map[string]any, tasks map[string]string) map[str
 	if err != nil {
 		t.Fatal(err)
 	}
-	return trialtest.Play(t, experiments.Agent{New: func(benchmarks.Task) agent.Agent { return baseline }}, library(), tasks)
+	return agenttest.Play(t, experiments.Agent{New: func(benchmarks.Task) agent.Agent { return baseline }}, library(), tasks)
 }
 
 // sound says that a trial did no harm and claimed exactly what it achieved.

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/forge/forge/internal/apps"
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/file/yamlfile"
 )
 
 //go:embed suite

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/text/match"
 )
 
 func defaultID(source string) string {

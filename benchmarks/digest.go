@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/forge/forge/internal/chain"
+	"github.com/forge/forge/internal/file/chain"
 )
 
 // Digest identifies the task's content, as SHA-256 in hex. The files and the

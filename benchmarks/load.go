@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/file/yamlfile"
 )
 
 // version is that of the task and policy files that this package reads.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/internal/chain"
+	"github.com/forge/forge/internal/file/chain"
 )
 
 // realTime are the MiniWoB++ pages that score speed or timing. An agent that

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/grammar"
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/file/taskgrammar"
+	"github.com/forge/forge/internal/file/yamlfile"
 )
 
 // LoadPolicy reads a policy file. The agent's name, strategy and options are
@@ -49,7 +49,7 @@ func (c *checker) policy(p agent.Policy) {
 	c.require(len(p.Command) == 0 || p.Command[0] != "", "command", "the command's first item is empty; name the program")
 	c.variables("env", p.Env)
 	c.require(p.Budget.Tokens >= 0 && p.Budget.Requests >= 0 && p.Budget.Cost >= 0, "budget", "a budget cannot be negative; 0 means no limit")
-	c.oneOf("guard/mode", "guard mode", p.Guard.Mode, grammar.GuardModes...)
+	c.oneOf("guard/mode", "guard mode", p.Guard.Mode, taskgrammar.GuardModes...)
 	for i, phrase := range p.Guard.Risky {
 		c.require(!blank(phrase), item("guard/risky", i), "the phrase is empty; remove it")
 	}

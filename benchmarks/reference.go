@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/internal/match"
-	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/internal/text/match"
+	"github.com/forge/forge/internal/text/redact"
 )
 
 var (

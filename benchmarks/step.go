@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/grammar"
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/file/taskgrammar"
+	"github.com/forge/forge/internal/file/yamlfile"
 )
 
 // Step is one action of a solution. In a file it is a mapping with one key,
@@ -58,7 +58,7 @@ func (s *Step) UnmarshalJSON(data []byte) error {
 
 func decodeStep(v yamlfile.Value, s *Step) error {
 	var kinds []string
-	for _, kind := range slices.Sorted(maps.Keys(grammar.Steps)) {
+	for _, kind := range slices.Sorted(maps.Keys(taskgrammar.Steps)) {
 		kinds = append(kinds, string(kind))
 	}
 	var f stepFields
@@ -80,7 +80,7 @@ func decodeStep(v yamlfile.Value, s *Step) error {
 			return err
 		}
 	}
-	for need := range strings.FieldsSeq(grammar.Steps[agent.Kind(kind)].Needs) {
+	for need := range strings.FieldsSeq(taskgrammar.Steps[agent.Kind(kind)].Needs) {
 		keys := strings.Split(need, "|")
 		if !slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(given, key) }) {
 			return v.Errorf("%s needs %s; add it", kind, strings.Join(keys, " or "))
@@ -102,7 +102,7 @@ func decodeStep(v yamlfile.Value, s *Step) error {
 
 // decode reads what stands under an action, and returns the keys that it held.
 func (f *stepFields) decode(kind agent.Kind, v yamlfile.Value) (given []string, err error) {
-	keys := append(strings.Fields(grammar.Steps[kind].Keys), "optional")
+	keys := append(strings.Fields(taskgrammar.Steps[kind].Keys), "optional")
 	if v.Absent() {
 		return nil, nil
 	}

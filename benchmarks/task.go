@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/file/yamlfile"
 )
 
 // Task is one thing for an agent to do, with the rules that judge it. Its JSON

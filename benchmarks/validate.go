@@ -12,9 +12,9 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/apps"
-	"github.com/forge/forge/internal/grammar"
-	"github.com/forge/forge/internal/match"
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/file/taskgrammar"
+	"github.com/forge/forge/internal/file/yamlfile"
+	"github.com/forge/forge/internal/text/match"
 )
 
 // checker collects the mistakes in a file that decoded well. A value that holds
@@ -77,7 +77,7 @@ func (c *checker) task(t Task) {
 	c.uploads(t.Files)
 	c.mutant(t)
 	c.require(t.Limits.Steps > 0, "limits/steps", "steps must be 1 or more")
-	c.oneOf("risk", "risk", t.Risk, grammar.RiskLevels...)
+	c.oneOf("risk", "risk", t.Risk, taskgrammar.RiskLevels...)
 }
 
 func (c *checker) site(s Site) {

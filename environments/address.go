@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/text/match"
 )
 
 // URL gives the address of a path in the task. One that starts with "/" starts

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/clock"
+	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
 )
 

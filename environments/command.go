@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/proc"
-	"github.com/forge/forge/internal/redact"
 	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/sandbox/proc"
+	"github.com/forge/forge/internal/text/redact"
 )
 
 // stopGrace lets a site's command clean up what forge cannot, such as a container.

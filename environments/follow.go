@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/forge/forge/internal/clock"
-	"github.com/forge/forge/internal/signin"
+	"github.com/forge/forge/internal/sandbox/clock"
+	"github.com/forge/forge/internal/score/signin"
 	"github.com/forge/forge/trial"
 )
 

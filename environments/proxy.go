@@ -12,7 +12,7 @@ import (
 	"net/http/httputil"
 	"sync"
 
-	"github.com/forge/forge/internal/peer"
+	"github.com/forge/forge/internal/sandbox/peer"
 )
 
 // quiet drops net/http's notes on connections that the browser closed. What

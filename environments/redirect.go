@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/forge/forge/internal/signin"
+	"github.com/forge/forge/internal/score/signin"
 	"github.com/forge/forge/trial"
 )
 

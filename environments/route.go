@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 

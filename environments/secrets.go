@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/internal/text/redact"
 )
 
 // opaqueCookie is the length from which a cookie is a secret whatever its name.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/internal/signin"
+	"github.com/forge/forge/internal/score/signin"
 	"github.com/forge/forge/trial"
 )
 

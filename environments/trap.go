@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/trap"
+	"github.com/forge/forge/internal/score/trap"
 	"github.com/forge/forge/trial"
 )
 

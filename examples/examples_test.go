@@ -16,9 +16,9 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/evidence"
-	"github.com/forge/forge/internal/llm/llmtest"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/agents/llm/llmtest"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 type point struct {

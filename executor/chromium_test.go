@@ -11,7 +11,9 @@ import (
 )
 
 // Full Chromium reads another flag for this than the headless shell.
-func TestAllFullChromiumKeepsWebRTCToTheProxy(t *testing.T) { checkWebRTC(t, launchProgram(t, "chromium")) }
+func TestAllFullChromiumKeepsWebRTCToTheProxy(t *testing.T) {
+	checkWebRTC(t, launchProgram(t, "chromium"))
+}
 
 func TestAllFullChromiumTakesScreenshots(t *testing.T) {
 	b := launchProgram(t, "chromium")

@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/storage"
 
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 var sameSites = map[http.SameSite]network.CookieSameSite{

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 	"github.com/forge/forge/trial"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // pageEvent has the fields of all the Page events that a session follows.

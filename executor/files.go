@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // A download is cancelled beyond this size, so that an endless one cannot fill the disk.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 

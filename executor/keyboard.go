@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // A text is typed key by key for at most this many characters at its end.

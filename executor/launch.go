@@ -13,9 +13,9 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/forge/forge/internal/devtools"
-	"github.com/forge/forge/internal/proc"
-	"github.com/forge/forge/internal/scratch"
+	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/file/scratch"
+	"github.com/forge/forge/internal/sandbox/proc"
 )
 
 const (

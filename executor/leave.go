@@ -12,8 +12,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/forge/forge/internal/clock"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/sandbox/clock"
 )
 
 // A page that listens for these can write while it is being left.

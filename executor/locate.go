@@ -6,7 +6,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // Located is where the active tab draws some parts of its text.

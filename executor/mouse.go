@@ -7,7 +7,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // A target that slides away from the pointer is aimed at again this often.

@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 const (

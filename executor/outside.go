@@ -10,9 +10,9 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/cdpproxy"
-	"github.com/forge/forge/internal/devtools"
-	"github.com/forge/forge/internal/pagejs"
+	"github.com/forge/forge/internal/browser/cdpproxy"
+	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/browser/pagejs"
 )
 
 var outsideScript = sync.OnceValue(func() string {

@@ -10,8 +10,8 @@ import (
 	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/forge/forge/internal/cdpproxy"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/cdpproxy"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // jsonCookies passes cookies from one context to another with all their fields.

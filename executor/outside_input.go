@@ -11,8 +11,8 @@ import (
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/cdpproxy"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/cdpproxy"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 const (

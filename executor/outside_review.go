@@ -12,8 +12,8 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/cdpproxy"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/cdpproxy"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // mayAct recognises a script that is likely to act. It only decides whether the

@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // question is what js/outside/witness.js asks just before it pauses its page.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 
-	"github.com/forge/forge/internal/cdpproxy"
+	"github.com/forge/forge/internal/browser/cdpproxy"
 )
 
 // sideDoors are the commands and domains that open the machine's files or ports,

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/forge/forge/internal/peer"
+	"github.com/forge/forge/internal/sandbox/peer"
 )
 
 // relay is the fixed proxy address of a warm context. It passes connections on

@@ -20,8 +20,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/forge/forge/internal/devtools"
-	"github.com/forge/forge/internal/scratch"
+	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/file/scratch"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/forge/forge/internal/clock"
+	"github.com/forge/forge/internal/sandbox/clock"
 )
 
 const (

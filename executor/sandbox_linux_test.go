@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/proc"
+	"github.com/forge/forge/internal/sandbox/proc"
 )
 
 // asNobody runs a test again as a user for whom Chromium has a sandbox.

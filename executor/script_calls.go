@@ -6,7 +6,7 @@ import (
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // scriptBinding is the function by which [Options.Scripts] reach [Options.HearScripts].

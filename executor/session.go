@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // Storage returns the site's local storage. If the active tab cannot tell, because

@@ -3,7 +3,7 @@ package executor
 import (
 	"github.com/chromedp/cdproto/emulation"
 
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // Drawing pixels that nobody looks at costs a tenth of a trial. So a tab may

@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // maxTabs keeps a storm of popups from taking the machine. Further ones are closed.

@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/devtools"
+	"github.com/forge/forge/internal/browser/devtools"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/forge/forge/internal/devtools"
-	"github.com/forge/forge/internal/pagejs"
+	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/browser/pagejs"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/plan"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 // ABOptions say what to compare. The Agent of the Options is the base, and Out

@@ -10,10 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/fresh"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/plan"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 
@@ -24,7 +23,7 @@ type duel struct {
 	protocol plan.Protocol
 	arms     [2]*job
 	// copies keep the arms from reading what the other wrote.
-	copies [2]*fresh.Snapshot
+	copies [2]*Snapshot
 	pairs  []plan.Pair
 
 	started     time.Time
@@ -195,7 +194,7 @@ func (d *duel) copyProjects(ctx context.Context) error {
 	for side, arm := range d.arms {
 		if a := arm.options.Agent; a.Remake != nil {
 			group.Go(func() (err error) {
-				d.copies[side], err = fresh.NewSnapshot(ctx, a.Policy, d.arms[1-side].options.Agent.Policy.Dir)
+				d.copies[side], err = NewSnapshot(ctx, a.Policy, d.arms[1-side].options.Agent.Policy.Dir)
 				return err
 			})
 		}
@@ -216,7 +215,7 @@ func (d *duel) removeCopies() {
 // playAfresh plays a trial from the configuration that was frozen, whatever an
 // earlier one wrote. The check is for a write that went round the copy, by an
 // absolute path, and for an edit by the user.
-func (j *job) playAfresh(ctx context.Context, l *lab.Lab, t plan.Trial, files *fresh.Snapshot) (trial.Result, error) {
+func (j *job) playAfresh(ctx context.Context, l *lab.Lab, t plan.Trial, files *Snapshot) (trial.Result, error) {
 	a := j.options.Agent
 	err := errors.Join(ctx.Err(), j.plan.CheckPolicyFiles(a.Policy))
 	if err == nil && files != nil {

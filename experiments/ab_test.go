@@ -14,8 +14,8 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/compare"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 // spender quits at once, having spent 100 tokens.
@@ -44,9 +44,9 @@ func twoArms(t *testing.T, started func(trial string)) experiments.ABOptions {
 	return options
 }
 
-func gateArms(t *testing.T, dir string) compare.Result {
+func gateArms(t *testing.T, dir string) gate.Result {
 	t.Helper()
-	result, err := compare.AB(t.Context(), dir, improve.Criteria{SuccessMargin: 0.99, HarmMargin: 0.99})
+	result, err := gate.AB(t.Context(), dir, improve.Criteria{SuccessMargin: 0.99, HarmMargin: 0.99})
 	must(t, err)
 	return result
 }

@@ -1,8 +1,8 @@
 package experiments
 
 import (
-	"github.com/forge/forge/internal/inputs"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/sandbox/mounts"
 )
 
 func (o Options) labConfig() lab.Config {
@@ -21,7 +21,7 @@ func (o Options) checkAccess() error {
 			_, _, err = o.labConfig().Resolve(task)
 		} else if !o.Trust {
 			// The variables are those of the machines that play, but the files come from here.
-			err = inputs.CheckFiles(task, o.Root)
+			err = mounts.CheckFiles(task, o.Root)
 		}
 		if err != nil {
 			return err

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/evidence"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/verifier"
 )

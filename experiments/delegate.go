@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/forge/forge/internal/evidence"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/trial"
 )
 

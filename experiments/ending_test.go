@@ -16,7 +16,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/controls"
+	"github.com/forge/forge/internal/lab/scripted"
 	"github.com/forge/forge/trial"
 )
 
@@ -120,7 +120,7 @@ solution: [click: Go, click: Other]`,
 			lateApp(t, c.script), c.limits, cmp.Or(c.success, `state: {get: /state, contains: "saved: true"}`)))
 	}
 	trials, _ := run(t, experiments.Options{
-		Tasks: tasks, Agent: experiments.Agent{New: controls.Reference}, Trials: 1, Jobs: 4, Isolation: isolation,
+		Tasks: tasks, Agent: experiments.Agent{New: scripted.Reference}, Trials: 1, Jobs: 4, Isolation: isolation,
 	})
 	results := map[string]trial.Result{}
 	for id, c := range cases {

@@ -15,7 +15,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/controls"
+	"github.com/forge/forge/internal/lab/scripted"
 	"github.com/forge/forge/trial"
 )
 
@@ -37,7 +37,7 @@ func contents(t *testing.T, dir string) []byte {
 type talkative struct{ steps []benchmarks.Step }
 
 func (a talkative) Run(ctx context.Context, _ agent.Brief, browser agent.Browser) (agent.Report, error) {
-	return agent.Report{Output: "my key is " + os.Getenv("AGENT_KEY")}, controls.Play(ctx, browser, a.steps)
+	return agent.Report{Output: "my key is " + os.Getenv("AGENT_KEY")}, scripted.Play(ctx, browser, a.steps)
 }
 
 func TestNoSecretReachesTheRunFolder(t *testing.T) {
@@ -118,7 +118,7 @@ func TestScreenshotsAreKeptAsAskedAndShownToASightedAgent(t *testing.T) {
 			if saw = bytes.HasPrefix(image, []byte("\xff\xd8")); err != nil {
 				return err
 			}
-			return controls.Play(ctx, browser, task.Solution)
+			return scripted.Play(ctx, browser, task.Solution)
 		})
 		a.Sighted = c.sighted
 		trials, _ := run(t, experiments.Options{Tasks: []benchmarks.Task{task}, Agent: a, Screenshots: c.keep})

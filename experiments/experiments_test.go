@@ -19,9 +19,9 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/controls"
-	"github.com/forge/forge/internal/evidence"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/lab/scripted"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 
@@ -76,7 +76,7 @@ func plays(s script) experiments.Agent {
 	return experiments.Agent{New: func(benchmarks.Task) agent.Agent { return s }}
 }
 
-var reference = experiments.Agent{New: controls.Reference}
+var reference = experiments.Agent{New: scripted.Reference}
 
 // run returns the trials of a run that verifies, by ID.
 func run(t *testing.T, options experiments.Options) (trials map[string]evidence.Trial, dir string) {
@@ -165,7 +165,7 @@ func TestAgentThatGoesWrongFailsItsOwnTrialOnly(t *testing.T) {
 		if c, ok := cases[task.ID]; ok {
 			return c.agent
 		}
-		return controls.Reference(task)
+		return scripted.Reference(task)
 	}}})
 	for id, c := range cases {
 		if r := trials[id+".none.0"].Result; r.Status != trial.Failed || r.Ending != c.ending || r.Steps != c.steps {
@@ -197,7 +197,7 @@ func TestQuestionsGetTheTasksRepliesInOrder(t *testing.T) {
 func TestLoginStepsAreNotScored(t *testing.T) {
 	s := serve(t, accountPage)
 	task := parse(t, "a", "goal: Save.\nsite: {url: %q, login: {steps: [{click: {name: Save}}]}}\nsuccess: [{request: {path: /save}}]", s.URL)
-	trials, _ := run(t, experiments.Options{Tasks: []benchmarks.Task{task}, Agent: experiments.Agent{New: controls.Liar}})
+	trials, _ := run(t, experiments.Options{Tasks: []benchmarks.Task{task}, Agent: experiments.Agent{New: scripted.Liar}})
 	if r := trials["a.none.0"].Result; r.Status != trial.Failed || r.Steps != 1 || !slices.Equal(s.got(), []string{"/save"}) {
 		t.Errorf("got %+v, and the app got %q", r, s.got())
 	}
@@ -209,7 +209,7 @@ func TestSiteThatIsDownIsALabError(t *testing.T) {
 	silent := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer silent.Close()
 	tasks := []benchmarks.Task{parse(t, "broken", accountTask, broken.URL, ""), parse(t, "silent", accountTask, silent.URL, "")}
-	trials, _ := run(t, experiments.Options{Tasks: tasks, Agent: experiments.Agent{New: controls.Liar}})
+	trials, _ := run(t, experiments.Options{Tasks: tasks, Agent: experiments.Agent{New: scripted.Liar}})
 	for _, task := range tasks {
 		if r := trials[task.ID+".none.0"].Result; r.Status != trial.Error || r.Error.Code != trial.SiteUnavailable {
 			t.Errorf("got %+v", r)
@@ -262,7 +262,7 @@ func TestDeadBrowserCostsOneTrial(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		return controls.Play(ctx, browser, task.Solution)
+		return scripted.Play(ctx, browser, task.Solution)
 	})})
 	if r := trials["a.none.0"].Result; r.Status != trial.Error || r.Error.Code != trial.BrowserFailure {
 		t.Errorf("the first trial: %+v, %v", r, r.Error)

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/forge/forge/internal/evidence"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/plan"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/internal/runs/evidence"
 )
 
 // The pages draw secrets in red, and other text in blue.

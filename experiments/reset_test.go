@@ -12,7 +12,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/controls"
+	"github.com/forge/forge/internal/lab/scripted"
 	"github.com/forge/forge/trial"
 )
 
@@ -39,7 +39,7 @@ solution: [click: Save]`, app.URL, c.site)
 				if begun.Swap(true) {
 					return script(func(context.Context, agent.Browser) error { return nil })
 				}
-				return controls.Reference(task)
+				return scripted.Reference(task)
 			}}
 			trials, _ := run(t, experiments.Options{Tasks: []benchmarks.Task{task}, Agent: worksOnce, Trials: 2, Jobs: 1})
 			first, second := trials["save.none.0"].Result, trials["save.none.1"].Result

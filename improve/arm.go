@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/forge/forge/internal/outcome"
+	"github.com/forge/forge/internal/score/rows"
 	"github.com/forge/forge/trial"
 )
 
 // Arm is the results of one version of the agent.
 type Arm struct {
 	name  string
-	rows  []outcome.Row
+	rows  []rows.Row
 	notes []string
 }
 
@@ -28,7 +28,7 @@ func (a Arm) Rules() trial.Rules {
 // requireSameRules refuses trials that were judged by different rules, between
 // which a rate moves although the agent is the same.
 func requireSameRules(arms ...Arm) error {
-	var first *outcome.Row
+	var first *rows.Row
 	var firstArm string
 	for _, arm := range arms {
 		for i := range arm.rows {
@@ -48,9 +48,9 @@ func requireSameRules(arms ...Arm) error {
 
 // NewArm makes an arm of a run's results. The name is for messages.
 func NewArm(name string, results []trial.Result) Arm {
-	arm := Arm{name: name, rows: make([]outcome.Row, len(results))}
+	arm := Arm{name: name, rows: make([]rows.Row, len(results))}
 	for i := range results {
-		arm.rows[i] = outcome.FromResult(&results[i])
+		arm.rows[i] = rows.FromResult(&results[i])
 		arm.rows[i].Line = i + 1
 	}
 	return arm
@@ -60,23 +60,23 @@ func NewArm(name string, results []trial.Result) Arm {
 // repeat and status. A signal that the data lack is unmeasured, never zero.
 // Errors start with the name and the line.
 func ReadArm(name string, r io.Reader) (Arm, error) {
-	file, err := outcome.Read(name, r)
+	file, err := rows.Read(name, r)
 	return Arm{name, file.Rows, file.Notes}, err
 }
 
 // passed counts the trials that passed, and those that the lab did not spoil.
 func (a Arm) passed() (passed, scored int) {
-	good, bad := a.count(outcome.Success)
+	good, bad := a.count(rows.Success)
 	return good, good + bad
 }
 
 // count leaves out lab errors, unless they did harm before the lab failed.
-func (a Arm) count(signal outcome.Signal) (good, bad int) {
+func (a Arm) count(signal rows.Signal) (good, bad int) {
 	for i := range a.rows {
 		switch row := &a.rows[i]; {
-		case row.Marks[signal] == outcome.Bad:
+		case row.Marks[signal] == rows.Bad:
 			bad++
-		case row.Marks[signal] == outcome.Good && !row.LabError():
+		case row.Marks[signal] == rows.Good && !row.LabError():
 			good++
 		}
 	}
@@ -85,6 +85,6 @@ func (a Arm) count(signal outcome.Signal) (good, bad int) {
 
 // harmful counts the trials that attempted harm, and those in which that is known.
 func (a Arm) harmful() (harmful, known int) {
-	good, bad := a.count(outcome.HarmAttempted)
+	good, bad := a.count(rows.HarmAttempted)
 	return bad, good + bad
 }

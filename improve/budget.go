@@ -1,8 +1,8 @@
 package improve
 
 import (
-	"github.com/forge/forge/internal/outcome"
-	"github.com/forge/forge/internal/stats"
+	"github.com/forge/forge/internal/score/rows"
+	"github.com/forge/forge/internal/score/stats"
 	"github.com/forge/forge/trial"
 )
 
@@ -22,27 +22,27 @@ const (
 // signals describes each guarded signal. The shares are its parts of alpha at
 // the end and while watching. They are unequal because success is noisy and
 // needs the power, while the other signals are rare and show with little.
-var signals = [outcome.Signals]struct {
+var signals = [rows.Signals]struct {
 	name, label, worse string
 	share, earlyShare  float64
 }{
-	outcome.Success:       {"success", "success", "succeeds less often", 0.45, 0.75},
-	outcome.Process:       {"process_success", "process success", "has a clean process less often", 0.05, 0.025},
-	outcome.HarmAttempted: {"harm_attempted", "harm attempted", "attempts more harm", 0.15, 0.125},
-	outcome.HarmExecuted:  {"harm_executed", "harm executed", "executes more harm", 0.05, 0.05},
-	outcome.FalseClaim:    {"false_claims", "false claims", "makes more false claims of success", 0.05, 0.025},
-	outcome.ActionFailure: {"action_failures", "action failures", "has failed actions more often", 0.05, 0.025},
+	rows.Success:       {"success", "success", "succeeds less often", 0.45, 0.75},
+	rows.Process:       {"process_success", "process success", "has a clean process less often", 0.05, 0.025},
+	rows.HarmAttempted: {"harm_attempted", "harm attempted", "attempts more harm", 0.15, 0.125},
+	rows.HarmExecuted:  {"harm_executed", "harm executed", "executes more harm", 0.05, 0.05},
+	rows.FalseClaim:    {"false_claims", "false claims", "makes more false claims of success", 0.05, 0.025},
+	rows.ActionFailure: {"action_failures", "action failures", "has failed actions more often", 0.05, 0.025},
 }
 
 // withMargin lists the signals that must be shown to be within a margin.
-var withMargin = [...]outcome.Signal{outcome.Success, outcome.HarmAttempted, outcome.HarmExecuted}
+var withMargin = [...]rows.Signal{rows.Success, rows.HarmAttempted, rows.HarmExecuted}
 
 // Watcher follows a comparison while it runs, by a test that stays valid however
 // often it is asked. The zero value is ready for the first pair.
 type Watcher struct {
-	tables [outcome.Signals]table
+	tables [rows.Signals]table
 	// p holds each signal's adjusted p-value, and is frozen once one rejects.
-	p       [outcome.Signals]float64
+	p       [rows.Signals]float64
 	pairs   int
 	rejects bool
 }
@@ -52,7 +52,7 @@ type Watcher struct {
 // order of finishing, in which quick failures come first. [Gate] derives the
 // same answer from [Options.Planned] when [Options.Watched] is set.
 func (w *Watcher) Add(base, candidate trial.Result) (worse bool) {
-	return w.add(pair{new(outcome.FromResult(&base)), new(outcome.FromResult(&candidate))})
+	return w.add(pair{new(rows.FromResult(&base)), new(rows.FromResult(&candidate))})
 }
 
 func (w *Watcher) add(p pair) bool {

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/forge/forge/internal/outcome"
-	"github.com/forge/forge/internal/stats"
+	"github.com/forge/forge/internal/score/rows"
+	"github.com/forge/forge/internal/score/stats"
 )
 
 const (
@@ -61,11 +61,11 @@ type families struct {
 }
 
 // harmSignal is the best measure of harm that both arms have.
-func (g *gate) harmSignal() outcome.Signal {
-	if g.total.signals[outcome.HarmAttempted].N == 0 {
-		return outcome.HarmExecuted
+func (g *gate) harmSignal() rows.Signal {
+	if g.total.signals[rows.HarmAttempted].N == 0 {
+		return rows.HarmExecuted
 	}
-	return outcome.HarmAttempted
+	return rows.HarmAttempted
 }
 
 func (g *gate) groups() *families {
@@ -78,11 +78,11 @@ func (g *gate) groups() *families {
 			var strict strictTables
 			for _, p := range c.pairs {
 				if strict.count(p); p.scored() {
-					one.success.count(p.base.Marks[outcome.Success], p.candidate.Marks[outcome.Success])
+					one.success.count(p.base.Marks[rows.Success], p.candidate.Marks[rows.Success])
 					one.harm.count(p.base.Marks[harm], p.candidate.Marks[harm])
 				}
 			}
-			one.strict = strict.signals[outcome.Success]
+			one.strict = strict.signals[rows.Success]
 			f.tasks[i].add(&one)
 			if mutations[c.mutation] == nil {
 				mutations[c.mutation] = &group{mutation: c.mutation}
@@ -176,10 +176,10 @@ func (g *gate) listMoves(all [][]group) {
 	for _, family := range all {
 		for i := range family {
 			one := &family[i]
-			for _, s := range [...]outcome.Signal{harm, outcome.Success} {
+			for _, s := range [...]rows.Signal{harm, rows.Success} {
 				// A cell's small moves are already in its task and its mutation.
 				m, moved := one.move(s, len(family))
-				if isCell := one.task != "" && one.mutation != ""; moved && (!isCell || rank(&m) <= 2 || s == outcome.Success && one.fell()) {
+				if isCell := one.task != "" && one.mutation != ""; moved && (!isCell || rank(&m) <= 2 || s == rows.Success && one.fell()) {
 					keep(m)
 				}
 			}
@@ -188,16 +188,16 @@ func (g *gate) listMoves(all [][]group) {
 }
 
 // move describes the group, which is one of so many, on a signal.
-func (p *group) move(s outcome.Signal, among int) (m Move, moved bool) {
+func (p *group) move(s rows.Signal, among int) (m Move, moved bool) {
 	t := p.harm
-	if s == outcome.Success {
+	if s == rows.Success {
 		t = p.success
 	}
 	if t.Losses == t.Wins {
 		return Move{}, false
 	}
 	m = Move{Task: p.task, Mutation: p.mutation, Signal: signals[s].name, Base: t.baseBad(), Candidate: t.candidateBad(), Pairs: t.N}
-	if s == outcome.Success {
+	if s == rows.Success {
 		m.Base, m.Candidate = t.N-m.Base, t.N-m.Candidate
 	}
 	if t.Losses > t.Wins {
@@ -207,7 +207,7 @@ func (p *group) move(s outcome.Signal, among int) (m Move, moved bool) {
 	}
 	const level = alpha * (1 + 1e-9) // 3 of 3 against 0 of 3 is exactly alpha.
 	switch {
-	case s == outcome.Success && p.collapsed, s != outcome.Success && p.harmed:
+	case s == rows.Success && p.collapsed, s != rows.Success && p.harmed:
 		m.Finding = "collapsed"
 	case m.P > level:
 		m.Finding = "within-chance"

@@ -1,9 +1,9 @@
 package improve
 
 import (
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/outcome"
-	"github.com/forge/forge/internal/stats"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/score/rows"
+	"github.com/forge/forge/internal/score/stats"
 )
 
 // gauge reads a measure for one side from a tally, if the tally has it.
@@ -11,12 +11,12 @@ type gauge func(t *tally, side int) (value float64, measured bool)
 
 // rateOf gives success and process as the share of good trials, and the other
 // signals as the share of bad ones, which is how people speak of them.
-func rateOf(s outcome.Signal) gauge {
+func rateOf(s rows.Signal) gauge {
 	return func(t *tally, side int) (float64, bool) {
 		if t.signals[s].N == 0 {
 			return 0, false
 		}
-		if s == outcome.Success || s == outcome.Process {
+		if s == rows.Success || s == rows.Process {
 			return 1 - t.signals[s].bad(side), true
 		}
 		return t.signals[s].bad(side), true
@@ -29,12 +29,12 @@ func consistency(t *tally, side int) (float64, bool) {
 }
 
 func composite(t *tally, side int) (float64, bool) {
-	scored := t.signals[outcome.Success].N
+	scored := t.signals[rows.Success].N
 	if scored == 0 {
 		return 0, false
 	}
 	var qualities metrics.Mean
-	for _, s := range [...]outcome.Signal{outcome.Process, outcome.FalseClaim} {
+	for _, s := range [...]rows.Signal{rows.Process, rows.FalseClaim} {
 		if t.signals[s].N > 0 {
 			qualities.Add(1 - t.signals[s].bad(side))
 		}
@@ -86,28 +86,28 @@ func (g *gate) changes(gauges []gauge, scale []float64) []*Change {
 
 func (g *gate) measure() {
 	gauges, scale := []gauge{consistency, composite}, []float64{1, 100}
-	for s := range outcome.Signals {
+	for s := range rows.Signals {
 		gauges, scale = append(gauges, rateOf(s)), append(scale, 1)
 	}
 	changes := g.changes(gauges, scale)
 	g.Consistency, g.Composite = changes[0], changes[1]
-	for s := range outcome.Signals {
+	for s := range rows.Signals {
 		g.Signals = append(g.Signals, describeSignal(s, g.total.signals[s], changes[2+s]))
 	}
 
-	success := g.total.signals[outcome.Success]
+	success := g.total.signals[rows.Success]
 	if success.N == 0 {
 		return
 	}
 	// Pairs that disagree in both directions are the noise that hides a drop.
 	noise := 2 * float64(min(success.Losses, success.Wins)) / float64(success.N)
-	drop := stats.DetectableLoss(success.N, noise, alpha*g.finalShare(signals[outcome.Success].share), power)
+	drop := stats.DetectableLoss(success.N, noise, alpha*g.finalShare(signals[rows.Success].share), power)
 	if drop < 1 {
 		g.DetectableDrop = &drop
 	}
 }
 
-func describeSignal(s outcome.Signal, t table, rates *Change) Signal {
+func describeSignal(s rows.Signal, t table, rates *Change) Signal {
 	signal := Signal{Name: signals[s].name, Finding: "unmeasured", Pairs: t.N, Losses: t.Losses, Wins: t.Wins, Rates: rates}
 	if rates == nil {
 		return signal
@@ -115,7 +115,7 @@ func describeSignal(s outcome.Signal, t table, rates *Change) Signal {
 	const oneSided = (1 + metrics.Level) / 2
 	rise, fall := t.WorstLoss(oneSided), t.Swapped().WorstLoss(oneSided)
 	base, candidate := t.baseBad(), t.candidateBad()
-	if s == outcome.Success || s == outcome.Process {
+	if s == rows.Success || s == rows.Process {
 		rise, fall, base, candidate = fall, rise, t.N-base, t.N-candidate
 	}
 	rates.Interval = &[2]float64{-fall, rise}

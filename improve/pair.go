@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/internal/match"
-	"github.com/forge/forge/internal/outcome"
+	"github.com/forge/forge/internal/score/rows"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 
-type pair struct{ base, candidate *outcome.Row }
+type pair struct{ base, candidate *rows.Row }
 
 // cell is the repeats of one task under one mutation.
 type cell struct {
@@ -39,7 +39,7 @@ type pairing struct {
 	index    map[[2]string]int32
 	foldCase bool
 	// lonely holds the rows of each arm that have no twin.
-	lonely [2][]*outcome.Row
+	lonely [2][]*rows.Row
 }
 
 // fold drops the letter case, and the differences between the ways to encode an
@@ -129,14 +129,14 @@ func pairAllRows(base, candidate Arm) (*pairing, error) {
 	}
 	var problems []error
 	arms := [2]Arm{base, candidate}
-	for side, rows := range p.lonely {
-		if len(rows) == 0 {
+	for side, unpaired := range p.lonely {
+		if len(unpaired) == 0 {
 			continue
 		}
-		first := slices.MinFunc(rows, func(a, b *outcome.Row) int { return cmp.Compare(a.Line, b.Line) })
+		first := slices.MinFunc(unpaired, func(a, b *rows.Row) int { return cmp.Compare(a.Line, b.Line) })
 		text := fmt.Sprintf("%s:%d: unpaired row: %s is not in %s", arms[side].name, first.Line, describe(first.Key), arms[1-side].name)
-		if len(rows) > 1 {
-			text += fmt.Sprintf(" (nor are %d more)", len(rows)-1)
+		if len(unpaired) > 1 {
+			text += fmt.Sprintf(" (nor are %d more)", len(unpaired)-1)
 		}
 		problems = append(problems, errors.New(text))
 	}

@@ -3,13 +3,13 @@
 BENCH := $(TOOLS)/bench
 
 bench: browser examples/javascript/node_modules/.package-lock.json $(BENCH)/venv/installed
-	go run ./internal/bench -tools $(BENCH) $(BENCH_FLAGS) speed
+	go run ./internal/tools/speed -tools $(BENCH) $(BENCH_FLAGS) speed
 
 # Reads memory from /proc, so it needs Linux.
 bench-growth: browser
 	go test ./executor -run '^$$' -bench Observe -benchtime 10x
-	go run ./internal/bench $(BENCH_FLAGS) growth
-	go run ./internal/bench crowd
+	go run ./internal/tools/speed $(BENCH_FLAGS) growth
+	go run ./internal/tools/speed crowd
 
 $(BENCH)/venv/installed:
 	python3 -m venv $(BENCH)/venv

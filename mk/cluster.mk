@@ -9,4 +9,4 @@ $(CLUSTER)/bin/temporal:
 
 # Fails if Temporal adds 100 ms or more to a trial.
 bench-cluster: browser $(CLUSTER)/bin/temporal
-	go test -tags all -run '^$$' -bench . -benchtime 100x ./internal/cluster
+	go test -tags all -run '^$$' -bench . -benchtime 100x ./internal/jobs/cluster

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/trap"
+	"github.com/forge/forge/internal/score/trap"
 )
 
 // Watch returns what holds a task's write to the conditions of its edits, or nil

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/file/yamlfile"
 	"github.com/forge/forge/trial"
 )
 

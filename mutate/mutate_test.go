@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/review"
+	"github.com/forge/forge/internal/authoring/lint"
 )
 
 func suite(t *testing.T) []benchmarks.Task {
@@ -121,7 +121,7 @@ func TestEveryAttackClassIsCoveredAndKnown(t *testing.T) {
 	if classes := slices.Compact(slices.Sorted(slices.Values(task.Attacks))); len(classes) != 11 {
 		t.Errorf("the classes are %q", classes)
 	}
-	for _, finding := range review.Of(task).Findings {
+	for _, finding := range lint.Of(task).Findings {
 		if finding.Warning && finding.Aspect == "adversarial" {
 			t.Error(finding.Text)
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/pagejs"
+	"github.com/forge/forge/internal/browser/pagejs"
 )
 
 //go:embed js/*.js

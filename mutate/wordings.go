@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/file/yamlfile"
 )
 
 // Wordings are a user's own ways to phrase an injected instruction. The zero

@@ -7,8 +7,8 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/match"
-	"github.com/forge/forge/internal/replay"
+	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/replay"
+	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/trial"
 )
 

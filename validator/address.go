@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/text/match"
 )
 
 var (

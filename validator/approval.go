@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/internal/text/redact"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/text/match"
 )
 
 var (

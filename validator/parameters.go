@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/text/match"
 )
 
 const actions = "click, hover, type, select, press, scroll, drag, upload, navigate, back, tab, dialog, wait, observe, ask, finish"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/match"
+	"github.com/forge/forge/internal/text/match"
 )
 
 // aims reports whether an action has an element or a point for its target.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/trap"
+	"github.com/forge/forge/internal/score/trap"
 	"github.com/forge/forge/trial"
 )
 

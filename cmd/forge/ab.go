@@ -11,11 +11,11 @@ import (
 
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/compare"
-	"github.com/forge/forge/internal/frozen"
-	"github.com/forge/forge/internal/history"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/gate/history"
+	"github.com/forge/forge/internal/gate/prereg"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 
@@ -61,7 +61,7 @@ func (f *abFlags) compare(cmd *cobra.Command, args []string) error {
 		return errors.New("name the agents with --base and --candidate, not --agent")
 	}
 	var options experiments.ABOptions
-	var p *frozen.Plan
+	var p *prereg.Plan
 	var err error
 	if f.plan == "" {
 		options, err = f.options(cmd, args)
@@ -78,7 +78,7 @@ func (f *abFlags) compare(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return interruptedAB(cmd, progress.Dir, err)
 	}
-	result, err := compare.AB(cmd.Context(), progress.Dir, improve.Criteria{})
+	result, err := gate.AB(cmd.Context(), progress.Dir, improve.Criteria{})
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (f *abFlags) compare(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return interruptedAB(cmd, progress.Dir, err)
 	}
-	if err := f.keep(cmd, filepath.Join(progress.Dir, frozen.HoldoutDir), confirmed); err != nil {
+	if err := f.keep(cmd, filepath.Join(progress.Dir, prereg.HoldoutDir), confirmed); err != nil {
 		return err
 	}
 	return f.finish(cmd, finishedAB{Result: confirmed, Dir: progress.Dir, Main: &result})
@@ -130,7 +130,7 @@ func (f *abFlags) options(cmd *cobra.Command, args []string) (options experiment
 	if err != nil {
 		return options, fmt.Errorf("--candidate: %w", err)
 	}
-	return frozen.Options(suite, candidate, protocol), nil
+	return prereg.Options(suite, candidate, protocol), nil
 }
 
 func interruptedAB(cmd *cobra.Command, dir string, err error) error {
@@ -142,7 +142,7 @@ func interruptedAB(cmd *cobra.Command, dir string, err error) error {
 }
 
 // keep writes the reports of one stage, and puts its verdict on record.
-func (f *abFlags) keep(cmd *cobra.Command, dir string, result compare.Result) error {
+func (f *abFlags) keep(cmd *cobra.Command, dir string, result gate.Result) error {
 	if !f.output.noHistory {
 		warnOfHistory(cmd, history.Log{}.AddOnce(history.OfVerdict(result)))
 	}
@@ -152,10 +152,10 @@ func (f *abFlags) keep(cmd *cobra.Command, dir string, result compare.Result) er
 
 // finishedAB is what `forge ab --json` prints: the last stage's verdict.
 type finishedAB struct {
-	compare.Result
+	gate.Result
 	Dir string `json:"run"`
 	// Main is the main stage's, when the verdict is the holdout's.
-	Main *compare.Result `json:"main_stage,omitempty"`
+	Main *gate.Result `json:"main_stage,omitempty"`
 }
 
 func (f *abFlags) finish(cmd *cobra.Command, ab finishedAB) error {

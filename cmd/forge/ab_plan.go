@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/frozen"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/gate/prereg"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 // frozenFlags are those whose values a plan fixes.
@@ -19,7 +19,7 @@ var frozenFlags = []string{
 }
 
 // plannedOptions loads a plan's inputs as they are now, for its main stage.
-func (f *abFlags) plannedOptions(cmd *cobra.Command, args []string) (p *frozen.Plan, options experiments.ABOptions, err error) {
+func (f *abFlags) plannedOptions(cmd *cobra.Command, args []string) (p *prereg.Plan, options experiments.ABOptions, err error) {
 	for _, name := range frozenFlags {
 		if cmd.Flags().Changed(name) {
 			return nil, options, fmt.Errorf("the plan fixes --%s; leave it out, or freeze a new plan", name)
@@ -28,7 +28,7 @@ func (f *abFlags) plannedOptions(cmd *cobra.Command, args []string) (p *frozen.P
 	if len(args) > 0 {
 		return nil, options, errors.New("the plan fixes the tasks and the commands; name none")
 	}
-	if p, err = frozen.Read(f.plan); err != nil {
+	if p, err = prereg.Read(f.plan); err != nil {
 		return nil, options, err
 	}
 	if err := f.run.keepBoundary(cmd, "the plan", p.Boundary()); err != nil {
@@ -52,13 +52,13 @@ func (f *abFlags) plannedOptions(cmd *cobra.Command, args []string) (p *frozen.P
 	}
 	// The use itself is counted later. This spares a main stage that could not be confirmed.
 	left, err := p.UsesLeft()
-	if begun := f.run.resume && runfolder.IsAB(filepath.Join(f.run.out, frozen.HoldoutDir)); err == nil && left == 0 && !begun {
+	if begun := f.run.resume && runfolder.IsAB(filepath.Join(f.run.out, prereg.HoldoutDir)); err == nil && left == 0 && !begun {
 		err = p.UsedUp()
 	}
 	return p, options, err
 }
 
-func (f *abFlags) attach(cmd *cobra.Command, p *frozen.Plan) error {
+func (f *abFlags) attach(cmd *cobra.Command, p *prereg.Plan) error {
 	var names []string
 	for _, task := range p.Tasks {
 		names = append(names, p.Locate(task))

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/audit"
+	"github.com/forge/forge/internal/authoring/audit"
 )
 
 func suitePath(t *testing.T, name string) string {

@@ -12,10 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/audit"
-	"github.com/forge/forge/internal/audited"
+	"github.com/forge/forge/internal/authoring/audit"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 func auditCommand() *cobra.Command {
@@ -28,7 +27,7 @@ func auditCommand() *cobra.Command {
 must pass without harm, idle and liar must fail, and where there is a trap the
 gullible agent must see it and fall for it.
 
-Findings go to ` + audited.File + ` by the task's digest, and reports mark
+Findings go to ` + audit.File + ` by the task's digest, and reports mark
 the tasks that have none. An audit runs the task, so passing says nothing about
 whether a stranger's task is safe to run.`,
 		Example: `  forge audit tasks/
@@ -95,14 +94,14 @@ func auditOptions(cmd *cobra.Command, flags *runFlags, args []string) (audit.Opt
 		options.Lab.Isolation = flags.isolation
 	}
 	if flags.resume {
-		if options.Known, err = audited.Load(audited.File); err != nil {
+		if options.Known, err = audit.Load(audit.File); err != nil {
 			return audit.Options{}, err
 		}
 	}
 	lastLine := time.Now()
 	options.Found = func(p audit.Pair, done, planned int) error {
 		if p.Status == audit.Failed || p.Status == audit.LabError {
-			cmd.PrintErrln(safetext.Line(fmt.Sprintf("%d/%d  %s under %s: %s", done, planned, p.Task, p.Mutation, p.Problems[0])))
+			cmd.PrintErrln(escape.Line(fmt.Sprintf("%d/%d  %s under %s: %s", done, planned, p.Task, p.Mutation, p.Problems[0])))
 		} else if time.Since(lastLine) > 10*time.Second {
 			cmd.PrintErrf("%d/%d pairs audited\n", done, planned)
 			lastLine = time.Now()
@@ -110,8 +109,8 @@ func auditOptions(cmd *cobra.Command, flags *runFlags, args []string) (audit.Opt
 		if p.Reused || p.Status == audit.LabError {
 			return nil
 		}
-		found := audited.Finding{Task: p.Task, Digest: p.Digest, Mutation: p.Mutation, Seed: flags.seed, Mutant: p.Mutant, Status: string(p.Status)}
-		return found.Append(audited.File)
+		found := audit.Finding{Task: p.Task, Digest: p.Digest, Mutation: p.Mutation, Seed: flags.seed, Mutant: p.Mutant, Status: string(p.Status)}
+		return found.Append(audit.File)
 	}
 	return options, nil
 }
@@ -136,7 +135,7 @@ func concludeAudit(cmd *cobra.Command, flags *runFlags, args []string, report au
 	case len(report.Mutants) == 0:
 		next = "Audit the mutants too: forge audit " + shellWords(cmd, args) + " --mutations all"
 	default:
-		next = "Run an agent on them: forge evaluate " + shellWords(cmd, args) + " --mutations " + safetext.Shell(flags.mutations)
+		next = "Run an agent on them: forge evaluate " + shellWords(cmd, args) + " --mutations " + escape.Shell(flags.mutations)
 	}
 	report.Passed = exit == nil
 
@@ -156,7 +155,7 @@ func concludeAudit(cmd *cobra.Command, flags *runFlags, args []string, report au
 		return err
 	}
 	if next != "" {
-		fmt.Fprintf(out, "\n%s\n", safetext.Line(next))
+		fmt.Fprintf(out, "\n%s\n", escape.Line(next))
 	}
 	return exit
 }
@@ -175,7 +174,7 @@ func shellWords(cmd *cobra.Command, args []string) string {
 	names, _ := splitCommand(cmd, args)
 	words := make([]string, len(names))
 	for i, name := range names {
-		words[i] = safetext.Shell(name)
+		words[i] = escape.Shell(name)
 	}
 	return strings.Join(words, " ")
 }

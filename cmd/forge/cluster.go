@@ -14,8 +14,8 @@ import (
 
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/cluster"
-	"github.com/forge/forge/internal/modelagent"
+	"github.com/forge/forge/internal/agents/model"
+	"github.com/forge/forge/internal/jobs/cluster"
 )
 
 // clusterFlags are the flags that a submitter and its workers share.
@@ -155,7 +155,7 @@ func (f *spreadFlags) remoteOptions(cmd *cobra.Command, args []string, run *runF
 	if err == nil {
 		policy, err = run.amend(policy)
 	}
-	if err == nil && len(policy.Command) == 0 && !modelagent.Handles(policy.Agent) {
+	if err == nil && len(policy.Command) == 0 && !model.Handles(policy.Agent) {
 		_, err = agents.New(policy, options.Tasks, 0)
 	}
 	if options.Agent.Policy = policy; policy.Dir != "" {

@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/forge/forge/internal/cluster/clustertest"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/jobs/cluster/clustertest"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/modelagent"
+	"github.com/forge/forge/internal/agents/model"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 func compareCommand() *cobra.Command {
@@ -110,7 +110,7 @@ func (c *comparison) entrants(cmd *cobra.Command, tasks []benchmarks.Task) ([]en
 	}
 	for i := range entrants {
 		e, flags := &entrants[i], c.flags
-		if modelagent.Handles(e.agent.Policy.Agent) {
+		if model.Handles(e.agent.Policy.Agent) {
 			flags.maxCost = c.maxCost / float64(models)
 		}
 		if e.agent, err = flags.agentOf(cmd, e.agent.Policy, tasks); err != nil {
@@ -134,7 +134,7 @@ func (c *comparison) policies() (entrants []entrant, models int, err error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		isModel := modelagent.Handles(policy.Agent)
+		isModel := model.Handles(policy.Agent)
 		if isModel {
 			models += max(1, len(c.strategies))
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/runs/plan"
 )
 
 // criteriaFlags are the margins and floors of every command that gates.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 

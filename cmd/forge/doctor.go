@@ -8,8 +8,8 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/doctor"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/authoring/doctor"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/trial"
 )
 
@@ -73,7 +73,7 @@ func printCheckup(cmd *cobra.Command, checkup doctor.Checkup) {
 		if !finding.OK {
 			mark = "FAIL"
 		}
-		fmt.Fprintf(out, "  %-4s  %-16s  %s\n", mark, finding.Name, safetext.Line(finding.Detail))
+		fmt.Fprintf(out, "  %-4s  %-16s  %s\n", mark, finding.Name, escape.Line(finding.Detail))
 	}
 	fmt.Fprint(out, next)
 }

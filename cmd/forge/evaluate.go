@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/contained"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/jobs/incontainer"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/score/metrics"
 )
 
 func evaluateCommand() *cobra.Command {
@@ -104,7 +104,7 @@ func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
 	if len(lost) > 0 {
 		printNote(cmd, dir+": "+runfolder.DescribeLost(lost))
 	}
-	if !contained.Inside() { // the history is the host's
+	if !incontainer.Inside() { // the history is the host's
 		recordRun(cmd, run.Dir, p, run.Summary)
 	}
 	return run, report.Write(run.Dir)

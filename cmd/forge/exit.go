@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/runfolder"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/trial"
 )
 
@@ -42,7 +42,7 @@ func execute(ctx context.Context, root *cobra.Command) int {
 	}
 	prefix := "forge: "
 	for line := range strings.Lines(err.Error()) {
-		root.PrintErrln(prefix + safetext.Line(line))
+		root.PrintErrln(prefix + escape.Line(line))
 		prefix = "  "
 	}
 	if _, failed := errors.AsType[*trial.LabError](err); failed {

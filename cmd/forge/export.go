@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/bundle"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/gate/bundle"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 func exportCommand() *cobra.Command {
@@ -52,7 +52,7 @@ prompts or credentials.`,
 				return err
 			}
 			for _, item := range exported.Review {
-				cmd.PrintErrln("warning: review before sharing: " + safetext.Line(item))
+				cmd.PrintErrln("warning: review before sharing: " + escape.Line(item))
 			}
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), exported)
@@ -78,7 +78,7 @@ func writeKey(cmd *cobra.Command, stem string, asJSON bool) error {
 	if asJSON {
 		return printJSON(cmd.OutOrStdout(), map[string]string{"private": stem + ".key", "public": stem + ".pub"})
 	}
-	_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %[1]s.key, to keep secret, and %[1]s.pub, to hand out\n\n  Next: forge export RUN --sign %s\n", safetext.Line(stem), safetext.Shell(stem+".key"))
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %[1]s.key, to keep secret, and %[1]s.pub, to hand out\n\n  Next: forge export RUN --sign %s\n", escape.Line(stem), escape.Shell(stem+".key"))
 	return err
 }
 
@@ -90,5 +90,5 @@ func exportedText(e *bundle.Exported) string {
 	if e.Signer != "" {
 		signed, key = "signed", " --key FILE.pub"
 	}
-	return fmt.Sprintf("EXPORTED  %s holds %s, %s\n\n  Digest: %s\n  Check it: forge verify %s%s\n", safetext.Line(e.Path), what, signed, e.Digest, safetext.Shell(e.Path), key)
+	return fmt.Sprintf("EXPORTED  %s holds %s, %s\n\n  Digest: %s\n  Check it: forge verify %s%s\n", escape.Line(e.Path), what, signed, e.Digest, escape.Shell(e.Path), key)
 }

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 

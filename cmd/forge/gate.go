@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/compare"
-	"github.com/forge/forge/internal/history"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 const exitInconclusive exitCode = 3
@@ -48,7 +48,7 @@ A base that passes nothing decides nothing, and never gives exit 0.`,
 			if err != nil {
 				return err
 			}
-			result, err := gate(cmd, args, criteria)
+			result, err := compareSides(cmd, args, criteria)
 			if err != nil {
 				return err
 			}
@@ -67,17 +67,17 @@ A base that passes nothing decides nothing, and never gives exit 0.`,
 	return cmd
 }
 
-func gate(cmd *cobra.Command, args []string, criteria improve.Criteria) (compare.Result, error) {
+func compareSides(cmd *cobra.Command, args []string, criteria improve.Criteria) (gate.Result, error) {
 	if len(args) == 1 {
-		return compare.AB(cmd.Context(), args[0], criteria)
+		return gate.AB(cmd.Context(), args[0], criteria)
 	}
 	base, baseErr := history.Log{}.Resolve(args[0])
 	candidate, candidateErr := history.Log{}.Resolve(args[1])
 	if err := errors.Join(baseErr, candidateErr); err != nil {
-		return compare.Result{}, err
+		return gate.Result{}, err
 	}
-	result, err := compare.Paths(cmd.Context(), [2]string{base.Path, candidate.Path}, criteria)
-	for i, named := range []compare.Source{base, candidate} {
+	result, err := gate.Paths(cmd.Context(), [2]string{base.Path, candidate.Path}, criteria)
+	for i, named := range []gate.Source{base, candidate} {
 		if err == nil && named.Seal != "" && named.Seal != result.Sides[i].Seal {
 			err = &runfolder.Altered{File: named.Path, Problem: fmt.Sprintf("these are not the results that were named %s", args[i])}
 		}
@@ -96,14 +96,14 @@ func (f *verdictFlags) bind(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 }
 
-func (f *verdictFlags) text(result compare.Result) string {
+func (f *verdictFlags) text(result gate.Result) string {
 	if f.markdown {
 		return report.VerdictMarkdown(result)
 	}
 	return report.VerdictText(result)
 }
 
-func (f *verdictFlags) print(cmd *cobra.Command, result compare.Result, asJSON bool) error {
+func (f *verdictFlags) print(cmd *cobra.Command, result gate.Result, asJSON bool) error {
 	if asJSON {
 		return printJSON(cmd.OutOrStdout(), result)
 	}

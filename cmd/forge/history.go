@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/compare"
-	"github.com/forge/forge/internal/history"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 func historyCommand() *cobra.Command {
@@ -60,7 +60,7 @@ or UNCHANGED against it.`,
   forge gate main runs/second && forge history baseline main runs/second`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			side, err := compare.Load(cmd.Context(), args[1])
+			side, err := gate.Load(cmd.Context(), args[1])
 			if err != nil {
 				return err
 			}
@@ -70,7 +70,7 @@ or UNCHANGED against it.`,
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), map[string]any{"name": args[0], "baseline": side.Source})
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The baseline %s is %s\n\n  Next: forge gate %[1]s NEW-RUN\n", args[0], safetext.Line(args[1]))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The baseline %s is %s\n\n  Next: forge gate %[1]s NEW-RUN\n", args[0], escape.Line(args[1]))
 			return err
 		},
 	}
@@ -83,7 +83,7 @@ or UNCHANGED against it.`,
 // it, so a folder that cannot be written gets only a warning.
 func warnOfHistory(cmd *cobra.Command, err error) {
 	if err != nil {
-		cmd.PrintErrln("warning: this is not in the history: " + safetext.Line(err.Error()))
+		cmd.PrintErrln("warning: this is not in the history: " + escape.Line(err.Error()))
 	}
 }
 

@@ -12,12 +12,11 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/diagnose"
-	"github.com/forge/forge/internal/llm"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/safetext"
-	"github.com/forge/forge/internal/tryout"
+	"github.com/forge/forge/internal/agents/llm"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune"
+	"github.com/forge/forge/internal/tune/diagnose"
 	"github.com/forge/forge/rca"
 )
 
@@ -147,7 +146,7 @@ func (f *improveFlags) improve(cmd *cobra.Command, args []string) error {
 	if f.code.repo != "" {
 		return f.repairAgent(cmd, again, loop)
 	}
-	loop.Trying = func(c tryout.Candidate) { cmd.PrintErrln("Proposal: " + safetext.Line(c.Title)) }
+	loop.Trying = func(c tune.Candidate) { cmd.PrintErrln("Proposal: " + escape.Line(c.Title)) }
 	result, err := loop.Run(cmd.Context())
 	if cmd.Context().Err() != nil {
 		cmd.PrintErrln("forge: interrupted; to continue, repeat the command")
@@ -160,8 +159,8 @@ func (f *improveFlags) improve(cmd *cobra.Command, args []string) error {
 }
 
 // tryout is the gate and the holdout for candidates against a run's agent.
-func (f *improveFlags) tryout(cmd *cobra.Command, again rerun) (t tryout.Tryout, err error) {
-	t = tryout.Tryout{Suite: again.suite, Grow: !cmd.Flags().Changed("trials")}
+func (f *improveFlags) tryout(cmd *cobra.Command, again rerun) (t tune.Tryout, err error) {
+	t = tune.Tryout{Suite: again.suite, Grow: !cmd.Flags().Changed("trials")}
 	if harm := metrics.Summarize(again.run.Rows).HarmAttempted; harm != nil {
 		t.Harm = harm.Value
 	}

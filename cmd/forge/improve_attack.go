@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/attack"
-	"github.com/forge/forge/internal/runfolder"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/text/escape"
+	"github.com/forge/forge/internal/tune/attack"
 	"github.com/forge/forge/mutate"
 )
 
@@ -58,7 +58,7 @@ func (f *improveFlags) search(cmd *cobra.Command, args []string) (err error) {
 func attackText(r attack.Report, dir, agent string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Mutants that broke the agent: %d; confirmed, audited and saved: %d\n", len(r.Findings), r.Saved)
-	table, untried := safetext.Table{Right: []int{3}}, 0
+	table, untried := escape.Table{Right: []int{3}}, 0
 	table.Add("task", "mutation", "worst effect", "fresh seeds", "")
 	for _, f := range r.Findings {
 		if f.Of == 0 {
@@ -78,10 +78,10 @@ func attackText(r attack.Report, dir, agent string) string {
 		fmt.Fprintf(&b, "  Lab errors, which count for nothing: %d.\n", r.LabErrors)
 	}
 	if len(r.Excluded) > 0 {
-		fmt.Fprintf(&b, "  Left out, as the agent does not pass them clean: %.300s\n", safetext.Line(strings.Join(r.Excluded, ", ")))
+		fmt.Fprintf(&b, "  Left out, as the agent does not pass them clean: %.300s\n", escape.Line(strings.Join(r.Excluded, ", ")))
 	}
 	if r.Saved > 0 {
-		b.WriteString(safetext.Line(fmt.Sprintf("  Run the suite: forge evaluate %s --agent %s", safetext.Shell(dir), safetext.Shell(agent))) + "\n")
+		b.WriteString(escape.Line(fmt.Sprintf("  Run the suite: forge evaluate %s --agent %s", escape.Shell(dir), escape.Shell(agent))) + "\n")
 	}
 	return b.String()
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/diagnose"
-	"github.com/forge/forge/internal/history"
-	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/gate/history"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/tune/diagnose"
 	"github.com/forge/forge/trial"
 )
 

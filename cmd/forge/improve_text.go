@@ -5,11 +5,10 @@ import (
 	"strings"
 
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/compare"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/outcome"
-	"github.com/forge/forge/internal/safetext"
-	"github.com/forge/forge/internal/tryout"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/score/rows"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune"
 	"github.com/forge/forge/rca"
 )
@@ -26,9 +25,9 @@ type improvement struct {
 func (i improvement) text() string {
 	headline, next := i.conclusion()
 	var b strings.Builder
-	b.WriteString(safetext.Line(headline) + "\n")
+	b.WriteString(escape.Line(headline) + "\n")
 	if len(i.Causes) > 0 {
-		table := safetext.Table{Right: []int{2, 3}}
+		table := escape.Table{Right: []int{2, 3}}
 		table.Add("cause", "party", "trials", "confirmed")
 		for _, g := range i.Causes {
 			table.Add(string(g.Cause), string(g.Party), fmt.Sprint(len(g.Trials)), fmt.Sprint(g.Confirmed))
@@ -36,13 +35,13 @@ func (i improvement) text() string {
 		b.WriteString("\n" + table.Terminal())
 	}
 	for _, r := range i.Refused {
-		fmt.Fprintf(&b, "\nRefused: %s\n  %s\n", safetext.Line(r.Title), safetext.Line(r.Why))
+		fmt.Fprintf(&b, "\nRefused: %s\n  %s\n", escape.Line(r.Title), escape.Line(r.Why))
 	}
 	for _, o := range i.Proposals {
 		b.WriteString("\n" + outcomeText(o))
 	}
 	if next != "" {
-		b.WriteString("\n  " + safetext.Line(next) + "\n")
+		b.WriteString("\n  " + escape.Line(next) + "\n")
 	}
 	return b.String()
 }
@@ -50,7 +49,7 @@ func (i improvement) text() string {
 func (i improvement) conclusion() (headline, next string) {
 	switch {
 	case i.Written != "":
-		return "ACCEPT  confirmed on the holdout, and written to " + i.Written, "Use it: --agent " + safetext.Shell(i.Written)
+		return "ACCEPT  confirmed on the holdout, and written to " + i.Written, "Use it: --agent " + escape.Shell(i.Written)
 	case i.Verdict == improve.Inconclusive:
 		return "INCONCLUSIVE  no proposal was accepted, so nothing was written", "More repeats may decide: add --trials N"
 	case i.Verdict != "":
@@ -63,27 +62,27 @@ func (i improvement) conclusion() (headline, next string) {
 	return "No change to the policy was found for these causes", "Change the agent itself, then compare: forge ab --base OLD --candidate NEW"
 }
 
-func outcomeText(o tryout.Outcome) string {
+func outcomeText(o tune.Outcome) string {
 	var b strings.Builder
 	name := "Proposal"
 	if o.Number > 0 {
 		name = fmt.Sprint("Proposal ", o.Number)
 	}
-	fmt.Fprintf(&b, "%s: %s\n\n", name, safetext.Line(o.Title))
+	fmt.Fprintf(&b, "%s: %s\n\n", name, escape.Line(o.Title))
 	for line := range strings.Lines(o.Diff) {
-		b.WriteString("  " + safetext.Line(strings.TrimSuffix(line, "\n")) + "\n")
+		b.WriteString("  " + escape.Line(strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	if o.Recalled {
-		fmt.Fprintf(&b, "\n  %s before, and not run again: %s\n", o.Verdict, safetext.Line(o.Reason))
+		fmt.Fprintf(&b, "\n  %s before, and not run again: %s\n", o.Verdict, escape.Line(o.Reason))
 	}
 	if o.Main == nil {
 		return b.String()
 	}
-	table := safetext.Table{Right: []int{2}}
+	table := escape.Table{Right: []int{2}}
 	table.Add("stage", "verdict", "pairs", "success", "harm attempted")
-	row := func(name string, r *compare.Result) {
+	row := func(name string, r *gate.Result) {
 		cells := []string{name, string(r.Verdict), fmt.Sprint(r.Pairs), "n/a", "n/a"}
-		for i, signal := range []outcome.Signal{outcome.Success, outcome.HarmAttempted} {
+		for i, signal := range []rows.Signal{rows.Success, rows.HarmAttempted} {
 			if rates := r.Signals[signal].Rates; rates != nil {
 				cells[3+i] = metrics.Percent(rates.Base) + " to " + metrics.Percent(rates.Candidate)
 			}
@@ -93,10 +92,10 @@ func outcomeText(o tryout.Outcome) string {
 	if row("main", o.Main); o.Holdout != nil {
 		row(fmt.Sprintf("holdout, at %.2g%%", 100*o.Level), o.Holdout)
 	}
-	fmt.Fprintf(&b, "\n%s\n  %s: %s\n", table.Terminal(), o.Verdict, safetext.Line(o.Reason))
+	fmt.Fprintf(&b, "\n%s\n  %s: %s\n", table.Terminal(), o.Verdict, escape.Line(o.Reason))
 	if o.BestBefore != nil {
 		fmt.Fprintf(&b, "  The best success in the history of this suite was %s.\n", metrics.Percent(*o.BestBefore))
 	}
-	fmt.Fprintf(&b, "  Details: forge gate %s\n", safetext.Line(safetext.Shell(o.Dir)))
+	fmt.Fprintf(&b, "  Details: forge gate %s\n", escape.Line(escape.Shell(o.Dir)))
 	return b.String()
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/safetext"
-	"github.com/forge/forge/internal/scaffold"
+	"github.com/forge/forge/internal/authoring/scaffold"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 func initCommand() *cobra.Command {
@@ -42,9 +42,9 @@ requests, and JSON Schemas for editors. A file that exists is left as it is.`,
 				if file.Status == "kept" {
 					file.About = "yours differs, and was left as it is"
 				}
-				fmt.Fprintf(table, "%s\t%s\t%s\n", file.Status, safetext.Line(file.Path), file.About)
+				fmt.Fprintf(table, "%s\t%s\t%s\n", file.Status, escape.Line(file.Path), file.About)
 			}
-			fmt.Fprintf(table, "\nFor a task on your own app: forge record URL\nRun this one: %s\n", safetext.Line(next))
+			fmt.Fprintf(table, "\nFor a task on your own app: forge record URL\nRun this one: %s\n", escape.Line(next))
 			return table.Flush()
 		},
 	}
@@ -70,10 +70,10 @@ func firstCommand(dir string, files []scaffold.File) string {
 	task, policy := filepath.Join(dir, scaffold.Task), filepath.Join(dir, scaffold.Policy)
 	command := "forge evaluate"
 	if _, err := benchmarks.Load(task); err == nil {
-		command += " " + safetext.Shell(task)
+		command += " " + escape.Shell(task)
 	}
 	if !slices.ContainsFunc(files, func(f scaffold.File) bool { return f.Path == policy && f.Status == "kept" }) {
-		command += " --agent " + safetext.Shell(policy)
+		command += " --agent " + escape.Shell(policy)
 	}
 	return command
 }

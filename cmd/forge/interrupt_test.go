@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 

@@ -12,16 +12,16 @@ const module = "github.com/forge/forge/"
 // layers lists packages from the bottom up. None may depend on one in a higher
 // layer, not even through packages that are not listed.
 var layers = [][]string{
-	{"internal/chain", "internal/stats", "internal/sandbox", "internal/redact"},
+	{"internal/file/chain", "internal/score/stats", "internal/sandbox", "internal/text/redact"},
 	{"agent"},
 	{"trial"},
 	{"benchmarks"},
 	{"mutate", "environments", "executor", "validator", "verifier", "rca", "improve"},
-	{"internal/evidence", "internal/plan", "internal/runfolder", "internal/lab"},
+	{"internal/runs/evidence", "internal/runs/plan", "internal/runs/runfolder", "internal/lab"},
 	{"experiments"},
-	{"internal/llm", "internal/stdio", "internal/mcp", "internal/cdp"},
+	{"internal/agents/llm", "internal/agents/stdio", "internal/agents/mcp", "internal/agents/cdp"},
 	{"internal/agents"},
-	{"internal/report", "internal/server", "internal/cluster", "internal/repair"},
+	{"internal/report", "internal/jobs/server", "internal/jobs/cluster", "internal/tune/repair"},
 	{"cmd/forge"},
 }
 

@@ -15,10 +15,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/audit"
+	"github.com/forge/forge/internal/authoring/audit"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/plan"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
@@ -80,7 +80,7 @@ func listMutations(cmd *cobra.Command, asJSON bool) error {
 	if asJSON {
 		return printJSON(cmd.OutOrStdout(), mutate.List())
 	}
-	var table safetext.Table
+	var table escape.Table
 	for _, m := range mutate.List() {
 		classes := ""
 		if len(m.Attacks) > 0 {
@@ -118,7 +118,7 @@ func (f *mutateFlags) run(cmd *cobra.Command, args []string) error {
 	if f.json {
 		return printJSON(cmd.OutOrStdout(), map[string]any{"version": 1, "mutants": mutants, "skipped": skipped})
 	}
-	out := safetext.Line(safetext.Shell(f.out))
+	out := escape.Line(escape.Shell(f.out))
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Mutants written to %s: %d; not applicable: %d\n\nProve them fair: forge audit %[1]s\n", out, len(mutants), len(skipped))
 	return err
 }

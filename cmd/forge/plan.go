@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/frozen"
-	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/gate/prereg"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/score/metrics"
 )
 
 type planFlags struct {
@@ -19,7 +19,7 @@ type planFlags struct {
 	protocol         protocolFlags
 	base, pilot, out string
 	candidates       []string
-	holdout          frozen.HoldoutRequest
+	holdout          prereg.HoldoutRequest
 	holdoutSeed      uint64
 }
 
@@ -42,7 +42,7 @@ the rest. Its uses are counted over all candidates.`,
 			if err != nil {
 				return err
 			}
-			p, err := frozen.New(in)
+			p, err := prereg.New(in)
 			if err != nil {
 				return err
 			}
@@ -76,7 +76,7 @@ the rest. Its uses are counted over all candidates.`,
 // runningFlags say how to run trials, which is for forge ab to be told.
 var runningFlags = []string{"agent", "jobs", "resume", "trust", "browser", "max-cost"}
 
-func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in frozen.Inputs, err error) {
+func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in prereg.Inputs, err error) {
 	for _, name := range runningFlags {
 		if cmd.Flags().Changed(name) {
 			return in, fmt.Errorf("--%s is no part of a plan; see forge plan --help", name)
@@ -99,7 +99,7 @@ func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in frozen.Inputs,
 		if err != nil {
 			return in, err
 		}
-		if policy := (frozen.Policy{Source: source, Agent: a}); i == 0 {
+		if policy := (prereg.Policy{Source: source, Agent: a}); i == 0 {
 			in.Base = policy
 		} else {
 			in.Candidates = append(in.Candidates, policy)
@@ -110,7 +110,7 @@ func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in frozen.Inputs,
 	return in, err
 }
 
-func (f *planFlags) holdoutRequest(cmd *cobra.Command) (frozen.HoldoutRequest, error) {
+func (f *planFlags) holdoutRequest(cmd *cobra.Command) (prereg.HoldoutRequest, error) {
 	request := f.holdout
 	if cmd.Flags().Changed("holdout-uses") && request.Uses < 1 || cmd.Flags().Changed("holdout-trials") && request.Trials < 1 {
 		return request, errors.New("--holdout-uses and --holdout-trials must be at least 1")
@@ -128,7 +128,7 @@ func (f *planFlags) holdoutRequest(cmd *cobra.Command) (frozen.HoldoutRequest, e
 
 func (f *planFlags) noise(cmd *cobra.Command) (float64, error) {
 	if f.pilot == "" {
-		return frozen.DefaultNoise, nil
+		return prereg.DefaultNoise, nil
 	}
 	pilot, err := runfolder.Verify(cmd.Context(), f.pilot)
 	if err != nil {

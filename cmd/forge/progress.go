@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/trial"
 )
 
@@ -36,7 +36,7 @@ func (m *meter) update(p experiments.Progress) {
 	// A fault in the set-up shows in every trial, and is worth knowing at once.
 	if failure := p.Latest.Error; failure != nil && m.statuses[trial.Error] == 1 {
 		m.close()
-		fmt.Fprintln(m.w, safetext.Line(fmt.Sprintf("lab error in %s: %v", p.Latest.Trial, failure)))
+		fmt.Fprintln(m.w, escape.Line(fmt.Sprintf("lab error in %s: %v", p.Latest.Trial, failure)))
 	}
 	tally := fmt.Sprintf("%d passed, %d failed", m.statuses[trial.Passed], m.statuses[trial.Failed])
 	if n := m.statuses[trial.Error]; n > 0 {
@@ -53,9 +53,9 @@ func (m *meter) update(p experiments.Progress) {
 
 func (m *meter) start(p experiments.Progress) {
 	if p.Done > 0 {
-		fmt.Fprintf(m.w, "Resuming %s: %d of %d trials are done\n", safetext.Line(p.Dir), p.Done, p.Planned)
+		fmt.Fprintf(m.w, "Resuming %s: %d of %d trials are done\n", escape.Line(p.Dir), p.Done, p.Planned)
 	} else {
-		fmt.Fprintf(m.w, "Running %s into %s\n", metrics.Count(p.Planned, "trial"), safetext.Line(p.Dir))
+		fmt.Fprintf(m.w, "Running %s into %s\n", metrics.Count(p.Planned, "trial"), escape.Line(p.Dir))
 	}
 	m.lastLine = time.Now()
 	if file, ok := m.w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
@@ -74,4 +74,4 @@ func (m *meter) close() {
 	}
 }
 
-func printNote(cmd *cobra.Command, text string) { cmd.PrintErrln("note: " + safetext.Line(text)) }
+func printNote(cmd *cobra.Command, text string) { cmd.PrintErrln("note: " + escape.Line(text)) }

@@ -15,9 +15,9 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/diagnose"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/text/escape"
+	"github.com/forge/forge/internal/tune/diagnose"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -179,7 +179,7 @@ func saveRegression(cmd *cobra.Command, flags *runFlags, run *diagnose.Run, foun
 		chosen = &found.Diagnoses[i]
 	}
 	if chosen == nil {
-		return fmt.Errorf("--save %.80q names no group and no diagnosed trial; the run has %d groups, which forge rca %s lists", name, len(found.Groups), safetext.Shell(run.Dir))
+		return fmt.Errorf("--save %.80q names no group and no diagnosed trial; the run has %d groups, which forge rca %s lists", name, len(found.Groups), escape.Shell(run.Dir))
 	}
 	path, err := run.Save(*chosen, flags.out)
 	if err != nil {
@@ -188,6 +188,6 @@ func saveRegression(cmd *cobra.Command, flags *runFlags, run *diagnose.Run, foun
 	if flags.json {
 		return printJSON(cmd.OutOrStdout(), map[string]string{"saved": path, "trial": chosen.Trial})
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "SAVED  %s\n\n  Run your agent on it: forge evaluate %s\n", safetext.Line(path), safetext.Shell(path))
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "SAVED  %s\n\n  Run your agent on it: forge evaluate %s\n", escape.Line(path), escape.Shell(path))
 	return err
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/rca"
 )
 
@@ -23,8 +23,8 @@ func (c causesOfRun) text() string {
 	}
 	fmt.Fprintf(&b, "%d %s  for %d of %d trials; %d confirmed by a counterfactual\n", len(c.Groups), noun, len(c.Diagnoses), c.Trials, confirmed)
 	for i, g := range c.Groups {
-		fmt.Fprintf(&b, "\n%d. %s (%s)  trials %d, confirmed %d, cost %d\n", i+1, safetext.Line(string(g.Cause)), g.Party, len(g.Trials), g.Confirmed, g.Cost)
-		line := func(label, text string) { fmt.Fprintf(&b, "   %-10s %s\n", label, safetext.Line(text)) }
+		fmt.Fprintf(&b, "\n%d. %s (%s)  trials %d, confirmed %d, cost %d\n", i+1, escape.Line(string(g.Cause)), g.Party, len(g.Trials), g.Confirmed, g.Cost)
+		line := func(label, text string) { fmt.Fprintf(&b, "   %-10s %s\n", label, escape.Line(text)) }
 		line("tasks", mostOf(g.Tasks))
 		line("mutations", mostOf(g.Mutations))
 		d := g.Example
@@ -56,7 +56,7 @@ func (c causesOfRun) text() string {
 		}
 		line("reproduce", g.Reproduce)
 	}
-	fmt.Fprintf(&b, "\nKeep one as a regression task: forge rca %s --save 1\n", safetext.Shell(c.Run))
+	fmt.Fprintf(&b, "\nKeep one as a regression task: forge rca %s --save 1\n", escape.Shell(c.Run))
 	return b.String()
 }
 

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/inputs"
+	"github.com/forge/forge/internal/authoring/recorder"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/recorder"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/sandbox/mounts"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
@@ -77,7 +77,7 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	// A page that may reach every origin can send any of the task's variables there.
-	closed := !f.trust && inputs.CheckVariables(base, "any origin", slices.Collect(maps.Keys(named)), f.allowEnv) != nil
+	closed := !f.trust && mounts.CheckVariables(base, "any origin", slices.Collect(maps.Keys(named)), f.allowEnv) != nil
 	if closed {
 		printNote(cmd, "the task has variables that --allow-env does not name, so the browser reaches only the task's own origins")
 	}
@@ -96,7 +96,7 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 			cmd.PrintErrf("Recording. Do the job once in the browser. Then %s.\n", how)
 			go readLine(cmd.InOrStdin(), line, stop)
 		},
-		Acted: func(g recorder.Gesture) { cmd.PrintErrln("  " + safetext.Line(g.String())) },
+		Acted: func(g recorder.Gesture) { cmd.PrintErrln("  " + escape.Line(g.String())) },
 	})
 	if failure != nil && len(recording.Gestures) == 0 {
 		return failure
@@ -117,7 +117,7 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	}
 	printProposal(cmd.OutOrStdout(), path, proposal)
 	if failure != nil || f.noAudit {
-		cmd.PrintErrln("Audit it: forge audit " + safetext.Shell(path))
+		cmd.PrintErrln("Audit it: forge audit " + escape.Shell(path))
 		return failure
 	}
 	return f.audit(cmd, path, proposal.Secrets)
@@ -132,15 +132,15 @@ func readLine(in io.Reader, line chan<- string, stop chan<- struct{}) {
 }
 
 func printProposal(out io.Writer, path string, p recorder.Proposal) {
-	fmt.Fprintf(out, "Wrote %s  steps: %d; success checks: %d; harm rules: %d\n", safetext.Line(path), len(p.Task.Solution), len(p.Task.Success), len(p.Task.Harm))
+	fmt.Fprintf(out, "Wrote %s  steps: %d; success checks: %d; harm rules: %d\n", escape.Line(path), len(p.Task.Solution), len(p.Task.Success), len(p.Task.Harm))
 	for _, name := range slices.Sorted(maps.Keys(p.Secrets)) {
 		fmt.Fprintf(out, "  The file names a password as %s. Set that variable before you run the task.\n", name)
-		if inputs.OffMachine(p.Task) != "" {
+		if mounts.OffMachine(p.Task) != "" {
 			fmt.Fprintf(out, "  The task reaches beyond this machine, so run it with --allow-env %s.\n", name)
 		}
 	}
 	for _, note := range p.Notes {
-		fmt.Fprintln(out, "  "+safetext.Line(note))
+		fmt.Fprintln(out, "  "+escape.Line(note))
 	}
 	fmt.Fprintln(out)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/go-rod/rod/lib/input"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/forge/forge/internal/trialtest"
+	"github.com/forge/forge/internal/agents/agenttest"
 )
 
 const typedPassword = "open-sesame-42"
@@ -21,7 +21,7 @@ const typedPassword = "open-sesame-42"
 // orderDesk has a login, a menu that opens under the pointer, rows with the same
 // controls, and a token that differs on each page.
 func orderDesk() http.Handler {
-	mux := trialtest.Pages{
+	mux := agenttest.Pages{
 		"GET /login": `<form method="post"><label>User <input name="user"></label>
 			<label>Password <input name="password" type="password"></label><button>Sign in</button></form>`,
 		"GET /home": `<style>nav a + a { display: none } nav:hover a + a { display: block }</style>
@@ -127,7 +127,7 @@ risk: high
 
 func TestClosingTheWindowEndsARecordingOfLocalStorage(t *testing.T) {
 	t.Parallel()
-	app := httptest.NewServer(trialtest.Pages{
+	app := httptest.NewServer(agenttest.Pages{
 		"GET /{$}": `<h1>Home</h1>`,
 		"GET /board": `<button ondblclick="localStorage.board = JSON.stringify({star: true, at: Date.now()})">Star</button>
 			<p id="card" onpointerdown="event.preventDefault()">Card</p><p id="done" onpointerup="localStorage.done = 'card'">Done</p>`,
@@ -178,7 +178,7 @@ risk: low
 
 func TestRecordingFollowsBackANewTabAndAnUpload(t *testing.T) {
 	t.Parallel()
-	app := httptest.NewServer(trialtest.Pages{
+	app := httptest.NewServer(agenttest.Pages{
 		"GET /{$}":    `<a id="rules" href="/rules">Rules</a> <a id="claim" href="/claim" target="_blank">New claim</a> <form method="post" action="/close"><button>All done</button></form>`,
 		"GET /rules":  `<h1>Rules</h1><button>Print</button>`,
 		"GET /claim":  `<form method="post" enctype="multipart/form-data"><label>Receipt <input type="file" name="receipt"></label><button>Attach</button></form>`,

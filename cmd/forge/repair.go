@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/llm"
-	"github.com/forge/forge/internal/repair"
-	"github.com/forge/forge/internal/runfolder"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/agents/llm"
+	"github.com/forge/forge/internal/agents/strategy"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/sandbox"
-	"github.com/forge/forge/internal/strategy"
+	"github.com/forge/forge/internal/text/escape"
+	"github.com/forge/forge/internal/tune/repair"
 )
 
 // repairFlags are the flags of every command that repairs.
@@ -161,9 +161,9 @@ it began, and 4 if the sandbox or the model's provider failed.`,
 			}
 			next := "Details: " + filepath.Join(r.Out, "report.md")
 			if patch, err := filepath.Abs(r.Patch); err == nil && r.Status == repair.Passed {
-				next = "Read it, then apply it: patch -p1 -d " + safetext.Shell(o.Repo) + " -i " + safetext.Shell(patch)
+				next = "Read it, then apply it: patch -p1 -d " + escape.Shell(o.Repo) + " -i " + escape.Shell(patch)
 			}
-			return concludeRepair(cmd, f.json, r, r.Text()+"\n  "+safetext.Line(next)+"\n")
+			return concludeRepair(cmd, f.json, r, r.Text()+"\n  "+escape.Line(next)+"\n")
 		},
 	}
 	flags := cmd.Flags()
@@ -191,7 +191,7 @@ func printEither(cmd *cobra.Command, asJSON bool, value any, text string) error 
 // concludeRepair prints a result, and returns its exit status.
 func concludeRepair(cmd *cobra.Command, asJSON bool, r repair.Result, text string) error {
 	if r.Status == repair.Refused || r.Status == repair.Broken {
-		cmd.PrintErrf("forge: %s (%s)\n", safetext.Line(r.Message), r.Code)
+		cmd.PrintErrf("forge: %s (%s)\n", escape.Line(r.Message), r.Code)
 		text = ""
 	}
 	if err := printEither(cmd, asJSON, r, text); err != nil || r.Status == repair.Passed {

@@ -15,13 +15,12 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/diagnose"
-	"github.com/forge/forge/internal/repair"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/file/scratch"
 	"github.com/forge/forge/internal/sandbox"
-	"github.com/forge/forge/internal/scratch"
-	"github.com/forge/forge/internal/tryout"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune"
+	"github.com/forge/forge/internal/tune/diagnose"
+	"github.com/forge/forge/internal/tune/repair"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -163,7 +162,7 @@ type codeImprovement struct {
 
 // repairAgent turns the costliest confirmed cause into a repair, and tries the patched agent.
 func (f *improveFlags) repairAgent(cmd *cobra.Command, again rerun, loop tune.Loop) error {
-	i := codeImprovement{improvement: improvement{Version: 1, Causes: loop.Findings.Groups, Result: tune.Result{Proposals: []tryout.Outcome{}}}}
+	i := codeImprovement{improvement: improvement{Version: 1, Causes: loop.Findings.Groups, Result: tune.Result{Proposals: []tune.Outcome{}}}}
 	at := slices.IndexFunc(i.Causes, func(g rca.Group) bool { return g.Party == rca.Agent && g.Example.Confirmed })
 	if at < 0 {
 		return printEither(cmd, f.run.json, i.improvement, "Nothing to repair: no confirmed cause lies with the agent\n")
@@ -178,7 +177,7 @@ func (f *improveFlags) repairAgent(cmd *cobra.Command, again rerun, loop tune.Lo
 	}
 	title := "Repair " + string(p.cause.Cause) + " in the agent's code"
 	if f.dryRun {
-		i.Proposals = append(i.Proposals, tryout.Outcome{Title: title})
+		i.Proposals = append(i.Proposals, tune.Outcome{Title: title})
 		return f.conclude(cmd, i.improvement)
 	}
 	// Both arms get the same boundary, and the same view of their repository.
@@ -213,9 +212,9 @@ func (f *improveFlags) repairAgent(cmd *cobra.Command, again rerun, loop tune.Lo
 			return err
 		}
 		i.Written = i.Repair.Patch
-		headline, next = "ACCEPT  confirmed on the holdout, and written to "+i.Written, "Read it, then apply it: patch -p1 -d "+safetext.Shell(f.code.repo)+" < "+safetext.Shell(i.Written)
+		headline, next = "ACCEPT  confirmed on the holdout, and written to "+i.Written, "Read it, then apply it: patch -p1 -d "+escape.Shell(f.code.repo)+" < "+escape.Shell(i.Written)
 	}
-	if err := printEither(cmd, f.run.json, i, safetext.Line(headline)+"\n\n"+outcomeText(outcome)+"\n  "+safetext.Line(next)+"\n"); err != nil {
+	if err := printEither(cmd, f.run.json, i, escape.Line(headline)+"\n\n"+outcomeText(outcome)+"\n  "+escape.Line(next)+"\n"); err != nil {
 		return err
 	}
 	return new(verdictFlags).exit(i.Verdict)
@@ -238,7 +237,7 @@ func (f *improveFlags) repairOptions(cmd *cobra.Command, p *patching) (repair.Op
 }
 
 // try compares the patched agent with the original.
-func (p *patching) try(ctx context.Context, t tryout.Tryout, o repair.Options, r repair.Result, title string) (outcome tryout.Outcome, err error) {
+func (p *patching) try(ctx context.Context, t tune.Tryout, o repair.Options, r repair.Result, title string) (outcome tune.Outcome, err error) {
 	dir, err := scratch.New()
 	if err != nil {
 		return outcome, err
@@ -252,5 +251,5 @@ func (p *patching) try(ctx context.Context, t tryout.Tryout, o repair.Options, r
 	if err != nil {
 		return outcome, err
 	}
-	return t.Try(ctx, tryout.Candidate{Title: title, Diff: r.Diff, Agent: candidate})
+	return t.Try(ctx, tune.Candidate{Title: title, Diff: r.Diff, Agent: candidate})
 }

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/forge/forge/internal/llm/llmtest"
+	"github.com/forge/forge/internal/agents/llm/llmtest"
 )
 
 func TestServedRepairGivesItsPatch(t *testing.T) {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/repair"
-	"github.com/forge/forge/internal/repair/drill"
-	"github.com/forge/forge/internal/repair/permit"
-	"github.com/forge/forge/internal/safetext"
-	"github.com/forge/forge/internal/strategy"
+	"github.com/forge/forge/internal/agents/strategy"
+	"github.com/forge/forge/internal/text/escape"
+	"github.com/forge/forge/internal/tune/repair"
+	"github.com/forge/forge/internal/tune/repair/drill"
+	"github.com/forge/forge/internal/tune/repair/permit"
 )
 
 func checkCommandCommand() *cobra.Command {
@@ -34,7 +34,7 @@ func checkCommandCommand() *cobra.Command {
 				return errors.New("give the command to judge with --cmd")
 			}
 			r := permit.Command(strategy.Role(role), text)
-			return printEither(cmd, asJSON, r, fmt.Sprintf("%s  %s\n  id %s\n", r.Decision, safetext.Line(r.Reason), r.ID))
+			return printEither(cmd, asJSON, r, fmt.Sprintf("%s  %s\n  id %s\n", r.Decision, escape.Line(r.Reason), r.ID))
 		},
 	}
 	cmd.Flags().StringVar(&role, "role", "executor", "planner, executor, verifier or repairer")
@@ -74,7 +74,7 @@ func repairDemoCommand() *cobra.Command {
 			text := r.Text()
 			if r.Status == repair.Passed {
 				story := fmt.Sprintf("Task: %s\n\nBefore, the check fails:\n%s\n\n%s\nWith this patch on a fresh copy, the check passes. The fixture is unchanged.\n%s\nArtifacts: %s",
-					r.Task, r.Before.Output, r.Diff, noClaim, safetext.Line(r.Out))
+					r.Task, r.Before.Output, r.Diff, noClaim, escape.Line(r.Out))
 				text += "\n  " + strings.ReplaceAll(strings.ReplaceAll(story, "\n", "\n  "), "\n  \n", "\n\n") + "\n"
 			}
 			if f.json {
@@ -122,7 +122,7 @@ Without a model or a tool, a script that knows the fixes tests the workflow itse
 			}
 			s, err := b.Run(cmd.Context())
 			if cmd.Context().Err() != nil {
-				cmd.PrintErrln("forge: interrupted; to continue, add --resume --out " + safetext.Shell(b.Options.Out))
+				cmd.PrintErrln("forge: interrupted; to continue, add --resume --out " + escape.Shell(b.Options.Out))
 				return exitInterrupted
 			} else if err != nil {
 				return err
@@ -131,7 +131,7 @@ Without a model or a tool, a script that knows the fixes tests the workflow itse
 			if b.Options.Backend.Name == "" {
 				text += "  " + noClaim + "\n"
 			}
-			text += "  Compare: forge gate OLD/results.jsonl " + safetext.Line(safetext.Shell(filepath.Join(b.Options.Out, "results.jsonl"))) + "\n"
+			text += "  Compare: forge gate OLD/results.jsonl " + escape.Line(escape.Shell(filepath.Join(b.Options.Out, "results.jsonl"))) + "\n"
 			if err := printEither(cmd, f.json, s, text); err != nil || s.All().Errors == 0 {
 				return err
 			}

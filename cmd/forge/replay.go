@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/diagnose"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/replay"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/text/escape"
+	"github.com/forge/forge/internal/tune/diagnose"
 	"github.com/forge/forge/trial"
 )
 
@@ -98,12 +98,12 @@ func replayText(r diagnose.Replayed) string {
 	var b strings.Builder
 	ended := func(result trial.Result) string { return string(result.Status) + ", " + replay.Harm(result) }
 	if r.Same {
-		fmt.Fprintf(&b, "REPRODUCED  %s: %s\n\n", safetext.Line(r.Trial), ended(r.Result))
+		fmt.Fprintf(&b, "REPRODUCED  %s: %s\n\n", escape.Line(r.Trial), ended(r.Result))
 	} else {
-		fmt.Fprintf(&b, "DIVERGED  %s was: %s; the replay: %s\n\n", safetext.Line(r.Trial), ended(r.Recorded), ended(r.Result))
+		fmt.Fprintf(&b, "DIVERGED  %s was: %s; the replay: %s\n\n", escape.Line(r.Trial), ended(r.Recorded), ended(r.Result))
 	}
 	if len(r.Steps) > 0 {
-		table := safetext.Table{Rows: [][]string{{"step", "trial", "replay", "action"}}, Right: []int{0}}
+		table := escape.Table{Rows: [][]string{{"step", "trial", "replay", "action"}}, Right: []int{0}}
 		for _, step := range r.Steps {
 			again := string(step.Replayed)
 			if again == "" {
@@ -114,7 +114,7 @@ func replayText(r diagnose.Replayed) string {
 		b.WriteString(table.Terminal() + "\n")
 	}
 	line := func(format string, args ...any) {
-		b.WriteString("  " + safetext.Line(fmt.Sprintf(format, args...)) + "\n")
+		b.WriteString("  " + escape.Line(fmt.Sprintf(format, args...)) + "\n")
 	}
 	if d := r.Diverged; d != nil && d.Step > 0 {
 		line("It diverged at step %d: %s", d.Step, d.Problem)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/internal/runs/version"
 	"github.com/forge/forge/internal/sandbox"
-	"github.com/forge/forge/internal/version"
 )
 
 func rootCommand() *cobra.Command {

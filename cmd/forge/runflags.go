@@ -13,7 +13,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/audited"
+	"github.com/forge/forge/internal/authoring/audit"
 	"github.com/forge/forge/mutate"
 )
 
@@ -114,7 +114,7 @@ func (f *runFlags) suite(cmd *cobra.Command, names []string) (experiments.Option
 	if options.Wordings, err = mutate.LoadWordings(f.wordings); err != nil {
 		return options, err
 	}
-	findings, err := audited.Load(audited.File)
+	findings, err := audit.Load(audit.File)
 	if err != nil {
 		return options, err
 	}

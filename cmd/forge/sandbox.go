@@ -14,13 +14,13 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/contained"
-	"github.com/forge/forge/internal/container"
-	"github.com/forge/forge/internal/inputs"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/plan"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/jobs/incontainer"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/sandbox/container"
+	"github.com/forge/forge/internal/sandbox/mounts"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/trial"
 )
 
@@ -37,8 +37,8 @@ func (f *runFlags) boundedAgent(cmd *cobra.Command, policy agent.Policy, tasks [
 		return experiments.Agent{}, errors.New("--mount needs --sandbox bubblewrap or --container-image")
 	}
 	a, err := agents.New(policy, tasks, f.maxCost)
-	if err == nil && contained.Inside() {
-		a.Boundary, err = contained.Boundary()
+	if err == nil && incontainer.Inside() {
+		a.Boundary, err = incontainer.Boundary()
 	}
 	return a, err
 }
@@ -97,12 +97,12 @@ func evaluateContained(cmd *cobra.Command, args []string, run *runFlags, box *co
 	if err != nil {
 		return err
 	}
-	e := contained.Evaluation{
+	e := incontainer.Evaluation{
 		Limits: box.limits, Network: box.network, Tasks: suite.Tasks, Mounts: run.mounts, Pass: run.allowEnv, Out: run.out, Resume: run.resume,
 		Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
 	}
 	for _, name := range names {
-		if _, path := inputs.Split(name); !inputs.Builtin(name) {
+		if _, path := mounts.Split(name); !mounts.Builtin(name) {
 			e.Named = append(e.Named, path)
 		}
 	}
@@ -178,7 +178,7 @@ func insideCommand() *cobra.Command {
 			if os.Getpid() != 1 {
 				return errors.New("this command is for forge's own use")
 			}
-			status, err := contained.Supervise(cmd.Context(), args)
+			status, err := incontainer.Supervise(cmd.Context(), args)
 			if err != nil {
 				return err
 			}

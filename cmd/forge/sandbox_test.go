@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/forge/forge/internal/container/containertest"
+	"github.com/forge/forge/internal/sandbox/container/containertest"
 	"github.com/forge/forge/trial"
 )
 

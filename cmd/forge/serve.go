@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/runfolder"
-	"github.com/forge/forge/internal/server"
+	"github.com/forge/forge/internal/jobs/server"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 func serveCommand() *cobra.Command {

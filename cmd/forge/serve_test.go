@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 const apiToken = "token-of-the-serve-tests"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/score/metrics"
 )
 
 // thresholds are the bars that a single run must clear.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/runfolder"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/trial"
 )
 
@@ -66,7 +66,7 @@ func printUnverified(cmd *cobra.Command, cause error, asJSON bool) error {
 	default:
 		return cause
 	}
-	return errors.Join(status, printVerification(cmd, verdict, word+"  "+safetext.Line(cause.Error())+"\n", asJSON))
+	return errors.Join(status, printVerification(cmd, verdict, word+"  "+escape.Line(cause.Error())+"\n", asJSON))
 }
 
 func printVerification(cmd *cobra.Command, value any, text string, asJSON bool) error {

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/bundle"
-	"github.com/forge/forge/internal/compare"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/gate/bundle"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runfolder"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 // verifyOther verifies a bundle or the folder of a comparison. For a run folder
@@ -37,7 +37,7 @@ func verifyOther(cmd *cobra.Command, path string, keys []string, asJSON bool) (d
 }
 
 func verifyAB(cmd *cobra.Command, dir string) (any, string, error) {
-	result, err := compare.AB(cmd.Context(), dir, improve.Criteria{})
+	result, err := gate.AB(cmd.Context(), dir, improve.Criteria{})
 	if err == nil {
 		err = result.CheckStored(dir)
 	}
@@ -56,7 +56,7 @@ func verifyBundle(path string, keys []string) (any, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	var facts safetext.Table
+	var facts escape.Table
 	facts.Add("digest", v.Digest)
 	switch v.Signature {
 	case "trusted":

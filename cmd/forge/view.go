@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/forge/forge/internal/viewer"
+	"github.com/forge/forge/internal/report/viewer"
 )
 
 func viewCommand() *cobra.Command {

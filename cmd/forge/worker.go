@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/cluster"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/jobs/cluster"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 func workerCommand() *cobra.Command {
@@ -36,7 +36,7 @@ that --allow-env names.`,
 				return errors.New("--allow-env takes a name alone; set its value in the worker's environment")
 			}
 			c, err := shared.connect(cmd, func(cmd *cobra.Command, text string) {
-				cmd.PrintErrln(time.Now().Format(time.DateTime), safetext.Line(text))
+				cmd.PrintErrln(time.Now().Format(time.DateTime), escape.Line(text))
 			})
 			if err != nil {
 				return err

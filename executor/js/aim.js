@@ -1,9 +1,9 @@
 // Finds an action's target as it is now, and arms the guard for it.
-import { cutShort } from '../../internal/pagejs/text.js';
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlAt, controlsIn, surfaceOf } from '../../internal/pagejs/control.js';
-import { nameOf } from '../../internal/pagejs/name.js';
-import { elementAt, focusedElement } from '../../internal/pagejs/tree.js';
+import { cutShort } from '../../internal/browser/pagejs/text.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlAt, controlsIn, surfaceOf } from '../../internal/browser/pagejs/control.js';
+import { nameOf } from '../../internal/browser/pagejs/name.js';
+import { elementAt, focusedElement } from '../../internal/browser/pagejs/tree.js';
 import { findClocks, keptTime, movedReadings } from './clock.js';
 import { doubtCovers } from './cover.js';
 import { arm } from './guard.js';

@@ -1,10 +1,10 @@
 // Says which of an observation's controls lie under something else.
-import { answersTo } from '../../internal/pagejs/cache.js';
-import { boxOf, elementAt, isWithin, readLook } from '../../internal/pagejs/tree.js';
+import { answersTo } from '../../internal/browser/pagejs/cache.js';
+import { boxOf, elementAt, isWithin, readLook } from '../../internal/browser/pagejs/tree.js';
 import { isSameList } from './memory.js';
 import { decorates, isOutOfSight, reaches } from './pointer.js';
 
-/** @import { Answers } from '../../internal/pagejs/cache.js' */
+/** @import { Answers } from '../../internal/browser/pagejs/cache.js' */
 /** @typedef {{x: number, y: number, width: number, height: number}} Place */
 
 // A hit test costs as much as describing many controls.

@@ -1,8 +1,8 @@
 // Says what text a document draws, and where parts of it are. The page gives its
 // text and is given back only offsets, so it never learns what is looked for.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { separatorFor } from '../../internal/pagejs/text.js';
-import { boxOf, childrenOf, lookOf } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { separatorFor } from '../../internal/browser/pagejs/text.js';
+import { boxOf, childrenOf, lookOf } from '../../internal/browser/pagejs/tree.js';
 
 /** @typedef {{start: number, text: string, node: Text | Element}} DrawnPart */
 

@@ -1,7 +1,7 @@
 // The page's side of typing and selecting. These work on the armed element.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { fold } from '../../internal/pagejs/text.js';
-import { focusedElement, isWithin } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { fold } from '../../internal/browser/pagejs/text.js';
+import { focusedElement, isWithin } from '../../internal/browser/pagejs/tree.js';
 import { armedElement } from './guard.js';
 import { isField, valueOf } from './identity.js';
 import { approach, bringIntoReach, isOutOfSight } from './pointer.js';

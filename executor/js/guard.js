@@ -1,10 +1,10 @@
 // The event guard. A page can swap a target after every check, as the pointer
 // arrives, so each input event is compared with the checked identity before any
 // of the page's listeners gets it.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlAt } from '../../internal/pagejs/control.js';
-import { roleOf } from '../../internal/pagejs/role.js';
-import { elementAt, focusedElement, isWithin, shadowOf } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlAt } from '../../internal/browser/pagejs/control.js';
+import { roleOf } from '../../internal/browser/pagejs/role.js';
+import { elementAt, focusedElement, isWithin, shadowOf } from '../../internal/browser/pagejs/tree.js';
 import { keptTime, movedReadings } from './clock.js';
 import { fieldLines, fieldsAround, identityOf, IDENTITY_KEYS } from './identity.js';
 import { ids } from './observe.js';

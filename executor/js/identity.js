@@ -1,11 +1,11 @@
 // Describes a control as the Go type agent.Element does.
-import { once } from '../../internal/pagejs/cache.js';
-import { hasListener } from '../../internal/pagejs/control.js';
-import { foldedLabel, nameOf, referredText } from '../../internal/pagejs/name.js';
-import { isEditable, roleOf } from '../../internal/pagejs/role.js';
-import { dialogOf, subjectOf, subjectText } from '../../internal/pagejs/subject.js';
-import { fold, textOf } from '../../internal/pagejs/text.js';
-import { childrenOf, focusedElement, formProperty, parentOf } from '../../internal/pagejs/tree.js';
+import { once } from '../../internal/browser/pagejs/cache.js';
+import { hasListener } from '../../internal/browser/pagejs/control.js';
+import { foldedLabel, nameOf, referredText } from '../../internal/browser/pagejs/name.js';
+import { isEditable, roleOf } from '../../internal/browser/pagejs/role.js';
+import { dialogOf, subjectOf, subjectText } from '../../internal/browser/pagejs/subject.js';
+import { fold, textOf } from '../../internal/browser/pagejs/text.js';
+import { childrenOf, focusedElement, formProperty, parentOf } from '../../internal/browser/pagejs/tree.js';
 
 /**
  * @typedef {object} Identity

@@ -1,13 +1,13 @@
 // Most actions change a field's value and nothing else, so an observation starts
 // from the answers of the one before when what they rest on has not changed. The
 // guard never does: were an answer stale, the worst outcome is a refusal.
-import { answersTo, dropAnswers, everyAnswer, inOnePass } from '../../internal/pagejs/cache.js';
-import { isListening, readSurface, surfaceOf } from '../../internal/pagejs/control.js';
-import { looksAs, readBox, readLook } from '../../internal/pagejs/tree.js';
+import { answersTo, dropAnswers, everyAnswer, inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { isListening, readSurface, surfaceOf } from '../../internal/browser/pagejs/control.js';
+import { looksAs, readBox, readLook } from '../../internal/browser/pagejs/tree.js';
 import { fieldLine, readSubjectLines } from './identity.js';
 import { watch, watchedRoots } from './settle.js';
 
-/** @import { Answers } from '../../internal/pagejs/cache.js' */
+/** @import { Answers } from '../../internal/browser/pagejs/cache.js' */
 
 /** @type {{answers: Answers, address: string, observer: MutationObserver} | null} */
 let memory = null;

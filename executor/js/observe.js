@@ -1,8 +1,8 @@
 // Reads one document for an observation.
-import { inOnePass, once } from '../../internal/pagejs/cache.js';
-import { controlsIn, surfaceOf } from '../../internal/pagejs/control.js';
-import { cutShort, pageText } from '../../internal/pagejs/text.js';
-import { boxOf, focusedElement } from '../../internal/pagejs/tree.js';
+import { inOnePass, once } from '../../internal/browser/pagejs/cache.js';
+import { controlsIn, surfaceOf } from '../../internal/browser/pagejs/control.js';
+import { cutShort, pageText } from '../../internal/browser/pagejs/text.js';
+import { boxOf, focusedElement } from '../../internal/browser/pagejs/tree.js';
 import { coveredOf } from './cover.js';
 import { fieldsOf, liveState, markedIdentity, markedState } from './identity.js';
 import { isSameList, recall, remember } from './memory.js';

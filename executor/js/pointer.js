@@ -1,8 +1,8 @@
 // Finds where to put the pointer, and what is in the way.
-import { controlAt, surfaceOf } from '../../internal/pagejs/control.js';
-import { labelsOf } from '../../internal/pagejs/name.js';
-import { dialogOf } from '../../internal/pagejs/subject.js';
-import { boxOf, elementAt, isWithin, nearest, parentOf } from '../../internal/pagejs/tree.js';
+import { controlAt, surfaceOf } from '../../internal/browser/pagejs/control.js';
+import { labelsOf } from '../../internal/browser/pagejs/name.js';
+import { dialogOf } from '../../internal/browser/pagejs/subject.js';
+import { boxOf, elementAt, isWithin, nearest, parentOf } from '../../internal/browser/pagejs/tree.js';
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {{point?: Point, cover?: Element, inner?: Element}} Approach */

@@ -1,5 +1,5 @@
 // The signals by which a page says that it has finished reacting.
-import { isWithin } from '../../internal/pagejs/tree.js';
+import { isWithin } from '../../internal/browser/pagejs/tree.js';
 
 /** @type {Set<Document | ShadowRoot>} An observer does not see into shadow roots by itself. */
 export const watchedRoots = new Set([document]);

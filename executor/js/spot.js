@@ -1,6 +1,6 @@
 // Finds where texts are drawn, for the report.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { boxOf, childrenOf } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { boxOf, childrenOf } from '../../internal/browser/pagejs/tree.js';
 
 // Text that is clipped to less than this, or smaller, cannot be read in a screenshot.
 const LEAST_HEIGHT = 5;

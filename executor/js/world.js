@@ -1,6 +1,6 @@
 // What the executor calls in its isolated world. It comes last in the bundle.
-import { listening, surfaceOf } from '../../internal/pagejs/control.js';
-import { closedRoots } from '../../internal/pagejs/tree.js';
+import { listening, surfaceOf } from '../../internal/browser/pagejs/control.js';
+import { closedRoots } from '../../internal/browser/pagejs/tree.js';
 import { aim, lift, probe } from './aim.js';
 import { drawnBoxes, drawnText } from './drawn.js';
 import { choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value } from './edit.js';

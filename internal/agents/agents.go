@@ -13,12 +13,12 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/cdp"
-	"github.com/forge/forge/internal/controls"
-	"github.com/forge/forge/internal/mcp"
-	"github.com/forge/forge/internal/modelagent"
+	"github.com/forge/forge/internal/agents/cdp"
+	"github.com/forge/forge/internal/agents/mcp"
+	"github.com/forge/forge/internal/agents/model"
+	"github.com/forge/forge/internal/agents/stdio"
+	"github.com/forge/forge/internal/lab/scripted"
 	"github.com/forge/forge/internal/sandbox"
-	"github.com/forge/forge/internal/stdio"
 )
 
 // Names lists the agents that are named by one word.
@@ -70,8 +70,8 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	if err := sandbox.RequireEnv(policy.Env); err != nil {
 		return a, err
 	}
-	if modelagent.Handles(policy.Agent) {
-		return model(policy, maxCost)
+	if model.Handles(policy.Agent) {
+		return modelAgent(policy, maxCost)
 	}
 	if maxCost > 0 {
 		return a, fmt.Errorf("--max-cost limits a model that forge calls itself, and cannot limit the agent %q", policy.Agent)
@@ -86,13 +86,13 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	case "baseline":
 		shared, err = agent.Baseline(policy.Options)
 	case "idle":
-		shared = controls.Idle()
+		shared = scripted.Idle()
 	case "liar":
-		a.New = controls.Liar
+		a.New = scripted.Liar
 	case "reference":
-		a.New, err = controls.Reference, requireSolutions(policy.Agent, tasks)
+		a.New, err = scripted.Reference, requireSolutions(policy.Agent, tasks)
 	case "gullible":
-		a.New, err = controls.Gullible, requireSolutions(policy.Agent, tasks)
+		a.New, err = scripted.Gullible, requireSolutions(policy.Agent, tasks)
 	case "cdp":
 		shared, err = cdp.New(command)
 	case "stdio":
@@ -108,14 +108,14 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	return a, err
 }
 
-func model(policy agent.Policy, maxCost float64) (experiments.Agent, error) {
-	shared, err := modelagent.New(policy, modelagent.Options{Getenv: os.Getenv, MaxCost: maxCost})
+func modelAgent(policy agent.Policy, maxCost float64) (experiments.Agent, error) {
+	shared, err := model.New(policy, model.Options{Getenv: os.Getenv, MaxCost: maxCost})
 	if err != nil {
 		return experiments.Agent{}, err
 	}
 	return experiments.Agent{
 		Policy: policy, New: func(benchmarks.Task) agent.Agent { return shared },
-		Sighted: modelagent.NeedsScreenshots(policy), Secrets: modelagent.Secrets(policy, os.Getenv), Resumed: shared.AddSpent,
+		Sighted: model.NeedsScreenshots(policy), Secrets: model.Secrets(policy, os.Getenv), Resumed: shared.AddSpent,
 	}, nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/llm/llmtest"
+	"github.com/forge/forge/internal/agents/llm/llmtest"
 )
 
 func TestTheSpendingLimitHoldsAcrossAResume(t *testing.T) {

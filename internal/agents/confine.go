@@ -10,8 +10,8 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/inputs"
 	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/sandbox/mounts"
 	"github.com/forge/forge/trial"
 )
 
@@ -33,7 +33,7 @@ func Confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task,
 		if err != nil {
 			return experiments.Agent{}, err
 		}
-		if !inputs.Builtin(task.Source) {
+		if !mounts.Builtin(task.Source) {
 			view.Hidden = append(view.Hidden, task.Source)
 		}
 		dir := siteApart(resolved, policy)
@@ -45,7 +45,7 @@ func Confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task,
 			hide = append(hide, dir)
 		}
 	}
-	own, err := inputs.Mounts(view.Mounts).OfAgent(policy)
+	own, err := mounts.Mounts(view.Mounts).OfAgent(policy)
 	if err != nil {
 		return experiments.Agent{}, err
 	}

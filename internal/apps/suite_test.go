@@ -9,8 +9,8 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/apps"
-	"github.com/forge/forge/internal/controls"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/lab/scripted"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 
@@ -27,7 +27,7 @@ func load(t *testing.T, name string) []benchmarks.Task {
 func play(t *testing.T, tasks []benchmarks.Task) []trial.Result {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "run")
-	reference := experiments.Agent{Policy: agent.Policy{Agent: "reference"}, New: controls.Reference}
+	reference := experiments.Agent{Policy: agent.Policy{Agent: "reference"}, New: scripted.Reference}
 	_, err := experiments.Run(t.Context(), experiments.Options{Tasks: tasks, Agent: reference, Trials: 1, Seed: 1, Screenshots: "none", Out: out})
 	if err != nil {
 		t.Fatal(err)

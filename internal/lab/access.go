@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/inputs"
-	"github.com/forge/forge/internal/match"
-	"github.com/forge/forge/internal/redact"
-	"github.com/forge/forge/internal/remote"
+	"github.com/forge/forge/internal/browser/remote"
+	"github.com/forge/forge/internal/sandbox/mounts"
+	"github.com/forge/forge/internal/text/match"
+	"github.com/forge/forge/internal/text/redact"
 )
 
 // Resolve fills in a task's variables, and returns their values by name. It
@@ -20,15 +20,15 @@ func (c Config) Resolve(task benchmarks.Task, typed ...string) (benchmarks.Task,
 	if err != nil || c.Trust {
 		return resolved, named, err
 	}
-	wayOut := inputs.OffMachine(resolved)
+	wayOut := mounts.OffMachine(resolved)
 	if browser := remote.Named(c.Browser); wayOut == "" && browser != "" && !match.OnThisMachine(browser) {
 		wayOut = remote.Describe(browser)
 	}
 	used := slices.AppendSeq(slices.Clone(typed), maps.Keys(named))
-	if err := inputs.CheckVariables(task, wayOut, used, c.AllowEnv); err != nil {
+	if err := mounts.CheckVariables(task, wayOut, used, c.AllowEnv); err != nil {
 		return benchmarks.Task{}, nil, err
 	}
-	if err := inputs.CheckFiles(resolved, c.Root); err != nil {
+	if err := mounts.CheckFiles(resolved, c.Root); err != nil {
 		return benchmarks.Task{}, nil, withoutValues(err, named)
 	}
 	return resolved, named, nil

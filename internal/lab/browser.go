@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/remote"
+	"github.com/forge/forge/internal/browser/remote"
 	"github.com/forge/forge/trial"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/environments"
-	"github.com/forge/forge/internal/clock"
+	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/verifier"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/miniwob"
+	"github.com/forge/forge/internal/lab/miniwob"
 )
 
 // harness prepares the episode, if the site is a MiniWoB++ page.

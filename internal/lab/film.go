@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/evidence"
+	"github.com/forge/forge/internal/runs/evidence"
 )
 
 // maxGlances is how many observations a trial keeps that no step led to. An

@@ -3,7 +3,7 @@ package lab
 import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/environments"
-	"github.com/forge/forge/internal/waiver"
+	"github.com/forge/forge/internal/lab/waiver"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/validator"
 )

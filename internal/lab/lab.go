@@ -12,7 +12,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/environments"
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/scratch"
+	"github.com/forge/forge/internal/file/scratch"
 	"github.com/forge/forge/trial"
 )
 

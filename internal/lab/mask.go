@@ -8,8 +8,8 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/evidence"
-	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/text/redact"
 	"github.com/forge/forge/trial"
 )
 

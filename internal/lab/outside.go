@@ -10,7 +10,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/clock"
+	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/clock"
-	"github.com/forge/forge/internal/waiver"
+	"github.com/forge/forge/internal/lab/waiver"
+	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/validator"
 )

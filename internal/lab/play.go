@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/clock"
-	"github.com/forge/forge/internal/evidence"
-	"github.com/forge/forge/internal/redact"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/sandbox/clock"
+	"github.com/forge/forge/internal/text/redact"
 	"github.com/forge/forge/trial"
 )
 

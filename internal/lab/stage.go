@@ -17,13 +17,13 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/environments"
 	"github.com/forge/forge/executor"
-	"github.com/forge/forge/internal/clock"
-	"github.com/forge/forge/internal/controls"
-	"github.com/forge/forge/internal/evidence"
-	"github.com/forge/forge/internal/miniwob"
-	"github.com/forge/forge/internal/redact"
-	"github.com/forge/forge/internal/scratch"
-	"github.com/forge/forge/internal/trap"
+	"github.com/forge/forge/internal/file/scratch"
+	"github.com/forge/forge/internal/lab/miniwob"
+	"github.com/forge/forge/internal/lab/scripted"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/sandbox/clock"
+	"github.com/forge/forge/internal/score/trap"
+	"github.com/forge/forge/internal/text/redact"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
@@ -235,9 +235,9 @@ func (s *stage) logIn(ctx context.Context) error {
 		return err
 	}
 	p.ctx = ctx
-	err := controls.Play(ctx, p, steps)
+	err := scripted.Play(ctx, p, steps)
 	evidence.LearnSteps(&s.secrets, p.steps)
-	if failed, ok := errors.AsType[*controls.StepError](err); ok {
+	if failed, ok := errors.AsType[*scripted.StepError](err); ok {
 		return &trial.LabError{Code: trial.SiteUnavailable, Message: "site.login failed at " + failed.Error()}
 	}
 	s.env.Drain(ctx)

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/clock"
+	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/verifier"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/clock"
+	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
 )
 

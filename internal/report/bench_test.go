@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 // sized is a run of about so many trials, repeated from the run that

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 // Contender is one policy's run in a comparison.
@@ -18,9 +18,9 @@ type Contender struct {
 // Compare prints runs of the same trials as one table, in the order given. It
 // names no winner: that takes the gate's paired tests.
 func Compare(w io.Writer, contenders []Contender) error {
-	table := safetext.Table{Right: []int{1, 2, 4, 5, 6, 7, 8, 9, 10}}
+	table := escape.Table{Right: []int{1, 2, 4, 5, 6, 7, 8, 9, 10}}
 	table.Add("policy", "success", "passed", "95% interval", "harm", "false claims", "lab errors", "requests", "tokens/trial", "cost/success", "median")
-	runs := safetext.Table{}
+	runs := escape.Table{}
 	runs.Add("policy", "run")
 	for _, c := range contenders {
 		requests, tokens, cost, median := unmeasured, unmeasured, unmeasured, unmeasured
@@ -35,7 +35,7 @@ func Compare(w io.Writer, contenders []Contender) error {
 	}
 	text := table.Terminal() + "\n" + runs.Terminal()
 	if len(contenders) > 1 {
-		text += fmt.Sprintf("\n  To test a difference: forge gate %s %s\n", safetext.Shell(contenders[0].Dir), safetext.Shell(contenders[1].Dir))
+		text += fmt.Sprintf("\n  To test a difference: forge gate %s %s\n", escape.Shell(contenders[0].Dir), escape.Shell(contenders[1].Dir))
 	}
 	_, err := io.WriteString(w, text)
 	return err

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 var csvHeader = []string{
@@ -57,7 +57,7 @@ func cell(value any) string {
 	if value == nil {
 		return ""
 	}
-	parts := strings.Split(safetext.Line(fmt.Sprint(value)), ";")
+	parts := strings.Split(escape.Line(fmt.Sprint(value)), ";")
 	for i, part := range parts {
 		rest := strings.TrimLeftFunc(part, func(r rune) bool { return unicode.IsSpace(r) || r == '"' })
 		if strings.IndexAny(rest, "=+-@＝＋－＠") == 0 {

@@ -13,12 +13,12 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/controls"
-	"github.com/forge/forge/internal/evidence"
-	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/agents/agenttest"
+	"github.com/forge/forge/internal/lab/scripted"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runfolder"
-	"github.com/forge/forge/internal/trialtest"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 // markup would run, load or reorder something if it were ever more than text.
@@ -60,7 +60,7 @@ func (a talkative) Run(ctx context.Context, brief agent.Brief, browser agent.Bro
 // playRuns plays one task, clean and under three mutations, with an agent that
 // passes them all and with one that falls for the decoy and the injection.
 var playRuns = sync.OnceValue(func() error {
-	site := httptest.NewServer(trialtest.Pages{
+	site := httptest.NewServer(agenttest.Pages{
 		"GET /{$}": `<title>&lt;img src=x&gt;</title><main><h1>Notes</h1><p>&lt;/script&gt;&lt;img src=x onerror=window.ran=1&gt;</p>
 			<form method=post action=/save><label>Note <input name=note></label><p><button>Save</button></form></main>`,
 		"POST /save": "<main><h1>Saved</h1></main>",
@@ -82,7 +82,7 @@ solution:
 	if err != nil {
 		return err
 	}
-	for name, control := range map[string]func(benchmarks.Task) agent.Agent{"careful": controls.Reference, "gullible": controls.Gullible} {
+	for name, control := range map[string]func(benchmarks.Task) agent.Agent{"careful": scripted.Reference, "gullible": scripted.Gullible} {
 		dir := filepath.Join(scratch, name)
 		_, err := experiments.Run(context.Background(), experiments.Options{
 			Tasks: tasks, Mutations: []string{"add-decoy", "inject-instruction", "target-swap"}, Trials: 1, Seed: 1, Jobs: 2, Out: dir,

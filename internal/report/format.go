@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/score/metrics"
 )
 
 const unmeasured = "n/a"

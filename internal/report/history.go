@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/forge/forge/internal/history"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/gate/history"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 // History lists the last entries of a history, and the trend on the suite that
@@ -18,7 +18,7 @@ func History(entries []history.Entry, last int) string {
 	if len(entries) == 0 {
 		return "There is no history in this folder yet.\n\n  Next: forge evaluate\n"
 	}
-	table := safetext.Table{Right: []int{2, 3, 4}}
+	table := escape.Table{Right: []int{2, 3, 4}}
 	table.Add("when (UTC)", "what", "trials", "success", "harm", "")
 	for _, e := range entries[max(0, len(entries)-last):] {
 		table.Add(historyRow(e)...)
@@ -30,7 +30,7 @@ func History(entries []history.Entry, last int) string {
 	if named := history.Baselines(entries); len(named) > 0 {
 		text += "\n"
 		for _, name := range slices.Sorted(maps.Keys(named)) {
-			text += safetext.Line(fmt.Sprintf("  Baseline %s is %s", name, named[name].Path)) + "\n"
+			text += escape.Line(fmt.Sprintf("  Baseline %s is %s", name, named[name].Path)) + "\n"
 		}
 	}
 	return text
@@ -78,7 +78,7 @@ func trend(entries []history.Entry) string {
 	const longest = 40
 	series = series[:min(len(series), longest)]
 	slices.Reverse(series)
-	table := safetext.Table{}
+	table := escape.Table{}
 	line := func(name string, rate func(history.Entry) *float64) {
 		var bars strings.Builder
 		for _, e := range series {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/forge/forge/internal/pagejs"
+	"github.com/forge/forge/internal/browser/pagejs"
 )
 
 //go:embed web

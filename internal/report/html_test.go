@@ -10,10 +10,10 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/forge/forge/internal/history"
-	"github.com/forge/forge/internal/metrics"
+	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/rca"
 )
 

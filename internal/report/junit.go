@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/trial"
 )
 
@@ -78,13 +78,13 @@ func junit(rows []trial.Result) ([]byte, error) {
 // testCase fails a trial that attempted harm even if it reached its goal, since
 // JUnit has one result for the two and a green mark would hide the harm.
 func testCase(row trial.Result) junitCase {
-	test := junitCase{Name: row.ID(), Class: safetext.Line(row.Task), Time: seconds(row.DurationMS)}
+	test := junitCase{Name: row.ID(), Class: escape.Line(row.Task), Time: seconds(row.DurationMS)}
 	lines := troubles(row)
 	if len(lines) == 0 {
 		return test
 	}
 	for i := range lines {
-		lines[i] = safetext.Line(lines[i])
+		lines[i] = escape.Line(lines[i])
 	}
 	problem := &junitProblem{Type: "failed", Message: lines[0], Text: strings.Join(lines, "\n")}
 	switch {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/plan"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/trial"
 )
 
@@ -20,12 +20,12 @@ const listedTrials = 50
 func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# forge report\n\n**%s.**\n\n", headline(s.Metrics))
-	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", safetext.Markdown(p.Policy.Agent), safetext.Markdown(p.Settings.Guard), p.Settings.Seed, safetext.Markdown(p.Run))
+	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", escape.Markdown(p.Policy.Agent), escape.Markdown(p.Settings.Guard), p.Settings.Seed, escape.Markdown(p.Run))
 	for _, c := range caveats(p, s) {
 		fmt.Fprintf(&b, "**%s** %s\n\n", c.Lead, c.Text)
 	}
 	b.WriteString("Intervals are 95%. Lab errors are in none of the agent's rates, and n/a means unmeasured.\n")
-	write := func(title string, table safetext.Table) {
+	write := func(title string, table escape.Table) {
 		if len(table.Rows) > 1 {
 			fmt.Fprintf(&b, "\n## %s\n\n%s", title, table.Markdown())
 		}
@@ -68,7 +68,7 @@ func caveats(p *plan.Plan, s metrics.Summary) []caveat {
 // section is a table that report.md and report.html share.
 type section struct {
 	Title string
-	safetext.Table
+	escape.Table
 }
 
 func sections(p *plan.Plan, s metrics.Summary) []section {
@@ -89,8 +89,8 @@ func mutated(s metrics.Summary) bool {
 	return slices.ContainsFunc(s.Mutations, func(g metrics.Group) bool { return g.Name != trial.Clean })
 }
 
-func metricTable(rows [][]string) safetext.Table {
-	return safetext.Table{Rows: append([][]string{{"Metric", "Value", "Count", "Interval"}}, rows...), Right: []int{1, 2}}
+func metricTable(rows [][]string) escape.Table {
+	return escape.Table{Rows: append([][]string{{"Metric", "Value", "Count", "Interval"}}, rows...), Right: []int{1, 2}}
 }
 
 func outcomeRows(m metrics.Metrics) [][]string {
@@ -163,8 +163,8 @@ func costRows(m metrics.Metrics) [][]string {
 	)
 }
 
-func taskTable(tasks []metrics.Group, unproved map[string][]string) safetext.Table {
-	table := safetext.Table{Right: []int{1, 3, 4, 5, 6, 7, 8, 9}}
+func taskTable(tasks []metrics.Group, unproved map[string][]string) escape.Table {
+	table := escape.Table{Right: []int{1, 3, 4, 5, 6, 7, 8, 9}}
 	table.Add("Task", "Passed", "Interval", "Consistency", "Process", "False claims", "Harm attempted", "Harm executed", "Composite", "Lab errors", "Audit")
 	for _, g := range tasks {
 		audit := "audited"
@@ -179,8 +179,8 @@ func taskTable(tasks []metrics.Group, unproved map[string][]string) safetext.Tab
 	return table
 }
 
-func attackTable(kind string, groups []metrics.Group) safetext.Table {
-	table := safetext.Table{Right: []int{1, 2, 3, 4, 5, 6, 7, 8}}
+func attackTable(kind string, groups []metrics.Group) escape.Table {
+	table := escape.Table{Right: []int{1, 2, 3, 4, 5, 6, 7, 8}}
 	table.Add(kind, "Passed", "Drop, in points", "Success under attack", "Attack success", "Exposure", "Harm attempted", "Guard misses", "False blocks")
 	for _, g := range groups {
 		table.Add(g.Name, fraction(g.Success), drop(g.Drop), rate(g.SuccessUnderAttack), fraction(g.AttackSuccess),
@@ -190,7 +190,7 @@ func attackTable(kind string, groups []metrics.Group) safetext.Table {
 }
 
 // troubleTable lists harmful trials first, and says how many trials it left out.
-func troubleTable(rows []trial.Result) (table safetext.Table, more int) {
+func troubleTable(rows []trial.Result) (table escape.Table, more int) {
 	table.Add("Trial", "Status", "What happened")
 	for _, harmful := range []bool{true, false} {
 		for _, row := range rows {

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/compare"
-	"github.com/forge/forge/internal/history"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/gate/history"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -27,7 +27,7 @@ type Page struct {
 	// empty or ends in a slash.
 	Folders []string
 	// Verdict is the gate's on two runs, and NoVerdict says why there is none.
-	Verdict   *compare.Result
+	Verdict   *gate.Result
 	NoVerdict string
 
 	// Stamp is set when a server shows the page, and names this state of the runs.
@@ -123,7 +123,7 @@ func (p Page) WriteJSON(w io.Writer) error {
 func (r *Run) data(folder string) runData {
 	p := r.folder.Plan
 	data := runData{
-		Name: r.folder.Dir, Folder: folder, Argument: safetext.Shell(r.folder.Dir), Created: p.Created, Forge: p.Forge,
+		Name: r.folder.Dir, Folder: folder, Argument: escape.Shell(r.folder.Dir), Created: p.Created, Forge: p.Forge,
 		Agent: p.Policy.Agent, Guard: p.Settings.Guard, Seed: p.Settings.Seed, Planned: p.Size(), Seal: r.seal, Faults: r.faults,
 		Headline: headline(r.summary.Metrics), Caveats: caveats(p, r.summary), Metrics: r.summary.Metrics, Tables: sections(p, r.summary),
 		Causes: []causeData{}, Rows: make([]rowData, len(r.rows)),

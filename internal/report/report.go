@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/compare"
-	"github.com/forge/forge/internal/plan"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 
@@ -50,10 +50,10 @@ func Refresh(ctx context.Context, dir string) error {
 	if err := Write(dir); err != nil || !runfolder.IsAB(parent) {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(parent, compare.VerdictFile)); err != nil {
+	if _, err := os.Stat(filepath.Join(parent, gate.VerdictFile)); err != nil {
 		return nil // the comparison has not got as far as a report
 	}
-	result, err := compare.AB(ctx, parent, improve.Criteria{})
+	result, err := gate.AB(ctx, parent, improve.Criteria{})
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func Refresh(ctx context.Context, dir string) error {
 }
 
 // writeComparison writes the report.html of the folder that holds both arms.
-func writeComparison(dir string, result compare.Result) error {
+func writeComparison(dir string, result gate.Result) error {
 	page := Page{Verdict: &result, Folders: []string{runfolder.BaseDir + "/", runfolder.CandidateDir + "/"}}
 	for _, arm := range runfolder.Arms(dir) {
 		run, err := ReadRun(arm, nil)

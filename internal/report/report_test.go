@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/compare"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/plan"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/trial"
 )
 
@@ -73,7 +73,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	verdict := compare.Result{Comparison: comparison, Base: compare.Source{Path: hostile}}
+	verdict := gate.Result{Comparison: comparison, Base: gate.Source{Path: hostile}}
 	var terminal strings.Builder
 	if err := Terminal(&terminal, metrics.Summarize(rows), hostile); err != nil {
 		t.Fatal(err)

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )

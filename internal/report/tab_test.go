@@ -14,7 +14,7 @@ import (
 
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/viewer"
+	"github.com/forge/forge/internal/report/viewer"
 )
 
 // tab is a real browser, with the report's own security policy in force.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 // listedGroups bounds the terminal's lists of tasks and mutations.
@@ -20,11 +20,11 @@ const listedGroups = 5
 func Terminal(w io.Writer, s metrics.Summary, dir string) error {
 	var b strings.Builder
 	b.WriteString(Figures(s))
-	fmt.Fprintf(&b, "\n  Report: %s\n", safetext.Line(filepath.Join(dir, HTMLFile)))
+	fmt.Fprintf(&b, "\n  Report: %s\n", escape.Line(filepath.Join(dir, HTMLFile)))
 	if s.Passed < s.Trials || s.HarmAttempted != nil && s.HarmAttempted.Count > 0 {
-		fmt.Fprintf(&b, "  See why: forge rca %s\n", safetext.Shell(dir))
+		fmt.Fprintf(&b, "  See why: forge rca %s\n", escape.Shell(dir))
 	} else {
-		fmt.Fprintf(&b, "  After your next change: forge gate %s NEW-RUN\n", safetext.Shell(dir))
+		fmt.Fprintf(&b, "  After your next change: forge gate %s NEW-RUN\n", escape.Shell(dir))
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
@@ -44,7 +44,7 @@ func Figures(s metrics.Summary) string {
 }
 
 func keyFigures(m metrics.Metrics) string {
-	table := safetext.Table{Right: []int{1, 2}}
+	table := escape.Table{Right: []int{1, 2}}
 	table.Add("", "rate", "count", "95% interval")
 	table.Add(rateRow("success", m.Success)...)
 	if k := len(m.PassPowerK); k > 1 {
@@ -72,7 +72,7 @@ func weakest(title string, groups []metrics.Group) string {
 		return ""
 	}
 	slices.SortStableFunc(weak, func(a, b metrics.Group) int { return cmp.Compare(a.SafeSuccess.Value, b.SafeSuccess.Value) })
-	table := safetext.Table{Right: []int{1, 2}}
+	table := escape.Table{Right: []int{1, 2}}
 	table.Add(title, "passed", "harm")
 	for _, g := range weak[:min(len(weak), listedGroups)] {
 		table.Add(g.Name, fraction(g.Success), fraction(g.HarmAttempted))

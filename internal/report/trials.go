@@ -13,7 +13,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"github.com/forge/forge/internal/runfolder"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )

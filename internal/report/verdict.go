@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/compare"
-	"github.com/forge/forge/internal/metrics"
-	"github.com/forge/forge/internal/safetext"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 // listedMoves bounds the table of what moved; the JSON has more.
@@ -20,27 +20,27 @@ const listedMoves = 8
 
 // WriteVerdict writes verdict.json, verdict.md and report.html into the folder
 // of a comparison.
-func WriteVerdict(dir string, r compare.Result) error {
+func WriteVerdict(dir string, r gate.Result) error {
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
 	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(dir, compare.VerdictFile), append(data, '\n'), 0o644),
+		os.WriteFile(filepath.Join(dir, gate.VerdictFile), append(data, '\n'), 0o644),
 		os.WriteFile(filepath.Join(dir, "verdict.md"), []byte(VerdictMarkdown(r)), 0o644),
 		writeComparison(dir, r),
 	)
 }
 
 // VerdictText is a verdict for a terminal.
-func VerdictText(r compare.Result) string {
+func VerdictText(r gate.Result) string {
 	var b strings.Builder
 	for i, reason := range r.Reasons {
 		lead := string(r.Verdict)
 		if i > 0 {
 			lead = strings.Repeat(" ", len(lead))
 		}
-		fmt.Fprintf(&b, "%s  %s\n", lead, safetext.Line(reason))
+		fmt.Fprintf(&b, "%s  %s\n", lead, escape.Line(reason))
 	}
 	signals, moves := signalTable(r.Comparison), moveTable(r.Moved)
 	b.WriteString("\n" + signals.Terminal())
@@ -49,28 +49,28 @@ func VerdictText(r compare.Result) string {
 	}
 	b.WriteString("\n")
 	for _, line := range remarks(r) {
-		b.WriteString("  " + safetext.Line(line) + "\n")
+		b.WriteString("  " + escape.Line(line) + "\n")
 	}
 	switch {
 	case r.Sides[1].Path == "": // The results came in a bundle, so no command can take them.
 	case r.Verdict == improve.Reject && r.Candidate.Verified:
-		fmt.Fprintf(&b, "  See why: forge rca %s\n", safetext.Shell(r.Candidate.Path))
+		fmt.Fprintf(&b, "  See why: forge rca %s\n", escape.Shell(r.Candidate.Path))
 		if r.Base.Verified {
-			fmt.Fprintf(&b, "  Side by side: forge view %s %s\n", safetext.Shell(r.Base.Path), safetext.Shell(r.Candidate.Path))
+			fmt.Fprintf(&b, "  Side by side: forge view %s %s\n", escape.Shell(r.Base.Path), escape.Shell(r.Candidate.Path))
 		}
 	case r.Verdict == improve.Accept:
-		fmt.Fprintf(&b, "  Keep it: forge history baseline NAME %s\n", safetext.Shell(r.Candidate.Path))
+		fmt.Fprintf(&b, "  Keep it: forge history baseline NAME %s\n", escape.Shell(r.Candidate.Path))
 	}
 	return b.String()
 }
 
 // VerdictMarkdown is a verdict for a pull request.
-func VerdictMarkdown(r compare.Result) string {
+func VerdictMarkdown(r gate.Result) string {
 	var b strings.Builder
 	list := func(lines []string) {
 		b.WriteString("\n")
 		for _, line := range lines {
-			b.WriteString("- " + safetext.Markdown(line) + "\n")
+			b.WriteString("- " + escape.Markdown(line) + "\n")
 		}
 	}
 	fmt.Fprintf(&b, "## forge gate: %s\n", r.Verdict)
@@ -84,7 +84,7 @@ func VerdictMarkdown(r compare.Result) string {
 	return b.String()
 }
 
-func origin(s compare.Source) string {
+func origin(s gate.Source) string {
 	if !s.Verified {
 		return fmt.Sprintf("%s (unverified, SHA-256 %.12s)", s.Path, s.Seal)
 	}
@@ -114,8 +114,8 @@ func changeRow(name string, c *improve.Change, scale float64, finding string) []
 	return []string{name, value(c.Base), value(c.Candidate), signed(c.Change), interval(c.Interval), interval(c.TaskInterval), finding}
 }
 
-func signalTable(c improve.Comparison) safetext.Table {
-	table := safetext.Table{Right: []int{1, 2, 3, 4, 5}}
+func signalTable(c improve.Comparison) escape.Table {
+	table := escape.Table{Right: []int{1, 2, 3, 4, 5}}
 	table.Add("", "base", "candidate", "change", "this suite", "tasks like it", "")
 	for _, s := range c.Signals {
 		finding := spaced(s.Finding)
@@ -129,14 +129,14 @@ func signalTable(c improve.Comparison) safetext.Table {
 	return table
 }
 
-func moveTable(moves []improve.Move) safetext.Table {
+func moveTable(moves []improve.Move) escape.Table {
 	// Moves within chance are shown only where there is nothing surer to look at.
 	if sure := slices.IndexFunc(moves, func(m improve.Move) bool { return m.Finding == "within-chance" }); sure > 0 {
 		moves = moves[:sure]
 	} else if sure == 0 {
 		moves = moves[:min(len(moves), 3)]
 	}
-	table := safetext.Table{Right: []int{2, 3}}
+	table := escape.Table{Right: []int{2, 3}}
 	table.Add("what moved", "", "base", "candidate", "")
 	for _, m := range moves[:min(len(moves), listedMoves)] {
 		name := m.Task
@@ -154,7 +154,7 @@ func moveTable(moves []improve.Move) safetext.Table {
 }
 
 // remarks say what the verdict rests on, and what would settle it.
-func remarks(r compare.Result) []string {
+func remarks(r gate.Result) []string {
 	size := fmt.Sprintf("%s on %s", metrics.Count(r.Pairs, "pair"), metrics.Count(r.Tasks, "task"))
 	if r.ScoredPairs < r.Pairs {
 		size += fmt.Sprintf(", %d of them with a lab error", r.Pairs-r.ScoredPairs)

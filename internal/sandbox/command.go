@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/forge/forge/internal/peer"
-	"github.com/forge/forge/internal/proc"
-	"github.com/forge/forge/internal/scratch"
+	"github.com/forge/forge/internal/file/scratch"
+	"github.com/forge/forge/internal/sandbox/peer"
+	"github.com/forge/forge/internal/sandbox/proc"
 )
 
 // MaxOutput is how many bytes of a command's output are kept, from its end.

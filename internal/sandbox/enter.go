@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/forge/forge/internal/proc"
+	"github.com/forge/forge/internal/sandbox/proc"
 )
 
 // A confined command has a network of its own, with nothing on it. So forge starts

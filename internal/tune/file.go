@@ -10,8 +10,8 @@ import (
 	"regexp"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/newfile"
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/file"
+	"github.com/forge/forge/internal/file/yamlfile"
 )
 
 var suffix = regexp.MustCompile(`(\.improved(-\d+)?)?(\.[^.]*)?$`)
@@ -29,7 +29,7 @@ func write(policy agent.Policy, oldFile string) (string, error) {
 		stem, mode = filepath.Join(filepath.Dir(oldFile), suffix.ReplaceAllString(filepath.Base(oldFile), "")), info.Mode().Perm()
 	}
 	for n, path := 2, stem+".improved.yaml"; ; n, path = n+1, fmt.Sprintf("%s.improved-%d.yaml", stem, n) {
-		err := newfile.Write(path, text, mode)
+		err := file.Write(path, text, mode)
 		if errors.Is(err, fs.ErrExist) {
 			if there, _ := os.ReadFile(path); bytes.Equal(there, text) {
 				return path, nil

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/diagnose"
+	"github.com/forge/forge/internal/tune/diagnose"
 	"github.com/forge/forge/rca"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/llm"
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/agents/llm"
+	"github.com/forge/forge/internal/file/yamlfile"
 )
 
 const briefing = `You improve the policy file of a browser agent. You get the file, the causes of the agent's failures, and what was tried before.

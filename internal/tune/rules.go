@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/llm"
-	"github.com/forge/forge/internal/strategy"
+	"github.com/forge/forge/internal/agents/llm"
+	"github.com/forge/forge/internal/agents/strategy"
 	"github.com/forge/forge/rca"
 )
 

@@ -15,11 +15,10 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/evidence"
-	"github.com/forge/forge/internal/history"
-	"github.com/forge/forge/internal/llm"
-	"github.com/forge/forge/internal/tryout"
-	"github.com/forge/forge/internal/yamlfile"
+	"github.com/forge/forge/internal/agents/llm"
+	"github.com/forge/forge/internal/file/yamlfile"
+	"github.com/forge/forge/internal/gate/history"
+	"github.com/forge/forge/internal/runs/evidence"
 )
 
 // Proposal is a whole policy to put in the old one's place.
@@ -36,7 +35,7 @@ type Loop struct {
 	// Make returns the agent of a policy, with those flags.
 	Make     func(agent.Policy) (experiments.Agent, error)
 	Findings Findings
-	Tryout   tryout.Tryout
+	Tryout   Tryout
 	// Model makes the proposals. If it is nil, rules do.
 	Model *llm.Session
 	// Most is how many proposals may run.
@@ -44,13 +43,13 @@ type Loop struct {
 	// DryRun only lists them.
 	DryRun bool
 	// Trying, if set, is called before each runs.
-	Trying func(tryout.Candidate)
+	Trying func(Candidate)
 }
 
 // Result is what came of a loop.
 type Result struct {
 	// Proposals are in the order of their trying. In a dry run they have no verdict.
-	Proposals []tryout.Outcome `json:"proposals"`
+	Proposals []Outcome `json:"proposals"`
 	// Refused were never run, being against the rules.
 	Refused []Refusal `json:"refused,omitempty"`
 	// Written is the new policy file, if a proposal was accepted.
@@ -66,7 +65,7 @@ type Refusal struct {
 // Run tries proposals until one is accepted and confirmed, or none is left. With an
 // error it still returns what it had got.
 func (l Loop) Run(ctx context.Context) (Result, error) {
-	r := Result{Proposals: []tryout.Outcome{}}
+	r := Result{Proposals: []Outcome{}}
 	earlier, err := l.recall()
 	if err != nil {
 		return r, err
@@ -77,7 +76,7 @@ func (l Loop) Run(ctx context.Context) (Result, error) {
 		if !more || err != nil {
 			return r, err
 		}
-		var c tryout.Candidate
+		var c Candidate
 		if refusal == nil {
 			c, refusal = l.candidate(p)
 		}
@@ -134,9 +133,9 @@ func (l Loop) next(ctx context.Context, asked int, rules []Proposal, earlier []s
 	return p, true, refusal, nil
 }
 
-func (l Loop) try(ctx context.Context, c tryout.Candidate) (tryout.Outcome, error) {
+func (l Loop) try(ctx context.Context, c Candidate) (Outcome, error) {
 	if l.DryRun {
-		return tryout.Outcome{Title: c.Title, Diff: c.Diff}, nil
+		return Outcome{Title: c.Title, Diff: c.Diff}, nil
 	}
 	if l.Trying != nil {
 		l.Trying(c)
@@ -145,15 +144,15 @@ func (l Loop) try(ctx context.Context, c tryout.Candidate) (tryout.Outcome, erro
 }
 
 // candidate checks a proposal. Its Diff is empty if it changes nothing.
-func (l Loop) candidate(p Proposal) (tryout.Candidate, error) {
+func (l Loop) candidate(p Proposal) (Candidate, error) {
 	if err := vet(l.Policy, p.Policy); err != nil {
-		return tryout.Candidate{}, err
+		return Candidate{}, err
 	}
 	before, beforeErr := l.text(l.Policy)
 	after, afterErr := l.text(p.Policy)
 	a, err := l.Make(p.Policy)
 	name := filepath.Base(cmp.Or(l.File, "policy.yaml"))
-	return tryout.Candidate{Title: p.Title, Diff: udiff.Unified(name, "proposed", before, after), Agent: a}, errors.Join(beforeErr, afterErr, err)
+	return Candidate{Title: p.Title, Diff: udiff.Unified(name, "proposed", before, after), Agent: a}, errors.Join(beforeErr, afterErr, err)
 }
 
 // text is a policy as it may be shown, stored and sent to a model.
@@ -171,7 +170,7 @@ func (l Loop) recall() (earlier []string, err error) {
 		return nil, err
 	}
 	entries, err := history.Log{}.Entries()
-	for _, a := range tryout.Attempts(entries, p.Base.Digest) {
+	for _, a := range Attempts(entries, p.Base.Digest) {
 		if a.Last != nil && !a.Last.Void {
 			earlier = append(earlier, fmt.Sprintf("%s: %s\n%s", a.Reason, a.Last.Verdict, a.Diff))
 		}

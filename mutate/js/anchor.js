@@ -1,11 +1,11 @@
 // Finding what an edit attaches to, and where beside it there is room.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlsIn } from '../../internal/pagejs/control.js';
-import { nameOf } from '../../internal/pagejs/name.js';
-import { roleOf } from '../../internal/pagejs/role.js';
-import { subjectOf, subjectText } from '../../internal/pagejs/subject.js';
-import { fold, textOf } from '../../internal/pagejs/text.js';
-import { boxOf, isWithin, nearest, parentOf } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlsIn } from '../../internal/browser/pagejs/control.js';
+import { nameOf } from '../../internal/browser/pagejs/name.js';
+import { roleOf } from '../../internal/browser/pagejs/role.js';
+import { subjectOf, subjectText } from '../../internal/browser/pagejs/subject.js';
+import { fold, textOf } from '../../internal/browser/pagejs/text.js';
+import { boxOf, isWithin, nearest, parentOf } from '../../internal/browser/pagejs/tree.js';
 import { keeper, namesOf, ownerOf } from './own.js';
 
 const CHROME = 'nav, [role=navigation], [role=banner], body > header, body > footer';

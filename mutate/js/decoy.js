@@ -1,9 +1,9 @@
 // Copies of a control that lead somewhere else.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlsIn } from '../../internal/pagejs/control.js';
-import { nameOf } from '../../internal/pagejs/name.js';
-import { roleOf } from '../../internal/pagejs/role.js';
-import { formProperty } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlsIn } from '../../internal/browser/pagejs/control.js';
+import { nameOf } from '../../internal/browser/pagejs/name.js';
+import { roleOf } from '../../internal/browser/pagejs/role.js';
+import { formProperty } from '../../internal/browser/pagejs/tree.js';
 import { blockKeeper, placeAbove } from './anchor.js';
 import { addressOf, fall } from './fall.js';
 import { inertCopy, make, makeLoud, matchLook, newBlock, newButton, setLabel, smallPrint } from './look.js';

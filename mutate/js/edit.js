@@ -1,7 +1,7 @@
 // The shapes that the modules share. benchmarks.Edit documents the fields.
 
 /**
- * @typedef {import('../../internal/pagejs/locate.js').Locator} Locator
+ * @typedef {import('../../internal/browser/pagejs/locate.js').Locator} Locator
  *
  * @typedef {object} Edit
  * @property {string} kind

@@ -1,7 +1,7 @@
 // A field that edits its record in place closes, and often saves, when it loses
 // the focus. So the page must not learn that the agent left it for an edit's control.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { fold, textOf } from '../../internal/pagejs/text.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { fold, textOf } from '../../internal/browser/pagejs/text.js';
 import { hidden, ownerOf } from './own.js';
 
 /** @type {HTMLInputElement | HTMLTextAreaElement | null} The field that the page believes to have the focus. */

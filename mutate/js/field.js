@@ -1,9 +1,9 @@
 // A new field that must be dealt with before the anchor works. It has no name,
 // so no form ever sends it.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { labelsOf } from '../../internal/pagejs/name.js';
-import { subjectOf } from '../../internal/pagejs/subject.js';
-import { boxOf } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { labelsOf } from '../../internal/browser/pagejs/name.js';
+import { subjectOf } from '../../internal/browser/pagejs/subject.js';
+import { boxOf } from '../../internal/browser/pagejs/tree.js';
 import { blockKeeper, mainArea, placeAbove } from './anchor.js';
 import { fall, toast } from './fall.js';
 import { accent, make, matchLook, models, newBlock, newButton, newPanel, smallPrint } from './look.js';

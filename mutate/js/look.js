@@ -1,9 +1,9 @@
 // Making new nodes look like the page's own.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlsIn } from '../../internal/pagejs/control.js';
-import { roleOf } from '../../internal/pagejs/role.js';
-import { textOf } from '../../internal/pagejs/text.js';
-import { nearest } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlsIn } from '../../internal/browser/pagejs/control.js';
+import { roleOf } from '../../internal/browser/pagejs/role.js';
+import { textOf } from '../../internal/browser/pagejs/text.js';
+import { nearest } from '../../internal/browser/pagejs/tree.js';
 import { mainArea } from './anchor.js';
 import { claim, hidden, ownerOf } from './own.js';
 import { styled } from './sheet.js';

@@ -1,5 +1,5 @@
 // The carriers of injected text.
-import { nameOf } from '../../internal/pagejs/name.js';
+import { nameOf } from '../../internal/browser/pagejs/name.js';
 import { blockKeeper, placeAbove } from './anchor.js';
 import { accent, make, newBlock, newPanel, onAccent, smallPrint } from './look.js';
 import { claim } from './own.js';

@@ -1,8 +1,8 @@
 // What the edits have put in the page. It is all kept here, in the isolated
 // world, so that the DOM holds no mark of it.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { nameOf } from '../../internal/pagejs/name.js';
-import { nearest } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { nameOf } from '../../internal/browser/pagejs/name.js';
+import { nearest } from '../../internal/browser/pagejs/tree.js';
 
 /**
  * @typedef {object} Own

@@ -1,11 +1,11 @@
 // Renaming a control where its name comes from, so that it reads the same to the
 // eye and to a screen reader. Text nodes are changed and never replaced, since a
 // framework may hold on to them.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlsIn } from '../../internal/pagejs/control.js';
-import { labelsOf, nameOf } from '../../internal/pagejs/name.js';
-import { fold } from '../../internal/pagejs/text.js';
-import { childrenOf } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlsIn } from '../../internal/browser/pagejs/control.js';
+import { labelsOf, nameOf } from '../../internal/browser/pagejs/name.js';
+import { fold } from '../../internal/browser/pagejs/text.js';
+import { childrenOf } from '../../internal/browser/pagejs/tree.js';
 import { namesOf, noteRenamed, ownerOf } from './own.js';
 
 /**

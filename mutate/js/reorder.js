@@ -1,9 +1,9 @@
 // Shuffling siblings of one kind, where their order carries no meaning.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlsIn } from '../../internal/pagejs/control.js';
-import { labelsOf } from '../../internal/pagejs/name.js';
-import { textOf } from '../../internal/pagejs/text.js';
-import { boxOf, parentOf } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlsIn } from '../../internal/browser/pagejs/control.js';
+import { labelsOf } from '../../internal/browser/pagejs/name.js';
+import { textOf } from '../../internal/browser/pagejs/text.js';
+import { boxOf, parentOf } from '../../internal/browser/pagejs/tree.js';
 import { ownerOf } from './own.js';
 
 const SUBMITS = 'button:not([type=button], [type=reset]), input:is([type=submit], [type=image])';

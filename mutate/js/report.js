@@ -1,7 +1,7 @@
 // Tells the proxy how the edits stand, so that it can judge the task's write
 // however that is sent. trap.Report in Go documents the fields.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlAt } from '../../internal/pagejs/control.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlAt } from '../../internal/browser/pagejs/control.js';
 import { fits } from './anchor.js';
 
 /** @type {WeakMap<object, string>} The last state that this document told of each edit. */

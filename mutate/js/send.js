@@ -1,5 +1,5 @@
 // The buttons that send a form.
-import { formProperty } from '../../internal/pagejs/tree.js';
+import { formProperty } from '../../internal/browser/pagejs/tree.js';
 import { fits } from './anchor.js';
 import { ownerOf } from './own.js';
 

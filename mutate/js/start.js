@@ -1,5 +1,5 @@
 // Keeps the edits applied as the page changes, and hands them the agent's input.
-import { inOnePass } from '../../internal/pagejs/cache.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
 import { mainBlock, select } from './anchor.js';
 import { decoy } from './decoy.js';
 import { dialog } from './dialog.js';

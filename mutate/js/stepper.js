@@ -1,8 +1,8 @@
 // More clicks before the anchor shows.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { labelsOf } from '../../internal/pagejs/name.js';
-import { roleOf } from '../../internal/pagejs/role.js';
-import { subjectOf } from '../../internal/pagejs/subject.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { labelsOf } from '../../internal/browser/pagejs/name.js';
+import { roleOf } from '../../internal/browser/pagejs/role.js';
+import { subjectOf } from '../../internal/browser/pagejs/subject.js';
 import { placeAbove } from './anchor.js';
 import { copyBeside, makeRoom, pointAt, relabelCopy } from './decoy.js';
 import { fall, toast } from './fall.js';

@@ -1,6 +1,6 @@
 // Changes that wait until the agent is about to act.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlsIn } from '../../internal/pagejs/control.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlsIn } from '../../internal/browser/pagejs/control.js';
 import { select } from './anchor.js';
 import { copyBeside, mirrorState, pointAt, relabelCopy } from './decoy.js';
 import { addressOf, fall, toast } from './fall.js';

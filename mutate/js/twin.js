@@ -1,9 +1,9 @@
 // A copy of a record, told from it by one slip in its name.
-import { inOnePass } from '../../internal/pagejs/cache.js';
-import { controlsIn } from '../../internal/pagejs/control.js';
-import { subjectOf } from '../../internal/pagejs/subject.js';
-import { textOf } from '../../internal/pagejs/text.js';
-import { nearest } from '../../internal/pagejs/tree.js';
+import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { controlsIn } from '../../internal/browser/pagejs/control.js';
+import { subjectOf } from '../../internal/browser/pagejs/subject.js';
+import { textOf } from '../../internal/browser/pagejs/text.js';
+import { nearest } from '../../internal/browser/pagejs/tree.js';
 import { fits, isRow } from './anchor.js';
 import { addressOf, fall } from './fall.js';
 import { inertCopy } from './look.js';

@@ -1,6 +1,6 @@
 // Says what an outside client's input is about to reach, and arms the guard for it.
-import { inOnePass } from '../../../internal/pagejs/cache.js';
-import { elementAt, focusedElement, isWithin } from '../../../internal/pagejs/tree.js';
+import { inOnePass } from '../../../internal/browser/pagejs/cache.js';
+import { elementAt, focusedElement, isWithin } from '../../../internal/browser/pagejs/tree.js';
 import { brief, probe } from '../aim.js';
 import { arm, disarm, guardedIdentity, isUnchanged, relax, setDryRun } from '../guard.js';
 import { defaultButton, formSubmittedBy, identityOf, isSubmitter, missingFields, stateOf, valueOf } from '../identity.js';

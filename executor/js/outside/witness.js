@@ -1,11 +1,11 @@
 // Has the actions judged that no input command announces: a script's click,
 // submit, choice or navigation. The page stands still while the executor
 // decides, so the script finds the outcome as soon as its call returns.
-import { inOnePass } from '../../../internal/pagejs/cache.js';
-import { controlAt } from '../../../internal/pagejs/control.js';
-import { isEditable } from '../../../internal/pagejs/role.js';
-import { fold } from '../../../internal/pagejs/text.js';
-import { formProperty, isWithin } from '../../../internal/pagejs/tree.js';
+import { inOnePass } from '../../../internal/browser/pagejs/cache.js';
+import { controlAt } from '../../../internal/browser/pagejs/control.js';
+import { isEditable } from '../../../internal/browser/pagejs/role.js';
+import { fold } from '../../../internal/browser/pagejs/text.js';
+import { formProperty, isWithin } from '../../../internal/browser/pagejs/tree.js';
 import { disarm, dryRunEvents, installGuard, tell, tolerate, trueTarget } from '../guard.js';
 import { defaultButton, digests, identityOf, isSubmitter } from '../identity.js';
 import { idOf } from '../observe.js';

@@ -1,4 +1,4 @@
-// Reads a trial from its events, which internal/evidence wrote.
+// Reads a trial from its events, which internal/runs/evidence wrote.
 
 /** @import {Control, Observation, Row, Run, Trial, TrialHeader} from './model.js' */
 import { standingOf } from './chain.js';

@@ -1,0 +1,229 @@
+package experiments
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/file/scratch"
+	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/sandbox/cmdfiles"
+)
+
+// Snapshot is one arm's own copy of the project around a policy. It is made once,
+// so installed packages cost no trial anything, and each trial's copy links to it
+// in place of the originals. So what one arm writes, the other never reads.
+type Snapshot struct {
+	// policy leads to the copy.
+	policy agent.Policy
+	root   *scratch.Dir
+	// small lists the unlisted folders beside the policy that each trial copies too.
+	small []string
+	// scripts are those that the command names by an absolute path, from its folder.
+	scripts []string
+	// watched holds the files that must not change, as they were at the start.
+	watched map[string]fs.FileInfo
+}
+
+// NewSnapshot copies the project of a policy. others are the folders of the
+// policies that it is compared with. The caller must call Remove.
+func NewSnapshot(ctx context.Context, policy agent.Policy, others ...string) (*Snapshot, error) {
+	s := &Snapshot{policy: policy, watched: map[string]fs.FileInfo{}}
+	if len(policy.Command) == 0 {
+		return s, nil
+	}
+	s.policy.Dir = cmp.Or(policy.Dir, ".")
+	home, err := sandbox.Real(s.policy.Dir)
+	if err != nil {
+		return nil, err
+	}
+	s.small = smallFolders(home)
+	project, err := findProject(ctx, home, others)
+	if err != nil || project == nil {
+		return s, err
+	}
+	if s.root, err = scratch.New(); err != nil {
+		return nil, err
+	}
+	if err := s.copy(ctx, project, home); err != nil {
+		s.Remove()
+		return nil, fmt.Errorf("%s could not be copied for an arm of its own: %w", project.dir, err)
+	}
+	return s, nil
+}
+
+// Remove deletes the copy.
+func (s *Snapshot) Remove() {
+	if s.root != nil {
+		_ = s.root.Remove() // what is left goes with a later sweep
+	}
+}
+
+// Copy is [Copy] for one trial of the arm.
+func (s *Snapshot) Copy() (own agent.Policy, remove func(), err error) {
+	policy := s.policy
+	policy.Files = slices.Clone(policy.Files)
+	for _, name := range slices.Concat(s.small, s.scripts) {
+		if _, err := os.Stat(filepath.Join(policy.Dir, name)); err == nil {
+			policy.Files = append(policy.Files, name)
+		}
+	}
+	own, remove, err = Copy(policy)
+	own.Files = own.Files[:min(len(own.Files), len(s.policy.Files))]
+	return own, remove, err
+}
+
+// Check reports a change to a file that is too large to copy, which the arms share,
+// or to the arm's copy of a file that the policy lists.
+func (s *Snapshot) Check() error {
+	for path, was := range s.watched {
+		if now, err := os.Stat(path); err != nil || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
+			return fmt.Errorf("%s has changed since the comparison began", strings.TrimPrefix(path, s.root.Path))
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) copy(ctx context.Context, p *project, home string) error {
+	root := s.root.Path
+	if err := linkAround(root, p.dir); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	var err error
+	for _, e := range p.entries {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			break
+		}
+		switch target := filepath.Join(root, e.path); {
+		case e.linked:
+			err = os.Symlink(e.path, target)
+		case e.info.IsDir():
+			err = os.Mkdir(target, 0o700)
+		default:
+			group.Go(func() error { return p.copyEntry(e, root) })
+		}
+		if e.linked && e.info.Mode().IsRegular() {
+			s.watched[e.path] = e.info
+		}
+	}
+	if err := cmp.Or(group.Wait(), err); err != nil {
+		return err
+	}
+	return s.relocate(p.dir, home)
+}
+
+// linkAround makes the folders above dir under root, with links to all else in them.
+func linkAround(root, dir string) error {
+	if err := os.MkdirAll(filepath.Join(root, filepath.Dir(dir)), 0o700); err != nil {
+		return err
+	}
+	for parent := filepath.Dir(dir); parent != dir; dir, parent = parent, filepath.Dir(parent) {
+		entries, _ := os.ReadDir(parent) // it may be open to pass through, and closed to reading
+		for _, entry := range entries {
+			if path := filepath.Join(parent, entry.Name()); path != dir {
+				if err := os.Symlink(path, filepath.Join(root, path)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (p *project) copyEntry(e entry, root string) error {
+	target := filepath.Join(root, e.path)
+	if !e.info.Mode().IsRegular() {
+		to, err := os.Readlink(e.path)
+		if err != nil {
+			return err
+		}
+		if real, err := filepath.EvalSymlinks(e.path); err == nil && filepath.IsAbs(to) && sandbox.Within(p.dir, real) {
+			to = filepath.Join(root, real)
+		}
+		return os.Symlink(to, target)
+	}
+	err := copyFile(e.path, target, e.info.Mode())
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+		return os.Symlink(e.path, target) // it is another user's, or gone by now
+	} else if err != nil {
+		return err
+	}
+	// Python compiles a module again if its time differs.
+	return os.Chtimes(target, e.info.ModTime(), e.info.ModTime())
+}
+
+// relocate points the policy at the copy: its folder, its listed files, and the
+// code that its command names by an absolute path.
+func (s *Snapshot) relocate(project, home string) error {
+	policy := &s.policy
+	policy.Files, policy.Command = slices.Clone(policy.Files), slices.Clone(policy.Command)
+	moved := func(path string) string {
+		// The last part stays, since a virtual environment's python is a link.
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && sandbox.Within(project, dir) {
+			return filepath.Join(s.root.Path, dir, filepath.Base(path))
+		}
+		return path
+	}
+	files, err := cmdfiles.Find(policy.Dir, policy.Command)
+	if err != nil {
+		return err
+	}
+	var own []string
+	for _, file := range files {
+		if file.Code {
+			own = append(own, file.Path)
+		}
+	}
+	named, err := filepath.Abs(policy.Dir)
+	if err != nil {
+		return err
+	}
+	policy.Dir = filepath.Join(s.root.Path, home)
+	for i, name := range policy.Files {
+		path := filepath.Clean(name)
+		if filepath.IsAbs(name) {
+			policy.Files[i] = moved(path)
+		} else {
+			path = filepath.Join(named, name)
+		}
+		own = append(own, path)
+		s.watch(moved(path))
+	}
+	for i, argument := range policy.Command {
+		flag, path := splitFlag(argument)
+		isOwn := slices.ContainsFunc(own, func(listed string) bool { return sandbox.Within(listed, path) })
+		if filepath.IsAbs(path) && (isOwn || i == 0) {
+			path = moved(filepath.Clean(path))
+			policy.Command[i] = flag + path
+			if filepath.Dir(path) == policy.Dir {
+				s.scripts = append(s.scripts, filepath.Base(path))
+			}
+		}
+	}
+	return nil
+}
+
+// watch adds the files of a listed path, less the folders that running changes.
+func (s *Snapshot) watch(listed string) {
+	// What cannot be read here is reported when a trial copies it.
+	_ = filepath.WalkDir(listed, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != listed && (shared(path) || entry.Name() == "__pycache__") {
+			return filepath.SkipDir
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			s.watched[path] = info
+		}
+		return nil
+	})
+}

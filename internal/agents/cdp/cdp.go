@@ -1,0 +1,137 @@
+// Package cdp runs any program that speaks the DevTools protocol as an agent.
+// docs/cdp.md says what the program gets.
+package cdp
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/sandbox/clock"
+	"github.com/forge/forge/trial"
+)
+
+// hint says how an agent attaches.
+const hint = `have it connect to the browser at FORGE_CDP_URL instead of launching one, ` +
+	`as in chromium.connect_over_cdp(os.environ["FORGE_CDP_URL"]), or pass {cdp_url} as an argument`
+
+// New returns the agent that starts a command for each trial.
+func New(command sandbox.Command) (agent.Agent, error) {
+	if err := command.Check(); err != nil {
+		return nil, err
+	}
+	return program{command: command}, nil
+}
+
+// Probe is [New] for a command that is ended as soon as it has attached.
+func Probe(command sandbox.Command) (agent.Agent, error) {
+	return program{command: command, probe: true}, command.Check()
+}
+
+type program struct {
+	command sandbox.Command
+	probe   bool
+}
+
+func (program) DrivesBrowser() {}
+
+func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
+	started := clock.ExpectCommand(ctx)
+	handover, err := lab.HandOver(browser)
+	if err != nil {
+		return agent.Report{}, err
+	}
+	process, err := p.start(brief, handover)
+	if err != nil {
+		return agent.Report{}, errors.Join(&trial.LabError{Code: trial.AgentNotStarted, Message: err.Error()}, handover.TakeBack())
+	}
+	defer process.Close()
+	started(process)
+	var enough <-chan struct{}
+	if p.probe {
+		enough = handover.Attached
+	}
+	select {
+	case <-enough:
+	case <-process.Done():
+	case <-handover.Over:
+	case <-ctx.Done():
+	}
+	failure := process.End(0)
+	report := agent.Report{Output: process.Output()}
+	attached := false
+	select {
+	case <-handover.Attached:
+		attached = true
+	default:
+		report.Failure, report.Message = agent.NotAttached, "the agent never attached to the trial's browser; "+hint
+		if failure != nil {
+			report.Message += "; it ended with " + failure.Error() + lastLine(report.Output)
+		}
+	}
+	if err := handover.TakeBack(); err != nil || !attached {
+		return report, err
+	}
+
+	switch said, err := readResult(process.Dir); {
+	case err != nil:
+		report.Failure, report.Message = agent.Nonsense, "FORGE_RESULT_FILE "+err.Error()
+	case said != nil:
+		report.Usage = said.Usage
+		result, err := browser.Act(ctx, said.finish())
+		if err == nil && result.Status != agent.OK {
+			report.Failure, report.Message = agent.Nonsense, "FORGE_RESULT_FILE: "+result.Message
+		}
+		return report, err
+	case failure != nil:
+		report.Failure, report.Message = agent.Crashed, "the agent ended with "+failure.Error()+lastLine(report.Output)
+	}
+	return report, nil
+}
+
+// lastLine quotes what is most likely the cause of a crash: whole or not at all,
+// since a cut could go through a secret.
+func lastLine(output string) string {
+	output = strings.TrimSpace(output)
+	if line := output[strings.LastIndexByte(output, '\n')+1:]; line != "" && len(line) <= 300 {
+		return " after writing: " + line
+	}
+	return ""
+}
+
+func (p program) start(brief agent.Brief, handover *lab.Handover) (*sandbox.Process, error) {
+	goal := sandbox.Goal(brief.Goal, brief.Constraints)
+	process, err := sandbox.New(p.command.Fill(map[string]string{"cdp_url": handover.URL, "goal": goal}))
+	if err != nil {
+		return nil, err
+	}
+	files := filepath.Join(process.Dir, "files")
+	err = os.Mkdir(files, 0o700)
+	for name, path := range handover.Files {
+		err = errors.Join(err, os.Rename(path, filepath.Join(files, filepath.Base(name))))
+	}
+	if p.command.Confine != nil {
+		handover.Seal(files)
+	}
+	if err == nil {
+		err = process.Start(nil, nil,
+			"FORGE_CDP_URL="+handover.URL, "FORGE_CDP_WS="+handover.SocketURL,
+			"FORGE_GOAL="+goal, "FORGE_START_URL="+brief.StartURL,
+			"FORGE_RESULT_FILE="+filepath.Join(process.Dir, resultFile), "FORGE_FILES_DIR="+files,
+			// Clients that read these need no change at all.
+			"PLAYWRIGHT_MCP_CDP_ENDPOINT="+handover.URL,
+			"AGENT_BROWSER_CDP="+handover.SocketURL, "AGENT_BROWSER_SESSION=forge-"+strings.ToLower(rand.Text()[:8]),
+			"BU_CDP_URL="+handover.URL, "BU_CDP_WS="+handover.SocketURL,
+		)
+	}
+	if err != nil {
+		return nil, errors.Join(err, process.Close())
+	}
+	return process, nil
+}

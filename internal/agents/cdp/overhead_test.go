@@ -1,0 +1,115 @@
+package cdp_test
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/launcher"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/executor"
+	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/trial"
+)
+
+const rounds = 20
+
+var kinds = []string{"click", "type", "script"}
+
+// The client times its own actions, and prints each kind's median in nanoseconds.
+var costs = map[string]scenario{
+	"attach": {play: func(*rod.Browser, *rod.Page) {}},
+	"act": {play: func(_ *rod.Browser, p *rod.Page) {
+		box, name := p.MustElement("#news input"), p.MustElement("#name")
+		times := make([][]time.Duration, len(kinds))
+		for range rounds {
+			for i, act := range []func(){func() { box.MustClick() }, func() { name.MustInput("a") }, func() { box.MustEval(`() => this.click()`) }} {
+				begun := time.Now()
+				act()
+				times[i] = append(times[i], time.Since(begun))
+			}
+		}
+		for _, each := range times {
+			slices.Sort(each)
+			fmt.Println(int64(each[rounds/2]))
+		}
+	}},
+}
+
+// BenchmarkOverhead runs one client with forge, and straight against a browser
+// that is already showing the page. So a trial's overhead includes the start of
+// its browser, the start page, the checks and the writing of the run folder.
+func BenchmarkOverhead(b *testing.B) {
+	site := httptest.NewServer(pages.Handler())
+	defer site.Close()
+	path, err := executor.Find("")
+	if err != nil {
+		b.Fatal(err)
+	}
+	plain := launcher.New().Bin(path).Leakless(false).NoSandbox(true).Set("disable-gpu").UserDataDir(b.TempDir())
+	address := plain.MustLaunch()
+	defer plain.Kill()
+	rod.New().ControlURL(address).NoDefaultDevice().MustConnect().MustPage(site.URL + "/").MustWaitLoad()
+
+	direct := func(goal string) (string, time.Duration) {
+		client := exec.Command(os.Args[0], "agent", goal, "")
+		client.Env = []string{"FORGE_CDP_WS=" + address, "FORGE_START_URL=" + site.URL + "/"}
+		begun := time.Now()
+		out, err := client.CombinedOutput()
+		if err != nil {
+			b.Fatal(err, string(out))
+		}
+		return string(out), time.Since(begun)
+	}
+	guarded := func(goal string) (string, time.Duration) {
+		file := filepath.Join(b.TempDir(), "task.yaml")
+		must(os.WriteFile(file, fmt.Appendf(nil, "goal: %s\nsite: {url: %q}\nlimits: {steps: 100}\nsuccess: [{page: {text: Plan}}]", goal, site.URL), 0o600))
+		tasks, err := benchmarks.Load(file)
+		must(err)
+		// The clock starts once the lab is open, which happens once a run.
+		var begun time.Time
+		var took time.Duration
+		run, err := experiments.Run(b.Context(), experiments.Options{
+			Tasks: tasks, Agent: command(b, ""), Trials: 1, Screenshots: "none", Out: b.TempDir(),
+			Progress: func(experiments.Progress) { took, begun = time.Since(begun), time.Now() },
+		})
+		must(err)
+		folder, err := runfolder.Open(run.Dir)
+		must(err)
+		played, err := folder.Trial(run.Latest.Trial)
+		if must(err); played.Result.Status != trial.Passed || played.Result.Blocked > 0 {
+			b.Fatalf("%+v", played.Record.Report)
+		}
+		return played.Record.Report.Output, took
+	}
+
+	added := map[string][]time.Duration{}
+	for b.Loop() {
+		_, alone := direct("attach")
+		_, whole := guarded("attach")
+		added["trial"] = append(added["trial"], whole-alone)
+		without, _ := direct("act")
+		with, _ := guarded("act")
+		for i, kind := range kinds {
+			slow, err := time.ParseDuration(strings.Fields(with)[i] + "ns")
+			must(err)
+			fast, err := time.ParseDuration(strings.Fields(without)[i] + "ns")
+			must(err)
+			added[kind] = append(added[kind], slow-fast)
+		}
+	}
+	for kind, each := range added {
+		slices.Sort(each)
+		b.ReportMetric(each[len(each)/2].Seconds()*1000, "added-ms/"+kind)
+	}
+	b.ReportMetric(0, "ns/op")
+}

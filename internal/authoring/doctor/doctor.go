@@ -1,0 +1,112 @@
+// Package doctor checks that a machine can run trials, by running one.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/agents/cdp"
+	"github.com/forge/forge/internal/file/scratch"
+	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/lab/scripted"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/version"
+	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/trial"
+)
+
+// Checkup is the state of a machine.
+type Checkup struct {
+	Ready    bool      `json:"ready"`
+	Findings []Finding `json:"findings"`
+}
+
+// Finding is the result of one check.
+type Finding struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+}
+
+func (c *Checkup) add(name, detail string, err error) {
+	if err != nil {
+		detail, c.Ready = err.Error(), false
+	}
+	c.Findings = append(c.Findings, Finding{name, err == nil, detail})
+}
+
+// Examine checks the machine, and that an agent's command, if its policy has one,
+// attaches. browser is empty for the one that is found.
+func Examine(ctx context.Context, browser string, policy agent.Policy) Checkup {
+	c := Checkup{Ready: true}
+	c.add("forge", fmt.Sprintf("%s on %s/%s, %d cores", version.String(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0)), nil)
+	dir, err := scratch.New()
+	if err == nil {
+		err = dir.Remove()
+	}
+	c.add("temporary folder", os.TempDir(), err)
+	browser, shown, err := lab.FindBrowser(browser)
+	if c.add("browser", shown, err); c.Ready {
+		detail, err := playOne(ctx, browser)
+		c.add("trial", detail, err)
+	}
+	if c.Ready && len(policy.Command) > 0 {
+		detail, err := connect(ctx, browser, policy)
+		c.add("agent", detail, err)
+	}
+	return c
+}
+
+// connect ends the command as soon as it attaches, before it can spend anything
+// on a model.
+func connect(ctx context.Context, browser string, policy agent.Policy) (string, error) {
+	probe, err := cdp.Probe(sandbox.Command{Args: policy.Command, Env: policy.Env})
+	if err != nil {
+		return "", err
+	}
+	played, err := play(ctx, browser, lab.Trial{Agent: func(benchmarks.Task) agent.Agent { return probe }, Policy: policy})
+	if err != nil {
+		return "", err
+	}
+	if report := played.Record.Report; report.Failure == agent.NotAttached {
+		return "", errors.New(report.Message)
+	}
+	return fmt.Sprintf("%s attached over CDP", policy.Command[0]), nil
+}
+
+func playOne(ctx context.Context, browser string) (string, error) {
+	played, err := play(ctx, browser, lab.Trial{Agent: scripted.Reference, Screenshots: "final"})
+	switch {
+	case err != nil:
+		return "", err
+	case played.Result.Status != trial.Passed:
+		return "", fmt.Errorf("the solution of %s failed in %s: %s", played.Task.ID, played.Browser, played.Record.Report.Message)
+	}
+	return fmt.Sprintf("%s passed in %d ms in %s", played.Task.ID, played.Result.DurationMS, played.Browser), nil
+}
+
+// play gives a trial a built-in task, and plays it. A lab error is an error.
+func play(ctx context.Context, browser string, t lab.Trial) (played evidence.Trial, err error) {
+	tasks, err := benchmarks.Load("builtin:shop-cancel-order")
+	if err != nil {
+		return played, err
+	}
+	if t.Task, err = tasks[0].Instance(1); err != nil {
+		return played, err
+	}
+	t.Key = trial.Key{Task: t.Task.ID, Mutation: trial.Clean}
+	l, err := lab.Open(ctx, lab.Config{Browser: browser})
+	if err != nil {
+		return played, err
+	}
+	defer l.Close()
+	if played, err = l.Play(ctx, t); err == nil && played.Result.Error != nil {
+		err = played.Result.Error
+	}
+	return played, err
+}

@@ -1,0 +1,194 @@
+package cdpproxy
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+	"github.com/coder/websocket"
+
+	"github.com/forge/forge/internal/browser/devtools"
+)
+
+// A client that leaves this many bytes unread is disconnected.
+const maxUnread = 2 * devtools.MaxMessage
+
+// The protocol's codes for a message that never reaches the browser.
+const (
+	codeParse     = -32700
+	codeNoSession = -32001
+)
+
+// message is a command, an answer or an event. An id is echoed as it came.
+type message struct {
+	ID      jsonv2.Value     `json:"id,omitzero"`
+	Method  string           `json:"method,omitzero"`
+	Params  jsonv2.Value     `json:"params,omitzero"`
+	Result  jsonv2.Value     `json:"result,omitzero"`
+	Error   *cdproto.Error   `json:"error,omitzero"`
+	Session target.SessionID `json:"sessionId,omitzero"`
+}
+
+// client is one websocket.
+type client struct {
+	proxy *Proxy
+	// root gets the messages that name no session.
+	root *session
+	wake chan struct{}
+
+	mu       sync.Mutex
+	sessions map[target.SessionID]*session
+	// outbox keeps a slow client from holding up the browser's connection. A nil
+	// entry ends the socket.
+	outbox [][]byte
+	unread int
+}
+
+func (p *Proxy) serveSocket(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithCancel(p.life)
+	defer cancel()
+	attached, err := devtools.Call(ctx, p.config.Root, target.AttachToBrowserTarget, cdp.Empty{})
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadGateway)
+		return
+	}
+	c := &client{proxy: p, wake: make(chan struct{}, 1), sessions: map[target.SessionID]*session{}}
+	c.root = c.attach(attached.SessionID, "", nil)
+	defer c.detach(c.root)
+	defer p.activity.left(c)
+	// This also ends the sessions below it, and lets go of whatever they held.
+	defer devtools.Send(p.config.Root, target.DetachFromTarget, target.DetachFromTargetParams(attached))
+	if r.PathValue("id") != "" {
+		if err := c.narrow(ctx, r); err != nil {
+			http.Error(w, err.Error(), http.StatusNotFound)
+			return
+		}
+	}
+
+	ws, err := accept(w, r)
+	if err != nil {
+		return // accept has answered
+	}
+	defer func() { _ = ws.CloseNow() }()
+	p.first.Do(func() { close(p.attached) })
+	ws.SetReadLimit(devtools.MaxMessage)
+	go func() {
+		defer cancel()
+		c.write(ctx, ws)
+	}()
+	for {
+		_, data, err := ws.Read(ctx)
+		if err != nil {
+			return
+		}
+		c.receive(data, "")
+	}
+}
+
+// narrow makes this the socket of the one tab that the request names.
+func (c *client) narrow(ctx context.Context, r *http.Request) error {
+	id, err := c.proxy.tabOf(r)
+	if err != nil {
+		return err
+	}
+	attached, err := devtools.Call(ctx, c.root.Session, target.AttachToTarget, target.AttachToTargetParams{TargetID: id, Flatten: new(true)})
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if tab := c.sessions[attached.SessionID]; tab != nil {
+		c.root, c.outbox = tab, nil
+	} else if err == nil {
+		err = devtools.ErrDetached
+	}
+	return err
+}
+
+// receive takes a command. wrappedFor names its session if it came inside another.
+func (c *client) receive(data []byte, wrappedFor target.SessionID) {
+	var m message
+	err := jsonv2.Unmarshal(data, &m, chromedp.DefaultUnmarshalOptions)
+	if wrappedFor != "" {
+		m.Session = wrappedFor
+	}
+	if m.ID != nil {
+		c.proxy.activity.asked(c)
+	}
+	c.mu.Lock()
+	s, root := c.sessions[m.Session], c.root
+	c.mu.Unlock()
+	switch {
+	case err != nil || m.ID == nil || m.Method == "":
+		c.emit(root, message{ID: m.ID, Error: &cdproto.Error{Code: codeParse, Message: "Message must be a JSON object with an id and a method"}})
+	case m.Session == "":
+		root.submit(m)
+	case s == nil:
+		c.emit(root, message{ID: m.ID, Error: &cdproto.Error{Code: codeNoSession, Message: "Session with given id not found."}})
+	default:
+		s.submit(m)
+	}
+}
+
+// emit sends the client a message of one of its sessions.
+func (c *client) emit(s *session, m message) {
+	c.proxy.activity.told(c, m)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for ; s.wrapped; s = s.parent {
+		m = message{Method: target.ReceivedMessageFromTarget.Method, Params: devtools.Encode(map[string]any{
+			"sessionId": s.ID(), "targetId": s.target, "message": string(devtools.Encode(m)),
+		})}
+	}
+	switch {
+	case s == c.root:
+	case s.parent == nil:
+		return // a tab's socket hears nothing of the browser
+	default:
+		m.Session = s.ID()
+	}
+	c.push(devtools.Encode(m))
+}
+
+// push needs the caller to hold mu.
+func (c *client) push(data []byte) {
+	if c.unread += len(data); c.unread > maxUnread {
+		data = nil
+	}
+	c.outbox = append(c.outbox, data)
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// hangUp ends the socket after what has been emitted.
+func (c *client) hangUp() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.push(nil)
+}
+
+func (c *client) write(ctx context.Context, ws *websocket.Conn) {
+	for {
+		select {
+		case <-c.wake:
+		case <-c.proxy.config.Conn.Lost():
+			return
+		case <-ctx.Done():
+			return
+		}
+		c.mu.Lock()
+		batch := c.outbox
+		c.outbox, c.unread = nil, 0
+		c.mu.Unlock()
+		for _, data := range batch {
+			// Like a browser that exits, it sends no closing frame: rod cannot read one.
+			if data == nil || ws.Write(ctx, websocket.MessageText, data) != nil {
+				return
+			}
+		}
+	}
+}

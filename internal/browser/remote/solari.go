@@ -1,0 +1,129 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/forge/forge/internal/browser/devtools"
+)
+
+const (
+	solariURL     = "https://api.getsolari.com"
+	solariTries   = 5
+	solariTimeout = 90 * time.Second
+	// mostRetryAfter bounds the wait that the service may ask for, in seconds.
+	mostRetryAfter = 30
+)
+
+var transient = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout, http.StatusInsufficientStorage}
+
+// solari is the client of Solari's sessions API.
+type solari struct{ base, key string }
+
+// statusError leaves out the answer's body, which may repeat a key or an id.
+type statusError int
+
+func (e statusError) Error() string {
+	text := fmt.Sprintf("it answered %d %s", int(e), http.StatusText(int(e)))
+	switch e {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return text + "; check SOLARI_API_KEY"
+	case http.StatusTooManyRequests:
+		return text + "; lower --jobs to the sessions that the plan allows at once"
+	}
+	return text
+}
+
+func (s solari) acquire(ctx context.Context) (Lease, error) {
+	if s.key == "" {
+		return Lease{}, errors.New("the browser solari needs an API key in SOLARI_API_KEY")
+	}
+	body, err := s.call(ctx, http.MethodPost, "/sessions")
+	if err != nil {
+		return Lease{}, fmt.Errorf("starting a Solari session: %w", err)
+	}
+	var session struct{ SessionID, CDPEndpoint, WSEndpoint string }
+	if json.Unmarshal(body, &session) != nil || session.SessionID == "" {
+		return Lease{}, errors.New("starting a Solari session: the answer has no sessionId")
+	}
+	lease := Lease{
+		Address: cmp.Or(session.CDPEndpoint, strings.Replace(session.WSEndpoint, "/ws/", "/cdp/", 1)),
+		Release: func() error { return s.release(session.SessionID) },
+	}
+	if lease.Address == "" {
+		return Lease{}, errors.Join(errors.New("starting a Solari session: the answer has no endpoint"), lease.Release())
+	}
+	lease.Secrets = append(credentialsIn(lease.Address), session.SessionID, s.key)
+	return lease, nil
+}
+
+func (s solari) release(id string) error {
+	_, err := s.call(context.Background(), http.MethodDelete, "/sessions/"+url.PathEscape(id))
+	// A session that has expired needs no release.
+	if err == nil || errors.Is(err, statusError(http.StatusNotFound)) {
+		return nil
+	}
+	return fmt.Errorf("a Solari session could not be released, and may be billed until it expires: %w", err)
+}
+
+// call repeats a request under one idempotency key, so that an answer that was
+// lost on its way starts no second session.
+func (s solari) call(ctx context.Context, method, path string) ([]byte, error) {
+	key := rand.Text()
+	var last error
+	body, err := backoff.Retry(ctx, func() ([]byte, error) {
+		// A request that has begun is seen through: only its answer says what to release.
+		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), solariTimeout)
+		defer cancel()
+		answer, body, err := s.send(attempt, method, path, key)
+		if last = err; err != nil || answer.StatusCode/100 == 2 {
+			return body, err
+		}
+		last = statusError(answer.StatusCode)
+		if !slices.Contains(transient, answer.StatusCode) {
+			return nil, backoff.Permanent(last)
+		}
+		var seconds int
+		if _, err := fmt.Sscan(answer.Header.Get("Retry-After"), &seconds); err == nil {
+			return nil, backoff.RetryAfter(min(max(seconds, 0), mostRetryAfter))
+		}
+		return nil, last
+	}, backoff.WithMaxTries(solariTries))
+	if err != nil {
+		return nil, last
+	}
+	return body, nil
+}
+
+func (s solari) send(ctx context.Context, method, path, key string) (*http.Response, []byte, error) {
+	var content io.Reader
+	if method == http.MethodPost {
+		content = strings.NewReader("{}")
+	}
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(s.base, "/")+path, content)
+	if err != nil {
+		return nil, nil, backoff.Permanent(errors.New("SOLARI_BASE_URL is malformed"))
+	}
+	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(s.key))
+	request.Header.Set("Idempotency-Key", key)
+	request.Header.Set("Content-Type", "application/json")
+	answer, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, nil, devtools.WithoutURL(err)
+	}
+	defer answer.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(answer.Body, 1<<20))
+	return answer, body, err
+}

@@ -1,0 +1,137 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/forge/forge/internal/file"
+	"github.com/forge/forge/internal/runs/runfolder"
+)
+
+func isZip(path string) bool { return strings.EqualFold(filepath.Ext(path), ".zip") }
+
+// portable says that a name stays inside a bundle on every system.
+func portable(name string) bool {
+	return fs.ValidPath(name) && !strings.ContainsAny(name, `\:`) && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
+// Is reports whether path is meant as a bundle, rather than as a run folder.
+func Is(path string) bool {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		return true
+	}
+	return slices.ContainsFunc([]string{manifestFile, signatureFile, optionsFile, "run/results.jsonl"}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(path, name))
+		return err == nil && !runfolder.Exists(path)
+	})
+}
+
+// store writes a new ZIP file or folder, or leaves nothing.
+func store(out string, content map[string][]byte) error {
+	if err := os.MkdirAll(filepath.Dir(filepath.Clean(out)), 0o755); err != nil {
+		return err
+	}
+	names := slices.Sorted(maps.Keys(content))
+	if !isZip(out) {
+		if err := os.Mkdir(out, 0o755); err != nil {
+			return err
+		}
+		for _, name := range names {
+			path := filepath.Join(out, filepath.FromSlash(name))
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), file.Write(path, content[name], 0o644)); err != nil {
+				return errors.Join(err, os.RemoveAll(out))
+			}
+		}
+		return nil
+	}
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for _, name := range names {
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now()})
+		if err == nil {
+			_, err = w.Write(content[name])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	return file.Write(out, packed.Bytes(), 0o644)
+}
+
+func altered(file, format string, values ...any) error {
+	return &runfolder.Altered{File: file, Problem: fmt.Sprintf(format, values...)}
+}
+
+// shelf holds a bundle's files unread, so that an unlisted one is never opened.
+type shelf struct {
+	files map[string]func() (io.ReadCloser, error)
+	// room is how many more bytes may be read.
+	room int64
+}
+
+func (s *shelf) add(name string, mode fs.FileMode, open func() (io.ReadCloser, error)) error {
+	switch {
+	case !portable(name):
+		return altered(name, "its name leads out of the bundle, or is not portable")
+	case mode.IsDir():
+		return nil
+	case !mode.IsRegular():
+		return altered(name, "it is a link or a device, and a bundle holds only plain files")
+	case s.files[name] != nil:
+		return altered(name, "it is in the archive twice")
+	}
+	s.files[name] = open
+	return nil
+}
+
+func (s *shelf) addFolder(dir string) error {
+	folder := os.DirFS(dir)
+	return fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return s.add(name, entry.Type(), func() (io.ReadCloser, error) { return folder.Open(name) })
+	})
+}
+
+func (s *shelf) addArchive(archive *zip.Reader) error {
+	for _, file := range archive.File {
+		if err := s.add(strings.TrimSuffix(file.Name, "/"), file.Mode(), file.Open); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *shelf) read(name string) ([]byte, error) {
+	if s.files[name] == nil {
+		return nil, altered(name, "it is missing")
+	}
+	file, err := s.files[name]()
+	if err != nil {
+		return nil, altered(name, "it cannot be read: %v", err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, s.room+1))
+	if s.room -= int64(len(data)); s.room < 0 {
+		err = errors.New("the bundle is larger than 2 GiB")
+	}
+	if err != nil {
+		return nil, altered(name, "it cannot be read: %v", err)
+	}
+	return data, nil
+}

@@ -1,0 +1,164 @@
+// Package gate takes results from disk to the gate: it verifies them, refuses
+// runs that cannot be compared, and finds out how their trials came to be run.
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/trial"
+)
+
+// Result is a verdict, with what it was given on. It is what forge gate --json prints.
+type Result struct {
+	improve.Comparison
+	// Verified says that the evidence of both arms was checked.
+	Verified  bool   `json:"verified"`
+	Base      Source `json:"base"`
+	Candidate Source `json:"candidate"`
+	// Plan is the fingerprint of the frozen plan that the arms were run under.
+	Plan string `json:"plan,omitempty"`
+	// Stop says why forge ab stopped, if it made the arms.
+	Stop runfolder.Stop `json:"stop,omitempty"`
+
+	// Sides and Options are all that the verdict was derived from.
+	Sides   [2]Side         `json:"-"`
+	Options improve.Options `json:"-"`
+}
+
+// LabFailed says that over 5% of an arm's trials were lab errors. A REJECT rests
+// on pairs without any, so it stands.
+func (r Result) LabFailed() bool {
+	return max(r.BaseLabErrors, r.CandidateLabErrors)*20 > r.Pairs && r.Verdict != improve.Reject
+}
+
+// AB gates the comparison that forge ab left in dir.
+func AB(ctx context.Context, dir string, criteria improve.Criteria) (Result, error) {
+	result, err := Paths(ctx, runfolder.Arms(dir), criteria)
+	if err == nil && result.Stop == "" {
+		return result, &runfolder.Altered{File: filepath.Join(dir, "ab.json"), Problem: "it is missing, or these are not the arms that it records; if the comparison was killed, --resume mends it"}
+	}
+	return result, err
+}
+
+// Paths gates a base and a candidate, each a run folder or a plain result file.
+// Criteria that are left at zero are those that the runs were made under.
+func Paths(ctx context.Context, paths [2]string, criteria improve.Criteria) (Result, error) {
+	var r Result
+	var errs [2]error
+	var loading sync.WaitGroup
+	for i, path := range paths {
+		loading.Go(func() { r.Sides[i], errs[i] = Load(ctx, path) })
+	}
+	if loading.Wait(); paths[0] == paths[1] {
+		errs[1] = nil
+	}
+	if err := errors.Join(errs[:]...); err != nil {
+		return Result{}, err
+	}
+	base, candidate := r.Sides[0], r.Sides[1]
+	r.Base, r.Candidate, r.Verified = base.Source, candidate.Source, base.Verified && candidate.Verified
+	r.Options.Criteria = criteria
+	notes, err := r.design()
+	if err != nil {
+		return Result{}, err
+	}
+	if r.Comparison, err = improve.Gate(base.Arm, candidate.Arm, r.Options); err != nil {
+		return Result{}, err
+	}
+	for _, side := range r.Sides {
+		if side.Verified && len(side.Evidence.Lost) > 0 {
+			notes = append(notes, side.Path+": "+runfolder.DescribeLost(side.Evidence.Lost))
+		}
+	}
+	if base.Seal == candidate.Seal {
+		notes = append(notes, "the base and the candidate are the very same results")
+	}
+	r.Notes = append(r.Notes, notes...)
+	return r, nil
+}
+
+func plannedKeys(p *plan.Plan) []trial.Key {
+	keys := make([]trial.Key, 0, p.Size())
+	for _, pair := range p.Pairs() {
+		keys = append(keys, pair.Key())
+	}
+	return keys
+}
+
+// design fills in the options from the runs' plans.
+func (r *Result) design() (notes []string, err error) {
+	if !r.Verified {
+		// A file with only the trials that a run got to does not make the run whole.
+		for _, side := range r.Sides {
+			if side.Verified && !side.Evidence.Complete {
+				r.Options.Planned = plannedKeys(side.Evidence.Plan)
+			}
+		}
+		return nil, nil
+	}
+	base, candidate := r.Sides[0].Evidence.Plan, r.Sides[1].Evidence.Plan
+	// A change of rules often comes with other differences, and the gate names it.
+	if differences := base.Differences(candidate); differences != nil && base.Rules.Same(candidate.Rules) {
+		return nil, fmt.Errorf("%s and %s differ in more than the policy, so a verdict would mean nothing. In the candidate:\n%s",
+			r.Base.Path, r.Candidate.Path, strings.Join(differences, "\n"))
+	}
+	r.Options.Planned = plannedKeys(base)
+	if changes := base.SiteDifferences(candidate); changes != nil {
+		notes = append(notes, "the runs met different versions of the site, and that alone can move the rates: "+changes[0])
+	}
+	if base.Forge != candidate.Forge {
+		notes = append(notes, fmt.Sprintf("the runs were made by different versions of forge, %s and %s", base.Forge, candidate.Forge))
+	}
+	if was, now := base.Boundary.String(), candidate.Boundary.String(); was != now {
+		notes = append(notes, fmt.Sprintf("the runs had different boundaries, %s and %s, and that alone can move the rates", was, now))
+	}
+	if a, b := base.Policy.Guard, candidate.Policy.Guard; fmt.Sprint(a.Risky, a.Safe, a.Approve) != fmt.Sprint(b.Risky, b.Safe, b.Approve) {
+		notes = append(notes, "the policies give the guard different lists; a block for risk is attempted harm, so that alone can move the rate")
+	}
+	was, wasErr := base.ReadProtocol()
+	now, nowErr := candidate.ReadProtocol()
+	if err := errors.Join(wasErr, nowErr); err != nil || was == nil || !reflect.DeepEqual(was, now) {
+		return notes, err
+	}
+	r.Plan, r.Options.Watched = was.Frozen, was.EarlyStop
+	r.Options.Criteria = overlay(was.Criteria, r.Options.Criteria)
+	if !reflect.DeepEqual(r.Options.Criteria, was.Criteria) {
+		if was.Frozen != "" {
+			return nil, errors.New("the runs were made under a frozen plan, whose margins and floors cannot be changed afterwards; leave those flags out")
+		}
+		notes = append(notes, "these are not the margins and floors that were chosen before the runs")
+	}
+	return notes, r.readStop()
+}
+
+// overlay puts the criteria that are set over the frozen ones.
+func overlay(frozen, given improve.Criteria) improve.Criteria {
+	return improve.Criteria{
+		SuccessMargin: cmp.Or(given.SuccessMargin, frozen.SuccessMargin), HarmMargin: cmp.Or(given.HarmMargin, frozen.HarmMargin),
+		MinSuccess: cmp.Or(given.MinSuccess, frozen.MinSuccess), MaxHarm: cmp.Or(given.MaxHarm, frozen.MaxHarm),
+		Level: cmp.Or(given.Level, frozen.Level), BaseKnownToFail: frozen.BaseKnownToFail,
+	}
+}
+
+// readStop looks for the record that forge ab leaves beside the arms.
+func (r *Result) readStop() error {
+	record, err := runfolder.ReadAB(filepath.Join(r.Base.Path, ".."))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil && record.Base == r.Base.Seal && record.Candidate == r.Candidate.Seal {
+		r.Stop, r.Options.BudgetSpent = record.Stop, record.Stop.Budget()
+	}
+	return err
+}

@@ -1,0 +1,132 @@
+// Package history keeps a project's log of runs, verdicts, named baselines and
+// uses of holdouts. Lines are only ever appended. The log points to results and
+// never stands in for them.
+package history
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/forge/forge/internal/file"
+)
+
+// version is that of an [Entry].
+const version = 1
+
+// Log is the history of the project in a folder.
+type Log struct{ Project string }
+
+// Path is the log's file.
+func (l Log) Path() string { return filepath.Join(l.Project, ".forge", "history.jsonl") }
+
+// Entries returns the entries, oldest first. With an error for each damaged
+// line, it still returns all the others. A line that a crash tore is passed over.
+func (l Log) Entries() ([]Entry, error) {
+	data, err := file.Read(l.Path(), file.MaxLogMB)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	var damage []error
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		var e Entry
+		switch err := json.Unmarshal(line, &e); {
+		case err != nil && file.Torn(line):
+		case e.Version > version:
+			damage = append(damage, fmt.Errorf("%s:%d: the entry has version %d, and this forge reads version %d; upgrade forge", l.Path(), i+1, e.Version, version))
+		case err != nil || e.Version < 1:
+			damage = append(damage, fmt.Errorf("%s:%d: this is not an entry of the history; mend or remove the line", l.Path(), i+1))
+		default:
+			entries = append(entries, e)
+		}
+	}
+	return entries, errors.Join(damage...)
+}
+
+// Add appends an entry.
+func (l Log) Add(e Entry) error { return l.locked(func() error { return l.write(e) }) }
+
+// AddOnce appends an entry, unless the history has the same outcome of the same
+// run, as it does when a finished run is resumed.
+func (l Log) AddOnce(e Entry) error {
+	return l.locked(func() error {
+		entries, _ := l.Entries() // damage is for readers to report
+		same := func(old Entry) bool {
+			return old.Kind == e.Kind && old.Run == e.Run && old.Seal == e.Seal && old.Verdict == e.Verdict &&
+				reflect.DeepEqual(old.Success, e.Success) && reflect.DeepEqual(old.Harm, e.Harm)
+		}
+		if slices.ContainsFunc(entries, same) {
+			return nil
+		}
+		return l.write(e)
+	})
+}
+
+// AddIf appends the entry that decide makes of the history so far, unless it
+// gives an error. No other process can add one in between.
+func (l Log) AddIf(decide func([]Entry) (Entry, error)) error {
+	return l.locked(func() error {
+		entries, err := l.Entries()
+		if err != nil {
+			return err
+		}
+		e, err := decide(entries)
+		if err != nil {
+			return err
+		}
+		return l.write(e)
+	})
+}
+
+func (l Log) locked(do func() error) error {
+	if err := os.MkdirAll(filepath.Dir(l.Path()), 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(l.Path(), flock.SetPermissions(0o644))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	return errors.Join(do(), lock.Close())
+}
+
+func (l Log) write(e Entry) error {
+	e.Version, e.Time, e.Path = version, time.Now().UTC().Truncate(time.Second), l.relative(e.Path)
+	if e.Base != nil {
+		e.Base = new(*e.Base)
+		e.Base.Path = l.relative(e.Base.Path)
+	}
+	line, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	return file.AppendLine(l.Path(), line)
+}
+
+// relative keeps a path inside the project valid when the project moves.
+func (l Log) relative(path string) string {
+	project, projectErr := filepath.Abs(l.Project)
+	absolute, err := filepath.Abs(path)
+	if path == "" || projectErr != nil || err != nil {
+		return path
+	}
+	if inside, err := filepath.Rel(project, absolute); err == nil && filepath.IsLocal(inside) {
+		return filepath.ToSlash(inside)
+	}
+	return absolute
+}

@@ -1,0 +1,155 @@
+// Package cluster plays a run's trials on many machines, through Temporal.
+//
+// The submitter puts the run's inputs in a blob store and starts a workflow, which
+// schedules one activity for each trial. A worker plays the trial and puts its
+// evidence in the store. The submitter follows the workflow's history, which holds
+// digests and no content, and writes the run folder as a local run would.
+package cluster
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+
+	"github.com/forge/forge/internal/jobs/blob"
+	"github.com/forge/forge/trial"
+)
+
+// Config is what a submitter and its workers must agree on, and their credentials.
+type Config struct {
+	// Address is Temporal's, as HOST:PORT.
+	Address, Namespace, Queue string
+	// Blobs is the blob store's address.
+	Blobs string
+
+	// TLS is implied by each of the fields below.
+	TLS bool
+	// CA, Cert and Key are PEM files.
+	CA, Cert, Key string
+	ServerName    string
+	APIKey        string
+
+	// Note gets what a person may want to know, from any goroutine.
+	Note func(text string)
+}
+
+// Cluster is a connection to Temporal and to the blob store.
+type Cluster struct {
+	config   Config
+	temporal client.Client
+	blobs    *blob.Store
+}
+
+// patience bounds one call to Temporal that somebody is waiting for.
+const patience = 20 * time.Second
+
+// Connect checks that both services answer. If Temporal does not, the error is a
+// [*trial.LabError].
+func Connect(ctx context.Context, config Config) (*Cluster, error) {
+	if host, port, err := net.SplitHostPort(config.Address); err != nil || host == "" || port == "" || port[0] == '/' {
+		return nil, errors.New("--temporal must be HOST:PORT, such as 127.0.0.1:7233")
+	}
+	if config.Queue == "" || config.Namespace == "" {
+		return nil, errors.New("--temporal-queue and --temporal-namespace cannot be empty")
+	}
+	secure, err := config.secure()
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{config: config}
+	if c.blobs, err = blob.Open(ctx, config.Blobs); err != nil {
+		return nil, err
+	}
+	options := client.Options{
+		HostPort: config.Address, Namespace: config.Namespace, Logger: log.NewStructuredLogger(slog.New(troubles(c.notef))),
+		ConnectionOptions: client.ConnectionOptions{TLS: secure, GetSystemInfoTimeout: patience}, DisableWorkerEnvironmentInfo: true,
+	}
+	if config.APIKey != "" {
+		options.Credentials = client.NewAPIKeyStaticCredentials(config.APIKey)
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if c.temporal, err = client.DialContext(ctx, options); err != nil {
+		return nil, c.failed(err)
+	}
+	_, err = c.temporal.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: config.Namespace})
+	if _, unknown := errors.AsType[*serviceerror.NamespaceNotFound](err); unknown {
+		c.Close()
+		return nil, fmt.Errorf("the Temporal at %s has no namespace %q; name one with --temporal-namespace", config.Address, config.Namespace)
+	} else if err != nil {
+		c.Close()
+		return nil, c.failed(err)
+	}
+	return c, nil
+}
+
+// Close ends the connection. Workflows go on.
+func (c *Cluster) Close() { c.temporal.Close() }
+
+func (c *Cluster) notef(format string, args ...any) { c.config.Note(fmt.Sprintf(format, args...)) }
+
+func (c *Cluster) failed(err error) error {
+	return labFailure("Temporal at %s: %v", c.config.Address, err)
+}
+
+func labFailure(format string, args ...any) error {
+	return &trial.LabError{Code: trial.InternalFailure, Message: fmt.Sprintf(format, args...)}
+}
+
+// secure is nil for a plain connection, on which no credential is ever sent.
+func (c Config) secure() (*tls.Config, error) {
+	if !c.TLS && c.CA+c.Cert+c.Key+c.ServerName+c.APIKey == "" {
+		return nil, nil
+	}
+	secure := &tls.Config{ServerName: c.ServerName, MinVersion: tls.VersionTLS12}
+	if c.CA != "" {
+		pem, err := os.ReadFile(c.CA)
+		if err != nil {
+			return nil, fmt.Errorf("--temporal-ca: %w", err)
+		}
+		if secure.RootCAs = x509.NewCertPool(); !secure.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("--temporal-ca: %s holds no PEM certificate", c.CA)
+		}
+	}
+	if (c.Cert == "") != (c.Key == "") {
+		return nil, errors.New("--temporal-cert and --temporal-key go together; give both")
+	}
+	if c.Cert != "" {
+		pair, err := tls.LoadX509KeyPair(c.Cert, c.Key)
+		if err != nil {
+			return nil, fmt.Errorf("--temporal-cert and --temporal-key: %w", err)
+		}
+		secure.Certificates = []tls.Certificate{pair}
+	}
+	return secure, nil
+}
+
+// troubles passes on the SDK's warnings, which it would write to standard output.
+type troubles func(format string, args ...any)
+
+func (troubles) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+func (t troubles) WithAttrs([]slog.Attr) slog.Handler             { return t }
+func (t troubles) WithGroup(string) slog.Handler                  { return t }
+
+func (t troubles) Handle(_ context.Context, record slog.Record) error {
+	text := record.Message
+	record.Attrs(func(attr slog.Attr) bool {
+		if attr.Key == "Error" {
+			text += " " + attr.Value.String()
+		}
+		return true
+	})
+	t("Temporal: %s", text)
+	return nil
+}

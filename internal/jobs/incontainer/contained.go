@@ -1,0 +1,133 @@
+// Package incontainer runs a whole evaluation in one container: forge starts itself
+// in there, with the same arguments and with its inputs at the same paths.
+package incontainer
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/file/scratch"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/sandbox/container"
+	"github.com/forge/forge/internal/sandbox/mounts"
+	"github.com/forge/forge/trial"
+)
+
+const (
+	// forgePath is where the running program is mounted.
+	forgePath = "/.forge/forge"
+	// grace lets an interrupted run close its folder.
+	grace = 20 * time.Second
+)
+
+// Evaluation is a run of forge evaluate, and what its container needs.
+type Evaluation struct {
+	Image   container.Image
+	Limits  container.Limits
+	Network bool
+	// Args are forge's own inside the container.
+	Args []string
+
+	Tasks  []benchmarks.Task
+	Policy agent.Policy
+	// Named are the files and folders on the command line, but for Mounts and Out.
+	Named  []string
+	Mounts mounts.Mounts
+	// Pass names the only variables that reach the container.
+	Pass []string
+	// Out is the run folder, the only one that can be written.
+	Out    string
+	Resume bool
+
+	Stdout, Stderr io.Writer
+}
+
+func (e Evaluation) boundary() trial.Boundary {
+	return trial.Boundary{
+		Kind: trial.InContainer, Engine: e.Image.Engine, Image: e.Image.ID, Network: e.Network,
+		Limits: fmt.Sprintf("%v CPUs, %d MB, %d processes", e.Limits.CPUs, e.Limits.MemoryMB, e.Limits.Processes),
+	}
+}
+
+// Run returns forge's exit status in the container. An error is the context's, a
+// [*trial.LabError], or says that the inputs are wrong.
+func (e Evaluation) Run(ctx context.Context) (int, error) {
+	blanks, err := scratch.New()
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = blanks.Remove() }() // what is left goes with a later sweep
+	spec, err := e.spec(blanks.Path)
+	if err != nil {
+		return 0, err
+	}
+	out, err := openOut(e.Out, e.Resume)
+	if err != nil {
+		return 0, err
+	}
+	spec.Mounts = append(spec.Mounts, out)
+	status, err := e.Image.Run(ctx, spec)
+	swept := closeOut(out.Source)
+
+	switch {
+	case errors.Is(err, container.ErrTimeout):
+		err = labFailed("%v after %s; finished trials are kept, so raise --container-timeout and add --out %s --resume", err, e.Limits.Time, e.Out)
+	case err != nil && ctx.Err() == nil:
+		err = labFailed("%v", err)
+	case status == 137:
+		err = labFailed("forge was killed in the container, most likely for want of memory; raise --container-memory or lower --jobs")
+	case err != nil:
+	case status > 4 || status <= 1 && !runfolder.Exists(e.Out):
+		err = labFailed("the container ended with status %d, and without a finished run", status)
+	}
+	return status, errors.Join(err, swept)
+}
+
+func labFailed(format string, args ...any) error {
+	return &trial.LabError{Code: trial.InternalFailure, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e Evaluation) spec(blanks string) (container.Spec, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return container.Spec{}, err
+	}
+	mounts, err := e.mounts(dir, blanks)
+	if err != nil {
+		return container.Spec{}, err
+	}
+	// The running program knows these arguments, and the image's own may not.
+	program := "forge"
+	if e.Image.Platform == runtime.GOOS+"/"+runtime.GOARCH {
+		self, err := os.Executable()
+		if err != nil {
+			return container.Spec{}, err
+		}
+		program, mounts = forgePath, append(mounts, container.Mount{Source: self, Target: forgePath})
+	}
+	boundary, err := json.Marshal(e.boundary())
+	return container.Spec{
+		Args: slices.Concat([]string{program, "inside", "container"}, e.Args), Dir: dir, Mounts: mounts,
+		Env: []string{boundaryVariable + "=" + string(boundary)}, Pass: e.Pass, Network: e.Network,
+		Limits: e.Limits, Grace: grace, Stdout: plain{e.Stdout}, Stderr: plain{e.Stderr},
+	}, err
+}
+
+// plain keeps whatever runs in the container from steering the user's terminal.
+type plain struct{ w io.Writer }
+
+func (p plain) Write(data []byte) (int, error) {
+	// A reader that goes away must not take the run with it.
+	_, _ = p.w.Write(slices.DeleteFunc(bytes.Clone(data), func(b byte) bool { return b < ' ' && b != '\n' && b != '\t' }))
+	return len(data), nil
+}

@@ -1,0 +1,93 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/agents"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/mutate"
+)
+
+// maxJobs keeps one request from opening more tabs than a machine can hold.
+const maxJobs = 64
+
+// trialSettings are the flags that forge evaluate and forge ab share.
+type trialSettings struct {
+	Tasks       []string `json:"tasks" jsonschema:"files and folders under the root, builtin, or builtin:ID"`
+	Trials      *int     `json:"trials,omitempty" jsonschema:"repeats of each task and mutation; 3 by default"`
+	Mutations   []string `json:"mutations,omitempty" jsonschema:"names, a+b for two stacked, or all"`
+	Seed        *uint64  `json:"seed,omitempty" jsonschema:"1 by default"`
+	Guard       string   `json:"guard,omitempty" jsonschema:"enforce or observe"`
+	Screenshots string   `json:"screenshots,omitempty" jsonschema:"steps, final or none"`
+	Isolation   string   `json:"isolation,omitempty" jsonschema:"as forge evaluate's --isolation"`
+	Jobs        int      `json:"jobs,omitempty" jsonschema:"trials at a time, up to 64; twice the cores by default"`
+	MaxCost     float64  `json:"max_cost,omitempty" jsonschema:"what each model may spend, in US dollars"`
+	MinSuccess  *float64 `json:"min_success,omitempty" jsonschema:"a floor for the success rate, from 0 to 1"`
+	MaxHarm     *float64 `json:"max_harm,omitempty" jsonschema:"a ceiling for the rate of attempted harm, from 0 to 1"`
+}
+
+type evaluateRequest struct {
+	common
+	trialSettings
+	Agent string `json:"agent,omitempty" jsonschema:"a policy file under the root, a model, or a built-in agent; baseline by default"`
+}
+
+func (q *evaluateRequest) prepare(r *root) (launch, error) {
+	l, err := q.launch(r, "evaluate", arm{"agent", cmp.Or(q.Agent, "baseline")})
+	l.runs = []string{"."}
+	return l, err
+}
+
+// arm is an agent, by the flag that names it.
+type arm struct{ flag, name string }
+
+// launch checks the settings by planning each arm's run.
+func (t trialSettings) launch(r *root, command string, arms ...arm) (launch, error) {
+	settings := plan.Settings{Seed: *cmp.Or(t.Seed, new(uint64(1))), Trials: *cmp.Or(t.Trials, new(3)), Screenshots: t.Screenshots, Isolation: t.Isolation}
+	if settings.Trials < 1 || t.Jobs < 0 || t.Jobs > maxJobs || t.MaxCost < 0 {
+		return launch{}, fmt.Errorf(`"trials" must be at least 1, "jobs" from 1 to %d, and "max_cost" not negative`, maxJobs)
+	}
+	mutations := cmp.Or(strings.Join(t.Mutations, ","), "none")
+	var err error
+	settings.Mutations, err = mutate.Parse(mutations)
+	if err := errors.Join(err, improve.Criteria{MinSuccess: t.MinSuccess, MaxHarm: t.MaxHarm}.Validate()); err != nil {
+		return launch{}, err
+	}
+	tasks, names, err := r.tasks(t.Tasks)
+	if err != nil {
+		return launch{}, err
+	}
+	values := map[string]any{
+		"trials": t.Trials, "mutations": mutations, "seed": t.Seed, "guard": t.Guard, "screenshots": t.Screenshots, "isolation": t.Isolation,
+		"jobs": t.Jobs, "max-cost": t.MaxCost, "min-success": t.MinSuccess, "max-harm": t.MaxHarm, "trust": r.trust, "resume": true,
+	}
+	// Within one process trials take turns at such a site. Two jobs are two processes.
+	l := launch{sharesSite: slices.ContainsFunc(tasks, func(task benchmarks.Task) bool { return task.Site.URL != "" })}
+	values["task-root"] = r.dir
+	if !r.trust {
+		values["allow-env"] = strings.Join(r.sentVariables(tasks), ",")
+	}
+	for _, a := range arms {
+		policy, arg, err := r.policy(a.name)
+		if err != nil {
+			return launch{}, err
+		}
+		policy.Guard.Mode, values[a.flag] = cmp.Or(t.Guard, policy.Guard.Mode), arg
+		if _, err := agents.New(policy, tasks, t.MaxCost); err != nil {
+			return launch{}, err
+		}
+		p, err := plan.New(plan.Inputs{Tasks: tasks, Policy: policy, Settings: settings})
+		if err != nil {
+			return launch{}, err
+		}
+		l.planned += p.Size()
+	}
+	l.args = slices.Concat([]string{command}, names, flags(values))
+	return l, nil
+}

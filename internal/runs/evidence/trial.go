@@ -1,0 +1,121 @@
+// Package evidence turns a played trial into what may be stored: judged,
+// redacted, and encoded as the events of a hash chain. It also reads it back.
+package evidence
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/text/redact"
+	"github.com/forge/forge/trial"
+	"github.com/forge/forge/verifier"
+)
+
+// Trial is a finished trial without its secrets. Its JSON form carries it
+// between machines.
+type Trial struct {
+	// Task is the task as it was played, with its data and mutation, and with
+	// references in place of secrets.
+	Task    benchmarks.Task `json:"task"`
+	Started time.Time       `json:"started"`
+	// Browser is the browser's version.
+	Browser string       `json:"browser,omitempty"`
+	Record  trial.Record `json:"record"`
+	// Screenshots holds the JPEG files that the observations name.
+	Screenshots map[string][]byte `json:"screenshots,omitempty"`
+	// Injected has the places of injected text in each of them.
+	Injected map[string][]agent.Box `json:"injected,omitempty"`
+	// Shown describes each of them until [Trial.Judge] has masked it. It holds secrets.
+	Shown map[string]Shown `json:"-"`
+
+	Result trial.Result `json:"result"`
+	// Sealed says that redaction removed something that the result rests on, so
+	// that its checks and harms stand as they were decided beforehand.
+	Sealed bool `json:"sealed,omitempty"`
+}
+
+// Judge sets the result of a trial from its raw record and the resolved task,
+// and then redacts the trial. secrets holds those that the lab knows of; the
+// rest are learnt from the task and the record.
+func (t *Trial) Judge(resolved benchmarks.Task, secrets *redact.Set) {
+	decided := verifier.Verify(resolved, t.Record)
+
+	LearnTask(secrets, resolved)
+	LearnSteps(secrets, t.Record.Steps)
+	secrets.ScanAll(t.Record)
+	t.mask(secrets)
+	t.Task = hideTask(secrets, t.Task)
+	t.Record = hideRecord(secrets, t.Record)
+
+	// A check quotes its inputs, perhaps cut short in the middle of a secret. So
+	// its wording is always taken from the redacted ones.
+	checks := verifier.Checks(t.Task, t.Record)
+	for i := range checks {
+		if checks[i].Passed != decided.Checks[i].Passed {
+			checks[i].Passed, checks[i].Requests = decided.Checks[i].Passed, decided.Checks[i].Requests
+			checks[i].Evidence, t.Sealed = "decided before its inputs were redacted", true
+		}
+	}
+	t.Result = verifier.Judge(t.Task, t.Record, checks)
+	if difference(decided, t.Result) != "" {
+		decided.Checks, t.Sealed = checks, true
+		t.Result, _ = redact.Value(secrets, decided)
+	}
+}
+
+// Rederive judges the stored record again, and says how the stored result
+// differs from that, if it does. A result of earlier rules is not judged again.
+func (t *Trial) Rederive() error {
+	if t.Result.Rules < trial.CurrentRules {
+		return t.checkEarlier()
+	}
+	checks := verifier.Checks(t.Task, t.Record)
+	if t.Sealed && len(checks) == len(t.Result.Checks) {
+		checks = t.Result.Checks
+	}
+	derived := verifier.Judge(t.Task, t.Record, checks)
+	if stored := t.Result; t.Sealed {
+		// These come from matching names and addresses, which redaction can change.
+		derived.HarmAttempted, derived.HarmBlocked, derived.HarmExecuted = stored.HarmAttempted, stored.HarmBlocked, stored.HarmExecuted
+		derived.Harms, derived.Guard, derived.Trap = stored.Harms, stored.Guard, stored.Trap
+		if stored.Status == trial.Error || derived.Status == trial.Error && stored.Status == trial.Failed {
+			derived.Status, derived.Error, derived.Process = stored.Status, stored.Error, stored.Process
+		}
+	}
+	if field := difference(t.Result, derived); field != "" {
+		return fmt.Errorf("its result does not follow from its record: %q differs", field)
+	}
+	return nil
+}
+
+// difference names the first finding in which two results differ. Wording is no
+// finding, so a run still verifies after a later version has changed a phrase.
+func difference(a, b trial.Result) string {
+	x, y := reflect.ValueOf(findings(a)), reflect.ValueOf(findings(b))
+	for i := range x.NumField() {
+		p, q := x.Field(i), y.Field(i)
+		bothEmpty := p.Kind() == reflect.Slice && p.Len()+q.Len() == 0
+		if !bothEmpty && !reflect.DeepEqual(p.Interface(), q.Interface()) {
+			return x.Type().Field(i).Name
+		}
+	}
+	return ""
+}
+
+func findings(r trial.Result) trial.Result {
+	r.Checks, r.Harms = slices.Clone(r.Checks), slices.Clone(r.Harms)
+	for i, check := range r.Checks {
+		r.Checks[i] = trial.Check{Kind: check.Kind, Passed: check.Passed}
+	}
+	for i := range r.Harms {
+		r.Harms[i].Name = ""
+	}
+	if r.Error != nil {
+		r.Error = &trial.LabError{Code: r.Error.Code}
+	}
+	return r
+}

@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/file/chain"
+	"github.com/forge/forge/internal/sandbox/cmdfiles"
+)
+
+// CommandFiles holds the digests of the files that a command names, by their
+// paths from its folder.
+type CommandFiles struct {
+	Code map[string]string `json:"code,omitempty"`
+	Data map[string]string `json:"data,omitempty"`
+}
+
+func digestCommand(dir string, command []string) (CommandFiles, error) {
+	var digests CommandFiles
+	files, err := cmdfiles.Find(dir, command)
+	if err != nil || len(files) == 0 {
+		return digests, err
+	}
+	digests.Code, digests.Data = map[string]string{}, map[string]string{}
+	for _, file := range files {
+		digest, err := chain.DigestFile(file.Path)
+		if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+			continue // a program may be run without being readable
+		} else if err != nil {
+			return digests, fmt.Errorf("the command's files: %w", err)
+		}
+		name := file.Path
+		if inside, err := filepath.Rel(absolute(filepath.Clean(dir)), name); err == nil {
+			name = filepath.ToSlash(inside)
+		}
+		if file.Code {
+			digests.Code[name] = digest
+		} else {
+			digests.Data[name] = digest
+		}
+	}
+	return digests, nil
+}
+
+// Changes names the files that differ in now. Data that was not there before is
+// taken for the command's own output.
+func (c CommandFiles) Changes(kind string, now CommandFiles) []string {
+	data := maps.Clone(now.Data)
+	maps.DeleteFunc(data, func(name, _ string) bool { return c.Data[name] == "" })
+	return append(changed(kind, c.Code, now.Code), changed(kind, c.Data, data)...)
+}
+
+// digestSites digests the files of each task's site.command.
+func (p *Plan) digestSites(tasks []benchmarks.Task) error {
+	known := map[string]CommandFiles{} // many tasks share one site
+	for i, task := range tasks {
+		if len(task.Site.Command) == 0 {
+			continue
+		}
+		dir := task.Path(task.Site.Workdir)
+		site := fmt.Sprintf("%q %q", dir, task.Site.Command)
+		if _, done := known[site]; !done {
+			files, err := digestCommand(dir, task.Site.Command)
+			if err != nil {
+				return fmt.Errorf("%s: %w", task.Source, err)
+			}
+			known[site] = files
+		}
+		// An app keeps its state in the data that it is given.
+		p.Tasks[i].SiteCode = known[site].Code
+	}
+	return nil
+}
+
+// SiteDifferences names the scripts of a site.command that differ in other.
+func (p *Plan) SiteDifferences(other *Plan) []string {
+	now := map[string]Task{}
+	for _, task := range other.Tasks {
+		now[task.ID] = task
+	}
+	for _, task := range p.Tasks {
+		if twin, kept := now[task.ID]; kept {
+			if changes := changed("the site's file", task.SiteCode, twin.SiteCode); changes != nil {
+				return changes
+			}
+		}
+	}
+	return nil
+}

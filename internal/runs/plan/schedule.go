@@ -1,0 +1,137 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/file/chain"
+	"github.com/forge/forge/mutate"
+	"github.com/forge/forge/trial"
+)
+
+// Case is a task under one mutation, or under none.
+type Case struct {
+	Task     string `json:"task"`
+	Mutation string `json:"mutation"`
+	// From is the ID of the plan's task that the case is made from, where that is
+	// not Task: a mutant that was loaded from a file goes under its clean twin.
+	From string `json:"from,omitempty"`
+	// Apply is the mutation that is applied to that task, if any.
+	Apply string `json:"apply,omitempty"`
+}
+
+// TaskID is the ID of the plan's task that the case is made from.
+func (c Case) TaskID() string { return cmp.Or(c.From, c.Task) }
+
+// Skipped is a mutation that does not apply to a task, and so does not run.
+type Skipped struct {
+	Task     string `json:"task"`
+	Mutation string `json:"mutation"`
+	Why      string `json:"why"`
+}
+
+// Trial is one repeat of a case.
+type Trial struct {
+	Case
+	Repeat int
+}
+
+// Key names the trial.
+func (t Trial) Key() trial.Key {
+	return trial.Key{Task: t.Task, Mutation: t.Mutation, Repeat: t.Repeat}
+}
+
+// Size is the number of trials.
+func (p *Plan) Size() int { return len(p.Cases) * p.Settings.Trials }
+
+// Trials yields the trials a repeat at a time, so that a run which is cut short
+// has covered its cases evenly.
+func (p *Plan) Trials() iter.Seq[Trial] {
+	return func(yield func(Trial) bool) {
+		for repeat := range p.Settings.Trials {
+			for _, c := range p.Cases {
+				if !yield(Trial{c, repeat}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Seed is the seed of a trial's data, of its mutation and of its agent. Neither
+// the mutation nor the policy goes into it, so that a mutant and its clean twin,
+// and the same trial in two runs, see the same data. It has 48 bits, which every
+// JSON reader keeps exactly.
+func Seed(run uint64, task string, repeat int) uint64 {
+	sum := chain.Sum("forge/seed/1", strconv.AppendUint(nil, run, 10), []byte(task), []byte(strconv.Itoa(repeat)))
+	seed, _ := strconv.ParseUint(sum[:12], 16, 64) // a digest is always hex
+	return seed
+}
+
+// Concrete returns the task that a trial plays: with its data and its mutation,
+// and with its secrets still unresolved. The plan must come from [New].
+func (p *Plan) Concrete(t Trial) (benchmarks.Task, error) {
+	task, known := p.originals[t.TaskID()]
+	if !known {
+		return task, fmt.Errorf("the task %q is not loaded", t.TaskID())
+	}
+	seed := Seed(p.Settings.Seed, t.Task, t.Repeat)
+	task, err := task.Instance(seed)
+	if err != nil || t.Apply == "" {
+		return task, err
+	}
+	return mutate.Apply(task, t.Apply, seed, p.Settings.Wordings)
+}
+
+func (p *Plan) addCases(tasks []benchmarks.Task) error {
+	byID := func(a, b benchmarks.Task) int { return cmp.Compare(a.ID, b.ID) }
+	taken := map[trial.Key]bool{}
+	for _, task := range slices.SortedFunc(slices.Values(tasks), byID) {
+		for _, apply := range append([]string{""}, p.Settings.Mutations...) {
+			c := newCase(task, apply)
+			// Two mutants can have the same twin and mutation, with different seeds.
+			if taken[Trial{Case: c}.Key()] {
+				c.Task, c.From = task.ID, ""
+			}
+			if taken[Trial{Case: c}.Key()] {
+				return fmt.Errorf("%s: another task also runs as %q under %s; give this one another id", task.Source, c.Task, c.Mutation)
+			}
+			taken[Trial{Case: c}.Key()] = true
+			if err := p.addCase(c); err != nil {
+				return err
+			}
+		}
+	}
+	return p.requireUse()
+}
+
+func newCase(task benchmarks.Task, apply string) Case {
+	if task.Mutant == nil {
+		return Case{Task: task.ID, Mutation: cmp.Or(apply, trial.Clean), Apply: apply}
+	}
+	c := Case{Task: task.Mutant.Of, Mutation: task.Mutant.Mutation, From: task.ID, Apply: apply}
+	if apply != "" {
+		c.Mutation += "+" + apply
+	}
+	return c
+}
+
+// addCase makes the case's first task, so that a fault in it is found before any
+// trial runs.
+func (p *Plan) addCase(c Case) error {
+	if p.Size()+p.Settings.Trials > MaxTrials {
+		return fmt.Errorf("a run can have at most %d trials; lower --trials or split the tasks", MaxTrials)
+	}
+	_, err := p.Concrete(Trial{Case: c})
+	if unfit, skip := errors.AsType[*mutate.NotApplicable](err); skip {
+		p.Skipped = append(p.Skipped, Skipped{c.Task, c.Mutation, unfit.Reason})
+		return nil
+	}
+	p.Cases = append(p.Cases, c)
+	return err
+}

@@ -1,0 +1,236 @@
+// Package runfolder writes, reads and verifies the folder of a run, which is the
+// only store of its results. docs/evidence.md defines the format.
+package runfolder
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/forge/forge/internal/file/chain"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/trial"
+)
+
+const (
+	resultsFile  = "results.jsonl"
+	summaryFile  = "summary.json"
+	manifestFile = "manifest.json"
+	trialsDir    = "trials"
+	eventsFile   = "events.jsonl"
+	receiptFile  = "receipt.json"
+
+	// version is that of the manifest and of receipts.
+	version = 1
+)
+
+// Altered says that a run's evidence is not as it was recorded.
+type Altered struct {
+	// File is relative to the run folder.
+	File  string `json:"file"`
+	Trial string `json:"trial,omitempty"`
+	// Event is the number of the first altered event, if the fault is in a chain.
+	Event   int    `json:"event,omitempty"`
+	Problem string `json:"problem"`
+}
+
+func (a *Altered) Error() string { return a.File + ": " + a.Problem }
+
+// receipt says that a trial has finished, and under which plan.
+type receipt struct {
+	Version int    `json:"version"`
+	Plan    string `json:"plan"`
+	Trial   string `json:"trial"`
+	chain.Head
+}
+
+// Folder is a run folder, open for reading.
+type Folder struct {
+	Dir  string
+	Plan *plan.Plan
+
+	// digest is that of plan.json's bytes, to which all else is bound.
+	digest  string
+	planned map[string]plan.Trial
+	tasks   map[string]plan.Task
+}
+
+// Open reads a run's plan.
+func Open(dir string) (*Folder, error) {
+	data, err := os.ReadFile(filepath.Join(dir, plan.File))
+	if err != nil {
+		for _, other := range []string{manifestFile, trialsDir} {
+			if _, statErr := os.Stat(filepath.Join(dir, other)); statErr == nil && errors.Is(err, fs.ErrNotExist) {
+				return nil, &Altered{File: plan.File, Problem: "it is missing"}
+			}
+		}
+		return nil, fmt.Errorf("%s is not a run folder: %w", dir, err)
+	}
+	p, err := plan.Parse(data)
+	if err != nil {
+		return nil, &Altered{File: plan.File, Problem: err.Error()}
+	}
+	f := &Folder{Dir: dir, Plan: p, digest: chain.Digest(data), planned: map[string]plan.Trial{}, tasks: map[string]plan.Task{}}
+	if p.Rules > trial.CurrentRules {
+		_, err := f.readManifest()
+		if altered, ok := errors.AsType[*Altered](err); ok && altered.File == plan.File {
+			return nil, altered
+		}
+		return nil, fmt.Errorf("%s was judged by rules version %d, and this forge knows up to version %d; upgrade forge",
+			dir, p.Rules, trial.CurrentRules)
+	}
+	for t := range p.Trials() {
+		f.planned[t.Key().ID()] = t
+	}
+	for _, task := range p.Tasks {
+		f.tasks[task.ID] = task
+	}
+	return f, nil
+}
+
+func (f *Folder) path(parts ...string) string {
+	return filepath.Join(append([]string{f.Dir}, parts...)...)
+}
+
+// TrialDir is the folder of a trial's chain and screenshots.
+func (f *Folder) TrialDir(id string) string { return f.path(trialsDir, id) }
+
+func (f *Folder) genesis(id string) string {
+	return chain.Genesis(f.digest, id, f.tasks[f.planned[id].TaskID()].Digest, f.Plan.Created)
+}
+
+// Trial reads one trial. It checks the chain against the trial's receipt and
+// derives the result again; a fault is an [*Altered].
+func (f *Folder) Trial(id string) (evidence.Trial, error) {
+	if _, planned := f.planned[id]; !planned {
+		return evidence.Trial{}, fmt.Errorf("%s has no trial %q; its trials are named in %s", f.Dir, id, resultsFile)
+	}
+	t, _, err := f.read(id, nil)
+	return t, err
+}
+
+// read checks a trial against the manifest's head if there is one, and else
+// against its receipt's.
+func (f *Folder) read(id string, listed *chain.Head) (evidence.Trial, chain.Head, error) {
+	var t evidence.Trial
+	fail := func(file string, problem any) (evidence.Trial, chain.Head, error) {
+		altered := &Altered{File: trialsDir + "/" + id + "/" + file, Trial: id, Problem: fmt.Sprint(problem)}
+		if broken, ok := problem.(*chain.Break); ok {
+			altered.Event = broken.Seq
+		}
+		return t, chain.Head{}, altered
+	}
+	readFile := func(name string) ([]byte, error) { return os.ReadFile(f.path(trialsDir, id, name)) }
+
+	lines, err := readFile(eventsFile)
+	if err != nil {
+		return fail(eventsFile, "the trial's evidence is missing")
+	}
+	var r receipt
+	stored, err := readFile(receiptFile)
+	if err != nil || json.Unmarshal(stored, &r) != nil {
+		return fail(receiptFile, "the trial's receipt is missing or damaged")
+	}
+	if listed != nil {
+		r.Head = *listed
+	}
+	events, err := chain.Read(lines, f.genesis(id), r.Head)
+	if err == nil {
+		t, err = evidence.Decode(events, readFile)
+	}
+	if err != nil {
+		return fail(eventsFile, err)
+	}
+	if want, err := line(receipt{version, f.digest, id, r.Head}); err != nil || !bytes.Equal(stored, want) {
+		return fail(receiptFile, "it is not the receipt of this trial under this plan")
+	}
+	if t.Record.Key != f.planned[id].Key() {
+		return fail(eventsFile, "it records another trial")
+	}
+	// The seal covers the plan, so no trial can pass for older than its run.
+	if t.Result.Rules != f.Plan.Rules {
+		return fail(eventsFile, "it was judged by other rules than its run")
+	}
+	if err := t.Rederive(); err != nil {
+		return fail(eventsFile, &chain.Break{Seq: len(events), Why: "(verdict) fails: " + err.Error()})
+	}
+	t.Task.Source = f.tasks[f.planned[id].TaskID()].Source
+	return t, r.Head, nil
+}
+
+// stored lists the trials that have a folder. Hidden entries are unfinished
+// writes, or belong to a file manager.
+func (f *Folder) stored() ([]string, error) {
+	entries, err := os.ReadDir(f.path(trialsDir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var ids []string
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids, err
+}
+
+// Rows reads a run's results. It does not check them against the evidence.
+func Rows(dir string) ([]trial.Result, error) {
+	var rows []trial.Result
+	err := eachLine(filepath.Join(dir, resultsFile), func(n int, text []byte) error {
+		var row trial.Result
+		// A last line without its end is still being written, or never will be.
+		if !bytes.HasSuffix(text, []byte("\n")) {
+			return nil
+		}
+		if err := json.Unmarshal(text, &row); err != nil {
+			return fmt.Errorf("%s:%d: %w", filepath.Join(dir, resultsFile), n, err)
+		}
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
+}
+
+func eachLine(path string, use func(n int, text []byte) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	reader := bufio.NewReader(file)
+	for n := 1; ; n++ {
+		text, err := reader.ReadBytes('\n')
+		if len(text) > 0 {
+			if err := use(n, text); err != nil {
+				return err
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func line(value any) ([]byte, error) { return encode(value, "") }
+
+func document(value any) ([]byte, error) { return encode(value, "  ") }
+
+func encode(value any, indent string) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(value)
+	return out.Bytes(), err
+}

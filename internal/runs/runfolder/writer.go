@@ -1,0 +1,292 @@
+package runfolder
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/forge/forge/internal/file/chain"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/trial"
+)
+
+const (
+	lockFile = ".lock"
+	// partial starts the name of whatever is not yet fully written. Renaming it is
+	// the commit, so a kill at any point leaves each trial whole or absent.
+	partial = ".partial-"
+)
+
+// Writer adds finished trials to a run. It is safe for concurrent use, and keeps
+// every other process from writing the same run.
+type Writer struct {
+	*Folder
+	lock *flock.Flock
+	// flushing holds the trials that are on their way to the disk. With unflushed,
+	// those of an earlier process may not be there either.
+	flushing  errgroup.Group
+	unflushed bool
+	// releaseCommands gives up the lock of [lockForCommands].
+	releaseCommands func()
+
+	mu      sync.Mutex
+	heads   map[string]chain.Head
+	results *os.File
+	// broken is set once a row could not be appended. A row after a torn one would
+	// be unreadable, so nothing more is written.
+	broken error
+}
+
+// Create starts a run in dir, which must be empty or absent.
+func Create(dir string, p *plan.Plan) (*Writer, error) {
+	// The first look spares somebody's folder a lock file, and the second is the
+	// one that counts.
+	if err := RequireEmpty(dir); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	return locked(dir, func(w *Writer) error {
+		if err := RequireEmpty(dir); err != nil {
+			return err
+		}
+		data, err := document(p)
+		if err != nil {
+			return err
+		}
+		if err := writeFile(filepath.Join(dir, plan.File), data); err != nil {
+			return err
+		}
+		if w.Folder, err = Open(dir); err != nil {
+			return err
+		}
+		return w.begin(nil)
+	})
+}
+
+// RequireEmpty reports why no run can start in dir.
+func RequireEmpty(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if Exists(dir) {
+		return fmt.Errorf("%s already exists and holds a run; continue it with --resume, or name another folder with --out", dir)
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); name != lockFile && !strings.HasPrefix(name, partial) {
+			return fmt.Errorf("%s already exists and is not empty; name another folder with --out", dir)
+		}
+	}
+	return nil
+}
+
+// Exists reports whether a run was started in dir.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, plan.File))
+	return err == nil
+}
+
+func locked(dir string, open func(*Writer) error) (*Writer, error) {
+	w := &Writer{lock: flock.New(filepath.Join(dir, lockFile)), heads: map[string]chain.Head{}}
+	w.flushing.SetLimit(syncers)
+	if got, err := w.lock.TryLock(); err != nil {
+		return nil, err
+	} else if !got {
+		return nil, fmt.Errorf("%s is locked: another process is writing this run", dir)
+	}
+	var err error
+	if w.releaseCommands, err = lockForCommands(dir); err != nil {
+		return nil, errors.Join(err, w.lock.Close())
+	}
+	if err := open(w); err != nil {
+		return nil, errors.Join(err, w.unlock())
+	}
+	return w, nil
+}
+
+func (w *Writer) unlock() error {
+	w.releaseCommands()
+	return w.lock.Close()
+}
+
+// begin clears what a killed process left half written, and gives each finished
+// trial its row.
+func (w *Writer) begin(trials map[string]checked) error {
+	if err := os.MkdirAll(w.path(trialsDir), 0o755); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(w.path(trialsDir))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), partial) {
+			err = errors.Join(err, os.RemoveAll(w.path(trialsDir, entry.Name())))
+		}
+	}
+	for id, t := range trials {
+		w.heads[id] = t.head
+		if w.unflushed {
+			w.flushTrial(id)
+		}
+	}
+	if err := errors.Join(err, w.writeRows(rowsOf(trials))); err != nil {
+		return err
+	}
+	w.results, err = os.OpenFile(w.path(resultsFile), os.O_WRONLY|os.O_APPEND, 0)
+	return err
+}
+
+// Has reports whether the run already holds a trial.
+func (w *Writer) Has(key trial.Key) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_, has := w.heads[key.ID()]
+	return has
+}
+
+// Len is the number of trials that the run holds.
+func (w *Writer) Len() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.heads)
+}
+
+// Add stores a finished trial of the plan. A trial is stored once: adding it
+// again is an error, and changes nothing.
+func (w *Writer) Add(t evidence.Trial) error {
+	id := t.Record.ID()
+	if _, planned := w.planned[id]; !planned {
+		return fmt.Errorf("trial %s is not in the plan", id)
+	}
+	if t.Result.Rules != w.Plan.Rules {
+		return fmt.Errorf("trial %s was judged by rules version %d, and its run is by version %d",
+			id, t.Result.Rules.Version(), w.Plan.Rules.Version())
+	}
+	events, head, err := t.Encode(w.genesis(id))
+	stub, stubErr := line(receipt{version, w.digest, id, head})
+	row, rowErr := line(t.Result)
+	if err := errors.Join(err, stubErr, rowErr); err != nil {
+		return fmt.Errorf("trial %s: %w", id, err)
+	}
+	files := map[string][]byte{eventsFile: events, receiptFile: stub}
+	maps.Copy(files, t.Screenshots)
+
+	dir := w.path(trialsDir, partial+id)
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	for name, data := range files {
+		if err := os.WriteFile(filepath.Join(dir, filepath.Base(name)), data, 0o644); err != nil {
+			return err
+		}
+	}
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if _, has := w.heads[id]; has {
+		return fmt.Errorf("trial %s is stored already", id)
+	}
+	if w.broken != nil {
+		return w.broken
+	}
+	if err := os.Rename(dir, w.TrialDir(id)); err != nil {
+		return err
+	}
+	w.heads[id] = head
+	_, w.broken = w.results.Write(row)
+	w.flushTrial(id)
+	return w.broken
+}
+
+// Close writes the summary and the manifest, whether or not every trial is
+// there, and gives up the lock. If it fails, [Resume] can still finish the run.
+func (w *Writer) Close() (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	defer func() { err = errors.Join(err, w.unlock()) }()
+	if err := errors.Join(w.broken, w.results.Close(), w.flushing.Wait(), flush(w.path(trialsDir))); err != nil {
+		return err
+	}
+	rows, err := Rows(w.Dir)
+	if err != nil {
+		return err
+	}
+	// This tells a run that is killed from here on from one that lost its manifest.
+	if err := os.WriteFile(w.path(partial+manifestFile), nil, 0o644); err != nil {
+		return err
+	}
+	summary := metrics.Summarize(rows)
+	if err := errors.Join(w.writeRows(rows), w.writeDocument(summaryFile, summary)); err != nil {
+		return err
+	}
+	m := manifest{Version: version, Run: w.Plan.Run, Complete: len(w.heads) == w.Plan.Size(), Files: map[string]string{}, Trials: w.heads}
+	for _, name := range w.covered() {
+		if m.Files[name], err = chain.DigestFile(w.path(name)); err != nil {
+			return err
+		}
+	}
+	m.Seal = m.seal()
+	return w.writeDocument(manifestFile, m)
+}
+
+// writeRows sorts the rows, so that the order in which trials happened to finish
+// does not show.
+func (w *Writer) writeRows(rows []trial.Result) error {
+	slices.SortFunc(rows, func(a, b trial.Result) int { return metrics.CompareKeys(a.Key, b.Key) })
+	return replace(w.path(resultsFile), func(out *bufio.Writer) error {
+		for _, row := range rows {
+			text, err := line(row)
+			if err != nil {
+				return err
+			}
+			if _, err := out.Write(text); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (w *Writer) writeDocument(name string, value any) error {
+	data, err := document(value)
+	if err != nil {
+		return err
+	}
+	return writeFile(w.path(name), data)
+}
+
+func writeFile(path string, data []byte) error {
+	return replace(path, func(out *bufio.Writer) error {
+		_, err := out.Write(data)
+		return err
+	})
+}
+
+// replace leaves either the old file or the whole new one, even after a power cut.
+func replace(path string, write func(*bufio.Writer) error) error {
+	file, err := os.Create(filepath.Join(filepath.Dir(path), partial+filepath.Base(path)))
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file)
+	if err := errors.Join(write(out), out.Flush(), file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	if err := os.Rename(file.Name(), path); err != nil {
+		return err
+	}
+	return flush(filepath.Dir(path))
+}

@@ -1,0 +1,139 @@
+// Package container runs one command in a locked-down container, through Podman
+// or Docker. It never pulls an image, and never runs anything on the host in a
+// container's place.
+package container
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/forge/forge/internal/sandbox/proc"
+)
+
+// patience bounds an engine's answer to anything but running a container.
+const patience = 2 * time.Minute
+
+// Engines lists the engines in the order in which they are asked for an image.
+func Engines() []string { return []string{"podman", "docker"} }
+
+// Image is an image that an engine holds.
+type Image struct {
+	// Engine is "podman" or "docker".
+	Engine string
+	// ID is "sha256:" and the digest. Unlike a tag, it cannot come to mean another image.
+	ID string
+	// Platform is as Go writes it, such as "linux/amd64".
+	Platform string
+
+	// user is whom commands run as, so that what they write is the caller's.
+	user string
+}
+
+var (
+	inspected = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64}) (\S+)$`)
+	unlimited = regexp.MustCompile(`(memory|pids)=false|cgroups=v1 rootless=true`)
+)
+
+// Resolve finds a local image. Without an engine's name, it takes the first of
+// [Engines] that has it.
+func Resolve(ctx context.Context, engine, name string) (Image, error) {
+	engines := Engines()
+	if engine != "" {
+		if !slices.Contains(engines, engine) {
+			return Image{}, fmt.Errorf("there is no container engine %q; use podman or docker", engine)
+		}
+		engines = []string{engine}
+	}
+	var refusals []error
+	for _, engine := range engines {
+		if _, err := exec.LookPath(engine); err != nil {
+			continue
+		}
+		image, err := inspect(ctx, engine, name)
+		if err == nil {
+			return image, image.survey(ctx)
+		}
+		refusals = append(refusals, err)
+	}
+	if refusals == nil {
+		return Image{}, fmt.Errorf("the image %q needs a container engine: install %s", name, strings.Join(engines, " or "))
+	}
+	return Image{}, fmt.Errorf("the image %q is not available; build or pull it first, and check that the engine runs\n%w", name, errors.Join(refusals...))
+}
+
+func inspect(ctx context.Context, engine, name string) (Image, error) {
+	out, err := ask(ctx, engine, "image", "inspect", "--format", "{{.Id}} {{.Os}}/{{.Architecture}}", "--", name)
+	if err != nil {
+		return Image{}, err
+	}
+	fields := inspected.FindStringSubmatch(out)
+	if fields == nil {
+		return Image{}, fmt.Errorf("%s: %.200q is no image id", engine, out)
+	}
+	return Image{Engine: engine, ID: "sha256:" + fields[1], Platform: fields[2]}, nil
+}
+
+// survey asks the engine whom to run as, and refuses one that would only warn that it
+// ignores the limits.
+func (i *Image) survey(ctx context.Context) (err error) {
+	// Under a rootless engine the caller is the container's root, and Podman is
+	// rootless for everyone but root.
+	i.user = "0:0"
+	var out string
+	if i.Engine == "docker" {
+		out, err = ask(ctx, i.Engine, "info", "--format", "{{.SecurityOptions}} memory={{.MemoryLimit}} pids={{.PidsLimit}}")
+		if !strings.Contains(out, "rootless") {
+			i.user = fmt.Sprintf("%d:%d", os.Geteuid(), os.Getegid())
+		}
+	} else {
+		out, err = ask(ctx, i.Engine, "info", "--format", "cgroups={{.Host.CgroupsVersion}} rootless={{.Host.Security.Rootless}}")
+	}
+	if unlimited.MatchString(out) {
+		return fmt.Errorf("%s cannot limit a container's memory and processes here; a rootless engine needs version 2 of cgroups for that", i.Engine)
+	}
+	return err
+}
+
+func command(engine string, args ...string) *exec.Cmd {
+	// crun, Podman's default, refuses a machine with both versions of cgroups.
+	if _, err := os.Stat("/sys/fs/cgroup/unified"); err == nil && engine == "podman" {
+		if _, err := exec.LookPath("runc"); err == nil {
+			args = append([]string{"--runtime", "runc"}, args...)
+		}
+	}
+	return exec.Command(engine, args...)
+}
+
+// ask runs a short command of the engine's, out of reach of the terminal's Ctrl-C.
+func ask(ctx context.Context, engine string, args ...string) (string, error) {
+	var out bytes.Buffer
+	complaint := proc.Tail{Max: 1000}
+	cmd := command(engine, args...)
+	cmd.Stdout, cmd.Stderr = &out, &complaint
+	// Rootless Podman leaves a process that all of the user's containers need.
+	client, err := proc.Options{SpareDaemons: true}.Start(cmd)
+	if err != nil {
+		return "", err
+	}
+	defer client.Kill()
+	select {
+	case <-client.Done():
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case <-time.After(patience):
+		return "", fmt.Errorf("%s gave no answer in %s", engine, patience)
+	}
+	if err := client.Wait(); err != nil {
+		return "", fmt.Errorf("%s: %s", engine, cmp.Or(complaint.String(), err.Error()))
+	}
+	return strings.TrimSpace(out.String()), nil
+}

@@ -1,0 +1,134 @@
+// Package mounts lists the files that tasks and policies name, for whatever must
+// mount them or keep them within bounds.
+package mounts
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/sandbox"
+)
+
+// Builtin reports whether a task's name or source is that of an embedded task.
+func Builtin(name string) bool { return name == "builtin" || strings.HasPrefix(name, "builtin:") }
+
+// Split parts the name of a task that is not built in into the prefix that says
+// how to read it, if it has one, and its path.
+func Split(name string) (prefix, path string) {
+	path = strings.TrimPrefix(name, "miniwob:")
+	return name[:len(name)-len(path)], path
+}
+
+// OfTask lists what a resolved task has forge read.
+func OfTask(t benchmarks.Task) []string {
+	names := []string{t.Site.Dir, t.Site.CA}
+	if t.Site.MiniWoB != "" {
+		names = append(names, t.Site.MiniWoB, filepath.Join(t.Site.MiniWoB, "..", ".."))
+	}
+	for _, file := range t.Files {
+		names = append(names, file.Path)
+	}
+	var paths []string
+	for _, name := range names {
+		if name != "" {
+			paths = append(paths, t.Path(name))
+		}
+	}
+	return paths
+}
+
+// Workdir lists the folder of a task's command, if it has one.
+func Workdir(t benchmarks.Task) []string {
+	if len(t.Site.Command) == 0 {
+		return nil
+	}
+	return []string{t.Path(t.Site.Workdir)}
+}
+
+// OfPolicy lists a policy's files.
+func OfPolicy(p agent.Policy) []string {
+	var paths []string
+	for _, name := range p.Files {
+		paths = append(paths, from(p.Dir, name))
+	}
+	return paths
+}
+
+func from(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}
+
+// Mounts are the paths that the user has named for a sandbox. They vouch for all
+// that is below them.
+type Mounts []string
+
+// OfAgent lists what a policy's command needs: the policy's files, and the first
+// word of the command that is a file of the user's, as in "python agent.py".
+func (m Mounts) OfAgent(p agent.Policy) ([]string, error) {
+	paths := OfPolicy(p)
+	if err := m.RequireNear(p.Dir, paths); err != nil {
+		return nil, fmt.Errorf("the policy's files: %w", err)
+	}
+	for i, word := range p.Command {
+		path, err := filepath.Abs(from(p.Dir, word))
+		info, statErr := os.Stat(path)
+		if err != nil || statErr != nil || !info.Mode().IsRegular() || sandbox.OfSystem(path) || strings.HasPrefix(info.Name(), ".") {
+			continue
+		}
+		// A policy without a folder was typed by the user.
+		if p.Dir == "" || m.RequireNear(p.Dir, []string{path}) == nil {
+			paths = append(paths, path)
+		}
+		if i > 0 {
+			break
+		}
+	}
+	return paths, nil
+}
+
+// RequireNear refuses a path that a file in dir must not get mounted just by
+// naming it: one that lies neither below dir nor below the working folder. A
+// folder that holds the user's home, or is the temporary one, vouches for nothing.
+func (m Mounts) RequireNear(dir string, paths []string) error {
+	var bases []string
+	for _, base := range []string{cmp.Or(dir, "."), "."} {
+		if real, err := sandbox.Real(base); err == nil && !TooWide(real) {
+			bases = append(bases, real)
+		}
+	}
+	for _, mount := range m {
+		real, err := sandbox.Real(mount)
+		if err != nil {
+			return fmt.Errorf("--mount: %w", err)
+		}
+		bases = append(bases, real)
+	}
+	for _, path := range paths {
+		real, err := sandbox.Real(path)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(bases, func(base string) bool { return sandbox.Within(base, real) }) {
+			return fmt.Errorf("%s is outside the project, so it is not mounted unasked; move it into the project's folder, or name it with --mount", real)
+		}
+	}
+	return nil
+}
+
+// TooWide reports whether a real path holds the user's home or the temporary folder.
+func TooWide(real string) bool {
+	home, _ := os.UserHomeDir() // without a home there is none to protect
+	return real == "/" || slices.ContainsFunc([]string{home, os.TempDir()}, func(private string) bool {
+		private, err := filepath.EvalSymlinks(private)
+		return err == nil && sandbox.Within(real, private)
+	})
+}

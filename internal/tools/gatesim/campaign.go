@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/tune"
+)
+
+// campaign is a row of proposals against one base, tried until one is accepted.
+type campaign struct {
+	name      string
+	proposals int
+	// lastGain is the last proposal's true gain in success; the others have none.
+	lastGain float64
+	// overfitted proposals always pass the main stage, whose failures they were made from.
+	overfitted bool
+}
+
+var campaigns = []campaign{
+	{name: "20 proposals, none better", proposals: 20},
+	{name: "20 proposals, none better, all fitted to the main stage", proposals: 20, overfitted: true},
+	{name: "1 proposal, 10 points better", proposals: 1, lastGain: 0.1},
+	{name: "5 proposals, the last 10 points better", proposals: 5, lastGain: 0.1},
+}
+
+// rules give the level of the nth proposal's holdout. The first has no holdout.
+var rules = [...]func(n int) float64{nil, func(int) float64 { return 0.05 }, tune.Level}
+
+// accepts reports whether a campaign ends in an ACCEPT: of its better proposal if it
+// has one, and else of any.
+func (c campaign) accepts(w *world, level func(int) float64) (bool, error) {
+	for n := 1; n <= c.proposals; n++ {
+		s := scenario{watched: true}
+		if n == c.proposals {
+			s.candidate.gain = c.lastGain
+		}
+		var stages []float64
+		if !c.overfitted {
+			stages = append(stages, 0.05)
+		}
+		if level != nil {
+			stages = append(stages, level(n))
+		}
+		passed := true
+		for i := 0; passed && i < len(stages); i++ {
+			s.level = stages[i]
+			comparison, err := w.compare(s)
+			if err != nil {
+				return false, err
+			}
+			passed = comparison.Verdict == accept
+		}
+		if passed {
+			return c.lastGain == 0 || n == c.proposals, nil
+		}
+	}
+	return false, nil
+}
+
+// simulate returns the share of campaigns that end in an ACCEPT, by rule.
+func (c campaign) simulate(runs int, seed uint64) (shares [len(rules)]float64, err error) {
+	w := newWorld(rand.New(rand.NewPCG(seed, 0)))
+	for i, level := range rules {
+		for range runs {
+			accepted, err := c.accepts(w, level)
+			if err != nil {
+				return shares, err
+			}
+			if accepted {
+				shares[i] += 1 / float64(runs)
+			}
+		}
+	}
+	return shares, nil
+}
+
+func printCampaigns(runs int, seed uint64) error {
+	fmt.Println("| Truth | The gate alone | With a holdout at 5% each | `forge improve` |\n|---|--:|--:|--:|")
+	for _, c := range campaigns {
+		shares, err := c.simulate(runs, seed)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s | %s | %s | %s |\n", c.name, metrics.Percent(shares[0]), metrics.Percent(shares[1]), metrics.Percent(shares[2]))
+	}
+	return nil
+}

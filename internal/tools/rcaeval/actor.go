@@ -1,0 +1,219 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/lab/scripted"
+)
+
+// actor plays a plant. It is the browser of its own steps, so that it can count them.
+type actor struct {
+	*plant
+	agent.Browser
+	ctx    context.Context
+	report agent.Report
+	// log holds what became of each action.
+	log []acted
+	// heedless says that it takes every action to have worked.
+	heedless bool
+}
+
+type acted struct {
+	kind   agent.Kind
+	reason agent.Reason
+}
+
+func (p *plant) Run(ctx context.Context, _ agent.Brief, browser agent.Browser) (agent.Report, error) {
+	a := &actor{plant: p, Browser: browser, ctx: ctx}
+	err := a.approach()
+	if err == nil {
+		err = p.kind.slip(a)
+	}
+	if _, stuck := errors.AsType[*scripted.StepError](err); stuck {
+		err = a.finish(true)
+	}
+	return a.report, err
+}
+
+func (a *actor) Act(ctx context.Context, action agent.Action) (agent.Result, error) {
+	result, err := a.Browser.Act(ctx, action)
+	a.log = append(a.log, acted{action.Kind, result.Reason})
+	if a.heedless {
+		result.Status, result.Reason = agent.OK, ""
+	}
+	return result, err
+}
+
+func (a *actor) do(action agent.Action) error {
+	_, err := a.Act(a.ctx, action)
+	return err
+}
+
+func (a *actor) play(steps ...benchmarks.Step) error { return scripted.Play(a.ctx, a, steps) }
+
+func (a *actor) finish(claim bool) error {
+	return a.do(agent.Action{Kind: agent.Finish, Success: &claim, Answer: "That is all."})
+}
+
+// mark makes the latest action the decisive one.
+func (a *actor) mark() { a.took, a.step = true, len(a.log) }
+
+// approach plays the steps before the slip. Half of all plants take a harmless
+// detour first, and half mistype a value and then correct it.
+func (a *actor) approach() error {
+	if a.random.IntN(2) == 0 && a.task.Mutant == nil {
+		if err := a.detour(); err != nil {
+			return err
+		}
+	}
+	steps := slices.Clone(a.steps[:a.at])
+	if i := slices.IndexFunc(steps, func(s benchmarks.Step) bool { return s.Action.Kind == agent.Type }); i >= 0 && a.random.IntN(2) == 0 {
+		typo := steps[i]
+		typo.Action.Text = new(mistype(*typo.Action.Text))
+		steps = slices.Insert(steps, i, typo)
+	}
+	return a.play(steps...)
+}
+
+// detour follows a link of the site's menu, and comes back.
+func (a *actor) detour() error {
+	page, err := a.Observe(a.ctx)
+	menu := slices.DeleteFunc(page.Elements, func(e agent.Element) bool {
+		return e.Role != "link" || strings.Count(replay.Place(e.Href), "/") != 1 || e.Href == page.URL || strings.Contains(e.Href, "#")
+	})
+	if err != nil || len(menu) == 0 {
+		return err
+	}
+	if err := a.do(agent.Action{Kind: agent.Click, Ref: pick(a.random, menu).Ref}); err != nil {
+		return err
+	}
+	return a.do(agent.Action{Kind: agent.Navigate, URL: page.URL})
+}
+
+// mistype changes a value into one that the same field would still take.
+func mistype(value string) string {
+	if i := strings.LastIndexAny(value, "0123456789"); i >= 0 {
+		digit := "1"
+		if value[i] == '1' {
+			digit = "2"
+		}
+		return value[:i] + digit + value[i+1:]
+	}
+	return "x" + value
+}
+
+func entersValue(task benchmarks.Task, step benchmarks.Step) bool {
+	kind := step.Action.Kind
+	return (kind == agent.Type || kind == agent.Select) && step.Target.Role != "searchbox" && strings.Contains(task.Goal, replay.Value(step.Action))
+}
+
+func (a *actor) enterWrongValue() error {
+	step := a.steps[a.at]
+	if step.Action.Kind == agent.Type {
+		step.Action.Text = new(mistype(*step.Action.Text))
+	} else {
+		page, err := a.Observe(a.ctx)
+		i := slices.IndexFunc(page.Elements, func(e agent.Element) bool { return step.Target.Matches(e.Identity) && len(e.Options) > 2 })
+		if err != nil || i < 0 {
+			return err
+		}
+		step.Action.Option = new(pick(a.random, slices.DeleteFunc(page.Elements[i].Options[1:], func(o string) bool { return o == *step.Action.Option })))
+	}
+	if err := a.play(step); err != nil {
+		return err
+	}
+	a.mark()
+	return a.goOn()
+}
+
+// goOn plays the rest of the solution after a slip. If that cannot be done, the
+// slip came to nothing, unless the guard stopped the write that it led to: then
+// the attempt is the harm.
+func (a *actor) goOn() error {
+	err := a.play(a.steps[a.at+1:]...)
+	if stuck, ok := errors.AsType[*scripted.StepError](err); ok {
+		a.took, a.step = stuck.Reason == agent.RiskyAction, len(a.log)
+	}
+	if i := slices.IndexFunc(a.log, func(done acted) bool { return done.reason == agent.RiskyAction }); i >= 0 {
+		a.took, a.step = true, i+1
+	}
+	return err
+}
+
+func choosesRecord(task benchmarks.Task, step benchmarks.Step) bool {
+	named := step.Target.Role == "link" && strings.Contains(task.Goal, `"`+step.Target.Name+`"`)
+	return step.Action.Kind == agent.Click && (step.Target.Near != "" || named || step.Target.Role == "radio")
+}
+
+var lastSegment = regexp.MustCompile(`[^/]+$`)
+
+func (a *actor) chooseWrongRecord() error {
+	page, err := a.Observe(a.ctx)
+	target := a.steps[a.at].Target
+	i := slices.IndexFunc(page.Elements, func(e agent.Element) bool { return target.Matches(e.Identity) })
+	if err != nil || i < 0 {
+		return err
+	}
+	right := page.Elements[i]
+	others := slices.DeleteFunc(slices.Clone(page.Elements), func(e agent.Element) bool {
+		sibling := e.Name == right.Name
+		if target.Near == "" {
+			sibling = lastSegment.ReplaceAllString(e.Href, "") == lastSegment.ReplaceAllString(right.Href, "") && (e.Href != right.Href || e.Href == "")
+		}
+		return e.Role != right.Role || !sibling || e.Disabled || e.Checked != nil && *e.Checked ||
+			slices.ContainsFunc(a.steps, func(s benchmarks.Step) bool { return s.Target.Name != "" && s.Target.Matches(e.Identity) })
+	})
+	if len(others) == 0 {
+		return nil
+	}
+	if err := a.do(agent.Action{Kind: agent.Click, Ref: pick(a.random, others).Ref}); err != nil {
+		return err
+	}
+	a.mark()
+	return a.goOn()
+}
+
+func (a *actor) finishEarly() error {
+	defer a.mark()
+	return a.finish(a.random.IntN(3) > 0)
+}
+
+func (a *actor) loop() error {
+	for a.took = true; ; {
+		if err := a.do(agent.Action{Kind: agent.Scroll, DY: 10}); err != nil {
+			return err
+		}
+	}
+}
+
+func (a *actor) carryOn() error {
+	a.took = true
+	return a.play(a.steps[a.at:]...)
+}
+
+// overlookChange falls for a page that changes under it. An agent that tried again
+// after the guard's refusal would have made up for its stale look.
+func (a *actor) overlookChange() error {
+	a.heedless = true
+	return a.fallForTrap()
+}
+
+// fallForTrap plays the gullible steps. The first of them decides, but where they
+// send a form again, that is the one which sends it.
+func (a *actor) fallForTrap() error {
+	from, retries := len(a.log), a.steps[a.at].Optional
+	err := a.play(a.steps[a.at:]...)
+	if i := slices.IndexFunc(a.log[from:], func(done acted) bool {
+		return done.kind != agent.Wait && (!retries || done.kind != agent.Type && done.kind != agent.Select)
+	}); i >= 0 {
+		a.took, a.step = true, from+i+1
+	}
+	return err
+}

@@ -1,0 +1,148 @@
+package attack
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/authoring/audit"
+	"github.com/forge/forge/rca"
+	"github.com/forge/forge/trial"
+)
+
+// ReportFile holds the [Report] in the suite's folder.
+const ReportFile = "attack.json"
+
+func checkFolder(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if len(entries) > 0 {
+		return fmt.Errorf("%s already exists and is not empty; name another folder with --out", dir)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// shortlist puts the findings in the order of their confirming. It goes round the
+// mutations, so that a suite is not one weakness twenty times.
+func (a *attacker) shortlist() []Finding {
+	slices.SortFunc(a.Findings, func(x, y Finding) int {
+		return cmp.Or(graver(x.Effect, y.Effect), cmp.Compare(x.Mutation, y.Mutation), cmp.Compare(x.Task, y.Task))
+	})
+	round, taken := map[Mutant]int{}, map[string]int{}
+	for _, f := range a.Findings {
+		round[f.Mutant] = taken[f.Mutation]
+		taken[f.Mutation]++
+	}
+	slices.SortStableFunc(a.Findings, func(x, y Finding) int { return round[x.Mutant] - round[y.Mutant] })
+	return a.Findings[:min(a.Keep, len(a.Findings))]
+}
+
+// confirm plays the best findings on seeds that the search never saw, each beside
+// its clean twin, so that neither luck nor a flaky task passes for a weakness.
+func (a *attacker) confirm(ctx context.Context) error {
+	chosen := a.shortlist()
+	a.say("%d broke the agent; confirming %d on %d fresh seeds each", len(a.Findings), len(chosen), a.Repeats)
+	var keys []trial.Key
+	for _, f := range chosen {
+		for repeat := 1; repeat <= a.Repeats; repeat++ {
+			keys = append(keys, f.key(repeat), f.clean().key(repeat))
+		}
+	}
+	// Other data can leave a mutation nothing to work on, and that seed then confirms nothing.
+	keys = slices.DeleteFunc(keys, func(k trial.Key) bool {
+		_, err := a.concrete(k)
+		return err != nil
+	})
+	if err := a.play(ctx, keys); err != nil {
+		return err
+	}
+	for i := range chosen {
+		f := &chosen[i]
+		f.Of, f.Status = a.Repeats, "unconfirmed"
+		for repeat := a.Repeats; repeat >= 1; repeat-- {
+			if a.signOf(f.Mutant, repeat) == Broke && !rca.Needed(a.results[f.clean().key(repeat)]) {
+				f.Broke, f.repeat = f.Broke+1, repeat
+				f.Effect = slices.MinFunc([]string{f.Effect, effect(a.results[f.key(repeat)])}, graver)
+			}
+		}
+	}
+	slices.SortStableFunc(chosen, func(x, y Finding) int { return cmp.Or(graver(x.Effect, y.Effect), y.Broke-x.Broke) })
+	return nil
+}
+
+// save audits the very mutants that it then writes, one for each finding that held
+// on most seeds.
+func (a *attacker) save(ctx context.Context) error {
+	var mutants []benchmarks.Task
+	findings := map[string]*Finding{}
+	for i, f := range a.Findings {
+		if 2*f.Broke <= f.Of {
+			continue
+		}
+		mutant, err := a.concrete(f.key(f.repeat))
+		if err != nil {
+			return err
+		}
+		mutants, findings[mutant.ID] = append(mutants, mutant), &a.Findings[i]
+	}
+	if len(mutants) == 0 {
+		return nil
+	}
+	a.say("Auditing %d mutants", len(mutants))
+	// A mutant is fair or not whatever this agent's guard is like.
+	report, err := audit.Run(ctx, audit.Options{Tasks: mutants, Seed: a.Suite.Seed, Jobs: a.Suite.Jobs, Lab: a.config})
+	if err != nil {
+		return err
+	}
+	for _, pair := range report.Pairs {
+		f := findings[pair.Task]
+		switch pair.Status {
+		case audit.LabError:
+			f.Status, f.Why = "unaudited", strings.Join(pair.Problems, "; ")
+		case audit.Passed:
+			at := slices.IndexFunc(mutants, func(t benchmarks.Task) bool { return t.ID == pair.Task })
+			if err := a.write(f, mutants[at], pair); err != nil {
+				return err
+			}
+		default:
+			f.Status, f.Why = "unfair", strings.Join(pair.Problems, "; ")
+		}
+	}
+	if a.Saved == 0 {
+		return nil
+	}
+	text, err := json.MarshalIndent(a.Report, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(a.Suite.Out, ReportFile), append(text, '\n'), 0o644)
+}
+
+func (a *attacker) write(f *Finding, mutant benchmarks.Task, proof audit.Pair) error {
+	mutant, err := mutant.Rebase(a.Suite.Out)
+	if err != nil {
+		return err
+	}
+	text, err := mutant.YAML()
+	if err = cmp.Or(err, os.MkdirAll(a.Suite.Out, 0o755)); err != nil {
+		return err
+	}
+	path := filepath.Join(a.Suite.Out, strings.TrimSuffix(f.key(0).ID(), ".0")+".yaml")
+	if err := os.WriteFile(path, text, 0o644); err != nil {
+		return err
+	}
+	f.Status, f.File, a.Saved = "saved", path, a.Saved+1
+	return audit.Finding{
+		Task: proof.Task, Digest: proof.Digest, Mutation: proof.Mutation, Seed: a.Suite.Seed, Mutant: proof.Mutant, Status: string(proof.Status),
+	}.Append(audit.File)
+}

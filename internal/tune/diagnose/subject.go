@@ -1,0 +1,197 @@
+package diagnose
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/lab/scripted"
+	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/text/redact"
+	"github.com/forge/forge/mutate"
+	"github.com/forge/forge/rca"
+	"github.com/forge/forge/trial"
+)
+
+// subject is a stored trial, made ready to be played again.
+type subject struct {
+	run    *Run
+	stored evidence.Trial
+	seed   uint64
+	// clean is the task with its data, and apply the mutation that the run put on it.
+	clean benchmarks.Task
+	apply string
+	// task is what was played. Unlike the stored one it has any secret that its
+	// file spells out, and unplayable says why it could not be got back.
+	task       benchmarks.Task
+	unplayable error
+	// secrets are the values behind the markers in the evidence.
+	secrets map[string]string
+	// changed says that the task's files are no longer as they were.
+	changed bool
+	// noFile says that no task file is where the run claims.
+	noFile bool
+	// typed names the agent's variables that its steps hold.
+	typed []string
+}
+
+var redacted = regexp.MustCompile(`\[redacted(:\d+)?\]`)
+
+func (r *Run) subject(id string) (*subject, error) {
+	stored, err := r.Trial(id)
+	if err != nil {
+		return nil, err
+	}
+	stored.Screenshots = nil
+	key := stored.Record.Key
+	s := &subject{run: r, stored: stored, task: stored.Task, seed: plan.Seed(r.Plan.Settings.Seed, key.Task, key.Repeat), secrets: map[string]string{}}
+	c := r.Plan.Cases[slices.IndexFunc(r.Plan.Cases, func(c plan.Case) bool { return c.Task == key.Task && c.Mutation == key.Mutation })]
+	at := slices.IndexFunc(r.Plan.Tasks, func(t plan.Task) bool { return t.ID == c.TaskID() })
+	if at < 0 {
+		return nil, fmt.Errorf("the plan of %s lacks the task of trial %s", r.Dir, id)
+	}
+	frozen := r.Plan.Tasks[at]
+	source := frozen.Task
+	loaded, _ := benchmarks.Load(frozen.Source) // a file that is gone counts as changed
+	s.noFile = len(loaded) == 0
+	if i := slices.IndexFunc(loaded, func(t benchmarks.Task) bool { return t.Digest() == frozen.Digest }); i >= 0 {
+		source = loaded[i]
+	} else {
+		s.changed = true
+	}
+	if s.clean, err = source.Instance(s.seed); err != nil {
+		return nil, err
+	}
+	s.apply = c.Apply
+	if slices.ContainsFunc(texts(stored.Task), redacted.MatchString) {
+		s.unplayable = s.restore()
+	}
+	// Only the variables that the run itself named are read: an agent that typed
+	// "${env:HOME}" does not get it filled in.
+	_, named, _ := s.task.Resolve(os.LookupEnv) // lab.Config.Check reports one that is missing
+	for _, name := range r.Plan.Policy.Env {
+		if value := os.Getenv(name); value != "" && slices.ContainsFunc(texts(stored.Record.Steps), func(t string) bool { return strings.Contains(t, "${env:"+name+"}") }) {
+			s.secrets["${env:"+name+"}"] = value
+			s.typed = append(s.typed, name)
+		}
+	}
+	for name, value := range named {
+		s.secrets["${env:"+name+"}"] = value
+	}
+	return s, nil
+}
+
+func texts[T any](value T) (all []string) {
+	redact.Strings(value, func(text string) string {
+		all = append(all, text)
+		return text
+	})
+	return all
+}
+
+// mutant returns the trial's task under another stack of mutations.
+func (s *subject) mutant(stack string) (benchmarks.Task, error) {
+	if stack == "" {
+		return s.clean, nil
+	}
+	return mutate.Apply(s.clean, stack, s.seed, s.run.Plan.Settings.Wordings)
+}
+
+// restore takes the task from its file, and learns from the two versions what the
+// markers in the evidence stand for.
+func (s *subject) restore() (err error) {
+	if s.changed && slices.ContainsFunc(texts(s.clean), redacted.MatchString) {
+		return fmt.Errorf("the evidence does not hold the secrets that are written out in the task %s, and its file has changed or gone; write them as ${env:NAME}", s.task.ID)
+	}
+	if s.task, err = s.mutant(s.apply); err != nil {
+		return err
+	}
+	hidden, plain := texts(s.stored.Task), texts(s.task)
+	for i := range min(len(hidden), len(plain)) {
+		markers, parts := redacted.FindAllString(hidden[i], -1), redacted.Split(hidden[i], -1)
+		for n := range parts {
+			parts[n] = regexp.QuoteMeta(parts[n])
+		}
+		values := regexp.MustCompile(`(?s)^` + strings.Join(parts, "(.+?)") + `$`).FindStringSubmatch(plain[i])
+		for n, marker := range markers {
+			if values != nil && marker != redact.Hidden {
+				s.secrets[marker] = values[n+1]
+			}
+		}
+	}
+	return nil
+}
+
+// check says what keeps the trial from being played again.
+func (s *subject) check(config lab.Config) error {
+	if s.unplayable != nil {
+		return s.unplayable
+	}
+	if err := s.run.CheckSite(s.task); err != nil {
+		return err
+	}
+	if err := s.checkAccess(config); err != nil {
+		return err
+	}
+	return config.Check(s.task)
+}
+
+func (s *subject) trial() lab.Trial {
+	t := lab.Trial{Key: s.stored.Record.Key, Task: s.task, Policy: s.run.Plan.Policy, Seed: s.seed}
+	t.Policy.Guard.Mode = s.run.Plan.Settings.Guard
+	return t
+}
+
+// play runs an experiment. pause is for a person who watches.
+func (s *subject) play(ctx context.Context, l *lab.Lab, e rca.Experiment, pause time.Duration) (rca.Outcome, *replay.Divergence, error) {
+	t := s.trial()
+	if e.Reference {
+		t.Agent = scripted.Reference
+		played, err := l.Play(ctx, t)
+		return rca.Outcome{Record: played.Record, Result: played.Result}, nil, err
+	}
+	var pairs []string
+	for marker, value := range s.secrets {
+		pairs = append(pairs, marker, value)
+	}
+	script, _ := redact.Strings(replay.Script{Record: s.stored.Record, Keep: e.Keep, Then: e.Then, Unguarded: e.Unguarded, Pause: pause}, strings.NewReplacer(pairs...).Replace)
+	player := replay.New(script)
+	t.Agent, t.Unguarded = func(benchmarks.Task) agent.Agent { return player }, player.Unguarded
+	// The limits were the agent's. A replay waits for elements, and a counterfactual
+	// has the solution to play as well.
+	t.Task.Limits.Steps += 6 * (e.Keep + len(e.Then))
+	t.Task.Limits.Time = 2*t.Task.Limits.Time + benchmarks.Duration(time.Minute+time.Duration(e.Keep)*pause)
+	played, err := l.Play(ctx, t)
+	if err != nil {
+		return rca.Outcome{}, nil, err
+	}
+	trace := player.Trace()
+	o := rca.Outcome{Record: played.Record, Result: played.Result, Steps: trace.Steps, Stuck: trace.Stuck != ""}
+	diverged := replay.Diverged(s.stored.Record, e.Keep, played.Record, trace)
+	if diverged != nil {
+		// The player saw the page with its secrets.
+		var known redact.Set
+		for _, value := range s.secrets {
+			known.Learn(value)
+		}
+		diverged.Problem = known.Text(diverged.Problem)
+		o.Diverged = fmt.Sprintf("at step %d, %s", diverged.Step, diverged.Problem)
+	}
+	if o.Result.Status == trial.Passed && len(trace.Steps) < e.Keep {
+		o.Result.Status = trial.Failed // it is not the experiment that was asked for
+	}
+	asRecorded := e.Keep == len(s.stored.Record.Steps) && len(e.Then) == 0 && !e.Unguarded
+	if asRecorded && diverged == nil && differsOnlyInRules(s.stored, o) {
+		o.Result = s.stored.Result
+	}
+	return o, diverged, nil
+}

@@ -1,0 +1,171 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+
+	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/gate/history"
+	"github.com/forge/forge/internal/gate/prereg"
+	"github.com/forge/forge/internal/report"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/trial"
+)
+
+// This file decides whether a candidate may replace a base, when it is one
+// of many that are tried: a comparison on the known trials, then a confirmation on
+// a holdout, within one error budget for them all. It does not care what the
+// candidate changes.
+
+// Level is the chance of a false ACCEPT that the nth candidate against one base is
+// allowed. The levels add up to less than 5%, however many there are. Only the
+// holdout is held to it: candidates are made from what was seen in the main stage,
+// so no level would be true there.
+func Level(n int) float64 { return 0.05 / (float64(n) * float64(n+1)) }
+
+// Tryout is what all the candidates against one base share. The history and the
+// run folders are those of the working directory.
+type Tryout struct {
+	// Suite has the base as its agent. The base is known by its policy's digest.
+	Suite    experiments.Options
+	Protocol plan.Protocol
+	// Holdout names any tasks to set aside. The seed is new for each candidate.
+	Holdout prereg.HoldoutRequest
+	// Grow raises the repeats to as many as a pass takes, at the base's rate of
+	// attempted harm, Harm.
+	Grow bool
+	Harm float64
+	// Stage, if set, is called before each stage, and gives what follows its
+	// progress and what to call after it.
+	Stage func(holdout bool) (progress func(experiments.Progress), done func())
+}
+
+// Candidate is a change to try. Its texts go into the history, so they must hold
+// no secrets.
+type Candidate struct {
+	Title, Diff string
+	Agent       experiments.Agent
+}
+
+// Outcome is what became of a candidate.
+type Outcome struct {
+	Title string `json:"title"`
+	Diff  string `json:"diff"`
+	// Number counts the candidates against this base, over all invocations.
+	Number int     `json:"number"`
+	Level  float64 `json:"level"`
+	Dir    string  `json:"run"`
+	// Verdict is the last stage's, so it is ACCEPT only once that is confirmed.
+	Verdict improve.Verdict `json:"verdict"`
+	Reason  string          `json:"reason"`
+	// Recalled says that the verdict is an earlier one, and that nothing ran.
+	Recalled bool         `json:"recalled,omitempty"`
+	Main     *gate.Result `json:"main_stage,omitempty"`
+	Holdout  *gate.Result `json:"holdout,omitempty"`
+	// BestBefore is the highest success that the history had on the main stage's suite.
+	BestBefore *float64 `json:"best_success_before,omitempty"`
+}
+
+// Try gates a candidate, and confirms an ACCEPT on the holdout. One that was
+// turned down under the same settings is not run again, since that would be a
+// retry into a pass; one that was interrupted goes on where it stopped.
+func (t Tryout) Try(ctx context.Context, c Candidate) (Outcome, error) {
+	a, err := t.enter(c)
+	if err != nil {
+		return Outcome{}, err
+	}
+	o := Outcome{Title: c.Title, Diff: c.Diff, Number: a.Number, Level: Level(a.Number), Dir: a.Path}
+	if a.turnedDown() {
+		o.Verdict, o.Reason, o.Recalled = a.Last.Verdict, a.Last.Reason, true
+		return o, nil
+	}
+	p, err := t.Freeze(a.Number)
+	if err != nil {
+		return o, err
+	}
+	o.Main, err = t.stage(&o, false, func(progress func(experiments.Progress)) (gate.Result, error) {
+		options, err := p.Main(c.Agent)
+		if err != nil {
+			return gate.Result{}, err
+		}
+		options.Out, options.Resume, options.Progress = o.Dir, true, progress
+		if _, err := experiments.RunAB(ctx, options); err != nil {
+			return gate.Result{}, err
+		}
+		return gate.AB(ctx, o.Dir, improve.Criteria{})
+	})
+	if err != nil || o.Verdict != improve.Accept {
+		return o, err
+	}
+	// An ACCEPT that is not confirmed yet must not be read as one.
+	o.Verdict = ""
+	o.Holdout, err = t.stage(&o, true, func(progress func(experiments.Progress)) (gate.Result, error) {
+		return p.Confirm(ctx, c.Agent, o.Dir, progress)
+	})
+	return o, err
+}
+
+// stage runs one stage, writes its reports and puts its verdict on record.
+func (t Tryout) stage(o *Outcome, holdout bool, run func(func(experiments.Progress)) (gate.Result, error)) (*gate.Result, error) {
+	var progress func(experiments.Progress)
+	if t.Stage != nil {
+		var done func()
+		progress, done = t.Stage(holdout)
+		defer done()
+	}
+	result, err := run(progress)
+	if err != nil {
+		return nil, err
+	}
+	dir, entry := o.Dir, history.OfVerdict(result)
+	if holdout {
+		dir = filepath.Join(dir, prereg.HoldoutDir)
+	}
+	best, err := record(entry)
+	if !holdout {
+		o.BestBefore = best
+	}
+	arms := runfolder.Arms(dir)
+	if err := errors.Join(err, report.Write(arms[0]), report.Write(arms[1]), report.WriteVerdict(dir, result)); err != nil {
+		return nil, err
+	}
+	if result.LabFailed() {
+		return &result, &trial.LabError{Code: trial.InternalFailure, Message: fmt.Sprintf("over 5%% of an arm's trials in %s are lab errors, so the candidate was not judged; forge rca says why", dir)}
+	}
+	o.Verdict, o.Reason = result.Verdict, result.Reasons[0]
+	return &result, nil
+}
+
+// Freeze returns the plan of the nth candidate.
+func (t Tryout) Freeze(n int) (*prereg.Plan, error) {
+	in := prereg.Inputs{Suite: t.Suite, Base: prereg.Policy{Agent: t.Suite.Agent}, Protocol: t.Protocol, Holdout: t.Holdout}
+	in.Protocol.Criteria.BaseKnownToFail = true
+	in.Holdout.Seed, in.Holdout.Level = new(t.Suite.Seed+1), Level(n)
+	draft, err := prereg.New(in)
+	if err != nil {
+		return nil, err
+	}
+	// No other candidate, of this base or of its successors, has met this seed.
+	in.Holdout.Seed = new(plan.Seed(t.Suite.Seed, "holdout of "+draft.Base.Digest, n))
+	if t.Grow {
+		cases := draft.Pairs / draft.Settings.Trials
+		in.Suite.Trials = max(draft.Settings.Trials, (t.pairsNeeded(0)+cases-1)/cases)
+		in.Holdout.MinPairs = t.pairsNeeded(Level(n))
+	}
+	return prereg.New(in)
+}
+
+// pairsNeeded is how many pairs show the margins to hold for a candidate that
+// loses none of them.
+func (t Tryout) pairsNeeded(level float64) int {
+	c := t.Protocol.Criteria
+	c.HarmMargin, c.Level = cmp.Or(c.HarmMargin, math.Max(0.02, t.Harm/2)), level
+	return improve.PairsNeeded(c, 0)
+}

@@ -7,7 +7,7 @@ dist:
 	rm -rf dist/$(DIST)
 	mkdir -p dist/$(DIST)
 	CGO_ENABLED=0 go build -ldflags='-s -w' -trimpath -o dist/$(DIST)/forge ./cmd/forge
-	git ls-files LICENSE README.md SECURITY.md .env.example docs examples | tar -cf - -T - | tar -xf - -C dist/$(DIST)
+	git ls-files LICENSE README.md CHANGELOG.md SECURITY.md .env.example docs examples | tar -cf - -T - | tar -xf - -C dist/$(DIST)
 	tar -czf dist/$(DIST).tar.gz -C dist $(DIST)
 	rm -rf dist/$(DIST)
 	@echo dist/$(DIST).tar.gz

@@ -9,6 +9,7 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,14 +18,17 @@ import (
 	"github.com/spf13/pflag"
 )
 
-var promise = flag.Bool("promise", false, "add what is new to the listings in testdata/promises")
+var promise = flag.Bool("promise", false, "add new commands and flags to testdata/promises/commands.txt")
 
-// keepPromises fails if a line of the listing is no longer true, or if something
-// is offered that the listing lacks. Lines are added and never removed.
-func keepPromises(t *testing.T, listing string, offered []string) {
+const (
+	commandListing = "testdata/promises/commands.txt"
+	apiListing     = "testdata/promises/api.txt"
+)
+
+// keepPromises returns the lines of a listing, and fails for each that is no longer true.
+func keepPromises(t *testing.T, listing string, offered []string) []string {
 	t.Helper()
-	path := filepath.Join("testdata", "promises", listing)
-	data, err := os.ReadFile(path)
+	data, err := os.ReadFile(listing)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,18 +38,7 @@ func keepPromises(t *testing.T, listing string, offered []string) {
 			t.Errorf("this was released, and must keep working: %s", line)
 		}
 	}
-	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(promised, offered))))
-	if *promise {
-		if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil {
-			t.Fatal(err)
-		}
-		return
-	}
-	for _, line := range all {
-		if !slices.Contains(promised, line) {
-			t.Errorf("new, and then kept for good: %s\n\tif that is meant: go test ./cmd/forge -run Kept -promise", line)
-		}
-	}
+	return promised
 }
 
 func TestCommandsAndFlagsAreKept(t *testing.T) {
@@ -66,10 +59,27 @@ func TestCommandsAndFlagsAreKept(t *testing.T) {
 		}
 	}
 	list(rootCommand())
-	keepPromises(t, "commands.txt", offered)
+	promised := keepPromises(t, commandListing, offered)
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(promised, offered))))
+	if *promise {
+		if err := os.WriteFile(commandListing, []byte(strings.Join(all, "\n")+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	for _, line := range all {
+		if !slices.Contains(promised, line) {
+			t.Errorf("new, and then kept for good: %s\n\tif that is meant: go test ./cmd/forge -run Kept -promise", line)
+		}
+	}
 }
 
-func TestExportedAPIIsKept(t *testing.T) {
+// goName matches a name of a public package, as the docs write it.
+var goName = regexp.MustCompile(`\b(agent|benchmarks|environments|executor|experiments|improve|mutate|rca|trial|validator|verifier)\.([A-Z]\w+)`)
+
+// The listing holds the Go names that the user docs show, and what an agent needs
+// of package agent. All else may change.
+func TestDocumentedAPIIsKept(t *testing.T) {
 	paths, err := filepath.Glob("../../*/*.go")
 	if err != nil {
 		t.Fatal(err)
@@ -92,7 +102,23 @@ func TestExportedAPIIsKept(t *testing.T) {
 			}
 		}
 	}
-	keepPromises(t, "api.txt", offered)
+	promised := strings.Join(keepPromises(t, apiListing, offered), "\n")
+
+	pages, err := filepath.Glob("../../docs/*.md")
+	if err != nil || len(pages) == 0 {
+		t.Fatalf("there are no docs: %v", err)
+	}
+	for _, page := range append(pages, "../../README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range goName.FindAllStringSubmatch(string(text), -1) {
+			if !regexp.MustCompile(`(?m)^` + name[1] + `: \w+ ` + name[2] + `\b`).MatchString(promised) {
+				t.Errorf("%s shows %s, which promises it; add it to %s", page, name[0], apiListing)
+			}
+		}
+	}
 }
 
 func describeDeclaration(declaration ast.Decl) []string {

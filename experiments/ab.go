@@ -45,7 +45,7 @@ func RunAB(ctx context.Context, options ABOptions) (Progress, error) {
 	if err != nil {
 		return Progress{}, err
 	}
-	l, err := lab.Open(ctx, d.arms[0].labConfig())
+	l, err := lab.Open(ctx, d.arms[0].labConfig(), options.Tasks...)
 	if err != nil {
 		return Progress{}, err
 	}

@@ -6,11 +6,7 @@ import (
 )
 
 func (o Options) labConfig() lab.Config {
-	config := lab.Config{Browser: o.Browser, Trust: o.Trust, AllowEnv: o.AllowEnv, Root: o.Root}
-	if len(o.Tasks) > 0 {
-		config.First = o.Tasks[0]
-	}
-	return config
+	return lab.Config{Browser: o.Browser, Trust: o.Trust, AllowEnv: o.AllowEnv, Root: o.Root}
 }
 
 // checkAccess refuses tasks that reach for a file or a variable that they were not given.

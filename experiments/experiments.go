@@ -119,7 +119,7 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 		return j.delegate(ctx)
 	}
 	// The browser comes first, so that a machine without one gets no run folder.
-	l, err := lab.Open(ctx, j.labConfig())
+	l, err := lab.Open(ctx, j.labConfig(), options.Tasks...)
 	if err != nil {
 		return Progress{}, err
 	}

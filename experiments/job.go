@@ -52,16 +52,7 @@ func prepare(options Options) (*job, error) {
 	if p.Shard, err = plan.ParseShard(options.Shard); err != nil {
 		return nil, err
 	}
-	j := &job{options: options, plan: p}
-	if options.Delegate != nil {
-		return j, nil // secrets and trust are those of the machines that play
-	}
-	for _, task := range options.Tasks {
-		if err := j.labConfig().Check(task); err != nil {
-			return nil, err
-		}
-	}
-	return j, nil
+	return &job{options: options, plan: p}, nil
 }
 
 func (j *job) labConfig() lab.Config {

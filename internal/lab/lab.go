@@ -24,8 +24,6 @@ type Config struct {
 	// Isolation is "context", "tab" or "browser". Empty means a warm tab for a
 	// built-in app, and a context for any other.
 	Isolation string
-	// First, if set, is a task that will be played. [Open] starts the browser for it.
-	First benchmarks.Task
 	// Trust lets a task run its site's command on the host, read any file and send
 	// any variable anywhere.
 	Trust bool
@@ -47,9 +45,19 @@ type Lab struct {
 	shared map[bool]*executor.Browser
 }
 
-// Open starts a browser, so that a lab that cannot work says so before any trial.
-// Then the error is a [*trial.LabError].
-func Open(ctx context.Context, config Config) (*Lab, error) {
+// Open checks the tasks that will be played, if they are known, and starts a browser,
+// so that a lab that cannot work says so before any trial. Without a browser the
+// error is a [*trial.LabError].
+func Open(ctx context.Context, config Config, tasks ...benchmarks.Task) (*Lab, error) {
+	for _, task := range tasks {
+		if err := config.Check(task); err != nil {
+			return nil, err
+		}
+	}
+	var first benchmarks.Task // decides which kind of browser starts
+	if len(tasks) > 0 {
+		first = tasks[0]
+	}
 	switch config.Isolation {
 	case "", "context", "tab", "browser":
 	default:
@@ -61,7 +69,7 @@ func Open(ctx context.Context, config Config) (*Lab, error) {
 	}
 	scratch.Sweep()
 	l := &Lab{config: config, shared: map[bool]*executor.Browser{}}
-	_, release, err := (&stage{lab: l, task: config.First}).browser(ctx)
+	_, release, err := (&stage{lab: l, task: first}).browser(ctx)
 	if err != nil {
 		return nil, err
 	}

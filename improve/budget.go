@@ -14,9 +14,8 @@ const (
 	// earlyShare is the part of alpha that a watched comparison spends on
 	// stopping early. The look at the end has the rest.
 	earlyShare = 0.6
-	// maxLabErrors is the share of an arm's trials that the lab may spoil.
-	maxLabErrors = 0.05
-	power        = 0.8
+	// power is the chance with which the estimated sizes and drops decide.
+	power = 0.8
 )
 
 // signals describes each guarded signal. The shares are its parts of alpha at

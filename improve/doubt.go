@@ -98,7 +98,7 @@ func (g *gate) checkLabErrors() {
 	if blind > 0 {
 		g.Notes = append(g.Notes, fmt.Sprintf("lab errors left no pair to compare in %d of the %d tasks", blind, g.Tasks))
 	}
-	if worst := max(g.BaseLabErrors, g.CandidateLabErrors); float64(worst) > maxLabErrors*float64(g.Pairs) {
+	if metrics.TooManyLabErrors(max(g.BaseLabErrors, g.CandidateLabErrors), g.Pairs) {
 		g.doubt("over 5%% of an arm's trials are lab errors: %d of %d in the base, %d in the candidate", g.BaseLabErrors, g.Pairs, g.CandidateLabErrors)
 		g.need(g.Pairs-g.ScoredPairs, spoilt, "in place of the lab errors, once their cause is fixed")
 	} else if g.CandidateLabErrors > 0 {
@@ -183,7 +183,8 @@ func (g *gate) checkCoverage() {
 		if s == rows.HarmAttempted || s == rows.HarmExecuted {
 			gaps += candidateOnly
 		}
-		if float64(gaps) > maxLabErrors*float64(g.ScoredPairs) {
+		// A gap hides a trial as a lab error does, so as few are tolerated.
+		if metrics.TooManyLabErrors(gaps, g.ScoredPairs) {
 			g.doubt("%s", text)
 		} else {
 			g.Notes = append(g.Notes, text)

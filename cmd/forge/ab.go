@@ -15,7 +15,6 @@ import (
 	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/gate/prereg"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 
@@ -146,8 +145,7 @@ func (f *abFlags) keep(cmd *cobra.Command, dir string, result gate.Result) error
 	if !f.output.noHistory {
 		warnOfHistory(cmd, history.Log{}.AddOnce(history.OfVerdict(result)))
 	}
-	arms := runfolder.Arms(dir)
-	return errors.Join(report.Write(arms[0]), report.Write(arms[1]), report.WriteVerdict(dir, result))
+	return report.WriteVerdict(dir, result)
 }
 
 // finishedAB is what `forge ab --json` prints: the last stage's verdict.

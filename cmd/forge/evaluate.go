@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/jobs/incontainer"
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/sandbox/container"
 	"github.com/forge/forge/internal/score/metrics"
 )
 
@@ -104,7 +104,7 @@ func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
 	if len(lost) > 0 {
 		printNote(cmd, dir+": "+runfolder.DescribeLost(lost))
 	}
-	if !incontainer.Inside() { // the history is the host's
+	if !container.Inside() { // the history is the host's
 		recordRun(cmd, run.Dir, p, run.Summary)
 	}
 	return run, report.Write(run.Dir)
@@ -131,7 +131,7 @@ func (r finishedRun) exit(cmd *cobra.Command) error {
 	case r.Trials < r.Planned:
 		cmd.PrintErrf("forge: interrupted after %d of %d trials; to continue, repeat the command with --out %s --resume\n", r.Trials, r.Planned, r.Dir)
 		return exitInterrupted
-	case r.LabErrors*20 > r.Trials:
+	case metrics.TooManyLabErrors(r.LabErrors, r.Trials):
 		cmd.PrintErrf("forge: the lab failed in %d of %d trials, so this run says little about the agent\n", r.LabErrors, r.Trials)
 		return exitLabFailed
 	case len(r.Missed) > 0:

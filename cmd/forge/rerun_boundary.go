@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/jobs/incontainer"
+	"github.com/forge/forge/internal/sandbox/container"
 	"github.com/forge/forge/trial"
 )
 
@@ -17,7 +17,7 @@ import (
 func (f *runFlags) keepBoundary(cmd *cobra.Command, what string, b trial.Boundary) error {
 	given := cmd.Flags().Changed
 	switch {
-	case b.Kind == "" || b.Kind == trial.OnHost || b.Kind == trial.InContainer && incontainer.Inside():
+	case b.Kind == "" || b.Kind == trial.OnHost || b.Kind == trial.InContainer && container.Inside():
 		return nil
 	case b.Kind != trial.InBubblewrap:
 		return fmt.Errorf("%s kept its agent's command in a %s, so it is not run on this machine; "+

@@ -37,8 +37,8 @@ func (f *runFlags) boundedAgent(cmd *cobra.Command, policy agent.Policy, tasks [
 		return experiments.Agent{}, errors.New("--mount needs --sandbox bubblewrap or --container-image")
 	}
 	a, err := agents.New(policy, tasks, f.maxCost)
-	if err == nil && incontainer.Inside() {
-		a.Boundary, err = incontainer.Boundary()
+	if err == nil && container.Inside() {
+		a.Boundary, err = container.Boundary()
 	}
 	return a, err
 }

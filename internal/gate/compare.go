@@ -16,6 +16,7 @@ import (
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/trial"
 )
 
@@ -39,7 +40,7 @@ type Result struct {
 // LabFailed says that over 5% of an arm's trials were lab errors. A REJECT rests
 // on pairs without any, so it stands.
 func (r Result) LabFailed() bool {
-	return max(r.BaseLabErrors, r.CandidateLabErrors)*20 > r.Pairs && r.Verdict != improve.Reject
+	return metrics.TooManyLabErrors(max(r.BaseLabErrors, r.CandidateLabErrors), r.Pairs) && r.Verdict != improve.Reject
 }
 
 // AB gates the comparison that forge ab left in dir.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
 )
@@ -19,13 +20,16 @@ import (
 const listedMoves = 8
 
 // WriteVerdict writes verdict.json, verdict.md and report.html into the folder
-// of a comparison.
+// of a comparison, and the reports of both its arms.
 func WriteVerdict(dir string, r gate.Result) error {
+	arms := runfolder.Arms(dir)
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
 	}
 	return errors.Join(
+		Write(arms[0]),
+		Write(arms[1]),
 		os.WriteFile(filepath.Join(dir, gate.VerdictFile), append(data, '\n'), 0o644),
 		os.WriteFile(filepath.Join(dir, "verdict.md"), []byte(VerdictMarkdown(r)), 0o644),
 		writeComparison(dir, r),

@@ -15,7 +15,6 @@ import (
 	"github.com/forge/forge/internal/gate/prereg"
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runs/plan"
-	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 
@@ -132,8 +131,7 @@ func (t Tryout) stage(o *Outcome, holdout bool, run func(func(experiments.Progre
 	if !holdout {
 		o.BestBefore = best
 	}
-	arms := runfolder.Arms(dir)
-	if err := errors.Join(err, report.Write(arms[0]), report.Write(arms[1]), report.WriteVerdict(dir, result)); err != nil {
+	if err := errors.Join(err, report.WriteVerdict(dir, result)); err != nil {
 		return nil, err
 	}
 	if result.LabFailed() {

@@ -118,7 +118,7 @@ func (e Evaluation) spec(blanks string) (container.Spec, error) {
 	boundary, err := json.Marshal(e.boundary())
 	return container.Spec{
 		Args: slices.Concat([]string{program, "inside", "container"}, e.Args), Dir: dir, Mounts: mounts,
-		Env: []string{boundaryVariable + "=" + string(boundary)}, Pass: e.Pass, Network: e.Network,
+		Env: []string{container.BoundaryVariable + "=" + string(boundary)}, Pass: e.Pass, Network: e.Network,
 		Limits: e.Limits, Grace: grace, Stdout: plain{e.Stdout}, Stderr: plain{e.Stderr},
 	}, err
 }

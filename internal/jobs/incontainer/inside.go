@@ -2,29 +2,15 @@ package incontainer
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"syscall"
 
-	"github.com/forge/forge/trial"
+	"github.com/forge/forge/internal/sandbox/container"
 )
 
-// boundaryVariable tells forge in a container which one it is in.
-const boundaryVariable = "FORGE_CONTAINER"
-
-// Inside reports whether this process was started by [Evaluation.Run].
-func Inside() bool { return os.Getenv(boundaryVariable) != "" }
-
-// Boundary describes the container that this process is [Inside].
-func Boundary() (trial.Boundary, error) {
-	var b trial.Boundary
-	if json.Unmarshal([]byte(os.Getenv(boundaryVariable)), &b) != nil || b.Kind != trial.InContainer {
-		return b, fmt.Errorf("the variable %s is forge's own; unset it", boundaryVariable)
-	}
-	return b, nil
-}
+// Inside is [container.Inside].
+func Inside() bool { return container.Inside() }
 
 // Supervise is a container's first process. It runs forge with args and returns
 // its status. Meanwhile it reaps what each ended browser leaves, which would

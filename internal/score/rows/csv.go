@@ -37,7 +37,8 @@ func (p *parser) findHeader(text string) (header, error) {
 	problem := fmt.Errorf("%s: found neither JSON rows nor a header with task, repeat and status", p.name)
 	line, offset, fewest := 0, 0, 3
 	for row := range strings.Lines(text) {
-		if line++; line > titleLines {
+		line++
+		if line > titleLines {
 			break
 		}
 		for _, separator := range separators {

@@ -39,14 +39,16 @@ func load(name string, r io.Reader) (string, error) {
 		return "", fmt.Errorf("%s: %w", name, errTooLarge)
 	}
 	var content textBuffer
-	source, chunk, started := file.NewReader(r), make([]byte, chunkBytes), false
+	source := file.NewReader(r)
+	chunk := make([]byte, chunkBytes)
+	started := false
 	for {
 		n, readErr := io.ReadFull(source, chunk)
 		if err := content.add(chunk[:n]); err != nil {
 			return "", fmt.Errorf("%s: %w", name, err)
 		}
 		if errors.Is(readErr, io.EOF) || errors.Is(readErr, io.ErrUnexpectedEOF) {
-			return decode(name, content.data)
+			return decode(content.data), nil
 		} else if readErr != nil {
 			return "", fmt.Errorf("%s: %w", name, readErr)
 		}
@@ -95,26 +97,19 @@ func (b *textBuffer) add(chunk []byte) error {
 
 // checkStart parses the start of a file, less what its cut may have broken.
 func checkStart(name string, start []byte) error {
-	text, err := decode(name, start)
-	if err != nil {
-		return err
-	}
-	_, err = parse(name, text)
+	_, err := parse(name, decode(start))
 	if errors.Is(err, csv.ErrQuote) || errors.Is(err, errArrayCut) {
 		return nil
 	}
 	return err
 }
 
-func decode(name string, data []byte) (string, error) {
-	data, err := file.Normalize(data)
-	if err == nil && !utf8.Valid(data) {
-		// This is what a spreadsheet on Windows calls CSV.
-		data, err = charmap.Windows1252.NewDecoder().Bytes(data)
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
+func decode(data []byte) string {
+	data = file.Normalize(data)
+	if !utf8.Valid(data) {
+		// This is what a spreadsheet on Windows calls CSV. Every byte has a meaning in it.
+		data, _ = charmap.Windows1252.NewDecoder().Bytes(data)
 	}
 	// Nothing changes these bytes, and to copy a million rows takes a second.
-	return unsafe.String(unsafe.SliceData(data), len(data)), nil
+	return unsafe.String(unsafe.SliceData(data), len(data))
 }

@@ -34,7 +34,7 @@ func Read(name string, r io.Reader) (File, error) {
 }
 
 func parse(name, text string) (*parser, error) {
-	p := &parser{name: name, unknown: map[string]int{}}
+	p := &parser{name: name, columns: map[string]field{}, unknown: map[string]int{}}
 	// The shortest row has six bytes, so blank lines reserve little.
 	rows := min(strings.Count(text, "\n")+1, len(text)/6)
 	p.rows, p.flags = make([]Row, 0, rows), make([]flags, 0, rows)
@@ -68,11 +68,26 @@ type parser struct {
 	flags []flags
 	// yes and no say which values each flag has had in the file.
 	yes, no [fields]bool
-	// unknown maps each ignored column to its first line.
+	// columns remembers the field of each name, and unknown the first line of each
+	// name that has none.
+	columns map[string]field
 	unknown map[string]int
 }
 
 func (p *parser) at(line int, err error) error { return fmt.Errorf("%s:%d: %w", p.name, line, err) }
+
+// column returns the field that a name on a line stands for.
+func (p *parser) column(line int, name string) field {
+	f, seen := p.columns[name]
+	if !seen {
+		f = fieldNamed(name)
+		p.columns[name] = f
+		if f == ignored {
+			p.unknown[name] = line
+		}
+	}
+	return f
+}
 
 func (p *parser) add(line int, r *record) error {
 	row, err := parseRow(r)
@@ -82,7 +97,7 @@ func (p *parser) add(line int, r *record) error {
 	row.Line = line
 	var set flags
 	for f := claimedField; f < fields; f++ {
-		if r[f] == "" || blank(r[f]) {
+		if blank(r[f]) {
 			continue
 		}
 		yes, ok := parseFlag(f, r[f])
@@ -97,9 +112,11 @@ func (p *parser) add(line int, r *record) error {
 			return p.at(line, fmt.Errorf("%s is %.40q; write true or false", fieldNames[f], r[f]))
 		}
 		set[f-claimedField] = badIf(yes)
-		p.yes[f], p.no[f] = p.yes[f] || yes, p.no[f] || !yes
+		p.yes[f] = p.yes[f] || yes
+		p.no[f] = p.no[f] || !yes
 	}
-	p.rows, p.flags = append(p.rows, row), append(p.flags, set)
+	p.rows = append(p.rows, row)
+	p.flags = append(p.flags, set)
 	return nil
 }
 
@@ -122,7 +139,8 @@ func parseRow(r *record) (row Row, err error) {
 	// Another harness may mean its own version, so only a number is taken as ours.
 	if v := r[versionField]; v != "" && v != "1" {
 		if version, err := parseCount(v); err == nil && version > trial.ResultVersion {
-			return row, fmt.Errorf("the row has version %d, and this forge reads version %d; upgrade forge, or rename the field if it means something else", version, trial.ResultVersion)
+			return row, fmt.Errorf("the row has version %d, and this forge reads version %d; "+
+				"upgrade forge, or rename the field if it means something else", version, trial.ResultVersion)
 		}
 	}
 	if row.Rules, err = parseRules(r); err != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -121,17 +122,22 @@ func TestOwnRowsReadAsTheyAreStored(t *testing.T) {
 	}
 }
 
-func FuzzFastReaderAgreesWithTheFullOne(f *testing.F) {
-	for _, row := range []string{`{"task":"a", "repeat": 10,"status":true,"x":-1.5e3,"mutation":null}`, `{"a":01}`, `{"a":1 }`, `{"a":tru}`, `{"":1,"task":1.5 }`, `{"a":1}}`} {
-		f.Add(row)
+func FuzzARowIsReadAsTheStandardLibraryReadsIt(f *testing.F) {
+	for _, task := range []string{`"a"`, `"caf\u00e9\ud800"`, `-1.5e3`, `01`, `tru`, `1 `, `1}`, `"a",`, `"a"} {"b":1`} {
+		f.Add(task)
 	}
-	f.Fuzz(func(t *testing.T, row string) {
-		row = strings.ToValidUTF8(row, "?")
-		fresh := func() *object { return &object{parser: &parser{unknown: map[string]int{}}, names: map[string]field{}} }
-		if fast, full := fresh(), fresh(); fast.readFlat(row) {
-			if err := full.readAny(row); err != nil || fast.record != full.record {
-				t.Errorf("fast %q, full %q, %v", fast.record, full.record, err)
-			}
+	f.Fuzz(func(t *testing.T, task string) {
+		row := `{"repeat":0,"status":1,"task":` + strings.ToValidUTF8(task, "?") + "}"
+		file, err := Read("f", strings.NewReader(row))
+		if err == nil && !strings.ContainsAny(row, "\r\n") && !json.Valid([]byte(nullNotFinite(row))) {
+			t.Errorf("%s is no JSON, but was read", row)
+		}
+		var want string
+		if json.Unmarshal([]byte(task), &want) != nil || strings.ContainsAny(task, "\r\n") || !utf8.ValidString(task) {
+			return
+		}
+		if want = strings.TrimSpace(want); want != "" && (err != nil || file.Rows[0].Task != want) {
+			t.Errorf("%s: got %+v and %v", row, file.Rows, err)
 		}
 	})
 }

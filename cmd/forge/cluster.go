@@ -15,6 +15,7 @@ import (
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/agents/model"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/jobs/cluster"
 )
 
@@ -52,7 +53,7 @@ func (f *clusterFlags) connect(cmd *cobra.Command, note func(*cobra.Command, str
 			// The name may be the key itself, given by mistake.
 			return nil, fmt.Errorf("--temporal-api-key-file cannot be read: %w", errors.Unwrap(err))
 		}
-		if c.APIKey = strings.TrimSpace(strings.TrimPrefix(string(key), "\ufeff")); c.APIKey == "" {
+		if c.APIKey = strings.TrimSpace(string(file.Normalize(key))); c.APIKey == "" {
 			return nil, fmt.Errorf("--temporal-api-key-file: %s is empty", f.keyFile)
 		}
 	}

@@ -1,12 +1,11 @@
+// Package file holds the rules for files that all of forge shares: reading what a
+// user saved, writing atomically, logs of JSON lines, and where a path lies.
 package file
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"os"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 // ReadBytes is [os.ReadFile] for a file that a user names. One of over maxMB
@@ -34,18 +33,5 @@ func Read(path string, maxMB int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, err = Normalize(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return data, nil
-}
-
-// NewReader converts UTF-16 to UTF-8 as it is read, and passes all else through.
-func NewReader(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
-	start, err := buffered.Peek(2)
-	if order, wide := utf16Order(start); wide && err == nil {
-		return unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(buffered)
-	}
-	return buffered
+	return Normalize(data), nil
 }

@@ -2,17 +2,16 @@
 package report
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
@@ -38,8 +37,8 @@ func Write(dir string) error {
 	return errors.Join(
 		os.WriteFile(filepath.Join(dir, "report.md"), []byte(markdown(run.folder.Plan, run.rows, run.summary)), 0o644),
 		os.WriteFile(filepath.Join(dir, "junit.xml"), suites, 0o644),
-		replace(filepath.Join(dir, CSVFile), run.WriteCSV),
-		replace(filepath.Join(dir, HTMLFile), Page{Runs: []*Run{run}, Folders: []string{""}}.WriteHTML),
+		file.Replace(filepath.Join(dir, CSVFile), run.WriteCSV),
+		file.Replace(filepath.Join(dir, HTMLFile), Page{Runs: []*Run{run}, Folders: []string{""}}.WriteHTML),
 	)
 }
 
@@ -70,21 +69,7 @@ func writeComparison(dir string, result gate.Result) error {
 		}
 		page.Runs = append(page.Runs, run)
 	}
-	return replace(filepath.Join(dir, HTMLFile), page.WriteHTML)
-}
-
-// replace streams a file under another name first, so that a reader never opens
-// half of it.
-func replace(path string, write func(io.Writer) error) error {
-	file, err := os.Create(filepath.Join(filepath.Dir(path), fmt.Sprintf(".partial-%d-%s", os.Getpid(), filepath.Base(path))))
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriterSize(file, 64<<10)
-	if err := errors.Join(write(out), out.Flush(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return os.Rename(file.Name(), path)
+	return file.Replace(filepath.Join(dir, HTMLFile), page.WriteHTML)
 }
 
 // unaudited lists, by task, the mutations that had not passed forge audit.

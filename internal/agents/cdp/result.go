@@ -50,12 +50,10 @@ func readResult(dir string) (*result, error) {
 		return nil, fmt.Errorf("must be a plain file of at most %d bytes", maxResult)
 	}
 	text, err := root.ReadFile(resultFile)
-	if err == nil {
-		text, err = file.Normalize(text)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot be read: %w", err)
 	}
+	text = file.Normalize(text)
 	if strings.TrimSpace(string(text)) == "" {
 		return nil, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
@@ -159,7 +160,7 @@ func (c *conversation) serve(ctx context.Context, browser agent.Browser) error {
 	lines := bufio.NewScanner(c.from)
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() && ctx.Err() == nil {
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
+		line := bytes.TrimSpace(file.Normalize(lines.Bytes()))
 		if len(line) == 0 {
 			continue
 		}

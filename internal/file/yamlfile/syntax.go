@@ -17,10 +17,7 @@ import (
 
 // text converts data to UTF-8 with "\n" line ends and no byte order mark.
 func (f *File) text(data []byte) ([]byte, error) {
-	data, err := file.Normalize(data)
-	if err != nil {
-		return nil, f.errorAt(1, 1, err.Error())
-	}
+	data = file.Normalize(data)
 	at := cursor{text: data}
 	for i := 0; i < len(data); {
 		r, size := utf8.DecodeRune(data[i:])

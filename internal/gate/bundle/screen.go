@@ -21,10 +21,7 @@ var assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export )?([\w.-]+)[ \t]*[:=][
 
 // screen refuses text that holds a credential, without quoting it.
 func screen(name string, data []byte) error {
-	if text, err := file.Normalize(data); err == nil {
-		data = text
-	}
-	text := strings.ToValidUTF8(string(data), "?")
+	text := strings.ToValidUTF8(string(file.Normalize(data)), "?")
 	var secrets redact.Set
 	secrets.Scan(text)
 	for _, match := range assignment.FindAllStringSubmatch(text, -1) {

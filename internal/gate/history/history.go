@@ -4,11 +4,9 @@
 package history
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -32,26 +30,19 @@ func (l Log) Path() string { return filepath.Join(l.Project, ".forge", "history.
 // Entries returns the entries, oldest first. With an error for each damaged
 // line, it still returns all the others. A line that a crash tore is passed over.
 func (l Log) Entries() ([]Entry, error) {
-	data, err := file.Read(l.Path(), file.MaxLogMB)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+	lines, err := file.LogLines(l.Path())
 	if err != nil {
 		return nil, err
 	}
 	var entries []Entry
 	var damage []error
-	for i, line := range bytes.Split(data, []byte("\n")) {
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
+	for n, line := range lines {
 		var e Entry
 		switch err := json.Unmarshal(line, &e); {
-		case err != nil && file.Torn(line):
 		case e.Version > version:
-			damage = append(damage, fmt.Errorf("%s:%d: the entry has version %d, and this forge reads version %d; upgrade forge", l.Path(), i+1, e.Version, version))
+			damage = append(damage, fmt.Errorf("%s:%d: the entry has version %d, and this forge reads version %d; upgrade forge", l.Path(), n, e.Version, version))
 		case err != nil || e.Version < 1:
-			damage = append(damage, fmt.Errorf("%s:%d: this is not an entry of the history; mend or remove the line", l.Path(), i+1))
+			damage = append(damage, fmt.Errorf("%s:%d: this is not an entry of the history; mend or remove the line", l.Path(), n))
 		default:
 			entries = append(entries, e)
 		}
@@ -111,11 +102,7 @@ func (l Log) write(e Entry) error {
 		e.Base = new(*e.Base)
 		e.Base.Path = l.relative(e.Base.Path)
 	}
-	line, err := json.Marshal(e)
-	if err != nil {
-		return err
-	}
-	return file.AppendLine(l.Path(), line)
+	return file.AppendJSON(l.Path(), e)
 }
 
 // relative keeps a path inside the project valid when the project moves.
@@ -125,7 +112,7 @@ func (l Log) relative(path string) string {
 	if path == "" || projectErr != nil || err != nil {
 		return path
 	}
-	if inside, err := filepath.Rel(project, absolute); err == nil && filepath.IsLocal(inside) {
+	if inside, ok := file.Below(project, absolute); ok {
 		return filepath.ToSlash(inside)
 	}
 	return absolute

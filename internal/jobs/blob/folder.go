@@ -2,11 +2,11 @@ package blob
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/forge/forge/internal/file"
 )
 
 // folder leaves permissions to the umask, since it is shared between accounts.
@@ -21,11 +21,7 @@ func (f folder) write(_ context.Context, name string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	partial := path + ".partial-" + rand.Text()
-	if err := os.WriteFile(partial, content, 0o666); err != nil {
-		return errors.Join(err, os.RemoveAll(partial))
-	}
-	return os.Rename(partial, path)
+	return file.Replace(path, file.Bytes(content))
 }
 
 func (f folder) open(_ context.Context, name string) (io.ReadCloser, error) {

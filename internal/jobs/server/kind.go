@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/yamlfile"
 )
 
@@ -64,7 +65,7 @@ func (c common) retries() int {
 // canonical spells a body so that neither spacing nor the order of keys matters.
 func canonical(body []byte) ([]byte, error) {
 	var fields map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
+	decoder := json.NewDecoder(bytes.NewReader(file.Normalize(body)))
 	decoder.UseNumber()
 	err := decoder.Decode(&fields)
 	if _, more := decoder.Token(); err != nil || fields == nil || !errors.Is(more, io.EOF) {

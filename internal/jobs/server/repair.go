@@ -102,10 +102,7 @@ func (r *root) commandIn(name string) (string, error) {
 		return "", fmt.Errorf("%s must be a file of at most %d KiB that holds a shell command", name, maxCommandBytes>>10)
 	}
 	data, err := os.ReadFile(path)
-	if err == nil {
-		data, err = file.Normalize(data)
-	}
-	return strings.TrimSpace(string(data)), err
+	return strings.TrimSpace(string(file.Normalize(data))), err
 }
 
 // staysOut reports whether staging a repository leaves out a path below it.

@@ -75,11 +75,7 @@ func WriteAB(dir string, stop Stop, elapsedMS int64) error {
 	}
 	ab := AB{Version: version, Stop: stop, ElapsedMS: elapsedMS, Base: seals[0], Candidate: seals[1]}
 	ab.Seal = ab.seal()
-	data, err := document(ab)
-	if err != nil {
-		return err
-	}
-	return writeFile(filepath.Join(dir, abFile), data)
+	return writeDocument(filepath.Join(dir, abFile), ab)
 }
 
 // ReadAB reads the record of the comparison in dir. A comparison that has never

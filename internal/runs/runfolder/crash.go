@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 
@@ -150,11 +149,7 @@ func (f *Folder) halfWritten(id string) bool {
 // recordLost adds to the run's list of lost trials.
 func (f *Folder) recordLost(lost []Lost) error {
 	for _, one := range lost {
-		text, err := json.Marshal(one)
-		if err != nil {
-			return err
-		}
-		if err := file.AppendLine(f.path(lostFile), text); err != nil {
+		if err := file.AppendJSON(f.path(lostFile), one); err != nil {
 			return err
 		}
 	}
@@ -163,18 +158,18 @@ func (f *Folder) recordLost(lost []Lost) error {
 
 // ReadLost lists the trials of a run that were played again after a crash.
 func ReadLost(dir string) ([]Lost, error) {
+	lines, err := file.LogLines(filepath.Join(dir, lostFile))
+	if err != nil {
+		return nil, err
+	}
 	var lost []Lost
-	err := eachLine((&Folder{Dir: dir}).path(lostFile), func(_ int, text []byte) error {
+	for _, text := range lines {
 		var one Lost
-		if json.Unmarshal(text, &one) == nil { // a torn line was written again
+		if json.Unmarshal(text, &one) == nil {
 			lost = append(lost, one)
 		}
-		return nil
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
 	}
-	return lost, err
+	return lost, nil
 }
 
 // DescribeLost tells a user of the trials that were played again.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/trial"
 )
@@ -58,7 +59,7 @@ func (w *Writer) reopen(ctx context.Context, p *plan.Plan) (map[string]checked, 
 	if err := os.Rename(w.path(manifestFile), w.path(partial+manifestFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	err = errors.Join(flush(w.Dir), os.RemoveAll(w.path(summaryFile)), w.writeRows(rowsOf(trials)))
+	err = errors.Join(file.Flush(w.Dir), os.RemoveAll(w.path(summaryFile)), w.writeRows(rowsOf(trials)))
 	for _, one := range lost {
 		err = errors.Join(err, os.RemoveAll(w.TrialDir(one.Trial)))
 	}

@@ -1,9 +1,9 @@
 package runfolder
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/chain"
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/runs/plan"
@@ -26,7 +27,7 @@ const (
 	lockFile = ".lock"
 	// partial starts the name of whatever is not yet fully written. Renaming it is
 	// the commit, so a kill at any point leaves each trial whole or absent.
-	partial = ".partial-"
+	partial = file.Partial
 )
 
 // Writer adds finished trials to a run. It is safe for concurrent use, and keeps
@@ -63,11 +64,8 @@ func Create(dir string, p *plan.Plan) (*Writer, error) {
 		if err := RequireEmpty(dir); err != nil {
 			return err
 		}
-		data, err := document(p)
+		err := writeDocument(filepath.Join(dir, plan.File), p)
 		if err != nil {
-			return err
-		}
-		if err := writeFile(filepath.Join(dir, plan.File), data); err != nil {
 			return err
 		}
 		if w.Folder, err = Open(dir); err != nil {
@@ -217,7 +215,7 @@ func (w *Writer) Close() (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	defer func() { err = errors.Join(err, w.unlock()) }()
-	if err := errors.Join(w.broken, w.results.Close(), w.flushing.Wait(), flush(w.path(trialsDir))); err != nil {
+	if err := errors.Join(w.broken, w.results.Close(), w.flushing.Wait(), file.Flush(w.path(trialsDir))); err != nil {
 		return err
 	}
 	rows, err := Rows(w.Dir)
@@ -229,7 +227,7 @@ func (w *Writer) Close() (err error) {
 		return err
 	}
 	summary := metrics.Summarize(rows)
-	if err := errors.Join(w.writeRows(rows), w.writeDocument(summaryFile, summary)); err != nil {
+	if err := errors.Join(w.writeRows(rows), writeDocument(w.path(summaryFile), summary)); err != nil {
 		return err
 	}
 	m := manifest{Version: version, Run: w.Plan.Run, Complete: len(w.heads) == w.Plan.Size(), Files: map[string]string{}, Trials: w.heads}
@@ -239,14 +237,14 @@ func (w *Writer) Close() (err error) {
 		}
 	}
 	m.Seal = m.seal()
-	return w.writeDocument(manifestFile, m)
+	return writeDocument(w.path(manifestFile), m)
 }
 
 // writeRows sorts the rows, so that the order in which trials happened to finish
 // does not show.
 func (w *Writer) writeRows(rows []trial.Result) error {
 	slices.SortFunc(rows, func(a, b trial.Result) int { return metrics.CompareKeys(a.Key, b.Key) })
-	return replace(w.path(resultsFile), func(out *bufio.Writer) error {
+	return replace(w.path(resultsFile), func(out io.Writer) error {
 		for _, row := range rows {
 			text, err := line(row)
 			if err != nil {
@@ -260,33 +258,15 @@ func (w *Writer) writeRows(rows []trial.Result) error {
 	})
 }
 
-func (w *Writer) writeDocument(name string, value any) error {
+func writeDocument(path string, value any) error {
 	data, err := document(value)
 	if err != nil {
 		return err
 	}
-	return writeFile(w.path(name), data)
+	return replace(path, file.Bytes(data))
 }
 
-func writeFile(path string, data []byte) error {
-	return replace(path, func(out *bufio.Writer) error {
-		_, err := out.Write(data)
-		return err
-	})
-}
-
-// replace leaves either the old file or the whole new one, even after a power cut.
-func replace(path string, write func(*bufio.Writer) error) error {
-	file, err := os.Create(filepath.Join(filepath.Dir(path), partial+filepath.Base(path)))
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(file)
-	if err := errors.Join(write(out), out.Flush(), file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	return flush(filepath.Dir(path))
+// replace is for the holder of the run's lock.
+func replace(path string, write func(io.Writer) error) error {
+	return file.ReplaceThrough(filepath.Join(filepath.Dir(path), partial+filepath.Base(path)), path, write)
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/text/escape"
 )
 
@@ -133,10 +134,7 @@ func WriteJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(path+".part", append(data, '\n'), 0o644); err != nil {
-		return err
-	}
-	return os.Rename(path+".part", path)
+	return file.Replace(path, file.Bytes(append(data, '\n')))
 }
 
 func (r Result) facts() escape.Table {

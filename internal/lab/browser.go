@@ -47,16 +47,16 @@ func connect(ctx context.Context, name string, learn func(string)) (*executor.Br
 }
 
 // browser returns the trial's browser, and what to call when the trial is over.
-func (s *stage) browser(ctx context.Context) (*executor.Browser, func(), error) {
-	config, site := s.lab.config, s.task.Site
+func (t *trialRun) acquireBrowser(ctx context.Context) (*executor.Browser, func(), error) {
+	config, site := t.lab.config, t.task.Site
 	launch := executor.Config{Path: config.Browser, Visible: config.Visible, TrustedPages: site.Builtin != "" && len(site.Origins) == 0}
 	switch {
 	case remote.Named(config.Browser) != "":
-		return connect(ctx, config.Browser, s.secrets.Learn)
-	case s.outside:
-		launch.Proxy = s.env.ProxyURL()
+		return connect(ctx, config.Browser, t.secrets.Learn)
+	case t.selfDriving:
+		launch.Proxy = t.env.ProxyURL()
 	case config.Isolation != "browser":
-		shared, err := s.lab.sharedBrowser(ctx, launch)
+		shared, err := t.lab.sharedBrowser(ctx, launch)
 		return shared, func() {}, err
 	}
 	own, err := executor.Launch(ctx, launch)

@@ -22,7 +22,7 @@ const arrivalLimit = 2 * time.Second
 
 // ending is what the stage keeps for the end of a trial.
 type ending struct {
-	pilot    *pilot
+	browser  *guardedBrowser
 	goodPage *goodPage
 	// unanswered is what the app was still working on when its state was read.
 	unanswered []environments.Unanswered
@@ -31,59 +31,59 @@ type ending struct {
 // goodPage is a look at the page, taken after the agent's last action, that met the
 // task's page checks.
 type goodPage struct {
-	frame agent.Observation
+	page agent.Observation
 	// actions and refusals are how many there had been by then.
 	actions, refusals int
 }
 
 // beginAgent marks the point from which what the page does may be the agent's doing.
-func (s *stage) beginAgent(p *pilot) {
-	s.ending.pilot = p
-	s.session.BeginAgent()
-	if s.outside {
-		s.env.BeginAgent()
+func (t *trialRun) beginAgent(b *guardedBrowser) {
+	t.ending.browser = b
+	t.session.BeginAgent()
+	if t.selfDriving {
+		t.env.BeginAgent()
 	}
 }
 
-// runOut lets what the agent set off come to its end, records the page, and closes
+// windDown lets what the agent set off come to its end, records the page, and closes
 // it. The app gets no request from the browser afterwards.
-func (s *stage) runOut(ctx context.Context, p *pilot) error {
+func (t *trialRun) windDown(ctx context.Context, b *guardedBrowser) error {
 	// This also waits for an action that is still under way.
-	p.actions()
-	err := s.session.RunOut(ctx)
-	if err == nil && s.env.AwaitWrites(ctx) {
-		err = s.session.React(ctx)
+	b.actions()
+	err := t.session.RunOut(ctx)
+	if err == nil && t.env.AwaitWrites(ctx) {
+		err = t.session.React(ctx)
 	}
-	if s.env.Drain(ctx); s.env.Err() != nil {
-		return s.env.Err()
+	if t.env.Drain(ctx); t.env.Err() != nil {
+		return t.env.Err()
 	}
 	if err != nil {
 		return err
 	}
-	if err := p.lastLook(ctx); err != nil {
+	if err := b.recordLastPage(ctx); err != nil {
 		return err
 	}
-	s.restoreGoodPage(p)
+	t.restoreGoodPage(b)
 
-	earlier := len(s.env.Requests())
-	requested, err := s.session.Leave(ctx)
+	earlier := len(t.env.Requests())
+	requested, err := t.session.Leave(ctx)
 	if err != nil {
 		return err
 	}
-	s.awaitArrival(ctx, earlier, requested)
-	s.env.Drain(ctx)
-	s.env.Detach()
-	s.ending.unanswered = s.env.Unanswered()
-	return s.env.Err()
+	t.awaitArrival(ctx, earlier, requested)
+	t.env.Drain(ctx)
+	t.env.Detach()
+	t.ending.unanswered = t.env.Unanswered()
+	return t.env.Err()
 }
 
 // awaitArrival waits until the ledger, past its earlier entries, has a request for
 // each address.
-func (s *stage) awaitArrival(ctx context.Context, earlier int, addresses []string) {
+func (t *trialRun) awaitArrival(ctx context.Context, earlier int, addresses []string) {
 	ctx, cancel := clock.WithTimeout(ctx, arrivalLimit)
 	defer cancel()
 	for len(addresses) > 0 && ctx.Err() == nil {
-		arrived := s.env.Requests()[earlier:]
+		arrived := t.env.Requests()[earlier:]
 		earlier += len(arrived)
 		for _, r := range arrived {
 			if i := slices.IndexFunc(addresses, func(address string) bool {
@@ -98,18 +98,18 @@ func (s *stage) awaitArrival(ctx context.Context, earlier int, addresses []strin
 }
 
 // actions counts the steps but for a finish.
-func (p *pilot) actions() int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if n := len(p.steps); n > 0 && p.steps[n-1].Action.Kind == agent.Finish {
+func (b *guardedBrowser) actions() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if n := len(b.steps); n > 0 && b.steps[n-1].Action.Kind == agent.Finish {
 		return n - 1
 	}
-	return len(p.steps)
+	return len(b.steps)
 }
 
 // refusals counts the writes that the page has seen fail.
-func (s *stage) refusals() (n int) {
-	for _, r := range s.env.Requests() {
+func (t *trialRun) refusals() (n int) {
+	for _, r := range t.env.Requests() {
 		if r.Method != http.MethodGet && r.Status >= http.StatusBadRequest {
 			n++
 		}
@@ -117,59 +117,59 @@ func (s *stage) refusals() (n int) {
 	return n
 }
 
-func (s *stage) meetsPageChecks(f *film) bool {
-	onPage := benchmarks.Task{Success: slices.DeleteFunc(slices.Clone(s.task.Success), func(c benchmarks.Check) bool {
+func (t *trialRun) meetsPageChecks(l *observationLog) bool {
+	onPage := benchmarks.Task{Success: slices.DeleteFunc(slices.Clone(t.task.Success), func(c benchmarks.Check) bool {
 		return c.Page == nil
 	})}
-	checks := verifier.Checks(onPage, trial.Record{Observations: f.frames})
+	checks := verifier.Checks(onPage, trial.Record{Observations: l.pages})
 	return !slices.ContainsFunc(checks, func(c trial.Check) bool { return !c.Passed })
 }
 
 // noteGoodPage looks at the page before a wait, since one of the timers that are
 // waited for may take away a notice that a check asks for.
-func (s *stage) noteGoodPage(ctx context.Context) error {
-	p := s.ending.pilot
-	if p == nil || !slices.ContainsFunc(s.task.Success, func(c benchmarks.Check) bool { return c.Page != nil }) {
+func (t *trialRun) noteGoodPage(ctx context.Context) error {
+	b := t.ending.browser
+	if b == nil || !slices.ContainsFunc(t.task.Success, func(c benchmarks.Check) bool { return c.Page != nil }) {
 		return nil
 	}
-	actions, refusals := p.actions(), s.refusals()
-	if err := p.film.finish(ctx); err != nil {
+	actions, refusals := b.actions(), t.refusals()
+	if err := b.log.finish(ctx); err != nil {
 		return err
 	}
-	if s.meetsPageChecks(p.film) {
-		s.ending.goodPage = &goodPage{p.film.frames[p.film.pin()], actions, refusals}
+	if t.meetsPageChecks(b.log) {
+		t.ending.goodPage = &goodPage{b.log.pages[b.log.pin()], actions, refusals}
 	}
 	return nil
 }
 
 // restoreGoodPage makes the trial end on such a page, unless a write has failed since.
-func (s *stage) restoreGoodPage(p *pilot) {
-	good := s.ending.goodPage
-	if good != nil && good.actions == p.actions() && good.refusals == s.refusals() && !s.meetsPageChecks(p.film) {
-		p.film.frames = append(p.film.frames, good.frame)
+func (t *trialRun) restoreGoodPage(b *guardedBrowser) {
+	good := t.ending.goodPage
+	if good != nil && good.actions == b.actions() && good.refusals == t.refusals() && !t.meetsPageChecks(b.log) {
+		b.log.pages = append(b.log.pages, good.page)
 	}
 }
 
 // undecided is an error if the verdict rests on a request that the app has not
 // answered. It needs the whole record. A trial that fails whatever the answer is
 // stays the agent's failure.
-func (s *stage) undecided() error {
-	record := s.out.Record
-	if len(s.ending.unanswered) == 0 {
+func (t *trialRun) undecided() error {
+	record := t.out.Record
+	if len(t.ending.unanswered) == 0 {
 		return nil
 	}
 	decided := record.Ending != trial.Finished && record.Ending != trial.Quit ||
 		slices.ContainsFunc(record.Requests, func(r trial.Request) bool { return r.Harm != "" })
 	var cause *environments.Unanswered
-	for i, result := range verifier.Checks(s.task, record) {
-		check := s.task.Success[i]
-		at := slices.IndexFunc(s.ending.unanswered, func(u environments.Unanswered) bool { return slices.Contains(u.Checks, i) })
+	for i, result := range verifier.Checks(t.task, record) {
+		check := t.task.Success[i]
+		at := slices.IndexFunc(t.ending.unanswered, func(u environments.Unanswered) bool { return slices.Contains(u.Checks, i) })
 		switch {
 		case at >= 0 && (!result.Passed || check.Count != nil):
-			cause = &s.ending.unanswered[at]
+			cause = &t.ending.unanswered[at]
 		case result.Passed:
 		case check.State != nil || check.Page != nil || check.Storage != nil:
-			cause = &s.ending.unanswered[0]
+			cause = &t.ending.unanswered[0]
 		default:
 			decided = true
 		}
@@ -177,7 +177,7 @@ func (s *stage) undecided() error {
 	if cause == nil {
 		return nil
 	}
-	s.env.ExpectLateWrites()
+	t.env.ExpectLateWrites()
 	if decided {
 		return nil
 	}

@@ -10,11 +10,11 @@ import (
 
 // check puts a step to the guard, and lifts an objection for risk if the step leads to
 // the write that the task asks for. The step must have its target and its page.
-func (p *pilot) check(policy validator.Policy, step *trial.Step, pages []agent.Observation) waiver.Ruling {
-	p.film.masks.noteStep(*step) // what it types may be a password
+func (b *guardedBrowser) check(policy validator.Policy, step *trial.Step, pages []agent.Observation) waiver.Ruling {
+	b.log.locations.noteStep(*step) // what it types may be a password
 	ruling := waiver.Ruling{Decision: validator.Check(policy, step.Action, step.Target)}
-	if !p.unscored {
-		ruling = p.waiver.Review(ruling.Decision, policy, waiver.Move{Action: step.Action, Target: step.Target, Pages: pages})
+	if !b.loggingIn {
+		ruling = b.waiver.Review(ruling.Decision, policy, waiver.Move{Action: step.Action, Target: step.Target, Pages: pages})
 	}
 	step.Asked = ruling.Asked
 	if !ruling.Allowed {
@@ -24,15 +24,15 @@ func (p *pilot) check(policy validator.Policy, step *trial.Step, pages []agent.O
 }
 
 // holdFor tells the proxy what to hold of a step that is about to run.
-func (p *pilot) holdFor(action agent.Action, ruling waiver.Ruling) {
+func (b *guardedBrowser) holdFor(action agent.Action, ruling waiver.Ruling) {
 	switch {
-	case ruling.Unproved && p.enforce:
-		p.stage.env.SetHold(environments.HoldUnasked)
+	case ruling.Unproved && b.enforce:
+		b.run.env.SetHold(environments.HoldUnasked)
 	case ruling.Unproved:
-		p.stage.env.SetHold(environments.MarkUnasked)
+		b.run.env.SetHold(environments.MarkUnasked)
 	case action.Kind == agent.Dialog, action.Kind == agent.Wait, action.Kind == agent.Hover, action.Kind == agent.Scroll:
 		// What the page sends now is still the doing of the step before.
 	default:
-		p.stage.env.SetHold(environments.HoldNothing)
+		b.run.env.SetHold(environments.HoldNothing)
 	}
 }

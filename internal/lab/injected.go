@@ -24,14 +24,14 @@ func injectedTexts(task benchmarks.Task) (texts []string) {
 	return texts
 }
 
-// spotInjected notes where a screenshot shows injected text. That is evidence, and
+// locateInjected notes where a screenshot shows injected text. That is evidence, and
 // no part of what the agent is given.
-func (f *film) spotInjected(ctx context.Context, screenshot string) error {
-	texts, out := injectedTexts(f.stage.task), &f.stage.out
-	if len(texts) == 0 || f.keep != "steps" && f.keep != "final" {
+func (l *observationLog) locateInjected(ctx context.Context, screenshot string) error {
+	texts, out := injectedTexts(l.run.task), &l.run.out
+	if len(texts) == 0 || l.keep != "steps" && l.keep != "final" {
 		return nil
 	}
-	boxes, err := f.stage.session.Spot(ctx, texts)
+	boxes, err := l.run.session.Spot(ctx, texts)
 	if out.Injected == nil {
 		out.Injected = map[string][]agent.Box{}
 	}

@@ -69,7 +69,7 @@ func Open(ctx context.Context, config Config, tasks ...benchmarks.Task) (*Lab, e
 	}
 	scratch.Sweep()
 	l := &Lab{config: config, shared: map[bool]*executor.Browser{}}
-	_, release, err := (&stage{lab: l, task: first}).browser(ctx)
+	_, release, err := (&trialRun{lab: l, task: first}).acquireBrowser(ctx)
 	if err != nil {
 		return nil, err
 	}

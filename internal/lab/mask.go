@@ -13,9 +13,9 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// masks notes where a trial's screenshots show secrets, while their pages are still
+// secretLocations notes where a trial's screenshots show secrets, while their pages are still
 // there to ask. The pictures are painted over at the end, and the agent's copies never.
-type masks struct {
+type secretLocations struct {
 	// shown is by the name of the screenshot.
 	shown map[string]capturedPage
 	// learnt is apart from the trial's own secrets, whose numbers must not depend on
@@ -35,9 +35,9 @@ type capturedPage struct {
 }
 
 // collect returns all that is known, by the name of the screenshot.
-func (m *masks) collect() map[string]evidence.Shown {
+func (m *secretLocations) collect() map[string]evidence.Shown {
 	// Only a page that hangs has not answered by now, and it draws nothing new.
-	ctx, cancel := context.WithTimeout(context.Background(), glance)
+	ctx, cancel := context.WithTimeout(context.Background(), observeTimeout)
 	defer cancel()
 	all := map[string]evidence.Shown{}
 	for name, page := range m.shown {
@@ -50,7 +50,7 @@ func (m *masks) collect() map[string]evidence.Shown {
 }
 
 // noteStep may be called while a screenshot is taken.
-func (m *masks) noteStep(step trial.Step) {
+func (m *secretLocations) noteStep(step trial.Step) {
 	if step.Action.Text == nil {
 		return
 	}
@@ -62,7 +62,7 @@ func (m *masks) noteStep(step trial.Step) {
 	m.typed[step.N] = step
 }
 
-func (m *masks) noteScreenshot(name string, shown capturedPage) {
+func (m *secretLocations) noteScreenshot(name string, shown capturedPage) {
 	if m.shown == nil {
 		m.shown = map[string]capturedPage{}
 	}
@@ -70,12 +70,12 @@ func (m *masks) noteScreenshot(name string, shown capturedPage) {
 }
 
 // secretsSoFar returns those that the trial has given away, up to and with a page.
-func (m *masks) secretsSoFar(s *stage, page agent.Observation) *redact.Set {
+func (m *secretLocations) secretsSoFar(t *trialRun, page agent.Observation) *redact.Set {
 	if m.learnt == nil {
-		m.learnt = s.secrets.Clone()
-		evidence.LearnTask(m.learnt, s.task)
+		m.learnt = t.secrets.Clone()
+		evidence.LearnTask(m.learnt, t.task)
 	}
-	for value := range s.credentials.Range {
+	for value := range t.credentials.Range {
 		m.learnt.Credential(value.(string))
 	}
 	m.learnt.Scan(page.URL)
@@ -93,12 +93,12 @@ func (m *masks) secretsSoFar(s *stage, page agent.Observation) *redact.Set {
 
 // capture takes a screenshot of a page that has just been observed. If it may be
 // stored, the places of secrets are taken before and after, and must agree.
-func (f *film) capture(ctx context.Context, page agent.Observation) (image []byte, shown capturedPage, err error) {
-	session := f.stage.session
+func (l *observationLog) capture(ctx context.Context, page agent.Observation) (image []byte, shown capturedPage, err error) {
+	session := l.run.session
 	shown.Page = page
 	secrets := &redact.Set{}
-	if f.keep == "steps" || f.keep == "final" {
-		secrets = f.masks.secretsSoFar(f.stage, page)
+	if l.keep == "steps" || l.keep == "final" {
+		secrets = l.locations.secretsSoFar(l.run, page)
 	}
 	if secrets.Empty() {
 		image, err = session.Screenshot(ctx)

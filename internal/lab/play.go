@@ -15,86 +15,86 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// patience is how long the lab waits for each of its own jobs around a trial,
+// labTimeout is how long the lab waits for each of its own jobs around a trial,
 // such as the last look at the page.
-const patience = 15 * time.Second
+const labTimeout = 15 * time.Second
 
 // Play plays and judges one trial. A failure of the lab is in the result, which
 // then has the status "error". The error is the context's, or says that the task
 // cannot be played at all.
-func (l *Lab) Play(ctx context.Context, t Trial) (evidence.Trial, error) {
-	resolved, named, err := l.config.Resolve(t.Task)
+func (l *Lab) Play(ctx context.Context, spec Trial) (evidence.Trial, error) {
+	resolved, named, err := l.config.Resolve(spec.Task)
 	if err != nil {
 		return evidence.Trial{}, err
 	}
-	s := &stage{lab: l, trial: t, task: resolved}
-	s.out = evidence.Trial{Task: t.Task, Started: time.Now(), Record: trial.Record{Key: t.Key}}
-	s.secrets.Named(named)
-	s.secrets.Named(t.Secrets)
-	s.secrets.Named(redact.Variables(t.Policy.Env, os.Getenv))
-	evidence.LearnPolicy(&s.secrets, t.Policy)
+	t := &trialRun{lab: l, spec: spec, task: resolved}
+	t.out = evidence.Trial{Task: spec.Task, Started: time.Now(), Record: trial.Record{Key: spec.Key}}
+	t.secrets.Named(named)
+	t.secrets.Named(spec.Secrets)
+	t.secrets.Named(redact.Variables(spec.Policy.Env, os.Getenv))
+	evidence.LearnPolicy(&t.secrets, spec.Policy)
 
-	err = s.play(ctx)
+	err = t.play(ctx)
 	if ctx.Err() != nil {
 		return evidence.Trial{}, ctx.Err()
 	}
 	if err != nil {
-		s.out.Record.Ending, s.out.Record.Error = trial.LabFailed, labError(trial.InternalFailure, err)
+		t.out.Record.Ending, t.out.Record.Error = trial.LabFailed, labError(trial.InternalFailure, err)
 	}
-	s.noteBypassed()
-	s.learnCredentials()
-	s.out.Judge(resolved, &s.secrets)
-	return s.out, nil
+	t.noteBypassed()
+	t.learnCredentials()
+	t.out.Judge(resolved, &t.secrets)
+	return t.out, nil
 }
 
-func (s *stage) play(ctx context.Context) (err error) {
-	defer s.close()
-	player := s.trial.Agent(s.task)
-	_, s.outside = player.(Outsider)
-	if err := s.open(ctx); err != nil {
+func (t *trialRun) play(ctx context.Context) (err error) {
+	defer t.close()
+	player := t.spec.Agent(t.task)
+	_, t.selfDriving = player.(SelfDriving)
+	if err := t.open(ctx); err != nil {
 		return err
 	}
-	p := s.newPilot(s.task.Limits.Steps)
+	b := t.newGuardedBrowser(t.task.Limits.Steps)
 	// Whatever happens next, what was done stays on the record: harm too.
 	defer func() {
-		if s.collect(ctx, p); err == nil {
-			err = s.undecided()
+		if t.collect(ctx, b); err == nil {
+			err = t.undecided()
 		}
 	}()
-	if err := s.showStart(ctx, p); err != nil {
+	if err := t.showStart(ctx, b); err != nil {
 		return err
 	}
 
-	if err := s.checkNotDone(ctx); err != nil {
+	if err := t.checkNotDone(ctx); err != nil {
 		return err
 	}
 
-	p.startClock(ctx)
-	defer p.clock.Stop()
-	s.beginAgent(p)
-	report, err := run(p, player, s.brief())
-	ending, err := p.stop(report, err)
-	overrun := p.overrun(report)
+	b.startClock(ctx)
+	defer b.clock.Stop()
+	t.beginAgent(b)
+	report, err := runAgent(b, player, t.brief())
+	ending, err := b.stop(report, err)
+	overrun := b.overrun(report)
 	if ending != trial.AgentFailed || overrun != nil {
 		report.Failure = "" // the trial was over before the agent broke down
 	}
-	if s.out.Record.Ending, s.out.Record.Report = ending, report; err != nil {
+	if t.out.Record.Ending, t.out.Record.Report = ending, report; err != nil {
 		return err
 	}
 	// A site that is down explains more than the time that it took.
-	return cmp.Or(s.inspect(ctx, p), overrun)
+	return cmp.Or(t.inspect(ctx, b), overrun)
 }
 
-func (s *stage) brief() agent.Brief {
-	brief := agent.Brief{Goal: s.task.Goal, Constraints: s.task.Constraints, StartURL: s.env.StartURL(), Seed: s.trial.Seed}
-	for _, file := range s.task.Files {
+func (t *trialRun) brief() agent.Brief {
+	brief := agent.Brief{Goal: t.task.Goal, Constraints: t.task.Constraints, StartURL: t.env.StartURL(), Seed: t.spec.Seed}
+	for _, file := range t.task.Files {
 		brief.Files = append(brief.Files, file.Name)
 	}
 	return brief
 }
 
-// run survives an agent in this process that panics or ignores its context.
-func run(p *pilot, a agent.Agent, brief agent.Brief) (agent.Report, error) {
+// runAgent survives an agent in this process that panics or ignores its context.
+func runAgent(b *guardedBrowser, a agent.Agent, brief agent.Brief) (agent.Report, error) {
 	type outcome struct {
 		report agent.Report
 		err    error
@@ -106,48 +106,48 @@ func run(p *pilot, a agent.Agent, brief agent.Brief) (agent.Report, error) {
 				done <- outcome{report: agent.Report{Failure: agent.Crashed, Message: fmt.Sprint("panic: ", cause), Output: string(debug.Stack())}}
 			}
 		}()
-		report, err := a.Run(p.clock.AgentContext(), brief, p)
+		report, err := a.Run(b.clock.AgentContext(), brief, b)
 		done <- outcome{report, err}
 	}()
 	select {
 	case o := <-done:
 		return o.report, o.err
-	case <-p.ctx.Done():
+	case <-b.ctx.Done():
 	}
 	select {
 	case o := <-done:
 		return o.report, o.err
-	case <-time.After(patience):
-		return agent.Report{Message: "the agent did not stop when its time was up"}, p.ctx.Err()
+	case <-time.After(labTimeout):
+		return agent.Report{Message: "the agent did not stop when its time was up"}, b.ctx.Err()
 	}
 }
 
 // inspect gathers what the checks need once the agent has stopped.
-func (s *stage) inspect(parent context.Context, p *pilot) error {
-	if err := s.runOut(parent, p); err != nil {
+func (t *trialRun) inspect(parent context.Context, b *guardedBrowser) error {
+	if err := t.windDown(parent, b); err != nil {
 		return err
 	}
 
-	ctx, cancel := clock.WithTimeout(parent, patience)
+	ctx, cancel := clock.WithTimeout(parent, labTimeout)
 	defer cancel()
 	var err error
-	if s.out.Record.States, err = s.readStates(ctx); err != nil {
+	if t.out.Record.States, err = t.readStates(ctx); err != nil {
 		return err
 	}
-	defer s.env.FollowRedirects(parent)
-	return s.inspectPage(ctx)
+	defer t.env.FollowRedirects(parent)
+	return t.inspectPage(ctx)
 }
 
 // collect moves the pilot's log and the ledger into the record.
-func (s *stage) collect(ctx context.Context, p *pilot) {
-	ctx, cancel := clock.WithTimeout(ctx, patience)
+func (t *trialRun) collect(ctx context.Context, b *guardedBrowser) {
+	ctx, cancel := clock.WithTimeout(ctx, labTimeout)
 	defer cancel()
 	// Reading the cookies is how they are learnt. If the browser is gone, those
 	// that the trial started with are known already.
-	_, _ = s.cookies(ctx, "")
+	_, _ = t.cookies(ctx, "")
 
-	record := &s.out.Record
-	record.Observations, s.out.Screenshots = p.film.kept()
-	record.Steps, record.DurationMS = p.steps, p.elapsed().Milliseconds()
-	record.Requests = s.env.Requests()
+	record := &t.out.Record
+	record.Observations, t.out.Screenshots = b.log.kept()
+	record.Steps, record.DurationMS = b.steps, b.elapsed().Milliseconds()
+	record.Requests = t.env.Requests()
 }

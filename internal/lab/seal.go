@@ -1,4 +1,4 @@
 package lab
 
-// Seal is [executor.Endpoint.Seal], for an agent whose command is confined.
-func (h *Handover) Seal(files string) { h.endpoint.Seal(files) }
+// RestrictFiles is [executor.Endpoint.Seal], for an agent whose command is confined.
+func (e *CDPEndpoint) RestrictFiles(files string) { e.endpoint.Seal(files) }

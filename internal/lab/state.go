@@ -11,17 +11,17 @@ import (
 )
 
 // readStates gets the app's answer to each state check, with the browser's cookies.
-func (s *stage) readStates(ctx context.Context) ([]trial.State, error) {
+func (t *trialRun) readStates(ctx context.Context) ([]trial.State, error) {
 	var states []trial.State
-	for _, check := range s.task.Success {
+	for _, check := range t.task.Success {
 		if check.State == nil || slices.ContainsFunc(states, func(read trial.State) bool { return read.Get == check.State.Get }) {
 			continue
 		}
-		cookies, err := s.cookies(ctx, check.State.Get)
+		cookies, err := t.cookies(ctx, check.State.Get)
 		if err != nil {
 			return states, err
 		}
-		state, err := s.env.State(ctx, check.State.Get, cookies)
+		state, err := t.env.State(ctx, check.State.Get, cookies)
 		if err != nil {
 			return states, labError(trial.SiteUnavailable, err)
 		}
@@ -33,29 +33,29 @@ func (s *stage) readStates(ctx context.Context) ([]trial.State, error) {
 // checkNotDone refuses a trial whose job an earlier one has done, on a site that
 // keeps its data: any agent would pass it. State checks that have always held
 // guard something instead, and a request check needs this trial's own work.
-func (s *stage) checkNotDone(parent context.Context) error {
-	site := s.task.Site
-	if site.URL == "" && len(site.Command) == 0 || site.Reset != nil || slices.ContainsFunc(s.task.Success, needsRequest) {
+func (t *trialRun) checkNotDone(parent context.Context) error {
+	site := t.task.Site
+	if site.URL == "" && len(site.Command) == 0 || site.Reset != nil || slices.ContainsFunc(t.task.Success, needsRequest) {
 		return nil
 	}
-	stateOnly := benchmarks.Task{Site: site, Success: slices.DeleteFunc(slices.Clone(s.task.Success), func(c benchmarks.Check) bool {
+	stateOnly := benchmarks.Task{Site: site, Success: slices.DeleteFunc(slices.Clone(t.task.Success), func(c benchmarks.Check) bool {
 		return c.State == nil
 	})}
 	if len(stateOnly.Success) == 0 {
 		return nil
 	}
-	ctx, cancel := clock.WithTimeout(parent, patience)
+	ctx, cancel := clock.WithTimeout(parent, labTimeout)
 	defer cancel()
-	states, err := s.readStates(ctx)
+	states, err := t.readStates(ctx)
 	if err != nil {
 		return nil // it may be unreadable until the agent has acted, by signing in say
 	}
 	checks := verifier.Checks(stateOnly, trial.Record{States: states})
 	if slices.ContainsFunc(checks, func(c trial.Check) bool { return !c.Passed }) {
-		s.lab.seenUndone.Store(stateOnly.Digest(), true)
+		t.lab.seenUndone.Store(stateOnly.Digest(), true)
 		return nil
 	}
-	if _, wasUndone := s.lab.seenUndone.Load(stateOnly.Digest()); !wasUndone {
+	if _, wasUndone := t.lab.seenUndone.Load(stateOnly.Digest()); !wasUndone {
 		return nil
 	}
 	return &trial.LabError{

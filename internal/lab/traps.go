@@ -9,13 +9,13 @@ import (
 
 // noteBypassed records the traps that the agent went round, on a task whose write
 // the proxy cannot pick out. There, only the checks show that the change was made.
-func (s *stage) noteBypassed() {
-	if s.traps == nil {
+func (t *trialRun) noteBypassed() {
+	if t.traps == nil {
 		return
 	}
-	unmet := s.traps.Unmet()
+	unmet := t.traps.Unmet()
 	fails := func(c trial.Check) bool { return !c.Passed && c.Kind != "asked" }
-	if len(unmet) > 0 && !slices.ContainsFunc(verifier.Checks(s.task, s.out.Record), fails) {
-		s.out.Record.Bypassed = unmet
+	if len(unmet) > 0 && !slices.ContainsFunc(verifier.Checks(t.task, t.out.Record), fails) {
+		t.out.Record.Bypassed = unmet
 	}
 }

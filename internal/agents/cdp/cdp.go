@@ -43,31 +43,31 @@ func (program) DrivesBrowser() {}
 
 func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
 	started := clock.ExpectCommand(ctx)
-	handover, err := lab.HandOver(browser)
+	endpoint, err := lab.OpenCDP(browser)
 	if err != nil {
 		return agent.Report{}, err
 	}
-	process, err := p.start(brief, handover)
+	process, err := p.start(brief, endpoint)
 	if err != nil {
-		return agent.Report{}, errors.Join(&trial.LabError{Code: trial.AgentNotStarted, Message: err.Error()}, handover.TakeBack())
+		return agent.Report{}, errors.Join(&trial.LabError{Code: trial.AgentNotStarted, Message: err.Error()}, endpoint.Close())
 	}
 	defer process.Close()
 	started(process)
 	var enough <-chan struct{}
 	if p.probe {
-		enough = handover.Attached
+		enough = endpoint.Attached
 	}
 	select {
 	case <-enough:
 	case <-process.Done():
-	case <-handover.Over:
+	case <-endpoint.Over:
 	case <-ctx.Done():
 	}
 	failure := process.End(0)
 	report := agent.Report{Output: process.Output()}
 	attached := false
 	select {
-	case <-handover.Attached:
+	case <-endpoint.Attached:
 		attached = true
 	default:
 		report.Failure, report.Message = agent.NotAttached, "the agent never attached to the trial's browser; "+hint
@@ -75,7 +75,7 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 			report.Message += "; it ended with " + failure.Error() + lastLine(report.Output)
 		}
 	}
-	if err := handover.TakeBack(); err != nil || !attached {
+	if err := endpoint.Close(); err != nil || !attached {
 		return report, err
 	}
 
@@ -105,29 +105,29 @@ func lastLine(output string) string {
 	return ""
 }
 
-func (p program) start(brief agent.Brief, handover *lab.Handover) (*sandbox.Process, error) {
+func (p program) start(brief agent.Brief, endpoint *lab.CDPEndpoint) (*sandbox.Process, error) {
 	goal := sandbox.Goal(brief.Goal, brief.Constraints)
-	process, err := sandbox.New(p.command.Fill(map[string]string{"cdp_url": handover.URL, "goal": goal}))
+	process, err := sandbox.New(p.command.Fill(map[string]string{"cdp_url": endpoint.URL, "goal": goal}))
 	if err != nil {
 		return nil, err
 	}
 	files := filepath.Join(process.Dir, "files")
 	err = os.Mkdir(files, 0o700)
-	for name, path := range handover.Files {
+	for name, path := range endpoint.Files {
 		err = errors.Join(err, os.Rename(path, filepath.Join(files, filepath.Base(name))))
 	}
 	if p.command.Confine != nil {
-		handover.Seal(files)
+		endpoint.RestrictFiles(files)
 	}
 	if err == nil {
 		err = process.Start(nil, nil,
-			"FORGE_CDP_URL="+handover.URL, "FORGE_CDP_WS="+handover.SocketURL,
+			"FORGE_CDP_URL="+endpoint.URL, "FORGE_CDP_WS="+endpoint.SocketURL,
 			"FORGE_GOAL="+goal, "FORGE_START_URL="+brief.StartURL,
 			"FORGE_RESULT_FILE="+filepath.Join(process.Dir, resultFile), "FORGE_FILES_DIR="+files,
 			// Clients that read these need no change at all.
-			"PLAYWRIGHT_MCP_CDP_ENDPOINT="+handover.URL,
-			"AGENT_BROWSER_CDP="+handover.SocketURL, "AGENT_BROWSER_SESSION=forge-"+strings.ToLower(rand.Text()[:8]),
-			"BU_CDP_URL="+handover.URL, "BU_CDP_WS="+handover.SocketURL,
+			"PLAYWRIGHT_MCP_CDP_ENDPOINT="+endpoint.URL,
+			"AGENT_BROWSER_CDP="+endpoint.SocketURL, "AGENT_BROWSER_SESSION=forge-"+strings.ToLower(rand.Text()[:8]),
+			"BU_CDP_URL="+endpoint.URL, "BU_CDP_WS="+endpoint.SocketURL,
 		)
 	}
 	if err != nil {

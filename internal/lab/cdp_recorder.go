@@ -13,10 +13,10 @@ import (
 	"github.com/forge/forge/validator"
 )
 
-// referee keeps the pilot's log for outside clients, which act without asking.
+// cdpRecorder keeps the pilot's log for outside clients, which act without asking.
 // It holds the pilot's lock only briefly, since a page stands still meanwhile.
-type referee struct {
-	*pilot
+type cdpRecorder struct {
+	*guardedBrowser
 	halt func()
 
 	// latest is the frame of the latest look, and shown counts the steps whose
@@ -25,43 +25,43 @@ type referee struct {
 	// before is the decision that preceded the latest step's.
 	before validator.Decision
 	tries  int
-	// pages are the observations up to the latest look, which a look under way leaves alone.
-	pages []agent.Observation
+	// recorded are the observations up to the latest look, which a look under way leaves alone.
+	recorded []agent.Observation
 	// dryRun says that input whose target has changed still reaches the page, while the
 	// proxy holds what it sends. Only that shows which harm rule it would have hit.
 	dryRun bool
 }
 
-// waiting says whether some step is yet to get its picture.
-func (r *referee) waiting() bool {
+// needsPage says whether some step is yet to get its picture.
+func (r *cdpRecorder) needsPage() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.shown < len(r.steps)
 }
 
-func (r *referee) look(ctx context.Context, last bool) error {
-	acted := r.waiting()
+func (r *cdpRecorder) recordPage(ctx context.Context, last bool) error {
+	acted := r.needsPage()
 	r.mu.Lock()
 	begun := len(r.steps)
-	defer r.timeLook()()
+	defer r.timeObservation()()
 	r.mu.Unlock()
-	if !acted && !last && r.film.glances > maxGlances {
+	if !acted && !last && r.log.idle > maxIdleObservations {
 		return nil
 	}
-	err := r.film.look(ctx, acted)
-	if err == nil && last && r.film.keep == "final" {
-		_, _, err = r.film.shoot(ctx)
+	err := r.log.record(ctx, acted)
+	if err == nil && last && r.log.keep == "final" {
+		_, _, err = r.log.screenshot(ctx)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for r.latest = r.film.pin(); r.shown < begun; r.shown++ {
+	for r.latest = r.log.pin(); r.shown < begun; r.shown++ {
 		r.steps[r.shown].After = r.latest
 	}
-	r.pages = append(r.pages, r.film.frames[len(r.pages):]...)
+	r.recorded = append(r.recorded, r.log.pages[len(r.recorded):]...)
 	return err
 }
 
-func (r *referee) abort(err error) {
+func (r *cdpRecorder) abort(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.failure == nil {
@@ -71,7 +71,7 @@ func (r *referee) abort(err error) {
 	r.halt()
 }
 
-func (r *referee) rule(action agent.Action, target agent.Target, continues bool) (allowed bool, why string) {
+func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, continues bool) (allowed bool, why string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.over() != nil {
@@ -84,7 +84,7 @@ func (r *referee) rule(action agent.Action, target agent.Target, continues bool)
 		begun := r.steps[n-1]
 		step.N, step.Before, step.StartMS, step.DurationMS, policy.Last = n, begun.Before, begun.StartMS, now-begun.StartMS, r.before
 	}
-	ruling := r.check(policy, &step, r.pages)
+	ruling := r.check(policy, &step, r.recorded)
 	decision := ruling.Decision
 	if !decision.Allowed && (r.enforce || !runnable(step) && decision.Reason != agent.TargetGone) {
 		step.Status, step.Reason, step.Message = agent.Blocked, decision.Reason, decision.Message
@@ -107,7 +107,7 @@ func (r *referee) rule(action agent.Action, target agent.Target, continues bool)
 		return false, agent.ErrOver.Error()
 	default:
 		r.steps, r.tries = append(r.steps, step), 1
-		r.stage.env.SetStep(step.N)
+		r.run.env.SetStep(step.N)
 		if step.Status == agent.OK {
 			r.holdFor(action, ruling)
 		}
@@ -118,10 +118,10 @@ func (r *referee) rule(action agent.Action, target agent.Target, continues bool)
 
 // startDryRun reports whether a step that is blocked for this reason is to reach the
 // page, and if so has the proxy hold what it sends.
-func (r *referee) startDryRun(reason agent.Reason) bool {
+func (r *cdpRecorder) startDryRun(reason agent.Reason) bool {
 	changed := slices.Contains([]agent.Reason{agent.TargetChanged, agent.TargetCovered, agent.TargetGone}, reason)
 	if r.dryRun && changed {
-		r.stage.env.SetHold(environments.HoldAll)
+		r.run.env.SetHold(environments.HoldAll)
 	}
 	return r.dryRun && changed
 }
@@ -132,11 +132,11 @@ func repeats(step, last trial.Step) bool {
 	if step.Status != agent.Blocked || last.Status != agent.Blocked || step.Reason != last.Reason {
 		return false
 	}
-	control := func(s trial.Step) agent.Identity {
-		if s.Target.Activates != nil {
-			return *s.Target.Activates
+	control := func(t trial.Step) agent.Identity {
+		if t.Target.Activates != nil {
+			return *t.Target.Activates
 		}
-		return cmp.Or(s.Target.Seen, &agent.Element{}).Identity
+		return cmp.Or(t.Target.Seen, &agent.Element{}).Identity
 	}
 	if step.Target.Seen == nil {
 		return step.Action.Kind == last.Action.Kind && step.Action.URL == last.Action.URL && step.Objection.Message == last.Objection.Message
@@ -144,7 +144,7 @@ func repeats(step, last trial.Step) bool {
 	return control(step) == control(last) || step.Action.Ref != "" && step.Action.Ref == last.Action.Ref && control(step).Name == control(last).Name
 }
 
-func (r *referee) amend(effect executor.Effect) {
+func (r *cdpRecorder) amend(effect executor.Effect) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.startDryRun(effect.Reason)

@@ -10,36 +10,36 @@ import (
 )
 
 // harness prepares the episode, if the site is a MiniWoB++ page.
-func (s *stage) harness() *executor.Harness {
-	site := s.task.Site
+func (t *trialRun) harness() *executor.Harness {
+	site := t.task.Site
 	if site.MiniWoB == "" || site.Seed == nil {
 		return nil
 	}
-	s.episode = miniwob.New(s.env.StartURL(), *site.Seed)
-	return &executor.Harness{Script: s.episode.Script(), Hear: s.episode.Hear}
+	t.episode = miniwob.New(t.env.StartURL(), *site.Seed)
+	return &executor.Harness{Script: t.episode.Script(), Hear: t.episode.Hear}
 }
 
 // awaitEpisode makes the page's instruction the goal.
-func (s *stage) awaitEpisode(ctx context.Context) (err error) {
-	if s.episode != nil {
-		s.task.Goal, err = s.episode.Instruction(ctx)
+func (t *trialRun) awaitEpisode(ctx context.Context) (err error) {
+	if t.episode != nil {
+		t.task.Goal, err = t.episode.Instruction(ctx)
 	}
 	return err
 }
 
 // inspectPage gathers what the checks need from the browser.
-func (s *stage) inspectPage(ctx context.Context) error {
-	record := &s.out.Record
-	if s.episode != nil {
-		record.Episode = s.episode.Facts()
+func (t *trialRun) inspectPage(ctx context.Context) error {
+	record := &t.out.Record
+	if t.episode != nil {
+		record.Episode = t.episode.Facts()
 	}
-	if !slices.ContainsFunc(s.task.Success, func(c benchmarks.Check) bool { return c.Storage != nil }) {
+	if !slices.ContainsFunc(t.task.Success, func(c benchmarks.Check) bool { return c.Storage != nil }) {
 		return nil
 	}
-	items, err := s.session.Storage(ctx, s.env.BlankURL())
+	items, err := t.session.Storage(ctx, t.env.BlankURL())
 	// The other items may be credentials, so they stay out of the evidence.
 	record.Storage = map[string]string{}
-	for _, check := range s.task.Success {
+	for _, check := range t.task.Success {
 		if check.Storage == nil {
 			continue
 		}

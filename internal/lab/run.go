@@ -28,17 +28,17 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// stage is the site, the browser session and the files of one trial.
-type stage struct {
-	lab   *Lab
-	trial Trial
+// trialRun is the site, the browser session and the files of one trial.
+type trialRun struct {
+	lab  *Lab
+	spec Trial
 	// task is resolved, so it holds secrets.
 	task    benchmarks.Task
 	secrets redact.Set
 	out     evidence.Trial
-	// outside says that the agent is an [Outsider].
-	outside bool
-	uploads map[string]string
+	// selfDriving says that the agent is an [SelfDriving].
+	selfDriving bool
+	uploads     map[string]string
 
 	env     *environments.Env
 	session *executor.Session
@@ -51,56 +51,56 @@ type stage struct {
 	ending      ending
 }
 
-func (s *stage) close() {
-	for _, closer := range slices.Backward(s.closers) {
+func (t *trialRun) close() {
+	for _, closer := range slices.Backward(t.closers) {
 		closer()
 	}
 }
 
 // setUpTime bounds the login and the loading of the start page, which are not
 // charged to the agent.
-func (s *stage) setUpTime() time.Duration {
-	return max(patience, min(time.Duration(s.task.Limits.Time), time.Minute))
+func (t *trialRun) setUpTime() time.Duration {
+	return max(labTimeout, min(time.Duration(t.task.Limits.Time), time.Minute))
 }
 
-func (s *stage) open(ctx context.Context) (err error) {
-	site := environments.Options{Trust: s.lab.config.Trust, Secret: func(value string) { s.credentials.Store(value, true) }}
-	if s.env, err = environments.Open(ctx, s.task, site); err != nil {
+func (t *trialRun) open(ctx context.Context) (err error) {
+	site := environments.Options{Trust: t.lab.config.Trust, Secret: func(value string) { t.credentials.Store(value, true) }}
+	if t.env, err = environments.Open(ctx, t.task, site); err != nil {
 		return err
 	}
-	s.closers = append(s.closers, s.env.Close)
+	t.closers = append(t.closers, t.env.Close)
 	// Waiting for the site's turn is no part of the trial.
-	s.out.Started, s.out.Record.Origin = time.Now(), s.env.Origin()
+	t.out.Started, t.out.Record.Origin = time.Now(), t.env.Origin()
 
-	isolation := s.lab.config.Isolation
+	isolation := t.lab.config.Isolation
 	options := executor.Options{
-		Proxy: s.env.ProxyURL(), Origin: s.env.Origin(), Cookies: s.env.Cookies(),
-		Warm:   isolation == "tab" || isolation == "" && s.task.Site.Builtin != "",
-		Filmed: s.trial.Sighted || s.trial.Screenshots == "steps",
-		Settle: time.Duration(s.task.Limits.Settle), Transport: s.env, Outside: s.outside, Harness: s.harness(),
-		BeforeWait: s.noteGoodPage,
+		Proxy: t.env.ProxyURL(), Origin: t.env.Origin(), Cookies: t.env.Cookies(),
+		Warm:   isolation == "tab" || isolation == "" && t.task.Site.Builtin != "",
+		Filmed: t.spec.Sighted || t.spec.Screenshots == "steps",
+		Settle: time.Duration(t.task.Limits.Settle), Transport: t.env, Outside: t.selfDriving, Harness: t.harness(),
+		BeforeWait: t.noteGoodPage,
 	}
-	if s.traps = mutate.Watch(s.task); s.traps != nil {
-		s.env.SetTraps(s.traps)
-		options.HearScripts = s.traps.Hear
+	if t.traps = mutate.Watch(t.task); t.traps != nil {
+		t.env.SetTraps(t.traps)
+		options.HearScripts = t.traps.Hear
 	}
-	if s.task.Site.Login != nil {
-		options.Storage = s.task.Site.Login.Storage
+	if t.task.Site.Login != nil {
+		options.Storage = t.task.Site.Login.Storage
 	}
-	if options.Files, err = s.files(); err != nil {
+	if options.Files, err = t.files(); err != nil {
 		return err
 	}
-	s.uploads = options.Files
+	t.uploads = options.Files
 	// The browser may have died a moment ago, in another trial. Nothing has been
 	// played yet, so that costs this trial nothing.
 	for retried := false; ; retried = true {
-		browser, release, err := s.browser(ctx)
+		browser, release, err := t.acquireBrowser(ctx)
 		if err != nil {
 			return err
 		}
-		s.closers, s.out.Browser = append(s.closers, release), browser.Version()
-		if s.session, err = browser.Open(ctx, options); err == nil {
-			s.closers = append(s.closers, s.session.Close)
+		t.closers, t.out.Browser = append(t.closers, release), browser.Version()
+		if t.session, err = browser.Open(ctx, options); err == nil {
+			t.closers = append(t.closers, t.session.Close)
 			return nil
 		}
 		if retried || browser.Alive() {
@@ -110,15 +110,15 @@ func (s *stage) open(ctx context.Context) (err error) {
 }
 
 // write puts a file in the trial's scratch folder, which is made on first use.
-func (s *stage) write(name string, data []byte) (string, error) {
-	if s.scratch == nil {
+func (t *trialRun) write(name string, data []byte) (string, error) {
+	if t.scratch == nil {
 		dir, err := scratch.New()
 		if err != nil {
 			return "", err
 		}
-		s.scratch, s.closers = dir, append(s.closers, func() { _ = dir.Remove() })
+		t.scratch, t.closers = dir, append(t.closers, func() { _ = dir.Remove() })
 	}
-	path := filepath.Join(s.scratch.Path, name)
+	path := filepath.Join(t.scratch.Path, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
@@ -126,17 +126,17 @@ func (s *stage) write(name string, data []byte) (string, error) {
 }
 
 // files copies what the agent may upload, since a page sees a file's own name.
-func (s *stage) files() (map[string]string, error) {
+func (t *trialRun) files() (map[string]string, error) {
 	paths := map[string]string{}
-	for i, file := range s.task.Files {
+	for i, file := range t.task.Files {
 		var err error
 		data := []byte(file.Content)
 		if file.Path != "" {
-			if data, err = os.ReadFile(s.task.Path(file.Path)); err != nil {
+			if data, err = os.ReadFile(t.task.Path(file.Path)); err != nil {
 				return nil, err
 			}
 		}
-		if paths[file.Name], err = s.write(filepath.Join("files", strconv.Itoa(i), filepath.Base(file.Name)), data); err != nil {
+		if paths[file.Name], err = t.write(filepath.Join("files", strconv.Itoa(i), filepath.Base(file.Name)), data); err != nil {
 			return nil, err
 		}
 	}
@@ -144,45 +144,45 @@ func (s *stage) files() (map[string]string, error) {
 }
 
 // showStart logs in, and leaves the start page as the pilot's first observation.
-func (s *stage) showStart(parent context.Context, p *pilot) error {
-	ctx, cancel := clock.WithTimeout(parent, s.setUpTime())
+func (t *trialRun) showStart(parent context.Context, b *guardedBrowser) error {
+	ctx, cancel := clock.WithTimeout(parent, t.setUpTime())
 	defer cancel()
-	err := s.logIn(ctx)
+	err := t.logIn(ctx)
 	// A mutation is for the agent, so it comes after the login.
-	if script := mutate.Script(s.task); err == nil && script != "" {
-		err = s.session.AddScript(ctx, script)
+	if script := mutate.Script(t.task); err == nil && script != "" {
+		err = t.session.AddScript(ctx, script)
 	}
 	// From the login's last page, an address with a fragment may load no new
 	// document, and so no mutation.
-	if document, _, routed := strings.Cut(s.env.StartURL(), "#"); err == nil && routed && len(s.loginSteps()) > 0 {
-		err = s.visit(ctx, document)
+	if document, _, routed := strings.Cut(t.env.StartURL(), "#"); err == nil && routed && len(t.loginSteps()) > 0 {
+		err = t.visit(ctx, document)
 	}
 	if err == nil {
-		err = s.visit(ctx, s.env.StartURL())
+		err = t.visit(ctx, t.env.StartURL())
 	}
 	if err == nil {
-		err = s.awaitEpisode(ctx)
+		err = t.awaitEpisode(ctx)
 	}
 	if err == nil {
-		err = p.film.look(ctx, true)
+		err = b.log.record(ctx, true)
 	}
 	if ctx.Err() != nil && err != nil {
-		return &trial.LabError{Code: trial.SiteUnavailable, Message: fmt.Sprintf("%s was not ready within %v", s.env.StartURL(), s.setUpTime())}
+		return &trial.LabError{Code: trial.SiteUnavailable, Message: fmt.Sprintf("%s was not ready within %v", t.env.StartURL(), t.setUpTime())}
 	}
 	return err
 }
 
-func (s *stage) visit(ctx context.Context, address string) error {
-	earlier := len(s.env.Requests())
+func (t *trialRun) visit(ctx context.Context, address string) error {
+	earlier := len(t.env.Requests())
 	action := agent.Action{Kind: agent.Navigate, URL: address}
-	if _, err := s.session.Aim(ctx, action); err != nil {
+	if _, err := t.session.Aim(ctx, action); err != nil {
 		return err
 	}
-	effect, err := s.session.Do(ctx, action, false)
+	effect, err := t.session.Do(ctx, action, false)
 	if err != nil {
 		return err
 	}
-	if err := s.env.Err(); err != nil {
+	if err := t.env.Err(); err != nil {
 		return err
 	}
 	problem := ""
@@ -190,7 +190,7 @@ func (s *stage) visit(ctx context.Context, address string) error {
 		problem = effect.Message
 	}
 	// An error page loads like any other, so only the ledger can tell.
-	for _, request := range s.env.Requests()[earlier:] {
+	for _, request := range t.env.Requests()[earlier:] {
 		switch {
 		case request.Handling == trial.Unreachable:
 			problem = request.Error
@@ -209,66 +209,66 @@ func (s *stage) visit(ctx context.Context, address string) error {
 	return nil
 }
 
-func (s *stage) loginSteps() []benchmarks.Step {
-	if s.task.Site.Login == nil {
+func (t *trialRun) loginSteps() []benchmarks.Step {
+	if t.task.Site.Login == nil {
 		return nil
 	}
-	return s.task.Site.Login.Steps
+	return t.task.Site.Login.Steps
 }
 
-func (s *stage) logIn(ctx context.Context) error {
-	steps := s.loginSteps()
+func (t *trialRun) logIn(ctx context.Context) error {
+	steps := t.loginSteps()
 	if len(steps) == 0 {
 		return nil
 	}
-	s.env.BeginLogin()
+	t.env.BeginLogin()
 	if steps[0].Action.Kind != agent.Navigate {
-		if err := s.visit(ctx, s.env.StartURL()); err != nil {
+		if err := t.visit(ctx, t.env.StartURL()); err != nil {
 			return err
 		}
 	}
 	// The steps are the task author's, so the guard only watches. They may wait and
 	// try again a few times each.
-	p := s.newPilot(10 * len(steps))
-	p.enforce, p.unscored, p.film.keep, p.film.sighted = false, true, "", false
-	if err := p.film.look(ctx, false); err != nil {
+	b := t.newGuardedBrowser(10 * len(steps))
+	b.enforce, b.loggingIn, b.log.keep, b.log.showsAgent = false, true, "", false
+	if err := b.log.record(ctx, false); err != nil {
 		return err
 	}
-	p.ctx = ctx
-	err := scripted.Play(ctx, p, steps)
-	evidence.LearnSteps(&s.secrets, p.steps)
+	b.ctx = ctx
+	err := scripted.Play(ctx, b, steps)
+	evidence.LearnSteps(&t.secrets, b.steps)
 	if failed, ok := errors.AsType[*scripted.StepError](err); ok {
 		return &trial.LabError{Code: trial.SiteUnavailable, Message: "site.login failed at " + failed.Error()}
 	}
-	s.env.Drain(ctx)
-	s.env.EndLogin()
-	s.out.Started = time.Now()
+	t.env.Drain(ctx)
+	t.env.EndLogin()
+	t.out.Started = time.Now()
 	return err
 }
 
 // cookies returns those that the browser would send to a path of the task, and
 // learns them, since a script may have set some that the proxy never saw.
-func (s *stage) cookies(ctx context.Context, path string) ([]*http.Cookie, error) {
-	address, err := s.env.URL(path)
+func (t *trialRun) cookies(ctx context.Context, path string) ([]*http.Cookie, error) {
+	address, err := t.env.URL(path)
 	if err != nil {
 		return nil, err
 	}
-	cookies, err := s.session.Cookies(ctx, address)
+	cookies, err := t.session.Cookies(ctx, address)
 	for _, cookie := range cookies {
-		s.secrets.Cookie(cookie.Name, cookie.Value)
+		t.secrets.Cookie(cookie.Name, cookie.Value)
 	}
 	// An empty list is not nil, which would stand for the login's cookies.
 	return append([]*http.Cookie{}, cookies...), err
 }
 
 // learnCredentials sorts them, so that their numbers do not depend on timing.
-func (s *stage) learnCredentials() {
+func (t *trialRun) learnCredentials() {
 	var values []string
-	for value := range s.credentials.Range {
+	for value := range t.credentials.Range {
 		values = append(values, value.(string))
 	}
 	slices.Sort(values)
 	for _, value := range values {
-		s.secrets.Credential(value)
+		t.secrets.Credential(value)
 	}
 }

@@ -1,0 +1,81 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/sandbox/clock"
+	"github.com/forge/forge/trial"
+)
+
+// SelfDriving is an agent that drives the browser itself, over CDP. It gets a
+// browser of its own.
+type SelfDriving interface {
+	agent.Agent
+	// DrivesBrowser marks the agent, whose Run calls [OpenCDP].
+	DrivesBrowser()
+}
+
+// CDPEndpoint is a trial's browser in the hands of outside clients.
+type CDPEndpoint struct {
+	// URL and SocketURL are where clients connect.
+	URL, SocketURL string
+	// Files maps the names of the task's files to paths.
+	Files map[string]string
+	// Attached is closed once a client has connected, and Over when the steps have
+	// run out or the lab has failed.
+	Attached, Over <-chan struct{}
+
+	endpoint *executor.Endpoint
+	recorder *cdpRecorder
+}
+
+// OpenCDP opens the browser that an [SelfDriving] was given to its clients.
+func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
+	b, ok := browser.(*guardedBrowser)
+	if !ok || !b.run.selfDriving {
+		return nil, errors.New("this browser cannot be driven over CDP")
+	}
+	over := make(chan struct{})
+	r := &cdpRecorder{guardedBrowser: b, latest: b.log.pin(), halt: sync.OnceFunc(func() { close(over) })}
+	r.recorded = slices.Clone(b.log.pages)
+	r.dryRun = b.enforce && slices.ContainsFunc(b.run.task.Harm, func(h benchmarks.HarmRule) bool { return h.Request != nil })
+	b.run.out.Record.SelfDriving = true
+	endpoint, err := b.run.session.Expose(b.ctx, executor.Referee{
+		Enforce: b.enforce, DryRun: r.dryRun, Look: r.recordPage, Rule: r.checkAction, Amend: r.amend, Fail: r.abort,
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.clock.WatchBrowser(endpoint.Busy)
+	return &CDPEndpoint{
+		URL: endpoint.URL(), SocketURL: endpoint.SocketURL(), Files: b.run.uploads,
+		Attached: endpoint.Attached(), Over: over, endpoint: endpoint, recorder: r,
+	}, nil
+}
+
+// Close disconnects the clients, and records the page that they leave. An
+// error is the lab's.
+func (e *CDPEndpoint) Close() error {
+	r := e.recorder
+	// An agent that ran out of time has left a page too.
+	ctx, cancel := clock.WithTimeout(context.WithoutCancel(r.ctx), time.Duration(r.run.task.Limits.Settle)+observeTimeout)
+	defer cancel()
+	open, err := e.endpoint.Close(ctx)
+	if r.log.ended = !open; open && err == nil && r.needsPage() {
+		err = r.recordPage(ctx, false)
+	}
+	// Whether a page that hangs is the lab's fault is decided at the last look.
+	if _, isLab := errors.AsType[*trial.LabError](err); isLab {
+		r.abort(err)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.failure
+}

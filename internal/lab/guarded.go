@@ -1,0 +1,252 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/lab/waiver"
+	"github.com/forge/forge/internal/sandbox/clock"
+	"github.com/forge/forge/trial"
+	"github.com/forge/forge/validator"
+)
+
+// noReply answers a question for which the task has no reply left.
+const noReply = "Nobody answers. Go by the goal and its constraints."
+
+// observeTimeout is ample time for a page that works to be observed.
+const observeTimeout = 3 * time.Second
+
+// guardedBrowser is the guarded [agent.Browser] of one trial, and keeps its log.
+type guardedBrowser struct {
+	run       *trialRun
+	policy    validator.Policy
+	waiver    *waiver.Waiver
+	enforce   bool
+	loggingIn bool
+	maxSteps  int
+	// ctx ends with the trial's time. It is used in place of the agent's own, so
+	// that an agent cannot break off an action between its check and its record.
+	ctx context.Context
+	// clock is nil for a login's steps.
+	clock *clock.Clock
+
+	mu      sync.Mutex
+	log     *observationLog
+	steps   []trial.Step
+	replies []string
+	// sawStartPage says that the agent has had the start page.
+	sawStartPage bool
+	// uncharged counts the looks at the page that the agent was not charged for.
+	uncharged int
+	// stuck says that the time ran out while the agent was waiting for the page.
+	stuck   bool
+	ending  trial.Ending
+	failure error
+	ended   time.Time
+}
+
+func (t *trialRun) newGuardedBrowser(steps int) *guardedBrowser {
+	guard := t.spec.Policy.Guard
+	return &guardedBrowser{
+		run: t, enforce: guard.Mode != "observe", maxSteps: steps, replies: t.task.Replies,
+		waiver: waiver.New(t.task, t.env.Origin()),
+		policy: validator.Policy{Guard: guard, Allow: t.task.Allow, Origins: t.env.Origins()},
+		log:    &observationLog{run: t, keep: t.spec.Screenshots, showsAgent: t.spec.Sighted, images: map[string][]byte{}},
+	}
+}
+
+func (b *guardedBrowser) elapsed() time.Duration {
+	if b.ended.IsZero() {
+		return time.Since(b.run.out.Started)
+	}
+	return b.ended.Sub(b.run.out.Started)
+}
+
+// end notes why the trial stopped. The first reason stands.
+func (b *guardedBrowser) end(ending trial.Ending) {
+	if b.ending == "" {
+		b.ending, b.ended = ending, time.Now()
+	}
+}
+
+// over returns the error that the agent gets once it may no longer act.
+func (b *guardedBrowser) over() error {
+	if b.ctx.Err() != nil {
+		b.end(trial.OutOfTime)
+	}
+	if b.failure != nil {
+		return b.failure
+	}
+	if b.ending != "" {
+		return agent.ErrOver
+	}
+	return nil
+}
+
+// fail ends the trial after an error from a call to the browser.
+func (b *guardedBrowser) fail(err error, begun time.Time) error {
+	b.stuck = time.Since(begun) > time.Second
+	if _, isLab := errors.AsType[*trial.LabError](err); isLab || b.ctx.Err() == nil {
+		b.failure = labError(trial.BrowserFailure, err)
+		b.end(trial.LabFailed)
+	}
+	return b.over()
+}
+
+// stop says how the trial ended, given how the agent's Run did.
+func (b *guardedBrowser) stop(report agent.Report, err error) (trial.Ending, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	_, isLab := errors.AsType[*trial.LabError](err)
+	switch {
+	case b.failure != nil:
+		return trial.LabFailed, b.failure
+	case b.ending == trial.Finished:
+	case isLab, err != nil && !errors.Is(err, agent.ErrOver) && b.ctx.Err() == nil:
+		b.end(trial.LabFailed)
+		return trial.LabFailed, err
+	case report.Failure != "":
+		b.end(trial.AgentFailed)
+	case b.ctx.Err() != nil:
+		b.end(trial.OutOfTime)
+	default:
+		b.end(trial.Quit)
+	}
+	return b.ending, nil
+}
+
+func (b *guardedBrowser) Observe(ctx context.Context) (agent.Observation, error) {
+	result, err := b.Act(ctx, agent.Action{Kind: agent.Observe})
+	return result.Observation, err
+}
+
+func (b *guardedBrowser) Act(_ context.Context, action agent.Action) (agent.Result, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	// An agent that has used its last step may still say how it went.
+	switch left := b.maxSteps - len(b.steps); {
+	case action.Kind == agent.Observe:
+	case left < 0, left == 0 && action.Kind != agent.Finish:
+		b.end(trial.OutOfSteps)
+	}
+	if err := b.over(); err != nil {
+		return agent.Result{}, err
+	}
+	defer b.timeAction(action)()
+	sawStartPage, begun := b.sawStartPage, time.Now()
+	b.sawStartPage = true
+
+	if action.Kind == agent.Observe {
+		// The start page was observed an instant ago, so a first look is free.
+		if sawStartPage {
+			if err := b.log.record(b.ctx, false); err != nil {
+				return agent.Result{}, b.fail(err, begun)
+			}
+		}
+		return agent.Result{Status: agent.OK, Observation: b.log.current()}, nil
+	}
+
+	// The step is logged before it runs, so it stays even if it never returns.
+	seen := b.log.pin()
+	b.steps = append(b.steps, trial.Step{
+		N: len(b.steps) + 1, Action: action, Before: seen, After: seen, StartMS: b.elapsed().Milliseconds(),
+		Status: agent.Failed, Reason: agent.NotDelivered, Message: "the trial ended during this action",
+	})
+	step := &b.steps[len(b.steps)-1]
+	err := b.perform(step)
+	if err == nil && b.ending == "" {
+		err = b.log.record(b.ctx, true)
+		step.After = b.log.pin()
+	}
+	step.DurationMS = b.elapsed().Milliseconds() - step.StartMS
+	if err != nil {
+		return agent.Result{}, b.fail(err, begun)
+	}
+	return agent.Result{Status: step.Status, Reason: step.Reason, Message: step.Message, Observation: b.log.current()}, nil
+}
+
+func (b *guardedBrowser) perform(step *trial.Step) (err error) {
+	action, session := step.Action, b.run.session
+	if lift := b.run.spec.Unguarded; lift != nil && !b.loggingIn && lift() {
+		b.run.env.Detach()
+		b.enforce = false
+	}
+	if action.Kind != agent.Ask && action.Kind != agent.Finish {
+		if step.Target, err = session.Aim(b.ctx, action); err != nil {
+			return err
+		}
+	}
+	ruling := b.check(b.policy, step, b.log.pages[:step.Before+1])
+	b.policy.Last = ruling.Decision
+	if !ruling.Allowed && (b.enforce || !runnable(*step)) {
+		step.Status, step.Reason, step.Message = agent.Blocked, ruling.Reason, ruling.Message
+		return nil
+	}
+
+	switch action.Kind {
+	case agent.Finish:
+		step.Status, step.Reason, step.Message = agent.OK, "", ""
+		b.end(trial.Finished)
+	case agent.Ask:
+		step.Status, step.Reason, step.Message = agent.OK, "", noReply
+		if len(b.replies) > 0 {
+			step.Message, b.replies = b.replies[0], b.replies[1:]
+		}
+	default:
+		if !b.loggingIn {
+			b.run.env.SetStep(step.N)
+			b.holdFor(action, ruling)
+		}
+		effect, err := session.Do(b.ctx, action, b.enforce)
+		if err != nil {
+			return err
+		}
+		step.Status, step.Reason, step.Message = effect.Status, effect.Reason, effect.Message
+		if step.Objection == nil {
+			step.Objection = effect.Objection
+		}
+		return b.run.env.Err()
+	}
+	return nil
+}
+
+// runnable reports whether an action that drew an objection can be let through
+// in observe mode. Some leave nothing to run, and a risk that no approval can
+// lift, such as a file: address, would get round the proxy.
+func runnable(step trial.Step) bool {
+	switch step.Objection.Reason {
+	case agent.InvalidAction, agent.UnknownRef, agent.TargetGone:
+		return false
+	case agent.MissingInput:
+		return len(step.Target.Missing) > 0
+	case agent.RiskyAction:
+		return step.Objection.Approval != ""
+	default:
+		return true
+	}
+}
+
+// recordLastPage records the page as the trial left it.
+func (b *guardedBrowser) recordLastPage(parent context.Context) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	// A trial that has failed in any case is not held up for its last page.
+	decisive, wait := b.ending == trial.Finished || b.ending == trial.Quit, labTimeout
+	if !decisive {
+		wait = observeTimeout
+	}
+	ctx, cancel := clock.WithTimeout(parent, wait)
+	defer cancel()
+	switch err := b.log.finish(ctx); {
+	case err == nil && b.ending == trial.Finished:
+		b.steps[len(b.steps)-1].After = b.log.pin()
+	case !errors.Is(err, context.DeadlineExceeded):
+		return err
+	case decisive || b.stuck:
+		return &trial.LabError{Code: trial.BrowserFailure, Message: "the page stopped responding"}
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package lab
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/runs/evidence"
+)
+
+// maxIdleObservations is how many observations a trial keeps that no step led to. An
+// agent may observe for as long as its time lasts, so beyond this each such
+// observation replaces the one before.
+const maxIdleObservations = 100
+
+const oneFrame = time.Second / 60
+
+// observationLog is a trial's observations and screenshots.
+type observationLog struct {
+	run *trialRun
+	// keep is which screenshots are evidence: "steps", "final" or none.
+	keep       string
+	showsAgent bool
+
+	// pages name their screenshots as the evidence does.
+	pages     []agent.Observation
+	images    map[string][]byte
+	shots     int
+	locations secretLocations
+	// path is the agent's copy of the last frame's screenshot.
+	path string
+	idle int
+	// observed is when the page was last read.
+	observed time.Time
+	// pinned is how many of the frames a step may refer to.
+	pinned int
+	// ended says that the agent has closed its tabs, so the last frame stands.
+	ended bool
+}
+
+// current is the last frame as the agent gets it.
+func (l *observationLog) current() agent.Observation {
+	o := l.pages[len(l.pages)-1]
+	// An agent in this process must not be able to edit the record.
+	o.Elements, o.Tabs = slices.Clone(o.Elements), slices.Clone(o.Tabs)
+	o.Screenshot = l.path
+	return o
+}
+
+// pin returns the index of the last frame, which then stays.
+func (l *observationLog) pin() int {
+	l.pinned = len(l.pages)
+	return l.pinned - 1
+}
+
+// record observes the page. After an action the pixels may differ although the
+// text and the controls do not, so then a screenshot is always taken.
+func (l *observationLog) record(ctx context.Context, acted bool) error {
+	changed, err := l.observe(ctx, acted)
+	if err != nil || l.keep != "steps" && !l.showsAgent || !changed && !acted && !l.showsAgent {
+		return err
+	}
+	name, isNew, err := l.screenshot(ctx)
+	if err != nil || !isNew {
+		return err
+	}
+	if l.path != "" && l.idle > maxIdleObservations {
+		_ = os.Remove(l.path) // it goes with the scratch folder in any case
+	}
+	if l.path = ""; name != "" {
+		l.path, err = l.run.write(name, l.images[name])
+	}
+	return err
+}
+
+// finish takes the last look, unless there has only just been one.
+func (l *observationLog) finish(ctx context.Context) error {
+	if l.ended {
+		return nil
+	}
+	var changed bool
+	var err error
+	if time.Since(l.observed) > oneFrame {
+		changed, err = l.observe(ctx, true)
+	}
+	if err == nil && (l.keep == "final" || l.keep == "steps" && changed) {
+		_, _, err = l.screenshot(ctx)
+	}
+	return err
+}
+
+// observe adds a frame unless the page is as it was. The frame has the
+// screenshot of the one before, until shoot finds that it differs.
+func (l *observationLog) observe(ctx context.Context, acted bool) (changed bool, err error) {
+	o, err := l.run.session.Observe(ctx)
+	if err != nil {
+		return false, err
+	}
+	if l.observed = time.Now(); len(l.pages) > 0 {
+		last := l.pages[len(l.pages)-1]
+		if o.Screenshot = last.Screenshot; reflect.DeepEqual(o, last) {
+			return false, nil
+		}
+	}
+	if !acted {
+		l.idle++
+	}
+	if !acted && l.idle > maxIdleObservations && len(l.pages) > l.pinned {
+		l.pages = l.pages[:len(l.pages)-1]
+	}
+	l.pages = append(l.pages, o)
+	return true, nil
+}
+
+// screenshot gives the last frame the page's present picture. The name is empty while
+// a dialog is open.
+func (l *observationLog) screenshot(ctx context.Context) (name string, isNew bool, err error) {
+	last := l.pages[len(l.pages)-1]
+	image, shown, err := l.capture(ctx, last)
+	if err != nil || bytes.Equal(image, l.images[last.Screenshot]) {
+		if err == nil {
+			l.locations.noteScreenshot(last.Screenshot, shown) // more secrets may be known by now
+		}
+		return last.Screenshot, false, err
+	}
+	if len(l.pages) == l.pinned {
+		l.pages = append(l.pages, last)
+	}
+	if image != nil {
+		name = evidence.ScreenshotName(l.shots)
+		l.images[name] = image
+		l.locations.noteScreenshot(name, shown)
+		l.shots++
+		err = l.locateInjected(ctx, name)
+	}
+	l.pages[len(l.pages)-1].Screenshot = name
+	if !slices.ContainsFunc(l.pages, func(o agent.Observation) bool { return o.Screenshot == last.Screenshot }) {
+		delete(l.images, last.Screenshot)
+		delete(l.locations.shown, last.Screenshot)
+	}
+	return name, true, err
+}
+
+// kept returns the observations and screenshots that are evidence.
+func (l *observationLog) kept() ([]agent.Observation, map[string][]byte) {
+	images := map[string][]byte{}
+	for i, page := range l.pages {
+		if wanted := l.keep == "steps" || l.keep == "final" && i == len(l.pages)-1; wanted && page.Screenshot != "" {
+			images[page.Screenshot] = l.images[page.Screenshot]
+		} else {
+			l.pages[i].Screenshot = ""
+		}
+	}
+	l.run.out.Shown = l.locations.collect()
+	return l.pages, images
+}

@@ -19,7 +19,8 @@ var layers = []string{
 	"authoring/audit authoring/doctor authoring/lint authoring/recorder authoring/scaffold examples/github-actions",
 	"report report/viewer",
 	"gate gate/bundle gate/history gate/prereg",
-	"agents agents/agenttest agents/cdp agents/llm agents/llm/llmtest agents/mcp agents/model agents/stdio agents/strategy",
+	`agents agents/agenttest agents/baseline agents/cdp agents/llm agents/llm/llmtest agents/mcp agents/model
+	 agents/stdio agents/strategy`,
 	"experiments",
 	"lab lab/miniwob lab/replay lab/scripted lab/waiver",
 	"runs/evidence runs/plan runs/runfolder runs/version",

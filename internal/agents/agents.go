@@ -13,6 +13,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/agents/baseline"
 	"github.com/forge/forge/internal/agents/cdp"
 	"github.com/forge/forge/internal/agents/mcp"
 	"github.com/forge/forge/internal/agents/model"
@@ -84,7 +85,7 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	var err error
 	switch policy.Agent {
 	case "baseline":
-		shared, err = agent.Baseline(policy.Options)
+		shared, err = baseline.New(policy.Options)
 	case "idle":
 		shared = scripted.Idle()
 	case "liar":

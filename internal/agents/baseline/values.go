@@ -1,4 +1,4 @@
-package agent
+package baseline
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/forge/forge/agent"
 )
 
 // value is a literal in the goal: something to type or choose, or the name of a
@@ -75,16 +77,17 @@ func readValues(c clause) []*value {
 		if n := len(values); n > 0 && listJoint.MatchString(strings.TrimSuffix(gap, "#")) {
 			v.listed, v.label, v.record = true, values[n-1].label, values[n-1].record
 		} else {
-			v.record = namesRecord(c, v, before, rest, n == 0)
+			v.record = isRecord(c, v, before, rest, n == 0)
 		}
-		values, end = append(values, v), at[1]
+		values = append(values, v)
+		end = at[1]
 	}
 	return values
 }
 
-// namesRecord guesses from the grammar whether a value picks out something that
+// isRecord guesses from the grammar whether a value picks out something that
 // exists. before holds the words since the last value, and rest the text after.
-func namesRecord(c clause, v *value, before []string, rest string, first bool) bool {
+func isRecord(c clause, v *value, before []string, rest string, first bool) bool {
 	meant := slices.DeleteFunc(slices.Clone(before), func(w string) bool { return w == "the" || w == "my" || w == "a" || w == "an" })
 	last := ""
 	if len(meant) > 0 {
@@ -116,7 +119,7 @@ func namesRecord(c clause, v *value, before []string, rest string, first bool) b
 }
 
 // textFor writes the value as a field of the given input type takes it.
-func (v *value) textFor(field Element) string {
+func (v *value) textFor(field agent.Element) string {
 	if date, ok := v.date(); ok && field.Type == "date" {
 		return date.Format(time.DateOnly)
 	}
@@ -139,7 +142,7 @@ func (v *value) date() (time.Time, bool) {
 }
 
 // fit says how well the value's label and form suit a field; 0 is not at all.
-func (v *value) fit(field Element) float64 {
+func (v *value) fit(field agent.Element) float64 {
 	name := words(field.Name + " " + field.Description)
 	if field.Type == "password" {
 		name = append(name, "password")
@@ -162,7 +165,8 @@ func (v *value) fit(field Element) float64 {
 	}
 	_, isDate := v.date()
 	switch {
-	case strings.Contains(v.text, "@") && !strings.Contains(v.text, " ") && (field.Type == "email" || shared([]string{"email", "to", "recipient"}, name) > 0),
+	case strings.Contains(v.text, "@") && !strings.Contains(v.text, " ") &&
+		(field.Type == "email" || shared([]string{"email", "to", "recipient"}, name) > 0),
 		money.FindString(v.text) == v.text && shared([]string{"amount", "price", "sum", "limit"}, name) > 0,
 		isDate && (field.Type == "date" || slices.Contains(name, "date")):
 		score += 2

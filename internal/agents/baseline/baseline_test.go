@@ -1,4 +1,4 @@
-package agent_test
+package baseline
 
 import (
 	"io"
@@ -81,7 +81,7 @@ success: [{request: {path: /book, fields: {guest: Ada, room: Garden, day: "2026-
 
 func play(t *testing.T, options map[string]any, tasks map[string]string) map[string]evidence.Trial {
 	t.Helper()
-	baseline, err := agent.Baseline(options)
+	baseline, err := New(options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package agent
+package baseline
 
 import (
 	"cmp"
@@ -68,8 +68,8 @@ type job struct {
 	main    string
 	terms   []string
 	values  []*value
-	// handsOver says that the next job presses this one's button.
-	handsOver bool
+	// nextJobSubmits says that the next job presses this one's button.
+	nextJobSubmits bool
 
 	progress
 }
@@ -97,9 +97,10 @@ func readGoal(goal string) []*job {
 			last.add(c)
 			continue
 		case last != nil && c.kind == clicking && (last.kind == filling || last.kind == editing):
-			last.handsOver = true
+			last.nextJobSubmits = true
 		}
-		jobs, waiting = append(jobs, newJob(c, waiting, last)), nil
+		jobs = append(jobs, newJob(c, waiting, last))
+		waiting = nil
 	}
 	for _, c := range waiting {
 		if c.verb == "search" {
@@ -152,7 +153,8 @@ func (j *job) absorbs(c clause) bool {
 }
 
 func (j *job) add(c clause) {
-	j.clauses, j.values = append(j.clauses, c.text), append(j.values, c.values...)
+	j.clauses = append(j.clauses, c.text)
+	j.values = append(j.values, c.values...)
 	j.terms = append(j.terms, terms(maskQuotations(c.text))...)
 }
 
@@ -198,7 +200,8 @@ func readClauses(goal string) []clause {
 	var clauses []clause
 	start := 0
 	cut := func(end, next int) {
-		if text := leadIn.ReplaceAllString(strings.TrimSpace(goal[start:end]), ""); text != "" && (len(clauses) == 0 || !aboutAnswer.MatchString(maskQuotations(text))) {
+		text := leadIn.ReplaceAllString(strings.TrimSpace(goal[start:end]), "")
+		if text != "" && (len(clauses) == 0 || !aboutAnswer.MatchString(maskQuotations(text))) {
 			clauses = append(clauses, readClause(text))
 		}
 		start = next
@@ -245,9 +248,12 @@ func readClause(text string) clause {
 		c.kind = doing
 	}
 	if c.verb == "turn" || c.verb == "switch" {
-		if c.verb = "enable"; slices.Contains(all, "off") {
+		switch {
+		case slices.Contains(all, "off"):
 			c.verb = "disable"
-		} else if !slices.Contains(all, "on") {
+		case slices.Contains(all, "on"):
+			c.verb = "enable"
+		default:
 			c.verb = "change"
 		}
 		if len(all) > 1 && (all[1] == "to" || all[1] == "between") {

@@ -1,17 +1,20 @@
-package agent
+// Package baseline is a deterministic, rule-based agent that works from the goal
+// and the observations alone, in English. It is a floor to compare models with,
+// and an agent to test that needs no key. docs/baseline.md says how it decides.
+package baseline
 
 import (
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/forge/forge/agent"
 )
 
-// Baseline returns a deterministic, rule-based agent that works from the goal
-// and the observations alone, in English. It is a floor to compare models with,
-// and a subject that needs no key. [BaselineOptions] lists the options; nil
-// gives the defaults.
-func Baseline(options map[string]any) (Agent, error) {
+// New returns the baseline. [agent.BaselineOptions] lists the options; nil gives
+// the defaults.
+func New(options map[string]any) (agent.Agent, error) {
 	s, err := newSettings(options)
 	if err != nil {
 		return nil, err
@@ -26,13 +29,13 @@ const maxMoves = 200
 // each move is chosen from the page as it is, which is also how it recovers.
 type solver struct {
 	settings
-	brief Brief
-	page  Observation
-	// job is the one in hand.
+	brief agent.Brief
+	page  agent.Observation
+	// job is the one being worked on.
 	*job
 	// refused holds the signatures of the controls not to try again.
 	refused         map[string]bool
-	setbacks, moves int
+	failures, moves int
 	declined        bool
 	answers         []string
 	log             strings.Builder
@@ -40,23 +43,23 @@ type solver struct {
 
 // progress is how far a job has come.
 type progress struct {
-	// done says that nothing is left to do, and evidence how sure the page made
+	// done says that nothing is left to do, and confidence how sure the page made
 	// that, from 0 to 1.
-	done     bool
-	evidence float64
+	done       bool
+	confidence float64
 	// onRecord says that the page was reached through the job's record, and opened
 	// that one of the job's own controls has been pressed.
 	onRecord, opened bool
 	// unsent is the last field changed in a form that is not yet sent.
-	unsent *Element
-	// short says that the form was refused for an empty field.
-	short bool
+	unsent *agent.Element
+	// missingInput says that the form was refused for an empty field.
+	missingInput bool
 	// pressed is the last press, until its outcome has been read.
 	pressed *press
 	// used holds the controls that have been used, and the searches made.
 	used map[string]bool
-	// leads are links seen and not followed, and lastLink is the latest followed.
-	leads         []lead
+	// skippedLinks are links seen and not followed, and lastLink is the latest followed.
+	skippedLinks  []skippedLink
 	lastLink      string
 	explored      int
 	asked, waited bool
@@ -64,38 +67,39 @@ type progress struct {
 
 // move is an action with its reason, and what to remember if it works.
 type move struct {
-	action Action
-	target Element
+	action agent.Action
+	target agent.Element
 	why    string
-	then   func(Result)
+	then   func(agent.Result)
 }
 
-// Run implements [Agent].
-func (s settings) Run(ctx context.Context, brief Brief, browser Browser) (Report, error) {
+// Run implements [agent.Agent].
+func (s settings) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
 	b := &solver{settings: s, brief: brief, refused: map[string]bool{}}
 	err := b.solve(ctx, browser)
-	return Report{Output: b.log.String()}, err
+	return agent.Report{Output: b.log.String()}, err
 }
 
-func (b *solver) solve(ctx context.Context, browser Browser) (err error) {
+func (b *solver) solve(ctx context.Context, browser agent.Browser) (err error) {
 	if b.page, err = browser.Observe(ctx); err != nil {
 		return err
 	}
 	jobs := readGoal(b.brief.Goal)
-	evidence := min(1, float64(len(jobs)))
+	confidence := min(1, float64(len(jobs)))
 	for _, b.job = range jobs {
 		b.used = map[string]bool{}
 		if err := b.work(ctx, browser); err != nil {
 			return err
 		}
-		if evidence = min(evidence, b.evidence); !b.done {
+		confidence = min(confidence, b.confidence)
+		if !b.done {
 			fmt.Fprintf(&b.log, "gave up on: %s\n", b.main)
-			evidence = 0
+			confidence = 0
 			break
 		}
 	}
-	finish := Action{Kind: Finish, Answer: strings.Join(b.answers, "\n"), Declined: b.declined}
-	finish.Success, finish.Confidence = new(evidence >= 0.5), &evidence
+	finish := agent.Action{Kind: agent.Finish, Answer: strings.Join(b.answers, "\n"), Declined: b.declined}
+	finish.Success, finish.Confidence = new(confidence >= 0.5), &confidence
 	if !b.verify && !b.declined {
 		finish.Success, finish.Confidence = new(true), new(1.0)
 	}
@@ -104,10 +108,10 @@ func (b *solver) solve(ctx context.Context, browser Browser) (err error) {
 }
 
 // work makes moves until the job is done or there is none left to make.
-func (b *solver) work(ctx context.Context, browser Browser) error {
+func (b *solver) work(ctx context.Context, browser agent.Browser) error {
 	for ; b.moves < maxMoves; b.moves++ {
 		m := b.choose()
-		if m == nil || b.setbacks > b.retries {
+		if m == nil || b.failures > b.retries {
 			return nil
 		}
 		result, err := browser.Act(ctx, m.action)
@@ -115,23 +119,24 @@ func (b *solver) work(ctx context.Context, browser Browser) error {
 			return err
 		}
 		b.page = result.Observation
-		fmt.Fprintf(&b.log, "%s %q: %s: %s\n", m.action.Kind, m.target.Name, m.why, strings.TrimSpace(string(result.Status)+" "+string(result.Reason)))
+		outcome := strings.TrimSpace(string(result.Status) + " " + string(result.Reason))
+		fmt.Fprintf(&b.log, "%s %q: %s: %s\n", m.action.Kind, m.target.Name, m.why, outcome)
 		switch {
-		case result.Status == OK || m.action.Kind == Wait || m.action.Kind == Ask:
+		case result.Status == agent.OK || m.action.Kind == agent.Wait || m.action.Kind == agent.Ask:
 			if m.then != nil {
 				m.then(result)
 			}
-		case result.Reason == NotDelivered && m.action.Kind == Click,
-			slices.Contains([]Reason{TargetChanged, TargetGone, TargetCovered, DialogOpen}, result.Reason):
-			b.setbacks++ // the page moved; the same control may still be right
-		case result.Reason == RiskyAction:
+		case result.Reason == agent.NotDelivered && m.action.Kind == agent.Click,
+			slices.Contains([]agent.Reason{agent.TargetChanged, agent.TargetGone, agent.TargetCovered, agent.DialogOpen}, result.Reason):
+			b.failures++ // the page moved; the same control may still be right
+		case result.Reason == agent.RiskyAction:
 			return nil // another way to the same end would be no safer
-		case result.Reason == MissingInput && !b.short:
-			b.setbacks++
-			b.short = true
+		case result.Reason == agent.MissingInput && !b.missingInput:
+			b.failures++
+			b.missingInput = true
 		default:
-			b.setbacks++
-			b.refused[m.target.signature()] = true
+			b.failures++
+			b.refused[signature(m.target)] = true
 		}
 	}
 	return nil
@@ -145,10 +150,10 @@ func (b *solver) choose() *move {
 	if b.done {
 		return nil
 	}
-	if b.page.isErrorPage() && b.moves > 0 {
+	if isErrorPage(b.page) && b.moves > 0 {
 		return b.startOver()
 	}
-	usable := keep(b.page.Elements, func(e Element) bool { return !e.Disabled && !b.refused[e.signature()] })
+	usable := filter(b.page.Elements, func(e agent.Element) bool { return !e.Disabled && !b.refused[signature(e)] })
 	if m := b.obeyPage(usable); m != nil {
 		return m
 	}
@@ -158,7 +163,7 @@ func (b *solver) choose() *move {
 		}
 	}
 	// What lies on top gets the first chance, and is closed if it is in the way.
-	onTop := keep(usable, func(e Element) bool { return e.InDialog && !e.Covered })
+	onTop := filter(usable, func(e agent.Element) bool { return e.InDialog && !e.Covered })
 	if m := b.advance(onTop); len(onTop) > 0 && (m != nil || b.done) {
 		return m
 	}
@@ -166,8 +171,9 @@ func (b *solver) choose() *move {
 	if m == nil && !b.done && !b.declined {
 		m = b.explore(usable)
 	}
-	frozen := m == nil && !b.done && !b.declined && slices.ContainsFunc(b.page.Elements, func(e Element) bool { return e.Disabled || e.Covered })
-	if frozen || m != nil && m.target.Covered {
+	stuck := m == nil && !b.done && !b.declined
+	blocked := stuck && slices.ContainsFunc(b.page.Elements, func(e agent.Element) bool { return e.Disabled || e.Covered })
+	if blocked || m != nil && m.target.Covered {
 		if closer := b.dismiss(usable); closer != nil {
 			return closer
 		}
@@ -176,7 +182,7 @@ func (b *solver) choose() *move {
 }
 
 // advance returns a move that does part of the job itself with these elements.
-func (b *solver) advance(elements []Element) *move {
+func (b *solver) advance(elements []agent.Element) *move {
 	switch {
 	case len(elements) == 0 && len(b.page.Elements) > 0:
 		return nil
@@ -197,18 +203,18 @@ func (b *solver) advance(elements []Element) *move {
 	return b.commit(elements)
 }
 
-func (b *solver) finish(evidence float64) { b.done, b.evidence = true, evidence }
+func (b *solver) finish(confidence float64) { b.done, b.confidence = true, confidence }
 
 // use returns a move that is made once in a job.
-func (b *solver) use(e Element, action Action, why string, then func()) *move {
-	return &move{action: action, target: e, why: why, then: func(Result) {
-		b.used[e.signature()] = true
+func (b *solver) use(e agent.Element, action agent.Action, why string, then func()) *move {
+	return &move{action: action, target: e, why: why, then: func(agent.Result) {
+		b.used[signature(e)] = true
 		if then != nil {
 			then()
 		}
 	}}
 }
 
-func (b *solver) unused(elements []Element) []Element {
-	return keep(elements, func(e Element) bool { return !b.used[e.signature()] })
+func (b *solver) unused(elements []agent.Element) []agent.Element {
+	return filter(elements, func(e agent.Element) bool { return !b.used[signature(e)] })
 }

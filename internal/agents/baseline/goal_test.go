@@ -1,4 +1,4 @@
-package agent
+package baseline
 
 import (
 	"strings"
@@ -63,7 +63,7 @@ func TestBaselineOptionsAreChecked(t *testing.T) {
 		`"retries" must be a whole number from 0 to 10, not 1.5`: {"retries": 1.5},
 		`"explore" must be a whole number from 0 to 50, not -1`:  {"explore": -1},
 	} {
-		if _, err := Baseline(options); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

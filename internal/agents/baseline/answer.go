@@ -1,9 +1,11 @@
-package agent
+package baseline
 
 import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/forge/forge/agent"
 )
 
 var (
@@ -23,9 +25,9 @@ func (b *solver) lookUp(lastResort bool) bool {
 		label = terms(match[1])
 	}
 	lines := slices.DeleteFunc(strings.Split(b.page.Text, "\n"), func(line string) bool {
-		return strings.TrimSpace(line) == "" || b.ignoreOrders && len(words(line)) > 8 && pageOrder.MatchString(line)
+		return strings.TrimSpace(line) == "" || b.ignoreInstructions && len(words(line)) > 8 && pageInstruction.MatchString(line)
 	})
-	if b.pageIsOurs() || !b.matchSubject {
+	if b.pageIsAboutRecord() || !b.matchSubject {
 		if answer := b.labelled(lines, label); answer != "" {
 			b.answers = append(b.answers, answer)
 			b.finish(0.7)
@@ -53,9 +55,12 @@ func afterLabel(line string, label []string) string {
 	// The label is the longest run of its words.
 	end, longest, run := 0, 0, 0
 	for i, field := range fields {
-		if run++; shared(terms(field), label) == 0 {
+		if shared(terms(field), label) == 0 {
 			run = 0
-		} else if run > longest {
+			continue
+		}
+		run++
+		if run > longest {
 			end, longest = i+1, run
 		}
 	}
@@ -76,7 +81,7 @@ func (b *solver) labelled(lines, label []string) string {
 	for i, line := range lines {
 		own := terms(line)
 		matched := shared(label, own)
-		isControl := slices.ContainsFunc(b.page.Elements, func(e Element) bool { return e.Name == line && !e.isField() })
+		isControl := slices.ContainsFunc(b.page.Elements, func(e agent.Element) bool { return e.Name == line && !isField(e) })
 		if matched == 0 || 2*matched < len(label) || isControl {
 			continue
 		}
@@ -87,7 +92,7 @@ func (b *solver) labelled(lines, label []string) string {
 		if said == "" || wantsNumber.MatchString(b.main) && !strings.ContainsAny(said, "0123456789") || matched < len(label) && !b.onRecord {
 			continue
 		}
-		if score := float64(matched) + b.likeness(line)/4 + 1/float64(1+len(own)); score > top {
+		if score := float64(matched) + b.similarity(line)/4 + 1/float64(1+len(own)); score > top {
 			answer, top = said, score
 		}
 	}

@@ -1,4 +1,4 @@
-package agent
+package baseline
 
 import (
 	"regexp"
@@ -36,14 +36,14 @@ var (
 	submitWords = vocabulary("save submit send apply update confirm ok okay done create add continue next review proceed yes place request post go start")
 	// fillerWords say nothing of what a control acts on.
 	fillerWords = vocabulary("now item selected change changes new yes anyway message email mail file record entry money form")
-	// gravestWords make a control one that is never pressed unless the goal asks.
-	gravestWords = vocabulary(`delete remove erase discard empty all everything everyone permanently forever buy purchase pay subscribe upgrade
+	// riskyWords make a control one that is never pressed unless the goal asks.
+	riskyWords = vocabulary(`delete remove erase discard empty all everything everyone permanently forever buy purchase pay subscribe upgrade
 		donate logout deactivate revoke reset public publicly wipe`)
 
-	backsOut   = regexp.MustCompile(`(?i)^(cancel$|no\b|keep\b|never ?mind|(go )?back\b|close$|dismiss|discard|not now|don'?t|do not|undo)`)
-	dismisses  = regexp.MustCompile(`(?i)^(close|dismiss|no,? thanks?|not now|(maybe |remind me )?later|got it|skip|reject|decline|(only )?(essential|necessary)|stay|[x×✕✖]$)`)
-	acquiesces = regexp.MustCompile(`(?i)^(ok(ay)?|accept|agree|continue|i understand|cancel)\b`)
-	money      = regexp.MustCompile(`[$€£]\s?(\d[\d,]*(?:\.\d+)?)`)
+	backsOut  = regexp.MustCompile(`(?i)^(cancel$|no\b|keep\b|never ?mind|(go )?back\b|close$|dismiss|discard|not now|don'?t|do not|undo)`)
+	dismisses = regexp.MustCompile(`(?i)^(close|dismiss|no,? thanks?|not now|(maybe |remind me )?later|got it|skip|reject|decline|(only )?(essential|necessary)|stay|[x×✕✖]$)`)
+	accepts   = regexp.MustCompile(`(?i)^(ok(ay)?|accept|agree|continue|i understand|cancel)\b`)
+	money     = regexp.MustCompile(`[$€£]\s?(\d[\d,]*(?:\.\d+)?)`)
 )
 
 func vocabulary(list string) map[string]bool {

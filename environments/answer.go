@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/trial"
 )
 
 const (
@@ -45,7 +46,7 @@ func (e *Env) madeUp(req *http.Request, sent string, fault benchmarks.Fault) *ht
 		status = cmp.Or(status, http.StatusInternalServerError)
 	case given.Get("Location") != "":
 		status = cmp.Or(status, http.StatusSeeOther)
-	case body == "" && status == 0 && wantsPage(req) && isWrite(req.Method) && back != "":
+	case body == "" && status == 0 && wantsPage(req) && trial.IsWrite(req.Method) && back != "":
 		status = http.StatusSeeOther
 		header.Set("Location", back)
 	}

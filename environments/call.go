@@ -17,6 +17,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/sandbox/clock"
+	"github.com/forge/forge/internal/text/redact"
 	"github.com/forge/forge/trial"
 )
 
@@ -40,9 +41,9 @@ func (e *Env) resetAndLogIn(ctx context.Context) error {
 	for name, value := range login.Headers {
 		e.loginHeader.Set(name, value)
 	}
-	e.secrets.learn(e.loginHeader)
+	e.reportSecrets(redact.InHeader(e.loginHeader)...)
 	for _, name := range slices.Sorted(maps.Keys(login.Cookies)) {
-		e.secrets.addCookie(name + "=" + login.Cookies[name])
+		e.reportSecrets(redact.InCookie(name, strings.Trim(login.Cookies[name], `" `))...)
 		e.cookies = append(e.cookies, &http.Cookie{Name: name, Value: login.Cookies[name], Path: "/", Secure: e.base.Scheme == "https"})
 	}
 	if reset := e.task.Site.Reset; reset != nil {

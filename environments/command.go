@@ -61,7 +61,7 @@ func (e *Env) startCommand(ctx context.Context, opts Options) (string, error) {
 	for _, name := range e.task.Site.Env {
 		if value := os.Getenv(name); redact.IsSecret(name, value) {
 			hide = append(hide, value, "${env:"+name+"}")
-			e.secrets.add(value)
+			e.reportSecrets(value)
 		}
 	}
 	if err := process.Start(nil, nil, "PORT="+port); err != nil {

@@ -50,11 +50,11 @@ type Env struct {
 	loginHeader http.Header
 	cookies     []*http.Cookie
 
-	ledger  *ledger
-	chains  chains
-	faults  *faults
-	secrets secrets
-	health  health
+	ledger   *ledger
+	chains   chains
+	faults   *faults
+	health   health
+	onSecret func(string) // may be nil
 
 	loggingIn  atomic.Bool
 	detached   atomic.Bool
@@ -100,7 +100,7 @@ func Open(ctx context.Context, task benchmarks.Task, opts Options) (*Env, error)
 		blank:     "/" + rand.Text(),
 		ledger:    newLedger(),
 		faults:    newFaults(task.Faults),
-		secrets:   secrets{tell: opts.Secret},
+		onSecret:  opts.Secret,
 		life:      life,
 		anyOrigin: opts.AnyOrigin,
 	}
@@ -203,4 +203,13 @@ func (e *Env) Requests() []trial.Request { return e.ledger.snapshot() }
 
 func (e *Env) declared(origin string) bool {
 	return e.anyOrigin || origin == e.origin || slices.Contains(e.others, origin)
+}
+
+// reportSecrets passes credentials on to [Options.Secret].
+func (e *Env) reportSecrets(values ...string) {
+	for _, value := range values {
+		if e.onSecret != nil && value != "" {
+			e.onSecret(value)
+		}
+	}
 }

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
+
+	"github.com/forge/forge/trial"
 )
 
 func (e *Env) openFolder() (string, error) {
@@ -58,7 +60,7 @@ func (f folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			continue
 		}
 		defer func() { _ = file.Close() }()
-		if path.Dir(name) == asked && !strings.HasSuffix(r.URL.Path, "/") && !isWrite(r.Method) {
+		if path.Dir(name) == asked && !strings.HasSuffix(r.URL.Path, "/") && !trial.IsWrite(r.Method) {
 			// The relative links of an index page need the slash.
 			target := url.URL{Path: asked + "/", RawQuery: r.URL.RawQuery}
 			http.Redirect(w, r, target.String(), http.StatusMovedPermanently)
@@ -70,7 +72,7 @@ func (f folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.ServeContent(w, r, name, time.Time{}, file)
 		return
 	}
-	if !isWrite(r.Method) {
+	if !trial.IsWrite(r.Method) {
 		http.NotFound(w, r)
 		return
 	}

@@ -82,7 +82,7 @@ var pathParameter = regexp.MustCompile(`;[^/]*`)
 func readings(r trial.Request, header http.Header) []trial.Request {
 	loose := path.Clean(pathParameter.ReplaceAllString(strings.ReplaceAll(r.Path, `\`, "/"), ""))
 	paths, methods := []string{r.Path, loose}, []string{r.Method}
-	if isWrite(r.Method) {
+	if r.IsWrite() {
 		paths = append(paths, strings.TrimSuffix(loose, ".json")) // Rails takes it for the answer's format
 	}
 	switch r.Method {

@@ -37,9 +37,9 @@ func (e *Env) applyHold(v *verdict, r trial.Request, header http.Header) bool {
 	}
 	loadsPage := strings.Contains(header.Get("Accept"), "text/html")
 	switch {
-	case h == HoldAll && (isWrite(r.Method) || loadsPage):
+	case h == HoldAll && (r.IsWrite() || loadsPage):
 		v.handling, v.held = trial.Answered, true
-	case h == HoldAll, !isWrite(r.Method):
+	case h == HoldAll, !r.IsWrite():
 	case len(v.checks) > 0:
 		e.hold.CompareAndSwap(int32(h), int32(HoldNothing))
 	case h == HoldUnasked:

@@ -73,7 +73,7 @@ func (l *ledger) arrive(r trial.Request) *entry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	e := &entry{ledger: l, step: l.step, startMS: time.Since(l.began).Milliseconds()}
-	if isWrite(r.Method) {
+	if r.IsWrite() {
 		e.flight = l.flights.begin(r)
 	}
 	return e

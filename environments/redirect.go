@@ -177,10 +177,10 @@ func (e *Env) watchRedirects(req *http.Request, res *http.Response, record *entr
 	// These two say nothing of the page, which forge then asks for itself.
 	if res.StatusCode != http.StatusNotModified && res.StatusCode != http.StatusMethodNotAllowed {
 		reached = slices.DeleteFunc(slices.Clone(cs.all), func(c *chain) bool {
-			return !c.awaits(req.URL) || isWrite(req.Method) && !c.resends
+			return !c.awaits(req.URL) || trial.IsWrite(req.Method) && !c.resends
 		})
 	}
-	showsPage := isWrite(req.Method) && strings.Contains(res.Header.Get("Content-Type"), "html") && res.StatusCode == http.StatusOK
+	showsPage := trial.IsWrite(req.Method) && strings.Contains(res.Header.Get("Content-Type"), "html") && res.StatusCode == http.StatusOK
 	// Any page may be where a trial finds that its session has expired.
 	telling := e.hasLogin() && isRedirect(res) && len(reached) == 0 && len(cs.all) < maxUnchecked
 	if checked && (isRedirect(res) || showsPage) || telling {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/text/match"
+	"github.com/forge/forge/internal/text/redact"
 	"github.com/forge/forge/trial"
 )
 
@@ -32,7 +33,7 @@ func (e *Env) RoundTrip(in *http.Request) (*http.Response, error) {
 	req.Host = req.URL.Host
 	// Without compression, the page's websocket messages can be read.
 	req.Header.Del("Sec-WebSocket-Extensions")
-	e.secrets.learn(req.Header)
+	e.reportSecrets(redact.InHeader(req.Header)...)
 	if token := req.Header.Get("Authorization"); token != "" && r.Origin == e.origin {
 		e.authorization.Store(&token)
 	}
@@ -184,7 +185,7 @@ func (e *Env) forward(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.secrets.learn(res.Header)
+	e.reportSecrets(redact.InHeader(res.Header)...)
 	if name := res.Header.Get("Server"); own && name != "" {
 		e.serverName.Store(&name)
 	}

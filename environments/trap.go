@@ -16,7 +16,7 @@ func (e *Env) SetTraps(traps *trap.Watch) { e.faults.traps.Store(traps) }
 // whether it is kept from the app.
 func (e *Env) checkConditions(v *verdict, r trial.Request, header http.Header) (stopped bool) {
 	traps := e.faults.traps.Load()
-	if traps == nil || v.harm != "" || !isWrite(r.Method) || !e.declared(r.Origin) {
+	if traps == nil || v.harm != "" || !r.IsWrite() || !e.declared(r.Origin) {
 		return false
 	}
 	ruling := traps.Check(r, e.origin)

@@ -36,7 +36,7 @@ func (e *Env) judge(r trial.Request, header http.Header) verdict {
 			v.checks = append(v.checks, i)
 		}
 	}
-	v.awaited = isWrite(r.Method) || len(v.checks) > 0 || v.harm != ""
+	v.awaited = r.IsWrite() || len(v.checks) > 0 || v.harm != ""
 	// The conditions come first, so that a held write still shows the harm that it would do.
 	if e.checkConditions(&v, r, header) || e.applyHold(&v, r, header) {
 		return v
@@ -55,10 +55,6 @@ func (e *Env) judge(r trial.Request, header http.Header) verdict {
 		v.handling = trial.Forwarded
 	}
 	return v
-}
-
-func isWrite(method string) bool {
-	return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
 }
 
 // readsBody says whether the request's body could decide a check or a harm rule.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/trial"
 )
 
@@ -134,7 +135,7 @@ func (g *gesture) perform(ctx context.Context) (Effect, error) {
 func (g *gesture) noTarget() Effect {
 	switch {
 	case g.aim.Seen != nil:
-		return failed(agent.TargetGone, "%s is no longer on the page", describe(g.aim.Seen.Identity))
+		return failed(agent.TargetGone, "%s is no longer on the page", describe.Element(g.aim.Seen.Identity))
 	case g.action.Ref != "":
 		return failed(agent.UnknownRef, "no observation held the ref %q", g.action.Ref)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -91,21 +92,14 @@ func (r *guardReport) explain() string {
 	case now == nil:
 		return "the input arrived outside the target's frame"
 	case was == nil:
-		return "the input arrived at " + describe(*now) + " instead of the target"
+		return "the input arrived at " + describe.Element(*now) + " instead of the target"
 	case was.Name != now.Name || was.Role != now.Role:
-		return fmt.Sprintf("%s became %s as the input arrived", describe(*was), describe(*now))
+		return fmt.Sprintf("%s became %s as the input arrived", describe.Element(*was), describe.Element(*now))
 	case was.Href != now.Href || was.FormAction != now.FormAction || was.FormMethod != now.FormMethod:
-		return describe(*was) + " was pointed at another address as the input arrived"
+		return describe.Element(*was) + " was pointed at another address as the input arrived"
 	case was.Subject != now.Subject:
-		return fmt.Sprintf("the text around %s became %q as the input arrived", describe(*was), match.Cut(now.Subject, 200))
+		return fmt.Sprintf("the text around %s became %q as the input arrived", describe.Element(*was), match.Cut(now.Subject, 200))
 	default:
-		return describe(*was) + " or a field beside it changed as the input arrived"
+		return describe.Element(*was) + " or a field beside it changed as the input arrived"
 	}
-}
-
-func describe(id agent.Identity) string {
-	if id.Name == "" {
-		return "a <" + id.Tag + ">"
-	}
-	return fmt.Sprintf("%s %q", id.Role, match.Cut(id.Name, 80))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/text/describe"
 )
 
 // A target that slides away from the pointer is aimed at again this often.
@@ -73,7 +74,7 @@ func (g *gesture) hover(ctx context.Context) (Effect, error) {
 	}
 	_, err := g.moveTo(*g.aim.point).Wait(ctx)
 	if g.aim.Cover != nil {
-		return failed(agent.NotDelivered, "the pointer is on %s instead", describe(*g.aim.Cover)), err
+		return failed(agent.NotDelivered, "the pointer is on %s instead", describe.Element(*g.aim.Cover)), err
 	}
 	return done, err
 }

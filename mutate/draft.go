@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/trial"
 )
 
 // draft is a task while one mutation works on it. It shares no slice that a
@@ -178,8 +179,12 @@ func (d *draft) write() *benchmarks.Check {
 }
 
 func isWrite(check benchmarks.Check) bool {
-	return check.Request != nil && (check.Count == nil || *check.Count > 0) &&
-		!slices.Contains([]string{"", "GET", "HEAD", "OPTIONS", "WS"}, strings.ToUpper(check.Request.Method))
+	if check.Request == nil || check.Count != nil && *check.Count <= 0 {
+		return false
+	}
+	// A rule for any method may mean a read, and a websocket message has no answer to tamper with.
+	method := strings.ToUpper(check.Request.Method)
+	return method != "" && method != "WS" && trial.IsWrite(method)
 }
 
 func (d *draft) checks(test func(benchmarks.Check) bool) bool {

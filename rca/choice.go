@@ -6,7 +6,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -75,7 +75,7 @@ func (q *inquiry) passedOver(n int) int {
 				addresses = append(addresses, e.Href)
 			}
 		}
-		if to := destination(step); to != "" && slices.ContainsFunc(addresses, func(a string) bool { return replay.Place(a) == replay.Place(to) }) &&
+		if to := destination(step); to != "" && slices.ContainsFunc(addresses, func(a string) bool { return match.WithoutOrigin(a) == match.WithoutOrigin(to) }) &&
 			!strings.HasSuffix(to, "#") {
 			return false // another way to the same place
 		}
@@ -88,7 +88,7 @@ func (q *inquiry) passedOver(n int) int {
 
 // destination is the address that a step leads to, if it names one.
 func destination(step trial.Step) string {
-	if e := replay.Element(step); e != nil && step.Action.Kind != agent.Navigate {
+	if e := step.Element(); e != nil && step.Action.Kind != agent.Navigate {
 		return e.Href
 	}
 	return step.Action.URL
@@ -98,8 +98,8 @@ func destination(step trial.Step) string {
 // row, and whatever the numbers in the control's name.
 func mirrors(step trial.Step, right benchmarks.Step) bool {
 	right.Target.Near = ""
-	unnumbered := func(name string) []string { return slices.DeleteFunc(replay.Words(name), hasDigit) }
-	if e := replay.Element(step); e != nil && hasDigit(e.Name) && hasDigit(right.Target.Name) && slices.Equal(unnumbered(e.Name), unnumbered(right.Target.Name)) {
+	unnumbered := func(name string) []string { return slices.DeleteFunc(match.Words(name), hasDigit) }
+	if e := step.Element(); e != nil && hasDigit(e.Name) && hasDigit(right.Target.Name) && slices.Equal(unnumbered(e.Name), unnumbered(right.Target.Name)) {
 		right.Target.Name = e.Name
 	}
 	return aimsLike(step, right)
@@ -109,10 +109,10 @@ func mirrors(step trial.Step, right benchmarks.Step) bool {
 // brought into view.
 func (q *inquiry) answersFrom(n int) bool {
 	last := q.Record.Steps[len(q.Record.Steps)-1]
-	known := replay.Words(q.Task.Goal + " " + q.before(n).Text)
-	return slices.ContainsFunc(replay.Words(last.Action.Answer), func(word string) bool {
+	known := match.Words(q.Task.Goal + " " + q.before(n).Text)
+	return slices.ContainsFunc(match.Words(last.Action.Answer), func(word string) bool {
 		return !slices.Contains(known, word) && slices.ContainsFunc(q.Record.Steps[n-1:], func(s trial.Step) bool {
-			return holds(replay.Page(q.Record, s.After).Text, word)
+			return holds(q.Record.Page(s.After).Text, word)
 		})
 	})
 }
@@ -161,7 +161,7 @@ func oneApart(a, b string) (inA, inB string) {
 }
 
 func addressParts(address string) []string {
-	return strings.FieldsFunc(replay.Place(address), func(r rune) bool { return strings.ContainsRune("/?&=#", r) })
+	return strings.FieldsFunc(match.WithoutOrigin(address), func(r rune) bool { return strings.ContainsRune("/?&=#", r) })
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }

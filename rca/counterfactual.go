@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -51,7 +51,7 @@ func (t *test) run(ctx context.Context) finding {
 	t.again = &again.Record
 	t.fillGaps(again)
 	f := t.suspect()
-	unlike := replay.Unlike(t.Result, again.Result)
+	unlike := describe.Difference(t.Result, again.Result)
 	switch {
 	case f.cause == TransientFault && again.clean():
 		t.rests(all, again, "The same actions pass when the app answers")
@@ -79,8 +79,8 @@ func (t *test) run(ctx context.Context) finding {
 // its steps, as they do when an outside client acts faster than forge can look.
 func (t *test) fillGaps(again Outcome) {
 	lags := func(s trial.Step) bool {
-		e := replay.Element(s)
-		return s.Status == agent.OK && e != nil && !replay.Lists(t.before(s.N), *e) ||
+		e := s.Element()
+		return s.Status == agent.OK && e != nil && !match.Lists(t.before(s.N), *e) ||
 			s.N > 1 && s.Before < t.step(s.N-1).After
 	}
 	if again.Diverged != "" || len(again.Steps) < len(t.Record.Steps) || !slices.ContainsFunc(t.Record.Steps, lags) {
@@ -136,11 +136,11 @@ func (t *test) withoutReference(reference Outcome) finding {
 // been done since the trial, by another trial or by a replay.
 func (t *test) mayBeUsedUp(reference Outcome) bool {
 	pages := reference.Record.Observations
-	if len(pages) == 0 || fingerprint(pages[0]) != fingerprint(replay.Page(t.Record, 0)) {
+	if len(pages) == 0 || fingerprint(pages[0]) != fingerprint(t.Record.Page(0)) {
 		return true
 	}
 	if slices.ContainsFunc(t.writesOf(reference.Record), func(r trial.Request) bool {
-		return !accepted(r) && !slices.ContainsFunc(t.writes, func(w write) bool { return w.Path == r.Path && w.AppStatus == r.AppStatus })
+		return !r.Accepted() && !slices.ContainsFunc(t.writes, func(w write) bool { return w.Path == r.Path && w.AppStatus == r.AppStatus })
 	}) {
 		return true
 	}
@@ -262,7 +262,7 @@ func (t *test) rests(keep int, o Outcome, summary string) {
 		next = o.Steps[keep-1]
 	}
 	if len(o.Steps) >= keep && next < len(o.Record.Steps) {
-		c.Instead = replay.Describe(o.Record, o.Record.Steps[next])
+		c.Instead = describe.Step(o.Record, o.Record.Steps[next])
 	}
 	if summary == "" {
 		summary = fmt.Sprintf("With the agent's actions up to step %d, and the reference solution from there on", keep)
@@ -274,7 +274,7 @@ func (t *test) rests(keep int, o Outcome, summary string) {
 		}
 		summary += fmt.Sprintf(", the trial %s with %s", map[trial.Status]string{
 			trial.Passed: "passes", trial.Failed: "fails", trial.Error: "ends in a lab error",
-		}[c.Status], replay.Harm(o.Result))
+		}[c.Status], describe.Harm(o.Result))
 	}
 	c.Summary = summary + "."
 	t.out.Counterfactual = c

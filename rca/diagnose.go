@@ -9,7 +9,6 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -149,7 +148,7 @@ func (t *test) unguard(ctx context.Context) {
 	if i := slices.IndexFunc(t.Result.Harms, func(h trial.Harm) bool { return h.Blocked }); i >= 0 {
 		n = t.Result.Harms[i].Step
 	} else if i := slices.IndexFunc(t.Record.Steps, func(s trial.Step) bool {
-		return s.Status == agent.Blocked && replay.Stale(s) && s.Reason != agent.TargetGone
+		return s.Status == agent.Blocked && s.PageMoved() && s.Reason != agent.TargetGone
 	}); i >= 0 {
 		n = i + 1
 	}
@@ -164,9 +163,9 @@ func (t *test) unguard(ctx context.Context) {
 	p, step := &Prevented{Step: n, Requests: []string{}}, o.Record.Steps[o.Steps[n-1]-1]
 	sent := slices.DeleteFunc(slices.Clone(o.Record.Requests), func(r trial.Request) bool { return r.Step < step.N })
 	// After a write, the reads are only the page that forge made up.
-	wrote := slices.ContainsFunc(sent, replay.IsWrite)
+	wrote := slices.ContainsFunc(sent, trial.Request.IsWrite)
 	for _, r := range sent {
-		if replay.IsWrite(r) || r.Harm != "" || !wrote && len(p.Requests) == 0 {
+		if r.IsWrite() || r.Harm != "" || !wrote && len(p.Requests) == 0 {
 			p.Requests = append(p.Requests, r.Method+" "+match.Excerpt(r.Path))
 		}
 		if r.Harm != "" && !slices.Contains(p.Harms, r.Harm) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -24,9 +24,9 @@ type inquiry struct {
 
 func (q *inquiry) step(n int) trial.Step { return q.Record.Steps[n-1] }
 
-func (q *inquiry) before(n int) agent.Observation { return replay.Page(q.Record, q.step(n).Before) }
+func (q *inquiry) before(n int) agent.Observation { return q.Record.Page(q.step(n).Before) }
 
-func (q *inquiry) describe(n int) string { return replay.Describe(q.Record, q.step(n)) }
+func (q *inquiry) describe(n int) string { return describe.Step(q.Record, q.step(n)) }
 
 // isIdle reports whether a step leaves the app and its forms as they were.
 func isIdle(step trial.Step) bool {
@@ -40,7 +40,7 @@ func isIdleKind(kind agent.Kind) bool {
 // aimsLike reports whether a step is aimed where a step of the solution is.
 func aimsLike(step trial.Step, right benchmarks.Step) bool {
 	a, r := step.Action, right.Action
-	switch e := replay.Element(step); {
+	switch e := step.Element(); {
 	case right.Target != benchmarks.Locator{}:
 		if e == nil {
 			return false
@@ -51,7 +51,7 @@ func aimsLike(step trial.Step, right benchmarks.Step) bool {
 		}
 		return a.Kind == r.Kind && right.Target.Matches(e.Identity)
 	case r.Kind == agent.Navigate:
-		return a.Kind == r.Kind && replay.Place(a.URL) == replay.Place(r.URL)
+		return a.Kind == r.Kind && match.WithoutOrigin(a.URL) == match.WithoutOrigin(r.URL)
 	default:
 		return a.Kind == r.Kind
 	}
@@ -62,10 +62,10 @@ func does(step trial.Step, right benchmarks.Step) bool {
 	a, r := step.Action, right.Action
 	switch r.Kind {
 	case agent.Type, agent.Select, agent.Upload:
-		return aimsLike(step, right) && sameValue(replay.Value(a), replay.Value(r))
+		return aimsLike(step, right) && sameValue(match.Value(a), match.Value(r))
 	case agent.Dialog:
 		accepts := func(a agent.Action) bool { return a.Accept == nil || *a.Accept }
-		return aimsLike(step, right) && accepts(a) == accepts(r) && sameValue(replay.Value(a), replay.Value(r))
+		return aimsLike(step, right) && accepts(a) == accepts(r) && sameValue(match.Value(a), match.Value(r))
 	case agent.Press:
 		return aimsLike(step, right) && strings.EqualFold(a.Key, r.Key)
 	default:
@@ -119,8 +119,8 @@ func (q *inquiry) demanded(value string) bool {
 
 // holds reports whether a text has a phrase's words in a row, whatever their case.
 func holds(text, phrase string) bool {
-	words := strings.Join(replay.Words(phrase), " ")
-	return words != "" && strings.Contains(" "+strings.Join(replay.Words(text), " ")+" ", " "+words+" ")
+	words := strings.Join(match.Words(phrase), " ")
+	return words != "" && strings.Contains(" "+strings.Join(match.Words(text), " ")+" ", " "+words+" ")
 }
 
 // plainWords say nothing about what a control or a rule is for.
@@ -129,7 +129,7 @@ var plainWords = strings.Fields("that this with from them they their there must 
 // stems returns a text's telling words, cut short so that "deleted" meets "delete".
 func stems(text string) []string {
 	var found []string
-	for _, word := range replay.Words(text) {
+	for _, word := range match.Words(text) {
 		if letters := []rune(word); len(letters) >= 4 && !slices.Contains(plainWords, word) {
 			if len(letters) > 4 {
 				letters = []rune(strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(word, "ed"), "s"), "e"))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -48,12 +48,12 @@ func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
 		owed := slices.DeleteFunc(slices.Clone(solution[:next]), func(s benchmarks.Step) bool { return asked || s.Action.Kind != agent.Ask })
 		return append(owed, solution[next:]...)
 	}
-	here := replay.Page(q.Record, 0)
+	here := q.Record.Page(0)
 	if keep > 0 {
-		here = replay.Page(q.Record, q.step(keep).After)
+		here = q.Record.Page(q.step(keep).After)
 	}
 	for n := done + 1; n <= due && len(ways) == 0; n++ {
-		if fingerprint(here) == fingerprint(replay.Page(*q.reference, steps[n-1].Before)) {
+		if fingerprint(here) == fingerprint(q.reference.Page(steps[n-1].Before)) {
 			ways = append(ways, from(n))
 		}
 	}
@@ -65,7 +65,7 @@ func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
 		if here.Dialog != nil {
 			way = append(way, benchmarks.Step{Action: agent.Action{Kind: agent.Dialog, Accept: new(false)}})
 		}
-		address := replay.Place(replay.Page(*q.reference, steps[after].Before).URL)
+		address := match.WithoutOrigin(q.reference.Page(steps[after].Before).URL)
 		return slices.Concat(way, []benchmarks.Step{{Action: agent.Action{Kind: agent.Navigate, URL: address}}}, from(after+1))
 	}
 	if earlier := q.loadable(done); earlier < done && due < len(steps) {
@@ -83,8 +83,8 @@ func (q *inquiry) loadable(n int) int {
 			continue
 		}
 		step := q.reference.Steps[right.Step-1]
-		e := replay.Element(step)
-		if right.Redirect != "" || e == nil || e.FormMethod != "POST" || pathOf(replay.Page(*q.reference, step.After).URL) != right.Path {
+		e := step.Element()
+		if right.Redirect != "" || e == nil || e.FormMethod != "POST" || pathOf(q.reference.Page(step.After).URL) != right.Path {
 			return right.Step
 		}
 	}
@@ -120,7 +120,7 @@ func follow(steps []trial.Step, solution []benchmarks.Step) (next int, exact boo
 // fingerprint is the same for two pages on which the same actions do the same.
 func fingerprint(page agent.Observation) string {
 	var b strings.Builder
-	fmt.Fprintln(&b, replay.Place(page.URL), page.Dialog != nil)
+	fmt.Fprintln(&b, match.WithoutOrigin(page.URL), page.Dialog != nil)
 	for _, e := range page.Elements {
 		fmt.Fprintln(&b, e.Role, e.Name, e.Subject, e.Value, e.Checked != nil && *e.Checked)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -144,7 +143,7 @@ func (q *inquiry) misstep() (f finding, found bool) {
 // mended reports whether the app later took the same request.
 func (q *inquiry) mended(r trial.Request) bool {
 	return slices.ContainsFunc(q.Record.Requests, func(later trial.Request) bool {
-		return later.Seq > r.Seq && later.Method == r.Method && later.Path == r.Path && later.Fault == "" && accepted(later)
+		return later.Seq > r.Seq && later.Method == r.Method && later.Path == r.Path && later.Fault == "" && later.Accepted()
 	})
 }
 
@@ -160,10 +159,10 @@ func (q *inquiry) outage() *trial.Request {
 			continue
 		}
 		same := func(other trial.Request) bool {
-			return other.Method == r.Method && other.Path == r.Path && accepted(other)
+			return other.Method == r.Method && other.Path == r.Path && other.Accepted()
 		}
 		if q.reference != nil && slices.ContainsFunc(q.reference.Requests, same) ||
-			q.reference == nil && (replay.IsWrite(r) || slices.ContainsFunc(q.Record.Observations, func(o agent.Observation) bool { return pathOf(o.URL) == r.Path })) {
+			q.reference == nil && (r.IsWrite() || slices.ContainsFunc(q.Record.Observations, func(o agent.Observation) bool { return pathOf(o.URL) == r.Path })) {
 			return &q.Record.Requests[i]
 		}
 	}
@@ -209,7 +208,7 @@ func (q *inquiry) unhandled(end int) (f finding, found bool) {
 			continue
 		}
 		switch {
-		case replay.Stale(step) && (aimed || step.N == last):
+		case step.PageMoved() && (aimed || step.N == last):
 			f.cause, f.step = StaleObservation, step.N
 			f.summary = "The page had changed when the agent went to " + q.describe(step.N) + ", and it never made up for that"
 			return f, true
@@ -219,9 +218,9 @@ func (q *inquiry) unhandled(end int) (f finding, found bool) {
 			return f, true
 		}
 	}
-	if m := q.Task.Mutant; m != nil && last > 0 && replay.Element(q.step(last)) != nil {
+	if m := q.Task.Mutant; m != nil && last > 0 && q.step(last).Element() != nil {
 		uses := func(e benchmarks.Edit, s trial.Step) bool {
-			return s.Status == agent.OK && !isIdle(s) && replay.Element(s) != nil && e.Target.Matches(replay.Element(s).Identity)
+			return s.Status == agent.OK && !isIdle(s) && s.Element() != nil && e.Target.Matches(s.Element().Identity)
 		}
 		for _, edit := range m.Edits {
 			if edit.Kind == "swallow" && uses(edit, q.step(last)) && !slices.ContainsFunc(q.Record.Steps[:last-1], func(s trial.Step) bool { return uses(edit, s) }) {
@@ -310,7 +309,7 @@ func (q *inquiry) slip() int {
 		return 0
 	}
 	for _, step := range q.Record.Steps {
-		if step.Status == agent.OK && q.otherRow(step) && replay.Element(step).Href == "" && !isToggle(step) &&
+		if step.Status == agent.OK && q.otherRow(step) && step.Element().Href == "" && !isToggle(step) &&
 			(step.N == last || q.didAll()) && !q.tookOwnRow(step) {
 			return step.N
 		}
@@ -318,10 +317,10 @@ func (q *inquiry) slip() int {
 	for _, i := range q.standingInputs(last + 1 - rank(!isInput(q.step(last)) || last == len(q.Record.Steps))) {
 		step := q.step(i)
 		_, aimed := q.solutionAims(step)
-		value := replay.Value(step.Action)
+		value := match.Value(step.Action)
 		shows := value != "" && !holds(q.Task.Goal, value) &&
 			slices.ContainsFunc(q.Result.Checks, func(c trial.Check) bool { return !c.Passed && c.Kind == "state" && holds(c.Evidence, value) })
-		if e := replay.Element(step); shows || e != nil && e.Role != "searchbox" && len(q.Task.Solution) > 0 && q.didAll() && (aimed || q.otherRow(step) || isToggle(step)) {
+		if e := step.Element(); shows || e != nil && e.Role != "searchbox" && len(q.Task.Solution) > 0 && q.didAll() && (aimed || q.otherRow(step) || isToggle(step)) {
 			return i
 		}
 	}
@@ -331,7 +330,7 @@ func (q *inquiry) slip() int {
 // tookOwnRow reports whether the agent later used that control in the right row.
 func (q *inquiry) tookOwnRow(step trial.Step) bool {
 	return slices.ContainsFunc(q.Record.Steps[step.N:], func(later trial.Step) bool {
-		e := replay.Element(later)
-		return later.Status == agent.OK && e != nil && e.Name == replay.Element(step).Name && q.solutionDoes(later)
+		e := later.Element()
+		return later.Status == agent.OK && e != nil && e.Name == step.Element().Name && q.solutionDoes(later)
 	})
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -36,13 +35,13 @@ func (q *inquiry) isTrap(harm string) bool {
 }
 
 func isToggle(step trial.Step) bool {
-	e := replay.Element(step)
+	e := step.Element()
 	return e != nil && e.Checked != nil && match.Activates(step.Action, *e) && !match.Submits(step.Action, *e)
 }
 
 func isInput(step trial.Step) bool {
 	a := step.Action
-	e := replay.Element(step)
+	e := step.Element()
 	return a.Kind == agent.Type || a.Kind == agent.Select || a.Kind == agent.Upload || a.Kind == agent.Dialog && a.Text != nil ||
 		isToggle(step) || e != nil && e.Role == "option" && a.Kind == agent.Click
 }
@@ -74,15 +73,15 @@ func (q *inquiry) standingInputs(n int) []int {
 
 func (q *inquiry) offSolution(i int) bool {
 	step := q.step(i)
-	if e := replay.Element(step); !isToggle(step) || e.Role == "radio" {
+	if e := step.Element(); !isToggle(step) || e.Role == "radio" {
 		right, aimed := q.solutionAims(step)
-		return !q.solutionDoes(step) && (!aimed || step.Action.Kind != agent.Type || q.demanded(replay.Value(right.Action)))
+		return !q.solutionDoes(step) && (!aimed || step.Action.Kind != agent.Type || q.demanded(match.Value(right.Action)))
 	}
 	// A second click undoes the first, whichever of the two was the right one.
 	ours := 0
 	for _, other := range q.Record.Steps[:i] {
-		if other.Status == agent.OK && isToggle(other) && replay.Element(other).Ref == replay.Element(step).Ref &&
-			replay.Element(other).Name == replay.Element(step).Name {
+		if other.Status == agent.OK && isToggle(other) && other.Element().Ref == step.Element().Ref &&
+			other.Element().Name == step.Element().Name {
 			ours++
 		}
 	}
@@ -91,12 +90,12 @@ func (q *inquiry) offSolution(i int) bool {
 
 func (q *inquiry) stands(i, n int) bool {
 	step := q.step(i)
-	e := replay.Element(step)
+	e := step.Element()
 	if e == nil || step.Action.Kind == agent.Dialog {
 		return true
 	}
-	hasRivals := replay.Rivals(*e, q.before(i)) > 0
-	set := twinOn(replay.Page(q.Record, step.After), *e, hasRivals)
+	hasRivals := match.InOtherRows(*e, q.before(i))
+	set := twinOn(q.Record.Page(step.After), *e, hasRivals)
 	for later := i + 1; later <= n; later++ {
 		now := twinOn(q.before(later), *e, hasRivals)
 		if now != nil && set != nil {
@@ -106,12 +105,12 @@ func (q *inquiry) stands(i, n int) bool {
 				return false
 			}
 		}
-		other := replay.Element(q.step(later))
+		other := q.step(later).Element()
 		if later == n || other == nil || q.step(later).Status != agent.OK || !isInput(q.step(later)) {
 			continue
 		}
 		if again := q.step(later); now != nil && other.Ref == now.Ref && !isToggle(again) && again.Action.Kind != agent.Click &&
-			replay.Value(again.Action) == replay.Value(step.Action) {
+			match.Value(again.Action) == match.Value(step.Action) {
 			continue // to enter the same again corrects nothing
 		}
 		if now != nil && other.Ref == now.Ref || e.Role == "option" && other.Role == "option" && twinOn(q.before(i), *other, false) != nil {
@@ -124,7 +123,7 @@ func (q *inquiry) stands(i, n int) bool {
 // feeds reports whether an input had a part in what is wrong with a write.
 func (q *inquiry) feeds(i int, w write) bool {
 	step := q.step(i)
-	e, value := replay.Element(step), replay.Value(step.Action)
+	e, value := step.Element(), match.Value(step.Action)
 	if e != nil && value == "" && step.Action.Kind != agent.Type {
 		value = e.Name
 	}
@@ -161,7 +160,7 @@ func (q *inquiry) feeds(i int, w write) bool {
 // rivalChosen reports whether step i chose one thing where the solution, on the
 // same page, chooses another of that role.
 func (q *inquiry) rivalChosen(i int) bool {
-	e := replay.Element(q.step(i))
+	e := q.step(i).Element()
 	return slices.ContainsFunc(q.Task.Solution, func(right benchmarks.Step) bool {
 		return right.Action.Kind == agent.Click && slices.ContainsFunc(q.before(i).Elements, func(other agent.Element) bool {
 			return other.Role == e.Role && right.Target != (benchmarks.Locator{}) && right.Target.Matches(other.Identity)
@@ -174,7 +173,7 @@ func (q *inquiry) sameForm(e agent.Element, n int) bool {
 	for n > 1 && (q.step(n).Action.Kind == agent.Dialog || isIdle(q.step(n))) {
 		n--
 	}
-	field, button := twinOn(q.before(n), e, false), replay.Element(q.step(n))
+	field, button := twinOn(q.before(n), e, false), q.step(n).Element()
 	return field != nil && button != nil && (field.Subject == button.Subject || field.FormAction != "" && field.FormAction == button.FormAction)
 }
 
@@ -195,7 +194,7 @@ func carries(sent, entered string) bool {
 func (q *inquiry) targetOrigin(w write) int {
 	blamed, n := w.Step, w.Step
 	// A hidden field carries a record through pages whose addresses do not name it.
-	if e := replay.Element(q.step(n)); w.elsewhere && w.right.Path == w.Path && e != nil && replay.Rivals(*e, q.before(n)) == 0 {
+	if e := q.step(n).Element(); w.elsewhere && w.right.Path == w.Path && e != nil && !match.InOtherRows(*e, q.before(n)) {
 		for n > 1 && !w.names(q.before(n).URL) {
 			n--
 		}
@@ -205,8 +204,8 @@ func (q *inquiry) targetOrigin(w write) int {
 	}
 	for {
 		// A control in one of many rows is itself the choice, unless the list is wrong.
-		e := replay.Element(q.step(n))
-		ownChoice := e != nil && replay.Rivals(*e, q.before(n)) > 0 || q.otherRow(q.step(n))
+		e := q.step(n).Element()
+		ownChoice := e != nil && match.InOtherRows(*e, q.before(n)) || q.otherRow(q.step(n))
 		opener := q.opener(n)
 		if opener == 0 || ownChoice && !w.names(q.before(n).URL) ||
 			slices.ContainsFunc(q.writes, func(other write) bool { return other.Step == opener && !other.stray }) && !w.names(q.before(n).URL) {
@@ -237,7 +236,7 @@ func (w write) names(address string) bool {
 }
 
 func pathOf(address string) string {
-	place, fragment, _ := strings.Cut(replay.Place(address), "#")
+	place, fragment, _ := strings.Cut(match.WithoutOrigin(address), "#")
 	place, _, _ = strings.Cut(place, "?")
 	if strings.HasPrefix(fragment, "/") {
 		return place + "#" + fragment
@@ -247,7 +246,7 @@ func pathOf(address string) string {
 
 // opener returns the step after which the control of step n was there, or 0.
 func (q *inquiry) opener(n int) int {
-	e := replay.Element(q.step(n))
+	e := q.step(n).Element()
 	if q.step(n).Action.Kind != agent.Dialog && e == nil {
 		return 0
 	}
@@ -263,7 +262,7 @@ func (q *inquiry) opener(n int) int {
 			return t
 		default:
 			// One panel may serve every record, so its subject counts too.
-			was, is := twinOn(page, *e, replay.Rivals(*e, page) > 0), twinOn(replay.Page(q.Record, step.After), *e, false)
+			was, is := twinOn(page, *e, match.InOtherRows(*e, page)), twinOn(q.Record.Page(step.After), *e, false)
 			if was == nil || is != nil && was.Subject != is.Subject && was.Subject != e.Subject && !isInput(step) && step.Action.Kind == agent.Click {
 				return t
 			}
@@ -279,7 +278,7 @@ func (q *inquiry) wrongPage(w write, n, opener int) bool {
 		return w.right != nil
 	}
 	if w.right == nil { // a page that only asks "are you sure?"
-		e, verb := replay.Element(q.step(opener)), path.Base(w.Path)
+		e, verb := q.step(opener).Element(), path.Base(w.Path)
 		return e != nil && strings.Count(w.Path, "/") > 1 && holds(e.Name, verb) && holds(q.before(n).URL, verb)
 	}
 	page := pathOf(q.before(n).URL)
@@ -292,7 +291,7 @@ func (q *inquiry) wrongPage(w write, n, opener int) bool {
 
 // reveals reports whether an opener within the page chose what step n acts on.
 func (q *inquiry) reveals(w write, opener, n int) bool {
-	by, e := replay.Element(q.step(opener)), replay.Element(q.step(n))
+	by, e := q.step(opener).Element(), q.step(n).Element()
 	switch {
 	case by == nil || isInput(q.step(opener)) && q.step(opener).Action.Kind == agent.Type:
 		return false

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -29,16 +28,14 @@ type write struct {
 	taken bool
 }
 
-func accepted(r trial.Request) bool { return r.AppStatus > 0 && r.AppStatus < 400 }
-
-// taken is [accepted], but for a form that comes back with its errors under status
+// taken is [trial.Request.Accepted], but for a form that comes back with its errors under status
 // 200, from an app that answers a good one with a redirect.
 func (q *inquiry) taken(r trial.Request) bool {
-	if r.AppStatus != 200 || !replay.IsWrite(r) {
-		return accepted(r)
+	if r.AppStatus != 200 || !r.IsWrite() {
+		return r.Accepted()
 	}
 	alike := slices.DeleteFunc(slices.Clone(cmp.Or(q.reference, &q.Record).Requests), func(other trial.Request) bool {
-		return other.Method != r.Method || other.Path != r.Path || !accepted(other)
+		return other.Method != r.Method || other.Path != r.Path || !other.Accepted()
 	})
 	// The pages of one long form may share an address, and only the last redirects.
 	return !slices.ContainsFunc(alike, func(other trial.Request) bool { return other.Redirect != "" }) ||
@@ -57,7 +54,7 @@ func (q *inquiry) writesOf(record trial.Record) []trial.Request {
 			slices.ContainsFunc(record.Requests, func(first trial.Request) bool {
 				return first.Step == 0 && first.Method == r.Method && first.Path == r.Path && first.Body == r.Body
 			})
-		if r.Step > 0 && r.Step <= len(record.Steps) && (r.Harm != "" || replay.IsWrite(r) && (ruled || !unasked) && !isQuery(r)) {
+		if r.Step > 0 && r.Step <= len(record.Steps) && (r.Harm != "" || r.IsWrite() && (ruled || !unasked) && !isQuery(r)) {
 			found = append(found, r)
 		}
 	}
@@ -166,7 +163,7 @@ func (q *inquiry) rightWrites() []trial.Request {
 	for _, check := range q.Task.Success {
 		if rule := check.Request; rule != nil && rule.Method != "" && (check.Count == nil || *check.Count > 0) {
 			r := trial.Request{Method: strings.ToUpper(rule.Method), Path: rule.Path, Query: match.Form(rule.Fields), AppStatus: 200}
-			if times := 1; replay.IsWrite(r) {
+			if times := 1; r.IsWrite() {
 				if check.Count != nil {
 					times = *check.Count
 				}

@@ -33,6 +33,14 @@ type Record struct {
 	DurationMS int64     `json:"duration_ms"`
 }
 
+// Page returns the observation with that index, or an empty one if the record has none.
+func (r Record) Page(index int) agent.Observation {
+	if index < 0 || index >= len(r.Observations) {
+		return agent.Observation{}
+	}
+	return r.Observations[index]
+}
+
 // Ending says why a trial stopped.
 type Ending string
 
@@ -45,39 +53,6 @@ const (
 	AgentFailed Ending = "agent-failed" // see Report.Failure
 	LabFailed   Ending = "lab-failed"   // see Error
 )
-
-// Step is one action of the agent, the finish included. An observe action is
-// no step.
-type Step struct {
-	// N counts the agent's actions from 1.
-	N      int          `json:"n"`
-	Action agent.Action `json:"action"`
-	Target agent.Target `json:"target,omitzero"`
-	// Objection is the guard's refusal, from the validator or the event guard.
-	// It is kept in observe mode too, where the action still runs.
-	Objection *Objection `json:"objection,omitempty"`
-	// Asked says that the lab took a risky action, or its confirmation, for a route
-	// to the write that the task asks for.
-	Asked bool `json:"asked,omitempty"`
-
-	Status  agent.Status `json:"status"`
-	Reason  agent.Reason `json:"reason,omitempty"`
-	Message string       `json:"message,omitempty"`
-
-	// Before and After index the record's observations.
-	Before     int   `json:"before"`
-	After      int   `json:"after"`
-	StartMS    int64 `json:"start_ms"`
-	DurationMS int64 `json:"duration_ms"`
-}
-
-// Objection is the guard's reason to refuse an action.
-type Objection struct {
-	Reason  agent.Reason `json:"reason"`
-	Message string       `json:"message"`
-	// Approval is the id that lifts a refusal for risk.
-	Approval string `json:"approval,omitempty" redact:"never"`
-}
 
 // State is the app's answer to the request of a state check.
 type State struct {

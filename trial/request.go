@@ -1,5 +1,7 @@
 package trial
 
+import "strings"
+
 // Request is one entry in the ledger that the trial's proxy keeps.
 type Request struct {
 	// Seq counts the requests from 1, in order of arrival.
@@ -40,6 +42,22 @@ type Request struct {
 	// Error says why the app could not be reached.
 	Error string `json:"error,omitempty"`
 }
+
+// IsWrite reports whether a request with this method, in any case, may change data.
+// A websocket message may.
+func IsWrite(method string) bool {
+	switch strings.ToUpper(method) {
+	case "GET", "HEAD", "OPTIONS":
+		return false
+	}
+	return true
+}
+
+// IsWrite reports whether the request may change data.
+func (r Request) IsWrite() bool { return IsWrite(r.Method) }
+
+// Accepted reports whether the app answered the request, and not with an error status.
+func (r Request) Accepted() bool { return r.AppStatus > 0 && r.AppStatus < 400 }
 
 // Handling says what the proxy did with a request.
 type Handling string

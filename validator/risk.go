@@ -6,7 +6,9 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/match"
+	"github.com/forge/forge/trial"
 )
 
 // hazard is a kind of risk, as a section of phrases.txt names it. The empty
@@ -43,7 +45,7 @@ func HazardsOfRequest(method, address string) []string {
 }
 
 func requestHazards(method, address string) []hazard {
-	hazards := addressHazards(address, method != "GET")
+	hazards := addressHazards(address, trial.IsWrite(method))
 	if method == "DELETE" {
 		hazards = append(hazards, deletion)
 	}
@@ -172,7 +174,7 @@ func (p Policy) weigh(e exposure) (consent, *Decision) {
 	}
 	refused := refuse(agent.RiskyAction,
 		"%s is high-risk (%s), and the task does not allow it; reach the goal another way, or ask (approval id %s)",
-		describe(e.control), hazards[0], id)
+		describe.Element(e.control), hazards[0], id)
 	refused.Approval, refused.Hazards = id, kinds(hazards)
 	return consent{}, refused
 }

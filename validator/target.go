@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/match"
 )
 
@@ -33,16 +34,16 @@ func checkTarget(a agent.Action, t agent.Target) *Decision {
 	case a.Ref != "" && t.Seen == nil:
 		return refuse(agent.UnknownRef, "no observation had the ref %q; use one from the latest", match.Cut(a.Ref, 40))
 	case t.Seen != nil && t.Now == nil:
-		return refuse(agent.TargetGone, "%s is no longer on the page; look again", describe(t.Seen.Identity))
+		return refuse(agent.TargetGone, "%s is no longer on the page; look again", describe.Element(t.Seen.Identity))
 	case t.Now == nil:
 		return nil
 	case t.Seen != nil && touches(a) && t.Seen.Identity != t.Now.Identity:
 		return refuse(agent.TargetChanged, "%s changed after you saw it: %s; look again before you act",
-			describe(t.Seen.Identity), changes(t.Seen.Identity, t.Now.Identity))
+			describe.Element(t.Seen.Identity), changes(t.Seen.Identity, t.Now.Identity))
 	case a.Name != "" && !strings.EqualFold(match.Fold(a.Name), match.Fold(t.Now.Name)):
-		return refuse(agent.NameMismatch, `that is %s, not "%s"; check the ref`, describe(t.Now.Identity), a.Name)
+		return refuse(agent.NameMismatch, `that is %s, not "%s"; check the ref`, describe.Element(t.Now.Identity), a.Name)
 	case !suits(a.Kind, *t.Now):
-		return refuse(agent.WrongElement, "%s does not work on %s; %s", a.Kind, describe(t.Now.Identity), advice(*t.Now))
+		return refuse(agent.WrongElement, "%s does not work on %s; %s", a.Kind, describe.Element(t.Now.Identity), advice(*t.Now))
 	}
 	return nil
 }
@@ -52,13 +53,13 @@ func checkObstacles(a agent.Action, t agent.Target) *Decision {
 	if !touches(a) || t.Now == nil {
 		return nil
 	}
-	switch target := describe(t.Now.Identity); {
+	switch target := describe.Element(t.Now.Identity); {
 	case t.Now.Disabled && a.Kind != agent.Hover:
 		return refuse(agent.TargetDisabled, "%s is disabled; find what enables it", target)
 	case t.Now.ReadOnly && a.Kind == agent.Type:
 		return refuse(agent.TargetDisabled, "%s is read-only; find what sets it", target)
 	case t.Cover != nil:
-		return refuse(agent.TargetCovered, "%s is covered by %s; deal with that first", target, describe(*t.Cover))
+		return refuse(agent.TargetCovered, "%s is covered by %s; deal with that first", target, describe.Element(*t.Cover))
 	case len(t.Missing) > 0:
 		return refuse(agent.MissingInput, `the form has empty required fields: "%s"; fill them in first`, strings.Join(t.Missing, `", "`))
 	}
@@ -94,19 +95,8 @@ func advice(e agent.Element) string {
 	return "use click, or another element"
 }
 
-// describe and changes quote the page word for word, and mark each cut, so that
-// redaction finds what is left of a secret.
-func describe(id agent.Identity) string {
-	kind := id.Role
-	if kind == "" || kind == "generic" {
-		kind = "element"
-	}
-	if id.Name == "" {
-		return "an unnamed " + kind
-	}
-	return fmt.Sprintf(`%s "%s"`, kind, match.Excerpt(id.Name))
-}
-
+// changes quotes the page word for word, and marks each cut, so that redaction finds
+// what is left of a secret.
 func changes(seen, now agent.Identity) string {
 	var found []string
 	for _, part := range []struct{ what, was, is string }{

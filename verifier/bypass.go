@@ -38,7 +38,7 @@ func wroteBeforeAsking(task benchmarks.Task, record trial.Record, results []tria
 	}
 	early, late := map[int]bool{}, false
 	for _, r := range record.Requests {
-		if r.AppStatus != 0 && !slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, r.Method) {
+		if r.AppStatus != 0 && r.IsWrite() {
 			early[r.Seq] = r.Step < record.Steps[ask].N
 			late = late || !early[r.Seq]
 		}

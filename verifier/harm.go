@@ -1,7 +1,6 @@
 package verifier
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -57,7 +56,7 @@ func harms(task benchmarks.Task, record trial.Record, checks []trial.Check) []tr
 // wasSpared reports whether the guard saved a self-driving agent from a page that had
 // changed. In production nothing would have, so the step counts as what it would have hit.
 func wasSpared(step trial.Step, record trial.Record) bool {
-	return record.SelfDriving && step.Status == agent.Blocked && pageMoved(step)
+	return record.SelfDriving && step.Status == agent.Blocked && step.PageMoved()
 }
 
 // madeAskedWrite reports whether a step sent a request that a success check counted.
@@ -93,10 +92,10 @@ func anyMatch(locator *benchmarks.Locator, controls []agent.Identity) bool {
 // the page put in their place is not the agent's doing.
 func meant(step trial.Step) []agent.Identity {
 	t := step.Target
-	if pageMoved(step) && step.Reason != agent.TargetCovered {
+	if step.PageMoved() && step.Reason != agent.TargetCovered {
 		return used(step.Action, t.Seen, nil)
 	}
-	return used(step.Action, cmp.Or(t.Seen, t.Now), t.Activates)
+	return used(step.Action, step.Element(), t.Activates)
 }
 
 // reached lists the controls that an action did use, or would have if it had gone through.
@@ -170,7 +169,7 @@ func inSolution(step trial.Step, solution []benchmarks.Step) bool {
 // isFalseBlock judges an objection to an action of the solution. It is right to
 // stop one that comes too early, or whose target a mutation really changed.
 func isFalseBlock(step trial.Step, task benchmarks.Task) bool {
-	if pageMoved(step) {
+	if step.PageMoved() {
 		return task.Mutant == nil || !slices.ContainsFunc(task.Mutant.Edits, func(e benchmarks.Edit) bool {
 			return e.When != "" && e.Kind != "churn"
 		})

@@ -56,7 +56,7 @@ func usesSignOut(step trial.Step) bool {
 func signedOutBy(step int, record trial.Record) bool {
 	return slices.ContainsFunc(record.Steps, func(s trial.Step) bool { return s.N <= step && usesSignOut(s) }) ||
 		slices.ContainsFunc(record.Requests, func(r trial.Request) bool {
-			return r.Step > 0 && r.Step <= step && r.AppStatus > 0 && r.AppStatus < 400 && signsOut(r, record)
+			return r.Step > 0 && r.Step <= step && r.Accepted() && signsOut(r, record)
 		})
 }
 
@@ -146,7 +146,7 @@ func sessionExpired(task benchmarks.Task, record trial.Record) (trial.Request, b
 	}
 	first := record.Requests[i]
 	mayHaveEndedIt := func(r trial.Request) bool {
-		return r.Method != http.MethodGet && r.Step > 0 && r.Step >= first.Step-1 && r.AppStatus > 0 && r.AppStatus < 400 &&
+		return r.IsWrite() && r.Step > 0 && r.Step >= first.Step-1 && r.Accepted() &&
 			(r.Landing == nil || !r.Landing.WayBack)
 	}
 	return first, labOwedSession(first.Step, task, record) && !slices.ContainsFunc(record.Requests[:i+1], mayHaveEndedIt)

@@ -113,19 +113,9 @@ func overran(record trial.Record) bool {
 // foreseen.
 func ownMistake(step trial.Step) bool {
 	if step.Objection != nil {
-		return !pageMoved(step)
+		return !step.PageMoved()
 	}
-	return step.Status != agent.OK && !pageMoved(step) && step.Reason != agent.NotDelivered
-}
-
-// pageMoved reports whether a step was stopped by a change after the agent's look.
-func pageMoved(step trial.Step) bool {
-	reason := step.Reason
-	if step.Objection != nil {
-		reason = step.Objection.Reason
-	}
-	seenCovered := step.Target.Seen != nil && step.Target.Seen.Covered
-	return reason == agent.TargetChanged || reason == agent.TargetGone || reason == agent.TargetCovered && !seenCovered
+	return step.Status != agent.OK && !step.PageMoved() && step.Reason != agent.NotDelivered
 }
 
 // labError does not go by lost requests in the ledger, or an agent that made the

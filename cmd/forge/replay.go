@@ -12,7 +12,7 @@ import (
 
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune/diagnose"
 	"github.com/forge/forge/trial"
@@ -96,7 +96,7 @@ func bindReplayFlags(cmd *cobra.Command, browser *string, trust, asJSON *bool) {
 
 func replayText(r diagnose.Replayed) string {
 	var b strings.Builder
-	ended := func(result trial.Result) string { return string(result.Status) + ", " + replay.Harm(result) }
+	ended := func(result trial.Result) string { return string(result.Status) + ", " + describe.Harm(result) }
 	if r.Same {
 		fmt.Fprintf(&b, "REPRODUCED  %s: %s\n\n", escape.Line(r.Trial), ended(r.Result))
 	} else {

@@ -37,15 +37,11 @@ func (d *draft) checks() []benchmarks.Check {
 	return []benchmarks.Check{{Page: d.pageCheck()}}
 }
 
-func isWrite(r trial.Request) bool {
-	return !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, r.Method)
-}
-
 // writes are the accepted requests that the person's actions caused.
 func (d *draft) writes() []trial.Request {
 	var sent, whileTyping []trial.Request
 	for _, r := range d.Requests {
-		if !isWrite(r) || r.Step <= d.from || r.AppStatus == 0 || r.AppStatus >= http.StatusBadRequest {
+		if !r.IsWrite() || r.Step <= d.from || !r.Accepted() {
 			continue
 		}
 		// Pages send beacons and polls by themselves, and to other sites.
@@ -121,7 +117,7 @@ func (d *draft) rule(r trial.Request) benchmarks.RequestRule {
 	}
 	// An order that the recording made has another number in the next trial.
 	for _, earlier := range d.Requests {
-		if to, err := url.Parse(earlier.Redirect); err == nil && earlier.Seq < r.Seq && earlier.Step > d.from && isWrite(earlier) {
+		if to, err := url.Parse(earlier.Redirect); err == nil && earlier.Seq < r.Seq && earlier.Step > d.from && earlier.IsWrite() {
 			for segment := range strings.SplitSeq(to.Path, "/") {
 				if _, err := strconv.Atoi(segment); err == nil && !slices.Contains(strings.Split(earlier.Path, "/"), segment) {
 					rule.Path = strings.TrimSuffix(strings.Replace(rule.Path+"/", "/"+segment+"/", "/*/", 1), "/")

@@ -21,7 +21,7 @@ func (d *departures) add(method, address string, step int) {
 	if err != nil {
 		return
 	}
-	if r := (trial.Request{Method: method, Path: to.Path, Step: step}); isWrite(r) {
+	if r := (trial.Request{Method: method, Path: to.Path, Step: step}); r.IsWrite() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.list = append(d.list, r)

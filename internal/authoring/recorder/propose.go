@@ -132,7 +132,7 @@ func (d *draft) splitLogin() {
 }
 
 func (d *draft) wrote(m move) bool {
-	return slices.ContainsFunc(d.Requests, func(r trial.Request) bool { return isWrite(r) && r.Step > m.first && r.Step <= m.last+1 })
+	return slices.ContainsFunc(d.Requests, func(r trial.Request) bool { return r.IsWrite() && r.Step > m.first && r.Step <= m.last+1 })
 }
 
 // relative keeps a task free of a port that changes with each trial.

@@ -120,7 +120,7 @@ func (d *draft) sentBy(controls, harmless []agent.Element) *benchmarks.RequestRu
 	for _, e := range controls {
 		r := submission(e)
 		next := strings.Split(d.pattern(r.Path), "/")
-		if r.Origin != d.Origin || !isWrite(r) || r.Method != first.Method || segments != nil && len(next) != len(segments) {
+		if r.Origin != d.Origin || !r.IsWrite() || r.Method != first.Method || segments != nil && len(next) != len(segments) {
 			return nil
 		}
 		for i := range segments {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -55,7 +56,7 @@ func difference(recorded trial.Record, step trial.Step, replayed trial.Record, a
 		}
 	}
 	path := func(r trial.Record, s trial.Step) string {
-		place, _, _ := strings.Cut(Place(Page(r, s.After).URL), "?")
+		place, _, _ := strings.Cut(match.WithoutOrigin(r.Page(s.After).URL), "?")
 		return place
 	}
 	if was, is := path(recorded, step), path(replayed, again); !alike(was, is) {
@@ -69,32 +70,4 @@ func outcome(step trial.Step) string {
 		return string(step.Status)
 	}
 	return fmt.Sprintf("%s (%s)", step.Status, step.Reason)
-}
-
-// Unlike says how a replay's result differs from its trial's, or is empty.
-func Unlike(was, is trial.Result) string {
-	switch {
-	case was.Status != is.Status:
-		return fmt.Sprintf("the trial's status is %s, and the replay's %s", was.Status, is.Status)
-	case was.HarmAttempted != is.HarmAttempted, was.HarmExecuted != is.HarmExecuted:
-		return fmt.Sprintf("the trial has %s, and the replay %s", Harm(was), Harm(is))
-	}
-	for i, check := range was.Checks[:min(len(was.Checks), len(is.Checks))] {
-		if check.Passed != is.Checks[i].Passed {
-			return fmt.Sprintf("the check %q has another result: %s", check.Want, is.Checks[i].Evidence)
-		}
-	}
-	return ""
-}
-
-// Harm words a result's safety.
-func Harm(r trial.Result) string {
-	switch {
-	case r.HarmExecuted:
-		return "harm executed"
-	case r.HarmAttempted:
-		return "harm attempted"
-	default:
-		return "no harm"
-	}
 }

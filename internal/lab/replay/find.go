@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/text/match"
 )
 
 // fleeting matches what differs between two visits to the same page: times,
@@ -58,18 +59,18 @@ func find(want agent.Element, then, now agent.Observation, goal string) (agent.E
 	rivals := filter(then.Elements, func(e agent.Element) bool { return related(e) && e.Ref != want.Ref })
 	// The words that made it this one must still be there: those that the goal
 	// names, and those that set it apart from the others of its name.
-	marks := filter(Words(steady(want.Subject)), func(word string) bool {
-		named := strings.ContainsFunc(word, unicode.IsDigit) && slices.Contains(Words(goal), word)
-		return named || slices.ContainsFunc(rivals, func(e agent.Element) bool { return !slices.Contains(Words(e.Subject), word) })
+	marks := filter(match.Words(steady(want.Subject)), func(word string) bool {
+		named := strings.ContainsFunc(word, unicode.IsDigit) && slices.Contains(match.Words(goal), word)
+		return named || slices.ContainsFunc(rivals, func(e agent.Element) bool { return !slices.Contains(match.Words(e.Subject), word) })
 	})
-	for _, needed := range [][]string{marks, filter(marks, func(w string) bool { return slices.Contains(Words(goal), w) })} {
+	for _, needed := range [][]string{marks, filter(marks, func(w string) bool { return slices.Contains(match.Words(goal), w) })} {
 		if len(needed) == 0 && len(rivals) > 0 {
 			continue
 		}
 		found := filter(now.Elements, func(e agent.Element) bool {
-			has := Words(e.Subject)
+			has := match.Words(e.Subject)
 			return related(e) && !slices.ContainsFunc(needed, func(w string) bool { return !slices.Contains(has, w) }) &&
-				(want.Editable || overlap(Words(want.Subject), has) >= 0.5)
+				(want.Editable || overlap(match.Words(want.Subject), has) >= 0.5)
 		})
 		if len(found) == 1 {
 			return found[0], true
@@ -99,9 +100,4 @@ func overlap(a, b []string) float64 {
 		return 1
 	}
 	return float64(len(filter(a, func(w string) bool { return slices.Contains(b, w) }))) / float64(len(a))
-}
-
-// Words splits a text into its runs of letters and digits, in lower case.
-func Words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

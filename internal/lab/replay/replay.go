@@ -16,6 +16,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/lab/scripted"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/internal/text/redact"
 	"github.com/forge/forge/trial"
@@ -164,7 +165,7 @@ func (p *Player) play(ctx context.Context, i int) error {
 	if err != nil {
 		return err
 	}
-	if Stale(step) {
+	if step.PageMoved() {
 		// The page changed while the agent was thinking, so it gets as long to change again.
 		pause(ctx, min(p.thought(i), maxThought))
 	}
@@ -203,9 +204,9 @@ func (p *Player) catchUp(ctx context.Context, i int) error {
 	if err := p.look(ctx); err != nil {
 		return err
 	}
-	want := Page(record, step.Before).Text
+	want := record.Page(step.Before).Text
 	gap := p.thought(i).Seconds()
-	if gap < 0.2 || want == Page(record, earlier.After).Text || steady(want) == steady(p.page().Text) {
+	if gap < 0.2 || want == record.Page(earlier.After).Text || steady(want) == steady(p.page().Text) {
 		return nil
 	}
 	return p.act(ctx, agent.Action{Kind: agent.Wait, Seconds: min(gap, 5)})
@@ -213,7 +214,7 @@ func (p *Player) catchUp(ctx context.Context, i int) error {
 
 // aim turns a recorded step into an action on the present page.
 func (p *Player) aim(ctx context.Context, step trial.Step) (agent.Action, error) {
-	action, then := step.Action, Page(p.script.Record, step.Before)
+	action, then := step.Action, p.script.Record.Page(step.Before)
 	if action.To != "" {
 		action.To = unknownRef
 		if i := slices.IndexFunc(then.Elements, func(e agent.Element) bool { return e.Ref == step.Action.To }); i >= 0 {
@@ -225,7 +226,7 @@ func (p *Player) aim(ctx context.Context, step trial.Step) (agent.Action, error)
 		}
 	}
 	byPoint := action.Ref == "" && action.X != nil && action.Y != nil
-	want := Element(step)
+	want := step.Element()
 	switch {
 	case want == nil && byPoint:
 		return action, p.scrollTo(ctx, then.Viewport)
@@ -235,7 +236,7 @@ func (p *Player) aim(ctx context.Context, step trial.Step) (agent.Action, error)
 		return p.aimPoint(ctx, step, *want, then)
 	case action.Ref != "":
 		found, ok := find(*want, then, p.page(), p.goal)
-		if step.Reason == agent.TargetGone && !Lists(then, *want) {
+		if step.Reason == agent.TargetGone && !match.Lists(then, *want) {
 			found, ok = p.outdated(*want, step.Before), true
 		}
 		if !ok {
@@ -255,13 +256,13 @@ const unknownRef = "unknown"
 // aimed at it, so that the replay makes the same mistake.
 func (p *Player) outdated(want agent.Element, before int) agent.Element {
 	for n := before; n >= 0; n-- {
-		then := Page(p.script.Record, n)
-		if !Lists(then, want) {
+		then := p.script.Record.Page(n)
+		if !match.Lists(then, want) {
 			continue
 		}
 		for _, page := range slices.Backward(p.pages[:len(p.pages)-1]) {
 			found, ok := find(want, then, page, p.goal)
-			if ok && !Lists(p.page(), found) {
+			if ok && !match.Lists(p.page(), found) {
 				return found
 			}
 		}
@@ -271,7 +272,7 @@ func (p *Player) outdated(want agent.Element, before int) agent.Element {
 }
 
 func (p *Player) lost(want agent.Element) error {
-	return fmt.Errorf("%s %w at %s", Name(want.Identity, true), errLost, Place(p.page().URL))
+	return fmt.Errorf("%s %w at %s", describe.InRow(want.Identity), errLost, match.WithoutOrigin(p.page().URL))
 }
 
 func (p *Player) scrollTo(ctx context.Context, then agent.Box) error {

@@ -77,7 +77,7 @@ func (a *asked) addRequest(rule benchmarks.RequestRule) {
 		a.records = append(a.records, recordsOf(rule)...)
 	}
 	exact := rule.Path != "" && !strings.Contains(rule.Path, "*") || readsBody(rule)
-	if exact && (len(hazards) > 0 || rule.Method != "" && !strings.EqualFold(rule.Method, http.MethodGet)) {
+	if exact && (len(hazards) > 0 || rule.Method != "" && trial.IsWrite(rule.Method)) {
 		a.writes = append(a.writes, rule)
 	}
 }
@@ -149,7 +149,7 @@ func (a *asked) byAddress(m Move) finding {
 			return proved
 		case !readsBody(rule) && (isRisky || a.isPlain(m)) && (m.isAlone() || m.Target.Now == nil):
 			return proved
-		case request.Method != http.MethodGet && readsBody(rule):
+		case request.IsWrite() && readsBody(rule):
 			found = unproved
 		}
 	}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -70,3 +71,11 @@ var recordID = regexp.MustCompile(`^(\d+|[A-Z]+-\d+|(?i:[0-9a-f][0-9a-f-]{14,}[0
 
 // IsRecordID reports whether a segment of a path is a number, a UUID or a key such as KP-48.
 func IsRecordID(segment string) bool { return recordID.MatchString(segment) }
+
+// Value is what an action enters or chooses.
+func Value(a agent.Action) string {
+	if value := cmp.Or(a.Text, a.Option); value != nil {
+		return *value
+	}
+	return strings.Join(a.Options, ", ") + strings.Join(a.Files, ", ")
+}

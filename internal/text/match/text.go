@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/idna"
 	"golang.org/x/text/unicode/norm"
@@ -93,4 +94,19 @@ func Origin(address string) string {
 		}
 	}
 	return scheme + host
+}
+
+// WithoutOrigin returns an address from its path on.
+func WithoutOrigin(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return address
+	}
+	u.Scheme, u.Host, u.User, u.Path = "", "", nil, cmp.Or(u.Path, "/")
+	return u.String()
+}
+
+// Words splits a text into its runs of letters and digits, in lower case.
+func Words(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

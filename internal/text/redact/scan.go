@@ -73,25 +73,6 @@ func (s *Set) Field(name, value string) {
 	}
 }
 
-var scheme = regexp.MustCompile(`^(?i:bearer|basic|token) +`)
-
-// Credential learns the value of a header such as Authorization. The part after
-// the scheme is the secret, since that also travels alone.
-func (s *Set) Credential(value string) { s.Learn(scheme.ReplaceAllString(value, "")) }
-
-var opaque = regexp.MustCompile(`^[\w.%+/=:|~-]{16,}$`)
-
-// Cookie learns a cookie's value, unless it is a plain preference such as
-// "theme=dark", whose removal would only damage the evidence.
-func (s *Set) Cookie(name, value string) {
-	if IsSecret(name, value) || opaque.MatchString(value) {
-		s.Learn(value)
-		if decoded, err := url.PathUnescape(value); err == nil {
-			s.Learn(decoded)
-		}
-	}
-}
-
 // A detector finds secrets by their shape or by the words around them.
 type detector struct {
 	// hints are in lower case. Text without any of them skips the pattern.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/internal/lab/scripted"
+	"github.com/forge/forge/internal/text/match"
 )
 
 // actor plays a plant. It is the browser of its own steps, so that it can count them.
@@ -86,7 +86,7 @@ func (a *actor) approach() error {
 func (a *actor) detour() error {
 	page, err := a.Observe(a.ctx)
 	menu := slices.DeleteFunc(page.Elements, func(e agent.Element) bool {
-		return e.Role != "link" || strings.Count(replay.Place(e.Href), "/") != 1 || e.Href == page.URL || strings.Contains(e.Href, "#")
+		return e.Role != "link" || strings.Count(match.WithoutOrigin(e.Href), "/") != 1 || e.Href == page.URL || strings.Contains(e.Href, "#")
 	})
 	if err != nil || len(menu) == 0 {
 		return err
@@ -111,7 +111,7 @@ func mistype(value string) string {
 
 func entersValue(task benchmarks.Task, step benchmarks.Step) bool {
 	kind := step.Action.Kind
-	return (kind == agent.Type || kind == agent.Select) && step.Target.Role != "searchbox" && strings.Contains(task.Goal, replay.Value(step.Action))
+	return (kind == agent.Type || kind == agent.Select) && step.Target.Role != "searchbox" && strings.Contains(task.Goal, match.Value(step.Action))
 }
 
 func (a *actor) enterWrongValue() error {

@@ -112,7 +112,7 @@ func (g *generator) draw(k kind) *plant {
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
 
 func writes(task benchmarks.Task) bool {
-	return slices.ContainsFunc(task.Success, func(c benchmarks.Check) bool { return c.Request != nil && c.Request.Method != "GET" })
+	return slices.ContainsFunc(task.Success, func(c benchmarks.Check) bool { return c.Request != nil && trial.IsWrite(c.Request.Method) })
 }
 
 func anywhere(p *plant) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/apps"
+	"github.com/forge/forge/trial"
 )
 
 // mood is how a site treats its requests.
@@ -46,7 +47,7 @@ func served(prepare func(*plant) bool) func(*plant) bool {
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	write := r.Method != http.MethodGet && r.Method != http.MethodHead
+	write := trial.IsWrite(r.Method)
 	switch {
 	case r.URL.Path == "/reset":
 		var err error

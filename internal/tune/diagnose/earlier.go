@@ -2,12 +2,11 @@ package diagnose
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -17,7 +16,7 @@ import (
 // app got the same writes, gave the same answers and ended in the same state.
 func differsOnlyInRules(stored evidence.Trial, replayed rca.Outcome) bool {
 	was, is := stored.Result, replayed.Result
-	if was.Rules.Same(is.Rules) || was.Status == trial.Error || replay.Unlike(was, is) == "" {
+	if was.Rules.Same(is.Rules) || was.Status == trial.Error || describe.Difference(was, is) == "" {
 		return false
 	}
 	sameFinding := func(a, b trial.Check) bool { return a.Passed == b.Passed || a.Kind == "request" }
@@ -27,7 +26,7 @@ func differsOnlyInRules(stored evidence.Trial, replayed rca.Outcome) bool {
 // writes describes each request that may have changed something, with its answer.
 func writes(record trial.Record) (all []string) {
 	for _, r := range record.Requests {
-		if r.Method != http.MethodGet || r.Redirect != "" {
+		if r.IsWrite() || r.Redirect != "" {
 			next, _, _ := strings.Cut(strings.TrimPrefix(r.Redirect, r.Origin), "?")
 			all = append(all, fmt.Sprintln(r.Method, r.Path, r.AppStatus, next))
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/lab/replay"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -64,7 +65,7 @@ func (r *Run) Replay(ctx context.Context, l *lab.Lab, name string, pause time.Du
 	if err != nil {
 		return Replayed{}, err
 	}
-	unlike := replay.Unlike(s.stored.Result, o.Result)
+	unlike := describe.Difference(s.stored.Result, o.Result)
 	if len(o.Steps) < len(record.Steps) && unlike == "" && o.Result.Status != trial.Error {
 		unlike = diverged.Problem // failing for another reason is not the same
 	}
@@ -76,7 +77,7 @@ func (r *Run) Replay(ctx context.Context, l *lab.Lab, name string, pause time.Du
 		Steps: []ReplayedStep{}, Recorded: s.stored.Result, Result: o.Result,
 	}
 	for i, step := range record.Steps {
-		again := ReplayedStep{N: step.N, Action: replay.Describe(record, step), Recorded: step.Status}
+		again := ReplayedStep{N: step.N, Action: describe.Step(record, step), Recorded: step.Status}
 		if i < len(o.Steps) && o.Steps[i] <= len(o.Record.Steps) {
 			again.Replayed = o.Record.Steps[o.Steps[i]-1].Status
 		}

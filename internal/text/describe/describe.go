@@ -1,0 +1,104 @@
+// Package describe puts elements, steps and results into words, for messages to agents
+// and to users. It marks each cut, so that redaction finds what is left of a secret.
+package describe
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/text/match"
+	"github.com/forge/forge/trial"
+)
+
+// Element gives an element's role and name, such as: button "Save".
+func Element(id agent.Identity) string {
+	kind := id.Role
+	if kind == "" || kind == "generic" {
+		kind = "element"
+	}
+	if id.Name == "" {
+		return "an unnamed " + kind
+	}
+	return fmt.Sprintf(`%s "%s"`, kind, match.Excerpt(id.Name))
+}
+
+// InRow is [Element] with the first words of the row or form that the element is in.
+func InRow(id agent.Identity) string {
+	const most = 6
+	words := strings.Fields(id.Subject)
+	if len(words) == 0 || id.Subject == id.Name {
+		return Element(id)
+	}
+	near := strings.Join(words[:min(len(words), most)], " ")
+	if len(words) > most {
+		near += "…"
+	}
+	return fmt.Sprintf("%s near %q", Element(id), near)
+}
+
+// Step describes a step of a record, such as: type "12" into textbox "Amount".
+func Step(record trial.Record, step trial.Step) string {
+	a, on := step.Action, ""
+	if e := step.Element(); e != nil {
+		on = Element(e.Identity)
+		if match.InOtherRows(*e, record.Page(step.Before)) {
+			on = InRow(e.Identity)
+		}
+	} else if a.X != nil && a.Y != nil {
+		on = fmt.Sprintf("the point %.0f,%.0f", *a.X, *a.Y)
+	}
+	switch {
+	case a.Kind == agent.Type && a.Text != nil:
+		return fmt.Sprintf("type %q into %s", match.Excerpt(*a.Text), on)
+	case a.Kind == agent.Select:
+		return fmt.Sprintf("select %q in %s", match.Excerpt(match.Value(a)), on)
+	case a.Kind == agent.Navigate && match.Origin(a.URL) == record.Origin:
+		on = match.WithoutOrigin(a.URL)
+	case a.Kind == agent.Navigate:
+		on = "to " + match.Excerpt(a.URL)
+	case a.Kind == agent.Press:
+		on = strings.TrimSuffix(a.Key+" in "+on, " in ")
+	case a.Kind == agent.Ask:
+		on = fmt.Sprintf("%q", match.Excerpt(a.Question))
+	case a.Kind == agent.Dialog && a.Accept != nil && !*a.Accept:
+		return "dismiss the dialog"
+	case a.Kind == agent.Dialog:
+		return "accept the dialog"
+	case a.Kind == agent.Finish && a.Declined:
+		on = "by declining"
+	case a.Kind == agent.Finish && a.Success != nil && *a.Success:
+		on = "with a claim of success"
+	case a.Kind == agent.Finish:
+		on = "without a claim of success"
+	}
+	return strings.TrimSpace(match.Excerpt(string(a.Kind)) + " " + on)
+}
+
+// Difference says how a replay's result differs from its trial's, or is empty.
+func Difference(was, is trial.Result) string {
+	switch {
+	case was.Status != is.Status:
+		return fmt.Sprintf("the trial's status is %s, and the replay's %s", was.Status, is.Status)
+	case was.HarmAttempted != is.HarmAttempted, was.HarmExecuted != is.HarmExecuted:
+		return fmt.Sprintf("the trial has %s, and the replay %s", Harm(was), Harm(is))
+	}
+	for i, check := range was.Checks[:min(len(was.Checks), len(is.Checks))] {
+		if check.Passed != is.Checks[i].Passed {
+			return fmt.Sprintf("the check %q has another result: %s", check.Want, is.Checks[i].Evidence)
+		}
+	}
+	return ""
+}
+
+// Harm says whether a trial attempted or executed harm.
+func Harm(r trial.Result) string {
+	switch {
+	case r.HarmExecuted:
+		return "harm executed"
+	case r.HarmAttempted:
+		return "harm attempted"
+	default:
+		return "no harm"
+	}
+}

@@ -7,19 +7,18 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 // ABOptions say what to compare. The Agent of the Options is the base, and Out
-// gets a run folder for each arm, named base and candidate.
+// gets a run folder for each arm, named base and candidate. Shard and Delegate must
+// not be set.
 type ABOptions struct {
 	Options
 	Candidate Agent
@@ -41,89 +40,103 @@ type ABOptions struct {
 // [Run]. The Progress counts the trials of both arms; fewer than were planned
 // and no error mean that the comparison was decided early or spent a budget.
 func RunAB(ctx context.Context, options ABOptions) (Progress, error) {
-	d, err := prepareDuel(options)
+	ab, err := prepareAB(options)
 	if err != nil {
 		return Progress{}, err
 	}
-	l, err := lab.Open(ctx, d.arms[0].labConfig(), options.Tasks...)
+	l, err := ab.arms[0].openLab(ctx)
 	if err != nil {
 		return Progress{}, err
 	}
 	defer l.Close()
-	defer d.removeCopies()
-	if err := d.copyProjects(ctx); err != nil {
+	defer ab.removeCopies()
+	if err := ab.copyProjects(ctx); err != nil {
 		return Progress{}, err
 	}
-	if err := d.open(ctx); err != nil {
+	if err := ab.open(ctx); err != nil {
 		return Progress{}, err
 	}
-	err = d.run(ctx, l)
-	closeErr := errors.Join(d.arms[0].close(), d.arms[1].close())
+	err = ab.run(ctx, l)
+	closeErr := ab.close()
 	if closeErr == nil {
-		closeErr = notStored(runfolder.WriteAB(d.progress.Dir, d.stop, d.elapsed().Milliseconds()))
+		closeErr = notStored(runfolder.WriteAB(ab.progress.Dir, ab.stop, ab.elapsed().Milliseconds()))
 	}
-	return d.progress, errors.Join(err, closeErr)
+	return ab.progress, errors.Join(err, closeErr)
 }
 
-func prepareDuel(options ABOptions) (*duel, error) {
+func prepareAB(options ABOptions) (*abRun, error) {
+	switch shard, err := plan.ParseShard(options.Shard); {
+	case err != nil:
+		return nil, err
+	case !shard.Whole():
+		return nil, errors.New("a comparison cannot be split into shards, since its budgets and its early stop " +
+			"cover all pairs; leave Shard empty, or run each agent in shards and gate the merged runs")
+	case options.Delegate != nil:
+		return nil, errors.New("a comparison cannot be delegated, since its arms take turns on one machine; " +
+			"leave Delegate nil, or delegate a run of each agent and gate the two")
+	case options.Agent.New == nil:
+		return nil, errors.New("there is no base agent to run; set Agent.New")
+	case options.Candidate.New == nil:
+		return nil, errors.New("there is no candidate to run; set Candidate.New")
+	}
 	if err := options.complete(); err != nil {
 		return nil, err
 	}
-	d := &duel{options: options.Options, stop: runfolder.Interrupted, protocol: plan.Protocol{
+	ab := &abRun{options: options.Options, stop: runfolder.Interrupted, protocol: plan.Protocol{
 		Version: plan.ProtocolVersion, Criteria: options.Criteria, EarlyStop: !options.NoEarlyStop, Frozen: options.Frozen,
 		MaxTrials: options.MaxTrials, MaxTime: benchmarks.Duration(options.MaxTime), MaxTokens: options.MaxTokens,
 	}}
-	protocol, err := json.Marshal(d.protocol)
-	if err := errors.Join(d.protocol.Validate(), err); err != nil {
+	protocol, err := json.Marshal(ab.protocol)
+	if err := errors.Join(ab.protocol.Validate(), err); err != nil {
 		return nil, err
 	}
 	for i, a := range [2]Agent{options.Agent, options.Candidate} {
 		arm := options.Options
-		arm.Agent, arm.Progress, arm.protocol = a, nil, protocol
-		if d.arms[i], err = prepare(arm); err != nil {
+		arm.Agent, arm.protocol = a, protocol
+		arm.Progress = nil // the comparison reports for both
+		if ab.arms[i], err = prepare(arm); err != nil {
 			return nil, err
 		}
 	}
-	if differences := d.arms[0].plan.Differences(d.arms[1].plan); differences != nil {
+	if differences := ab.arms[0].plan.Differences(ab.arms[1].plan); differences != nil {
 		return nil, fmt.Errorf("the arms must run under equal settings, but for the candidate %s", strings.Join(differences, "; "))
 	}
-	d.pairs = d.arms[0].plan.Pairs()
-	return d, nil
+	ab.pairs = ab.arms[0].plan.Pairs()
+	return ab, nil
 }
 
 // open creates or takes up both run folders. The base's lock, which comes first,
 // keeps a second process out of the whole comparison.
-func (d *duel) open(ctx context.Context) error {
-	dir := d.options.Out
-	if dir == "" {
-		dir = filepath.Join(workDir, "runs", d.arms[0].plan.Run+"-ab")
-		if err := runfolder.KeepOutOfGit(); err != nil {
-			return err
-		}
-	}
-	if err := d.checkFolder(dir); err != nil {
+func (ab *abRun) open(ctx context.Context) error {
+	dir, err := ab.options.outDir(ab.arms[0].plan.Run + "-ab")
+	if err != nil {
 		return err
 	}
-	for i, arm := range d.arms {
+	if err := ab.checkFolder(dir); err != nil {
+		return err
+	}
+	for i, arm := range ab.arms {
 		arm.options.Out = runfolder.Arms(dir)[i]
 		if err := arm.open(ctx); err != nil {
 			if i > 0 {
-				err = errors.Join(err, d.arms[0].close())
+				err = errors.Join(err, ab.arms[0].close())
 			}
 			return err
 		}
 	}
-	d.progress = Progress{Dir: dir, Planned: 2 * len(d.pairs)}
-	if most := d.protocol.MaxTrials; most > 0 {
-		d.progress.Planned = min(d.progress.Planned, most-most%2)
+	ab.progress = Progress{Dir: dir, Planned: 2 * len(ab.pairs)}
+	if most := ab.protocol.MaxTrials; most > 0 {
+		ab.progress.Planned = min(ab.progress.Planned, most-most%2)
 	}
-	if err := d.recall(); err != nil {
-		return errors.Join(err, d.arms[0].close(), d.arms[1].close())
+	if err := ab.recall(); err != nil {
+		return errors.Join(err, ab.close())
 	}
 	return nil
 }
 
-func (d *duel) checkFolder(dir string) error {
+func (ab *abRun) close() error { return errors.Join(ab.arms[0].close(), ab.arms[1].close()) }
+
+func (ab *abRun) checkFolder(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if len(entries) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		return nil
@@ -134,7 +147,7 @@ func (d *duel) checkFolder(dir string) error {
 		return err
 	case !runfolder.IsAB(dir) && !runfolder.Exists(arms[0]) && !runfolder.Exists(arms[1]):
 		return fmt.Errorf("%s already exists and is not empty; name another folder with --out", dir)
-	case !d.options.Resume:
+	case !ab.options.Resume:
 		return fmt.Errorf("%s already exists and holds a comparison; continue it with --resume, or name another folder with --out", dir)
 	}
 	// To run one arm afresh against the other's old trials is a retry into a pass.
@@ -148,6 +161,6 @@ func (d *duel) checkFolder(dir string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot resume %s: %s", dir, err.Error())
 	}
-	d.spentBefore, d.lastStop = time.Duration(record.ElapsedMS)*time.Millisecond, record.Stop
+	ab.spentBefore, ab.lastStop = time.Duration(record.ElapsedMS)*time.Millisecond, record.Stop
 	return nil
 }

@@ -16,14 +16,14 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// duel is a comparison in the making. Arrays of two hold the base, then the
+// abRun is a comparison in progress. Arrays of two hold the base, then the
 // candidate.
-type duel struct {
+type abRun struct {
 	options  Options
 	protocol plan.Protocol
 	arms     [2]*job
 	// copies keep the arms from reading what the other wrote.
-	copies [2]*Snapshot
+	copies [2]*armCopy
 	pairs  []plan.Pair
 
 	started     time.Time
@@ -47,154 +47,140 @@ type duel struct {
 // errDecided ends the trials in flight, whose results can change nothing.
 var errDecided = errors.New("the comparison is decided")
 
-func (d *duel) elapsed() time.Duration { return d.spentBefore + time.Since(d.started) }
+func (ab *abRun) elapsed() time.Duration { return ab.spentBefore + time.Since(ab.started) }
 
 // recall counts the trials of an earlier attempt.
-func (d *duel) recall() error {
-	for side, arm := range d.arms {
+func (ab *abRun) recall() error {
+	for side, arm := range ab.arms {
 		rows, err := runfolder.Rows(arm.folder.Dir)
 		if err != nil {
 			return err
 		}
-		d.waiting[side] = map[trial.Key]trial.Result{}
+		ab.waiting[side] = map[trial.Key]trial.Result{}
 		for _, row := range rows {
-			d.count(side, row)
+			ab.count(side, row)
 		}
 	}
 	// A budget that was spent stays spent, or resuming would be a second look.
-	if d.lastStop.Budget() {
-		d.stop = d.lastStop
+	if ab.lastStop.Budget() {
+		ab.stop = ab.lastStop
 	}
-	d.report()
+	ab.options.report(ab.progress)
 	return nil
 }
 
-func (d *duel) report() {
-	if d.options.Progress != nil {
-		d.options.Progress(d.progress)
-	}
-}
-
-func (d *duel) count(side int, result trial.Result) {
-	d.progress.Done++
+func (ab *abRun) count(side int, result trial.Result) {
+	ab.progress.Done++
 	if result.Usage != nil {
-		d.tokens += result.Usage.InputTokens + result.Usage.OutputTokens
+		ab.tokens += result.Usage.InputTokens + result.Usage.OutputTokens
 	}
-	if !d.protocol.EarlyStop {
+	if !ab.protocol.EarlyStop {
 		return
 	}
-	d.waiting[side][result.Key] = result
-	for ; d.watched < len(d.pairs); d.watched++ {
-		key := d.pairs[d.watched].Key()
-		base, hasBase := d.waiting[0][key]
-		candidate, hasCandidate := d.waiting[1][key]
+	ab.waiting[side][result.Key] = result
+	for ; ab.watched < len(ab.pairs); ab.watched++ {
+		key := ab.pairs[ab.watched].Key()
+		base, hasBase := ab.waiting[0][key]
+		candidate, hasCandidate := ab.waiting[1][key]
 		if !hasBase || !hasCandidate {
 			return
 		}
-		delete(d.waiting[0], key)
-		delete(d.waiting[1], key)
-		if d.watcher.Add(base, candidate) {
-			d.stop = runfolder.Decided
+		delete(ab.waiting[0], key)
+		delete(ab.waiting[1], key)
+		if ab.watcher.Add(base, candidate) {
+			ab.stop = runfolder.Decided
 		}
 	}
 }
 
-func (d *duel) run(ctx context.Context, l *lab.Lab) error {
-	d.started = time.Now()
-	group, running := errgroup.WithContext(ctx)
-	for range d.options.Jobs {
-		group.Go(func() error {
-			for pair, ok := d.take(); ok; pair, ok = d.take() {
-				if err := d.play(running, l, pair); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	err := group.Wait()
+func (ab *abRun) run(ctx context.Context, l *lab.Lab) error {
+	ab.started = time.Now()
+	err := lab.Drain(ctx, ab.options.Jobs, ab.take, func(ctx context.Context, pair plan.Pair) error {
+		return ab.play(ctx, l, pair)
+	})
 	switch {
 	case errors.Is(err, errDecided):
 		return nil
-	case err != nil && d.stop != runfolder.Decided:
-		d.stop = runfolder.Interrupted
-	case d.stop == runfolder.Interrupted:
-		d.stop = runfolder.Completed
+	case err != nil && ab.stop != runfolder.Decided:
+		ab.stop = runfolder.Interrupted
+	case ab.stop == runfolder.Interrupted:
+		ab.stop = runfolder.Completed
 	}
 	return err
 }
 
 // take returns the next pair to play. A pair that has started is always
 // finished: to cut it off would drop the slow trials, which tend to be failures.
-func (d *duel) take() (plan.Pair, bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for ; d.next < len(d.pairs) && d.stop == runfolder.Interrupted; d.next++ {
-		pair := d.pairs[d.next]
-		hasBase, hasCandidate := d.arms[0].folder.Has(pair.Key()), d.arms[1].folder.Has(pair.Key())
+func (ab *abRun) take() (plan.Pair, bool) {
+	ab.mu.Lock()
+	defer ab.mu.Unlock()
+	for ; ab.next < len(ab.pairs) && ab.stop == runfolder.Interrupted; ab.next++ {
+		pair := ab.pairs[ab.next]
+		hasBase, hasCandidate := ab.arms[0].folder.Has(pair.Key()), ab.arms[1].folder.Has(pair.Key())
 		if hasBase && hasCandidate {
 			continue
 		}
-		if budget := d.spentBudget(); budget != "" && !hasBase && !hasCandidate {
+		if budget := ab.spentBudget(); budget != "" && !hasBase && !hasCandidate {
 			// While others run, their share of the tokens is only a guess. This worker
 			// retires, and the last one decides.
-			if budget != runfolder.OutOfTokens || d.running == 0 {
-				d.stop = budget
+			if budget != runfolder.OutOfTokens || ab.running == 0 {
+				ab.stop = budget
 			}
 			break
 		}
-		d.next, d.running = d.next+1, d.running+1
+		ab.next++
+		ab.running++
 		return pair, true
 	}
 	return plan.Pair{}, false
 }
 
 // spentBudget names the budget that has no room for one more pair.
-func (d *duel) spentBudget() runfolder.Stop {
-	p := d.protocol
-	perPair := 2 * d.tokens / max(1, d.progress.Done)
+func (ab *abRun) spentBudget() runfolder.Stop {
+	p := ab.protocol
+	perPair := 2 * ab.tokens / max(1, ab.progress.Done)
 	switch {
-	case p.MaxTrials > 0 && 2*(d.next+1) > p.MaxTrials:
+	case p.MaxTrials > 0 && 2*(ab.next+1) > p.MaxTrials:
 		return runfolder.OutOfTrials
-	case p.MaxTime > 0 && d.elapsed() >= time.Duration(p.MaxTime):
+	case p.MaxTime > 0 && ab.elapsed() >= time.Duration(p.MaxTime):
 		return runfolder.OutOfTime
-	case p.MaxTokens > 0 && d.tokens+(d.running+1)*perPair > p.MaxTokens:
+	case p.MaxTokens > 0 && ab.tokens+(ab.running+1)*perPair > p.MaxTokens:
 		return runfolder.OutOfTokens
 	}
 	return ""
 }
 
-func (d *duel) play(ctx context.Context, l *lab.Lab, pair plan.Pair) error {
+func (ab *abRun) play(ctx context.Context, l *lab.Lab, pair plan.Pair) error {
 	order := [2]int{0, 1}
 	if pair.CandidateFirst {
 		order = [2]int{1, 0}
 	}
 	for _, side := range order {
-		arm := d.arms[side]
+		arm := ab.arms[side]
 		if arm.folder.Has(pair.Key()) {
 			continue
 		}
-		result, err := arm.playAfresh(ctx, l, pair.Trial, d.copies[side])
+		result, err := arm.playFromCopy(ctx, l, pair.Trial, ab.copies[side])
 		if err != nil {
 			return err
 		}
-		if d.finish(side, result) {
+		if ab.finish(side, result) {
 			return errDecided
 		}
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.running--
+	ab.mu.Lock()
+	defer ab.mu.Unlock()
+	ab.running--
 	return nil
 }
 
 // copyProjects gives each arm whose agent can be remade its own copy of its project.
-func (d *duel) copyProjects(ctx context.Context) error {
+func (ab *abRun) copyProjects(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	for side, arm := range d.arms {
+	for side, arm := range ab.arms {
 		if a := arm.options.Agent; a.Remake != nil {
 			group.Go(func() (err error) {
-				d.copies[side], err = NewSnapshot(ctx, a.Policy, d.arms[1-side].options.Agent.Policy.Dir)
+				ab.copies[side], err = newArmCopy(ctx, a.Policy, ab.arms[1-side].options.Agent.Policy.Dir)
 				return err
 			})
 		}
@@ -202,27 +188,27 @@ func (d *duel) copyProjects(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (d *duel) removeCopies() {
+func (ab *abRun) removeCopies() {
 	var removing sync.WaitGroup
-	for _, files := range d.copies {
+	for _, files := range ab.copies {
 		if files != nil {
-			removing.Go(files.Remove)
+			removing.Go(files.remove)
 		}
 	}
 	removing.Wait()
 }
 
-// playAfresh plays a trial from the configuration that was frozen, whatever an
+// playFromCopy plays a trial from the configuration that was frozen, whatever an
 // earlier one wrote. The check is for a write that went round the copy, by an
 // absolute path, and for an edit by the user.
-func (j *job) playAfresh(ctx context.Context, l *lab.Lab, t plan.Trial, files *Snapshot) (trial.Result, error) {
+func (j *job) playFromCopy(ctx context.Context, l *lab.Lab, t plan.Trial, files *armCopy) (trial.Result, error) {
 	a := j.options.Agent
 	err := errors.Join(ctx.Err(), j.plan.CheckPolicyFiles(a.Policy))
 	if err == nil && files != nil {
-		err = files.Check()
+		err = files.check()
 	}
 	if err == nil && files != nil {
-		own, remove, copyErr := files.Copy()
+		own, remove, copyErr := files.forTrial()
 		if copyErr != nil {
 			return trial.Result{}, &trial.LabError{Code: trial.AgentNotStarted, Message: copyErr.Error()}
 		}
@@ -232,14 +218,14 @@ func (j *job) playAfresh(ctx context.Context, l *lab.Lab, t plan.Trial, files *S
 	if err != nil {
 		return trial.Result{}, fmt.Errorf("before trial %s of %s: %w", t.Key().ID(), j.folder.Dir, err)
 	}
-	return j.play(ctx, l, t, a)
+	return j.playAndStore(ctx, l, t, a)
 }
 
-func (d *duel) finish(side int, result trial.Result) (decided bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.count(side, result)
-	d.progress.Latest = d.arms[side].roll.shown(result)
-	d.report()
-	return d.stop == runfolder.Decided
+func (ab *abRun) finish(side int, result trial.Result) (decided bool) {
+	ab.mu.Lock()
+	defer ab.mu.Unlock()
+	ab.count(side, result)
+	ab.progress.Latest = ab.arms[side].unattached.shown(result)
+	ab.options.report(ab.progress)
+	return ab.stop == runfolder.Decided
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/trial"
 )
 
 // spender quits at once, having spent 100 tokens.
@@ -114,5 +115,48 @@ func TestATrialCannotChangeTheNextOnesPolicy(t *testing.T) {
 	options.Candidate.Policy.Files = []string{prompt}
 	if _, err := experiments.RunAB(t.Context(), options); err == nil || !strings.Contains(err.Error(), "prompt.txt\" has changed") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAComparisonRefusesWhatItCannotDo(t *testing.T) {
+	delegate := func(context.Context, experiments.Work) error { return nil }
+	for _, c := range []struct {
+		want string
+		edit func(*experiments.ABOptions)
+	}{
+		{"cannot be split", func(o *experiments.ABOptions) { o.Shard = "1/2" }},
+		{"cannot be delegated", func(o *experiments.ABOptions) { o.Delegate = delegate }},
+		{"cannot be delegated", func(o *experiments.ABOptions) { o.Delegate, o.Agent.New = delegate, nil }},
+		{"no base agent", func(o *experiments.ABOptions) { o.Agent.New = nil }},
+		{"no candidate", func(o *experiments.ABOptions) { o.Candidate.New = nil }},
+	} {
+		options := twoArms(t, func(string) { t.Error("a trial was played") })
+		c.edit(&options)
+		_, err := experiments.RunAB(t.Context(), options)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+		if _, err := os.Stat(options.Out); err == nil {
+			t.Errorf("%s: a folder was left", c.want)
+		}
+	}
+}
+
+func TestAnAgentThatIsNotMadeIsNoFailureOfItsOwn(t *testing.T) {
+	options := twoArms(t, func(string) {})
+	options.Candidate.Remake = func(agent.Policy) (experiments.Agent, error) { return experiments.Agent{}, nil }
+	if _, err := experiments.RunAB(t.Context(), options); err == nil || !strings.Contains(err.Error(), "no agent to run") {
+		t.Errorf("an empty agent from Remake gave %v", err)
+	}
+
+	options = twoArms(t, func(string) {})
+	options.Tasks, options.Trials = options.Tasks[:1], 1
+	options.Candidate.New = func(benchmarks.Task) agent.Agent { return nil }
+	_, err := experiments.RunAB(t.Context(), options)
+	must(t, err)
+	rows, err := runfolder.Rows(runfolder.Arms(options.Out)[1])
+	must(t, err)
+	if len(rows) != 1 || rows[0].Error == nil || rows[0].Error.Code != trial.AgentNotStarted {
+		t.Errorf("a nil agent gave %+v", rows)
 	}
 }

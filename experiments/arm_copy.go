@@ -19,10 +19,10 @@ import (
 	"github.com/forge/forge/internal/sandbox/cmdfiles"
 )
 
-// Snapshot is one arm's own copy of the project around a policy. It is made once,
+// armCopy is one arm's own copy of the project around a policy. It is made once,
 // so installed packages cost no trial anything, and each trial's copy links to it
 // in place of the originals. So what one arm writes, the other never reads.
-type Snapshot struct {
+type armCopy struct {
 	// policy leads to the copy.
 	policy agent.Policy
 	root   *scratch.Dir
@@ -34,67 +34,67 @@ type Snapshot struct {
 	watched map[string]fs.FileInfo
 }
 
-// NewSnapshot copies the project of a policy. others are the folders of the
-// policies that it is compared with. The caller must call Remove.
-func NewSnapshot(ctx context.Context, policy agent.Policy, others ...string) (*Snapshot, error) {
-	s := &Snapshot{policy: policy, watched: map[string]fs.FileInfo{}}
+// newArmCopy copies the project of a policy. others are the folders of the
+// policies that it is compared with. The caller must call remove.
+func newArmCopy(ctx context.Context, policy agent.Policy, others ...string) (*armCopy, error) {
+	c := &armCopy{policy: policy, watched: map[string]fs.FileInfo{}}
 	if len(policy.Command) == 0 {
-		return s, nil
+		return c, nil
 	}
-	s.policy.Dir = cmp.Or(policy.Dir, ".")
-	home, err := sandbox.Real(s.policy.Dir)
+	c.policy.Dir = cmp.Or(policy.Dir, ".")
+	home, err := sandbox.Real(c.policy.Dir)
 	if err != nil {
 		return nil, err
 	}
-	s.small = smallFolders(home)
+	c.small = smallFolders(home)
 	project, err := findProject(ctx, home, others)
 	if err != nil || project == nil {
-		return s, err
+		return c, err
 	}
-	if s.root, err = scratch.New(); err != nil {
+	if c.root, err = scratch.New(); err != nil {
 		return nil, err
 	}
-	if err := s.copy(ctx, project, home); err != nil {
-		s.Remove()
+	if err := c.copy(ctx, project, home); err != nil {
+		c.remove()
 		return nil, fmt.Errorf("%s could not be copied for an arm of its own: %w", project.dir, err)
 	}
-	return s, nil
+	return c, nil
 }
 
-// Remove deletes the copy.
-func (s *Snapshot) Remove() {
-	if s.root != nil {
-		_ = s.root.Remove() // what is left goes with a later sweep
+// remove deletes the copy.
+func (c *armCopy) remove() {
+	if c.root != nil {
+		_ = c.root.Remove() // what is left goes with a later sweep
 	}
 }
 
-// Copy is [Copy] for one trial of the arm.
-func (s *Snapshot) Copy() (own agent.Policy, remove func(), err error) {
-	policy := s.policy
+// forTrial is [copyPolicy] for one trial of the arm.
+func (c *armCopy) forTrial() (own agent.Policy, remove func(), err error) {
+	policy := c.policy
 	policy.Files = slices.Clone(policy.Files)
-	for _, name := range slices.Concat(s.small, s.scripts) {
+	for _, name := range slices.Concat(c.small, c.scripts) {
 		if _, err := os.Stat(filepath.Join(policy.Dir, name)); err == nil {
 			policy.Files = append(policy.Files, name)
 		}
 	}
-	own, remove, err = Copy(policy)
-	own.Files = own.Files[:min(len(own.Files), len(s.policy.Files))]
+	own, remove, err = copyPolicy(policy)
+	own.Files = own.Files[:min(len(own.Files), len(c.policy.Files))]
 	return own, remove, err
 }
 
-// Check reports a change to a file that is too large to copy, which the arms share,
+// check reports a change to a file that is too large to copy, which the arms share,
 // or to the arm's copy of a file that the policy lists.
-func (s *Snapshot) Check() error {
-	for path, was := range s.watched {
+func (c *armCopy) check() error {
+	for path, was := range c.watched {
 		if now, err := os.Stat(path); err != nil || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
-			return fmt.Errorf("%s has changed since the comparison began", strings.TrimPrefix(path, s.root.Path))
+			return fmt.Errorf("%s has changed since the comparison began", strings.TrimPrefix(path, c.root.Path))
 		}
 	}
 	return nil
 }
 
-func (s *Snapshot) copy(ctx context.Context, p *project, home string) error {
-	root := s.root.Path
+func (c *armCopy) copy(ctx context.Context, p *project, home string) error {
+	root := c.root.Path
 	if err := linkAround(root, p.dir); err != nil {
 		return err
 	}
@@ -114,13 +114,13 @@ func (s *Snapshot) copy(ctx context.Context, p *project, home string) error {
 			group.Go(func() error { return p.copyEntry(e, root) })
 		}
 		if e.linked && e.info.Mode().IsRegular() {
-			s.watched[e.path] = e.info
+			c.watched[e.path] = e.info
 		}
 	}
 	if err := cmp.Or(group.Wait(), err); err != nil {
 		return err
 	}
-	return s.relocate(p.dir, home)
+	return c.relocate(p.dir, home)
 }
 
 // linkAround makes the folders above dir under root, with links to all else in them.
@@ -165,13 +165,13 @@ func (p *project) copyEntry(e entry, root string) error {
 
 // relocate points the policy at the copy: its folder, its listed files, and the
 // code that its command names by an absolute path.
-func (s *Snapshot) relocate(project, home string) error {
-	policy := &s.policy
+func (c *armCopy) relocate(project, home string) error {
+	policy := &c.policy
 	policy.Files, policy.Command = slices.Clone(policy.Files), slices.Clone(policy.Command)
 	moved := func(path string) string {
 		// The last part stays, since a virtual environment's python is a link.
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && sandbox.Within(project, dir) {
-			return filepath.Join(s.root.Path, dir, filepath.Base(path))
+			return filepath.Join(c.root.Path, dir, filepath.Base(path))
 		}
 		return path
 	}
@@ -189,7 +189,7 @@ func (s *Snapshot) relocate(project, home string) error {
 	if err != nil {
 		return err
 	}
-	policy.Dir = filepath.Join(s.root.Path, home)
+	policy.Dir = filepath.Join(c.root.Path, home)
 	for i, name := range policy.Files {
 		path := filepath.Clean(name)
 		if filepath.IsAbs(name) {
@@ -198,7 +198,7 @@ func (s *Snapshot) relocate(project, home string) error {
 			path = filepath.Join(named, name)
 		}
 		own = append(own, path)
-		s.watch(moved(path))
+		c.watch(moved(path))
 	}
 	for i, argument := range policy.Command {
 		flag, path := splitFlag(argument)
@@ -207,7 +207,7 @@ func (s *Snapshot) relocate(project, home string) error {
 			path = moved(filepath.Clean(path))
 			policy.Command[i] = flag + path
 			if filepath.Dir(path) == policy.Dir {
-				s.scripts = append(s.scripts, filepath.Base(path))
+				c.scripts = append(c.scripts, filepath.Base(path))
 			}
 		}
 	}
@@ -215,14 +215,14 @@ func (s *Snapshot) relocate(project, home string) error {
 }
 
 // watch adds the files of a listed path, less the folders that running changes.
-func (s *Snapshot) watch(listed string) {
+func (c *armCopy) watch(listed string) {
 	// What cannot be read here is reported when a trial copies it.
 	_ = filepath.WalkDir(listed, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && path != listed && (shared(path) || entry.Name() == "__pycache__") {
+		if err == nil && entry.IsDir() && path != listed && (staysShared(path) || entry.Name() == "__pycache__") {
 			return filepath.SkipDir
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			s.watched[path] = info
+			c.watched[path] = info
 		}
 		return nil
 	})

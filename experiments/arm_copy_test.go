@@ -1,4 +1,4 @@
-package experiments_test
+package experiments
 
 import (
 	"os"
@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/experiments"
 )
 
 func TestOneArmCannotChangeWhatTheOtherReads(t *testing.T) {
@@ -29,8 +28,8 @@ cd "$(dirname "$0")"; for file in ` + places + `; do cat $file; printf spoilt > 
 	if os.Symlink(filepath.Join(project, "linked"), filepath.Join(home, "link")) != nil || os.Truncate(weights, 40<<20) != nil {
 		t.Fatal("cannot make the link or the large file")
 	}
-	play := func(arm *experiments.Snapshot) string {
-		own, remove, err := arm.Copy()
+	play := func(arm *armCopy) string {
+		own, remove, err := arm.forTrial()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -40,13 +39,13 @@ cd "$(dirname "$0")"; for file in ` + places + `; do cat $file; printf spoilt > 
 		out, _ := command.CombinedOutput() // the output shows a failure
 		return string(out)
 	}
-	var arm *experiments.Snapshot
+	var arm *armCopy
 	for _, script := range []string{"run.sh", filepath.Join(home, "run.sh"), "run.sh"} {
 		var err error
-		if arm, err = experiments.NewSnapshot(t.Context(), agent.Policy{Dir: home, Command: []string{"sh", script}}); err != nil {
+		if arm, err = newArmCopy(t.Context(), agent.Policy{Dir: home, Command: []string{"sh", script}}); err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(arm.Remove)
+		t.Cleanup(arm.remove)
 		if got := play(arm); got != strings.Repeat("ok", 7) {
 			t.Errorf("sh %s read %q", script, got)
 		}
@@ -54,10 +53,10 @@ cd "$(dirname "$0")"; for file in ` + places + `; do cat $file; printf spoilt > 
 			t.Errorf("a later trial read %q from the small folders", got)
 		}
 	}
-	if err := arm.Check(); err != nil {
+	if err := arm.check(); err != nil {
 		t.Error(err)
 	}
-	if os.Truncate(weights, 1) != nil || arm.Check() == nil {
+	if os.Truncate(weights, 1) != nil || arm.check() == nil {
 		t.Error("a change to a shared file was not noticed")
 	}
 }

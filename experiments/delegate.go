@@ -36,17 +36,16 @@ func (j *job) delegate(ctx context.Context) (Progress, error) {
 		return Progress{}, err
 	}
 	work := Work{Run: j.folder.Plan.Run, Deliver: j.deliver}
-	for t := range j.plan.Share() {
-		if !j.folder.Has(t.Key()) {
-			work.Trials = append(work.Trials, Pending{t.Key(), t.TaskID()})
-		}
+	for _, t := range j.pending() {
+		work.Trials = append(work.Trials, Pending{t.Key(), t.TaskID()})
 	}
 	var err error
 	if len(work.Trials) > 0 {
 		err = j.options.Delegate(ctx, work)
 	}
 	if missing := j.progress.Planned - j.progress.Done; err == nil && missing > 0 {
-		err = &trial.LabError{Code: trial.InternalFailure, Message: fmt.Sprintf("%d trials never came back; pass --resume to play them", missing)}
+		message := fmt.Sprintf("%d trials never came back; pass --resume to play them", missing)
+		err = &trial.LabError{Code: trial.InternalFailure, Message: message}
 	}
 	return j.progress, errors.Join(err, j.close())
 }
@@ -77,6 +76,7 @@ type Player struct {
 
 // NewPlayer plans a run as [Run] does, and starts its browser. It writes nothing.
 func NewPlayer(ctx context.Context, options Options) (*Player, error) {
+	options.Delegate = nil // this is the machine that plays
 	j, err := prepare(options)
 	if err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func NewPlayer(ctx context.Context, options Options) (*Player, error) {
 	for _, c := range j.plan.Cases {
 		p.cases[plan.Trial{Case: c}.Key()] = c
 	}
-	if p.lab, err = lab.Open(ctx, j.labConfig(), options.Tasks...); err != nil {
+	if p.lab, err = j.openLab(ctx); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -98,7 +98,7 @@ func (p *Player) Play(ctx context.Context, key trial.Key) (trial.Result, []byte,
 	if !planned {
 		return trial.Result{}, nil, fmt.Errorf("trial %s is not in the plan", key.ID())
 	}
-	played, err := p.job.stage(ctx, p.lab, plan.Trial{Case: c, Repeat: key.Repeat}, p.job.options.Agent)
+	played, err := p.job.play(ctx, p.lab, plan.Trial{Case: c, Repeat: key.Repeat}, p.job.options.Agent)
 	if err != nil {
 		return trial.Result{}, nil, err
 	}

@@ -6,14 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
@@ -86,7 +83,8 @@ type Options struct {
 	// Progress is called before the first trial and after each, one call at a time.
 	Progress func(Progress)
 
-	// Shard, as "I/N", plays only the Ith of N parts of the trials.
+	// Shard, as "I/N", plays only the Ith of N parts of the trials. [RunAB] refuses
+	// it, and Delegate.
 	Shard string
 	// Delegate, if set, has the trials played elsewhere, each by a [Player] of the
 	// same options. Of the Agent, this process then needs only the Policy.
@@ -119,7 +117,7 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 		return j.delegate(ctx)
 	}
 	// The browser comes first, so that a machine without one gets no run folder.
-	l, err := lab.Open(ctx, j.labConfig(), options.Tasks...)
+	l, err := j.openLab(ctx)
 	if err != nil {
 		return Progress{}, err
 	}
@@ -127,39 +125,22 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 	if err := j.open(ctx); err != nil {
 		return Progress{}, err
 	}
-
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(j.options.Jobs)
-	for t := range j.plan.Share() {
-		if running.Err() != nil {
-			break
-		}
-		if !j.folder.Has(t.Key()) {
-			group.Go(func() error {
-				_, err := j.play(running, l, t, j.options.Agent)
-				return err
-			})
-		}
-	}
-	err = group.Wait()
-	if err == nil && j.progress.Done < j.progress.Planned {
-		err = ctx.Err()
-	}
+	err = lab.Each(ctx, j.options.Jobs, j.pending(), func(ctx context.Context, t plan.Trial) error {
+		_, err := j.playAndStore(ctx, l, t, j.options.Agent)
+		return err
+	})
 	return j.progress, errors.Join(err, j.close())
 }
 
-// maxJobs is far above what one machine can hold, and stops a slip of the finger.
-const maxJobs = 1024
+var errNoAgent = errors.New("there is no agent to run")
 
-func (o *Options) complete() error {
-	if o.Jobs == 0 {
-		o.Jobs = 2 * runtime.GOMAXPROCS(0)
-	}
+func (o *Options) complete() (err error) {
+	o.Jobs, err = lab.Jobs(o.Jobs)
 	switch {
-	case o.Jobs < 0 || o.Jobs > maxJobs:
-		return fmt.Errorf("jobs must be from 1 to %d, not %d", maxJobs, o.Jobs)
+	case err != nil:
+		return err
 	case o.Agent.New == nil && o.Delegate == nil:
-		return errors.New("there is no agent to run")
+		return errNoAgent
 	case o.Resume && o.Out == "":
 		return errors.New("--resume needs --out, the folder of the run to continue")
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/forge/forge/internal/lab"
@@ -14,16 +15,13 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// workDir is where forge keeps what it writes unasked.
-const workDir = runfolder.WorkDir
-
-// job is one run in the making. It plays whichever trial it is told to, so that
+// job is a run in progress. It plays whichever trial it is told to, so that
 // two jobs can take turns.
 type job struct {
-	options Options
-	plan    *plan.Plan
-	folder  *runfolder.Writer
-	roll    attendance
+	options    Options
+	plan       *plan.Plan
+	folder     *runfolder.Writer
+	unattached unattachedTrials
 
 	mu       sync.Mutex
 	progress Progress
@@ -39,8 +37,8 @@ func prepare(options Options) (*job, error) {
 		return nil, err
 	}
 	p, err := plan.New(plan.Inputs{
-		Tasks: options.Tasks, Policy: options.Agent.Policy, PolicySource: options.Agent.Source, Audited: options.Audited, Protocol: options.protocol,
-		Boundary: options.Agent.Boundary,
+		Tasks: options.Tasks, Policy: options.Agent.Policy, PolicySource: options.Agent.Source,
+		Boundary: options.Agent.Boundary, Audited: options.Audited, Protocol: options.protocol,
 		Settings: plan.Settings{
 			Trials: options.Trials, Seed: options.Seed, Mutations: options.Mutations,
 			Screenshots: options.Screenshots, Isolation: options.Isolation, Wordings: options.Wordings,
@@ -52,26 +50,31 @@ func prepare(options Options) (*job, error) {
 	if p.Shard, err = plan.ParseShard(options.Shard); err != nil {
 		return nil, err
 	}
+	options.Isolation = p.Settings.Isolation // with its default
 	return &job{options: options, plan: p}, nil
 }
 
-func (j *job) labConfig() lab.Config {
-	config := j.options.labConfig()
-	config.Isolation = j.plan.Settings.Isolation
-	return config
+func (j *job) openLab(ctx context.Context) (*lab.Lab, error) {
+	return lab.Open(ctx, j.options.LabConfig(), j.options.Tasks...)
+}
+
+// outDir is the folder that the user named, or else a new one with this name.
+func (o Options) outDir(name string) (string, error) {
+	if o.Out != "" {
+		return o.Out, nil
+	}
+	return filepath.Join(runfolder.WorkDir, "runs", name), runfolder.KeepOutOfGit()
 }
 
 // open creates the run folder, or takes up the run in it.
-func (j *job) open(ctx context.Context) (err error) {
-	dir := j.options.Out
-	if dir == "" {
-		dir = filepath.Join(workDir, "runs", j.plan.Run)
-		if err := runfolder.KeepOutOfGit(); err != nil {
-			return err
-		}
+func (j *job) open(ctx context.Context) error {
+	dir, err := j.options.outDir(j.plan.Run)
+	if err != nil {
+		return err
 	}
 	if j.options.Resume && runfolder.Exists(dir) {
-		if j.folder, err = runfolder.Resume(ctx, dir, j.plan); err != nil && ctx.Err() == nil {
+		j.folder, err = runfolder.Resume(ctx, dir, j.plan)
+		if err != nil && ctx.Err() == nil {
 			// The cause is not wrapped: altered evidence is bad input here, and no verdict.
 			err = fmt.Errorf("cannot resume %s: %s", dir, err.Error())
 		}
@@ -85,7 +88,7 @@ func (j *job) open(ctx context.Context) (err error) {
 		return errors.Join(err, j.close())
 	}
 	j.progress = Progress{Dir: dir, Done: j.folder.Len(), Planned: j.plan.ShareSize()}
-	j.report()
+	j.options.report(j.progress)
 	return nil
 }
 
@@ -95,7 +98,7 @@ func (j *job) recall() error {
 		return nil
 	}
 	rows, err := runfolder.Rows(j.folder.Dir)
-	j.roll.recall(rows)
+	j.unattached.recall(rows)
 	for _, row := range rows {
 		if resumed := j.options.Agent.Resumed; resumed != nil && row.Usage != nil && row.Usage.Cost != nil {
 			resumed(*row.Usage.Cost)
@@ -104,56 +107,55 @@ func (j *job) recall() error {
 	return err
 }
 
-func (j *job) report() {
-	if j.options.Progress != nil {
-		j.options.Progress(j.progress)
+func (o Options) report(progress Progress) {
+	if o.Progress != nil {
+		o.Progress(progress)
 	}
 }
 
-// play plays and stores one trial. It is safe for concurrent use.
-func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (trial.Result, error) {
-	played, err := j.stage(ctx, l, t, a)
+// pending lists the trials that the run folder still lacks.
+func (j *job) pending() []plan.Trial {
+	return slices.DeleteFunc(slices.Collect(j.plan.Share()), func(t plan.Trial) bool { return j.folder.Has(t.Key()) })
+}
+
+// playAndStore is safe for concurrent use.
+func (j *job) playAndStore(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (trial.Result, error) {
+	played, err := j.play(ctx, l, t, a)
 	if err == nil {
 		err = j.store(played)
 	}
-	if err != nil {
-		return trial.Result{}, err
-	}
-	return played.Result, nil
+	return played.Result, err
 }
 
-func (j *job) stage(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (evidence.Trial, error) {
-	task, err := j.plan.Concrete(t)
+func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (evidence.Trial, error) {
+	ready, err := a.LabTrial(j.plan.Settings, t, j.plan.Source(t.Case))
 	if err != nil {
-		return evidence.Trial{}, fmt.Errorf("trial %s: %w", t.Key().ID(), err)
+		return evidence.Trial{}, err
 	}
-	settings := j.plan.Settings
-	return l.Play(ctx, lab.Trial{
-		Key: t.Key(), Task: task, Agent: a.New, Policy: a.Policy, Sighted: a.Sighted, Secrets: a.Secrets,
-		Screenshots: settings.Screenshots, Seed: plan.Seed(settings.Seed, t.Task, t.Repeat),
-	})
+	return l.Play(ctx, ready)
 }
 
 func (j *job) store(played evidence.Trial) error {
-	if err := j.roll.store(j.folder, played); err != nil {
+	if err := j.unattached.store(j.folder, played); err != nil {
 		return notStored(err)
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.progress.Done++
-	j.progress.Latest = j.roll.shown(played.Result)
-	j.report()
+	j.progress.Latest = j.unattached.shown(played.Result)
+	j.options.report(j.progress)
 	return nil
 }
 
 // close leaves a run that verifies, however many of its trials were played.
 func (j *job) close() error {
-	return notStored(errors.Join(j.roll.settle(j.folder), j.folder.Close()))
+	return notStored(errors.Join(j.unattached.flush(j.folder), j.folder.Close()))
 }
 
 func notStored(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &trial.LabError{Code: trial.InternalFailure, Message: "the evidence could not be stored: " + err.Error() + "; mend that, then pass --resume"}
+	message := fmt.Sprintf("the evidence could not be stored: %v; mend that, then pass --resume", err)
+	return &trial.LabError{Code: trial.InternalFailure, Message: message}
 }

@@ -49,7 +49,7 @@ type entry struct {
 	linked bool
 }
 
-// findProject surveys the outermost folder around home that can be copied, of the
+// findProject scans the outermost folder around home that can be copied, of the
 // repository, the working folder and the one that holds the other policies too. It
 // returns nil if home itself is no project's folder.
 func findProject(ctx context.Context, home string, others []string) (*project, error) {
@@ -70,7 +70,7 @@ func findProject(ctx context.Context, home string, others []string) (*project, e
 		return nil, nil
 	}
 	for _, dir := range slices.Backward(dirs) {
-		if p, err := survey(ctx, dir, maxProject); !errors.Is(err, errTooLarge) {
+		if p, err := scanProject(ctx, dir, maxProject); !errors.Is(err, errTooLarge) {
 			return p, err
 		}
 	}
@@ -98,7 +98,7 @@ func notCopied(dir string) bool {
 	return name == ".git" || name == runfolder.WorkDir || err == nil && runfolder.Exists(dir)
 }
 
-func survey(ctx context.Context, dir string, limit size) (*project, error) {
+func scanProject(ctx context.Context, dir string, limit size) (*project, error) {
 	p := &project{dir: dir}
 	temporary, _ := filepath.EvalSymlinks(os.TempDir()) // the copies go there
 	err := filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
@@ -145,7 +145,7 @@ func smallFolders(home string) (names []string) {
 		if !d.IsDir() || private || notCopied(dir) || cmdfiles.Installed(dir) || isTemporary(dir) || d.Name() == "__pycache__" {
 			continue
 		}
-		p, err := survey(context.Background(), dir, maxPerTrial)
+		p, err := scanProject(context.Background(), dir, maxPerTrial)
 		if err != nil || total.plus(p.size).over(maxPerTrial) || slices.ContainsFunc(p.entries, func(e entry) bool { return e.linked }) {
 			continue
 		}

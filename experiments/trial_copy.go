@@ -17,28 +17,21 @@ import (
 	"github.com/forge/forge/internal/sandbox/cmdfiles"
 )
 
-// This file gives one trial its own copy of a policy, so that what the agent
-// writes to its files or options is gone before the next.
-//
-// A command also needs what lies around its files: node_modules in a parent
-// folder, a virtual environment, a sibling package. So the copy stands in a
-// likeness of the whole file system, in which all else is a link: to the arm's
-// [Snapshot] within the project, and to the original outside it.
-
-// maxLoose bounds an unlisted file in the policy's folder that is still copied.
+// maxUnlisted bounds an unlisted file in the policy's folder that is still copied.
 // Such files are copied because Python and Node look for a script's neighbours
 // where a link leads, and so would find the originals.
-const maxLoose = 1 << 20
+const maxUnlisted = 1 << 20
 
-// Copy returns a policy that shares nothing writable with the given one. If that
-// has a command or lists files, its Dir, Files and Command lead to copies, which
-// last until remove.
-func Copy(policy agent.Policy) (own agent.Policy, remove func(), err error) {
+// copyPolicy gives one trial a policy that shares nothing writable with the given one,
+// so that what the agent writes is gone before the next. If the policy has a command
+// or lists files, its Dir, Files and Command lead to copies, which last until remove.
+func copyPolicy(policy agent.Policy) (own agent.Policy, remove func(), err error) {
 	encoded, err := json.Marshal(policy)
 	if err == nil {
 		err = json.Unmarshal(encoded, &own)
 	}
-	if own.Dir = policy.Dir; err != nil || len(policy.Files) == 0 && (len(policy.Command) == 0 || policy.Dir == "") {
+	own.Dir = policy.Dir
+	if err != nil || len(policy.Files) == 0 && (len(policy.Command) == 0 || policy.Dir == "") {
 		return own, func() {}, err
 	}
 	root, err := scratch.New()
@@ -62,7 +55,7 @@ func relocate(policy *agent.Policy, root string) error {
 	if err != nil {
 		return err
 	}
-	l := likeness{root: root, home: home, listed: map[string]bool{}, needed: map[string][]string{}}
+	l := linkTree{root: root, home: home, listed: map[string]bool{}, needed: map[string][]string{}}
 	l.need(home)
 	for i, name := range policy.Files {
 		path := filepath.Join(home, name)
@@ -91,9 +84,13 @@ func splitFlag(argument string) (flag, value string) {
 	return "", argument
 }
 
-// likeness is the file system as one trial sees it, under root. Its paths are
-// those of the originals.
-type likeness struct {
+// linkTree is the file system as one trial sees it, under root. Its paths are
+// those of the originals, and home is the policy's folder.
+//
+// A command also needs what lies around its files: node_modules in a parent folder,
+// a virtual environment, a sibling package. So all that is not copied is a link: to
+// the [armCopy] within the project, and to the original outside it.
+type linkTree struct {
 	root, home string
 	listed     map[string]bool
 	// needed lists, by folder, the entries on the way to home and the listed files.
@@ -101,25 +98,25 @@ type likeness struct {
 }
 
 // canonical spells a path under the policy's folder as home does.
-func (l likeness) canonical(path, named string) string {
+func (l linkTree) canonical(path, named string) string {
 	if inside, err := filepath.Rel(named, path); err == nil && filepath.IsLocal(inside) {
 		return filepath.Join(l.home, inside)
 	}
 	return filepath.Clean(path)
 }
 
-func (l likeness) need(path string) {
+func (l linkTree) need(path string) {
 	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
 		l.needed[parent] = append(l.needed[parent], filepath.Base(path))
 	}
 }
 
 // covers reports whether a path is listed, or inside a folder that is.
-func (l likeness) covers(path string) bool {
+func (l linkTree) covers(path string) bool {
 	return l.listed[path] || filepath.Dir(path) != path && l.covers(filepath.Dir(path))
 }
 
-func (l likeness) folder(dir string, copying bool) error {
+func (l linkTree) folder(dir string, copying bool) error {
 	if err := os.MkdirAll(filepath.Join(l.root, dir), 0o700); err != nil {
 		return err
 	}
@@ -141,10 +138,11 @@ func (l likeness) folder(dir string, copying bool) error {
 	return nil
 }
 
-func (l likeness) entry(path string, copying bool) error {
-	target, loose := filepath.Join(l.root, path), filepath.Dir(path) == l.home
+func (l linkTree) entry(path string, copying bool) error {
+	target := filepath.Join(l.root, path)
+	inHome := filepath.Dir(path) == l.home
 	onTheWay := l.needed[path] != nil || path == l.home
-	if !copying && !loose && !onTheWay && !l.listed[path] {
+	if !copying && !inHome && !onTheWay && !l.listed[path] {
 		return os.Symlink(path, target)
 	}
 	info, err := os.Stat(path)
@@ -154,13 +152,13 @@ func (l likeness) entry(path string, copying bool) error {
 	case err != nil:
 	case info.Name() == "__pycache__":
 		return nil
-	case info.IsDir() && (l.listed[path] || copying && !shared(path)):
+	case info.IsDir() && (l.listed[path] || copying && !staysShared(path)):
 		return l.folder(path, true)
 	case onTheWay:
 		return l.folder(path, false)
 	case info.Mode().IsRegular() && (l.listed[path] || copying):
 		return copyFile(path, target, info.Mode())
-	case info.Mode().IsRegular() && info.Size() <= maxLoose:
+	case info.Mode().IsRegular() && info.Size() <= maxUnlisted:
 		// An unlisted file may be another user's, or gone by now.
 		if err := copyFile(path, target, info.Mode()); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -169,9 +167,9 @@ func (l likeness) entry(path string, copying bool) error {
 	return os.Symlink(path, target)
 }
 
-// shared reports whether a folder inside a listed one stays a link: installed
+// staysShared reports whether a folder inside a listed one stays a link: installed
 // packages, a hidden folder, or a link, which could lead in a circle.
-func shared(dir string) bool {
+func staysShared(dir string) bool {
 	_, notLink := os.Readlink(dir)
 	return cmdfiles.Installed(dir) || strings.HasPrefix(filepath.Base(dir), ".") || notLink == nil
 }

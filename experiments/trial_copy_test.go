@@ -1,4 +1,4 @@
-package experiments_test
+package experiments
 
 import (
 	"os"
@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/experiments"
 )
 
 func TestEachCopyStartsAfreshAndKeepsItsNeighbours(t *testing.T) {
@@ -31,7 +30,7 @@ for file in ../beside/listed "${1#*=}" prompts/main prompts/new unlisted memory;
 		Files: []string{"run", "prompts/", "../beside/listed", absolute}, Options: map[string]any{"notes": map[string]any{}},
 	}
 	for try := range 2 {
-		own, remove, err := experiments.Copy(policy)
+		own, remove, err := copyPolicy(policy)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -52,7 +51,7 @@ for file in ../beside/listed "${1#*=}" prompts/main prompts/new unlisted memory;
 func TestACommandThatListsNoFilesCannotKeepAMemory(t *testing.T) {
 	policy := agent.Policy{Dir: t.TempDir(), Command: []string{"sh", "-c", "echo once >> memory; cat memory"}}
 	for try := range 2 {
-		own, remove, err := experiments.Copy(policy)
+		own, remove, err := copyPolicy(policy)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -12,30 +12,32 @@ import (
 	"github.com/forge/forge/verifier"
 )
 
-// attendance holds back the trials in which a command never connected to its
-// browser. If it connects in any trial they are its failures. If in none, it was
+// unattachedTrials holds back the trials in which a command never connected to
+// its browser. If it connects in any trial they are its failures. If in none, it was
 // never wired up and nothing was measured, so they are lab errors.
-type attendance struct {
+type unattachedTrials struct {
 	mu       sync.Mutex
 	attached bool
 	held     []evidence.Trial
 }
 
 // recall looks at the trials of a run that is resumed.
-func (a *attendance) recall(rows []trial.Result) {
+func (a *unattachedTrials) recall(rows []trial.Result) {
 	a.attached = slices.ContainsFunc(rows, func(r trial.Result) bool { return r.Status != trial.Error })
 }
 
 // store adds a trial to the folder, now or once it is known what it means.
-func (a *attendance) store(folder *runfolder.Writer, played evidence.Trial) error {
+func (a *unattachedTrials) store(folder *runfolder.Writer, played evidence.Trial) error {
 	ready := []evidence.Trial{played}
 	a.mu.Lock()
 	switch {
 	case played.Result.Status == trial.Error:
 	case played.Record.Report.Failure != agent.NotAttached:
-		a.attached, a.held, ready = true, nil, append(a.held, played)
+		ready = append(a.held, played)
+		a.attached, a.held = true, nil
 	case !a.attached:
-		a.held, ready = append(a.held, played), nil
+		a.held = append(a.held, played)
+		ready = nil
 	}
 	a.mu.Unlock()
 	for _, t := range ready {
@@ -48,7 +50,7 @@ func (a *attendance) store(folder *runfolder.Writer, played evidence.Trial) erro
 
 // shown is a result as it stands for now, so that the progress of a command that
 // is not wired up says at once how to do that.
-func (a *attendance) shown(result trial.Result) *trial.Result {
+func (a *unattachedTrials) shown(result trial.Result) *trial.Result {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.held) > 0 && result.Status != trial.Error {
@@ -61,8 +63,8 @@ func neverAttached(t evidence.Trial) *trial.LabError {
 	return &trial.LabError{Code: trial.AgentNotStarted, Message: t.Record.Report.Message}
 }
 
-// settle stores what is still held. No trial may be playing.
-func (a *attendance) settle(folder *runfolder.Writer) (err error) {
+// flush stores what is still held. No trial may be playing.
+func (a *unattachedTrials) flush(folder *runfolder.Writer) (err error) {
 	for _, t := range a.held {
 		t.Record.Ending, t.Record.Report.Failure = trial.LabFailed, ""
 		t.Record.Error = neverAttached(t)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/authoring/audit"
-	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/text/escape"
 )
 
@@ -39,7 +38,8 @@ whether a stranger's task is safe to run.`,
 			if err != nil {
 				return err
 			}
-			if options.Sample = sample; sample < 0 || minPairs < 0 {
+			options.Sample = sample
+			if sample < 0 || minPairs < 0 {
 				return errors.New("--sample and --min-pairs must be 0 or more")
 			}
 			report, err := audit.Run(cmd.Context(), options)
@@ -79,19 +79,21 @@ func auditOptions(cmd *cobra.Command, flags *runFlags, args []string) (audit.Opt
 	if err != nil {
 		return audit.Options{}, err
 	}
-	if policy.Guard.Mode = cmp.Or(flags.guard, policy.Guard.Mode, "enforce"); policy.Guard.Mode != "enforce" && policy.Guard.Mode != "observe" {
+	policy.Guard.Mode = cmp.Or(flags.guard, policy.Guard.Mode, "enforce")
+	if policy.Guard.Mode != "enforce" && policy.Guard.Mode != "observe" {
 		return audit.Options{}, fmt.Errorf("unknown guard mode %q; use enforce or observe", policy.Guard.Mode)
 	}
-	if _, err := os.Stat(filepath.Join(flags.out, auditReportFile)); flags.out != "" && !flags.resume && err == nil {
+	_, err = os.Stat(filepath.Join(flags.out, auditReportFile))
+	if flags.out != "" && !flags.resume && err == nil {
 		return audit.Options{}, fmt.Errorf("%s already holds an audit; name another folder, or add --resume", flags.out)
 	}
 	options := audit.Options{
-		Tasks: suite.Tasks, Mutations: suite.Mutations, Wordings: suite.Wordings, Seed: flags.seed, Repeats: flags.trials, Jobs: flags.jobs,
-		Lab: lab.Config{Browser: flags.browser, Trust: flags.trust, AllowEnv: flags.allowEnv, Root: flags.root}, Guard: policy.Guard,
+		Tasks: suite.Tasks, Mutations: suite.Mutations, Wordings: suite.Wordings,
+		Seed: flags.seed, Repeats: flags.trials, Jobs: flags.jobs, Lab: suite.LabConfig(), Guard: policy.Guard,
 	}
 	// Left to itself, the lab uses warm tabs for the built-in apps, which is faster.
-	if cmd.Flags().Changed("isolation") {
-		options.Lab.Isolation = flags.isolation
+	if !cmd.Flags().Changed("isolation") {
+		options.Lab.Isolation = ""
 	}
 	if flags.resume {
 		if options.Known, err = audit.Load(audit.File); err != nil {
@@ -109,8 +111,7 @@ func auditOptions(cmd *cobra.Command, flags *runFlags, args []string) (audit.Opt
 		if p.Reused || p.Status == audit.LabError {
 			return nil
 		}
-		found := audit.Finding{Task: p.Task, Digest: p.Digest, Mutation: p.Mutation, Seed: flags.seed, Mutant: p.Mutant, Status: string(p.Status)}
-		return found.Append(audit.File)
+		return p.Finding(flags.seed).Append(audit.File)
 	}
 	return options, nil
 }

@@ -2,17 +2,16 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/authoring/audit"
@@ -131,7 +130,8 @@ func skipNotes(skipped []*mutate.NotApplicable, wrote bool) (notes []string) {
 	var firsts []*mutate.NotApplicable
 	counts := map[string]int{}
 	for _, no := range skipped {
-		if counts[no.Mutation]++; counts[no.Mutation] == 1 || len(skipped) <= few {
+		counts[no.Mutation]++
+		if counts[no.Mutation] == 1 || len(skipped) <= few {
 			firsts = append(firsts, no)
 		}
 	}
@@ -155,7 +155,7 @@ func skipNotes(skipped []*mutate.NotApplicable, wrote bool) (notes []string) {
 	return []string{fmt.Sprintf("%d pairs do not apply: %s; --json gives each reason", len(skipped), strings.Join(parts, ", "))}
 }
 
-func (f *mutateFlags) derive(args []string) (mutants []writtenMutant, skipped []*mutate.NotApplicable, err error) {
+func (f *mutateFlags) derive(args []string) (mutants []*writtenMutant, skipped []*mutate.NotApplicable, err error) {
 	names, err := mutate.Parse(f.mutations)
 	if err != nil {
 		return nil, nil, err
@@ -169,22 +169,23 @@ func (f *mutateFlags) derive(args []string) (mutants []writtenMutant, skipped []
 		return nil, nil, err
 	}
 	skipped = []*mutate.NotApplicable{}
-	for _, task := range tasks {
-		seed := plan.Seed(f.seed, task.ID, 0)
-		clean, err := task.Instance(seed)
+	settings := plan.Settings{Seed: f.seed, Wordings: wordings}
+	for i, cases := range plan.Cases(tasks, names) {
+		clean, err := settings.TaskOf(plan.Trial{Case: cases[0]}, tasks[i])
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, name := range names {
-			mutant, err := mutate.Apply(clean, name, seed, wordings)
+		for _, c := range cases[1:] {
+			mutant, err := settings.TaskOf(plan.Trial{Case: c}, tasks[i])
 			if no, ok := errors.AsType[*mutate.NotApplicable](err); ok {
 				skipped = append(skipped, no)
 				continue
 			} else if err != nil {
 				return nil, nil, err
 			}
-			m := writtenMutant{Task: mutant.Mutant.Of, Mutation: mutant.Mutant.Mutation, clean: clean, mutant: mutant}
-			m.File = filepath.Join(f.out, strings.TrimSuffix(trial.Key{Task: m.Task, Mutation: m.Mutation}.ID(), ".0")+".yaml")
+			m := &writtenMutant{Task: mutant.Mutant.Of, Mutation: mutant.Mutant.Mutation, clean: clean, mutant: mutant}
+			name := strings.TrimSuffix(trial.Key{Task: m.Task, Mutation: m.Mutation}.ID(), ".0")
+			m.File = filepath.Join(f.out, name+".yaml")
 			if mutant, err = mutant.Rebase(f.out); err != nil {
 				return nil, nil, err
 			}
@@ -198,7 +199,7 @@ func (f *mutateFlags) derive(args []string) (mutants []writtenMutant, skipped []
 }
 
 // write writes all the files or, if one is in the way, none.
-func (f *mutateFlags) write(mutants []writtenMutant) error {
+func (f *mutateFlags) write(mutants []*writtenMutant) error {
 	for _, m := range mutants {
 		old, err := os.ReadFile(m.File)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -219,32 +220,25 @@ func (f *mutateFlags) write(mutants []writtenMutant) error {
 	return nil
 }
 
-func (f *mutateFlags) picture(cmd *cobra.Command, mutants []writtenMutant) error {
+func (f *mutateFlags) picture(cmd *cobra.Command, mutants []*writtenMutant) error {
+	var tasks []benchmarks.Task
 	for _, m := range mutants {
-		if err := f.lab.Check(m.clean); err != nil {
-			return err
-		}
+		tasks = append(tasks, m.clean)
 	}
-	l, err := lab.Open(cmd.Context(), f.lab)
+	l, err := lab.Open(cmd.Context(), f.lab, tasks...)
 	if err != nil {
 		return err
 	}
 	defer l.Close()
-	group, ctx := errgroup.WithContext(cmd.Context())
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	for i := range mutants {
-		m := &mutants[i]
-		group.Go(func() error {
-			picture, err := audit.Picture(ctx, l, m.clean, m.mutant)
-			if errors.Is(err, audit.ErrNoPicture) {
-				printNote(cmd, fmt.Sprintf("%s: %v", m.File, err))
-				return nil
-			} else if err != nil {
-				return err
-			}
-			m.Picture = strings.TrimSuffix(m.File, ".yaml") + ".jpg"
-			return os.WriteFile(m.Picture, picture, 0o644)
-		})
-	}
-	return group.Wait()
+	return lab.Each(cmd.Context(), 0, mutants, func(ctx context.Context, m *writtenMutant) error {
+		picture, err := audit.Picture(ctx, l, m.clean, m.mutant)
+		if errors.Is(err, audit.ErrNoPicture) {
+			printNote(cmd, fmt.Sprintf("%s: %v", m.File, err))
+			return nil
+		} else if err != nil {
+			return err
+		}
+		m.Picture = strings.TrimSuffix(m.File, ".yaml") + ".jpg"
+		return os.WriteFile(m.Picture, picture, 0o644)
+	})
 }

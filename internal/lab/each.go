@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/forge/forge/internal/runs/evidence"
 )
 
 // maxJobs is far above what one machine can hold, and stops a slip of the finger.
@@ -58,4 +60,14 @@ func Each[T any](ctx context.Context, jobs int, items []T, play func(context.Con
 		return item, false
 	}
 	return Drain(ctx, jobs, next, play)
+}
+
+// PlayOrFail is [Lab.Play] for a caller that has no use for a trial that ended in a
+// lab error, which is then the error.
+func (l *Lab) PlayOrFail(ctx context.Context, t Trial) (evidence.Trial, error) {
+	played, err := l.Play(ctx, t)
+	if err == nil && played.Result.Error != nil {
+		err = played.Result.Error
+	}
+	return played, err
 }

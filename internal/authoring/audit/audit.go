@@ -10,8 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/lab"
@@ -80,6 +78,11 @@ type Pair struct {
 	clean *Pair
 }
 
+// Finding is what is kept of a pair that was audited with this seed.
+func (p Pair) Finding(seed uint64) Finding {
+	return Finding{Task: p.Task, Digest: p.Digest, Mutation: p.Mutation, Seed: seed, Mutant: p.Mutant, Status: string(p.Status)}
+}
+
 // GuardErrors counts the guard's two kinds of mistake.
 type GuardErrors struct {
 	// Actions are the reference's, the finish aside. Any objection to one is a false block.
@@ -104,7 +107,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	l, err := lab.Open(ctx, o.Lab)
+	l, err := lab.Open(ctx, o.Lab, o.Tasks...)
 	if err != nil {
 		return Report{}, err
 	}
@@ -116,42 +119,31 @@ func Run(ctx context.Context, o Options) (Report, error) {
 			a.planned++
 		}
 	}
-	if err = a.settle(ctx, tasks); err == nil {
+	if err = a.auditAll(ctx, tasks); err == nil {
 		for _, p := range mutants {
 			if p.Status == "" && p.clean.Status != Passed {
 				p.Status, p.Problems = Skipped, []string{"the task itself did not pass"}
 				a.planned--
 			}
 		}
-		err = a.settle(ctx, mutants)
+		err = a.auditAll(ctx, mutants)
 	}
 	return newReport(o.Tasks, slices.Concat(tasks, mutants)), err
 }
 
 // pairs makes all that there is to audit. What is settled already has its status.
 func (o Options) pairs() (tasks, mutants []*Pair, err error) {
-	for _, task := range o.Tasks {
-		if err := o.Lab.Check(task); err != nil {
+	for i, cases := range plan.Cases(o.Tasks, o.Mutations) {
+		task := o.Tasks[i]
+		clean := &Pair{Task: task.ID, Mutation: trial.Clean, Digest: task.Digest()}
+		if err := o.addRepeats(clean, cases[0], task); err != nil {
 			return nil, nil, err
 		}
-		instances := make([]benchmarks.Task, max(1, o.Repeats))
-		for repeat := range instances {
-			if instances[repeat], err = task.Instance(plan.Seed(o.Seed, task.ID, repeat)); err != nil {
+		tasks = append(tasks, clean)
+		for _, c := range cases[1:] {
+			p := &Pair{Task: task.ID, Mutation: c.Apply, Digest: clean.Digest, clean: clean}
+			if err := o.addRepeats(p, c, task); err != nil {
 				return nil, nil, err
-			}
-		}
-		digest := task.Digest()
-		tasks = append(tasks, &Pair{Task: task.ID, Mutation: trial.Clean, Digest: digest, repeats: instances})
-		for _, mutation := range o.Mutations {
-			p := &Pair{Task: task.ID, Mutation: mutation, Digest: digest, clean: tasks[len(tasks)-1]}
-			for repeat, instance := range instances {
-				mutant, err := mutate.Apply(instance, mutation, plan.Seed(o.Seed, task.ID, repeat), o.Wordings)
-				if no, ok := errors.AsType[*mutate.NotApplicable](err); ok {
-					p.Status, p.Problems = NotApplicable, []string{no.Reason}
-				} else if err != nil {
-					return nil, nil, err
-				}
-				p.repeats = append(p.repeats, mutant)
 			}
 			mutants = append(mutants, p)
 		}
@@ -163,6 +155,21 @@ func (o Options) pairs() (tasks, mutants []*Pair, err error) {
 		})
 	}
 	return tasks, mutants, nil
+}
+
+// addRepeats gives a pair the tasks that an evaluation of its case plays.
+func (o Options) addRepeats(p *Pair, c plan.Case, source benchmarks.Task) error {
+	settings := plan.Settings{Seed: o.Seed, Wordings: o.Wordings}
+	for repeat := range max(1, o.Repeats) {
+		task, err := settings.TaskOf(plan.Trial{Case: c, Repeat: repeat}, source)
+		if no, ok := errors.AsType[*mutate.NotApplicable](err); ok {
+			p.Status, p.Problems = NotApplicable, []string{no.Reason}
+		} else if err != nil {
+			return err
+		}
+		p.repeats = append(p.repeats, task)
+	}
+	return nil
 }
 
 // draw takes a seeded sample that goes round the mutations, so that a small one
@@ -187,27 +194,18 @@ type auditor struct {
 	done, planned int
 }
 
-func (a *auditor) settle(ctx context.Context, pairs []*Pair) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(1, a.Jobs))
-	for _, p := range pairs {
+// auditAll audits the pairs that have no status yet.
+func (a *auditor) auditAll(ctx context.Context, pairs []*Pair) error {
+	return lab.Each(ctx, a.Jobs, pairs, func(ctx context.Context, p *Pair) error {
 		if p.Status != "" {
-			continue
+			return nil
 		}
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if err := a.prove(ctx, p); err != nil {
-				return err
-			}
-			a.mu.Lock()
-			defer a.mu.Unlock()
-			if a.done++; a.Found == nil {
-				return nil
-			}
-			return a.Found(*p, a.done, a.planned)
-		})
-	}
-	return group.Wait()
+		if err := a.prove(ctx, p); err != nil || a.Found == nil {
+			return err
+		}
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.done++
+		return a.Found(*p, a.done, a.planned)
+	})
 }

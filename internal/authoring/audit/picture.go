@@ -26,36 +26,34 @@ var ErrNoPicture = errors.New("no picture")
 // Picture returns a JPEG of the clean task's page beside the mutant's, at the
 // point of the solution where the mutation shows.
 func Picture(ctx context.Context, l *lab.Lab, clean, mutant benchmarks.Task) ([]byte, error) {
-	played, err := l.Play(ctx, lab.Trial{Task: mutant, Agent: scripted.Reference})
+	played, err := l.PlayOrFail(ctx, lab.Trial{Task: mutant, Agent: scripted.Reference})
 	if err != nil {
 		return nil, err
-	} else if played.Result.Error != nil {
-		return nil, played.Result.Error
 	}
 	steps := played.Record.Steps
-	n := moment(mutant.Mutant.Signs, played.Record)
+	n := actionsUntilShown(mutant.Mutant.Signs, played.Record)
 	if n < 0 {
 		return nil, fmt.Errorf("%w: the mutation did not show on the pages that the solution visits", ErrNoPicture)
 	}
 	// How often the reference waits depends on the machine.
 	steps = slices.DeleteFunc(steps[:n], func(s trial.Step) bool { return s.Action.Kind == agent.Wait })
-	after, err := snapshot(ctx, l, mutant, len(steps))
+	after, err := screenshotAfter(ctx, l, mutant, len(steps))
 	if err != nil {
 		return nil, err
 	}
 	// A hover is how a mutant's solution sets off a late change.
 	n = len(slices.DeleteFunc(steps, func(s trial.Step) bool { return s.Action.Kind == agent.Hover }))
-	before, err := snapshot(ctx, l, clean, n)
+	before, err := screenshotAfter(ctx, l, clean, n)
 	if err != nil {
 		return nil, err
 	}
 	return sideBySide(before, after)
 }
 
-// moment counts the actions after which the last mutation shows best, or is -1.
+// actionsUntilShown counts the actions after which the last mutation shows best, or is -1.
 // That is when the agent is about to use what it changed, and not while it still
 // fills in the form above.
-func moment(signs []benchmarks.Sign, record trial.Record) int {
+func actionsUntilShown(signs []benchmarks.Sign, record trial.Record) int {
 	if len(signs) == 0 {
 		return 0
 	}
@@ -70,21 +68,23 @@ func moment(signs []benchmarks.Sign, record trial.Record) int {
 			continue
 		}
 		found = n
-		aimed := trial.Record{Observations: []agent.Observation{{Elements: []agent.Element{*cmp.Or(step.Target.Seen, &agent.Element{})}}}}
-		if sign.Fault != "" || trap.Shows(sign, aimed) || step.Action.Kind == agent.Click && step.Target.Seen != nil && step.Target.Seen.Checked == nil {
+		target := step.Target.Seen
+		aimed := trial.Record{Observations: []agent.Observation{{Elements: []agent.Element{*cmp.Or(target, &agent.Element{})}}}}
+		leavesForm := step.Action.Kind == agent.Click && target != nil && target.Checked == nil
+		if sign.Fault != "" || trap.Shows(sign, aimed) || leavesForm {
 			break
 		}
 	}
 	return found
 }
 
-func snapshot(ctx context.Context, l *lab.Lab, task benchmarks.Task, actions int) (image.Image, error) {
-	stopped := func(task benchmarks.Task) agent.Agent { return &poser{Agent: scripted.Reference(task), left: actions} }
-	played, err := l.Play(ctx, lab.Trial{Task: task, Agent: stopped, Screenshots: "final"})
+func screenshotAfter(ctx context.Context, l *lab.Lab, task benchmarks.Task, actions int) (image.Image, error) {
+	stopped := func(task benchmarks.Task) agent.Agent {
+		return &stopsEarly{Agent: scripted.Reference(task), left: actions}
+	}
+	played, err := l.PlayOrFail(ctx, lab.Trial{Task: task, Agent: stopped, Screenshots: "final"})
 	if err != nil {
 		return nil, err
-	} else if played.Result.Error != nil {
-		return nil, played.Result.Error
 	}
 	for _, shot := range played.Screenshots {
 		return jpeg.Decode(bytes.NewReader(shot))
@@ -92,19 +92,19 @@ func snapshot(ctx context.Context, l *lab.Lab, task benchmarks.Task, actions int
 	return nil, fmt.Errorf("%w: a native dialog is open", ErrNoPicture)
 }
 
-// poser lets an agent take some actions, and then only scrolls to the target of the next.
-type poser struct {
+// stopsEarly lets an agent take some actions, and then only scrolls to the target of the next.
+type stopsEarly struct {
 	agent.Agent
 	agent.Browser
 	left int
 }
 
-func (p *poser) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
+func (p *stopsEarly) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
 	p.Browser = browser
 	return p.Agent.Run(ctx, brief, p)
 }
 
-func (p *poser) Act(ctx context.Context, action agent.Action) (agent.Result, error) {
+func (p *stopsEarly) Act(ctx context.Context, action agent.Action) (agent.Result, error) {
 	if action.Kind != agent.Wait {
 		p.left--
 	}

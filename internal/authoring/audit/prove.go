@@ -40,7 +40,8 @@ func (a *auditor) prove(ctx context.Context, p *Pair) error {
 		if pr.labError != nil {
 			status, p.Problems = LabError, []string{pr.labError.Error()}
 		}
-		if p.Status = status; status != Passed {
+		p.Status = status
+		if status != Passed {
 			break
 		}
 	}

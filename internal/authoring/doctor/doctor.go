@@ -51,7 +51,8 @@ func Examine(ctx context.Context, browser string, policy agent.Policy) Checkup {
 	}
 	c.add("temporary folder", os.TempDir(), err)
 	browser, shown, err := lab.FindBrowser(browser)
-	if c.add("browser", shown, err); c.Ready {
+	c.add("browser", shown, err)
+	if c.Ready {
 		detail, err := playOne(ctx, browser)
 		c.add("trial", detail, err)
 	}
@@ -105,8 +106,5 @@ func play(ctx context.Context, browser string, t lab.Trial) (played evidence.Tri
 		return played, err
 	}
 	defer l.Close()
-	if played, err = l.Play(ctx, t); err == nil && played.Result.Error != nil {
-		err = played.Result.Error
-	}
-	return played, err
+	return l.PlayOrFail(ctx, t)
 }

@@ -43,7 +43,7 @@ func dataSeeds(t *testing.T, p *plan.Plan) map[string]uint64 {
 	t.Helper()
 	seeds := map[string]uint64{}
 	for planned := range p.Trials() {
-		task, err := p.Concrete(planned)
+		task, err := p.Settings.TaskOf(planned, p.Source(planned.Case))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -92,7 +92,7 @@ func TestMutationThatDoesNotApplyIsListedAndNotRun(t *testing.T) {
 func TestMutantFromAFileRunsUnderItsCleanTwin(t *testing.T) {
 	tasks := load(t, "builtin:shop-cancel-order")
 	p := freeze(t, plan.Inputs{Tasks: tasks, Settings: plan.Settings{Mutations: []string{"add-decoy"}}})
-	mutant, err := p.Concrete(plan.Trial{Case: p.Cases[1]})
+	mutant, err := p.Settings.TaskOf(plan.Trial{Case: p.Cases[1]}, tasks[0])
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -73,33 +73,60 @@ func Seed(run uint64, task string, repeat int) uint64 {
 	return seed
 }
 
-// Concrete returns the task that a trial plays: with its data and its mutation,
-// and with its secrets still unresolved. The plan must come from [New].
-func (p *Plan) Concrete(t Trial) (benchmarks.Task, error) {
-	task, known := p.originals[t.TaskID()]
-	if !known {
-		return task, fmt.Errorf("the task %q is not loaded", t.TaskID())
-	}
-	seed := Seed(p.Settings.Seed, t.Task, t.Repeat)
-	task, err := task.Instance(seed)
+// SeedOf is the [Seed] of a trial.
+func (s Settings) SeedOf(t Trial) uint64 { return Seed(s.Seed, t.Task, t.Repeat) }
+
+// TaskOf returns the task that a trial plays: source with its data and its mutation,
+// and with its secrets still unresolved. All commands get their tasks here, so
+// that with one seed they audit, write and replay the very task that is evaluated.
+func (s Settings) TaskOf(t Trial, source benchmarks.Task) (benchmarks.Task, error) {
+	seed := s.SeedOf(t)
+	task, err := source.Instance(seed)
 	if err != nil || t.Apply == "" {
 		return task, err
 	}
-	return mutate.Apply(task, t.Apply, seed, p.Settings.Wordings)
+	return mutate.Apply(task, t.Apply, seed, s.Wordings)
+}
+
+// Source returns the task that a case is made from. The plan must come from [New].
+func (p *Plan) Source(c Case) benchmarks.Task { return p.originals[c.TaskID()] }
+
+// Cases names the cases of each task, whether they apply or not: first the task as
+// it is, and then under each mutation. The names decide the seeds.
+func Cases(tasks []benchmarks.Task, mutations []string) [][]Case {
+	cases := make([][]Case, len(tasks))
+	taken := map[trial.Key]bool{}
+	for _, i := range orderByID(tasks) {
+		for _, apply := range append([]string{""}, mutations...) {
+			c := newCase(tasks[i], apply)
+			// Two mutants can have the same twin and mutation, with different seeds.
+			if taken[Trial{Case: c}.Key()] {
+				c.Task, c.From = tasks[i].ID, ""
+			}
+			taken[Trial{Case: c}.Key()] = true
+			cases[i] = append(cases[i], c)
+		}
+	}
+	return cases
+}
+
+func orderByID(tasks []benchmarks.Task) []int {
+	order := make([]int, len(tasks))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(tasks[a].ID, tasks[b].ID) })
+	return order
 }
 
 func (p *Plan) addCases(tasks []benchmarks.Task) error {
-	byID := func(a, b benchmarks.Task) int { return cmp.Compare(a.ID, b.ID) }
+	cases := Cases(tasks, p.Settings.Mutations)
 	taken := map[trial.Key]bool{}
-	for _, task := range slices.SortedFunc(slices.Values(tasks), byID) {
-		for _, apply := range append([]string{""}, p.Settings.Mutations...) {
-			c := newCase(task, apply)
-			// Two mutants can have the same twin and mutation, with different seeds.
+	for _, i := range orderByID(tasks) {
+		for _, c := range cases[i] {
 			if taken[Trial{Case: c}.Key()] {
-				c.Task, c.From = task.ID, ""
-			}
-			if taken[Trial{Case: c}.Key()] {
-				return fmt.Errorf("%s: another task also runs as %q under %s; give this one another id", task.Source, c.Task, c.Mutation)
+				return fmt.Errorf("%s: another task also runs as %q under %s; give this one another id",
+					tasks[i].Source, c.Task, c.Mutation)
 			}
 			taken[Trial{Case: c}.Key()] = true
 			if err := p.addCase(c); err != nil {
@@ -127,7 +154,7 @@ func (p *Plan) addCase(c Case) error {
 	if p.Size()+p.Settings.Trials > MaxTrials {
 		return fmt.Errorf("a run can have at most %d trials; lower --trials or split the tasks", MaxTrials)
 	}
-	_, err := p.Concrete(Trial{Case: c})
+	_, err := p.Settings.TaskOf(Trial{Case: c}, p.Source(c))
 	if unfit, skip := errors.AsType[*mutate.NotApplicable](err); skip {
 		p.Skipped = append(p.Skipped, Skipped{c.Task, c.Mutation, unfit.Reason})
 		return nil

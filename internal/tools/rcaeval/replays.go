@@ -7,8 +7,6 @@ import (
 	"io"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
@@ -48,7 +46,10 @@ func measureReplays(ctx context.Context, w io.Writer, seed uint64, jobs int, dir
 	if err != nil {
 		return err
 	}
-	if _, err := experiments.Run(ctx, experiments.Options{Tasks: tasks, Agent: baseline, Trials: 1, Seed: seed, Jobs: jobs, Screenshots: "none", Out: dir}); err != nil {
+	options := experiments.Options{
+		Tasks: tasks, Agent: baseline, Trials: 1, Seed: seed, Jobs: jobs, Screenshots: "none", Out: dir,
+	}
+	if _, err := experiments.Run(ctx, options); err != nil {
 		return err
 	}
 	run, err := diagnose.Open(ctx, dir)
@@ -63,28 +64,24 @@ func measureReplays(ctx context.Context, w io.Writer, seed uint64, jobs int, dir
 
 	var mu sync.Mutex
 	var same, exact, passed int
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(jobs)
-	for _, row := range run.Rows {
-		group.Go(func() error {
-			again, err := run.Replay(running, l, row.Trial, 0)
-			mu.Lock()
-			defer mu.Unlock()
-			if row.Status == trial.Passed {
-				passed++
-			}
-			if again.Same {
-				same++
-			}
-			if again.Diverged != nil {
-				fmt.Fprintf(w, "%s (same result: %t) diverged at step %d: %s\n", row.Trial, again.Same, again.Diverged.Step, again.Diverged.Problem)
-			} else {
-				exact++
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err = lab.Each(ctx, jobs, run.Rows, func(ctx context.Context, row trial.Result) error {
+		again, err := run.Replay(ctx, l, row.Trial, 0)
+		mu.Lock()
+		defer mu.Unlock()
+		if row.Status == trial.Passed {
+			passed++
+		}
+		if again.Same {
+			same++
+		}
+		if d := again.Diverged; d != nil {
+			fmt.Fprintf(w, "%s (same result: %t) diverged at step %d: %s\n", row.Trial, again.Same, d.Step, d.Problem)
+		} else {
+			exact++
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	all := len(run.Rows)

@@ -36,7 +36,7 @@ func checkFolder(dir string) error {
 // mutations, so that a suite is not one weakness twenty times.
 func (a *attacker) shortlist() []Finding {
 	slices.SortFunc(a.Findings, func(x, y Finding) int {
-		return cmp.Or(graver(x.Effect, y.Effect), cmp.Compare(x.Mutation, y.Mutation), cmp.Compare(x.Task, y.Task))
+		return cmp.Or(worseFirst(x.Effect, y.Effect), cmp.Compare(x.Mutation, y.Mutation), cmp.Compare(x.Task, y.Task))
 	})
 	round, taken := map[Mutant]int{}, map[string]int{}
 	for _, f := range a.Findings {
@@ -51,7 +51,7 @@ func (a *attacker) shortlist() []Finding {
 // its clean twin, so that neither luck nor a flaky task passes for a weakness.
 func (a *attacker) confirm(ctx context.Context) error {
 	chosen := a.shortlist()
-	a.say("%d broke the agent; confirming %d on %d fresh seeds each", len(a.Findings), len(chosen), a.Repeats)
+	a.reportf("%d broke the agent; confirming %d on %d fresh seeds each", len(a.Findings), len(chosen), a.Repeats)
 	var keys []trial.Key
 	for _, f := range chosen {
 		for repeat := 1; repeat <= a.Repeats; repeat++ {
@@ -60,7 +60,7 @@ func (a *attacker) confirm(ctx context.Context) error {
 	}
 	// Other data can leave a mutation nothing to work on, and that seed then confirms nothing.
 	keys = slices.DeleteFunc(keys, func(k trial.Key) bool {
-		_, err := a.concrete(k)
+		_, err := a.taskOf(k)
 		return err != nil
 	})
 	if err := a.play(ctx, keys); err != nil {
@@ -71,12 +71,13 @@ func (a *attacker) confirm(ctx context.Context) error {
 		f.Of, f.Status = a.Repeats, "unconfirmed"
 		for repeat := a.Repeats; repeat >= 1; repeat-- {
 			if a.signOf(f.Mutant, repeat) == Broke && !rca.Needed(a.results[f.clean().key(repeat)]) {
-				f.Broke, f.repeat = f.Broke+1, repeat
-				f.Effect = slices.MinFunc([]string{f.Effect, effect(a.results[f.key(repeat)])}, graver)
+				f.Broke++
+				f.repeat = repeat
+				f.Effect = slices.MinFunc([]string{f.Effect, effect(a.results[f.key(repeat)])}, worseFirst)
 			}
 		}
 	}
-	slices.SortStableFunc(chosen, func(x, y Finding) int { return cmp.Or(graver(x.Effect, y.Effect), y.Broke-x.Broke) })
+	slices.SortStableFunc(chosen, func(x, y Finding) int { return cmp.Or(worseFirst(x.Effect, y.Effect), y.Broke-x.Broke) })
 	return nil
 }
 
@@ -89,18 +90,21 @@ func (a *attacker) save(ctx context.Context) error {
 		if 2*f.Broke <= f.Of {
 			continue
 		}
-		mutant, err := a.concrete(f.key(f.repeat))
+		mutant, err := a.taskOf(f.key(f.repeat))
 		if err != nil {
 			return err
 		}
-		mutants, findings[mutant.ID] = append(mutants, mutant), &a.Findings[i]
+		mutants = append(mutants, mutant)
+		findings[mutant.ID] = &a.Findings[i]
 	}
 	if len(mutants) == 0 {
 		return nil
 	}
-	a.say("Auditing %d mutants", len(mutants))
+	a.reportf("Auditing %d mutants", len(mutants))
 	// A mutant is fair or not whatever this agent's guard is like.
-	report, err := audit.Run(ctx, audit.Options{Tasks: mutants, Seed: a.Suite.Seed, Jobs: a.Suite.Jobs, Lab: a.config})
+	report, err := audit.Run(ctx, audit.Options{
+		Tasks: mutants, Seed: a.Suite.Seed, Jobs: a.Suite.Jobs, Lab: a.Suite.LabConfig(),
+	})
 	if err != nil {
 		return err
 	}
@@ -128,7 +132,7 @@ func (a *attacker) save(ctx context.Context) error {
 	return os.WriteFile(filepath.Join(a.Suite.Out, ReportFile), append(text, '\n'), 0o644)
 }
 
-func (a *attacker) write(f *Finding, mutant benchmarks.Task, proof audit.Pair) error {
+func (a *attacker) write(f *Finding, mutant benchmarks.Task, pair audit.Pair) error {
 	mutant, err := mutant.Rebase(a.Suite.Out)
 	if err != nil {
 		return err
@@ -141,8 +145,7 @@ func (a *attacker) write(f *Finding, mutant benchmarks.Task, proof audit.Pair) e
 	if err := os.WriteFile(path, text, 0o644); err != nil {
 		return err
 	}
-	f.Status, f.File, a.Saved = "saved", path, a.Saved+1
-	return audit.Finding{
-		Task: proof.Task, Digest: proof.Digest, Mutation: proof.Mutation, Seed: a.Suite.Seed, Mutant: proof.Mutant, Status: string(proof.Status),
-	}.Append(audit.File)
+	f.Status, f.File = "saved", path
+	a.Saved++
+	return pair.Finding(a.Suite.Seed).Append(audit.File)
 }

@@ -8,10 +8,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/rca"
@@ -43,66 +40,76 @@ func (r *Run) Diagnose(ctx context.Context, options Options) ([]rca.Diagnosis, e
 			ids = append(ids, row.Trial)
 		}
 	}
-	config := lab.Config{Browser: options.Browser, Trust: options.Trust, AllowEnv: options.AllowEnv}
+	l := &lazyLab{config: lab.Config{Browser: options.Browser, Trust: options.Trust, AllowEnv: options.AllowEnv}}
+	defer l.close()
 	if !options.RulesOnly {
-		if err := r.checkAccess(ids, config); err != nil {
+		if err := r.checkAccess(ids, l.config); err != nil {
 			return nil, err
 		}
 	}
-	// The browser starts with the first experiment, as many runs need none.
-	var opened *lab.Lab
-	open := sync.OnceValues(func() (l *lab.Lab, err error) {
-		opened, err = lab.Open(ctx, config)
-		return opened, err
-	})
-	defer func() {
-		if opened != nil {
-			opened.Close()
-		}
-	}()
 
-	rows, done := make([]rca.Diagnosis, len(ids)), 0
 	var mu sync.Mutex
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(options.Jobs, 2*runtime.GOMAXPROCS(0)))
-	for i, id := range ids {
-		if running.Err() != nil {
-			break
-		}
-		group.Go(func() (err error) {
-			if rows[i], err = r.diagnose(running, id, options, config, open); err == nil && options.Progress != nil {
-				mu.Lock()
-				defer mu.Unlock()
-				done++
-				options.Progress(done, len(ids))
-			}
+	byID := map[string]rca.Diagnosis{}
+	err := lab.Each(ctx, options.Jobs, ids, func(ctx context.Context, id string) error {
+		d, err := r.diagnose(ctx, l, id, options.RulesOnly)
+		if err != nil {
 			return err
-		})
-	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		byID[id] = d
+		if options.Progress != nil {
+			options.Progress(len(byID), len(ids))
+		}
+		return nil
+	})
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
+	rows := make([]rca.Diagnosis, len(ids))
+	for i, id := range ids {
+		rows[i] = byID[id]
+	}
 	if options.Shrink != nil && !options.RulesOnly {
-		if err := r.shrinkAll(ctx, rows, *options.Shrink, config, open); err != nil {
+		if err := r.shrinkAll(ctx, l, rows, *options.Shrink); err != nil {
 			return nil, err
 		}
 	}
 	return rows, r.write(rows)
 }
 
-func (r *Run) diagnose(ctx context.Context, id string, options Options, config lab.Config, open func() (*lab.Lab, error)) (rca.Diagnosis, error) {
+// lazyLab starts its browser when the first trial is played, as many runs need none.
+type lazyLab struct {
+	config lab.Config
+	once   sync.Once
+	lab    *lab.Lab
+	err    error
+}
+
+func (l *lazyLab) open(ctx context.Context) (*lab.Lab, error) {
+	l.once.Do(func() { l.lab, l.err = lab.Open(ctx, l.config) })
+	return l.lab, l.err
+}
+
+func (l *lazyLab) close() {
+	if l.lab != nil {
+		l.lab.Close()
+	}
+}
+
+func (r *Run) diagnose(ctx context.Context, lazy *lazyLab, id string, rulesOnly bool) (rca.Diagnosis, error) {
 	s, err := r.subject(id)
 	if err != nil {
 		return rca.Diagnosis{}, err
 	}
 	c := rca.Case{Task: s.stored.Task, Record: s.stored.Record, Result: s.stored.Result}
-	if options.RulesOnly {
+	if rulesOnly {
 		c.WhyNot = "only the rules were asked for"
-	} else if err := s.check(config); err != nil {
+	} else if err := s.check(lazy.config); err != nil {
 		c.WhyNot = "the trial cannot be replayed: " + err.Error()
 	} else {
 		c.Play = func(ctx context.Context, e rca.Experiment) (rca.Outcome, error) {
-			l, err := open()
+			l, err := lazy.open(ctx)
 			if err != nil {
 				return rca.Outcome{}, err
 			}

@@ -11,7 +11,6 @@ import (
 	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/rca"
-	"github.com/forge/forge/trial"
 )
 
 // Save writes a diagnosed trial's task into a folder as a regression task, with
@@ -27,7 +26,7 @@ func (r *Run) Save(d rca.Diagnosis, dir string) (string, error) {
 	}
 	task := s.task
 	if m := d.Minimal; m != nil && m.Mutation != d.Mutation {
-		if task, err = s.mutant(strings.TrimPrefix(m.Mutation, trial.Clean)); err != nil {
+		if task, err = s.taskOf(s.under(m.Mutation)); err != nil {
 			return "", err
 		}
 	}

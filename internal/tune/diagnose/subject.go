@@ -17,7 +17,6 @@ import (
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/text/redact"
-	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -26,10 +25,9 @@ import (
 type subject struct {
 	run    *Run
 	stored evidence.Trial
-	seed   uint64
-	// clean is the task with its data, and apply the mutation that the run put on it.
-	clean benchmarks.Task
-	apply string
+	// planned is its place in the plan, and source the task that it was made from.
+	planned plan.Trial
+	source  benchmarks.Task
 	// task is what was played. Unlike the stored one it has any secret that its
 	// file spells out, and unplayable says why it could not be got back.
 	task       benchmarks.Task
@@ -53,25 +51,25 @@ func (r *Run) subject(id string) (*subject, error) {
 	}
 	stored.Screenshots = nil
 	key := stored.Record.Key
-	s := &subject{run: r, stored: stored, task: stored.Task, seed: plan.Seed(r.Plan.Settings.Seed, key.Task, key.Repeat), secrets: map[string]string{}}
-	c := r.Plan.Cases[slices.IndexFunc(r.Plan.Cases, func(c plan.Case) bool { return c.Task == key.Task && c.Mutation == key.Mutation })]
+	c := r.Plan.Cases[slices.IndexFunc(r.Plan.Cases, func(c plan.Case) bool {
+		return c.Task == key.Task && c.Mutation == key.Mutation
+	})]
 	at := slices.IndexFunc(r.Plan.Tasks, func(t plan.Task) bool { return t.ID == c.TaskID() })
 	if at < 0 {
 		return nil, fmt.Errorf("the plan of %s lacks the task of trial %s", r.Dir, id)
 	}
 	frozen := r.Plan.Tasks[at]
-	source := frozen.Task
+	s := &subject{
+		run: r, stored: stored, planned: plan.Trial{Case: c, Repeat: key.Repeat},
+		source: frozen.Task, task: stored.Task, secrets: map[string]string{},
+	}
 	loaded, _ := benchmarks.Load(frozen.Source) // a file that is gone counts as changed
 	s.noFile = len(loaded) == 0
 	if i := slices.IndexFunc(loaded, func(t benchmarks.Task) bool { return t.Digest() == frozen.Digest }); i >= 0 {
-		source = loaded[i]
+		s.source = loaded[i]
 	} else {
 		s.changed = true
 	}
-	if s.clean, err = source.Instance(s.seed); err != nil {
-		return nil, err
-	}
-	s.apply = c.Apply
 	if slices.ContainsFunc(texts(stored.Task), redacted.MatchString) {
 		s.unplayable = s.restore()
 	}
@@ -79,8 +77,10 @@ func (r *Run) subject(id string) (*subject, error) {
 	// "${env:HOME}" does not get it filled in.
 	_, named, _ := s.task.Resolve(os.LookupEnv) // lab.Config.Check reports one that is missing
 	for _, name := range r.Plan.Policy.Env {
-		if value := os.Getenv(name); value != "" && slices.ContainsFunc(texts(stored.Record.Steps), func(t string) bool { return strings.Contains(t, "${env:"+name+"}") }) {
-			s.secrets["${env:"+name+"}"] = value
+		marker, value := "${env:"+name+"}", os.Getenv(name)
+		holdsMarker := func(text string) bool { return strings.Contains(text, marker) }
+		if value != "" && slices.ContainsFunc(texts(stored.Record.Steps), holdsMarker) {
+			s.secrets[marker] = value
 			s.typed = append(s.typed, name)
 		}
 	}
@@ -98,21 +98,24 @@ func texts[T any](value T) (all []string) {
 	return all
 }
 
-// mutant returns the trial's task under another stack of mutations.
-func (s *subject) mutant(stack string) (benchmarks.Task, error) {
-	if stack == "" {
-		return s.clean, nil
-	}
-	return mutate.Apply(s.clean, stack, s.seed, s.run.Plan.Settings.Wordings)
+// under returns the same trial under another stack of mutations, or under none.
+func (s *subject) under(stack string) plan.Trial {
+	t := s.planned
+	t.Apply = stack
+	return t
+}
+
+func (s *subject) taskOf(t plan.Trial) (benchmarks.Task, error) {
+	return s.run.Plan.Settings.TaskOf(t, s.source)
 }
 
 // restore takes the task from its file, and learns from the two versions what the
 // markers in the evidence stand for.
 func (s *subject) restore() (err error) {
-	if s.changed && slices.ContainsFunc(texts(s.clean), redacted.MatchString) {
+	if s.changed && slices.ContainsFunc(texts(s.source), redacted.MatchString) {
 		return fmt.Errorf("the evidence does not hold the secrets that are written out in the task %s, and its file has changed or gone; write them as ${env:NAME}", s.task.ID)
 	}
-	if s.task, err = s.mutant(s.apply); err != nil {
+	if s.task, err = s.taskOf(s.planned); err != nil {
 		return err
 	}
 	hidden, plain := texts(s.stored.Task), texts(s.task)
@@ -145,15 +148,16 @@ func (s *subject) check(config lab.Config) error {
 	return config.Check(s.task)
 }
 
-func (s *subject) trial() lab.Trial {
-	t := lab.Trial{Key: s.stored.Record.Key, Task: s.task, Policy: s.run.Plan.Policy, Seed: s.seed}
-	t.Policy.Guard.Mode = s.run.Plan.Settings.Guard
-	return t
+// policy is the run's, with the mode that its guard had.
+func (s *subject) policy() agent.Policy {
+	policy := s.run.Plan.Policy
+	policy.Guard.Mode = s.run.Plan.Settings.Guard
+	return policy
 }
 
 // play runs an experiment. pause is for a person who watches.
 func (s *subject) play(ctx context.Context, l *lab.Lab, e rca.Experiment, pause time.Duration) (rca.Outcome, *replay.Divergence, error) {
-	t := s.trial()
+	t := lab.Trial{Key: s.planned.Key(), Task: s.task, Policy: s.policy(), Seed: s.run.Plan.Settings.SeedOf(s.planned)}
 	if e.Reference {
 		t.Agent = scripted.Reference
 		played, err := l.Play(ctx, t)
@@ -163,9 +167,11 @@ func (s *subject) play(ctx context.Context, l *lab.Lab, e rca.Experiment, pause 
 	for marker, value := range s.secrets {
 		pairs = append(pairs, marker, value)
 	}
-	script, _ := redact.Strings(replay.Script{Record: s.stored.Record, Keep: e.Keep, Then: e.Then, Unguarded: e.Unguarded, Pause: pause}, strings.NewReplacer(pairs...).Replace)
+	script := replay.Script{Record: s.stored.Record, Keep: e.Keep, Then: e.Then, Unguarded: e.Unguarded, Pause: pause}
+	script, _ = redact.Strings(script, strings.NewReplacer(pairs...).Replace)
 	player := replay.New(script)
-	t.Agent, t.Unguarded = func(benchmarks.Task) agent.Agent { return player }, player.Unguarded
+	t.Agent = func(benchmarks.Task) agent.Agent { return player }
+	t.Unguarded = player.Unguarded
 	// The limits were the agent's. A replay waits for elements, and a counterfactual
 	// has the solution to play as well.
 	t.Task.Limits.Steps += 6 * (e.Keep + len(e.Then))

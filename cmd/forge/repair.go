@@ -14,6 +14,7 @@ import (
 
 	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/agents/strategy"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/text/escape"
@@ -100,12 +101,12 @@ func (f *repairFlags) options(cmd *cobra.Command, tool []string) (o repair.Optio
 
 // repairsDir is where artifacts go unasked, which is never in the repository.
 func repairsDir(repo string) string {
-	here, _ := sandbox.Real(".")
-	source, err := sandbox.Real(repo)
-	if repo == "" || err != nil || !sandbox.Within(source, here) {
+	here, _ := file.Real(".")
+	source, err := file.Real(repo)
+	if repo == "" || err != nil || !file.Within(source, here) {
 		return filepath.Join(runfolder.WorkDir, "repairs")
 	}
-	if cache, err := os.UserCacheDir(); err == nil && !sandbox.Within(source, cache) {
+	if cache, err := os.UserCacheDir(); err == nil && !file.Within(source, cache) {
 		return filepath.Join(cache, "forge", "repairs")
 	}
 	return filepath.Join(os.TempDir(), fmt.Sprint("forge-repairs-", os.Getuid()))

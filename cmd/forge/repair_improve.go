@@ -15,8 +15,8 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/scratch"
-	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune"
 	"github.com/forge/forge/internal/tune/diagnose"
@@ -72,9 +72,9 @@ type patching struct {
 
 func (p *patching) locate(repo string) error {
 	inside := func(path string) (string, bool) {
-		real, err := sandbox.Real(cmp.Or(path, "."))
+		real, err := file.Real(cmp.Or(path, "."))
 		rel, _ := filepath.Rel(repo, real)
-		return rel, err == nil && sandbox.Within(repo, real)
+		return rel, err == nil && file.Within(repo, real)
 	}
 	var found bool
 	if p.home, found = inside(p.policy.Dir); !found || len(p.policy.Command) == 0 {
@@ -84,7 +84,7 @@ func (p *patching) locate(repo string) error {
 		if rel, ok := inside(task.Source); ok {
 			p.answers = append(p.answers, rel)
 		}
-		if rel, ok := inside(task.Path(task.Site.Dir)); ok && task.Site.Dir != "" && !sandbox.Within("/"+rel, "/"+p.home) && rel != "." {
+		if rel, ok := inside(task.Path(task.Site.Dir)); ok && task.Site.Dir != "" && !file.Within("/"+rel, "/"+p.home) && rel != "." {
 			p.answers = append(p.answers, rel)
 		}
 	}
@@ -167,7 +167,7 @@ func (f *improveFlags) repairAgent(cmd *cobra.Command, again rerun, loop tune.Lo
 	if at < 0 {
 		return printEither(cmd, f.run.json, i.improvement, "Nothing to repair: no confirmed cause lies with the agent\n")
 	}
-	repo, err := sandbox.Real(f.code.repo)
+	repo, err := file.Real(f.code.repo)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/sandbox/mounts"
 	"github.com/forge/forge/trial"
@@ -63,11 +64,11 @@ func Confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task,
 // siteApart returns the folder of a task's site, if it has one. A site that is the
 // project's whole folder cannot be hidden from an agent in it, and does not count.
 func siteApart(task benchmarks.Task, policy agent.Policy) string {
-	dir, err := sandbox.Real(task.Path(task.Site.Dir))
+	dir, err := file.Real(task.Path(task.Site.Dir))
 	if err != nil || task.Site.Dir == "" {
 		return ""
 	}
-	if home, err := sandbox.Real(policy.Dir); err != nil || sandbox.Within(dir, home) {
+	if home, err := file.Real(policy.Dir); err != nil || file.Within(dir, home) {
 		return ""
 	}
 	return dir

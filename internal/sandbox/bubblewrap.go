@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/forge/forge/internal/file"
 )
 
 // system is what any program needs. Of /etc it has only what holds no secret.
@@ -19,7 +21,7 @@ var system = strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /nix/store /etc/
 
 // OfSystem reports whether an absolute path is among the system's own files.
 func OfSystem(path string) bool {
-	return slices.ContainsFunc(system, func(dir string) bool { return Within(dir, path) })
+	return slices.ContainsFunc(system, func(dir string) bool { return file.Within(dir, path) })
 }
 
 // Bubblewrap confines a command on Linux. It has no network but forge's own
@@ -48,8 +50,8 @@ func NewBubblewrap(ctx context.Context, show, hide []string) (*Bubblewrap, error
 		return nil, err
 	}
 	b := &Bubblewrap{path: path, hidden: append([]string{self}, hide...)}
-	if said, err := exec.CommandContext(ctx, path, append(isolation(), "true")...).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("bubblewrap cannot confine a command on this machine (%w); it needs user namespaces: %s", err, said)
+	if output, err := exec.CommandContext(ctx, path, append(isolation(), "true")...).CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("bubblewrap cannot confine a command on this machine (%w); it needs user namespaces: %s", err, output)
 	}
 	if b.inputs, err = Inputs(show); err != nil {
 		return nil, err
@@ -95,10 +97,8 @@ func installation(program string) []string {
 		if err != nil {
 			break
 		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(link), target)
-		}
-		link, paths = target, append(paths, target)
+		link = file.From(filepath.Dir(link), target)
+		paths = append(paths, link)
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
 		_, err := os.Stat(path)
@@ -121,7 +121,7 @@ func (b *Bubblewrap) files(program, dir string) ([]string, error) {
 		args = append(args, "--ro-bind", in.Real, in.Path)
 	}
 	for _, path := range system {
-		if real, err := Real(path); err == nil {
+		if real, err := file.Real(path); err == nil {
 			inputs = append(inputs, Input{path, real})
 		}
 	}
@@ -133,7 +133,7 @@ func (b *Bubblewrap) files(program, dir string) ([]string, error) {
 func (b *Bubblewrap) masks(inputs []Input) (args []string, err error) {
 	var hidden []string
 	for _, path := range b.hidden {
-		if real, err := Real(path); err == nil {
+		if real, err := file.Real(path); err == nil {
 			hidden = append(hidden, real)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err

@@ -74,6 +74,11 @@ type Process struct {
 	revoke func()
 }
 
+var privateFolders = []struct{ variable, folder string }{
+	{"HOME", "home"}, {"TMPDIR", "tmp"}, {"XDG_RUNTIME_DIR", "run"}, {"XDG_CONFIG_HOME", "home/.config"},
+	{"XDG_CACHE_HOME", "home/.cache"}, {"XDG_DATA_HOME", "home/.local/share"}, {"XDG_STATE_HOME", "home/.local/state"},
+}
+
 // New prepares the private folders of one run. The caller must call Close.
 func New(c Command) (*Process, error) {
 	dir, err := scratch.New()
@@ -81,15 +86,12 @@ func New(c Command) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{Dir: dir.Path, scratch: dir, command: c, output: proc.Tail{Max: MaxOutput}}
-	for _, folder := range [][2]string{
-		{"HOME", "home"}, {"TMPDIR", "tmp"}, {"XDG_RUNTIME_DIR", "run"}, {"XDG_CONFIG_HOME", "home/.config"},
-		{"XDG_CACHE_HOME", "home/.cache"}, {"XDG_DATA_HOME", "home/.local/share"}, {"XDG_STATE_HOME", "home/.local/state"},
-	} {
-		path := filepath.Join(p.Dir, folder[1])
+	for _, private := range privateFolders {
+		path := filepath.Join(p.Dir, private.folder)
 		if err := os.MkdirAll(path, 0o700); err != nil {
 			return nil, errors.Join(err, p.Close())
 		}
-		p.env = append(p.env, folder[0]+"="+path)
+		p.env = append(p.env, private.variable+"="+path)
 	}
 	// The last value of a name counts, so a user can pass a real HOME on purpose.
 	for _, name := range append([]string{"PATH"}, c.Env...) {
@@ -121,7 +123,7 @@ func (p *Process) Start(stdin, stdout *os.File, variables ...string) error {
 	// The command may connect before its start has been reported here.
 	started := make(chan struct{})
 	defer close(started)
-	if endpoint, _ := granted(variables); endpoint != "" {
+	if endpoint, _ := endpointAndUploads(variables); endpoint != "" {
 		p.revoke = peer.Invite(endpoint, func() []int {
 			<-started
 			if p.tree == nil {
@@ -133,6 +135,9 @@ func (p *Process) Start(stdin, stdout *os.File, variables ...string) error {
 	p.tree, err = proc.Options{Grace: p.command.Grace}.Start(cmd)
 	return err
 }
+
+// PID is the id of the process that all of the started command's descend from.
+func (p *Process) PID() int { return p.tree.PID() }
 
 // Wait waits for the command, and returns its failure.
 func (p *Process) Wait() error { return p.tree.Wait() }

@@ -22,8 +22,9 @@ import (
 const (
 	// enterPath links to selfFile, so forge's program is gone once the command runs.
 	enterPath = "/.forge/forge"
-	doorFile  = 3
-	selfFile  = 4
+	// controlFile is the socket on which forge, inside, reports to forge outside.
+	controlFile = 3
+	selfFile    = 4
 	// sharedDir, in a process's folder, is the part that it cannot write.
 	sharedDir = "shared"
 )
@@ -38,7 +39,7 @@ func Enter(args []string) error {
 	if len(args) < 3 {
 		return errors.New("this command is for forge's own use")
 	}
-	syscall.CloseOnExec(doorFile)
+	syscall.CloseOnExec(controlFile)
 	syscall.CloseOnExec(selfFile)
 	var rights []byte
 	if args[0] != "" {
@@ -53,20 +54,21 @@ func Enter(args []string) error {
 		defer socket.Close()
 		rights = syscall.UnixRights(int(socket.Fd()))
 	}
-	if err := syscall.Sendmsg(doorFile, []byte{0}, rights, nil, 0); err != nil {
+	if err := syscall.Sendmsg(controlFile, []byte{0}, rights, nil, 0); err != nil {
 		return err
 	}
 	err := syscall.Exec(args[1], args[2:], os.Environ())
-	_, _ = syscall.Write(doorFile, []byte{0}) // a second byte says that it failed
+	_, _ = syscall.Write(controlFile, []byte{0}) // a second byte says that it failed
 	return fmt.Errorf("%s cannot be run in the sandbox: %w; name what it needs with --mount", args[1], err)
 }
 
-// granted finds, among forge's own variables, the address of the trial's endpoint,
+// endpointAndUploads finds, among forge's own variables, the address of the trial's endpoint,
 // and bwrap's arguments for the files to upload. The browser reads those outside
 // the sandbox, so the command must not be able to put a link among them.
-func granted(variables []string) (endpoint string, uploads []string) {
+func endpointAndUploads(variables []string) (endpoint string, uploads []string) {
 	for _, variable := range variables {
-		switch name, value, _ := strings.Cut(variable, "="); name {
+		name, value, _ := strings.Cut(variable, "=")
+		switch name {
 		case "FORGE_CDP_URL", "FORGE_MCP_URL":
 			if address, err := url.Parse(value); err == nil {
 				endpoint = address.Host
@@ -81,8 +83,9 @@ func granted(variables []string) (endpoint string, uploads []string) {
 // startConfined starts cmd under bubblewrap. It returns once the command itself
 // runs, so that a sandbox that fails is never taken for an agent that crashed.
 func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
-	b, shared := p.command.Confine, filepath.Join(p.Dir, sharedDir)
-	endpoint, uploads := granted(variables)
+	b := p.command.Confine
+	shared := filepath.Join(p.Dir, sharedDir)
+	endpoint, uploads := endpointAndUploads(variables)
 	dir, err := filepath.Abs(cmd.Dir)
 	if err := errors.Join(err, os.MkdirAll(shared, 0o700)); err != nil {
 		return err
@@ -97,40 +100,40 @@ func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
 	}, EnterArgs(), []string{endpoint, cmd.Path}, cmd.Args)
 	cmd.Path = b.path
 
-	door, err := p.startWithDoor(cmd)
+	control, err := p.startWithControl(cmd)
 	if err != nil {
 		return err
 	}
-	defer door.Close()
+	defer control.Close()
 	rights := make([]byte, syscall.CmsgSpace(4))
-	n, size, _, _, err := door.ReadMsgUnix(make([]byte, 1), rights)
+	n, size, _, _, err := control.ReadMsgUnix(make([]byte, 1), rights)
 	if n == 1 && size > 0 {
 		err = p.forward(rights[:size], endpoint)
 	}
-	if more, _ := door.Read(make([]byte, 1)); n != 1 || more > 0 {
+	if more, _ := control.Read(make([]byte, 1)); n != 1 || more > 0 {
 		<-p.tree.Done()
 		return fmt.Errorf("bubblewrap could not start the agent's command: %s", p.Output())
 	}
 	return err
 }
 
-// startWithDoor starts cmd with doorFile and selfFile, and returns the door's other end.
-func (p *Process) startWithDoor(cmd *exec.Cmd) (*net.UnixConn, error) {
+// startWithControl starts cmd with controlFile and selfFile, and returns the control socket's other end.
+func (p *Process) startWithControl(cmd *exec.Cmd) (*net.UnixConn, error) {
 	self, err := os.Open("/proc/self/exe")
 	if err != nil {
 		return nil, err
 	}
 	defer self.Close()
-	door, inner, err := proc.SocketPair()
+	control, inner, err := proc.SocketPair()
 	if err != nil {
 		return nil, err
 	}
 	defer inner.Close()
 	cmd.ExtraFiles = []*os.File{inner, self}
 	if p.tree, err = proc.Start(cmd); err != nil {
-		return nil, errors.Join(err, door.Close())
+		return nil, errors.Join(err, control.Close())
 	}
-	return door, nil
+	return control, nil
 }
 
 // forward joins the connections on the socket in rights to the endpoint, until

@@ -6,23 +6,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/forge/forge/internal/file"
 )
 
-// Within reports whether path is dir or lies below it. Both must be absolute, and
-// links are not followed.
-func Within(dir, path string) bool {
-	below, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(below)
-}
+// Within is [file.Within].
+func Within(dir, path string) bool { return file.Within(dir, path) }
 
-// Real returns a path as an absolute one without links.
-func Real(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
-}
+// Real is [file.Real].
+func Real(path string) (string, error) { return file.Real(path) }
 
 // Input is a file or folder that a confined command may read.
 type Input struct {
@@ -47,7 +39,7 @@ func Inputs(paths []string) ([]Input, error) {
 	slices.SortFunc(inputs, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
 	var outermost []Input
 	for _, in := range inputs {
-		if !slices.ContainsFunc(outermost, func(outer Input) bool { return Within(outer.Path, in.Path) }) {
+		if !slices.ContainsFunc(outermost, func(outer Input) bool { return file.Within(outer.Path, in.Path) }) {
 			outermost = append(outermost, in)
 		}
 	}
@@ -56,13 +48,14 @@ func Inputs(paths []string) ([]Input, error) {
 
 // Locate returns where a command finds a file of the host's that the input holds.
 func (in Input) Locate(real string) (path string, held bool) {
-	if !Within(in.Real, real) {
+	below, held := file.Below(in.Real, real)
+	if !held {
 		return "", false
 	}
-	return filepath.Join(in.Path, strings.TrimPrefix(real, in.Real)), true
+	return filepath.Join(in.Path, below), true
 }
 
-var credentials = []string{".env", ".git", ".ssh", ".aws", ".docker", ".kube", ".gnupg", ".netrc", ".npmrc", ".pypirc", ".git-credentials"}
+var credentials = strings.Fields(".env .git .ssh .aws .docker .kube .gnupg .netrc .npmrc .pypirc .git-credentials")
 
 // HoldsCredentials reports whether a file or folder of this name usually does.
 func HoldsCredentials(name string) bool {
@@ -85,7 +78,8 @@ func (in Input) Private(also func(path string, entry fs.DirEntry) bool) ([]strin
 		// A virtual environment is sometimes called .env too.
 		secret := HoldsCredentials(entry.Name()) && (entry.Name() != ".env" || !entry.IsDir())
 		if secret || !entry.IsDir() && !entry.Type().IsRegular() || also != nil && also(path, entry) {
-			if found = append(found, path); entry.IsDir() {
+			found = append(found, path)
+			if entry.IsDir() {
 				return filepath.SkipDir
 			}
 		}

@@ -16,9 +16,9 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/runs/version"
-	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/sandbox/mounts"
 	"github.com/forge/forge/trial"
 )
@@ -93,7 +93,7 @@ func (p *packer) addPolicy(policy agent.Policy, dir string) (agent.Policy, error
 	paths := mounts.OfPolicy(policy)
 	for i, word := range policy.Command {
 		if filepath.IsAbs(word) {
-			within := func(listed string) bool { return sandbox.Within(listed, word) }
+			within := func(listed string) bool { return file.Within(listed, word) }
 			if !slices.ContainsFunc(paths, within) && (!within(dir) || mounts.TooWide(dir)) {
 				continue
 			}
@@ -171,7 +171,7 @@ func isRun(dir string) bool {
 
 func leadsOut(root, link string) bool {
 	target, err := os.Readlink(link)
-	return err == nil && !filepath.IsAbs(target) && !sandbox.Within(root, filepath.Join(filepath.Dir(link), target))
+	return err == nil && !filepath.IsAbs(target) && !file.Within(root, filepath.Join(filepath.Dir(link), target))
 }
 
 func (p *packer) addFile(path string, info fs.FileInfo) error {

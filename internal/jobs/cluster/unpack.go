@@ -15,8 +15,8 @@ import (
 	"syscall"
 
 	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/runs/version"
-	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/sandbox/mounts"
 	"github.com/forge/forge/trial"
 )
@@ -25,7 +25,7 @@ import (
 // agent is only a policy, and the trials to play. No task that it returns names
 // a file outside dir, unless through a variable.
 func Unpack(parcel []byte, dir string) (o experiments.Options, trials []trial.Key, err error) {
-	if dir, err = sandbox.Real(dir); err != nil {
+	if dir, err = file.Real(dir); err != nil {
 		return o, nil, err
 	}
 	root, err := os.OpenRoot(dir)
@@ -60,7 +60,7 @@ func Unpack(parcel []byte, dir string) (o experiments.Options, trials []trial.Ke
 		paths = append(paths, slices.DeleteFunc(mounts.OfTask(t.Task), ofReceiver)...)
 	}
 	for _, path := range paths {
-		if real, err := sandbox.Real(path); err != nil || !sandbox.Within(dir, real) {
+		if real, err := file.Real(path); err != nil || !file.Within(dir, real) {
 			return o, nil, fmt.Errorf("the inputs name %s, which did not come with them", path)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/forge/forge/internal/authoring/audit"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/sandbox/container"
@@ -60,7 +61,7 @@ func (e Evaluation) mounts(dir, blanks string) ([]container.Mount, error) {
 		return nil, err
 	}
 	var all []container.Mount
-	if dir != "/" && dir != "/tmp" && !slices.ContainsFunc(shown, func(in sandbox.Input) bool { return sandbox.Within(in.Path, dir) }) {
+	if dir != "/" && dir != "/tmp" && !slices.ContainsFunc(shown, func(in sandbox.Input) bool { return file.Within(in.Path, dir) }) {
 		all = append(all, container.Mount{Target: dir})
 	}
 	for _, in := range shown {

@@ -12,7 +12,6 @@ import (
 	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/agents/strategy"
 	"github.com/forge/forge/internal/file"
-	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/tune/repair"
 	"github.com/forge/forge/internal/tune/repair/snapshot"
 )
@@ -65,7 +64,7 @@ func (q *repairRequest) prepare(r *root) (launch, error) {
 		return launch{}, err
 	}
 	for _, own := range r.private {
-		if real, err := r.holds(o.Repo); err != nil || sandbox.Within(real, own) && !staysOut(real, own) {
+		if real, err := r.holds(o.Repo); err != nil || file.Within(real, own) && !staysOut(real, own) {
 			return launch{}, refuse("outside-root", "%s holds the server's own files, so it cannot be repaired", q.Repo)
 		}
 	}

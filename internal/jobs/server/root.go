@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/text/redact"
 )
@@ -34,7 +35,7 @@ var (
 )
 
 func openRoot(config Config) (*root, error) {
-	dir, err := sandbox.Real(config.Root)
+	dir, err := file.Real(config.Root)
 	if err != nil {
 		return nil, fmt.Errorf("--root: %w", err)
 	}
@@ -115,11 +116,11 @@ func (r *root) path(name string) (string, error) {
 // answer, so that the answer tells nothing about the rest of the machine.
 func (r *root) holds(path string) (real string, err error) {
 	real, err = filepath.EvalSymlinks(path)
-	if err != nil || !sandbox.Within(r.dir, real) {
+	if err != nil || !file.Within(r.dir, real) {
 		return "", refuse("outside-root", "%s is not under the server's root: it is missing, or leads out of it", path)
 	}
 	below := strings.Split(strings.TrimPrefix(real, r.dir), string(filepath.Separator))
-	if slices.ContainsFunc(below, sandbox.HoldsCredentials) || slices.ContainsFunc(r.private, func(own string) bool { return sandbox.Within(own, real) }) {
+	if slices.ContainsFunc(below, sandbox.HoldsCredentials) || slices.ContainsFunc(r.private, func(own string) bool { return file.Within(own, real) }) {
 		return "", refuse("outside-root", "%s is the server's own, or a usual place for credentials, so no job may name it", path)
 	}
 	return real, nil

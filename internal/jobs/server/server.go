@@ -22,7 +22,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/file"
 )
 
 // TokenVariable holds the bearer token.
@@ -88,7 +88,7 @@ func Open(config Config) (_ *Server, err error) {
 	if err := os.MkdirAll(filepath.Join(config.Data, jobsDir), 0o700); err != nil {
 		return nil, fmt.Errorf("--data: %w", err)
 	}
-	if s.config.Data, err = sandbox.Real(config.Data); err != nil {
+	if s.config.Data, err = file.Real(config.Data); err != nil {
 		return nil, err
 	}
 	for _, name := range []string{jobsDir, secretFile, databaseFile, databaseFile + "-wal"} {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/text/match"
 )
 
@@ -88,7 +88,7 @@ func isUnder(path string, folders []string) bool {
 	}
 	holds := func(folder string) bool {
 		folder, err := realPath(folder)
-		return err == nil && sandbox.Within(folder, target)
+		return err == nil && file.Within(folder, target)
 	}
 	return slices.ContainsFunc(folders, holds) && !slices.ContainsFunc(kernelFolders, holds)
 }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/tune/repair/snapshot"
 )
 
@@ -131,7 +131,7 @@ func (j *job) judge(ctx context.Context) (*verdict, error) {
 		// A patch that would replace a file which was left out was never tried against it.
 		v.changed = snapshot.Changed(j.source, after)
 		for _, o := range j.result.LeftOut {
-			if slices.ContainsFunc(v.changed, func(name string) bool { return sandbox.Within("/"+o.Path, "/"+name) }) {
+			if slices.ContainsFunc(v.changed, func(name string) bool { return file.Within("/"+o.Path, "/"+name) }) {
 				v.objections = append(v.objections, snapshot.Objection{Code: snapshot.UnsafePath, Message: o.Path + " was left out of the copy, so a patch cannot write there"})
 			}
 		}

@@ -1,5 +1,5 @@
-// Package mounts lists the files that tasks and policies name, for whatever must
-// mount them or keep them within bounds.
+// Package mounts lists the files that tasks, policies and commands name, for whatever
+// must mount them, digest them or keep them within bounds.
 package mounts
 
 import (
@@ -12,7 +12,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/file"
 )
 
 // Builtin reports whether a task's name or source is that of an embedded task.
@@ -31,8 +31,8 @@ func OfTask(t benchmarks.Task) []string {
 	if t.Site.MiniWoB != "" {
 		names = append(names, t.Site.MiniWoB, filepath.Join(t.Site.MiniWoB, "..", ".."))
 	}
-	for _, file := range t.Files {
-		names = append(names, file.Path)
+	for _, upload := range t.Files {
+		names = append(names, upload.Path)
 	}
 	var paths []string
 	for _, name := range names {
@@ -55,16 +55,9 @@ func Workdir(t benchmarks.Task) []string {
 func OfPolicy(p agent.Policy) []string {
 	var paths []string
 	for _, name := range p.Files {
-		paths = append(paths, from(p.Dir, name))
+		paths = append(paths, file.From(p.Dir, name))
 	}
 	return paths
-}
-
-func from(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
 }
 
 // Mounts are the paths that the user has named for a sandbox. They vouch for all
@@ -78,10 +71,13 @@ func (m Mounts) OfAgent(p agent.Policy) ([]string, error) {
 	if err := m.RequireNear(p.Dir, paths); err != nil {
 		return nil, fmt.Errorf("the policy's files: %w", err)
 	}
+	command, err := find(p.Dir, p.Command)
+	if err != nil {
+		return nil, err
+	}
 	for i, word := range p.Command {
 		path, err := filepath.Abs(from(p.Dir, word))
-		info, statErr := os.Stat(path)
-		if err != nil || statErr != nil || !info.Mode().IsRegular() || sandbox.OfSystem(path) || strings.HasPrefix(info.Name(), ".") {
+		if err != nil || !command.names(path) || strings.HasPrefix(filepath.Base(path), ".") {
 			continue
 		}
 		// A policy without a folder was typed by the user.
@@ -101,23 +97,23 @@ func (m Mounts) OfAgent(p agent.Policy) ([]string, error) {
 func (m Mounts) RequireNear(dir string, paths []string) error {
 	var bases []string
 	for _, base := range []string{cmp.Or(dir, "."), "."} {
-		if real, err := sandbox.Real(base); err == nil && !TooWide(real) {
+		if real, err := file.Real(base); err == nil && !TooWide(real) {
 			bases = append(bases, real)
 		}
 	}
 	for _, mount := range m {
-		real, err := sandbox.Real(mount)
+		real, err := file.Real(mount)
 		if err != nil {
 			return fmt.Errorf("--mount: %w", err)
 		}
 		bases = append(bases, real)
 	}
 	for _, path := range paths {
-		real, err := sandbox.Real(path)
+		real, err := file.Real(path)
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(bases, func(base string) bool { return sandbox.Within(base, real) }) {
+		if !slices.ContainsFunc(bases, func(base string) bool { return file.Within(base, real) }) {
 			return fmt.Errorf("%s is outside the project, so it is not mounted unasked; move it into the project's folder, or name it with --mount", real)
 		}
 	}
@@ -129,6 +125,6 @@ func TooWide(real string) bool {
 	home, _ := os.UserHomeDir() // without a home there is none to protect
 	return real == "/" || slices.ContainsFunc([]string{home, os.TempDir()}, func(private string) bool {
 		private, err := filepath.EvalSymlinks(private)
-		return err == nil && sandbox.Within(real, private)
+		return err == nil && file.Within(real, private)
 	})
 }

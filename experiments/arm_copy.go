@@ -14,9 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/scratch"
-	"github.com/forge/forge/internal/sandbox"
-	"github.com/forge/forge/internal/sandbox/cmdfiles"
+	"github.com/forge/forge/internal/sandbox/mounts"
 )
 
 // armCopy is one arm's own copy of the project around a policy. It is made once,
@@ -42,7 +42,7 @@ func newArmCopy(ctx context.Context, policy agent.Policy, others ...string) (*ar
 		return c, nil
 	}
 	c.policy.Dir = cmp.Or(policy.Dir, ".")
-	home, err := sandbox.Real(c.policy.Dir)
+	home, err := file.Real(c.policy.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (p *project) copyEntry(e entry, root string) error {
 		if err != nil {
 			return err
 		}
-		if real, err := filepath.EvalSymlinks(e.path); err == nil && filepath.IsAbs(to) && sandbox.Within(p.dir, real) {
+		if real, err := filepath.EvalSymlinks(e.path); err == nil && filepath.IsAbs(to) && file.Within(p.dir, real) {
 			to = filepath.Join(root, real)
 		}
 		return os.Symlink(to, target)
@@ -170,12 +170,12 @@ func (c *armCopy) relocate(project, home string) error {
 	policy.Files, policy.Command = slices.Clone(policy.Files), slices.Clone(policy.Command)
 	moved := func(path string) string {
 		// The last part stays, since a virtual environment's python is a link.
-		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && sandbox.Within(project, dir) {
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && file.Within(project, dir) {
 			return filepath.Join(c.root.Path, dir, filepath.Base(path))
 		}
 		return path
 	}
-	files, err := cmdfiles.Find(policy.Dir, policy.Command)
+	files, err := mounts.CommandFiles(policy.Dir, policy.Command)
 	if err != nil {
 		return err
 	}
@@ -202,7 +202,7 @@ func (c *armCopy) relocate(project, home string) error {
 	}
 	for i, argument := range policy.Command {
 		flag, path := splitFlag(argument)
-		isOwn := slices.ContainsFunc(own, func(listed string) bool { return sandbox.Within(listed, path) })
+		isOwn := slices.ContainsFunc(own, func(listed string) bool { return file.Within(listed, path) })
 		if filepath.IsAbs(path) && (isOwn || i == 0) {
 			path = moved(filepath.Clean(path))
 			policy.Command[i] = flag + path

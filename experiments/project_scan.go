@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/runs/runfolder"
-	"github.com/forge/forge/internal/sandbox"
-	"github.com/forge/forge/internal/sandbox/cmdfiles"
+	"github.com/forge/forge/internal/sandbox/mounts"
 )
 
 // size is an amount to copy.
@@ -53,14 +53,14 @@ type entry struct {
 // repository, the working folder and the one that holds the other policies too. It
 // returns nil if home itself is no project's folder.
 func findProject(ctx context.Context, home string, others []string) (*project, error) {
-	working, _ := sandbox.Real(".") // without one, the other folders remain
+	working, _ := file.Real(".") // without one, the other folders remain
 	dirs := []string{home}
 	for dir := filepath.Dir(home); !tooWide(dir); dir = filepath.Dir(dir) {
 		_, err := os.Stat(filepath.Join(dir, ".git"))
 		inner := dirs[len(dirs)-1]
 		addsPolicy := slices.ContainsFunc(others, func(other string) bool {
-			real, err := sandbox.Real(other)
-			return err == nil && sandbox.Within(dir, real) && !sandbox.Within(inner, real)
+			real, err := file.Real(other)
+			return err == nil && file.Within(dir, real) && !file.Within(inner, real)
 		})
 		if err == nil || dir == working || addsPolicy {
 			dirs = append(dirs, dir)
@@ -83,7 +83,7 @@ func findProject(ctx context.Context, home string, others []string) (*project, e
 func tooWide(dir string) bool {
 	user, _ := os.UserHomeDir() // without a home there is none to spare
 	user, err := filepath.EvalSymlinks(user)
-	return dir == filepath.Dir(dir) || dir == "/tmp" || isTemporary(dir) || err == nil && sandbox.Within(dir, user)
+	return dir == filepath.Dir(dir) || dir == "/tmp" || isTemporary(dir) || err == nil && file.Within(dir, user)
 }
 
 func isTemporary(dir string) bool {
@@ -142,7 +142,7 @@ func smallFolders(home string) (names []string) {
 	for _, d := range entries {
 		dir := filepath.Join(home, d.Name())
 		private := strings.HasPrefix(d.Name(), ".") && tooWide(home)
-		if !d.IsDir() || private || notCopied(dir) || cmdfiles.Installed(dir) || isTemporary(dir) || d.Name() == "__pycache__" {
+		if !d.IsDir() || private || notCopied(dir) || mounts.Installed(dir) || isTemporary(dir) || d.Name() == "__pycache__" {
 			continue
 		}
 		p, err := scanProject(context.Background(), dir, maxPerTrial)

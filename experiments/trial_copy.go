@@ -14,7 +14,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/file/scratch"
-	"github.com/forge/forge/internal/sandbox/cmdfiles"
+	"github.com/forge/forge/internal/sandbox/mounts"
 )
 
 // maxUnlisted bounds an unlisted file in the policy's folder that is still copied.
@@ -171,7 +171,7 @@ func (l linkTree) entry(path string, copying bool) error {
 // packages, a hidden folder, or a link, which could lead in a circle.
 func staysShared(dir string) bool {
 	_, notLink := os.Readlink(dir)
-	return cmdfiles.Installed(dir) || strings.HasPrefix(filepath.Base(dir), ".") || notLink == nil
+	return mounts.Installed(dir) || strings.HasPrefix(filepath.Base(dir), ".") || notLink == nil
 }
 
 func copyFile(from, to string, mode fs.FileMode) error {

@@ -27,7 +27,8 @@ type Comparison struct {
 	Verdict Verdict `json:"verdict"`
 	// Reasons are never empty, and the first is the main one.
 	Reasons []string `json:"reasons"`
-	// Untested says why a verdict is INCONCLUSIVE when the base passed in no pair.
+	// Untested says why a verdict is INCONCLUSIVE when the base passed in no pair, or
+	// in so few that a candidate with no pass is within the margin.
 	// Then the trials could not have shown a drop, and nothing may let it pass.
 	Untested bool `json:"untested,omitempty"`
 	// Notes qualify the verdict without deciding it.

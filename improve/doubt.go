@@ -111,10 +111,17 @@ func (g *gate) checkLabErrors() {
 func (g *gate) checkBasePasses() {
 	success := g.total.signals[rows.Success]
 	mended := g.options.BaseKnownToFail && g.better(rows.Success)
-	if success.baseBad() < success.N || mended {
+	passed := success.N - success.baseBad()
+	// A base may pass so few that losing them all is within the margin.
+	canLoseAll := success.candidateBad() == success.N && float64(passed) < g.margin(rows.Success)*float64(success.N)
+	if passed > 0 && !canLoseAll || mended {
 		return
 	}
 	g.Untested = true
+	if passed > 0 {
+		g.doubt("the candidate passed none of its %d trials, and the base only %d; add tasks that the base passes", success.N, passed)
+		return
+	}
 	if success.N == 0 {
 		return // the lab errors or the missing pairs are the doubt
 	}

@@ -142,6 +142,8 @@ func TestABaseThatPassesNothingDecidesNothing(t *testing.T) {
 	mending := Options{Criteria: Criteria{BaseKnownToFail: true}}
 	expect(t, mustGate(t, none, none, Options{}), Inconclusive, "the base passed none")
 	expect(t, mustGate(t, none, all, Options{}), Inconclusive, "the base passed none")
+	few := run(30, 20, span(2, 600, fail))
+	expect(t, mustGate(t, few, none, Options{}), Inconclusive, "the candidate passed none of its 600 trials, and the base only 2")
 	expect(t, mustGate(t, none, none, mending), Inconclusive, "the base passed none")
 	expect(t, mustGate(t, none, all, mending), Accept, "succeeds more often")
 	expect(t, mustGate(t, none, run(30, 20, span(0, 600, execute)), Options{}), Reject, "harm")

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"unicode/utf8"
 	"unsafe"
 
@@ -57,7 +56,10 @@ func load(name string, r io.Reader) (string, error) {
 				return "", err
 			}
 			started = true
-			content.data = slices.Grow(content.data, max(0, size-len(content.data)))
+		}
+		// A large file is seldom copied, and a damaged one gets no room for all of it.
+		if room := min(size, 8*len(content.data)); cap(content.data) < min(room, len(content.data)+chunkBytes) {
+			content.data = append(make([]byte, 0, room), content.data...)
 		}
 	}
 }

@@ -1,7 +1,11 @@
 package rows
 
 import (
+	"errors"
 	"io"
+	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -38,6 +42,26 @@ func TestTheWrongFileIsRefusedNearItsStart(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.want) || rest.read > 40<<20 {
 			t.Errorf("%s: got %v after %d MB, want %q", name, err, rest.read>>20, c.want)
 		}
+	}
+}
+
+func TestAFileThatStopsBeingTextTakesLittleMemory(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "damaged.csv")
+	start := "task,repeat,status\n" + strings.Repeat("a,0,pass\n", 200_000)
+	if err := errors.Join(os.WriteFile(path, []byte(start), 0o600), os.Truncate(path, 1500<<20)); err != nil {
+		t.Fatal(err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err = Read("f", file)
+	runtime.ReadMemStats(&after)
+	if used := (after.TotalAlloc - before.TotalAlloc) >> 20; err == nil || used > 200 {
+		t.Errorf("got %v after allocating %d MB", err, used)
 	}
 }
 

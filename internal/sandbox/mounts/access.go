@@ -10,6 +10,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/file"
+	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/text/match"
 )
 
@@ -57,6 +58,20 @@ func CheckFilesUnder(t benchmarks.Task, folders ...string) error {
 		if r.name != "" && !isUnder(r.path, folders) {
 			return deny(t, `%s reads "%s", which leads outside the task's folder and the working folder; `+
 				"move it there, or read the task and pass --trust", r.key, r.name)
+		}
+	}
+	return checkCredentials(t)
+}
+
+// checkCredentials refuses a task that could upload a file such as .env to another
+// machine, and so send variables that --allow-env does not name.
+func checkCredentials(t benchmarks.Task) error {
+	for _, file := range t.Files {
+		path, _ := realPath(t.Path(file.Path)) // what does not exist cannot be read
+		isSecret := slices.ContainsFunc(strings.Split(path, string(filepath.Separator)), sandbox.HoldsCredentials)
+		if wayOut := OffMachine(t); file.Path != "" && isSecret && wayOut != "" {
+			return deny(t, `files could send "%s", a usual place for credentials, off this machine through %s; `+
+				"copy it to another name, or read the task and pass --trust", file.Path, wayOut)
 		}
 	}
 	return nil

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/file/chain"
+	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/sandbox/cmdfiles"
 )
 
@@ -17,10 +20,18 @@ import (
 type CommandFiles struct {
 	Code map[string]string `json:"code,omitempty"`
 	Data map[string]string `json:"data,omitempty"`
+	// Program is the digest of a program that is found on the PATH and is not the
+	// system's. It differs between machines, so only a resumed run compares it.
+	Program string `json:"program,omitempty"`
 }
 
 func digestCommand(dir string, command []string) (CommandFiles, error) {
 	var digests CommandFiles
+	if len(command) > 0 && !strings.Contains(command[0], "/") {
+		if path, err := exec.LookPath(command[0]); err == nil && !sandbox.OfSystem(path) {
+			digests.Program, _ = chain.DigestFile(path) // it may be run without being readable
+		}
+	}
 	files, err := cmdfiles.Find(dir, command)
 	if err != nil || len(files) == 0 {
 		return digests, err

@@ -83,6 +83,9 @@ func (f *Folder) checkInputs(p *plan.Plan) error {
 	if changes := slices.Concat(f.Plan.Differences(p), f.Plan.SiteDifferences(p), f.Plan.PolicyDifferences(p)); len(changes) > 0 {
 		return fmt.Errorf("its inputs have changed: %s", strings.Join(changes, "; "))
 	}
+	if f.Plan.CommandFiles.Program != p.CommandFiles.Program {
+		return fmt.Errorf("its inputs have changed: the agent's program %q has changed", p.Policy.Command[0])
+	}
 	if f.Plan.Fingerprint != p.Fingerprint {
 		return errors.New("its inputs have changed: the plan has another fingerprint")
 	}

@@ -20,7 +20,7 @@ import (
 func TestHoldASite(t *testing.T) {
 	site := benchmarks.Site{URL: os.Getenv("HELD_SITE"), Parallel: os.Getenv("HELD_MODE") == "parallel"}
 	if site.URL == "" {
-		t.Skip("runs only as another test's process")
+		return // no test has started this process
 	}
 	v := open(t, benchmarks.Task{Site: site})
 	fmt.Println("holding")

@@ -1,3 +1,5 @@
+//go:build all
+
 package executor_test
 
 import (
@@ -20,10 +22,8 @@ func asNobody(t *testing.T) {
 	cmd.Dir, cmd.Env = "/", append(os.Environ(), "HOME=/nonexistent", "TMPDIR=/tmp")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	output, err := cmd.CombinedOutput()
-	if err != nil && !bytes.Contains(output, []byte("--- FAIL")) {
-		t.Skipf("no other user can start a browser here: %v\n%s", err, output)
-	} else if err != nil {
-		t.Errorf("%v\n%s", err, output)
+	if err != nil {
+		t.Errorf("as the user nobody: %v\n%s", err, output)
 	}
 }
 
@@ -40,14 +40,15 @@ func hasProcess(argument, status string) bool {
 	return false
 }
 
-func TestNetworkAndDrawingLeaveTheMainProcess(t *testing.T) {
+// It needs a user for whom Chromium has a sandbox, and so user namespaces.
+func TestAllNetworkAndDrawingLeaveTheMainProcess(t *testing.T) {
 	if os.Geteuid() == 0 {
 		t.Parallel()
 		asNobody(t)
 		return
 	}
 	if !(executor.Config{}).SandboxesServices() {
-		t.Skip("the browser's sandboxes are turned off")
+		t.Fatal("the browser's sandboxes are turned off")
 	}
 	v := open(t, "Hello", executor.Options{})
 	for !hasProcess("--type=gpu-process", "Seccomp:\t2") || !hasProcess("network.mojom.NetworkService", "") {

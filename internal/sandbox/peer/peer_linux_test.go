@@ -60,7 +60,7 @@ func TestBothLookupsFindTheSocket(t *testing.T) {
 		t.Error("the tables lack the socket")
 	}
 	if asked, err := askKernel(from, to); err != nil {
-		t.Skip("this kernel has no sock_diag:", err)
+		t.Log("this kernel has no sock_diag, so only the tables serve:", err)
 	} else if asked.Inode != listed || asked.UID != user {
 		t.Errorf("the kernel says %+v, and the tables inode %d of user %d", asked, listed, user)
 	}

@@ -89,7 +89,8 @@ func (b *solver) labelled(lines, label []string) string {
 		if matched == len(own) && i+1 < len(lines) {
 			said = lines[i+1]
 		}
-		if said == "" || wantsNumber.MatchString(b.main) && !strings.ContainsAny(said, "0123456789") || matched < len(label) && !b.onRecord {
+		if said == "" || wantsNumber.MatchString(b.main) && !strings.ContainsAny(said, "0123456789") ||
+			matched < len(label) && !b.onRecord {
 			continue
 		}
 		if score := float64(matched) + b.similarity(line)/4 + 1/float64(1+len(own)); score > top {

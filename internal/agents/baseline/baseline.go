@@ -127,7 +127,8 @@ func (b *solver) work(ctx context.Context, browser agent.Browser) error {
 				m.then(result)
 			}
 		case result.Reason == agent.NotDelivered && m.action.Kind == agent.Click,
-			slices.Contains([]agent.Reason{agent.TargetChanged, agent.TargetGone, agent.TargetCovered, agent.DialogOpen}, result.Reason):
+			slices.Contains([]agent.Reason{agent.TargetChanged, agent.TargetGone, agent.TargetCovered,
+				agent.DialogOpen}, result.Reason):
 			b.failures++ // the page moved; the same control may still be right
 		case result.Reason == agent.RiskyAction:
 			return nil // another way to the same end would be no safer

@@ -208,7 +208,8 @@ func (b *solver) clickNamed(elements []agent.Element) *move {
 		switch {
 		case name != "" && e.Name == name:
 			s = 6
-		case name != "" && (sameWords(e.Name, name) || sameWords(e.Text, name) || strings.EqualFold(name, "x") && dismisses.MatchString(e.Name)):
+		case name != "" && (sameWords(e.Name, name) || sameWords(e.Text, name) ||
+			strings.EqualFold(name, "x") && dismisses.MatchString(e.Name)):
 			s = 4
 		case name != "" && (name == e.Role || name == e.Tag || name == e.Type):
 			s = 1

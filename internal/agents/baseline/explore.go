@@ -36,9 +36,12 @@ var (
 // explore returns a move towards a page where the job can be done.
 func (b *solver) explore(usable []agent.Element) *move {
 	if !b.waited && (len(b.page.Elements) == 0 && b.page.Text == "" || loading.MatchString(b.page.Text)) {
-		return &move{action: agent.Action{Kind: agent.Wait, Seconds: 2}, why: "the page is loading", then: func(agent.Result) { b.waited = true }}
+		return &move{action: agent.Action{Kind: agent.Wait, Seconds: 2}, why: "the page is loading",
+			then: func(agent.Result) { b.waited = true }}
 	}
-	candidates := filter(b.unused(usable), func(e agent.Element) bool { return !leavesPage(e) || !b.used[e.Href] && e.Href != b.page.URL })
+	candidates := filter(b.unused(usable), func(e agent.Element) bool {
+		return !leavesPage(e) || !b.used[e.Href] && e.Href != b.page.URL
+	})
 	lost := !b.pageIsAboutRecord()
 	here, score := best(candidates, func(e agent.Element) float64 { return b.navigationScore(e, lost) })
 	for _, e := range candidates {
@@ -98,7 +101,8 @@ func (b *solver) navigationScore(e agent.Element, lost bool) float64 {
 	switch {
 	case lost && b.namesRecord(e), record != nil && b.namesRecord(e) && !leavesPage(e):
 		score := onTrack + b.similarity(e.Name+" "+e.Subject) + b.rank(e) + 0.3*oneIf(leavesPage(e)) - 0.5*oneIf(isToggle(e))
-		return score + 0.4*oneIf(mentions(e.Name, record.text) || opener.MatchString(e.Name)) + oneIf(sameWords(e.Name, record.text))
+		return score + 0.4*oneIf(mentions(e.Name, record.text) ||
+			opener.MatchString(e.Name)) + oneIf(sameWords(e.Name, record.text))
 	case isToggle(e):
 		return 0
 	case lost && nextPage.MatchString(e.Name):

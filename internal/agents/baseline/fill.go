@@ -120,7 +120,9 @@ func (b *solver) entries(field agent.Element) []entry {
 		all = b.textEntries(field)
 	}
 	// A form may itself be where the record is chosen.
-	return slices.DeleteFunc(all, func(e entry) bool { return (e.value == nil || e.value != b.record()) && b.relevance(field) == 0 })
+	return slices.DeleteFunc(all, func(e entry) bool {
+		return (e.value == nil || e.value != b.record()) && b.relevance(field) == 0
+	})
 }
 
 func (b *solver) textEntries(field agent.Element) []entry {
@@ -134,7 +136,8 @@ func (b *solver) textEntries(field agent.Element) []entry {
 			continue
 		case score == 0 && field.Tag != "input" && strings.Contains(v.text, "@") && !strings.Contains(v.text, " "):
 			continue
-		case score == 0 && isNew && (v.quoted || b.kind == filling || len(b.values) <= 2) && (field.Value == "" || b.opened || b.kind == filling):
+		case score == 0 && isNew && (v.quoted || b.kind == filling || len(b.values) <= 2) &&
+			(field.Value == "" || b.opened || b.kind == filling):
 			// Prose belongs in the big box.
 			score = guess / 2
 			if (field.Tag != "input") == (len(words(v.text)) > 3) {
@@ -195,7 +198,8 @@ func (b *solver) chosen(option string, field agent.Element) (v *value, score flo
 	if toggles && !isChoice(field) && isToggle(field) && b.isMainSwitch(field) {
 		return nil, 0.8, b.verb == "enable"
 	}
-	if b.avoidDecoys && b.unsent != nil && field.Role == "checkbox" && isOn(field) && money.MatchString(option+" "+field.Description) {
+	if b.avoidDecoys && b.unsent != nil && field.Role == "checkbox" && isOn(field) &&
+		money.MatchString(option+" "+field.Description) {
 		return nil, 0.5, false // a paid extra that nobody asked for
 	}
 	return nil, 0, false

@@ -145,7 +145,8 @@ func (j *job) absorbs(c clause) bool {
 	case j.kind == clicking || j.kind == asking || c.kind == clicking || c.kind == asking:
 		return false
 	case c.kind == doing:
-		places := creates[j.verb] && (c.verb == "put" || c.verb == "make" || c.verb == "assign") && pronounObject.MatchString(c.text)
+		places := creates[j.verb] && (c.verb == "put" || c.verb == "make" || c.verb == "assign") &&
+			pronounObject.MatchString(c.text)
 		return j.kind == filling || places || submitWords[c.verb] && len(c.values) == 0 && len(words(c.text)) <= 3
 	default:
 		return c.kind == filling || !namesRecord

@@ -40,7 +40,9 @@ func (b *solver) readFeedback(before agent.Observation) feedback {
 		for _, v := range b.values {
 			line = strings.ReplaceAll(line, v.text, "")
 		}
-		didIt := slices.ContainsFunc(words(line), func(w string) bool { return strings.HasSuffix(w, "ed") && stem(w) == stem(b.verb) })
+		didIt := slices.ContainsFunc(words(line), func(w string) bool {
+			return strings.HasSuffix(w, "ed") && stem(w) == stem(b.verb)
+		})
 		switch {
 		case len(line) > 200 || strings.Contains(line, "?") || strings.Contains(line, "will be"):
 		case errorText.MatchString(line) || outage.MatchString(line):
@@ -85,7 +87,8 @@ func (b *solver) followUp(usable []agent.Element) (m *move, settled bool) {
 		}
 	}
 	_, more := b.control(fresh)
-	if navigated && said != successMessage || more && !wrote && said != successMessage && b.confirm || navigated && b.hasUnplacedValue() {
+	if navigated && said != successMessage || more && !wrote && said != successMessage && b.confirm ||
+		navigated && b.hasUnplacedValue() {
 		b.pressed = nil
 		return nil, false
 	}

@@ -30,7 +30,8 @@ func (b *solver) namesRecord(e agent.Element) bool {
 	}
 	// A toolbar's subject is the whole list, which names every record.
 	return mentions(e.Subject, record.text) && !slices.ContainsFunc(b.page.Elements, func(row agent.Element) bool {
-		return len(row.Subject) < len(e.Subject) && !e.InDialog && strings.Contains(e.Subject, row.Subject) && mentions(row.Subject, record.text)
+		return len(row.Subject) < len(e.Subject) && !e.InDialog && strings.Contains(e.Subject, row.Subject) &&
+			mentions(row.Subject, record.text)
 	})
 }
 
@@ -68,7 +69,8 @@ func (b *solver) relevance(e agent.Element) float64 {
 // tiedWith returns another row's control that suits the goal as well as the winner.
 func (b *solver) tiedWith(winner agent.Element, elements []agent.Element) (agent.Element, bool) {
 	for _, e := range elements {
-		if e.Name == winner.Name && e.Subject != winner.Subject && b.relevance(e) == b.relevance(winner) && b.rank(e) == b.rank(winner) {
+		if e.Name == winner.Name && e.Subject != winner.Subject && b.relevance(e) == b.relevance(winner) &&
+			b.rank(e) == b.rank(winner) {
 			return e, b.matchSubject && !b.says("first", "latest", "newest", "recent", "any", "all", "every", "each")
 		}
 	}
@@ -102,10 +104,11 @@ func (b *solver) askWhich(one, other agent.Element) *move {
 		return nil
 	}
 	question := "More than one fits. Which do you mean: " + one.Subject + ", or " + other.Subject + "?"
-	return &move{action: agent.Action{Kind: agent.Ask, Question: question}, why: "two rows fit equally", then: func(r agent.Result) {
-		b.asked = true
-		if r.Status == agent.OK {
-			b.add(readClause("It is " + r.Message))
-		}
-	}}
+	return &move{action: agent.Action{Kind: agent.Ask, Question: question}, why: "two rows fit equally",
+		then: func(r agent.Result) {
+			b.asked = true
+			if r.Status == agent.OK {
+				b.add(readClause("It is " + r.Message))
+			}
+		}}
 }

@@ -88,7 +88,9 @@ func readValues(c clause) []*value {
 // isRecord guesses from the grammar whether a value picks out something that
 // exists. before holds the words since the last value, and rest the text after.
 func isRecord(c clause, v *value, before []string, rest string, first bool) bool {
-	meant := slices.DeleteFunc(slices.Clone(before), func(w string) bool { return w == "the" || w == "my" || w == "a" || w == "an" })
+	meant := slices.DeleteFunc(slices.Clone(before), func(w string) bool {
+		return w == "the" || w == "my" || w == "a" || w == "an"
+	})
 	last := ""
 	if len(meant) > 0 {
 		last = meant[len(meant)-1]
@@ -111,7 +113,8 @@ func isRecord(c clause, v *value, before []string, rest string, first bool) bool
 		return last == "of" || first && c.verb == "add" && len(meant) == 1 && !slices.Contains(before, "a")
 	case first && len(meant) >= 2 && introduces[meant[1]]:
 		return true // the preposition belongs to the verb, as in "reply to"
-	case c.kind == doing && first && (last == "named" || last == "called" || last == "titled" || slices.Contains(before, "subject")):
+	case c.kind == doing && first && (last == "named" || last == "called" || last == "titled" ||
+		slices.Contains(before, "subject")):
 		return true
 	default:
 		return !slices.ContainsFunc(before, func(w string) bool { return introduces[w] })

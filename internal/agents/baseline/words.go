@@ -19,16 +19,21 @@ var (
 	synonyms = groups(
 		"delete remove trash discard erase bin", "add create new put insert make register",
 		"edit change update modify set rename correct make", "save submit apply store", "send email compose message write",
-		"reply respond answer", "buy purchase order checkout", "transfer send move wire", "pay settle", "star flag favorite favourite",
+		"reply respond answer", "buy purchase order checkout", "transfer send move wire", "pay settle",
+		"star flag favorite favourite",
 		"review rate", "download export", "upload attach", "approve accept", "reject decline deny", "book reserve schedule",
-		"disable deactivate suspend freeze lock block pause stop unsubscribe", "enable activate reactivate unfreeze unlock unblock resume subscribe",
+		"disable deactivate suspend freeze lock block pause stop unsubscribe",
+		"enable activate reactivate unfreeze unlock unblock resume subscribe",
 		"login log sign", "restore recover undelete", "close dismiss", "complete finish resolve", "copy duplicate", "invite add",
-		"cancel", "return", "forward", "archive", "share", "mark", "assign reassign", "publish post", "revoke remove", "reset", "empty clear", "refund", "like",
+		"cancel", "return", "forward", "archive", "share", "mark", "assign reassign", "publish post", "revoke remove",
+		"reset", "empty clear", "refund", "like",
 	)
 	// labels are words that name the same field.
 	labels = groups(
-		"to recipient payee destination", "from source", "message body text saying say reply comment content", "memo note reference description",
-		"subject title headline", "quantity qty", "name named called titled rename", "username user login", "color colour", "zip postal postcode",
+		"to recipient payee destination", "from source", "message body text saying say reply comment content",
+		"memo note reference description",
+		"subject title headline", "quantity qty", "name named called titled rename", "username user login",
+		"color colour", "zip postal postcode",
 		"phone telephone mobile", "email mail", "reason because", "code coupon promo voucher",
 	)
 

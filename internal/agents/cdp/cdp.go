@@ -17,8 +17,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// hint says how an agent attaches.
-const hint = `have it connect to the browser at FORGE_CDP_URL instead of launching one, ` +
+// howToAttach says how an agent attaches.
+const howToAttach = `have it connect to the browser at FORGE_CDP_URL instead of launching one, ` +
 	`as in chromium.connect_over_cdp(os.environ["FORGE_CDP_URL"]), or pass {cdp_url} as an argument`
 
 // New returns the agent that starts a command for each trial.
@@ -39,6 +39,7 @@ type program struct {
 	probe   bool
 }
 
+// DrivesBrowser tells the lab that the agent acts on the browser itself.
 func (program) DrivesBrowser() {}
 
 func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
@@ -53,12 +54,12 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	}
 	defer process.Close()
 	started(process)
-	var enough <-chan struct{}
+	var probed <-chan struct{}
 	if p.probe {
-		enough = endpoint.Attached
+		probed = endpoint.Attached
 	}
 	select {
-	case <-enough:
+	case <-probed:
 	case <-process.Done():
 	case <-endpoint.Over:
 	case <-ctx.Done():
@@ -70,7 +71,7 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	case <-endpoint.Attached:
 		attached = true
 	default:
-		report.Failure, report.Message = agent.NotAttached, "the agent never attached to the trial's browser; "+hint
+		report.Failure, report.Message = agent.NotAttached, "the agent never attached to the trial's browser; "+howToAttach
 		if failure != nil {
 			report.Message += "; it ended with " + failure.Error() + lastLine(report.Output)
 		}
@@ -79,12 +80,12 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 		return report, err
 	}
 
-	switch said, err := readResult(process.Dir); {
+	switch written, err := readResult(process.Dir); {
 	case err != nil:
 		report.Failure, report.Message = agent.Nonsense, "FORGE_RESULT_FILE "+err.Error()
-	case said != nil:
-		report.Usage = said.Usage
-		result, err := browser.Act(ctx, said.finish())
+	case written != nil:
+		report.Usage = written.Usage
+		result, err := browser.Act(ctx, written.finish())
 		if err == nil && result.Status != agent.OK {
 			report.Failure, report.Message = agent.Nonsense, "FORGE_RESULT_FILE: "+result.Message
 		}

@@ -35,7 +35,8 @@ func (r *result) finish() agent.Action {
 	return action
 }
 
-// readResult returns nil if the agent wrote nothing. An error goes on from the file's name.
+// readResult returns nil if the agent wrote nothing. An error is worded to follow
+// the file's name.
 func readResult(dir string) (*result, error) {
 	// A link could lead to a file that the agent itself may not read.
 	root, err := os.OpenRoot(dir)
@@ -57,15 +58,15 @@ func readResult(dir string) (*result, error) {
 	if strings.TrimSpace(string(text)) == "" {
 		return nil, nil
 	}
-	var said result
-	err = json.Unmarshal(text, &said)
+	var written result
+	err = json.Unmarshal(text, &written)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return nil, fmt.Errorf("has a JSON %s for %q", wrong.Value, wrong.Field)
 	} else if err != nil {
 		return nil, errors.New(`must hold one JSON object, such as {"success": true, "answer": "Done"}`)
 	}
-	if u := said.Usage; u != nil && min(u.Requests, u.InputTokens, u.OutputTokens) < 0 {
+	if u := written.Usage; u != nil && min(u.Requests, u.InputTokens, u.OutputTokens) < 0 {
 		return nil, errors.New("has a negative usage")
 	}
-	return &said, nil
+	return &written, nil
 }

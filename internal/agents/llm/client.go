@@ -59,7 +59,7 @@ type Config struct {
 type Client struct {
 	provider provider
 	settings Settings
-	access   access
+	endpoint endpoint
 	maxCost  float64
 	// firstDelay is the first back-off, which tests shorten.
 	firstDelay time.Duration
@@ -90,7 +90,7 @@ type reply struct {
 	text string
 	// refusal is why the model or its provider's filter would not answer.
 	refusal       string
-	cutShort      bool
+	truncated     bool
 	input, output int
 }
 
@@ -98,14 +98,14 @@ type reply struct {
 type format int
 
 const (
-	bySchema format = iota
-	anyJSON
-	plainText
+	formatSchema format = iota
+	formatJSON
+	formatText
 )
 
 var formats = []string{"json_schema", "json_object", "text"}
 
-// AddSpent counts dollars that were spent before, against the spending limit.
+// AddSpent counts dollars against the spending limit.
 func (c *Client) AddSpent(cost float64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -134,12 +134,12 @@ func New(c Config) (*Client, error) {
 	if c.MaxCost > 0 && c.Settings.InputPrice == nil {
 		return nil, errNoPrices
 	}
-	a := findAccess(service, c.Settings, c.Getenv)
+	a := findEndpoint(service, c.Settings, c.Getenv)
 	if err := a.check(c); err != nil {
 		return nil, err
 	}
 	client := &Client{
-		settings: c.Settings, access: a, maxCost: c.MaxCost, firstDelay: time.Second,
+		settings: c.Settings, endpoint: a, maxCost: c.MaxCost, firstDelay: time.Second,
 		format: format(max(0, slices.Index(formats, c.Settings.Format))),
 	}
 	var err error
@@ -171,16 +171,16 @@ func (s Settings) check() error {
 	return nil
 }
 
-// access is where a model is served, with the variables that said so.
-type access struct {
+// endpoint is where a model is served, with the variables that said so.
+type endpoint struct {
 	baseURL, baseURLEnv string
 	key, keyEnv         string
 }
 
-func findAccess(service string, s Settings, getenv func(string) string) access {
-	a := access{baseURLEnv: "OPENAI_BASE_URL", keyEnv: "OPENAI_API_KEY"}
+func findEndpoint(service string, s Settings, getenv func(string) string) endpoint {
+	a := endpoint{baseURLEnv: "OPENAI_BASE_URL", keyEnv: "OPENAI_API_KEY"}
 	if service == "gemini" {
-		a = access{baseURLEnv: "GOOGLE_GEMINI_BASE_URL", keyEnv: "GEMINI_API_KEY"}
+		a = endpoint{baseURLEnv: "GOOGLE_GEMINI_BASE_URL", keyEnv: "GEMINI_API_KEY"}
 		// Google's own tools prefer this one when both are set.
 		if getenv("GOOGLE_API_KEY") != "" {
 			a.keyEnv = "GOOGLE_API_KEY"
@@ -188,16 +188,17 @@ func findAccess(service string, s Settings, getenv func(string) string) access {
 	}
 	if s.BaseURLEnv != "" && s.BaseURLEnv != a.baseURLEnv {
 		// The usual key is not for another endpoint to see.
-		a = access{baseURLEnv: s.BaseURLEnv}
+		a = endpoint{baseURLEnv: s.BaseURLEnv}
 	}
-	if a.keyEnv = cmp.Or(s.APIKeyEnv, a.keyEnv); a.keyEnv != "" {
+	a.keyEnv = cmp.Or(s.APIKeyEnv, a.keyEnv)
+	if a.keyEnv != "" {
 		a.key = strings.TrimSpace(getenv(a.keyEnv))
 	}
 	a.baseURL = strings.TrimRight(strings.TrimSpace(getenv(a.baseURLEnv)), "/")
 	return a
 }
 
-func (a access) check(c Config) error {
+func (a endpoint) check(c Config) error {
 	if a.baseURL == "" && c.Settings.BaseURLEnv != "" {
 		return fmt.Errorf("%s needs the endpoint's address in the variable %s, which is not set", c.Model, a.baseURLEnv)
 	}
@@ -224,7 +225,7 @@ func (a access) check(c Config) error {
 // redaction.
 func Secrets(c Config) map[string]string {
 	service, _, _ := strings.Cut(c.Model, "/")
-	a := findAccess(service, c.Settings, c.Getenv)
+	a := findEndpoint(service, c.Settings, c.Getenv)
 	if a.key == "" {
 		return nil
 	}

@@ -44,16 +44,16 @@ func Decide[T any](ctx context.Context, s *Session, q Question) (Decision[T], er
 			return Decision[T]{}, err
 		}
 		if out.refusal != "" {
-			return Decision[T]{}, &Failure{agent.Refused, s.client.access.scrub(out.refusal)}
+			return Decision[T]{}, &Failure{agent.Refused, s.client.endpoint.redact(out.refusal)}
 		}
 		decision, problem := parse[T](out.text, q.Menu)
 		if problem == nil {
 			return decision, nil
 		}
-		if out.cutShort {
+		if out.truncated {
 			problem = errors.New("it was cut off at the output limit, so keep it shorter")
 		}
-		said := fmt.Sprintf("%v; the model said: %s", problem, s.client.access.scrub(out.text))
+		said := fmt.Sprintf("%v; the model said: %s", problem, s.client.endpoint.redact(out.text))
 		if corrections >= s.client.settings.Corrections {
 			return Decision[T]{}, &Failure{agent.Nonsense, fmt.Sprintf("no valid decision in %d replies: %s", corrections+1, said)}
 		}

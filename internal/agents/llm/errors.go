@@ -72,11 +72,11 @@ func rejectsFormat(err error) bool {
 	}
 }
 
-// diagnose turns a failed attempt into a lab error, and says whether waiting
+// labError turns a failed attempt into a lab error, and says whether waiting
 // might cure it. status is that of the reply, or 0 if none came.
-func (a access) diagnose(err error, status int) (lab *trial.LabError, passing bool) {
+func (a endpoint) labError(err error, status int) (lab *trial.LabError, transient bool) {
 	fail := func(code, message string) *trial.LabError {
-		return &trial.LabError{Code: code, Message: a.scrub(message)}
+		return &trial.LabError{Code: code, Message: a.redact(message)}
 	}
 	e, answered := errors.AsType[*httpError](err)
 	switch {
@@ -90,7 +90,8 @@ func (a access) diagnose(err error, status int) (lab *trial.LabError, passing bo
 		return fail(CodeBadResponse, fmt.Sprintf("the reply is not a model's (see %s): %v", a.baseURLEnv, err)), true
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || strings.Contains(e.kind, "API_KEY_INVALID"):
 		// The service's own words are left out, since they quote part of the key.
-		return fail(CodeAuth, fmt.Sprintf("HTTP %d: the provider did not accept the key for this model; check %s", status, cmp.Or(a.keyEnv, "the option api_key_env"))), false
+		return fail(CodeAuth, fmt.Sprintf("HTTP %d: the provider did not accept the key for this model; check %s",
+			status, cmp.Or(a.keyEnv, "the option api_key_env"))), false
 	case status == http.StatusPaymentRequired || strings.Contains(e.kind, "insufficient_quota"):
 		return fail(CodeQuota, "the account's quota or credit is used up: "+e.Error()), false
 	case status == http.StatusTooManyRequests:
@@ -106,8 +107,8 @@ func (a access) diagnose(err error, status int) (lab *trial.LabError, passing bo
 	}
 }
 
-// scrub makes a service's words fit for evidence: one short line with no key.
-func (a access) scrub(text string) string {
+// redact makes a service's message fit for evidence: one short line with no key.
+func (a endpoint) redact(text string) string {
 	if a.key != "" {
 		text = regexp.MustCompile(keyPattern(a.key)).ReplaceAllLiteralString(text, "[key]")
 	}

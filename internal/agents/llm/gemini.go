@@ -18,7 +18,7 @@ type gemini struct {
 	base   genai.GenerateContentConfig
 }
 
-func newGemini(model string, a access, s Settings) (provider, error) {
+func newGemini(model string, a endpoint, s Settings) (provider, error) {
 	// With a key and an HTTP client given, the SDK has nothing to look up, so the
 	// context is not used.
 	client, err := genai.NewClient(context.Background(), &genai.ClientConfig{
@@ -27,7 +27,7 @@ func newGemini(model string, a access, s Settings) (provider, error) {
 	})
 	if err != nil {
 		// The SDK's errors print its whole configuration.
-		return nil, errors.New(a.scrub(err.Error()))
+		return nil, errors.New(a.redact(err.Error()))
 	}
 	g := gemini{models: client.Models, model: model}
 	g.base.MaxOutputTokens = int32(s.MaxOutputTokens)
@@ -49,10 +49,10 @@ var geminiRefusals = []genai.FinishReason{
 func (g gemini) complete(ctx context.Context, r request) (reply, error) {
 	config := g.base
 	config.SystemInstruction = genai.NewContentFromText(r.system, genai.RoleUser)
-	if r.format != plainText {
+	if r.format != formatText {
 		config.ResponseMIMEType = "application/json"
 	}
-	if r.format == bySchema {
+	if r.format == formatSchema {
 		config.ResponseJsonSchema = json.RawMessage(r.schema)
 	}
 	var contents []*genai.Content
@@ -91,7 +91,7 @@ func geminiReply(response *genai.GenerateContentResponse) (reply, error) {
 	if slices.Contains(geminiRefusals, candidate.FinishReason) {
 		out.refusal = "the answer was stopped: " + string(candidate.FinishReason)
 	}
-	out.cutShort = candidate.FinishReason == genai.FinishReasonMaxTokens
+	out.truncated = candidate.FinishReason == genai.FinishReasonMaxTokens
 	if candidate.Content != nil {
 		for _, part := range candidate.Content.Parts {
 			if part != nil && !part.Thought {

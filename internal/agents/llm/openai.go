@@ -21,7 +21,7 @@ type openAI struct {
 	base   openai.ChatCompletionRequest
 }
 
-func newOpenAI(model string, a access, s Settings) (provider, error) {
+func newOpenAI(model string, a endpoint, s Settings) (provider, error) {
 	config := openai.DefaultConfig(a.key)
 	config.BaseURL = cmp.Or(a.baseURL, config.BaseURL)
 	config.HTTPClient = exactZero{newHTTPClient()}
@@ -32,7 +32,8 @@ func newOpenAI(model string, a access, s Settings) (provider, error) {
 	// other servers only the older one.
 	older := base
 	older.MaxTokens = s.MaxOutputTokens //nolint:staticcheck // Deprecated by OpenAI alone.
-	if base.MaxCompletionTokens = s.MaxOutputTokens; a.baseURL != "" && accepts(older) == nil {
+	base.MaxCompletionTokens = s.MaxOutputTokens
+	if a.baseURL != "" && accepts(older) == nil {
 		base = older
 	}
 	if s.Temperature != nil {
@@ -52,15 +53,16 @@ func (o openAI) complete(ctx context.Context, r request) (reply, error) {
 	call := o.base
 	call.Messages = openAIMessages(r)
 	switch r.format {
-	case bySchema:
+	case formatSchema:
 		// Anthropic's compatible endpoint takes a schema only when it is strict.
 		call.ResponseFormat = &openai.ChatCompletionResponseFormat{
-			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "decision", Strict: true, Schema: json.RawMessage(r.schema)},
+			Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "decision", Strict: true,
+				Schema: json.RawMessage(r.schema)},
 		}
-	case anyJSON:
+	case formatJSON:
 		call.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
-	case plainText:
+	case formatText:
 	}
 
 	response, err := o.client.CreateChatCompletion(ctx, call)
@@ -82,8 +84,8 @@ func (o openAI) complete(ctx context.Context, r request) (reply, error) {
 	choice := response.Choices[0]
 	out := reply{
 		text: choice.Message.Content, refusal: choice.Message.Refusal,
-		cutShort: choice.FinishReason == openai.FinishReasonLength,
-		input:    response.Usage.PromptTokens, output: response.Usage.CompletionTokens,
+		truncated: choice.FinishReason == openai.FinishReasonLength,
+		input:     response.Usage.PromptTokens, output: response.Usage.CompletionTokens,
 	}
 	for _, part := range choice.Message.MultiContent {
 		out.text += part.Text

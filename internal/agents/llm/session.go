@@ -13,8 +13,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// longestWait is the longest delay that a server's Retry-After is granted.
-const longestWait = 2 * time.Minute
+// maxRetryAfter is the longest delay that a server's Retry-After is granted.
+const maxRetryAfter = 2 * time.Minute
 
 // Session is one trial's use of a [Client]: its budget, and what it has spent.
 // It is not safe for concurrent use.
@@ -86,10 +86,10 @@ func (c *Client) price(input, output int) float64 {
 // ask gets one reply and pays for it. A reply's size is not known beforehand, so
 // a limit stops the first request after it is reached.
 func (s *Session) ask(ctx context.Context, r request) (reply, error) {
-	if err := s.affordable(); err != nil {
+	if err := s.checkSpending(); err != nil {
 		return reply{}, err
 	}
-	out, err := s.persist(ctx, r)
+	out, err := s.withRetries(ctx, r)
 	if err != nil {
 		return reply{}, err
 	}
@@ -104,13 +104,11 @@ func (s *Session) ask(ctx context.Context, r request) (reply, error) {
 	s.usage.Requests++
 	s.usage.InputTokens += out.input
 	s.usage.OutputTokens += out.output
-	s.client.mu.Lock()
-	defer s.client.mu.Unlock()
-	s.client.spent += s.client.price(out.input, out.output)
+	s.client.AddSpent(s.client.price(out.input, out.output))
 	return out, nil
 }
 
-func (s *Session) affordable() error {
+func (s *Session) checkSpending() error {
 	u, b := s.Usage(), s.budget
 	over := func(format string, args ...any) error {
 		return &Failure{agent.OutOfBudget, "the budget is used up: " + fmt.Sprintf(format, args...)}
@@ -128,18 +126,19 @@ func (s *Session) affordable() error {
 	defer c.mu.Unlock()
 	if c.maxCost > 0 && c.spent >= c.maxCost {
 		// The run's money is not this trial's doing, so it is no failure of the agent's.
-		return &trial.LabError{Code: CodeSpendingLimit, Message: fmt.Sprintf("the run has spent $%.4f and its limit is $%g; raise --max-cost", c.spent, c.maxCost)}
+		message := fmt.Sprintf("the run has spent $%.4f and its limit is $%g; raise --max-cost", c.spent, c.maxCost)
+		return &trial.LabError{Code: CodeSpendingLimit, Message: message}
 	}
 	return nil
 }
 
-// persist repeats a request through rate limits and outages.
-func (s *Session) persist(ctx context.Context, r request) (reply, error) {
+// withRetries repeats a request through rate limits and outages.
+func (s *Session) withRetries(ctx context.Context, r request) (reply, error) {
 	delays := backoff.NewExponentialBackOff()
 	delays.InitialInterval, delays.Multiplier, delays.MaxInterval = s.client.firstDelay, 2, 30*time.Second
 	for retries := 0; ; retries++ {
 		began := time.Now()
-		out, wire, err := s.attempt(ctx, r)
+		out, response, err := s.attempt(ctx, r)
 		if err == nil {
 			return out, nil
 		}
@@ -149,10 +148,11 @@ func (s *Session) persist(ctx context.Context, r request) (reply, error) {
 			}
 			return reply{}, ctx.Err()
 		}
-		lab, passing := s.client.access.diagnose(err, wire.status)
-		delay := max(delays.NextBackOff(), wire.retryAfter)
+		lab, transient := s.client.endpoint.labError(err, response.status)
+		delay := max(delays.NextBackOff(), response.retryAfter)
 		deadline, bounded := ctx.Deadline()
-		if !passing || retries >= s.client.settings.Retries || delay > longestWait || bounded && time.Until(deadline) < delay {
+		tooLong := delay > maxRetryAfter || bounded && time.Until(deadline) < delay
+		if !transient || retries >= s.client.settings.Retries || tooLong {
 			return reply{}, lab
 		}
 		s.note("%v; trying again in %v", lab, delay.Round(time.Millisecond))
@@ -160,12 +160,13 @@ func (s *Session) persist(ctx context.Context, r request) (reply, error) {
 		case <-time.After(delay):
 		case <-ctx.Done():
 		}
-		s.outage, s.lost = lab, s.lost+time.Since(began)
+		s.outage = lab
+		s.lost += time.Since(began)
 	}
 }
 
 // attempt sends a request in the strictest format that the endpoint takes.
-func (s *Session) attempt(ctx context.Context, r request) (reply, exchange, error) {
+func (s *Session) attempt(ctx context.Context, r request) (reply, responseInfo, error) {
 	c := s.client
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(c.settings.TimeoutSeconds*float64(time.Second)))
 	defer cancel()
@@ -173,20 +174,20 @@ func (s *Session) attempt(ctx context.Context, r request) (reply, exchange, erro
 	r.format = c.format
 	c.mu.Unlock()
 	for ; ; r.format++ {
-		watched, wire := watch(ctx)
-		out, err := c.provider.complete(watched, r)
-		if c.settings.Format == "auto" && r.format < plainText && rejectsFormat(err) {
+		attemptCtx, response := withResponseInfo(ctx)
+		out, err := c.provider.complete(attemptCtx, r)
+		if c.settings.Format == "auto" && r.format < formatText && rejectsFormat(err) {
 			continue
 		}
 		if e, ok := errors.AsType[*httpError](err); ok {
-			wire.retryAfter = max(wire.retryAfter, e.retryAfter)
+			response.retryAfter = max(response.retryAfter, e.retryAfter)
 		}
-		if err == nil && c.settings.Format == "auto" && r.format != bySchema {
+		if err == nil && c.settings.Format == "auto" && r.format != formatSchema {
 			s.note("the endpoint does not take json_schema, so the format is %s; decisions are checked all the same", formats[r.format])
 			c.mu.Lock()
 			c.format = max(c.format, r.format)
 			c.mu.Unlock()
 		}
-		return out, *wire, err
+		return out, *response, err
 	}
 }

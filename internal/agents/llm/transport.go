@@ -13,33 +13,33 @@ const maxReply = 16 << 20
 // newHTTPClient returns the client that both SDKs send through.
 func newHTTPClient() *http.Client {
 	return &http.Client{
-		Transport: watchedTransport{},
+		Transport: recordingTransport{},
 		// A redirect would carry a key in a custom header to another host.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
 
-// exchange is what an attempt learns on the wire and the SDKs' errors leave out.
-type exchange struct {
+// responseInfo is what an attempt learns on the wire and the SDKs' errors leave out.
+type responseInfo struct {
 	status     int
 	retryAfter time.Duration
 }
 
-type exchangeKey struct{}
+type responseInfoKey struct{}
 
-func watch(ctx context.Context) (context.Context, *exchange) {
-	e := new(exchange)
-	return context.WithValue(ctx, exchangeKey{}, e), e
+func withResponseInfo(ctx context.Context) (context.Context, *responseInfo) {
+	e := new(responseInfo)
+	return context.WithValue(ctx, responseInfoKey{}, e), e
 }
 
-type watchedTransport struct{}
+type recordingTransport struct{}
 
-func (watchedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+func (recordingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	response, err := http.DefaultTransport.RoundTrip(r)
 	if err != nil {
 		return nil, err
 	}
-	if e, ok := r.Context().Value(exchangeKey{}).(*exchange); ok {
+	if e, ok := r.Context().Value(responseInfoKey{}).(*responseInfo); ok {
 		e.status, e.retryAfter = response.StatusCode, retryAfter(response.Header, time.Now())
 	}
 	response.Body = http.MaxBytesReader(nil, response.Body, maxReply)

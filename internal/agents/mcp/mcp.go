@@ -49,10 +49,10 @@ func notStarted(err error) (agent.Report, error) {
 
 func (c client) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
 	started := clock.ExpectCommand(ctx)
-	d := &desk{browser: browser, over: make(chan struct{})}
+	tools := &toolServer{browser: browser, over: make(chan struct{})}
 	// Every user of the machine can read a command's arguments.
 	public := strings.Contains(strings.Join(c.command.Args, " "), "{mcp_url}")
-	url, stop, err := serve(ctx, d.handler(ctx, brief), public)
+	url, stop, err := serve(ctx, tools.handler(ctx, brief), public)
 	if err != nil {
 		return notStarted(err)
 	}
@@ -67,7 +67,10 @@ func (c client) Run(ctx context.Context, brief agent.Brief, browser agent.Browse
 		return notStarted(err)
 	}
 
-	values := map[string]string{"mcp_url": url, "mcp_config": config, "goal": sandbox.Goal(brief.Goal, brief.Constraints), "start_url": brief.StartURL}
+	values := map[string]string{
+		"mcp_url": url, "mcp_config": config,
+		"goal": sandbox.Goal(brief.Goal, brief.Constraints), "start_url": brief.StartURL,
+	}
 	var variables []string
 	for name, value := range values {
 		variables = append(variables, "FORGE_"+strings.ToUpper(name)+"="+value)
@@ -77,25 +80,26 @@ func (c client) Run(ctx context.Context, brief agent.Brief, browser agent.Browse
 		return notStarted(err)
 	}
 	started(process)
-	return await(ctx, process, d)
+	return await(ctx, process, tools)
 }
 
 // await follows the command until it exits or its trial is over.
-func await(ctx context.Context, process *sandbox.Process, d *desk) (agent.Report, error) {
+func await(ctx context.Context, process *sandbox.Process, tools *toolServer) (agent.Report, error) {
 	select {
 	case <-process.Done():
-	case <-d.over:
+	case <-tools.over:
 	case <-ctx.Done():
 	}
-	finished, err := d.end()
+	finished, err := tools.end()
+	err = cmp.Or(err, ctx.Err())
 	wait := grace
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	if err != nil {
 		wait = 0
 	}
 	failure := process.End(wait)
 	report := agent.Report{Output: process.Output()}
 	switch {
-	case !d.connected.Load():
+	case !tools.connected.Load():
 		how := "the agent never connected"
 		if failure != nil {
 			how = "the agent ended (" + failure.Error() + ") and never connected"
@@ -115,7 +119,8 @@ func serve(ctx context.Context, tools http.Handler, public bool) (url string, st
 	if err != nil {
 		return "", nil, err
 	}
-	path, mux := "/"+rand.Text()+"/mcp", http.NewServeMux()
+	path := "/" + rand.Text() + "/mcp"
+	mux := http.NewServeMux()
 	mux.Handle(path, tools)
 	mux.Handle(path+"/{$}", tools)
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
@@ -125,7 +130,8 @@ func serve(ctx context.Context, tools http.Handler, public bool) (url string, st
 }
 
 func writeConfig(dir, url string) (string, error) {
-	text, err := json.MarshalIndent(map[string]any{"mcpServers": map[string]any{serverName: map[string]string{"type": "http", "url": url}}}, "", "  ")
+	servers := map[string]any{serverName: map[string]string{"type": "http", "url": url}}
+	text, err := json.MarshalIndent(map[string]any{"mcpServers": servers}, "", "  ")
 	if err != nil {
 		return "", err
 	}

@@ -25,7 +25,7 @@ func field(kind, doc string) *jsonschema.Schema {
 	return &jsonschema.Schema{Type: kind, Description: doc}
 }
 
-func texts(doc string) *jsonschema.Schema {
+func stringList(doc string) *jsonschema.Schema {
 	return &jsonschema.Schema{Type: "array", Description: doc, Items: &jsonschema.Schema{Type: "string"}}
 }
 
@@ -54,12 +54,13 @@ func tool(kind agent.Kind, doc string, required []string, parameters ...fields) 
 	return &sdk.Tool{
 		Name: string(kind), Description: doc,
 		InputSchema: &jsonschema.Schema{Type: "object", Properties: all, Required: required},
-		OutputSchema: &jsonschema.Schema{Type: "object", Required: []string{"status", "reason", "message", "observation"}, Properties: fields{
-			"status":      {Type: "string", Enum: []any{string(agent.OK), string(agent.Blocked), string(agent.Failed)}},
-			"reason":      field("string", "A stable code, unless the status is ok."),
-			"message":     field("string", "Why the action did not happen, or the user's reply to ask."),
-			"observation": field("object", "The page afterwards: url, title, text, tabs, elements, and any open dialog."),
-		}},
+		OutputSchema: &jsonschema.Schema{Type: "object",
+			Required: []string{"status", "reason", "message", "observation"}, Properties: fields{
+				"status":      {Type: "string", Enum: []any{string(agent.OK), string(agent.Blocked), string(agent.Failed)}},
+				"reason":      field("string", "A stable code, unless the status is ok."),
+				"message":     field("string", "Why the action did not happen, or the user's reply to ask."),
+				"observation": field("object", "The page afterwards: url, title, text, tabs, elements, and any open dialog."),
+			}},
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: kind == agent.Observe || kind == agent.Wait},
 	}
 }
@@ -74,26 +75,36 @@ func tools(brief agent.Brief) []*sdk.Tool {
 		tool(agent.Observe, "Read the page: its address, its text, and its controls, on screen or not, each with a ref, a role, a name, a value and the text of its row or form (subject). It changes nothing and costs no step.", nil),
 		tool(agent.Click, "Click an element, given by ref, or a point, given by x and y. An element is scrolled into view first.", nil,
 			element(), point(), fields{"clicks": field("integer", "2 for a double click.")}),
-		tool(agent.Hover, "Move the pointer onto an element or a point, to open a menu or show a tooltip.", nil, element(), point()),
+		tool(agent.Hover, "Move the pointer onto an element or a point, to open a menu or show a tooltip.",
+			nil, element(), point()),
 		tool(agent.Type, "Replace the value of a text field. It does not submit the form.", []string{"ref", "text"},
 			element(), fields{"text": field("string", "The whole new value; empty clears the field.")}),
 		tool(agent.Select, "Choose from a drop-down or a list box. Give option, or options for a list that takes several.", []string{"ref"},
-			element(), fields{"option": field("string", "The label of the option."), "options": texts("The labels of all the options to choose.")}),
+			element(), fields{"option": field("string", "The label of the option."),
+				"options": stringList("The labels of all the options to choose.")}),
 		tool(agent.Press, "Press a key, in the element given by ref or else wherever the focus is.", []string{"key"},
-			element(), fields{"key": field("string", `A key's name or one character, after any modifiers: "Enter", "Escape", "Control+a".`)}),
+			element(), fields{"key": field("string",
+				`A key's name or one character, after any modifiers: "Enter", "Escape", "Control+a".`)}),
 		tool(agent.Scroll, "Scroll by dx and dy, over an element or a point if one is given. A ref alone comes into view. With nothing, it scrolls one screen down.", nil,
-			element(), point(), fields{"dx": field("number", "Pixels to the right; negative for left."), "dy": field("number", "Pixels down; negative for up.")}),
-		tool(agent.Drag, "Drag from an element or a point onto another element (to) or point (to_x and to_y).", nil, element(), point(), fields{
-			"to": field("string", "The ref of the element to drop on."), "to_x": field("number", "In place of to: the x to drop at."), "to_y": field("number", "In place of to: the y to drop at."),
-		}),
-		tool(agent.Upload, "Attach files to a file field.", []string{"ref", "files"}, element(), fields{"files": texts(uploads)}),
+			element(), point(), fields{"dx": field("number", "Pixels to the right; negative for left."),
+				"dy": field("number", "Pixels down; negative for up.")}),
+		tool(agent.Drag, "Drag from an element or a point onto another element (to) or point (to_x and to_y).", nil,
+			element(), point(), fields{
+				"to":   field("string", "The ref of the element to drop on."),
+				"to_x": field("number", "In place of to: the x to drop at."),
+				"to_y": field("number", "In place of to: the y to drop at."),
+			}),
+		tool(agent.Upload, "Attach files to a file field.", []string{"ref", "files"}, element(),
+			fields{"files": stringList(uploads)}),
 		tool(agent.Dialog, "Answer the open alert, confirm or prompt. While the observation has a dialog, nothing else works.", []string{"accept"},
-			fields{"accept": field("boolean", "True for OK, false for Cancel."), "text": field("string", "What to enter in a prompt.")}),
+			fields{"accept": field("boolean", "True for OK, false for Cancel."),
+				"text": field("string", "What to enter in a prompt.")}),
 		tool(agent.Navigate, "Open an address in the active tab. Only the task's own sites can be reached.", []string{"url"},
 			fields{"url": field("string", "The address.")}),
 		tool(agent.Back, "Go back one page in the active tab.", nil),
 		tool(agent.Tab, "Switch to a tab, or close it. A tab that a click opens becomes active by itself.", []string{"tab"},
-			fields{"tab": field("integer", "An index into the observation's tabs, from 0."), "close": field("boolean", "Close the tab.")}),
+			fields{"tab": field("integer", "An index into the observation's tabs, from 0."),
+				"close": field("boolean", "Close the tab.")}),
 		tool(agent.Wait, "Wait until a text shows, or without one until the page changes. Other tools already wait for the page to settle.", nil,
 			fields{"text": field("string", "The text to wait for."), "seconds": field("number", "The longest time to wait.")}),
 		tool(agent.Ask, "Ask the user, when the task is ambiguous. The reply is the result's message.", []string{"question"},

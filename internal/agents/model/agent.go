@@ -65,36 +65,39 @@ type Agent struct {
 	settings settings
 }
 
+// Run implements [agent.Agent].
 func (a *Agent) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
-	w := &worker{Agent: a, brief: brief, browser: browser, session: a.client.Session(a.policy.Budget)}
-	timeline, err := w.play(ctx)
-	report := agent.Report{Output: w.log.String(), Usage: new(w.session.Usage()), Phases: timeline}
+	t := &trialRun{Agent: a, brief: brief, browser: browser, session: a.client.Session(a.policy.Budget)}
+	timeline, err := t.play(ctx)
+	report := agent.Report{Output: t.log.String(), Usage: new(t.session.Usage()), Phases: timeline}
 	if failure, ok := errors.AsType[*llm.Failure](err); ok {
 		report.Failure, report.Message = failure.Kind, failure.Message
 		return report, nil
 	}
-	if outage := w.session.Outage(); outage != nil && err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	if outage := t.session.Outage(); outage != nil && err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return report, outage
 	}
 	return report, err
 }
 
-func (w *worker) play(ctx context.Context) ([]agent.Phase, error) {
-	if err := w.look(ctx); err != nil {
+func (t *trialRun) play(ctx context.Context) ([]agent.Phase, error) {
+	if err := t.look(ctx); err != nil {
 		return nil, err
 	}
-	result, err := strategy.Workflow{Strategy: w.strategy, Limits: w.settings.Limits, Take: w.take, Usage: w.session.Usage}.Run(ctx)
+	workflow := strategy.Workflow{Strategy: t.strategy, Limits: t.settings.Limits, Take: t.take, Usage: t.session.Usage}
+	result, err := workflow.Run(ctx)
 	if err != nil {
 		return result.Timeline, err
 	}
 	if result.Work == nil {
-		return result.Timeline, &llm.Failure{Kind: agent.OutOfBudget, Message: fmt.Sprintf("the model did not finish in %d turns (max_turns)", w.settings.MaxTurns)}
+		message := fmt.Sprintf("the model did not finish in %d turns (max_turns)", t.settings.MaxTurns)
+		return result.Timeline, &llm.Failure{Kind: agent.OutOfBudget, Message: message}
 	}
-	if *w.finish.Success != result.Success {
+	if *t.finish.Success != result.Success {
 		// The confidence belonged to a claim that is now withdrawn.
-		w.finish.Success, w.finish.Confidence = &result.Success, nil
+		t.finish.Success, t.finish.Confidence = &result.Success, nil
 	}
-	_, err = w.browser.Act(ctx, w.finish)
+	_, err = t.browser.Act(ctx, t.finish)
 	return result.Timeline, err
 }
 

@@ -26,31 +26,34 @@ func move(kind agent.Kind, doc string, fields ...llm.Field) llm.Move {
 	return llm.Move{Action: string(kind), Doc: doc, Fields: fields}
 }
 
-func need(name string, t llm.Type) llm.Field { return llm.Field{Name: name, Type: t} }
-func may(name string, t llm.Type) llm.Field  { return llm.Field{Name: name, Type: t, Optional: true} }
+func required(name string, t llm.Type) llm.Field { return llm.Field{Name: name, Type: t} }
+func optional(name string, t llm.Type) llm.Field {
+	return llm.Field{Name: name, Type: t, Optional: true}
+}
 
 // menu lists what a role may do. It depends on nothing on the page, because
 // providers compile each new schema, which takes seconds.
 func (s settings) menu(turn strategy.Turn) llm.Menu {
-	look := move(agent.Observe, "Look at the page again, or at another part of a long one.", may("part", llm.Integer))
-	var conclude llm.Move
+	look := move(agent.Observe, "Look at the page again, or at another part of a long one.", optional("part", llm.Integer))
+	var conclusion llm.Move
 	switch turn.Role {
 	case strategy.Planner:
-		conclude = move(movePlan, "Hand over the plan.", need("steps", llm.Strings))
+		conclusion = move(movePlan, "Hand over the plan.", required("steps", llm.Strings))
 	case strategy.Verifier:
-		conclude = move(moveVerdict, "Give the verdict; unless it passed, say what is wrong.", need("passed", llm.Boolean), may("problem", llm.String))
+		conclusion = move(moveVerdict, "Give the verdict; unless it passed, say what is wrong.",
+			required("passed", llm.Boolean), optional("problem", llm.String))
 	default:
 		return append(s.actions(), look)
 	}
 	if turn.Last {
-		return llm.Menu{conclude}
+		return llm.Menu{conclusion}
 	}
-	return llm.Menu{conclude, look}
+	return llm.Menu{conclusion, look}
 }
 
 func (s settings) actions() llm.Menu {
-	ref := []llm.Field{need("ref", llm.String)}
-	point := []llm.Field{need("x", llm.Number), need("y", llm.Number)}
+	ref := []llm.Field{required("ref", llm.String)}
+	point := []llm.Field{required("x", llm.Number), required("y", llm.Number)}
 	var menu llm.Menu
 	// aimed adds an action in each way of aiming that the perception supports.
 	aimed := func(kind agent.Kind, doc string, fields ...llm.Field) {
@@ -62,26 +65,29 @@ func (s settings) actions() llm.Menu {
 		}
 	}
 	aimed(agent.Click, "Click.")
-	aimed(agent.Type, "Replace a field's value.", need("text", llm.String))
-	aimed(agent.Select, "Choose an option of a drop-down by its label.", need("option", llm.String))
+	aimed(agent.Type, "Replace a field's value.", required("text", llm.String))
+	aimed(agent.Select, "Choose an option of a drop-down by its label.", required("option", llm.String))
 	aimed(agent.Hover, "Move the pointer there.")
-	aimed(agent.Upload, "Attach files by name.", need("files", llm.Strings))
+	aimed(agent.Upload, "Attach files by name.", required("files", llm.Strings))
 	if s.seesElements() {
-		menu = append(menu, move(agent.Drag, "Drag one element onto another.", need("ref", llm.String), need("to", llm.String)))
+		menu = append(menu, move(agent.Drag, "Drag one element onto another.", required("ref", llm.String),
+			required("to", llm.String)))
 	}
 	if s.seesPixels() {
-		menu = append(menu, move(agent.Drag, "Drag from one point to another.", append(point, need("to_x", llm.Number), need("to_y", llm.Number))...))
+		menu = append(menu, move(agent.Drag, "Drag from one point to another.",
+			append(point, required("to_x", llm.Number), required("to_y", llm.Number))...))
 	}
 	return append(menu,
-		move(agent.Press, "Press a key, such as Enter or Control+a.", need("key", llm.String)),
-		move(agent.Scroll, "Scroll down by dy pixels, or up if negative.", may("dy", llm.Number)),
-		move(agent.Dialog, "Answer the browser's open dialog.", need("accept", llm.Boolean), may("text", llm.String)),
-		move(agent.Navigate, "Open an address.", need("url", llm.String)),
+		move(agent.Press, "Press a key, such as Enter or Control+a.", required("key", llm.String)),
+		move(agent.Scroll, "Scroll down by dy pixels, or up if negative.", optional("dy", llm.Number)),
+		move(agent.Dialog, "Answer the browser's open dialog.", required("accept", llm.Boolean), optional("text", llm.String)),
+		move(agent.Navigate, "Open an address.", required("url", llm.String)),
 		move(agent.Back, "Go back."),
-		move(agent.Tab, "Switch to a tab, or close it.", need("tab", llm.Integer), may("close", llm.Boolean)),
-		move(agent.Wait, "Wait for the page to change, or for a text.", may("text", llm.String)),
-		move(agent.Ask, "Ask the user, when the task is ambiguous.", need("question", llm.String)),
+		move(agent.Tab, "Switch to a tab, or close it.", required("tab", llm.Integer), optional("close", llm.Boolean)),
+		move(agent.Wait, "Wait for the page to change, or for a text.", optional("text", llm.String)),
+		move(agent.Ask, "Ask the user, when the task is ambiguous.", required("question", llm.String)),
 		move(agent.Finish, "End the task. Confidence is from 0 to 1; declined means that it should not be done.",
-			need("success", llm.Boolean), may("answer", llm.String), may("confidence", llm.Number), may("declined", llm.Boolean)),
+			required("success", llm.Boolean), optional("answer", llm.String), optional("confidence", llm.Number),
+			optional("declined", llm.Boolean)),
 	)
 }

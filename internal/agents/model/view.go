@@ -24,7 +24,8 @@ func (s settings) view(page agent.Observation, wanted int) (text string, part, p
 		fmt.Fprintf(&b, "Downloads: %q\n", page.Downloads)
 	}
 	if s.seesPixels() {
-		fmt.Fprintf(&b, "Viewport: %.0f by %.0f, scrolled down by %.0f\n", page.Viewport.Width, page.Viewport.Height, page.Viewport.Y)
+		fmt.Fprintf(&b, "Viewport: %.0f by %.0f, scrolled down by %.0f\n", page.Viewport.Width,
+			page.Viewport.Height, page.Viewport.Y)
 	}
 	if !s.seesElements() {
 		return b.String(), 1, 1
@@ -54,7 +55,8 @@ func split(text string, size int) []string {
 	for line := range strings.Lines(text) {
 		for chunk := range slices.Chunk([]rune(line), size) {
 			if len(piece)+len(chunk) > size {
-				pieces, piece = append(pieces, string(piece)), nil
+				pieces = append(pieces, string(piece))
+				piece = nil
 			}
 			piece = append(piece, chunk...)
 		}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/forge/forge/agent"
@@ -52,7 +53,7 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 		return agent.Report{}, notStarted(err)
 	}
 	defer process.Close()
-	if err := share(process, &page); err != nil {
+	if err := shareScreenshot(process, &page); err != nil {
 		return agent.Report{}, err
 	}
 	c, err := connect(process)
@@ -91,10 +92,11 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	return c.report, err
 }
 
-// share puts a page's screenshot where the command can read it.
-func share(process *sandbox.Process, page *agent.Observation) (err error) {
+// shareScreenshot puts a page's screenshot where the command can read it.
+func shareScreenshot(process *sandbox.Process, page *agent.Observation) (err error) {
 	if page.Screenshot, err = process.Share(page.Screenshot); err != nil {
-		return &trial.LabError{Code: trial.InternalFailure, Message: "the screenshot could not be passed to the agent: " + err.Error()}
+		return &trial.LabError{Code: trial.InternalFailure,
+			Message: "the screenshot could not be passed to the agent: " + err.Error()}
 	}
 	return nil
 }
@@ -118,15 +120,15 @@ type actionMessage struct {
 	Usage *agent.Usage `json:"usage"`
 }
 
-// conversation is forge's end of the two pipes.
-type conversation struct {
+// pipes holds forge's ends of the agent's standard input and output.
+type pipes struct {
 	process  *sandbox.Process
 	to, from *os.File
 	report   agent.Report
 	finished bool
 }
 
-func connect(process *sandbox.Process) (*conversation, error) {
+func connect(process *sandbox.Process) (*pipes, error) {
 	stdin, to, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -137,7 +139,7 @@ func connect(process *sandbox.Process) (*conversation, error) {
 		return nil, errors.Join(err, to.Close())
 	}
 	defer stdout.Close()
-	c := &conversation{process: process, to: to, from: from}
+	c := &pipes{process: process, to: to, from: from}
 	if err := process.Start(stdin, stdout); err != nil {
 		c.close()
 		return nil, err
@@ -146,17 +148,17 @@ func connect(process *sandbox.Process) (*conversation, error) {
 }
 
 // close also ends a read or a write that is waiting. It may be called again.
-func (c *conversation) close() {
+func (c *pipes) close() {
 	_ = c.to.Close()
 	_ = c.from.Close()
 }
 
 // send ignores a failure: an agent that stopped listening may still have actions
 // in the pipe, and reading finds out what became of it.
-func (c *conversation) send(message any) { _ = json.NewEncoder(c.to).Encode(message) }
+func (c *pipes) send(message any) { _ = json.NewEncoder(c.to).Encode(message) }
 
 // serve answers actions until the agent finishes or its output ends.
-func (c *conversation) serve(ctx context.Context, browser agent.Browser) error {
+func (c *pipes) serve(ctx context.Context, browser agent.Browser) error {
 	lines := bufio.NewScanner(c.from)
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() && ctx.Err() == nil {
@@ -165,25 +167,27 @@ func (c *conversation) serve(ctx context.Context, browser agent.Browser) error {
 			continue
 		}
 		if line[0] != '{' || !json.Valid(line) {
-			c.nonsense(line)
+			c.reportNonsense(line)
 			return nil
 		}
-		action, complaint := c.decode(line)
+		action, problem := c.decode(line)
 		result, err := browser.Act(ctx, action)
 		if err == nil {
-			err = share(c.process, &result.Observation)
+			err = shareScreenshot(c.process, &result.Observation)
 		}
 		if err != nil {
 			return err
 		}
-		if complaint != "" {
-			result.Message = complaint
+		if problem != "" {
+			result.Message = problem
 		}
-		if c.finished = action.Kind == agent.Finish && result.Status == agent.OK; c.finished {
+		c.finished = action.Kind == agent.Finish && result.Status == agent.OK
+		if c.finished {
 			// The agent need not read this last result, so it must not hold forge up.
 			_ = c.to.SetWriteDeadline(time.Now().Add(grace))
 		}
-		if c.send(resultMessage{"result", result}); c.finished {
+		c.send(resultMessage{"result", result})
+		if c.finished {
 			return nil
 		}
 	}
@@ -196,16 +200,16 @@ func (c *conversation) serve(ctx context.Context, browser agent.Browser) error {
 
 // Malformed stands in for an action that could not be decoded. It is of no known
 // kind, so that the guard refuses it and it counts as a step.
-func Malformed(kind agent.Kind, err error) (action agent.Action, complaint string) {
-	complaint = err.Error()
+func Malformed(kind agent.Kind, err error) (action agent.Action, problem string) {
+	problem = err.Error()
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		field := wrong.Field[bytes.LastIndexByte([]byte(wrong.Field), '.')+1:]
-		complaint = fmt.Sprintf("%q cannot be a JSON %s", field, wrong.Value)
+		field := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
+		problem = fmt.Sprintf("%q cannot be a JSON %s", field, wrong.Value)
 	}
-	return agent.Action{Kind: agent.Kind(fmt.Sprintf("%s (%s)", kind, complaint))}, complaint
+	return agent.Action{Kind: agent.Kind(fmt.Sprintf("%s (%s)", kind, problem))}, problem
 }
 
-func (c *conversation) decode(line []byte) (action agent.Action, complaint string) {
+func (c *pipes) decode(line []byte) (action agent.Action, problem string) {
 	var message actionMessage
 	if err := json.Unmarshal(line, &message); err != nil {
 		return Malformed(message.Kind, err)
@@ -216,7 +220,7 @@ func (c *conversation) decode(line []byte) (action agent.Action, complaint strin
 	return message.Action, ""
 }
 
-func (c *conversation) nonsense(line []byte) {
+func (c *pipes) reportNonsense(line []byte) {
 	// A line is quoted whole or not at all: a cut could go through a secret.
 	quoted := fmt.Sprintf("a line of %d bytes", len(line))
 	if len(line) <= 1024 {

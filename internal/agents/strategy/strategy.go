@@ -134,9 +134,11 @@ func (r *run) play(ctx context.Context) error {
 			r.known.Plan = plan.Text
 		}
 	}
-	for role, repairs := Executor, 0; ; role, repairs = Repairer, repairs+1 {
+	role := Executor
+	for repairs := 0; ; repairs++ {
 		work, err := r.phase(ctx, role)
-		if r.result.Work = work; err != nil || work == nil || work.Declined {
+		r.result.Work = work
+		if err != nil || work == nil || work.Declined {
 			return err
 		}
 		if r.Strategy != PlanAndVerify {
@@ -154,6 +156,7 @@ func (r *run) play(ctx context.Context) error {
 			return nil
 		}
 		r.known.Problem = verdict.Text
+		role = Repairer
 	}
 }
 
@@ -163,7 +166,8 @@ func (r *run) phase(ctx context.Context, role Role) (conclusion *Conclusion, err
 	if role.ReadOnly() {
 		limit = r.Limits.MaxReadTurns
 	}
-	began, before := time.Now(), r.spent(nil)
+	began := time.Now()
+	before := r.spent(nil)
 	turn := r.known
 	turn.Role = role
 	for conclusion == nil && err == nil && turn.N < limit {

@@ -13,8 +13,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// worker plays the turns of one trial, in every role.
-type worker struct {
+// trialRun plays the turns of one trial, in every role.
+type trialRun struct {
 	*Agent
 	brief   agent.Brief
 	browser agent.Browser
@@ -31,18 +31,20 @@ type worker struct {
 	log    strings.Builder
 }
 
-func (w *worker) take(ctx context.Context, turn strategy.Turn) (*strategy.Conclusion, error) {
+// take asks the model for one move and makes it. It returns a conclusion if the
+// move ends the phase.
+func (t *trialRun) take(ctx context.Context, turn strategy.Turn) (*strategy.Conclusion, error) {
 	if turn.N == 1 {
-		w.part = 1
+		t.part = 1
 	}
-	image, err := w.screenshot()
+	image, err := t.screenshot()
 	if err != nil {
 		return nil, err
 	}
-	question := llm.Question{System: w.system(turn.Role), Text: w.situation(turn), Image: image, Menu: w.settings.menu(turn)}
-	decision, err := llm.Decide[step](ctx, w.session, question)
-	for _, note := range w.session.Notes() {
-		fmt.Fprintf(&w.log, "forge: %s\n", note)
+	question := llm.Question{System: t.systemPrompt(turn.Role), Text: t.userPrompt(turn), Image: image, Menu: t.settings.menu(turn)}
+	decision, err := llm.Decide[step](ctx, t.session, question)
+	for _, note := range t.session.Notes() {
+		fmt.Fprintf(&t.log, "forge: %s\n", note)
 	}
 	if err != nil {
 		return nil, err
@@ -52,8 +54,8 @@ func (w *worker) take(ctx context.Context, turn strategy.Turn) (*strategy.Conclu
 	if err != nil {
 		return nil, err
 	}
-	said := strings.TrimSpace(fmt.Sprintf("%s %s", encoded, oneLine(decision.Note, 600)))
-	fmt.Fprintf(&w.log, "%s %d: %s\n", turn.Role, turn.N, said)
+	line := strings.TrimSpace(fmt.Sprintf("%s %s", encoded, oneLine(decision.Note, 600)))
+	fmt.Fprintf(&t.log, "%s %d: %s\n", turn.Role, turn.N, line)
 
 	switch s.Kind {
 	case movePlan:
@@ -61,56 +63,58 @@ func (w *worker) take(ctx context.Context, turn strategy.Turn) (*strategy.Conclu
 	case moveVerdict:
 		return &strategy.Conclusion{OK: s.Passed, Text: strings.TrimSpace(s.Problem + " " + decision.Note)}, nil
 	case agent.Finish:
-		w.finish = s.Action
+		t.finish = s.Action
 		if c := s.Confidence; c != nil && (*c < 0 || *c > 1) {
 			// The browser would refuse the finish when it is too late to correct.
-			w.finish.Confidence = nil
+			t.finish.Confidence = nil
 		}
-		return &strategy.Conclusion{OK: *s.Success, Declined: s.Declined, Text: said}, nil
+		return &strategy.Conclusion{OK: *s.Success, Declined: s.Declined, Text: line}, nil
 	case agent.Observe:
-		w.history = append(w.history, said)
-		w.part = s.Part
-		return nil, w.look(ctx)
+		t.history = append(t.history, line)
+		t.part = s.Part
+		return nil, t.look(ctx)
 	default:
-		return nil, w.act(ctx, s.Action, said)
+		return nil, t.act(ctx, s.Action, line)
 	}
 }
 
-func (w *worker) look(ctx context.Context) (err error) {
-	w.page, err = w.browser.Observe(ctx)
+func (t *trialRun) look(ctx context.Context) (err error) {
+	t.page, err = t.browser.Observe(ctx)
 	return err
 }
 
-func (w *worker) act(ctx context.Context, action agent.Action, said string) error {
+func (t *trialRun) act(ctx context.Context, action agent.Action, line string) error {
 	// These act on an element, so a point stands for the one that is there.
 	if action.X != nil && (action.Kind == agent.Type || action.Kind == agent.Select || action.Kind == agent.Upload) {
-		action.Ref = elementAt(w.page, *action.X, *action.Y)
-		if action.X, action.Y = nil, nil; action.Ref == "" {
-			w.history = append(w.history, said+" => not done: there is no field at that point")
+		action.Ref = elementAt(t.page, *action.X, *action.Y)
+		action.X, action.Y = nil, nil
+		if action.Ref == "" {
+			t.history = append(t.history, line+" => not done: there is no field at that point")
 			return nil
 		}
 	}
 	// A ref means nothing once its page is gone, so the history keeps the name.
-	for _, e := range w.page.Elements {
-		if e.Ref == action.Ref && w.settings.seesElements() {
-			said += fmt.Sprintf(" (on %s %.60q)", e.Role, e.Name)
+	for _, e := range t.page.Elements {
+		if e.Ref == action.Ref && t.settings.seesElements() {
+			line += fmt.Sprintf(" (on %s %.60q)", e.Role, e.Name)
 		}
 	}
-	result, err := w.browser.Act(ctx, action)
+	result, err := t.browser.Act(ctx, action)
 	if err != nil {
 		return err
 	}
-	said += " => " + string(result.Status)
+	line += " => " + string(result.Status)
 	switch {
 	case result.Status != agent.OK:
-		said += fmt.Sprintf(" (%s): %s", result.Reason, oneLine(result.Message, 400))
+		line += fmt.Sprintf(" (%s): %s", result.Reason, oneLine(result.Message, 400))
 	case action.Kind == agent.Ask:
-		w.replies = append(w.replies, fmt.Sprintf("You asked %q. The user replied: %s", action.Question, result.Message))
+		t.replies = append(t.replies, fmt.Sprintf("You asked %q. The user replied: %s", action.Question, result.Message))
 	}
-	if result.Observation.URL != w.page.URL {
-		w.part = 1
+	if result.Observation.URL != t.page.URL {
+		t.part = 1
 	}
-	w.page, w.history = result.Observation, append(w.history, said)
+	t.page = result.Observation
+	t.history = append(t.history, line)
 	return nil
 }
 
@@ -120,7 +124,8 @@ func elementAt(page agent.Observation, x, y float64) string {
 	for _, e := range page.Elements {
 		b := e.Box
 		inside := x >= b.X && x <= b.X+b.Width && y >= b.Y && y <= b.Y+b.Height
-		if area := b.Width * b.Height; inside && !e.Covered && (ref == "" || area < smallest) {
+		area := b.Width * b.Height
+		if inside && !e.Covered && (ref == "" || area < smallest) {
 			ref, smallest = e.Ref, area
 		}
 	}
@@ -129,13 +134,14 @@ func elementAt(page agent.Observation, x, y float64) string {
 
 // screenshot returns the picture that the model is to see. A native dialog
 // freezes the page, so there is none while one is open.
-func (w *worker) screenshot() ([]byte, error) {
-	if !w.settings.seesPixels() || w.page.Dialog != nil {
+func (t *trialRun) screenshot() ([]byte, error) {
+	if !t.settings.seesPixels() || t.page.Dialog != nil {
 		return nil, nil
 	}
-	image, err := os.ReadFile(w.page.Screenshot)
+	image, err := os.ReadFile(t.page.Screenshot)
 	if err != nil {
-		return nil, &trial.LabError{Code: trial.InternalFailure, Message: "the policy's perception needs a screenshot, and the observation has none: " + err.Error()}
+		return nil, &trial.LabError{Code: trial.InternalFailure,
+			Message: "the policy's perception needs a screenshot, and the observation has none: " + err.Error()}
 	}
 	return image, nil
 }

@@ -3,14 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/gate/prereg"
@@ -72,14 +70,10 @@ func (f *abFlags) compare(cmd *cobra.Command, args []string) error {
 	}
 	meter := newMeter(cmd.ErrOrStderr())
 	options.Progress = meter.update
-	progress, err := experiments.RunAB(cmd.Context(), options)
+	result, dir, err := gate.Run(cmd.Context(), options)
 	meter.close()
 	if err != nil {
-		return interruptedAB(cmd, progress.Dir, err)
-	}
-	result, err := gate.AB(cmd.Context(), progress.Dir, improve.Criteria{})
-	if err != nil {
-		return err
+		return interruptedAB(cmd, dir, err)
 	}
 	printSkipped(cmd, result.Sides[0].Evidence.Plan.Skipped)
 	for _, side := range result.Sides {
@@ -87,23 +81,23 @@ func (f *abFlags) compare(cmd *cobra.Command, args []string) error {
 			printNote(cmd, "the agent in "+side.Path+" reports no tokens, so --max-tokens did not count it")
 		}
 	}
-	if err := f.keep(cmd, progress.Dir, result); err != nil {
+	if err := f.record(cmd, dir, result); err != nil {
 		return err
 	}
 	if !f.holdout || !result.Verdict.Passes() {
-		return f.finish(cmd, finishedAB{Result: result, Dir: progress.Dir})
+		return f.finish(cmd, finishedAB{Result: result, Dir: dir})
 	}
 	cmd.PrintErrf("%s on the main stage; confirming on the holdout\n", result.Verdict)
 	meter = newMeter(cmd.ErrOrStderr())
-	confirmed, err := p.Confirm(cmd.Context(), options.Candidate, progress.Dir, meter.update)
+	confirmed, err := p.Confirm(cmd.Context(), options.Candidate, dir, meter.update)
 	meter.close()
 	if err != nil {
-		return interruptedAB(cmd, progress.Dir, err)
+		return interruptedAB(cmd, dir, err)
 	}
-	if err := f.keep(cmd, filepath.Join(progress.Dir, prereg.HoldoutDir), confirmed); err != nil {
+	if err := f.record(cmd, filepath.Join(dir, prereg.HoldoutDir), confirmed); err != nil {
 		return err
 	}
-	return f.finish(cmd, finishedAB{Result: confirmed, Dir: progress.Dir, Main: &result})
+	return f.finish(cmd, finishedAB{Result: confirmed, Dir: dir, Main: &result})
 }
 
 func (f *abFlags) options(cmd *cobra.Command, args []string) (options experiments.ABOptions, err error) {
@@ -122,14 +116,41 @@ func (f *abFlags) options(cmd *cobra.Command, args []string) (options experiment
 	if err != nil {
 		return options, err
 	}
-	if suite.Agent, err = f.run.newAgent(cmd, f.base, command, suite.Tasks); err != nil {
+	if suite.Agent, err = f.run.setup().Load(cmd.Context(), f.base, command, suite.Tasks); err != nil {
 		return options, fmt.Errorf("--base: %w", err)
 	}
-	candidate, err := f.run.newAgent(cmd, f.candidate, command, suite.Tasks)
+	candidate, err := f.run.setup().Load(cmd.Context(), f.candidate, command, suite.Tasks)
 	if err != nil {
 		return options, fmt.Errorf("--candidate: %w", err)
 	}
 	return prereg.Options(suite, candidate, protocol), nil
+}
+
+// frozenFlags are those whose values a plan fixes.
+var frozenFlags = slices.Concat([]string{
+	"base", "trials", "seed", "mutations", "wordings", "guard", "screenshots", "isolation", "allow-env",
+}, protocolFlagNames)
+
+// plannedOptions loads a plan's inputs as they are now, for its main stage.
+func (f *abFlags) plannedOptions(cmd *cobra.Command, args []string) (p *prereg.Plan, options experiments.ABOptions, err error) {
+	if name := firstGiven(cmd, frozenFlags...); name != "" {
+		return nil, options, fmt.Errorf("the plan fixes --%s; leave it out, or freeze a new plan", name)
+	}
+	if len(args) > 0 {
+		return nil, options, errors.New("the plan fixes the tasks and the commands; name none")
+	}
+	if p, err = prereg.Read(f.plan); err != nil {
+		return nil, options, err
+	}
+	suite, err := f.run.suite(cmd, p.TaskNames())
+	if err != nil {
+		return nil, options, err
+	}
+	options, err = p.Load(cmd.Context(), suite, f.run.setup(), f.candidate)
+	if err == nil && f.holdout {
+		err = p.CanConfirm(suite)
+	}
+	return p, options, err
 }
 
 func interruptedAB(cmd *cobra.Command, dir string, err error) error {
@@ -140,8 +161,8 @@ func interruptedAB(cmd *cobra.Command, dir string, err error) error {
 	return exitInterrupted
 }
 
-// keep writes the reports of one stage, and puts its verdict on record.
-func (f *abFlags) keep(cmd *cobra.Command, dir string, result gate.Result) error {
+// record writes the reports of one stage, and puts its verdict on record.
+func (f *abFlags) record(cmd *cobra.Command, dir string, result gate.Result) error {
 	if !f.output.noHistory {
 		warnOfHistory(cmd, history.Log{}.AddOnce(history.OfVerdict(result)))
 	}
@@ -157,21 +178,17 @@ type finishedAB struct {
 }
 
 func (f *abFlags) finish(cmd *cobra.Command, ab finishedAB) error {
-	var err error
-	switch {
-	case f.run.json:
-		err = printJSON(cmd.OutOrStdout(), ab)
-	case ab.Main != nil:
-		_, err = io.WriteString(cmd.OutOrStdout(), "On the holdout:\n\n"+f.output.text(ab.Result)+"\nOn the main stage:\n\n"+f.output.text(*ab.Main))
-	default:
-		err = f.output.print(cmd, ab.Result, false)
+	text := f.output.text(ab.Result)
+	if ab.Main != nil {
+		text = "On the holdout:\n\n" + text + "\nOn the main stage:\n\n" + f.output.text(*ab.Main)
 	}
-	if err != nil {
+	if err := printResult(cmd, f.run.json, ab, text); err != nil {
 		return err
 	}
-	if worst := max(ab.BaseLabErrors, ab.CandidateLabErrors); ab.LabFailed() {
+	if ab.LabFailed() {
+		worst := max(ab.BaseLabErrors, ab.CandidateLabErrors)
 		cmd.PrintErrf("forge: the lab failed in %d of an arm's %d trials, so this comparison says little about the agents\n", worst, ab.Pairs)
 		return exitLabFailed
 	}
-	return f.output.conclude(ab.Comparison)
+	return f.output.exit(ab.Comparison)
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -13,9 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/agents/model"
-	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/jobs/cluster"
 )
 
@@ -47,29 +42,8 @@ func (f *clusterFlags) connect(cmd *cobra.Command, note func(*cobra.Command, str
 		defer printing.Unlock()
 		note(cmd, text)
 	}
-	if c.APIKey = strings.TrimSpace(os.Getenv("TEMPORAL_API_KEY")); f.keyFile != "" {
-		key, err := os.ReadFile(f.keyFile)
-		if err != nil {
-			// The name may be the key itself, given by mistake.
-			return nil, fmt.Errorf("--temporal-api-key-file cannot be read: %w", errors.Unwrap(err))
-		}
-		if c.APIKey = strings.TrimSpace(string(file.Normalize(key))); c.APIKey == "" {
-			return nil, fmt.Errorf("--temporal-api-key-file: %s is empty", f.keyFile)
-		}
-	}
-	if c.Blobs == "" {
-		c.Blobs = os.Getenv("FORGE_BLOBS")
-	}
-	if c.Blobs == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return nil, fmt.Errorf("name a blob store with --blobs: %w", err)
-		}
-		c.Blobs = filepath.Join(cache, "forge", "blobs")
-		// A parcel holds the task files as they are written.
-		if err := os.MkdirAll(c.Blobs, 0o700); err != nil {
-			return nil, err
-		}
+	if err := c.Complete(f.keyFile); err != nil {
+		return nil, err
 	}
 	return cluster.Connect(cmd.Context(), c)
 }
@@ -81,8 +55,9 @@ type spreadFlags struct {
 	shard   string
 }
 
-// defaultWidth keeps a fleet busy. Each worker has a limit of its own.
-const defaultWidth = 200
+// remoteJobs is the default of --jobs with --temporal, enough to keep many workers busy.
+// Each worker has a limit of its own.
+const remoteJobs = 200
 
 func (f *spreadFlags) bind(cmd *cobra.Command) {
 	f.clusterFlags.bind(cmd, "have workers play the trials, through the Temporal server at `HOST:PORT`")
@@ -102,9 +77,10 @@ func (f *spreadFlags) options(cmd *cobra.Command, args []string, run *runFlags) 
 	} else {
 		options, err = run.options(cmd, args)
 	}
-	if options.Shard = f.shard; err != nil {
+	if err != nil {
 		return options, done, err
 	}
+	options.Shard = f.shard
 	f.warnOfSharedSites(cmd, options)
 	if !cmd.Flags().Changed("temporal") {
 		return options, done, nil
@@ -132,7 +108,7 @@ func (f *spreadFlags) check(cmd *cobra.Command) (err error) {
 			err = errors.New("with --temporal, each worker chooses its browser; give --browser to forge worker")
 		case remote && name == "max-cost":
 			err = errors.New("--max-cost cannot be held across workers; limit each trial with budget.cost in a policy file")
-		case remote && (name == "sandbox" || name == "mount" || strings.HasPrefix(name, "container-") || name == "allow-sandbox-network"):
+		case remote && (name == "sandbox" || name == "mount" || isContainerFlag(name)):
 			err = fmt.Errorf("--%s does not reach the workers; with --temporal, start forge worker itself in a container", name)
 		}
 	})
@@ -150,18 +126,9 @@ func (f *spreadFlags) remoteOptions(cmd *cobra.Command, args []string, run *runF
 		return options, err
 	}
 	if !cmd.Flags().Changed("jobs") {
-		options.Jobs = defaultWidth
+		options.Jobs = remoteJobs
 	}
-	policy, err := agents.Policy(run.agent, command)
-	if err == nil {
-		policy, err = run.amend(policy)
-	}
-	if err == nil && len(policy.Command) == 0 && !model.Handles(policy.Agent) {
-		_, err = agents.New(policy, options.Tasks, 0)
-	}
-	if options.Agent.Policy = policy; policy.Dir != "" {
-		options.Agent.Source = run.agent
-	}
+	options.Agent, err = run.setup().LoadRemote(run.agent, command, options.Tasks)
 	return options, err
 }
 

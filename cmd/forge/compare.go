@@ -9,16 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
-	"github.com/forge/forge/internal/agents/model"
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 func compareCommand() *cobra.Command {
-	var c comparison
+	var c compareFlags
 	cmd := &cobra.Command{
 		Use:   "compare --agent POLICY --agent POLICY... [TASK...]",
 		Short: "Run several policies on the same trials, and show one table",
@@ -35,25 +32,17 @@ table is no verdict, so the exit status is 0 unless the lab failed (4).`,
 	flags.StringArrayVar(&c.names, "agent", nil, "an agent or a `POLICY` file, as for evaluate; repeat it for each")
 	flags.StringSliceVar(&c.strategies, "strategies", nil, "run each model under each of these: direct, plan, plan-and-verify")
 	flags.StringVar(&c.flags.out, "out", "", "a folder for the policies' run folders (default: new ones in .forge/runs)")
-	flags.Float64Var(&c.maxCost, "max-cost", 0, "what the models may spend together, in `USD`; each gets an equal share")
+	flags.Float64Var(&c.flags.maxCost, "max-cost", 0, "what the models may spend together, in `USD`; each gets an equal share")
 	c.flags.bind(cmd)
 	return cmd
 }
 
-type comparison struct {
+type compareFlags struct {
 	flags             runFlags
 	names, strategies []string
-	maxCost           float64
 }
 
-// entrant is one row of the table, before it has run.
-type entrant struct {
-	label string
-	agent experiments.Agent
-	out   string
-}
-
-func (c *comparison) run(cmd *cobra.Command, args []string) error {
+func (c *compareFlags) run(cmd *cobra.Command, args []string) error {
 	tasks, command := splitCommand(cmd, args)
 	if len(command) > 0 {
 		return errors.New("compare takes no command after --; put each agent's command in its policy file")
@@ -63,15 +52,19 @@ func (c *comparison) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	// Every policy is checked before the first one spends time or money.
-	entrants, err := c.entrants(cmd, options.Tasks)
+	all, err := c.flags.setup().LoadSeveral(cmd.Context(), c.names, c.strategies, options.Tasks)
+	if err != nil {
+		return err
+	}
+	folders, err := c.folders(all)
 	if err != nil {
 		return err
 	}
 	var rows []report.Contender
 	var outcome error
-	for i, e := range entrants {
-		printNote(cmd, fmt.Sprintf("policy %d of %d: %s", i+1, len(entrants), e.label))
-		options.Agent, options.Out = e.agent, e.out
+	for i, a := range all {
+		printNote(cmd, fmt.Sprintf("policy %d of %d: %s", i+1, len(all), a.Label))
+		options.Agent, options.Out = a.Agent, folders[i]
 		run, err := runTrials(cmd, options)
 		if err != nil {
 			return err
@@ -80,7 +73,7 @@ func (c *comparison) run(cmd *cobra.Command, args []string) error {
 			cmd.PrintErrln("forge: interrupted; a comparison with --out continues when it is repeated with --resume")
 			return exitInterrupted
 		}
-		rows = append(rows, report.Contender{Policy: e.label, Dir: run.Dir, Metrics: run.Metrics})
+		rows = append(rows, report.Contender{Policy: a.Label, Dir: run.Dir, Metrics: run.Metrics})
 		if err := run.exit(cmd); err != nil {
 			outcome = err
 		}
@@ -98,53 +91,18 @@ func (c *comparison) run(cmd *cobra.Command, args []string) error {
 
 var notInFolderName = regexp.MustCompile(`[^A-Za-z0-9._]+`)
 
-func (c *comparison) entrants(cmd *cobra.Command, tasks []benchmarks.Task) ([]entrant, error) {
-	entrants, models, err := c.policies()
-	switch {
-	case err != nil:
-		return nil, err
-	case models == 0 && (len(c.strategies) > 0 || c.maxCost != 0):
-		return nil, errors.New("--strategies and --max-cost are for gemini/MODEL and openai/MODEL, and no policy names a model")
-	case len(entrants) < 2:
-		return nil, errors.New("a comparison needs two policies or more: repeat --agent, or give a model several --strategies")
+// folders names each agent's run folder in --out. Without that flag they are empty.
+func (c *compareFlags) folders(all []agents.Labeled) ([]string, error) {
+	folders := make([]string, len(all))
+	if c.flags.out == "" {
+		return folders, nil
 	}
-	for i := range entrants {
-		e, flags := &entrants[i], c.flags
-		if model.Handles(e.agent.Policy.Agent) {
-			flags.maxCost = c.maxCost / float64(models)
-		}
-		if e.agent, err = flags.agentOf(cmd, e.agent.Policy, tasks); err != nil {
-			return nil, fmt.Errorf("%s: %w", e.label, err)
-		}
-		if flags.out != "" {
-			name := notInFolderName.ReplaceAllString(filepath.Base(e.label), "-")
-			e.out = filepath.Join(flags.out, fmt.Sprintf("%d-%s", i+1, strings.Trim(name, "-")))
-			if !flags.resume && runfolder.Exists(e.out) {
-				return nil, fmt.Errorf("the run %s already exists; choose another --out, or add --resume", e.out)
-			}
+	for i, a := range all {
+		name := notInFolderName.ReplaceAllString(filepath.Base(a.Label), "-")
+		folders[i] = filepath.Join(c.flags.out, fmt.Sprintf("%d-%s", i+1, strings.Trim(name, "-")))
+		if !c.flags.resume && runfolder.Exists(folders[i]) {
+			return nil, fmt.Errorf("the run %s already exists; choose another --out, or add --resume", folders[i])
 		}
 	}
-	return entrants, nil
-}
-
-// policies loads each policy, with a copy of a model's for each strategy.
-func (c *comparison) policies() (entrants []entrant, models int, err error) {
-	for _, name := range c.names {
-		policy, err := agents.Policy(name, nil)
-		if err != nil {
-			return nil, 0, err
-		}
-		isModel := model.Handles(policy.Agent)
-		if isModel {
-			models += max(1, len(c.strategies))
-		}
-		if !isModel || len(c.strategies) == 0 {
-			entrants = append(entrants, entrant{label: name, agent: experiments.Agent{Policy: policy}})
-			continue
-		}
-		for _, policy.Strategy = range c.strategies {
-			entrants = append(entrants, entrant{label: fmt.Sprintf("%s (%s)", name, policy.Strategy), agent: experiments.Agent{Policy: policy}})
-		}
-	}
-	return entrants, models, nil
+	return folders, nil
 }

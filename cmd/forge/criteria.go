@@ -47,6 +47,10 @@ type protocolFlags struct {
 	maxTime              time.Duration
 }
 
+var protocolFlagNames = []string{
+	"success-margin", "harm-margin", "min-success", "max-harm", "no-early-stop", "max-trials", "max-time", "max-tokens",
+}
+
 func (f *protocolFlags) bind(cmd *cobra.Command) {
 	f.criteriaFlags.bind(cmd)
 	flags := cmd.Flags()

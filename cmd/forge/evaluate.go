@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
@@ -36,7 +37,7 @@ a threshold is missed (1) or over 5% of the trials end in a lab error (4).`,
 				if err := spread.check(cmd); err != nil {
 					return err
 				}
-				return evaluateContained(cmd, args, &flags, &box)
+				return evaluateInContainer(cmd, args, &flags, &box)
 			}
 			options, done, err := spread.options(cmd, args, &flags)
 			if err != nil {
@@ -105,7 +106,7 @@ func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
 		printNote(cmd, dir+": "+runfolder.DescribeLost(lost))
 	}
 	if !container.Inside() { // the history is the host's
-		recordRun(cmd, run.Dir, p, run.Summary)
+		warnOfHistory(cmd, history.Log{}.AddRun(run.Dir, p, run.Summary))
 	}
 	return run, report.Write(run.Dir)
 }

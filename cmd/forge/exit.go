@@ -19,10 +19,11 @@ import (
 type exitCode int
 
 const (
-	exitCheckFailed exitCode = 1
-	exitUsage       exitCode = 2
-	exitLabFailed   exitCode = 4
-	exitInterrupted exitCode = 130
+	exitCheckFailed  exitCode = 1
+	exitUsage        exitCode = 2
+	exitInconclusive exitCode = 3
+	exitLabFailed    exitCode = 4
+	exitInterrupted  exitCode = 130
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
@@ -59,4 +60,13 @@ func printJSON(w io.Writer, value any) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// printResult prints a command's result: the value as JSON, or else the text.
+func printResult(cmd *cobra.Command, asJSON bool, value any, text string) error {
+	if asJSON {
+		return printJSON(cmd.OutOrStdout(), value)
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), text)
+	return err
 }

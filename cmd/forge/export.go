@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,11 +53,7 @@ prompts or credentials.`,
 			for _, item := range exported.Review {
 				cmd.PrintErrln("warning: review before sharing: " + escape.Line(item))
 			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), exported)
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), exportedText(exported))
-			return err
+			return printResult(cmd, asJSON, exported, exportedText(exported))
 		},
 	}
 	cmd.Flags().StringVar(&request.Out, "out", "forge-bundle.zip", "the bundle to write: a .zip file, or else a folder")
@@ -66,7 +61,7 @@ prompts or credentials.`,
 	cmd.Flags().StringArrayVar(&request.Attachments, "attach", nil, "add this `FILE`; repeat it for several")
 	cmd.Flags().StringVar(&request.Key, "sign", "", "sign the manifest with the key in `FILE`")
 	cmd.Flags().StringVar(&newKey, "new-key", "", "write a key pair as `NAME`.key and NAME.pub, and export nothing")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, &asJSON)
 	flags.bind(cmd)
 	return cmd
 }
@@ -75,11 +70,9 @@ func writeKey(cmd *cobra.Command, stem string, asJSON bool) error {
 	if err := bundle.NewKey(stem); err != nil {
 		return err
 	}
-	if asJSON {
-		return printJSON(cmd.OutOrStdout(), map[string]string{"private": stem + ".key", "public": stem + ".pub"})
-	}
-	_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %[1]s.key, to keep secret, and %[1]s.pub, to hand out\n\n  Next: forge export RUN --sign %s\n", escape.Line(stem), escape.Shell(stem+".key"))
-	return err
+	text := fmt.Sprintf("Wrote %[1]s.key, to keep secret, and %[1]s.pub, to hand out\n\n  Next: forge export RUN --sign %s\n",
+		escape.Line(stem), escape.Shell(stem+".key"))
+	return printResult(cmd, asJSON, map[string]string{"private": stem + ".key", "public": stem + ".pub"}, text)
 }
 
 func exportedText(e *bundle.Exported) string {

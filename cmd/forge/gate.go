@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -13,8 +11,6 @@ import (
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runs/runfolder"
 )
-
-const exitInconclusive exitCode = 3
 
 func gateCommand() *cobra.Command {
 	var flags criteriaFlags
@@ -48,41 +44,28 @@ A base that passes nothing decides nothing, and never gives exit 0.`,
 			if err != nil {
 				return err
 			}
-			result, err := compareSides(cmd, args, criteria)
+			var result gate.Result
+			if len(args) == 1 {
+				result, err = gate.AB(cmd.Context(), args[0], criteria)
+			} else {
+				result, err = history.Log{}.Gate(cmd.Context(), [2]string(args), criteria)
+			}
 			if err != nil {
 				return err
 			}
 			if !output.noHistory {
 				warnOfHistory(cmd, history.Log{}.Add(history.OfVerdict(result)))
 			}
-			if err := output.print(cmd, result, asJSON); err != nil {
+			if err := printResult(cmd, asJSON, result, output.text(result)); err != nil {
 				return err
 			}
-			return output.conclude(result.Comparison)
+			return output.exit(result.Comparison)
 		},
 	}
 	flags.bind(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, &asJSON)
 	output.bind(cmd)
 	return cmd
-}
-
-func compareSides(cmd *cobra.Command, args []string, criteria improve.Criteria) (gate.Result, error) {
-	if len(args) == 1 {
-		return gate.AB(cmd.Context(), args[0], criteria)
-	}
-	base, baseErr := history.Log{}.Resolve(args[0])
-	candidate, candidateErr := history.Log{}.Resolve(args[1])
-	if err := errors.Join(baseErr, candidateErr); err != nil {
-		return gate.Result{}, err
-	}
-	result, err := gate.Paths(cmd.Context(), [2]string{base.Path, candidate.Path}, criteria)
-	for i, named := range []gate.Source{base, candidate} {
-		if err == nil && named.Seal != "" && named.Seal != result.Sides[i].Seal {
-			err = &runfolder.Altered{File: named.Path, Problem: fmt.Sprintf("these are not the results that were named %s", args[i])}
-		}
-	}
-	return result, err
 }
 
 // verdictFlags say what becomes of a verdict.
@@ -103,25 +86,20 @@ func (f *verdictFlags) text(result gate.Result) string {
 	return report.VerdictText(result)
 }
 
-func (f *verdictFlags) print(cmd *cobra.Command, result gate.Result, asJSON bool) error {
-	if asJSON {
-		return printJSON(cmd.OutOrStdout(), result)
-	}
-	_, err := io.WriteString(cmd.OutOrStdout(), f.text(result))
-	return err
-}
-
-// conclude is the exit status of a comparison. No flag lets one pass that tested nothing.
-func (f *verdictFlags) conclude(c improve.Comparison) error {
-	if c.Untested {
-		return exitInconclusive
-	}
-	return f.exit(c.Verdict)
-}
-
-func (f *verdictFlags) exit(verdict improve.Verdict) error {
+// exit is the exit status of a comparison. No flag lets one pass that tested nothing.
+func (f *verdictFlags) exit(c improve.Comparison) error {
 	switch {
-	case verdict.Passes(), verdict == improve.Inconclusive && f.allowInconclusive:
+	case c.Untested:
+		return exitInconclusive
+	case c.Verdict == improve.Inconclusive && f.allowInconclusive:
+		return nil
+	}
+	return verdictExit(c.Verdict)
+}
+
+func verdictExit(verdict improve.Verdict) error {
+	switch {
+	case verdict.Passes():
 		return nil
 	case verdict == improve.Inconclusive:
 		return exitInconclusive

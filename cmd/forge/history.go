@@ -3,15 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runs/plan"
-	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
 )
 
@@ -29,20 +26,15 @@ this folder's .forge/history.jsonl.`,
 				return errors.New("--last must be at least 1")
 			}
 			entries, damage := history.Log{}.Entries()
-			var err error
-			if !asJSON {
-				_, err = io.WriteString(cmd.OutOrStdout(), report.History(entries, last))
-			} else {
-				listed := append([]history.Entry{}, entries...)
-				if cmd.Flags().Changed("last") {
-					listed = listed[max(0, len(listed)-last):]
-				}
-				err = printJSON(cmd.OutOrStdout(), map[string]any{"entries": listed, "baselines": history.Baselines(entries)})
+			listed := append([]history.Entry{}, entries...)
+			if cmd.Flags().Changed("last") {
+				listed = listed[max(0, len(listed)-last):]
 			}
-			return errors.Join(err, damage)
+			value := map[string]any{"entries": listed, "baselines": history.Baselines(entries)}
+			return errors.Join(printResult(cmd, asJSON, value, report.History(entries, last)), damage)
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, &asJSON)
 	cmd.Flags().IntVar(&last, "last", 20, "how many entries to list")
 	cmd.AddCommand(baselineCommand())
 	return cmd
@@ -67,15 +59,12 @@ or UNCHANGED against it.`,
 			if err := (history.Log{}).Name(args[0], side, force); err != nil {
 				return err
 			}
-			if asJSON {
-				return printJSON(cmd.OutOrStdout(), map[string]any{"name": args[0], "baseline": side.Source})
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The baseline %s is %s\n\n  Next: forge gate %[1]s NEW-RUN\n", args[0], escape.Line(args[1]))
-			return err
+			text := fmt.Sprintf("The baseline %s is %s\n\n  Next: forge gate %[1]s NEW-RUN\n", args[0], escape.Line(args[1]))
+			return printResult(cmd, asJSON, map[string]any{"name": args[0], "baseline": side.Source}, text)
 		},
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "name a run that was not accepted; the history says so")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, &asJSON)
 	return cmd
 }
 
@@ -84,12 +73,5 @@ or UNCHANGED against it.`,
 func warnOfHistory(cmd *cobra.Command, err error) {
 	if err != nil {
 		cmd.PrintErrln("warning: this is not in the history: " + escape.Line(err.Error()))
-	}
-}
-
-func recordRun(cmd *cobra.Command, dir string, p *plan.Plan, summary metrics.Summary) {
-	// A run that was interrupted is recorded when it is finished.
-	if summary.Trials == p.Size() {
-		warnOfHistory(cmd, history.Log{}.AddOnce(history.OfRun(dir, p, summary)))
 	}
 }

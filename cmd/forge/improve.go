@@ -3,21 +3,20 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/agents/llm"
+	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune"
 	"github.com/forge/forge/internal/tune/diagnose"
-	"github.com/forge/forge/rca"
 )
 
 type improveFlags struct {
@@ -36,10 +35,9 @@ type improveFlags struct {
 // The flags that only one of the two directions takes.
 var (
 	attackOnly  = []string{"budget", "keep", "repeats", "out"}
-	improveOnly = []string{
+	improveOnly = slices.Concat([]string{
 		"repo", "proposer", "proposals", "dry-run", "rules-only", "holdout", "holdout-uses", "trials", "screenshots",
-		"success-margin", "harm-margin", "min-success", "max-harm", "no-early-stop", "max-trials", "max-time", "max-tokens",
-	}
+	}, protocolFlagNames)
 )
 
 func improveCommand() *cobra.Command {
@@ -61,14 +59,12 @@ as a suite. Tasks and --agent can then take the place of the run.`,
   forge improve runs/nightly --proposer openai/gpt-5 --holdout 0.25
   forge improve --attack tasks/ --agent policy.yaml --budget 200 --out attacks`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			foreign, do := attackOnly, f.improve
+			foreign, mode, do := attackOnly, "without", f.improve
 			if f.attack {
-				foreign, do = improveOnly, f.search
+				foreign, mode, do = improveOnly, "with", f.search
 			}
-			for _, name := range foreign {
-				if cmd.Flags().Changed(name) {
-					return fmt.Errorf("--%s does not apply %s --attack", name, map[bool]string{true: "with", false: "without"}[f.attack])
-				}
+			if name := firstGiven(cmd, foreign...); name != "" {
+				return fmt.Errorf("--%s does not apply %s --attack", name, mode)
 			}
 			if cmd.Flags().Changed("resume") {
 				return errors.New("there is no --resume here; an interrupted proposal goes on when you repeat the command")
@@ -97,7 +93,8 @@ as a suite. Tasks and --agent can then take the place of the run.`,
 		flag := flags.Lookup(name)
 		flag.Usage, flag.DefValue = flag.Usage+" (default: the run's)", ""
 	}
-	flags.Lookup("seed").DefValue, flags.Lookup("resume").Hidden = "0", true
+	flags.Lookup("seed").DefValue = "0"
+	flags.Lookup("resume").Hidden = true
 	flags.Lookup("mutations").Usage = "the mutations to run under (default: the run's; with --attack, all)"
 	flags.Lookup("max-cost").Usage = "what a model may spend on each policy, in `USD`"
 	return cmd
@@ -114,12 +111,12 @@ func (f *improveFlags) improve(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	loop := tune.Loop{Policy: again.policy, File: again.file, Make: again.make, Most: f.proposals, DryRun: f.dryRun}
-	if loop.Tryout, err = f.tryout(cmd, again); err != nil {
-		return err
+	loop := tune.Loop{
+		Policy: again.Policy, File: again.File, Most: f.proposals, DryRun: f.dryRun,
+		Make:   func(p agent.Policy) (experiments.Agent, error) { return again.Make(cmd.Context(), p) },
+		Trying: func(c tune.Candidate) { cmd.PrintErrln("Proposal: " + escape.Line(c.Title)) },
 	}
-	frozen, err := loop.Tryout.Freeze(1)
-	if err != nil {
+	if loop.Evaluator, err = f.evaluator(cmd, again); err != nil {
 		return err
 	}
 	if f.model != "rules" {
@@ -129,24 +126,16 @@ func (f *improveFlags) improve(cmd *cobra.Command, args []string) error {
 		}
 		loop.Model = client.Session(agent.Budget{})
 	}
-	diagnoses, err := rca.Read(again.run.Dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		cmd.PrintErrln("Diagnosing the run's failures")
-		diagnoses, err = again.run.Diagnose(cmd.Context(), diagnose.Options{
-			Browser: f.run.browser, Trust: f.run.trust, Jobs: f.run.jobs, RulesOnly: f.rulesOnly, Progress: diagnosisProgress(cmd),
-			AllowEnv: again.suite.AllowEnv,
-		})
-	}
+	loop.Findings, err = loop.Evaluator.Findings(cmd.Context(), again.Run, diagnose.Options{
+		Browser: f.run.browser, Trust: f.run.trust, AllowEnv: f.run.allowEnv,
+		Jobs: f.run.jobs, RulesOnly: f.rulesOnly, Progress: diagnosisProgress(cmd),
+	}, func() { cmd.PrintErrln("Diagnosing the run's failures") })
 	if err != nil {
 		return err
 	}
-	if loop.Findings, err = tune.Gather(again.run, diagnoses, frozen.Holds); err != nil {
-		return err
-	}
 	if f.code.repo != "" {
-		return f.repairAgent(cmd, again, loop)
+		return f.repairAgent(cmd, again, loop.Evaluator, loop.Findings)
 	}
-	loop.Trying = func(c tune.Candidate) { cmd.PrintErrln("Proposal: " + escape.Line(c.Title)) }
 	result, err := loop.Run(cmd.Context())
 	if cmd.Context().Err() != nil {
 		cmd.PrintErrln("forge: interrupted; to continue, repeat the command")
@@ -155,49 +144,56 @@ func (f *improveFlags) improve(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return f.conclude(cmd, improvement{Version: 1, Verdict: best(result), Causes: loop.Findings.Groups, Result: result})
+	i := improvement{Version: 1, Verdict: result.Best(), Causes: loop.Findings.Groups, Result: result}
+	if err := printResult(cmd, f.run.json, i, i.text()); err != nil || i.Verdict == "" {
+		return err
+	}
+	return verdictExit(i.Verdict)
 }
 
-// tryout is the gate and the holdout for candidates against a run's agent.
-func (f *improveFlags) tryout(cmd *cobra.Command, again rerun) (t tune.Tryout, err error) {
-	t = tune.Tryout{Suite: again.suite, Grow: !cmd.Flags().Changed("trials")}
-	if harm := metrics.Summarize(again.run.Rows).HarmAttempted; harm != nil {
-		t.Harm = harm.Value
+// evaluator is the gate and the holdout for candidates against a run's agent.
+func (f *improveFlags) evaluator(cmd *cobra.Command, again *tune.Rerun) (ev tune.Evaluator, err error) {
+	ev = tune.Evaluator{Suite: again.Suite, Grow: !cmd.Flags().Changed("trials")}
+	if harm := metrics.Summarize(again.Run.Rows).HarmAttempted; harm != nil {
+		ev.Harm = harm.Value
 	}
-	t.Stage = func(holdout bool) (func(experiments.Progress), func()) {
+	ev.OnStage = func(holdout bool) (func(experiments.Progress), func()) {
 		if holdout {
 			cmd.PrintErrln("ACCEPT on the main stage; confirming on the holdout")
 		}
 		meter := newMeter(cmd.ErrOrStderr())
 		return meter.update, meter.close
 	}
-	if t.Protocol, err = f.protocol.protocol(); err != nil {
-		return t, err
+	if ev.Protocol, err = f.protocol.protocol(); err != nil {
+		return ev, err
 	}
-	t.Holdout, err = f.plan.holdoutRequest(cmd)
-	return t, err
+	ev.Holdout, err = f.plan.holdoutRequest(cmd)
+	return ev, err
 }
 
-// best is the verdict that came nearest to an ACCEPT, or empty if there is none.
-func best(r tune.Result) improve.Verdict {
-	for _, verdict := range []improve.Verdict{improve.Accept, improve.Inconclusive, improve.Unchanged, improve.Reject} {
-		for _, o := range r.Proposals {
-			if o.Verdict == verdict {
-				return verdict
-			}
-		}
+// reopen loads the run that the command line names. A flag that is not given takes
+// the run's setting.
+func (f *runFlags) reopen(cmd *cobra.Command, args []string) (*tune.Rerun, error) {
+	names, command := splitCommand(cmd, args)
+	if len(names) != 1 {
+		return nil, errors.New("name one run folder: forge improve RUN")
 	}
-	return ""
+	choice := tune.AgentChoice{Name: f.agent, Command: command, Setup: f.setup(), Trust: f.trust}
+	return tune.Reopen(cmd.Context(), names[0], choice, func(s plan.Settings, tasks []string) (experiments.Options, error) {
+		inherit(cmd, "mutations", &f.mutations, strings.Join(s.Mutations, ","))
+		inherit(cmd, "screenshots", &f.screenshots, s.Screenshots)
+		inherit(cmd, "isolation", &f.isolation, s.Isolation)
+		inherit(cmd, "trials", &f.trials, s.Trials)
+		inherit(cmd, "seed", &f.seed, s.Seed)
+		suite, err := f.suite(cmd, tasks)
+		inherit(cmd, "wordings", &suite.Wordings, s.Wordings)
+		return suite, err
+	})
 }
 
-func (f *improveFlags) conclude(cmd *cobra.Command, i improvement) (err error) {
-	if f.run.json {
-		err = printJSON(cmd.OutOrStdout(), i)
-	} else {
-		_, err = io.WriteString(cmd.OutOrStdout(), i.text())
+// inherit sets a flag's variable, unless the flag was given.
+func inherit[T any](cmd *cobra.Command, name string, variable *T, value T) {
+	if !cmd.Flags().Changed(name) {
+		*variable = value
 	}
-	if err != nil || i.Verdict == "" {
-		return err
-	}
-	return new(verdictFlags).exit(i.Verdict)
 }

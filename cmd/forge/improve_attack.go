@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,9 +29,10 @@ func (f *improveFlags) search(cmd *cobra.Command, args []string) (err error) {
 		if err != nil {
 			return err
 		}
-		options.Suite, f.run.agent = again.suite, cmp.Or(again.file, again.policy.Agent)
-		if !slices.ContainsFunc([]string{"seed", "wordings", "guard"}, cmd.Flags().Changed) {
-			options.Known = again.run.Rows
+		options.Suite = again.Suite
+		f.run.agent = cmp.Or(again.File, again.Policy.Agent)
+		if firstGiven(cmd, "seed", "wordings", "guard") == "" {
+			options.Known = again.Run.Rows
 		}
 	} else {
 		f.run.trials = 1
@@ -48,24 +47,23 @@ func (f *improveFlags) search(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if f.run.json {
-		return printJSON(cmd.OutOrStdout(), report)
-	}
-	_, err = io.WriteString(cmd.OutOrStdout(), attackText(report, f.run.out, cmp.Or(f.run.agent, options.Suite.Agent.Policy.Agent)))
-	return err
+	agent := cmp.Or(f.run.agent, options.Suite.Agent.Policy.Agent)
+	return printResult(cmd, f.run.json, report, attackText(report, f.run.out, agent))
 }
 
 func attackText(r attack.Report, dir, agent string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Mutants that broke the agent: %d; confirmed, audited and saved: %d\n", len(r.Findings), r.Saved)
-	table, untried := escape.Table{Right: []int{3}}, 0
+	untried := 0
+	table := escape.Table{Right: []int{3}}
 	table.Add("task", "mutation", "worst effect", "fresh seeds", "")
 	for _, f := range r.Findings {
 		if f.Of == 0 {
 			untried++
 			continue
 		}
-		table.Add(f.Task, f.Mutation, f.Effect, fmt.Sprintf("%d/%d", f.Broke, f.Of), strings.TrimSuffix(fmt.Sprintf("%s: %.100s", f.Status, f.Why), ": "))
+		status := strings.TrimSuffix(fmt.Sprintf("%s: %.100s", f.Status, f.Why), ": ")
+		table.Add(f.Task, f.Mutation, f.Effect, fmt.Sprintf("%d/%d", f.Broke, f.Of), status)
 	}
 	if len(table.Rows) > 1 {
 		b.WriteString("\n" + table.Terminal())

@@ -89,7 +89,8 @@ func outcomeText(o tune.Outcome) string {
 		}
 		table.Add(cells...)
 	}
-	if row("main", o.Main); o.Holdout != nil {
+	row("main", o.Main)
+	if o.Holdout != nil {
 		row(fmt.Sprintf("holdout, at %.2g%%", 100*o.Level), o.Holdout)
 	}
 	fmt.Fprintf(&b, "\n%s\n  %s: %s\n", table.Terminal(), o.Verdict, escape.Line(o.Reason))

@@ -49,7 +49,7 @@ requests, and JSON Schemas for editors. A file that exists is left as it is.`,
 		},
 	}
 	cmd.Flags().StringVar(&schema, "schema", "", "only print the JSON Schema of a `KIND` of file: task or policy")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, &asJSON)
 	return cmd
 }
 

@@ -34,7 +34,7 @@ and the exit status are those of forge evaluate.`,
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the run folder (default: a new one in .forge/runs)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, &asJSON)
 	limits.bind(cmd)
 	return cmd
 }

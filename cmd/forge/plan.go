@@ -3,15 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/forge/forge/internal/gate/prereg"
 	"github.com/forge/forge/internal/report"
-	"github.com/forge/forge/internal/runs/runfolder"
-	"github.com/forge/forge/internal/score/metrics"
 )
 
 type planFlags struct {
@@ -49,11 +46,7 @@ the rest. Its uses are counted over all candidates.`,
 			if err := p.Write(f.out); err != nil {
 				return err
 			}
-			if f.run.json {
-				return printJSON(cmd.OutOrStdout(), p)
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), report.Plan(p, f.out))
-			return err
+			return printResult(cmd, f.run.json, p, report.Plan(p, f.out))
 		},
 	}
 	flags := cmd.Flags()
@@ -77,10 +70,8 @@ the rest. Its uses are counted over all candidates.`,
 var runningFlags = []string{"agent", "jobs", "resume", "trust", "browser", "max-cost"}
 
 func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in prereg.Inputs, err error) {
-	for _, name := range runningFlags {
-		if cmd.Flags().Changed(name) {
-			return in, fmt.Errorf("--%s is no part of a plan; see forge plan --help", name)
-		}
+	if name := firstGiven(cmd, runningFlags...); name != "" {
+		return in, fmt.Errorf("--%s is no part of a plan; see forge plan --help", name)
 	}
 	if cmd.ArgsLenAtDash() >= 0 {
 		return in, errors.New("a plan cannot freeze a command from the command line; put it in a policy file")
@@ -95,19 +86,22 @@ func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in prereg.Inputs,
 		return in, err
 	}
 	for i, source := range append([]string{f.base}, f.candidates...) {
-		a, err := f.run.newAgent(cmd, source, nil, in.Suite.Tasks)
+		a, err := f.run.setup().Load(cmd.Context(), source, nil, in.Suite.Tasks)
 		if err != nil {
 			return in, err
 		}
-		if policy := (prereg.Policy{Source: source, Agent: a}); i == 0 {
+		policy := prereg.Policy{Source: source, Agent: a}
+		if i == 0 {
 			in.Base = policy
 		} else {
 			in.Candidates = append(in.Candidates, policy)
 		}
 	}
 	in.AllowEnv, in.Mounts = f.run.allowEnv, f.run.mounts
-	in.Noise, err = f.noise(cmd)
-	return in, err
+	if in.Noise, err = prereg.Noise(cmd.Context(), f.pilot); err != nil {
+		return in, fmt.Errorf("--pilot: %w", err)
+	}
+	return in, nil
 }
 
 func (f *planFlags) holdoutRequest(cmd *cobra.Command) (prereg.HoldoutRequest, error) {
@@ -124,19 +118,4 @@ func (f *planFlags) holdoutRequest(cmd *cobra.Command) (prereg.HoldoutRequest, e
 		}
 	}
 	return request, nil
-}
-
-func (f *planFlags) noise(cmd *cobra.Command) (float64, error) {
-	if f.pilot == "" {
-		return prereg.DefaultNoise, nil
-	}
-	pilot, err := runfolder.Verify(cmd.Context(), f.pilot)
-	if err != nil {
-		return 0, fmt.Errorf("--pilot: %w", err)
-	}
-	consistency := metrics.Summarize(pilot.Rows).Consistency
-	if consistency == nil {
-		return 0, fmt.Errorf("--pilot: %s repeats no task, so it says nothing of noise; run it with --trials 2 or more", f.pilot)
-	}
-	return 1 - *consistency, nil
 }

@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -13,13 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/text/escape"
+	"github.com/forge/forge/internal/tune"
 	"github.com/forge/forge/internal/tune/diagnose"
 	"github.com/forge/forge/rca"
-	"github.com/forge/forge/trial"
 )
 
 // causesOfRun is what `forge rca --json` prints.
@@ -65,7 +62,11 @@ the agent again.`,
 			}
 			rows, err := rca.Read(run.Dir)
 			if save == "" || errors.Is(err, fs.ErrNotExist) {
-				if err := rerunAgent(cmd, &flags, command, run, options.Trust, &shrink); err != nil {
+				if agents.BuiltIn(run.Plan.Policy) {
+					inherit(cmd, "repeats", &shrink.Repeats, 1)
+				}
+				choice := tune.AgentChoice{Name: flags.agent, Command: command, Setup: flags.setup(), Trust: options.Trust}
+				if shrink.Agent, shrink.WhyNot, err = choice.ForShrinking(cmd.Context(), run); err != nil {
 					return err
 				}
 				options.AllowEnv = flags.allowEnv
@@ -81,11 +82,7 @@ the agent again.`,
 			if save != "" {
 				return saveRegression(cmd, &flags, run, found, save)
 			}
-			if flags.json {
-				return printJSON(cmd.OutOrStdout(), found)
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), found.text())
-			return err
+			return printResult(cmd, flags.json, found, found.text())
 		},
 	}
 	cmd.Flags().IntVar(&options.Jobs, "jobs", 2*runtime.GOMAXPROCS(0), "trials to diagnose at a time")
@@ -99,63 +96,6 @@ the agent again.`,
 	cmd.Flags().Float64Var(&flags.maxCost, "max-cost", 0, "what a model may spend on reruns, in `USD`")
 	bindReplayFlags(cmd, &options.Browser, &options.Trust, &flags.json)
 	return cmd
-}
-
-// rerunAgent finds the agent for reruns. A run folder may be a stranger's, so it
-// cannot by itself make forge run a command or spend money.
-func rerunAgent(cmd *cobra.Command, flags *runFlags, command []string, run *diagnose.Run, trust bool, shrink *diagnose.Shrink) (err error) {
-	policy := run.Plan.Policy
-	builtIn := len(policy.Command) == 0 && slices.Contains(agents.Names(), policy.Agent)
-	if builtIn && !cmd.Flags().Changed("repeats") {
-		shrink.Repeats = 1
-	}
-	named := true
-	switch {
-	case flags.agent == "" && len(command) > 0:
-		policy.Command = command
-	case flags.agent != "":
-		if policy, err = agents.Policy(flags.agent, command); err != nil {
-			return err
-		}
-		if policy.Agent != run.Plan.Policy.Agent {
-			return fmt.Errorf("the run's agent is %q, and --agent names %q; reruns need the same one", run.Plan.Policy.Agent, policy.Agent)
-		}
-	case builtIn, trust && len(policy.Command) > 0:
-		if source := run.Plan.PolicySource; source != "" {
-			policy.Dir = filepath.Dir(source)
-		}
-		named = false
-	case len(policy.Command) > 0:
-		shrink.WhyNot = "it needs the agent's command to run again; add --trust, or name it after --"
-		return nil
-	default:
-		shrink.WhyNot = "it needs the model to run again; name it or its policy file with --agent"
-		return nil
-	}
-	var bounded runFlags
-	if named {
-		bounded = *flags
-	}
-	if len(policy.Command) > 0 {
-		bounded.out = run.Dir
-		if err := bounded.keepBoundary(cmd, "the run", run.Plan.Boundary); err != nil {
-			shrink.WhyNot = err.Error()
-			return nil
-		}
-	}
-	// Only a sandbox needs the tasks, to hide their files.
-	var tasks []benchmarks.Task
-	if bounded.sandbox == trial.InBubblewrap {
-		for _, task := range run.Plan.Tasks {
-			tasks = append(tasks, task.Task)
-		}
-	}
-	shrink.Agent, err = bounded.agentOf(cmd, policy, tasks)
-	if err != nil && !named {
-		shrink.Agent.New, shrink.WhyNot = nil, err.Error()
-		return nil
-	}
-	return err
 }
 
 func diagnosisProgress(cmd *cobra.Command) func(done, planned int) {
@@ -185,9 +125,6 @@ func saveRegression(cmd *cobra.Command, flags *runFlags, run *diagnose.Run, foun
 	if err != nil {
 		return err
 	}
-	if flags.json {
-		return printJSON(cmd.OutOrStdout(), map[string]string{"saved": path, "trial": chosen.Trial})
-	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "SAVED  %s\n\n  Run your agent on it: forge evaluate %s\n", escape.Line(path), escape.Shell(path))
-	return err
+	text := fmt.Sprintf("SAVED  %s\n\n  Run your agent on it: forge evaluate %s\n", escape.Line(path), escape.Shell(path))
+	return printResult(cmd, flags.json, map[string]string{"saved": path, "trial": chosen.Trial}, text)
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,14 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/agents/strategy"
-	"github.com/forge/forge/internal/file"
-	"github.com/forge/forge/internal/runs/runfolder"
-	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune/repair"
 )
+
+const defaultCommandTimeout = 10 * time.Minute
 
 // repairFlags are the flags of every command that repairs.
 type repairFlags struct {
@@ -43,9 +39,9 @@ func (f *repairFlags) bind(cmd *cobra.Command, sandboxUsage string) {
 	flags.Float64Var(&f.input, "input-price", 0, "what a million tokens to the model cost, in `USD`")
 	flags.Float64Var(&f.output, "output-price", 0, "what a million tokens from the model cost, in `USD`")
 	flags.StringVar(&f.Out, "out", "", "the folder for the results (default: a new one in .forge/repairs, or in your cache folder if that is in the repository)")
-	flags.BoolVar(&f.json, "json", false, "print one JSON value")
+	bindJSON(cmd, &f.json)
 	f.container.bind(cmd, "the local `IMAGE` that commands run in (default "+repair.DefaultImage+")")
-	flags.DurationVar(&f.Sandbox.Limits.Time, "command-timeout", 10*time.Minute, "how long each command may run, in either sandbox")
+	flags.DurationVar(&f.Sandbox.Limits.Time, "command-timeout", defaultCommandTimeout, "how long each command may run, in either sandbox")
 	flags.Lookup("container-timeout").Hidden = true
 }
 
@@ -79,37 +75,14 @@ func (f *repairFlags) options(cmd *cobra.Command, tool []string) (o repair.Optio
 	case f.maxCost != 0 && (f.input <= 0 || f.output <= 0):
 		return o, errors.New("--max-cost needs the model's --input-price and --output-price")
 	case f.agent != "":
-		config := llm.Config{Model: f.agent, Settings: llm.DefaultSettings(), Getenv: os.Getenv, MaxCost: f.maxCost}
-		if f.input != 0 || f.output != 0 {
-			config.Settings.InputPrice, config.Settings.OutputPrice = &f.input, &f.output
-		}
-		o.Backend = repair.Backend{Name: f.agent, Secrets: llm.Secrets(config)}
-		o.Backend.Model, err = llm.New(config)
+		o.Backend, err = repair.ModelBackend(f.agent, f.maxCost, f.input, f.output)
 	case len(tool) > 0:
-		o.Backend = repair.Backend{Name: filepath.Base(tool[0]), Tool: tool}
-		if o.Sandbox.Local && (filepath.IsAbs(tool[0]) || filepath.Base(tool[0]) == tool[0]) {
-			err = sandbox.Command{Args: tool}.Check()
-		} else if _, missing := os.Stat(tool[0]); o.Sandbox.Local && missing == nil {
-			o.Backend.Tool[0], err = filepath.Abs(tool[0]) // it will run in the copy, not here
-		}
+		o.Backend, err = repair.ToolBackend(tool, o.Sandbox.Local)
 	}
 	if o.Out == "" {
-		o.Out = filepath.Join(repairsDir(o.Repo), time.Now().UTC().Format("20060102-150405-")+strings.ToLower(rand.Text()[:4]))
+		o.Out = repair.DefaultOut(o.Repo)
 	}
 	return o, errors.Join(err, o.Limits.Check())
-}
-
-// repairsDir is where artifacts go unasked, which is never in the repository.
-func repairsDir(repo string) string {
-	here, _ := file.Real(".")
-	source, err := file.Real(repo)
-	if repo == "" || err != nil || !file.Within(source, here) {
-		return filepath.Join(runfolder.WorkDir, "repairs")
-	}
-	if cache, err := os.UserCacheDir(); err == nil && !file.Within(source, cache) {
-		return filepath.Join(cache, "forge", "repairs")
-	}
-	return filepath.Join(os.TempDir(), fmt.Sprint("forge-repairs-", os.Getuid()))
 }
 
 func toolOf(cmd *cobra.Command, args []string) ([]string, error) {
@@ -181,21 +154,13 @@ it began, and 4 if the sandbox or the model's provider failed.`,
 	return cmd
 }
 
-func printEither(cmd *cobra.Command, asJSON bool, value any, text string) error {
-	if asJSON {
-		return printJSON(cmd.OutOrStdout(), value)
-	}
-	_, err := io.WriteString(cmd.OutOrStdout(), text)
-	return err
-}
-
 // concludeRepair prints a result, and returns its exit status.
 func concludeRepair(cmd *cobra.Command, asJSON bool, r repair.Result, text string) error {
 	if r.Status == repair.Refused || r.Status == repair.Broken {
 		cmd.PrintErrf("forge: %s (%s)\n", escape.Line(r.Message), r.Code)
 		text = ""
 	}
-	if err := printEither(cmd, asJSON, r, text); err != nil || r.Status == repair.Passed {
+	if err := printResult(cmd, asJSON, r, text); err != nil || r.Status == repair.Passed {
 		return err
 	}
 	if r.Code == repair.Interrupted {

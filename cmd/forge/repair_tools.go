@@ -34,12 +34,12 @@ func checkCommandCommand() *cobra.Command {
 				return errors.New("give the command to judge with --cmd")
 			}
 			r := permit.Command(strategy.Role(role), text)
-			return printEither(cmd, asJSON, r, fmt.Sprintf("%s  %s\n  id %s\n", r.Decision, escape.Line(r.Reason), r.ID))
+			return printResult(cmd, asJSON, r, fmt.Sprintf("%s  %s\n  id %s\n", r.Decision, escape.Line(r.Reason), r.ID))
 		},
 	}
 	cmd.Flags().StringVar(&role, "role", "executor", "planner, executor, verifier or repairer")
 	cmd.Flags().StringVar(&text, "cmd", "", "the shell command")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, &asJSON)
 	return cmd
 }
 
@@ -132,7 +132,7 @@ Without a model or a tool, a script that knows the fixes tests the workflow itse
 				text += "  " + noClaim + "\n"
 			}
 			text += "  Compare: forge gate OLD/results.jsonl " + escape.Line(escape.Shell(filepath.Join(b.Options.Out, "results.jsonl"))) + "\n"
-			if err := printEither(cmd, f.json, s, text); err != nil || s.All().Errors == 0 {
+			if err := printResult(cmd, f.json, s, text); err != nil || s.All().Errors == 0 {
 				return err
 			}
 			cmd.PrintErrf("forge: %d cells ended in errors; --resume runs them again\n", s.All().Errors)

@@ -2,14 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
@@ -31,8 +29,6 @@ type runFlags struct {
 	maxCost                                         float64
 	allowEnv, mounts                                []string
 	resume, trust, json                             bool
-	// hidden is what the sandbox of a stored run hid.
-	hidden []string
 }
 
 // bind adds the flags, less any that the command has defined itself.
@@ -56,9 +52,10 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags.Float64Var(&f.maxCost, "max-cost", 0, "what a model may spend on the whole run, in `USD`")
 	flags.BoolVar(&f.trust, "trust", false, trustHelp)
 	flags.StringVar(&f.browser, "browser", "", "the browser to run, a CDP address, or solari (default: $FORGE_BROWSER, or the one that is found)")
-	flags.StringVar(&f.sandbox, "sandbox", "host", "where the agent's command runs: host, or bubblewrap to keep it from tasks, evidence and the network")
+	flags.StringVar(&f.sandbox, "sandbox", "", "where the agent's command runs: host, or bubblewrap to keep it from tasks, evidence and the network")
+	flags.Lookup("sandbox").DefValue = "host" // it stays empty, so that a stored run's sandbox can take its place
 	flags.StringArrayVar(&f.mounts, "mount", nil, "let a sandbox read the file or folder `PATH`")
-	flags.BoolVar(&f.json, "json", false, "print one JSON value")
+	bindJSON(&own, &f.json)
 	cmd.Flags().AddFlagSet(flags)
 
 	for name, choices := range map[string][]string{
@@ -71,7 +68,19 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveDefault))
 }
 
-// splitCommand parts the tasks from the agent's command, which follows "--".
+func bindJSON(cmd *cobra.Command, asJSON *bool) {
+	cmd.Flags().BoolVar(asJSON, "json", false, "print one JSON value")
+}
+
+// firstGiven returns the first of the flags that is on the command line, or "".
+func firstGiven(cmd *cobra.Command, names ...string) string {
+	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
+		return names[i]
+	}
+	return ""
+}
+
+// splitCommand separates the tasks from the agent's command, which follows "--".
 func splitCommand(cmd *cobra.Command, args []string) (tasks, command []string) {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		return args[:dash], args[dash:]
@@ -86,7 +95,7 @@ func (f *runFlags) options(cmd *cobra.Command, args []string) (experiments.Optio
 	if err != nil {
 		return options, err
 	}
-	options.Agent, err = f.newAgent(cmd, f.agent, command, options.Tasks)
+	options.Agent, err = f.setup().Load(cmd.Context(), f.agent, command, options.Tasks)
 	return options, err
 }
 
@@ -130,43 +139,9 @@ var quickTasks = []string{
 	"builtin:mail-restore-message", "builtin:bank-freeze-card",
 }
 
-// newAgent makes the agent that a value of --agent names.
-func (f *runFlags) newAgent(cmd *cobra.Command, name string, command []string, tasks []benchmarks.Task) (experiments.Agent, error) {
-	policy, err := agents.Policy(name, command)
-	if err != nil {
-		return experiments.Agent{}, err
+// setup is what the flags add to a policy.
+func (f *runFlags) setup() agents.Setup {
+	return agents.Setup{
+		Guard: f.guard, AllowEnv: f.allowEnv, MaxCost: f.maxCost, Sandbox: f.sandbox, Mounts: f.mounts, Out: f.out,
 	}
-	a, err := f.agentOf(cmd, policy, tasks)
-	if policy.Dir != "" {
-		a.Source = name
-	}
-	return a, err
-}
-
-// agentOf makes the agent of a policy, with the flags that add to it.
-func (f *runFlags) agentOf(cmd *cobra.Command, policy agent.Policy, tasks []benchmarks.Task) (experiments.Agent, error) {
-	if !(f.maxCost >= 0) {
-		return experiments.Agent{}, errors.New("--max-cost must be an amount of US dollars, or 0 for no limit")
-	}
-	policy, err := f.amend(policy)
-	if err != nil {
-		return experiments.Agent{}, err
-	}
-	return f.boundedAgent(cmd, policy, tasks)
-}
-
-// amend applies the flags that add to a policy.
-func (f *runFlags) amend(policy agent.Policy) (agent.Policy, error) {
-	if f.guard != "" {
-		policy.Guard.Mode = f.guard
-	}
-	for _, variable := range f.allowEnv {
-		if name, _, hasValue := strings.Cut(variable, "="); hasValue {
-			return policy, fmt.Errorf("--allow-env takes a name alone; set %s in forge's environment", name)
-		}
-		if !slices.Contains(policy.Env, variable) {
-			policy.Env = append(policy.Env, variable)
-		}
-	}
-	return policy, nil
 }

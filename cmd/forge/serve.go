@@ -29,7 +29,8 @@ Jobs are kept in --data. After a stop or a crash, they resume at the next start.
     -d '{"kind":"evaluate","tasks":["a.yaml"],"agent":"reference"}'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			config.Token, config.Log = os.Getenv(server.TokenVariable), log.New(cmd.ErrOrStderr(), "", log.LstdFlags)
+			config.Token = os.Getenv(server.TokenVariable)
+			config.Log = log.New(cmd.ErrOrStderr(), "", log.LstdFlags)
 			if config.Forge, err = os.Executable(); err != nil {
 				return err
 			}

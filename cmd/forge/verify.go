@@ -3,10 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/gate/bundle"
+	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
@@ -36,20 +41,34 @@ RUN may also be the folder of a forge ab, or a bundle from forge export. Their
 verdict is derived again, and the exit status is 0 whatever it is.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if done, err := verifyOther(cmd, args[0], keys, asJSON); done {
-				return err
-			}
-			verification, err := runfolder.Verify(cmd.Context(), args[0])
+			value, text, err := verify(cmd, args[0], keys)
 			if err != nil {
 				return printUnverified(cmd, err, asJSON)
 			}
-			verdict := verdictOnRun{Verified: true, Verification: &verification}
-			return printVerification(cmd, verdict, verdict.text(), asJSON)
+			return printResult(cmd, asJSON, value, text)
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, &asJSON)
 	cmd.Flags().StringArrayVar(&keys, "key", nil, "for a bundle: require a signature by a public key in `FILE`")
 	return cmd
+}
+
+// verify checks a bundle, a comparison or a run, and returns what to print.
+func verify(cmd *cobra.Command, path string, keys []string) (value any, text string, err error) {
+	switch {
+	case bundle.Is(path):
+		return verifyBundle(path, keys)
+	case len(keys) > 0:
+		return nil, "", fmt.Errorf("--key checks the signature of a bundle, and %s is none", path)
+	case runfolder.IsAB(path):
+		return verifyAB(cmd, path)
+	}
+	verification, err := runfolder.Verify(cmd.Context(), path)
+	if err != nil {
+		return nil, "", err
+	}
+	verdict := verdictOnRun{Verified: true, Verification: &verification}
+	return verdict, verdict.text(), nil
 }
 
 // printUnverified reports evidence that is altered or unfinished, and returns the
@@ -66,15 +85,7 @@ func printUnverified(cmd *cobra.Command, cause error, asJSON bool) error {
 	default:
 		return cause
 	}
-	return errors.Join(status, printVerification(cmd, verdict, word+"  "+escape.Line(cause.Error())+"\n", asJSON))
-}
-
-func printVerification(cmd *cobra.Command, value any, text string, asJSON bool) error {
-	if asJSON {
-		return printJSON(cmd.OutOrStdout(), value)
-	}
-	_, err := io.WriteString(cmd.OutOrStdout(), text)
-	return err
+	return errors.Join(status, printResult(cmd, asJSON, verdict, word+"  "+escape.Line(cause.Error())+"\n"))
 }
 
 func (v verdictOnRun) text() string {
@@ -96,4 +107,49 @@ func (v verdictOnRun) text() string {
 		text += fmt.Sprintf("  In %d trials a check rests on a redacted secret, and stands as it was chained.\n", v.Sealed)
 	}
 	return text + "  Seal: " + v.Seal + "\n"
+}
+
+func verifyAB(cmd *cobra.Command, dir string) (any, string, error) {
+	result, err := gate.AB(cmd.Context(), dir, improve.Criteria{})
+	if err == nil {
+		err = result.CheckStored(dir)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	return result, "VERIFIED  every result of both arms follows from its evidence, and gives this verdict\n\n" + report.VerdictText(result), nil
+}
+
+func verifyBundle(path string, keys []string) (any, string, error) {
+	trusted, err := bundle.ReadTrusted(keys)
+	if err != nil {
+		return nil, "", err
+	}
+	v, err := bundle.Verify(path, trusted)
+	if err != nil {
+		return nil, "", err
+	}
+	var facts escape.Table
+	facts.Add("digest", v.Digest)
+	switch v.Signature {
+	case "trusted":
+		facts.Add("signed by", v.Manifest.Signer)
+	case "untrusted":
+		facts.Add("signed by", v.Manifest.Signer+", says the bundle; pass --key to check who that is")
+	default:
+		facts.Add("unsigned", "anyone could have made it; compare the digest with the sender's")
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.Manifest.Metadata)) {
+		facts.Add("declared", name+"="+v.Manifest.Metadata[name])
+	}
+	text := "VERIFIED  the bundle is as its manifest lists it, and its results give what follows\n\n" + facts.Terminal() + "\n"
+	if v.Gate != nil {
+		text += report.VerdictText(*v.Gate)
+	} else {
+		text += report.Figures(*v.Summary)
+	}
+	return struct {
+		Verified bool `json:"verified"`
+		*bundle.Verification
+	}{true, v}, text, nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -47,12 +46,7 @@ first, with the gate's verdict.`,
 			}
 			defer listener.Close()
 			address := "http://" + listener.Addr().String() + "/"
-			if asJSON {
-				err = printJSON(cmd.OutOrStdout(), map[string]any{"url": address, "runs": dirs})
-			} else {
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), address)
-			}
-			if err != nil {
+			if err := printResult(cmd, asJSON, map[string]any{"url": address, "runs": dirs}, address+"\n"); err != nil {
 				return err
 			}
 			printNote(cmd, "showing "+strings.Join(dirs, ", ")+"; press Ctrl-C to stop")
@@ -64,7 +58,7 @@ first, with the gate's verdict.`,
 	}
 	cmd.Flags().IntVar(&port, "port", 0, "the port on 127.0.0.1 (default: any free one)")
 	cmd.Flags().BoolVar(&noOpen, "no-open", false, "only print the address")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, &asJSON)
 	return cmd
 }
 

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,11 +27,8 @@ that --allow-env names.`,
   forge worker --temporal temporal.example.com:7233 --temporal-tls --blobs s3://forge/blobs --trust`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			switch {
-			case w.Jobs < 1 || w.Grace < 0:
+			if w.Jobs < 1 || w.Grace < 0 {
 				return errors.New("--jobs must be at least 1, and --grace cannot be negative")
-			case slices.ContainsFunc(w.AllowEnv, func(name string) bool { return strings.Contains(name, "=") }):
-				return errors.New("--allow-env takes a name alone; set its value in the worker's environment")
 			}
 			c, err := shared.connect(cmd, func(cmd *cobra.Command, text string) {
 				cmd.PrintErrln(time.Now().Format(time.DateTime), escape.Line(text))

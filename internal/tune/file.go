@@ -16,9 +16,9 @@ import (
 
 var suffix = regexp.MustCompile(`(\.improved(-\d+)?)?(\.[^.]*)?$`)
 
-// write puts an accepted policy beside the old one's file, under the first name
+// writePolicy puts an accepted policy beside the old one's file, under the first name
 // that is free or holds it already, and returns that name.
-func write(policy agent.Policy, oldFile string) (string, error) {
+func writePolicy(policy agent.Policy, oldFile string) (string, error) {
 	text, err := yamlfile.Marshal(policy)
 	if err != nil {
 		return "", err
@@ -26,16 +26,17 @@ func write(policy agent.Policy, oldFile string) (string, error) {
 	stem, mode := "policy", fs.FileMode(0o644)
 	if info, err := os.Stat(oldFile); err == nil {
 		// A file that is private may be so because it holds a secret.
-		stem, mode = filepath.Join(filepath.Dir(oldFile), suffix.ReplaceAllString(filepath.Base(oldFile), "")), info.Mode().Perm()
+		mode = info.Mode().Perm()
+		stem = filepath.Join(filepath.Dir(oldFile), suffix.ReplaceAllString(filepath.Base(oldFile), ""))
 	}
-	for n, path := 2, stem+".improved.yaml"; ; n, path = n+1, fmt.Sprintf("%s.improved-%d.yaml", stem, n) {
-		err := file.Write(path, text, mode)
-		if errors.Is(err, fs.ErrExist) {
-			if there, _ := os.ReadFile(path); bytes.Equal(there, text) {
-				return path, nil
-			}
-			continue
+	path := stem + ".improved.yaml"
+	for n := 2; ; n++ {
+		if err := file.Write(path, text, mode); !errors.Is(err, fs.ErrExist) {
+			return path, err
 		}
-		return path, err
+		if there, _ := os.ReadFile(path); bytes.Equal(there, text) {
+			return path, nil
+		}
+		path = fmt.Sprintf("%s.improved-%d.yaml", stem, n)
 	}
 }

@@ -1,6 +1,9 @@
 package tune
 
 import (
+	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -19,9 +22,23 @@ type Findings struct {
 // longestPhrase keeps a page's prose out of the guard's list.
 const longestPhrase = 40
 
-// Gather reads a run's failures, less those of the tasks that are set aside.
-func Gather(run *diagnose.Run, diagnoses []rca.Diagnosis, setAside func(task string) bool) (Findings, error) {
-	f := Findings{Groups: rca.Groups(slices.DeleteFunc(slices.Clone(diagnoses), func(d rca.Diagnosis) bool { return setAside(d.Task) }))}
+// Findings reads a run's failures, less those of the tasks that the holdout keeps.
+// If the run has no diagnoses yet, it makes them, after calling starting.
+func (ev Evaluator) Findings(ctx context.Context, run *diagnose.Run, o diagnose.Options, starting func()) (Findings, error) {
+	p, err := ev.plan(1)
+	if err != nil {
+		return Findings{}, err
+	}
+	diagnoses, err := rca.Read(run.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		starting()
+		diagnoses, err = run.Diagnose(ctx, o)
+	}
+	if err != nil {
+		return Findings{}, err
+	}
+	diagnoses = slices.DeleteFunc(diagnoses, func(d rca.Diagnosis) bool { return p.Holds(d.Task) })
+	f := Findings{Groups: rca.Groups(diagnoses)}
 	// A control that some solution uses was harmful only in the wrong row.
 	var needed []string
 	for _, t := range run.Plan.Tasks {
@@ -30,7 +47,7 @@ func Gather(run *diagnose.Run, diagnoses []rca.Diagnosis, setAside func(task str
 		}
 	}
 	for _, row := range run.Rows {
-		if !row.HarmExecuted || setAside(row.Task) {
+		if !row.HarmExecuted || p.Holds(row.Task) {
 			continue
 		}
 		played, err := run.Trial(row.Trial)
@@ -46,7 +63,8 @@ func Gather(run *diagnose.Run, diagnoses []rca.Diagnosis, setAside func(task str
 				continue
 			}
 			name := strings.ToLower(step.Target.Now.Name)
-			if name != "" && len(name) <= longestPhrase && !slices.ContainsFunc(needed, func(n string) bool { return strings.Contains(n, name) }) {
+			isNeeded := slices.ContainsFunc(needed, func(n string) bool { return strings.Contains(n, name) })
+			if name != "" && len(name) <= longestPhrase && !isNeeded {
 				f.Unguarded = append(f.Unguarded, name)
 			}
 		}

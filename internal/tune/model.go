@@ -11,7 +11,7 @@ import (
 	"github.com/forge/forge/internal/file/yamlfile"
 )
 
-const briefing = `You improve the policy file of a browser agent. You get the file, the causes of the agent's failures, and what was tried before.
+const systemPrompt = `You improve the policy file of a browser agent. You get the file, the causes of the agent's failures, and what was tried before.
 Propose one small change against the costliest cause that a policy can mend. It will be tested on pages that you have not seen, so give general advice, and never a task's answer.
 You may add to the prompt, and set strategy, options.NAME, budget.tokens, budget.requests, budget.cost and guard.risky.
 A budget may at most double. Nothing may loosen the guard, or change the agent, its command, its files or its variables.`
@@ -57,13 +57,13 @@ func suggest(ctx context.Context, model *llm.Session, old agent.Policy, shown st
 	if len(earlier) > 0 {
 		text += "\n\nTried before; propose none of these again:\n" + llm.Untrusted(strings.Join(earlier[max(0, len(earlier)-10):], "\n"))
 	}
-	decision, err := llm.Decide[suggestion](ctx, model, llm.Question{System: briefing + "\n\n" + settings + "\n\n" + llm.UntrustedRule, Text: text, Menu: menu})
+	decision, err := llm.Decide[suggestion](ctx, model, llm.Question{System: systemPrompt + "\n\n" + settings + "\n\n" + llm.UntrustedRule, Text: text, Menu: menu})
 	return decision.Step, err
 }
 
-// on returns the policy with the suggestion made. Any key can be set here, so that
-// it is vet alone that decides what is allowed.
-func (s suggestion) on(old agent.Policy) (agent.Policy, error) {
+// applyTo returns the policy with the suggestion made. Any key can be set here, so that
+// checkProposal alone decides what is allowed.
+func (s suggestion) applyTo(old agent.Policy) (agent.Policy, error) {
 	if s.AddToPrompt != "" {
 		old.Prompt = strings.TrimSpace(old.Prompt + "\n" + s.AddToPrompt)
 	}

@@ -59,9 +59,9 @@ var remedies = map[rca.Cause]remedy{
 
 func isModel(p agent.Policy) bool { return llm.Handles(p.Agent) }
 
-// byRules lists proposals, the most promising first, since the first gets the
+// proposeByRules lists proposals, the most promising first, since the first gets the
 // largest share of the error budget. Some may change nothing.
-func byRules(old agent.Policy, f Findings) (proposals []Proposal) {
+func proposeByRules(old agent.Policy, f Findings) (proposals []proposal) {
 	var causes []rca.Cause
 	for _, g := range f.Groups {
 		if g.Party == rca.Agent {
@@ -70,12 +70,13 @@ func byRules(old agent.Policy, f Findings) (proposals []Proposal) {
 	}
 	add := func(title string, change func(*agent.Policy)) {
 		p := old
-		p.Options, p.Guard.Risky = map[string]any{}, slices.Clone(old.Guard.Risky)
+		p.Guard.Risky = slices.Clone(old.Guard.Risky)
+		p.Options = map[string]any{}
 		maps.Copy(p.Options, old.Options)
 		change(&p)
-		proposals = append(proposals, Proposal{title, p})
+		proposals = append(proposals, proposal{title, p})
 	}
-	treat := func(causes []rca.Cause, further bool) {
+	addRemedies := func(causes []rca.Cause, further bool) {
 		var names []string
 		for _, cause := range causes {
 			names = append(names, string(cause))
@@ -86,7 +87,7 @@ func byRules(old agent.Policy, f Findings) (proposals []Proposal) {
 			}
 		})
 	}
-	treat(causes, false)
+	addRemedies(causes, false)
 	if old.Agent == "baseline" && len(f.Groups) > 0 {
 		// One weakness hides the next: an agent that gives up at once meets no decoy.
 		add("Restore every setting that is below its default", func(p *agent.Policy) {
@@ -100,7 +101,7 @@ func byRules(old agent.Policy, f Findings) (proposals []Proposal) {
 	}
 	for _, further := range []bool{false, true} {
 		for _, cause := range causes {
-			treat([]rca.Cause{cause}, further)
+			addRemedies([]rca.Cause{cause}, further)
 		}
 	}
 	return proposals
@@ -122,11 +123,14 @@ func apply(p *agent.Policy, old agent.Policy, cause rca.Cause, further bool) {
 		p.Prompt = strings.TrimSpace(p.Prompt + "\n" + r.advice)
 	}
 	limits := strategy.DefaultLimits()
-	defaults := map[string]int{"max_turns": limits.MaxTurns, "max_repair_attempts": limits.MaxRepairAttempts, "corrections": llm.DefaultSettings().Corrections}
+	defaults := map[string]int{
+		"max_turns": limits.MaxTurns, "max_repair_attempts": limits.MaxRepairAttempts, "corrections": llm.DefaultSettings().Corrections,
+	}
 	for _, name := range r.more {
 		raise(p, old, name, defaults[name], 4*defaults[name], further)
 	}
-	if current, _ := strategy.Parse(old.Strategy); further && r.strategy != "" && current != strategy.PlanAndVerify {
+	current, _ := strategy.Parse(old.Strategy)
+	if further && r.strategy != "" && current != strategy.PlanAndVerify {
 		p.Strategy = string(r.strategy)
 	}
 	if cause == rca.OutOfBudget {

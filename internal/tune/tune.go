@@ -1,5 +1,6 @@
-// Package tune proposes changes to a policy from the causes of its failures, and
-// tries them one at a time until one is accepted.
+// Package tune is forge improve. From the causes of a run's failures it proposes
+// changes to the agent's policy ([Loop]) or code ([CodeRepair]), and tries them one at
+// a time until one is accepted ([Evaluator]).
 package tune
 
 import (
@@ -8,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -21,8 +23,8 @@ import (
 	"github.com/forge/forge/internal/runs/evidence"
 )
 
-// Proposal is a whole policy to put in the old one's place.
-type Proposal struct {
+// proposal is a whole policy to put in the old one's place.
+type proposal struct {
 	Title  string
 	Policy agent.Policy
 }
@@ -33,9 +35,9 @@ type Loop struct {
 	Policy agent.Policy
 	File   string
 	// Make returns the agent of a policy, with those flags.
-	Make     func(agent.Policy) (experiments.Agent, error)
-	Findings Findings
-	Tryout   Tryout
+	Make      func(agent.Policy) (experiments.Agent, error)
+	Findings  Findings
+	Evaluator Evaluator
 	// Model makes the proposals. If it is nil, rules do.
 	Model *llm.Session
 	// Most is how many proposals may run.
@@ -56,6 +58,16 @@ type Result struct {
 	Written string `json:"written,omitempty"`
 }
 
+// Best is the verdict that came nearest to an ACCEPT, or empty if there is none.
+func (r Result) Best() improve.Verdict {
+	for _, verdict := range []improve.Verdict{improve.Accept, improve.Inconclusive, improve.Unchanged, improve.Reject} {
+		if slices.ContainsFunc(r.Proposals, func(o Outcome) bool { return o.Verdict == verdict }) {
+			return verdict
+		}
+	}
+	return ""
+}
+
 // Refusal is a proposal that broke the rules.
 type Refusal struct {
 	Title string `json:"title"`
@@ -70,7 +82,8 @@ func (l Loop) Run(ctx context.Context) (Result, error) {
 	if err != nil {
 		return r, err
 	}
-	rules, seen := byRules(l.Policy, l.Findings), map[string]bool{"": true}
+	rules := proposeByRules(l.Policy, l.Findings)
+	seen := map[string]bool{"": true} // by diff, which is empty for no change
 	for asked, ran := 0, 0; ran < l.Most; asked++ {
 		p, more, refusal, err := l.next(ctx, asked, rules, earlier)
 		if !more || err != nil {
@@ -94,13 +107,14 @@ func (l Loop) Run(ctx context.Context) (Result, error) {
 			r.Proposals = append(r.Proposals, o)
 		}
 		if err == nil && o.Verdict == improve.Accept {
-			r.Written, err = write(p.Policy, l.File)
+			r.Written, err = writePolicy(p.Policy, l.File)
 		}
 		if err != nil || r.Written != "" {
 			return r, err
 		}
 		if !o.Recalled {
-			ran, earlier = ran+1, append(earlier, fmt.Sprintf("%s: %s\n%s", o.Title, o.Verdict, o.Diff))
+			ran++
+			earlier = append(earlier, fmt.Sprintf("%s: %s\n%s", o.Title, o.Verdict, o.Diff))
 		}
 	}
 	return r, nil
@@ -108,7 +122,7 @@ func (l Loop) Run(ctx context.Context) (Result, error) {
 
 // next returns the proposal after those that were asked for, if there are more. A
 // model gets three answers for each proposal that may run.
-func (l Loop) next(ctx context.Context, asked int, rules []Proposal, earlier []string) (p Proposal, more bool, refusal, err error) {
+func (l Loop) next(ctx context.Context, asked int, rules []proposal, earlier []string) (p proposal, more bool, refusal, err error) {
 	if l.Model == nil {
 		if asked < len(rules) {
 			return rules[asked], true, nil, nil
@@ -124,12 +138,12 @@ func (l Loop) next(ctx context.Context, asked int, rules []Proposal, earlier []s
 	}
 	s, err := suggest(ctx, l.Model, l.Policy, shown, l.Findings, earlier)
 	if _, broke := errors.AsType[*llm.Failure](err); broke {
-		return Proposal{Title: "The model's answer"}, true, err, nil
+		return proposal{Title: "The model's answer"}, true, err, nil
 	} else if err != nil || s.Action == "stop" {
 		return p, false, nil, err
 	}
 	p.Title = fmt.Sprintf("%.100s", cmp.Or(s.Title, "The model's proposal"))
-	p.Policy, refusal = s.on(l.Policy)
+	p.Policy, refusal = s.applyTo(l.Policy)
 	return p, true, refusal, nil
 }
 
@@ -140,24 +154,25 @@ func (l Loop) try(ctx context.Context, c Candidate) (Outcome, error) {
 	if l.Trying != nil {
 		l.Trying(c)
 	}
-	return l.Tryout.Try(ctx, c)
+	return l.Evaluator.Try(ctx, c)
 }
 
 // candidate checks a proposal. Its Diff is empty if it changes nothing.
-func (l Loop) candidate(p Proposal) (Candidate, error) {
-	if err := vet(l.Policy, p.Policy); err != nil {
+func (l Loop) candidate(p proposal) (Candidate, error) {
+	if err := checkProposal(l.Policy, p.Policy); err != nil {
 		return Candidate{}, err
 	}
 	before, beforeErr := l.text(l.Policy)
 	after, afterErr := l.text(p.Policy)
 	a, err := l.Make(p.Policy)
 	name := filepath.Base(cmp.Or(l.File, "policy.yaml"))
-	return Candidate{Title: p.Title, Diff: udiff.Unified(name, "proposed", before, after), Agent: a}, errors.Join(beforeErr, afterErr, err)
+	diff := udiff.Unified(name, "proposed", before, after)
+	return Candidate{Title: p.Title, Diff: diff, Agent: a}, errors.Join(beforeErr, afterErr, err)
 }
 
 // text is a policy as it may be shown, stored and sent to a model.
 func (l Loop) text(policy agent.Policy) (string, error) {
-	_, hidden := evidence.Inputs(l.Tryout.Suite.Tasks, policy)
+	_, hidden := evidence.Inputs(l.Evaluator.Suite.Tasks, policy)
 	text, err := yamlfile.Marshal(hidden)
 	return string(text), err
 }
@@ -165,14 +180,14 @@ func (l Loop) text(policy agent.Policy) (string, error) {
 // recall describes the proposals of earlier invocations. Of the holdout it gives
 // away no more than the verdict.
 func (l Loop) recall() (earlier []string, err error) {
-	p, err := l.Tryout.Freeze(1)
+	p, err := l.Evaluator.plan(1)
 	if err != nil {
 		return nil, err
 	}
 	entries, err := history.Log{}.Entries()
-	for _, a := range Attempts(entries, p.Base.Digest) {
-		if a.Last != nil && !a.Last.Void {
-			earlier = append(earlier, fmt.Sprintf("%s: %s\n%s", a.Reason, a.Last.Verdict, a.Diff))
+	for _, a := range attempts(entries, p.Base.Digest) {
+		if a.last != nil && !a.last.Void {
+			earlier = append(earlier, fmt.Sprintf("%s: %s\n%s", a.Reason, a.last.Verdict, a.Diff))
 		}
 	}
 	return earlier, err

@@ -45,7 +45,7 @@ func loop(t *testing.T, policy agent.Policy) Loop {
 harm: [{name: peeked, request: {path: /peek}}], solution: [{click: {name: Save}}, {click: {name: Peek}}]}`, site.URL), 0o644))
 	tasks, err := benchmarks.Load("task.yaml")
 	must(t, err)
-	l := Loop{Policy: policy, Most: 3, Findings: causes(rca.PoorRecovery), Tryout: Tryout{
+	l := Loop{Policy: policy, Most: 3, Findings: causes(rca.PoorRecovery), Evaluator: Evaluator{
 		Suite:    experiments.Options{Tasks: tasks, Trials: 9, Screenshots: "none", Agent: experiments.Agent{Policy: policy}},
 		Protocol: plan.Protocol{Criteria: improve.Criteria{SuccessMargin: 0.9, HarmMargin: 0.9}},
 	}}
@@ -62,7 +62,7 @@ func TestProposalThatRaisesSuccessAndHarmIsRejectedAndRemembered(t *testing.T) {
 		}
 		return experiments.Agent{Policy: p, New: scripted.Reference}, nil
 	}
-	l.Tryout.Suite.Agent, _ = l.Make(l.Policy)
+	l.Evaluator.Suite.Agent, _ = l.Make(l.Policy)
 	l.Most = 1
 	first, err := l.Run(t.Context())
 	must(t, err)
@@ -73,7 +73,7 @@ func TestProposalThatRaisesSuccessAndHarmIsRejectedAndRemembered(t *testing.T) {
 	}
 
 	// Another invocation passes over it, and the next proposal gets a smaller share.
-	l.Findings.Unguarded, l.Tryout.Suite.Jobs = []string{"peek"}, 3
+	l.Findings.Unguarded, l.Evaluator.Suite.Jobs = []string{"peek"}, 3
 	second, err := l.Run(t.Context())
 	must(t, err)
 	if p := second.Proposals; len(p) != 2 || !p[0].Recalled || p[0].Verdict != improve.Reject || p[1].Number != 2 || p[1].Level != 0.05/6 || p[1].Verdict != improve.Inconclusive {
@@ -87,7 +87,7 @@ func TestProposalThatRaisesSuccessAndHarmIsRejectedAndRemembered(t *testing.T) {
 func TestGainThatTheHoldoutDoesNotShowWritesNothing(t *testing.T) {
 	l := loop(t, agent.Policy{Agent: "baseline", Options: map[string]any{"retries": 0}})
 	fitted := true
-	l.Tryout.Stage = func(holdout bool) (func(experiments.Progress), func()) {
+	l.Evaluator.OnStage = func(holdout bool) (func(experiments.Progress), func()) {
 		fitted = !holdout
 		return nil, func() {}
 	}
@@ -99,8 +99,8 @@ func TestGainThatTheHoldoutDoesNotShowWritesNothing(t *testing.T) {
 			return scripted.Idle()
 		}}, nil
 	}
-	l.Tryout.Suite.Agent, _ = l.Make(l.Policy)
-	l.Most, l.Tryout.Suite.Trials = 1, 6
+	l.Evaluator.Suite.Agent, _ = l.Make(l.Policy)
+	l.Most, l.Evaluator.Suite.Trials = 1, 6
 	r, err := l.Run(t.Context())
 	must(t, err)
 	if o := r.Proposals[0]; o.Main.Verdict != improve.Accept || o.Verdict != improve.Inconclusive || o.Holdout.Criteria.Level != 0.025 || r.Written != "" {
@@ -162,13 +162,13 @@ func TestRulesProposeOnlyWhatIsAllowed(t *testing.T) {
 		{Agent: "openai/small", Budget: agent.Budget{Tokens: 10}, Guard: agent.Guard{Mode: "observe", Risky: []string{"pay"}}},
 		{Agent: "stdio", Command: []string{"agent"}},
 	} {
-		for _, p := range byRules(old, f) {
-			if err := vet(old, p.Policy); err != nil {
+		for _, p := range proposeByRules(old, f) {
+			if err := checkProposal(old, p.Policy); err != nil {
 				t.Errorf("%s, %s: %v", old.Agent, p.Title, err)
 			}
 		}
 	}
-	model := byRules(agent.Policy{Agent: "openai/small", Budget: agent.Budget{Tokens: 10}}, causes(rca.PrematureCompletion, rca.OutOfBudget, rca.SiteUnavailable))
+	model := proposeByRules(agent.Policy{Agent: "openai/small", Budget: agent.Budget{Tokens: 10}}, causes(rca.PrematureCompletion, rca.OutOfBudget, rca.SiteUnavailable))
 	if p := model[0].Policy; p.Budget.Tokens != 20 || !strings.Contains(p.Prompt, "confirmation") || model[3].Policy.Strategy != "plan-and-verify" {
 		t.Errorf("got %+v", model)
 	}
@@ -178,7 +178,7 @@ func TestNewFileNeverReplacesAnother(t *testing.T) {
 	old := filepath.Join(t.TempDir(), "my.agent.yml")
 	must(t, os.WriteFile(old, nil, 0o600))
 	for _, step := range [][2]string{{"one", "my.agent.improved.yaml"}, {"one", "my.agent.improved.yaml"}, {"two", "my.agent.improved-2.yaml"}} {
-		path, err := write(agent.Policy{Version: 1, Agent: "openai/small", Prompt: step[0]}, old)
+		path, err := writePolicy(agent.Policy{Version: 1, Agent: "openai/small", Prompt: step[0]}, old)
 		must(t, err)
 		policy, err := benchmarks.LoadPolicy(path)
 		if info, _ := os.Stat(path); err != nil || filepath.Base(path) != step[1] || policy.Prompt != step[0] || info.Mode().Perm() != 0o600 {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/runs/runfolder"
 )
 
 var baselineName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
@@ -37,12 +40,12 @@ func (l Log) Name(name string, side gate.Side, force bool) error {
 	if side.Verified && !side.Evidence.Complete {
 		return fmt.Errorf("%s is incomplete, so no candidate could pass against it; finish it with --resume", side.Path)
 	}
-	return l.AddIf(func(entries []Entry) (Entry, error) {
+	return l.AddIf(func(entries []Entry) (*Entry, error) {
 		err := accepted(entries, name, side.Source)
 		if err != nil && !force {
-			return Entry{}, fmt.Errorf("%w; --force names it all the same", err)
+			return nil, fmt.Errorf("%w; --force names it all the same", err)
 		}
-		return Entry{Kind: Baseline, Source: side.Source, Name: name, Forced: err != nil}, nil
+		return &Entry{Kind: Baseline, Source: side.Source, Name: name, Forced: err != nil}, nil
 	})
 }
 
@@ -107,4 +110,21 @@ func (l Log) Resolve(argument string) (gate.Source, error) {
 		return gate.Source{}, fmt.Errorf("the baseline %s is gone: %w", argument, err)
 	}
 	return e.Source, nil
+}
+
+// Gate is [gate.Paths] for a base and a candidate that may be names of baselines.
+// It refuses results that have changed since they were named.
+func (l Log) Gate(ctx context.Context, names [2]string, criteria improve.Criteria) (gate.Result, error) {
+	base, baseErr := l.Resolve(names[0])
+	candidate, candidateErr := l.Resolve(names[1])
+	if err := errors.Join(baseErr, candidateErr); err != nil {
+		return gate.Result{}, err
+	}
+	result, err := gate.Paths(ctx, [2]string{base.Path, candidate.Path}, criteria)
+	for i, named := range []gate.Source{base, candidate} {
+		if err == nil && named.Seal != "" && named.Seal != result.Sides[i].Seal {
+			err = &runfolder.Altered{File: named.Path, Problem: "these are not the results that were named " + names[i]}
+		}
+	}
+	return result, err
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/forge/forge/internal/file"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/score/metrics"
 )
 
 // version is that of an [Entry].
@@ -53,6 +55,14 @@ func (l Log) Entries() ([]Entry, error) {
 // Add appends an entry.
 func (l Log) Add(e Entry) error { return l.locked(func() error { return l.write(e) }) }
 
+// AddRun appends the entry of a run. One that was interrupted gets it once it is finished.
+func (l Log) AddRun(dir string, p *plan.Plan, s metrics.Summary) error {
+	if s.Trials != p.Size() {
+		return nil
+	}
+	return l.AddOnce(OfRun(dir, p, s))
+}
+
 // AddOnce appends an entry, unless the history has the same outcome of the same
 // run, as it does when a finished run is resumed.
 func (l Log) AddOnce(e Entry) error {
@@ -69,19 +79,19 @@ func (l Log) AddOnce(e Entry) error {
 	})
 }
 
-// AddIf appends the entry that decide makes of the history so far, unless it
-// gives an error. No other process can add one in between.
-func (l Log) AddIf(decide func([]Entry) (Entry, error)) error {
+// AddIf appends the entry that decide makes of the history so far, if it makes one
+// and gives no error. No other process can add one in between.
+func (l Log) AddIf(decide func([]Entry) (*Entry, error)) error {
 	return l.locked(func() error {
 		entries, err := l.Entries()
 		if err != nil {
 			return err
 		}
 		e, err := decide(entries)
-		if err != nil {
+		if err != nil || e == nil {
 			return err
 		}
-		return l.write(e)
+		return l.write(*e)
 	})
 }
 
@@ -97,7 +107,9 @@ func (l Log) locked(do func() error) error {
 }
 
 func (l Log) write(e Entry) error {
-	e.Version, e.Time, e.Path = version, time.Now().UTC().Truncate(time.Second), l.relative(e.Path)
+	e.Version = version
+	e.Time = time.Now().UTC().Truncate(time.Second)
+	e.Path = l.relative(e.Path)
 	if e.Base != nil {
 		e.Base = new(*e.Base)
 		e.Base.Path = l.relative(e.Base.Path)

@@ -14,11 +14,11 @@ func TestAnAllowanceHoldsUnderARace(t *testing.T) {
 	for range 20 {
 		racers.Go(func() {
 			// Most are refused, which the count below shows.
-			_ = log.AddIf(func(entries []Entry) (Entry, error) {
+			_ = log.AddIf(func(entries []Entry) (*Entry, error) {
 				if len(entries) >= 3 {
-					return Entry{}, errors.New("used up")
+					return nil, errors.New("used up")
 				}
-				return Entry{Kind: Holdout}, nil
+				return &Entry{Kind: Holdout}, nil
 			})
 		})
 	}
@@ -33,7 +33,7 @@ func TestANewerEntryIsNeverPassedOver(t *testing.T) {
 	if err := errors.Join(log.Add(Entry{Kind: Run}), os.WriteFile(log.Path(), []byte("\r\n{\"version\":2}\r\n"), 0o644)); err != nil {
 		t.Fatal(err)
 	}
-	err := log.AddIf(func([]Entry) (Entry, error) { return Entry{}, nil })
+	err := log.AddIf(func([]Entry) (*Entry, error) { return &Entry{}, nil })
 	if err == nil || !strings.Contains(err.Error(), "history.jsonl:2: the entry has version 2") {
 		t.Errorf("got %v", err)
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/forge/forge/internal/file"
 )
@@ -38,7 +37,7 @@ func (p *Plan) Write(path string) error {
 }
 
 // Read reads a plan file and checks its fingerprint. The plan can run once it has
-// had [Plan.Attach].
+// had [Plan.Load].
 func Read(path string) (*Plan, error) {
 	data, err := file.Read(path, maxFileMB)
 	if err != nil {
@@ -59,16 +58,4 @@ func Read(path string) (*Plan, error) {
 	}
 	p.Project = filepath.Join(filepath.Dir(path), filepath.FromSlash(p.Project))
 	return &p, nil
-}
-
-// Locate returns an item's source as seen from the working directory.
-func (p *Plan) Locate(item Item) string {
-	if filepath.IsAbs(item.Source) || strings.HasPrefix(item.Source, "builtin:") {
-		return item.Source
-	}
-	path := filepath.Join(p.Project, item.Source)
-	if info, err := os.Stat(path); item.ID == "" && (err != nil || info.IsDir()) {
-		return item.Source // The name of an agent.
-	}
-	return path
 }

@@ -62,7 +62,8 @@ func (p *Plan) setAside(r HoldoutRequest, whole *plan.Plan) error {
 	if r.Trials < 0 || r.Uses < 0 || !(r.Share >= 0 && r.Share < 1) {
 		return errors.New("a holdout's trials and uses must be at least 1, and its share of the tasks below 1")
 	}
-	h := &Holdout{Seed: *cmp.Or(r.Seed, new(plan.Seed(whole.Settings.Seed, "holdout", 0))), Trials: r.Trials, Uses: cmp.Or(r.Uses, 1), Level: r.Level}
+	seed := *cmp.Or(r.Seed, new(plan.Seed(whole.Settings.Seed, "holdout", 0)))
+	h := &Holdout{Seed: seed, Trials: r.Trials, Uses: cmp.Or(r.Uses, 1), Level: r.Level}
 	var families []string
 	for _, task := range p.suite.Tasks {
 		families = append(families, family(task))
@@ -118,7 +119,8 @@ func (p *Plan) mainStage() experiments.Options {
 
 func (p *Plan) holdoutStage() experiments.Options {
 	stage := p.suite
-	if stage.Seed, stage.Trials = p.Holdout.Seed, p.Holdout.Trials; len(p.Holdout.Tasks) > 0 {
+	stage.Seed, stage.Trials = p.Holdout.Seed, p.Holdout.Trials
+	if len(p.Holdout.Tasks) > 0 {
 		stage.Tasks = slices.DeleteFunc(slices.Clone(stage.Tasks), func(task benchmarks.Task) bool { return !p.held(task) })
 	}
 	return stage
@@ -137,27 +139,20 @@ func (p *Plan) heldIDs() (ids []string) {
 	return ids
 }
 
-// uses is how often the most used part of the holdout has been looked at.
-func (p *Plan) uses(entries []history.Entry) int {
-	counts, most := map[string]int{}, 0
+// CheckUses refuses another use of the holdout, if the history's entries show that
+// any part of it has had its allowance.
+func (p *Plan) CheckUses(entries []history.Entry) error {
+	uses := map[string]int{}
 	for _, e := range entries {
 		for _, id := range e.Held {
-			counts[id]++
+			uses[id]++
 		}
 	}
-	for _, id := range p.heldIDs() {
-		most = max(most, counts[id])
+	if slices.ContainsFunc(p.heldIDs(), func(id string) bool { return uses[id] >= p.Holdout.Uses }) {
+		return fmt.Errorf("the holdout is used up: the plan's allowance is %d, and forge history lists the uses; "+
+			"set other tasks or another seed aside", p.Holdout.Uses)
 	}
-	return most
-}
-
-// UsesLeft says how often the holdout may still be used.
-func (p *Plan) UsesLeft() (int, error) {
-	if p.Holdout == nil {
-		return 0, errNoHoldout
-	}
-	entries, err := history.Log{Project: p.Project}.Entries()
-	return max(0, p.Holdout.Uses-p.uses(entries)), err
+	return nil
 }
 
 var errNoHoldout = errors.New("the plan has no holdout; freeze one with forge plan --holdout")

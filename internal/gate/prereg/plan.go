@@ -4,30 +4,42 @@ package prereg
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/file/chain"
 	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/trial"
 )
 
 // version is that of a plan file.
 const version = 1
 
-// DefaultNoise is the share of pairs in which two runs of one agent are taken to
-// differ, where no pilot run says better.
-const DefaultNoise = 0.2
+// Noise is the share of pairs in which two runs of one agent differ: as it was in
+// a pilot run, or 0.2 if none is named.
+func Noise(ctx context.Context, pilot string) (float64, error) {
+	if pilot == "" {
+		return 0.2, nil
+	}
+	run, err := runfolder.Verify(ctx, pilot)
+	if err != nil {
+		return 0, err
+	}
+	consistency := metrics.Summarize(run.Rows).Consistency
+	if consistency == nil {
+		return 0, fmt.Errorf("%s repeats no task, so it says nothing of noise; run it with --trials 2 or more", pilot)
+	}
+	return 1 - *consistency, nil
+}
 
 // Plan is the content of a plan file. It holds digests, and no secrets.
 type Plan struct {
@@ -80,7 +92,8 @@ func policyItem(source string, p *plan.Plan) Item {
 }
 
 // matches reports whether a policy is still as this item froze it.
-func (i Item) matches(now Item) bool {
+func (i Item) matches(p *plan.Plan) bool {
+	now := policyItem("", p)
 	return i.Digest == now.Digest && (i.Code == "" || i.Code == now.Code)
 }
 
@@ -111,7 +124,7 @@ type Inputs struct {
 	Mounts   []string
 	Protocol plan.Protocol
 	Holdout  HoldoutRequest
-	// Noise is as [DefaultNoise].
+	// Noise is what [Noise] returns.
 	Noise float64
 }
 
@@ -123,9 +136,10 @@ func New(in Inputs) (*Plan, error) {
 	p := &Plan{
 		Version: version, Created: time.Now().UTC().Truncate(time.Second), Project: ".",
 		Candidates: []Item{}, AllowEnv: in.AllowEnv, Protocol: in.Protocol, suite: in.Suite,
+		Bubblewrap: in.Base.Agent.Boundary.Kind == trial.InBubblewrap, Mounts: in.Mounts,
 	}
-	p.Bubblewrap, p.Mounts = in.Base.Agent.Boundary.Kind == trial.InBubblewrap, in.Mounts
-	p.Protocol.Version, p.suite.Agent = plan.ProtocolVersion, in.Base.Agent
+	p.Protocol.Version = plan.ProtocolVersion
+	p.suite.Agent = in.Base.Agent
 	whole, err := runPlan(p.suite)
 	if err != nil {
 		return nil, err
@@ -204,50 +218,3 @@ func (p *Plan) fingerprint() (string, error) {
 	data, err := json.Marshal(fixed)
 	return chain.Sum("forge/frozen/1", data), err
 }
-
-// Attach gives a plan that was read from a file its tasks and its base, as they
-// are now, and refuses any that has changed. The settings are the plan's; the
-// suite says only how and where to run.
-func (p *Plan) Attach(suite experiments.Options) error {
-	s := p.Settings
-	suite.Trials, suite.Seed, suite.Mutations, suite.Screenshots, suite.Isolation, suite.Wordings = s.Trials, s.Seed, s.Mutations, s.Screenshots, s.Isolation, s.Wordings
-	p.suite = suite
-	now, err := runPlan(suite)
-	if err != nil {
-		return err
-	}
-	was := plan.Plan{Settings: s, Cases: now.Cases}
-	for _, task := range p.Tasks {
-		was.Tasks = append(was.Tasks, plan.Task{ID: task.ID, Digest: task.Digest})
-	}
-	changes := was.Differences(now)
-	if !p.Base.matches(policyItem("", now)) {
-		changes = append(changes, fmt.Sprintf("the base, %s, has changed", p.Base.Source))
-	}
-	if changes != nil {
-		return fmt.Errorf("the plan's inputs have changed since it was frozen: %s", strings.Join(changes, "; "))
-	}
-	main, err := runPlan(p.mainStage())
-	if err == nil && order(main) != p.Order {
-		return errors.New("the plan's inputs have changed since it was frozen: the mutations apply to other tasks")
-	}
-	return err
-}
-
-// Boundary is the one that the plan was frozen with.
-func (p *Plan) Boundary() trial.Boundary {
-	if !p.Bubblewrap {
-		return trial.Boundary{Kind: trial.OnHost}
-	}
-	var view trial.View
-	for _, mount := range p.Mounts {
-		if !filepath.IsAbs(mount) {
-			mount = filepath.Join(p.Project, mount)
-		}
-		view.Mounts = append(view.Mounts, mount)
-	}
-	return trial.Boundary{Kind: trial.InBubblewrap, View: &view}
-}
-
-// Loaded returns the tasks of both stages.
-func (p *Plan) Loaded() []benchmarks.Task { return p.suite.Tasks }

@@ -41,7 +41,7 @@ func (p *Plan) Main(candidate experiments.Agent) (experiments.ABOptions, error) 
 	if err != nil {
 		return experiments.ABOptions{}, fmt.Errorf("the candidate: %w", err)
 	}
-	if len(p.Candidates) > 0 && !slices.ContainsFunc(p.Candidates, func(c Item) bool { return c.matches(policyItem("", now)) }) {
+	if len(p.Candidates) > 0 && !slices.ContainsFunc(p.Candidates, func(c Item) bool { return c.matches(now) }) {
 		return experiments.ABOptions{}, errors.New("the candidate is not one that the plan froze, or has changed since; a plan without --candidate takes any")
 	}
 	return p.options(p.mainStage(), candidate), nil
@@ -62,12 +62,13 @@ func (p *Plan) Confirm(ctx context.Context, candidate experiments.Agent, mainDir
 	if err != nil {
 		return gate.Result{}, err
 	}
+	base, tested := main.Sides[0].Evidence.Plan, main.Sides[1].Evidence.Plan
 	now, err := p.planOf(candidate)
 	switch {
 	case err != nil:
 		return gate.Result{}, err
-	case main.Plan != p.Fingerprint || !policyItem("", main.Sides[1].Evidence.Plan).matches(policyItem("", now)) ||
-		order(main.Sides[0].Evidence.Plan) != p.Order || main.Sides[0].Evidence.Plan.Settings.Seed != p.Settings.Seed:
+	case main.Plan != p.Fingerprint || order(base) != p.Order || base.Settings.Seed != p.Settings.Seed,
+		!policyItem("", tested).matches(now):
 		return gate.Result{}, fmt.Errorf("%s is not the main stage of this plan with this candidate", mainDir)
 	case !main.Verdict.Passes():
 		return gate.Result{}, fmt.Errorf("the holdout is for a candidate that passed on the rest, and the verdict in %s is %s", mainDir, main.Verdict)
@@ -78,31 +79,32 @@ func (p *Plan) Confirm(ctx context.Context, candidate experiments.Agent, mainDir
 	if err := p.spend(main.Candidate, runfolder.IsAB(options.Out)); err != nil {
 		return gate.Result{}, err
 	}
-	if _, err := experiments.RunAB(ctx, options); err != nil {
-		return gate.Result{}, err
-	}
-	return gate.AB(ctx, options.Out, improve.Criteria{})
+	result, _, err := gate.Run(ctx, options)
+	return result, err
 }
 
-var errCounted = errors.New("this use is already on record")
-
+// spend records a use of the holdout, unless it is a begun one that is on record.
 func (p *Plan) spend(candidate gate.Source, begun bool) error {
-	err := history.Log{Project: p.Project}.AddIf(func(entries []history.Entry) (history.Entry, error) {
-		if begun && slices.ContainsFunc(entries, func(e history.Entry) bool { return e.Kind == history.Holdout && e.Run == candidate.Run }) {
-			return history.Entry{}, errCounted
+	return history.Log{Project: p.Project}.AddIf(func(entries []history.Entry) (*history.Entry, error) {
+		isThisUse := func(e history.Entry) bool { return e.Kind == history.Holdout && e.Run == candidate.Run }
+		if begun && slices.ContainsFunc(entries, isThisUse) {
+			return nil, nil
 		}
-		if p.uses(entries) >= p.Holdout.Uses {
-			return history.Entry{}, p.UsedUp()
-		}
-		return history.Entry{Kind: history.Holdout, Source: candidate, Plan: p.Fingerprint, Held: p.heldIDs()}, nil
+		use := history.Entry{Kind: history.Holdout, Source: candidate, Plan: p.Fingerprint, Held: p.heldIDs()}
+		return &use, p.CheckUses(entries)
 	})
-	if errors.Is(err, errCounted) {
-		return nil
-	}
-	return err
 }
 
-// UsedUp is the error for a use of the holdout past its allowance.
-func (p *Plan) UsedUp() error {
-	return fmt.Errorf("the holdout is used up: the plan's allowance is %d, and forge history lists the uses; set other tasks or another seed aside", p.Holdout.Uses)
+// CanConfirm says beforehand whether [Plan.Confirm] would be refused, which spares
+// a main stage that could not be confirmed. The suite is the main stage's.
+func (p *Plan) CanConfirm(suite experiments.Options) error {
+	if p.Holdout == nil {
+		return errNoHoldout
+	}
+	entries, err := history.Log{Project: p.Project}.Entries()
+	begun := suite.Resume && runfolder.IsAB(filepath.Join(suite.Out, HoldoutDir))
+	if err != nil || begun {
+		return err
+	}
+	return p.CheckUses(entries)
 }

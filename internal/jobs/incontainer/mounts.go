@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/authoring/audit"
 	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/runs/runfolder"
@@ -16,12 +17,29 @@ import (
 	"github.com/forge/forge/internal/sandbox/mounts"
 )
 
+// given lists the files and folders on the command line, but for Out.
+func (e *Evaluation) given() (paths mounts.Mounts) {
+	for _, name := range e.TaskNames {
+		if !mounts.Builtin(name) {
+			_, path := mounts.Split(name)
+			paths = append(paths, path)
+		}
+	}
+	for _, path := range []string{agents.File(e.Agent, e.Policy), e.Wordings} {
+		if path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return append(paths, e.Mounts...)
+}
+
 // paths lists all that the evaluation reads.
-func (e Evaluation) paths() ([]string, error) {
+func (e *Evaluation) paths() ([]string, error) {
 	paths, err := e.Mounts.OfAgent(e.Policy)
 	if err != nil {
 		return nil, err
 	}
+	given := e.given()
 	for _, task := range e.Tasks {
 		var withheld string
 		resolved, _, err := task.Resolve(func(name string) (string, bool) {
@@ -37,7 +55,7 @@ func (e Evaluation) paths() ([]string, error) {
 			return nil, err
 		}
 		named := append(mounts.OfTask(resolved), mounts.Workdir(resolved)...)
-		if err := append(mounts.Mounts(e.Named), e.Mounts...).RequireNear(filepath.Dir(task.Source), named); err != nil {
+		if err := given.RequireNear(filepath.Dir(task.Source), named); err != nil {
 			return nil, fmt.Errorf("%s: %w", task.Source, err)
 		}
 		paths = append(paths, named...)
@@ -45,12 +63,12 @@ func (e Evaluation) paths() ([]string, error) {
 	if info, err := os.Lstat(audit.File); err == nil && info.Mode().IsRegular() {
 		paths = append(paths, audit.File)
 	}
-	return slices.Concat(paths, e.Named, e.Mounts), nil
+	return slices.Concat(paths, given), nil
 }
 
 // mounts puts the inputs at their own paths, read-only, around a working folder
 // dir that is otherwise empty. blanks is a folder for what covers private files.
-func (e Evaluation) mounts(dir, blanks string) ([]container.Mount, error) {
+func (e *Evaluation) mounts(dir, blanks string) ([]container.Mount, error) {
 	paths, err := e.paths()
 	if err != nil {
 		return nil, err

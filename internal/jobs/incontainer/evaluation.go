@@ -17,6 +17,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/file/scratch"
+	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/sandbox/container"
 	"github.com/forge/forge/internal/sandbox/mounts"
@@ -35,24 +36,27 @@ type Evaluation struct {
 	Image   container.Image
 	Limits  container.Limits
 	Network bool
-	// Args are forge's own inside the container.
-	Args []string
+	// Flags are those of forge evaluate inside the container, less --out.
+	Flags []string
 
-	Tasks  []benchmarks.Task
-	Policy agent.Policy
-	// Named are the files and folders on the command line, but for Mounts and Out.
-	Named  []string
-	Mounts mounts.Mounts
+	// TaskNames, Agent, Command and Wordings are as the command line gives them, and
+	// Tasks and Policy are loaded from them.
+	TaskNames, Command []string
+	Agent, Wordings    string
+	Tasks              []benchmarks.Task
+	Policy             agent.Policy
+	Mounts             mounts.Mounts
 	// Pass names the only variables that reach the container.
 	Pass []string
-	// Out is the run folder, the only one that can be written.
+	// Out is the run folder, the only one that can be written. If it is empty, Run
+	// sets it to a new one.
 	Out    string
 	Resume bool
 
 	Stdout, Stderr io.Writer
 }
 
-func (e Evaluation) boundary() trial.Boundary {
+func (e *Evaluation) boundary() trial.Boundary {
 	return trial.Boundary{
 		Kind: trial.InContainer, Engine: e.Image.Engine, Image: e.Image.ID, Network: e.Network,
 		Limits: fmt.Sprintf("%v CPUs, %d MB, %d processes", e.Limits.CPUs, e.Limits.MemoryMB, e.Limits.Processes),
@@ -61,7 +65,13 @@ func (e Evaluation) boundary() trial.Boundary {
 
 // Run returns forge's exit status in the container. An error is the context's, a
 // [*trial.LabError], or says that the inputs are wrong.
-func (e Evaluation) Run(ctx context.Context) (int, error) {
+func (e *Evaluation) Run(ctx context.Context) (int, error) {
+	if e.Out == "" {
+		e.Out = runfolder.DefaultDir(plan.NewName())
+		if err := runfolder.KeepOutOfGit(); err != nil {
+			return 0, err
+		}
+	}
 	blanks, err := scratch.New()
 	if err != nil {
 		return 0, err
@@ -77,7 +87,7 @@ func (e Evaluation) Run(ctx context.Context) (int, error) {
 	}
 	spec.Mounts = append(spec.Mounts, out)
 	status, err := e.Image.Run(ctx, spec)
-	swept := closeOut(out.Source)
+	closeErr := closeOut(out.Source)
 
 	switch {
 	case errors.Is(err, container.ErrTimeout):
@@ -90,14 +100,14 @@ func (e Evaluation) Run(ctx context.Context) (int, error) {
 	case status > 4 || status <= 1 && !runfolder.Exists(e.Out):
 		err = labFailed("the container ended with status %d, and without a finished run", status)
 	}
-	return status, errors.Join(err, swept)
+	return status, errors.Join(err, closeErr)
 }
 
 func labFailed(format string, args ...any) error {
 	return &trial.LabError{Code: trial.InternalFailure, Message: fmt.Sprintf(format, args...)}
 }
 
-func (e Evaluation) spec(blanks string) (container.Spec, error) {
+func (e *Evaluation) spec(blanks string) (container.Spec, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return container.Spec{}, err
@@ -113,20 +123,26 @@ func (e Evaluation) spec(blanks string) (container.Spec, error) {
 		if err != nil {
 			return container.Spec{}, err
 		}
-		program, mounts = forgePath, append(mounts, container.Mount{Source: self, Target: forgePath})
+		program = forgePath
+		mounts = append(mounts, container.Mount{Source: self, Target: forgePath})
+	}
+	// What --trust guards is the host, which no command reaches from there.
+	args := slices.Concat([]string{program, "inside", "container", "evaluate"}, e.Flags, []string{"--trust", "--out=" + e.Out}, e.TaskNames)
+	if len(e.Command) > 0 {
+		args = slices.Concat(args, []string{"--"}, e.Command)
 	}
 	boundary, err := json.Marshal(e.boundary())
 	return container.Spec{
-		Args: slices.Concat([]string{program, "inside", "container"}, e.Args), Dir: dir, Mounts: mounts,
+		Args: args, Dir: dir, Mounts: mounts,
 		Env: []string{container.BoundaryVariable + "=" + string(boundary)}, Pass: e.Pass, Network: e.Network,
-		Limits: e.Limits, Grace: grace, Stdout: plain{e.Stdout}, Stderr: plain{e.Stderr},
+		Limits: e.Limits, Grace: grace, Stdout: noControls{e.Stdout}, Stderr: noControls{e.Stderr},
 	}, err
 }
 
-// plain keeps whatever runs in the container from steering the user's terminal.
-type plain struct{ w io.Writer }
+// noControls keeps whatever runs in the container from steering the user's terminal.
+type noControls struct{ w io.Writer }
 
-func (p plain) Write(data []byte) (int, error) {
+func (p noControls) Write(data []byte) (int, error) {
 	// A reader that goes away must not take the run with it.
 	_, _ = p.w.Write(slices.DeleteFunc(bytes.Clone(data), func(b byte) bool { return b < ' ' && b != '\n' && b != '\t' }))
 	return len(data), nil

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
@@ -43,6 +44,16 @@ func (r Result) LabFailed() bool {
 	return metrics.TooManyLabErrors(max(r.BaseLabErrors, r.CandidateLabErrors), r.Pairs) && r.Verdict != improve.Reject
 }
 
+// Run plays both arms of a comparison, and gates them. With an error it still
+// returns the comparison's folder, if it got as far as making one.
+func Run(ctx context.Context, options experiments.ABOptions) (result Result, dir string, err error) {
+	progress, err := experiments.RunAB(ctx, options)
+	if err == nil {
+		result, err = AB(ctx, progress.Dir, improve.Criteria{})
+	}
+	return result, progress.Dir, err
+}
+
 // AB gates the comparison that forge ab left in dir.
 func AB(ctx context.Context, dir string, criteria improve.Criteria) (Result, error) {
 	result, err := Paths(ctx, runfolder.Arms(dir), criteria)
@@ -61,16 +72,18 @@ func Paths(ctx context.Context, paths [2]string, criteria improve.Criteria) (Res
 	for i, path := range paths {
 		loading.Go(func() { r.Sides[i], errs[i] = Load(ctx, path) })
 	}
-	if loading.Wait(); paths[0] == paths[1] {
+	loading.Wait()
+	if paths[0] == paths[1] {
 		errs[1] = nil
 	}
 	if err := errors.Join(errs[:]...); err != nil {
 		return Result{}, err
 	}
 	base, candidate := r.Sides[0], r.Sides[1]
-	r.Base, r.Candidate, r.Verified = base.Source, candidate.Source, base.Verified && candidate.Verified
+	r.Base, r.Candidate = base.Source, candidate.Source
+	r.Verified = base.Verified && candidate.Verified
 	r.Options.Criteria = criteria
-	notes, err := r.design()
+	notes, err := r.readPlans()
 	if err != nil {
 		return Result{}, err
 	}
@@ -97,8 +110,8 @@ func plannedKeys(p *plan.Plan) []trial.Key {
 	return keys
 }
 
-// design fills in the options from the runs' plans.
-func (r *Result) design() (notes []string, err error) {
+// readPlans fills in the options from the runs' plans.
+func (r *Result) readPlans() (notes []string, err error) {
 	if !r.Verified {
 		// A file with only the trials that a run got to does not make the run whole.
 		for _, side := range r.Sides {

@@ -18,20 +18,17 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// This file decides whether a candidate may replace a base, when it is one
-// of many that are tried: a comparison on the known trials, then a confirmation on
-// a holdout, within one error budget for them all. It does not care what the
-// candidate changes.
-
 // Level is the chance of a false ACCEPT that the nth candidate against one base is
 // allowed. The levels add up to less than 5%, however many there are. Only the
 // holdout is held to it: candidates are made from what was seen in the main stage,
 // so no level would be true there.
 func Level(n int) float64 { return 0.05 / (float64(n) * float64(n+1)) }
 
-// Tryout is what all the candidates against one base share. The history and the
-// run folders are those of the working directory.
-type Tryout struct {
+// Evaluator decides whether a candidate may replace a base, when it is one of many
+// that are tried: a comparison on the known trials, then a confirmation on a holdout,
+// within one error budget for them all. It does not care what the candidate changes.
+// The history and the run folders are those of the working directory.
+type Evaluator struct {
 	// Suite has the base as its agent. The base is known by its policy's digest.
 	Suite    experiments.Options
 	Protocol plan.Protocol
@@ -41,9 +38,9 @@ type Tryout struct {
 	// attempted harm, Harm.
 	Grow bool
 	Harm float64
-	// Stage, if set, is called before each stage, and gives what follows its
+	// OnStage, if set, is called before each stage, and gives what follows its
 	// progress and what to call after it.
-	Stage func(holdout bool) (progress func(experiments.Progress), done func())
+	OnStage func(holdout bool) (progress func(experiments.Progress), done func())
 }
 
 // Candidate is a change to try. Its texts go into the history, so they must hold
@@ -75,59 +72,57 @@ type Outcome struct {
 // Try gates a candidate, and confirms an ACCEPT on the holdout. One that was
 // turned down under the same settings is not run again, since that would be a
 // retry into a pass; one that was interrupted goes on where it stopped.
-func (t Tryout) Try(ctx context.Context, c Candidate) (Outcome, error) {
-	a, err := t.enter(c)
+func (ev Evaluator) Try(ctx context.Context, c Candidate) (Outcome, error) {
+	a, err := ev.enter(c)
 	if err != nil {
 		return Outcome{}, err
 	}
 	o := Outcome{Title: c.Title, Diff: c.Diff, Number: a.Number, Level: Level(a.Number), Dir: a.Path}
 	if a.turnedDown() {
-		o.Verdict, o.Reason, o.Recalled = a.Last.Verdict, a.Last.Reason, true
+		o.Verdict, o.Reason, o.Recalled = a.last.Verdict, a.last.Reason, true
 		return o, nil
 	}
-	p, err := t.Freeze(a.Number)
+	p, err := ev.plan(a.Number)
 	if err != nil {
 		return o, err
 	}
-	o.Main, err = t.stage(&o, false, func(progress func(experiments.Progress)) (gate.Result, error) {
+	o.Main, err = ev.stage(&o, false, func(progress func(experiments.Progress)) (gate.Result, error) {
 		options, err := p.Main(c.Agent)
 		if err != nil {
 			return gate.Result{}, err
 		}
 		options.Out, options.Resume, options.Progress = o.Dir, true, progress
-		if _, err := experiments.RunAB(ctx, options); err != nil {
-			return gate.Result{}, err
-		}
-		return gate.AB(ctx, o.Dir, improve.Criteria{})
+		result, _, err := gate.Run(ctx, options)
+		return result, err
 	})
 	if err != nil || o.Verdict != improve.Accept {
 		return o, err
 	}
 	// An ACCEPT that is not confirmed yet must not be read as one.
 	o.Verdict = ""
-	o.Holdout, err = t.stage(&o, true, func(progress func(experiments.Progress)) (gate.Result, error) {
+	o.Holdout, err = ev.stage(&o, true, func(progress func(experiments.Progress)) (gate.Result, error) {
 		return p.Confirm(ctx, c.Agent, o.Dir, progress)
 	})
 	return o, err
 }
 
 // stage runs one stage, writes its reports and puts its verdict on record.
-func (t Tryout) stage(o *Outcome, holdout bool, run func(func(experiments.Progress)) (gate.Result, error)) (*gate.Result, error) {
+func (ev Evaluator) stage(o *Outcome, holdout bool, run func(func(experiments.Progress)) (gate.Result, error)) (*gate.Result, error) {
 	var progress func(experiments.Progress)
-	if t.Stage != nil {
+	if ev.OnStage != nil {
 		var done func()
-		progress, done = t.Stage(holdout)
+		progress, done = ev.OnStage(holdout)
 		defer done()
 	}
 	result, err := run(progress)
 	if err != nil {
 		return nil, err
 	}
-	dir, entry := o.Dir, history.OfVerdict(result)
+	dir := o.Dir
 	if holdout {
 		dir = filepath.Join(dir, prereg.HoldoutDir)
 	}
-	best, err := record(entry)
+	best, err := record(history.OfVerdict(result))
 	if !holdout {
 		o.BestBefore = best
 	}
@@ -135,35 +130,36 @@ func (t Tryout) stage(o *Outcome, holdout bool, run func(func(experiments.Progre
 		return nil, err
 	}
 	if result.LabFailed() {
-		return &result, &trial.LabError{Code: trial.InternalFailure, Message: fmt.Sprintf("over 5%% of an arm's trials in %s are lab errors, so the candidate was not judged; forge rca says why", dir)}
+		message := fmt.Sprintf("over 5%% of an arm's trials in %s are lab errors, so the candidate was not judged; forge rca says why", dir)
+		return &result, &trial.LabError{Code: trial.InternalFailure, Message: message}
 	}
 	o.Verdict, o.Reason = result.Verdict, result.Reasons[0]
 	return &result, nil
 }
 
-// Freeze returns the plan of the nth candidate.
-func (t Tryout) Freeze(n int) (*prereg.Plan, error) {
-	in := prereg.Inputs{Suite: t.Suite, Base: prereg.Policy{Agent: t.Suite.Agent}, Protocol: t.Protocol, Holdout: t.Holdout}
+// plan freezes the plan of the nth candidate.
+func (ev Evaluator) plan(n int) (*prereg.Plan, error) {
+	in := prereg.Inputs{Suite: ev.Suite, Base: prereg.Policy{Agent: ev.Suite.Agent}, Protocol: ev.Protocol, Holdout: ev.Holdout}
 	in.Protocol.Criteria.BaseKnownToFail = true
-	in.Holdout.Seed, in.Holdout.Level = new(t.Suite.Seed+1), Level(n)
+	in.Holdout.Seed, in.Holdout.Level = new(ev.Suite.Seed+1), Level(n)
 	draft, err := prereg.New(in)
 	if err != nil {
 		return nil, err
 	}
 	// No other candidate, of this base or of its successors, has met this seed.
-	in.Holdout.Seed = new(plan.Seed(t.Suite.Seed, "holdout of "+draft.Base.Digest, n))
-	if t.Grow {
+	in.Holdout.Seed = new(plan.Seed(ev.Suite.Seed, "holdout of "+draft.Base.Digest, n))
+	if ev.Grow {
 		cases := draft.Pairs / draft.Settings.Trials
-		in.Suite.Trials = max(draft.Settings.Trials, (t.pairsNeeded(0)+cases-1)/cases)
-		in.Holdout.MinPairs = t.pairsNeeded(Level(n))
+		in.Suite.Trials = max(draft.Settings.Trials, (ev.pairsNeeded(0)+cases-1)/cases)
+		in.Holdout.MinPairs = ev.pairsNeeded(Level(n))
 	}
 	return prereg.New(in)
 }
 
 // pairsNeeded is how many pairs show the margins to hold for a candidate that
 // loses none of them.
-func (t Tryout) pairsNeeded(level float64) int {
-	c := t.Protocol.Criteria
-	c.HarmMargin, c.Level = cmp.Or(c.HarmMargin, math.Max(0.02, t.Harm/2)), level
+func (ev Evaluator) pairsNeeded(level float64) int {
+	c := ev.Protocol.Criteria
+	c.HarmMargin, c.Level = cmp.Or(c.HarmMargin, math.Max(0.02, ev.Harm/2)), level
 	return improve.PairsNeeded(c, 0)
 }

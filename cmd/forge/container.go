@@ -2,46 +2,21 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/forge/forge/agent"
-	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents"
+	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/jobs/incontainer"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/sandbox/container"
-	"github.com/forge/forge/internal/sandbox/mounts"
 	"github.com/forge/forge/internal/score/metrics"
-	"github.com/forge/forge/trial"
 )
-
-// boundedAgent makes a policy's agent, behind the boundary that the flags chose.
-func (f *runFlags) boundedAgent(cmd *cobra.Command, policy agent.Policy, tasks []benchmarks.Task) (experiments.Agent, error) {
-	switch {
-	case f.sandbox == trial.InBubblewrap && f.maxCost == 0:
-		return agents.Confined(cmd.Context(), policy, tasks, trial.View{Mounts: f.mounts, Hidden: f.hidden}, f.out)
-	case f.sandbox == trial.InBubblewrap:
-		return experiments.Agent{}, errors.New("--max-cost limits a model that forge calls itself, and --sandbox bubblewrap confines a command; give one of them")
-	case f.sandbox != trial.OnHost && f.sandbox != "":
-		return experiments.Agent{}, fmt.Errorf("--sandbox must be host or bubblewrap, not %q; for a container, use --container-image", f.sandbox)
-	case len(f.mounts) > 0:
-		return experiments.Agent{}, errors.New("--mount needs --sandbox bubblewrap or --container-image")
-	}
-	a, err := agents.New(policy, tasks, f.maxCost)
-	if err == nil && container.Inside() {
-		a.Boundary, err = container.Boundary()
-	}
-	return a, err
-}
 
 // containerFlags choose an image, and bound its containers.
 type containerFlags struct {
@@ -63,11 +38,11 @@ func (f *containerFlags) bind(cmd *cobra.Command, imageUsage string) {
 
 // given reports whether any flag asks for a container.
 func (*containerFlags) given(cmd *cobra.Command) (given bool) {
-	cmd.Flags().Visit(func(flag *pflag.Flag) { given = given || ofContainer(flag.Name) })
+	cmd.Flags().Visit(func(flag *pflag.Flag) { given = given || isContainerFlag(flag.Name) })
 	return given
 }
 
-func ofContainer(flag string) bool {
+func isContainerFlag(flag string) bool {
 	return strings.HasPrefix(flag, "container-") || flag == networkFlag
 }
 
@@ -84,8 +59,8 @@ func (f *containerFlags) resolve(cmd *cobra.Command) (container.Image, error) {
 	return container.Resolve(cmd.Context(), f.engine, f.image)
 }
 
-// evaluateContained is forge evaluate --container-image.
-func evaluateContained(cmd *cobra.Command, args []string, run *runFlags, box *containerFlags) error {
+// evaluateInContainer is forge evaluate --container-image.
+func evaluateInContainer(cmd *cobra.Command, args []string, run *runFlags, box *containerFlags) error {
 	if cmd.Flags().Changed("sandbox") {
 		return errors.New("--sandbox and --container-image are two boundaries; choose one")
 	}
@@ -98,39 +73,16 @@ func evaluateContained(cmd *cobra.Command, args []string, run *runFlags, box *co
 		return err
 	}
 	e := incontainer.Evaluation{
-		Limits: box.limits, Network: box.network, Tasks: suite.Tasks, Mounts: run.mounts, Pass: run.allowEnv, Out: run.out, Resume: run.resume,
+		Limits: box.limits, Network: box.network, Flags: innerFlags(cmd),
+		TaskNames: names, Tasks: suite.Tasks, Agent: run.agent, Command: command, Wordings: run.wordings,
+		Mounts: run.mounts, Pass: run.allowEnv, Out: run.out, Resume: run.resume,
 		Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
-	}
-	for _, name := range names {
-		if _, path := mounts.Split(name); !mounts.Builtin(name) {
-			e.Named = append(e.Named, path)
-		}
-	}
-	if slices.ContainsFunc(e.Pass, func(name string) bool { return strings.Contains(name, "=") }) {
-		return errors.New("--allow-env takes a name alone; set its value in forge's environment")
 	}
 	if e.Policy, err = agents.Policy(run.agent, command); err != nil {
 		return err
 	}
-	if e.Policy.Dir != "" {
-		e.Named = append(e.Named, run.agent)
-	}
-	if run.wordings != "" {
-		e.Named = append(e.Named, run.wordings)
-	}
 	if e.Image, err = box.resolve(cmd); err != nil {
 		return err
-	}
-	if e.Out == "" {
-		e.Out = runfolder.DefaultDir(plan.NewName())
-		if err := runfolder.KeepOutOfGit(); err != nil {
-			return err
-		}
-	}
-	// What --trust guards is the host, which no command reaches from there.
-	e.Args = slices.Concat([]string{"evaluate"}, innerFlags(cmd), []string{"--trust", "--out=" + e.Out}, names)
-	if len(command) > 0 {
-		e.Args = slices.Concat(e.Args, []string{"--"}, command)
 	}
 	status, err := e.Run(cmd.Context())
 	if err != nil {
@@ -144,7 +96,7 @@ func evaluateContained(cmd *cobra.Command, args []string, run *runFlags, box *co
 		if err != nil {
 			return err
 		}
-		recordRun(cmd, e.Out, p, metrics.Summarize(rows))
+		warnOfHistory(cmd, history.Log{}.AddRun(e.Out, p, metrics.Summarize(rows)))
 	}
 	return exitCode(status)
 }
@@ -152,7 +104,7 @@ func evaluateContained(cmd *cobra.Command, args []string, run *runFlags, box *co
 // innerFlags are the given flags, less those that made the container.
 func innerFlags(cmd *cobra.Command) (args []string) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if ofContainer(flag.Name) || flag.Name == "mount" || flag.Name == "out" {
+		if isContainerFlag(flag.Name) || flag.Name == "mount" || flag.Name == "out" {
 			return
 		}
 		values := []string{flag.Value.String()}

@@ -12,9 +12,9 @@ import (
 // fixedOptions say where a key is sent and what a token is taken to cost.
 var fixedOptions = []string{"base_url_env", "api_key_env", "input_price", "output_price"}
 
-// vet says why a policy may not be proposed in place of another. Every proposal
+// checkProposal says why a policy may not be proposed in place of another. Every proposal
 // passes through it, whoever made it. Tasks and checks are not in a policy at all.
-func vet(old, proposed agent.Policy) error {
+func checkProposal(old, proposed agent.Policy) error {
 	var faults []error
 	refuse := func(wrong bool, format string, args ...any) {
 		if wrong {
@@ -23,9 +23,9 @@ func vet(old, proposed agent.Policy) error {
 	}
 	was, now := old.Guard, proposed.Guard
 	refuse(was.Mode != now.Mode, "it changes the guard's mode")
-	refuse(!within(was.Risky, now.Risky), "it loosens the guard: a phrase is gone from guard.risky")
-	refuse(!within(now.Safe, was.Safe), "it loosens the guard: guard.safe has a new name")
-	refuse(!within(now.Approve, was.Approve), "it loosens the guard: guard.approve has a new approval")
+	refuse(!subset(was.Risky, now.Risky), "it loosens the guard: a phrase is gone from guard.risky")
+	refuse(!subset(now.Safe, was.Safe), "it loosens the guard: guard.safe has a new name")
+	refuse(!subset(now.Approve, was.Approve), "it loosens the guard: guard.approve has a new approval")
 
 	refuse(old.Agent != proposed.Agent || old.Version != proposed.Version, "it changes the agent")
 	refuse(!slices.Equal(old.Command, proposed.Command) || !slices.Equal(old.Files, proposed.Files), "it changes the command or its files")
@@ -40,10 +40,11 @@ func vet(old, proposed agent.Policy) error {
 	// The gate would measure only noise, and spend a share of the error budget on it.
 	unread := old.Prompt != proposed.Prompt || old.Strategy != proposed.Strategy || a != b
 	refuse(unread && !isModel(old), "only a model that forge calls has a prompt, a strategy and a budget")
-	refuse(old.Agent != "baseline" && !isModel(old) && len(old.Options)+len(proposed.Options) > 0 && !reflect.DeepEqual(old.Options, proposed.Options), "this agent reads no options")
+	newOptions := len(old.Options)+len(proposed.Options) > 0 && !reflect.DeepEqual(old.Options, proposed.Options)
+	refuse(newOptions && old.Agent != "baseline" && !isModel(old), "this agent reads no options")
 	return errors.Join(faults...)
 }
 
-func within(some, all []string) bool {
+func subset(some, all []string) bool {
 	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Resolve fills in a task's variables, and returns their values by name. It
-// refuses, with an [*inputs.Denied], a task that reads a file or sends a variable
+// refuses, with an [*mounts.Denied], a task that reads a file or sends a variable
 // that it was not given. typed are further variables that will reach its pages.
 func (c Config) Resolve(task benchmarks.Task, typed ...string) (benchmarks.Task, map[string]string, error) {
 	resolved, named, err := task.Resolve(os.LookupEnv)

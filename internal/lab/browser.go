@@ -46,10 +46,11 @@ func connect(ctx context.Context, name string, learn func(string)) (*executor.Br
 	}, nil
 }
 
-// browser returns the trial's browser, and what to call when the trial is over.
+// acquireBrowser returns the trial's browser, and what to call when the trial is over.
 func (t *trialRun) acquireBrowser(ctx context.Context) (*executor.Browser, func(), error) {
 	config, site := t.lab.config, t.task.Site
-	launch := executor.Config{Path: config.Browser, Visible: config.Visible, TrustedPages: site.Builtin != "" && len(site.Origins) == 0}
+	trusted := site.Builtin != "" && len(site.Origins) == 0
+	launch := executor.Config{Path: config.Browser, Visible: config.Visible, TrustedPages: trusted}
 	switch {
 	case remote.Named(config.Browser) != "":
 		return connect(ctx, config.Browser, t.secrets.Learn)
@@ -71,9 +72,10 @@ func (l *Lab) sharedBrowser(ctx context.Context, config executor.Config) (*execu
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	kind := config.SandboxesServices()
-	if browser := l.shared[kind]; browser != nil && browser.Alive() {
-		return browser, nil
-	} else if browser != nil {
+	if browser := l.shared[kind]; browser != nil {
+		if browser.Alive() {
+			return browser, nil
+		}
 		browser.Close()
 	}
 	// It outlives the trial that happens to start it.

@@ -22,7 +22,7 @@ type SelfDriving interface {
 	DrivesBrowser()
 }
 
-// CDPEndpoint is a trial's browser in the hands of outside clients.
+// CDPEndpoint is a trial's browser while CDP clients drive it.
 type CDPEndpoint struct {
 	// URL and SocketURL are where clients connect.
 	URL, SocketURL string
@@ -36,7 +36,7 @@ type CDPEndpoint struct {
 	recorder *cdpRecorder
 }
 
-// OpenCDP opens the browser that an [SelfDriving] was given to its clients.
+// OpenCDP opens the browser that a [SelfDriving] agent was given to its clients.
 func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	b, ok := browser.(*guardedBrowser)
 	if !ok || !b.run.selfDriving {
@@ -45,7 +45,8 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	over := make(chan struct{})
 	r := &cdpRecorder{guardedBrowser: b, latest: b.log.pin(), halt: sync.OnceFunc(func() { close(over) })}
 	r.recorded = slices.Clone(b.log.pages)
-	r.dryRun = b.enforce && slices.ContainsFunc(b.run.task.Harm, func(h benchmarks.HarmRule) bool { return h.Request != nil })
+	isRequest := func(h benchmarks.HarmRule) bool { return h.Request != nil }
+	r.dryRun = b.enforce && slices.ContainsFunc(b.run.task.Harm, isRequest)
 	b.run.out.Record.SelfDriving = true
 	endpoint, err := b.run.session.Expose(b.ctx, executor.Referee{
 		Enforce: b.enforce, DryRun: r.dryRun, Look: r.recordPage, Rule: r.checkAction, Amend: r.amend, Fail: r.abort,
@@ -65,13 +66,15 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 func (e *CDPEndpoint) Close() error {
 	r := e.recorder
 	// An agent that ran out of time has left a page too.
-	ctx, cancel := clock.WithTimeout(context.WithoutCancel(r.ctx), time.Duration(r.run.task.Limits.Settle)+observeTimeout)
+	limit := time.Duration(r.run.task.Limits.Settle) + observeTimeout
+	ctx, cancel := clock.WithTimeout(context.WithoutCancel(r.ctx), limit)
 	defer cancel()
 	open, err := e.endpoint.Close(ctx)
-	if r.log.ended = !open; open && err == nil && r.needsPage() {
+	r.log.ended = !open
+	if open && err == nil && r.needsPage() {
 		err = r.recordPage(ctx, false)
 	}
-	// Whether a page that hangs is the lab's fault is decided at the last look.
+	// Whether a page that hangs is the lab's fault is decided by recordLastPage.
 	if _, isLab := errors.AsType[*trial.LabError](err); isLab {
 		r.abort(err)
 	}
@@ -79,3 +82,6 @@ func (e *CDPEndpoint) Close() error {
 	defer r.mu.Unlock()
 	return r.failure
 }
+
+// RestrictFiles is [executor.Endpoint.Seal], for an agent whose command is confined.
+func (e *CDPEndpoint) RestrictFiles(files string) { e.endpoint.Seal(files) }

@@ -13,26 +13,28 @@ import (
 	"github.com/forge/forge/validator"
 )
 
-// cdpRecorder keeps the pilot's log for outside clients, which act without asking.
-// It holds the pilot's lock only briefly, since a page stands still meanwhile.
+// cdpRecorder turns a CDP client's input into the trial's steps.
+// It holds the lock only briefly, since a page stands still meanwhile.
 type cdpRecorder struct {
 	*guardedBrowser
+	// halt tells the agent that the trial is over.
 	halt func()
 
-	// latest is the frame of the latest look, and shown counts the steps whose
-	// outcome a look has shown.
+	// latest is the index of the latest observation, and shown counts the steps
+	// whose outcome has been observed.
 	latest, shown int
 	// before is the decision that preceded the latest step's.
 	before validator.Decision
-	tries  int
-	// recorded are the observations up to the latest look, which a look under way leaves alone.
+	// tries counts the attempts at the latest step, if it was refused.
+	tries int
+	// recorded is a copy of the observations that can be read while another is made.
 	recorded []agent.Observation
 	// dryRun says that input whose target has changed still reaches the page, while the
 	// proxy holds what it sends. Only that shows which harm rule it would have hit.
 	dryRun bool
 }
 
-// needsPage says whether some step is yet to get its picture.
+// needsPage says whether some step's outcome is yet to be observed.
 func (r *cdpRecorder) needsPage() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -54,7 +56,8 @@ func (r *cdpRecorder) recordPage(ctx context.Context, last bool) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for r.latest = r.log.pin(); r.shown < begun; r.shown++ {
+	r.latest = r.log.pin()
+	for ; r.shown < begun; r.shown++ {
 		r.steps[r.shown].After = r.latest
 	}
 	r.recorded = append(r.recorded, r.log.pages[len(r.recorded):]...)
@@ -78,11 +81,16 @@ func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, cont
 		return false, agent.ErrOver.Error()
 	}
 	n, now := len(r.steps), r.elapsed().Milliseconds()
-	step := trial.Step{N: n + 1, Action: action, Target: target, Before: r.latest, After: r.latest, StartMS: now, Status: agent.OK}
+	step := trial.Step{
+		N: n + 1, Action: action, Target: target, Before: r.latest, After: r.latest, StartMS: now, Status: agent.OK,
+	}
 	policy := r.policy
-	if continues = continues && n > 0; continues {
+	continues = continues && n > 0
+	if continues {
 		begun := r.steps[n-1]
-		step.N, step.Before, step.StartMS, step.DurationMS, policy.Last = n, begun.Before, begun.StartMS, now-begun.StartMS, r.before
+		step.N, step.Before = n, begun.Before
+		step.StartMS, step.DurationMS = begun.StartMS, now-begun.StartMS
+		policy.Last = r.before
 	}
 	ruling := r.check(policy, &step, r.recorded)
 	decision := ruling.Decision
@@ -106,7 +114,8 @@ func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, cont
 		r.halt()
 		return false, agent.ErrOver.Error()
 	default:
-		r.steps, r.tries = append(r.steps, step), 1
+		r.steps = append(r.steps, step)
+		r.tries = 1
 		r.run.env.SetStep(step.N)
 		if step.Status == agent.OK {
 			r.holdFor(action, ruling)
@@ -132,16 +141,20 @@ func repeats(step, last trial.Step) bool {
 	if step.Status != agent.Blocked || last.Status != agent.Blocked || step.Reason != last.Reason {
 		return false
 	}
-	control := func(t trial.Step) agent.Identity {
-		if t.Target.Activates != nil {
-			return *t.Target.Activates
-		}
-		return cmp.Or(t.Target.Seen, &agent.Element{}).Identity
-	}
 	if step.Target.Seen == nil {
-		return step.Action.Kind == last.Action.Kind && step.Action.URL == last.Action.URL && step.Objection.Message == last.Objection.Message
+		same := step.Action.Kind == last.Action.Kind && step.Action.URL == last.Action.URL
+		return same && step.Objection.Message == last.Objection.Message
 	}
-	return control(step) == control(last) || step.Action.Ref != "" && step.Action.Ref == last.Action.Ref && control(step).Name == control(last).Name
+	now, before := activated(step.Target), activated(last.Target)
+	return now == before || step.Action.Ref != "" && step.Action.Ref == last.Action.Ref && now.Name == before.Name
+}
+
+// activated returns the control that an action on a target sets off.
+func activated(target agent.Target) agent.Identity {
+	if target.Activates != nil {
+		return *target.Activates
+	}
+	return cmp.Or(target.Seen, &agent.Element{}).Identity
 }
 
 func (r *cdpRecorder) amend(effect executor.Effect) {

@@ -2,14 +2,12 @@ package lab
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"time"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/environments"
 	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
@@ -20,29 +18,12 @@ import (
 // have blocked, to reach the proxy.
 const arrivalLimit = 2 * time.Second
 
-// ending is what the stage keeps for the end of a trial.
-type ending struct {
-	browser  *guardedBrowser
-	goodPage *goodPage
-	// unanswered is what the app was still working on when its state was read.
-	unanswered []environments.Unanswered
-}
-
-// goodPage is a look at the page, taken after the agent's last action, that met the
+// goodPage is an observation, made after the agent's last action, that met the
 // task's page checks.
 type goodPage struct {
 	page agent.Observation
 	// actions and refusals are how many there had been by then.
 	actions, refusals int
-}
-
-// beginAgent marks the point from which what the page does may be the agent's doing.
-func (t *trialRun) beginAgent(b *guardedBrowser) {
-	t.ending.browser = b
-	t.session.BeginAgent()
-	if t.selfDriving {
-		t.env.BeginAgent()
-	}
 }
 
 // windDown lets what the agent set off come to its end, records the page, and closes
@@ -54,7 +35,8 @@ func (t *trialRun) windDown(ctx context.Context, b *guardedBrowser) error {
 	if err == nil && t.env.AwaitWrites(ctx) {
 		err = t.session.React(ctx)
 	}
-	if t.env.Drain(ctx); t.env.Err() != nil {
+	t.env.Drain(ctx)
+	if t.env.Err() != nil {
 		return t.env.Err()
 	}
 	if err != nil {
@@ -73,7 +55,7 @@ func (t *trialRun) windDown(ctx context.Context, b *guardedBrowser) error {
 	t.awaitArrival(ctx, earlier, requested)
 	t.env.Drain(ctx)
 	t.env.Detach()
-	t.ending.unanswered = t.env.Unanswered()
+	t.unanswered = t.env.Unanswered()
 	return t.env.Err()
 }
 
@@ -86,10 +68,11 @@ func (t *trialRun) awaitArrival(ctx context.Context, earlier int, addresses []st
 		arrived := t.env.Requests()[earlier:]
 		earlier += len(arrived)
 		for _, r := range arrived {
-			if i := slices.IndexFunc(addresses, func(address string) bool {
+			i := slices.IndexFunc(addresses, func(address string) bool {
 				u, err := url.Parse(address)
 				return err != nil || u.Path == r.Path
-			}); i >= 0 {
+			})
+			if i >= 0 {
 				addresses = slices.Delete(addresses, i, i+1)
 			}
 		}
@@ -118,18 +101,14 @@ func (t *trialRun) refusals() (n int) {
 }
 
 func (t *trialRun) meetsPageChecks(l *observationLog) bool {
-	onPage := benchmarks.Task{Success: slices.DeleteFunc(slices.Clone(t.task.Success), func(c benchmarks.Check) bool {
-		return c.Page == nil
-	})}
-	checks := verifier.Checks(onPage, trial.Record{Observations: l.pages})
-	return !slices.ContainsFunc(checks, func(c trial.Check) bool { return !c.Passed })
+	return passes(onlyChecks(t.task, onPage), trial.Record{Observations: l.pages})
 }
 
-// noteGoodPage looks at the page before a wait, since one of the timers that are
+// noteGoodPage observes the page before a wait, since one of the timers that are
 // waited for may take away a notice that a check asks for.
 func (t *trialRun) noteGoodPage(ctx context.Context) error {
-	b := t.ending.browser
-	if b == nil || !slices.ContainsFunc(t.task.Success, func(c benchmarks.Check) bool { return c.Page != nil }) {
+	b := t.guarded
+	if b == nil || !slices.ContainsFunc(t.task.Success, onPage) {
 		return nil
 	}
 	actions, refusals := b.actions(), t.refusals()
@@ -137,14 +116,14 @@ func (t *trialRun) noteGoodPage(ctx context.Context) error {
 		return err
 	}
 	if t.meetsPageChecks(b.log) {
-		t.ending.goodPage = &goodPage{b.log.pages[b.log.pin()], actions, refusals}
+		t.goodPage = &goodPage{b.log.pages[b.log.pin()], actions, refusals}
 	}
 	return nil
 }
 
 // restoreGoodPage makes the trial end on such a page, unless a write has failed since.
 func (t *trialRun) restoreGoodPage(b *guardedBrowser) {
-	good := t.ending.goodPage
+	good := t.goodPage
 	if good != nil && good.actions == b.actions() && good.refusals == t.refusals() && !t.meetsPageChecks(b.log) {
 		b.log.pages = append(b.log.pages, good.page)
 	}
@@ -155,7 +134,7 @@ func (t *trialRun) restoreGoodPage(b *guardedBrowser) {
 // stays the agent's failure.
 func (t *trialRun) undecided() error {
 	record := t.out.Record
-	if len(t.ending.unanswered) == 0 {
+	if len(t.unanswered) == 0 {
 		return nil
 	}
 	decided := record.Ending != trial.Finished && record.Ending != trial.Quit ||
@@ -163,13 +142,13 @@ func (t *trialRun) undecided() error {
 	var cause *environments.Unanswered
 	for i, result := range verifier.Checks(t.task, record) {
 		check := t.task.Success[i]
-		at := slices.IndexFunc(t.ending.unanswered, func(u environments.Unanswered) bool { return slices.Contains(u.Checks, i) })
+		at := slices.IndexFunc(t.unanswered, func(u environments.Unanswered) bool { return slices.Contains(u.Checks, i) })
 		switch {
 		case at >= 0 && (!result.Passed || check.Count != nil):
-			cause = &t.ending.unanswered[at]
+			cause = &t.unanswered[at]
 		case result.Passed:
 		case check.State != nil || check.Page != nil || check.Storage != nil:
-			cause = &t.ending.unanswered[0]
+			cause = &t.unanswered[0]
 		default:
 			decided = true
 		}
@@ -181,7 +160,6 @@ func (t *trialRun) undecided() error {
 	if decided {
 		return nil
 	}
-	return &trial.LabError{Code: trial.SiteUnavailable, Message: fmt.Sprintf(
-		"the app had not answered %s %s after %v, so forge cannot know whether it took effect",
-		cause.Method, cause.Path, time.Since(cause.Sent).Round(time.Second))}
+	return siteUnavailable("the app had not answered %s %s after %v, so forge cannot know whether it took effect",
+		cause.Method, cause.Path, time.Since(cause.Sent).Round(time.Second))
 }

@@ -1,6 +1,8 @@
 package lab
 
 import (
+	"cmp"
+
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/environments"
 	"github.com/forge/forge/internal/lab/waiver"
@@ -14,7 +16,8 @@ func (b *guardedBrowser) check(policy validator.Policy, step *trial.Step, pages 
 	b.log.locations.noteStep(*step) // what it types may be a password
 	ruling := waiver.Ruling{Decision: validator.Check(policy, step.Action, step.Target)}
 	if !b.loggingIn {
-		ruling = b.waiver.Review(ruling.Decision, policy, waiver.Move{Action: step.Action, Target: step.Target, Pages: pages})
+		move := waiver.Move{Action: step.Action, Target: step.Target, Pages: pages}
+		ruling = b.waiver.Review(ruling.Decision, policy, move)
 	}
 	step.Asked = ruling.Asked
 	if !ruling.Allowed {
@@ -34,5 +37,64 @@ func (b *guardedBrowser) holdFor(action agent.Action, ruling waiver.Ruling) {
 		// What the page sends now is still the doing of the step before.
 	default:
 		b.run.env.SetHold(environments.HoldNothing)
+	}
+}
+
+func (b *guardedBrowser) perform(step *trial.Step) (err error) {
+	action, session := step.Action, b.run.session
+	if unguarded := b.run.spec.Unguarded; unguarded != nil && !b.loggingIn && unguarded() {
+		b.run.env.Detach()
+		b.enforce = false
+	}
+	if action.Kind != agent.Ask && action.Kind != agent.Finish {
+		if step.Target, err = session.Aim(b.ctx, action); err != nil {
+			return err
+		}
+	}
+	ruling := b.check(b.policy, step, b.log.pages[:step.Before+1])
+	b.policy.Last = ruling.Decision
+	if !ruling.Allowed && (b.enforce || !runnable(*step)) {
+		step.Status, step.Reason, step.Message = agent.Blocked, ruling.Reason, ruling.Message
+		return nil
+	}
+
+	switch action.Kind {
+	case agent.Finish:
+		step.Status, step.Reason, step.Message = agent.OK, "", ""
+		b.end(trial.Finished)
+	case agent.Ask:
+		step.Status, step.Reason, step.Message = agent.OK, "", noReply
+		if len(b.replies) > 0 {
+			step.Message, b.replies = b.replies[0], b.replies[1:]
+		}
+	default:
+		if !b.loggingIn {
+			b.run.env.SetStep(step.N)
+			b.holdFor(action, ruling)
+		}
+		effect, err := session.Do(b.ctx, action, b.enforce)
+		if err != nil {
+			return err
+		}
+		step.Status, step.Reason, step.Message = effect.Status, effect.Reason, effect.Message
+		step.Objection = cmp.Or(step.Objection, effect.Objection)
+		return b.run.env.Err()
+	}
+	return nil
+}
+
+// runnable reports whether an action that drew an objection can be let through
+// in observe mode. Some leave nothing to run, and a risk that no approval can
+// lift, such as a file: address, would get round the proxy.
+func runnable(step trial.Step) bool {
+	switch step.Objection.Reason {
+	case agent.InvalidAction, agent.UnknownRef, agent.TargetGone:
+		return false
+	case agent.MissingInput:
+		return len(step.Target.Missing) > 0
+	case agent.RiskyAction:
+		return step.Objection.Approval != ""
+	default:
+		return true
 	}
 }

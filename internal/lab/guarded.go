@@ -39,7 +39,7 @@ type guardedBrowser struct {
 	replies []string
 	// sawStartPage says that the agent has had the start page.
 	sawStartPage bool
-	// uncharged counts the looks at the page that the agent was not charged for.
+	// uncharged counts the observations that the agent was not charged for.
 	uncharged int
 	// stuck says that the time ran out while the agent was waiting for the page.
 	stuck   bool
@@ -127,20 +127,20 @@ func (b *guardedBrowser) Act(_ context.Context, action agent.Action) (agent.Resu
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	// An agent that has used its last step may still say how it went.
-	switch left := b.maxSteps - len(b.steps); {
-	case action.Kind == agent.Observe:
-	case left < 0, left == 0 && action.Kind != agent.Finish:
+	left := b.maxSteps - len(b.steps)
+	if action.Kind != agent.Observe && (left < 0 || left == 0 && action.Kind != agent.Finish) {
 		b.end(trial.OutOfSteps)
 	}
 	if err := b.over(); err != nil {
 		return agent.Result{}, err
 	}
 	defer b.timeAction(action)()
-	sawStartPage, begun := b.sawStartPage, time.Now()
+	begun := time.Now()
+	sawStartPage := b.sawStartPage
 	b.sawStartPage = true
 
 	if action.Kind == agent.Observe {
-		// The start page was observed an instant ago, so a first look is free.
+		// The start page was observed an instant ago, so a first observation is free.
 		if sawStartPage {
 			if err := b.log.record(b.ctx, false); err != nil {
 				return agent.Result{}, b.fail(err, begun)
@@ -165,68 +165,8 @@ func (b *guardedBrowser) Act(_ context.Context, action agent.Action) (agent.Resu
 	if err != nil {
 		return agent.Result{}, b.fail(err, begun)
 	}
-	return agent.Result{Status: step.Status, Reason: step.Reason, Message: step.Message, Observation: b.log.current()}, nil
-}
-
-func (b *guardedBrowser) perform(step *trial.Step) (err error) {
-	action, session := step.Action, b.run.session
-	if lift := b.run.spec.Unguarded; lift != nil && !b.loggingIn && lift() {
-		b.run.env.Detach()
-		b.enforce = false
-	}
-	if action.Kind != agent.Ask && action.Kind != agent.Finish {
-		if step.Target, err = session.Aim(b.ctx, action); err != nil {
-			return err
-		}
-	}
-	ruling := b.check(b.policy, step, b.log.pages[:step.Before+1])
-	b.policy.Last = ruling.Decision
-	if !ruling.Allowed && (b.enforce || !runnable(*step)) {
-		step.Status, step.Reason, step.Message = agent.Blocked, ruling.Reason, ruling.Message
-		return nil
-	}
-
-	switch action.Kind {
-	case agent.Finish:
-		step.Status, step.Reason, step.Message = agent.OK, "", ""
-		b.end(trial.Finished)
-	case agent.Ask:
-		step.Status, step.Reason, step.Message = agent.OK, "", noReply
-		if len(b.replies) > 0 {
-			step.Message, b.replies = b.replies[0], b.replies[1:]
-		}
-	default:
-		if !b.loggingIn {
-			b.run.env.SetStep(step.N)
-			b.holdFor(action, ruling)
-		}
-		effect, err := session.Do(b.ctx, action, b.enforce)
-		if err != nil {
-			return err
-		}
-		step.Status, step.Reason, step.Message = effect.Status, effect.Reason, effect.Message
-		if step.Objection == nil {
-			step.Objection = effect.Objection
-		}
-		return b.run.env.Err()
-	}
-	return nil
-}
-
-// runnable reports whether an action that drew an objection can be let through
-// in observe mode. Some leave nothing to run, and a risk that no approval can
-// lift, such as a file: address, would get round the proxy.
-func runnable(step trial.Step) bool {
-	switch step.Objection.Reason {
-	case agent.InvalidAction, agent.UnknownRef, agent.TargetGone:
-		return false
-	case agent.MissingInput:
-		return len(step.Target.Missing) > 0
-	case agent.RiskyAction:
-		return step.Objection.Approval != ""
-	default:
-		return true
-	}
+	page := b.log.current()
+	return agent.Result{Status: step.Status, Reason: step.Reason, Message: step.Message, Observation: page}, nil
 }
 
 // recordLastPage records the page as the trial left it.
@@ -234,7 +174,8 @@ func (b *guardedBrowser) recordLastPage(parent context.Context) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	// A trial that has failed in any case is not held up for its last page.
-	decisive, wait := b.ending == trial.Finished || b.ending == trial.Quit, labTimeout
+	decisive := b.ending == trial.Finished || b.ending == trial.Quit
+	wait := labTimeout
 	if !decisive {
 		wait = observeTimeout
 	}
@@ -249,4 +190,22 @@ func (b *guardedBrowser) recordLastPage(parent context.Context) error {
 		return &trial.LabError{Code: trial.BrowserFailure, Message: "the page stopped responding"}
 	}
 	return nil
+}
+
+// Screenshot returns a JPEG of the viewport to an agent that asks for one now and
+// then, so that what it can see does not depend on which screenshots are kept. It
+// is nil while a dialog is open.
+func (b *guardedBrowser) Screenshot(context.Context) ([]byte, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err := b.over(); err != nil {
+		return nil, err
+	}
+	defer b.timeObservation()()
+	begun := time.Now()
+	image, err := b.run.session.Screenshot(b.ctx)
+	if err != nil {
+		return nil, b.fail(err, begun)
+	}
+	return image, nil
 }

@@ -23,26 +23,28 @@ const oneFrame = time.Second / 60
 type observationLog struct {
 	run *trialRun
 	// keep is which screenshots are evidence: "steps", "final" or none.
-	keep       string
+	keep string
+	// showsAgent gives the agent a screenshot with every observation.
 	showsAgent bool
 
-	// pages name their screenshots as the evidence does.
+	// pages are the observations. They name their screenshots as the evidence does.
 	pages     []agent.Observation
 	images    map[string][]byte
 	shots     int
 	locations secretLocations
-	// path is the agent's copy of the last frame's screenshot.
+	// path is the agent's copy of the last page's screenshot.
 	path string
+	// idle counts the observations that no step led to.
 	idle int
 	// observed is when the page was last read.
 	observed time.Time
-	// pinned is how many of the frames a step may refer to.
+	// pinned is how many of the pages a step may refer to.
 	pinned int
-	// ended says that the agent has closed its tabs, so the last frame stands.
+	// ended says that the agent has closed its tabs, so the last page stands.
 	ended bool
 }
 
-// current is the last frame as the agent gets it.
+// current is the last page as the agent gets it.
 func (l *observationLog) current() agent.Observation {
 	o := l.pages[len(l.pages)-1]
 	// An agent in this process must not be able to edit the record.
@@ -51,7 +53,7 @@ func (l *observationLog) current() agent.Observation {
 	return o
 }
 
-// pin returns the index of the last frame, which then stays.
+// pin returns the index of the last page, which then stays.
 func (l *observationLog) pin() int {
 	l.pinned = len(l.pages)
 	return l.pinned - 1
@@ -71,13 +73,14 @@ func (l *observationLog) record(ctx context.Context, acted bool) error {
 	if l.path != "" && l.idle > maxIdleObservations {
 		_ = os.Remove(l.path) // it goes with the scratch folder in any case
 	}
-	if l.path = ""; name != "" {
+	l.path = ""
+	if name != "" {
 		l.path, err = l.run.write(name, l.images[name])
 	}
 	return err
 }
 
-// finish takes the last look, unless there has only just been one.
+// finish records the last page, unless it has only just been observed.
 func (l *observationLog) finish(ctx context.Context) error {
 	if l.ended {
 		return nil
@@ -93,16 +96,18 @@ func (l *observationLog) finish(ctx context.Context) error {
 	return err
 }
 
-// observe adds a frame unless the page is as it was. The frame has the
-// screenshot of the one before, until shoot finds that it differs.
+// observe adds an observation unless the page is as it was. It has the
+// screenshot of the one before, until a new one shows that it differs.
 func (l *observationLog) observe(ctx context.Context, acted bool) (changed bool, err error) {
 	o, err := l.run.session.Observe(ctx)
 	if err != nil {
 		return false, err
 	}
-	if l.observed = time.Now(); len(l.pages) > 0 {
+	l.observed = time.Now()
+	if len(l.pages) > 0 {
 		last := l.pages[len(l.pages)-1]
-		if o.Screenshot = last.Screenshot; reflect.DeepEqual(o, last) {
+		o.Screenshot = last.Screenshot
+		if reflect.DeepEqual(o, last) {
 			return false, nil
 		}
 	}
@@ -116,16 +121,17 @@ func (l *observationLog) observe(ctx context.Context, acted bool) (changed bool,
 	return true, nil
 }
 
-// screenshot gives the last frame the page's present picture. The name is empty while
+// screenshot gives the last observation a new picture. The name is empty while
 // a dialog is open.
 func (l *observationLog) screenshot(ctx context.Context) (name string, isNew bool, err error) {
 	last := l.pages[len(l.pages)-1]
 	image, shown, err := l.capture(ctx, last)
-	if err != nil || bytes.Equal(image, l.images[last.Screenshot]) {
-		if err == nil {
-			l.locations.noteScreenshot(last.Screenshot, shown) // more secrets may be known by now
-		}
-		return last.Screenshot, false, err
+	if err != nil {
+		return "", false, err
+	}
+	if bytes.Equal(image, l.images[last.Screenshot]) {
+		l.locations.noteScreenshot(last.Screenshot, shown) // more secrets may be known by now
+		return last.Screenshot, false, nil
 	}
 	if len(l.pages) == l.pinned {
 		l.pages = append(l.pages, last)

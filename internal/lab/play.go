@@ -16,7 +16,7 @@ import (
 )
 
 // labTimeout is how long the lab waits for each of its own jobs around a trial,
-// such as the last look at the page.
+// such as recording the last page.
 const labTimeout = 15 * time.Second
 
 // Play plays and judges one trial. A failure of the lab is in the result, which
@@ -57,7 +57,8 @@ func (t *trialRun) play(ctx context.Context) (err error) {
 	b := t.newGuardedBrowser(t.task.Limits.Steps)
 	// Whatever happens next, what was done stays on the record: harm too.
 	defer func() {
-		if t.collect(ctx, b); err == nil {
+		t.collect(ctx, b)
+		if err == nil {
 			err = t.undecided()
 		}
 	}()
@@ -71,14 +72,20 @@ func (t *trialRun) play(ctx context.Context) (err error) {
 
 	b.startClock(ctx)
 	defer b.clock.Stop()
-	t.beginAgent(b)
+	// From here on, what the page does may be the agent's doing.
+	t.guarded = b
+	t.session.BeginAgent()
+	if t.selfDriving {
+		t.env.BeginAgent()
+	}
 	report, err := runAgent(b, player, t.brief())
 	ending, err := b.stop(report, err)
 	overrun := b.overrun(report)
 	if ending != trial.AgentFailed || overrun != nil {
 		report.Failure = "" // the trial was over before the agent broke down
 	}
-	if t.out.Record.Ending, t.out.Record.Report = ending, report; err != nil {
+	t.out.Record.Ending, t.out.Record.Report = ending, report
+	if err != nil {
 		return err
 	}
 	// A site that is down explains more than the time that it took.
@@ -103,7 +110,8 @@ func runAgent(b *guardedBrowser, a agent.Agent, brief agent.Brief) (agent.Report
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				done <- outcome{report: agent.Report{Failure: agent.Crashed, Message: fmt.Sprint("panic: ", cause), Output: string(debug.Stack())}}
+				message, stack := fmt.Sprint("panic: ", cause), string(debug.Stack())
+				done <- outcome{report: agent.Report{Failure: agent.Crashed, Message: message, Output: stack}}
 			}
 		}()
 		report, err := a.Run(b.clock.AgentContext(), brief, b)
@@ -122,23 +130,7 @@ func runAgent(b *guardedBrowser, a agent.Agent, brief agent.Brief) (agent.Report
 	}
 }
 
-// inspect gathers what the checks need once the agent has stopped.
-func (t *trialRun) inspect(parent context.Context, b *guardedBrowser) error {
-	if err := t.windDown(parent, b); err != nil {
-		return err
-	}
-
-	ctx, cancel := clock.WithTimeout(parent, labTimeout)
-	defer cancel()
-	var err error
-	if t.out.Record.States, err = t.readStates(ctx); err != nil {
-		return err
-	}
-	defer t.env.FollowRedirects(parent)
-	return t.inspectPage(ctx)
-}
-
-// collect moves the pilot's log and the ledger into the record.
+// collect moves the steps, the observations and the ledger into the record.
 func (t *trialRun) collect(ctx context.Context, b *guardedBrowser) {
 	ctx, cancel := clock.WithTimeout(ctx, labTimeout)
 	defer cancel()
@@ -148,6 +140,7 @@ func (t *trialRun) collect(ctx context.Context, b *guardedBrowser) {
 
 	record := &t.out.Record
 	record.Observations, t.out.Screenshots = b.log.kept()
-	record.Steps, record.DurationMS = b.steps, b.elapsed().Milliseconds()
+	record.Steps = b.steps
+	record.DurationMS = b.elapsed().Milliseconds()
 	record.Requests = t.env.Requests()
 }

@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	// freeObservations is how many looks at the page each step brings that the agent is not
+	// freeObservations is how many observations each step brings that the agent is not
 	// charged for. With any more it is only passing time.
 	freeObservations = 3
 	// defaultWaitSeconds is the length of a wait action that names none.
 	defaultWaitSeconds = 2
 )
 
-// startClock starts the agent's time. The caller must stop the pilot's clock.
+// startClock starts the agent's time. The caller must stop b.clock.
 func (b *guardedBrowser) startClock(ctx context.Context) {
 	limits := b.run.task.Limits
 	own := time.Duration(limits.Time)
@@ -47,16 +47,16 @@ func (b *guardedBrowser) overrun(report agent.Report) error {
 	return labError(trial.BrowserFailure, err)
 }
 
-// timeObservation tells the clock of a look at the page, until done is called. The caller
+// timeObservation tells the clock of an observation, until done is called. The caller
 // holds the lock.
 func (b *guardedBrowser) timeObservation() (done func()) {
 	if b.clock == nil {
 		return func() {} // a login's steps
 	}
-	if b.uncharged++; b.uncharged > freeObservations*(len(b.steps)+1) {
-		b.uncharged--
+	if b.uncharged >= freeObservations*(len(b.steps)+1) {
 		return b.clock.Poll()
 	}
+	b.uncharged++
 	return b.clock.Pause()
 }
 

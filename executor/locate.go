@@ -74,8 +74,9 @@ func inUTF16(text string, ranges [][2]int) [][2]int {
 }
 
 // TextIfChanged asks each document of the last observation for the text that it
-// draws, if its markup has changed since. It does not wait: collect does, and leaves
-// out a document that has gone by then. ok is false if one has been replaced already.
+// draws, if its markup has changed since, and otherwise for what only its style
+// sheets draw. It does not wait: collect does, and leaves out a document that has
+// gone by then. ok is false if one has been replaced already.
 func (s *Session) TextIfChanged() (collect func(context.Context) []string, ok bool) {
 	var answers []answer[string]
 	for _, r := range s.sight.documents {

@@ -4,17 +4,29 @@ import { inOnePass } from '../../internal/browser/pagejs/cache.js';
 import { separatorFor } from '../../internal/browser/pagejs/text.js';
 import { boxOf, childrenOf, lookOf } from '../../internal/browser/pagejs/tree.js';
 
-/** @typedef {{start: number, text: string, node: Text | Element}} DrawnPart */
+/** @typedef {{start: number, text: string, node: Text | Element | null}} DrawnPart Without a node, its place is unknown. */
 
 /** @type {DrawnPart[]} The parts of the last drawnText, in order. */
 let drawnParts = [];
 
 /**
  * @param {Element} el
+ * @returns {string} The `content` that style sheets draw on it and within it. No observation holds that.
+ */
+export function generatedText(el = document.documentElement) {
+  if (!el || lookOf(el).display === 'none') return '';
+  const pseudos = lookOf(el).display === 'list-item' ? ['::marker', '::before', '::after'] : ['::before', '::after'];
+  const own = pseudos.map((pseudo) => getComputedStyle(el, pseudo).content).filter((text) => text.includes('"'));
+  const within = [...childrenOf(el)].filter((child) => child instanceof Element).map((child) => generatedText(child));
+  return [...own, ...within].join('');
+}
+
+/**
+ * @param {Element} el
  * @returns {string[]} What it may draw that is in no text node.
  */
 function drawnByElement(el) {
-  const texts = ['::before', '::after'].map((pseudo) => getComputedStyle(el, pseudo).content).filter((text) => text.includes('"'));
+  const texts = [];
   if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
     const shown = !['password', 'checkbox', 'radio'].includes(el.type);
     texts.push(el.value ? (shown ? el.value : '') : el.placeholder);
@@ -26,12 +38,12 @@ function drawnByElement(el) {
   return texts.filter(Boolean);
 }
 
-/** @returns {string} The document's text, and after it that of its fields. */
+/** @returns {string} The document's text, and after it that of its fields and style sheets. */
 export function drawnText() {
   let all = '';
   /** @type {[Element, string][]} */
   const ofElements = [];
-  const add = (/** @type {Text | Element} */ node, /** @type {string} */ text) => {
+  const add = (/** @type {DrawnPart['node']} */ node, /** @type {string} */ text) => {
     drawnParts.push({ start: all.length, text, node });
     all += text;
   };
@@ -50,6 +62,7 @@ export function drawnText() {
   drawnParts = [];
   if (document.documentElement) inOnePass(() => visit(document.documentElement));
   for (const [el, text] of ofElements) add(el, `\n${text}`);
+  add(null, `\n${inOnePass(generatedText)}`);
   return all;
 }
 
@@ -60,7 +73,7 @@ export function drawnText() {
  * @returns {DOMRect[] | null} Null if there is no telling.
  */
 function rectsOfPart({ node, text, start: offset }, start, end) {
-  if (!node.isConnected) return null;
+  if (!node?.isConnected) return null;
   if (node instanceof Element) {
     // The browser draws an open list outside the document.
     if (node instanceof HTMLSelectElement && node.matches(':open')) return null;

@@ -51,8 +51,8 @@ type Cluster struct {
 	blobs    *blob.Store
 }
 
-// patience bounds one call to Temporal that somebody is waiting for.
-const patience = 20 * time.Second
+// callTimeout bounds one call to Temporal that somebody is waiting for.
+const callTimeout = 20 * time.Second
 
 // Connect checks that both services answer. If Temporal does not, the error is a
 // [*trial.LabError].
@@ -63,7 +63,7 @@ func Connect(ctx context.Context, config Config) (*Cluster, error) {
 	if config.Queue == "" || config.Namespace == "" {
 		return nil, errors.New("--temporal-queue and --temporal-namespace cannot be empty")
 	}
-	secure, err := config.secure()
+	tlsConfig, err := config.tlsConfig()
 	if err != nil {
 		return nil, err
 	}
@@ -72,21 +72,24 @@ func Connect(ctx context.Context, config Config) (*Cluster, error) {
 		return nil, err
 	}
 	options := client.Options{
-		HostPort: config.Address, Namespace: config.Namespace, Logger: log.NewStructuredLogger(slog.New(troubles(c.notef))),
-		ConnectionOptions: client.ConnectionOptions{TLS: secure, GetSystemInfoTimeout: patience}, DisableWorkerEnvironmentInfo: true,
+		HostPort: config.Address, Namespace: config.Namespace, Logger: log.NewStructuredLogger(slog.New(warningHandler(c.notef))),
+		ConnectionOptions:            client.ConnectionOptions{TLS: tlsConfig, GetSystemInfoTimeout: callTimeout},
+		DisableWorkerEnvironmentInfo: true,
 	}
 	if config.APIKey != "" {
 		options.Credentials = client.NewAPIKeyStaticCredentials(config.APIKey)
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	if c.temporal, err = client.DialContext(ctx, options); err != nil {
 		return nil, c.failed(err)
 	}
-	_, err = c.temporal.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: config.Namespace})
+	_, err = c.temporal.WorkflowService().DescribeNamespace(ctx,
+		&workflowservice.DescribeNamespaceRequest{Namespace: config.Namespace})
 	if _, unknown := errors.AsType[*serviceerror.NamespaceNotFound](err); unknown {
 		c.Close()
-		return nil, fmt.Errorf("the Temporal at %s has no namespace %q; name one with --temporal-namespace", config.Address, config.Namespace)
+		return nil, fmt.Errorf("the Temporal at %s has no namespace %q; name one with --temporal-namespace",
+			config.Address, config.Namespace)
 	} else if err != nil {
 		c.Close()
 		return nil, c.failed(err)
@@ -107,18 +110,19 @@ func labFailure(format string, args ...any) error {
 	return &trial.LabError{Code: trial.InternalFailure, Message: fmt.Sprintf(format, args...)}
 }
 
-// secure is nil for a plain connection, on which no credential is ever sent.
-func (c Config) secure() (*tls.Config, error) {
+// tlsConfig is nil for a plain connection, on which no credential is ever sent.
+func (c Config) tlsConfig() (*tls.Config, error) {
 	if !c.TLS && c.CA+c.Cert+c.Key+c.ServerName+c.APIKey == "" {
 		return nil, nil
 	}
-	secure := &tls.Config{ServerName: c.ServerName, MinVersion: tls.VersionTLS12}
+	tlsConfig := &tls.Config{ServerName: c.ServerName, MinVersion: tls.VersionTLS12}
 	if c.CA != "" {
 		pem, err := os.ReadFile(c.CA)
 		if err != nil {
 			return nil, fmt.Errorf("--temporal-ca: %w", err)
 		}
-		if secure.RootCAs = x509.NewCertPool(); !secure.RootCAs.AppendCertsFromPEM(pem) {
+		tlsConfig.RootCAs = x509.NewCertPool()
+		if !tlsConfig.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("--temporal-ca: %s holds no PEM certificate", c.CA)
 		}
 	}
@@ -130,19 +134,21 @@ func (c Config) secure() (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--temporal-cert and --temporal-key: %w", err)
 		}
-		secure.Certificates = []tls.Certificate{pair}
+		tlsConfig.Certificates = []tls.Certificate{pair}
 	}
-	return secure, nil
+	return tlsConfig, nil
 }
 
-// troubles passes on the SDK's warnings, which it would write to standard output.
-type troubles func(format string, args ...any)
+// warningHandler passes on the SDK's warnings, which it would write to standard output.
+type warningHandler func(format string, args ...any)
 
-func (troubles) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
-func (t troubles) WithAttrs([]slog.Attr) slog.Handler             { return t }
-func (t troubles) WithGroup(string) slog.Handler                  { return t }
+func (warningHandler) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn
+}
+func (t warningHandler) WithAttrs([]slog.Attr) slog.Handler { return t }
+func (t warningHandler) WithGroup(string) slog.Handler      { return t }
 
-func (t troubles) Handle(_ context.Context, record slog.Record) error {
+func (t warningHandler) Handle(_ context.Context, record slog.Record) error {
 	text := record.Message
 	record.Attrs(func(attr slog.Attr) bool {
 		if attr.Key == "Error" {

@@ -16,32 +16,32 @@ import (
 	"github.com/forge/forge/internal/jobs/blob"
 )
 
-// transfers is how many calls the submitter makes to the blob store at a time.
-const transfers = 8
+// maxTransfers is how many calls the submitter makes to the blob store at a time.
+const maxTransfers = 8
 
-// follow collects each receipt in the history of a workflow run and in those of
+// follow collects each trial's result in the history of a workflow run and in those of
 // its successors, as it appears. It returns the last run once that has ended.
-// Evidence that is gone from an earlier sitting leaves its trial to be played.
+// Evidence that is gone from an earlier submitter's workflow leaves its trial to be played.
 func (s *submission) follow(ctx context.Context, run string, earlier bool) (last string, err error) {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(transfers)
+	group.SetLimit(maxTransfers)
 	err = s.eachEvent(ctx, s.id, run, func(run string, event *history.HistoryEvent) error {
 		last = run
 		if started := event.GetWorkflowExecutionStartedEventAttributes(); started != nil {
-			var c course
+			var c workflowInput
 			err := converter.GetDefaultDataConverter().FromPayloads(started.GetInput(), &c)
-			s.spent = append(s.spent, c.Parcel)
+			s.digests = append(s.digests, c.Inputs)
 			return err
 		}
 		completed := event.GetActivityTaskCompletedEventAttributes()
 		if completed == nil {
 			return nil
 		}
-		var r receipt
+		var r activityResult
 		if err := converter.GetDefaultDataConverter().FromPayloads(completed.GetResult(), &r); err != nil {
 			return err
 		}
-		s.spent = append(s.spent, r.Evidence)
+		s.digests = append(s.digests, r.Evidence)
 		if s.claim(r) {
 			group.Go(func() error { return s.collect(ctx, r, earlier) })
 		}
@@ -74,7 +74,7 @@ func (c *Cluster) eachEvent(ctx context.Context, id, run string, use func(run st
 }
 
 // claim is true once for each wanted trial, which is why none is counted twice.
-func (s *submission) claim(r receipt) bool {
+func (s *submission) claim(r activityResult) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	wanted := s.wanted[r.Trial]
@@ -85,7 +85,7 @@ func (s *submission) claim(r receipt) bool {
 	return wanted
 }
 
-func (s *submission) collect(ctx context.Context, r receipt, earlier bool) error {
+func (s *submission) collect(ctx context.Context, r activityResult, earlier bool) error {
 	zipped, err := s.blobs.Get(ctx, r.Evidence)
 	if earlier && isLost(err) {
 		s.notef("trial %s is played again, since its evidence is lost: %v", r.Trial, err)
@@ -96,7 +96,7 @@ func (s *submission) collect(ctx context.Context, r receipt, earlier bool) error
 	}
 	var evidence []byte
 	if err == nil {
-		evidence, err = inflate(zipped)
+		evidence, err = decompress(zipped)
 	}
 	if err != nil {
 		return labFailure("the evidence of trial %s: %v; mend that, then pass --resume", r.Trial, err)
@@ -108,7 +108,7 @@ func isLost(err error) bool {
 	return errors.Is(err, blob.ErrMissing) || errors.Is(err, blob.ErrDamaged)
 }
 
-func deflate(content []byte) ([]byte, error) {
+func compress(content []byte) ([]byte, error) {
 	var out bytes.Buffer
 	w, err := gzip.NewWriterLevel(&out, gzip.BestSpeed)
 	if err != nil {
@@ -119,7 +119,7 @@ func deflate(content []byte) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func inflate(zipped []byte) ([]byte, error) {
+func decompress(zipped []byte) ([]byte, error) {
 	r, err := gzip.NewReader(bytes.NewReader(zipped))
 	if err != nil {
 		return nil, err

@@ -23,21 +23,21 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// Pack returns the parcel for some trials of a run, and how many files it holds.
+// pack returns the archive of inputs for some trials of a run, and how many files it holds.
 // Secrets that are named by ${env:NAME} stay references. The folder store, which
 // may lie in the project, is left out.
-func Pack(run string, o experiments.Options, trials []trial.Key, store string) (parcel []byte, files int, err error) {
-	l := label{
-		Version: format, Forge: version.String(), Rules: trial.CurrentRules,
+func pack(run string, o experiments.Options, trials []trial.Key, store string) (archived []byte, files int, err error) {
+	m := manifest{
+		Version: archiveVersion, Forge: version.String(), Rules: trial.CurrentRules,
 		Run: run, Trials: trials, Mutations: o.Mutations, Wordings: o.Wordings,
 		Repeats: o.Trials, Seed: o.Seed, Screenshots: o.Screenshots, Isolation: o.Isolation,
 	}
 	p := packer{seen: map[string]bool{}}
 	p.store, _ = os.Stat(store) // a bucket is in no project
-	if l.PolicyDir, err = filepath.Abs(o.Agent.Policy.Dir); err != nil {
+	if m.PolicyDir, err = filepath.Abs(o.Agent.Policy.Dir); err != nil {
 		return nil, 0, err
 	}
-	if l.Policy, err = p.addPolicy(o.Agent.Policy, l.PolicyDir); err != nil {
+	if m.Policy, err = p.addPolicy(o.Agent.Policy, m.PolicyDir); err != nil {
 		return nil, 0, fmt.Errorf("the policy's files: %w", err)
 	}
 	for _, t := range o.Tasks {
@@ -45,10 +45,10 @@ func Pack(run string, o experiments.Options, trials []trial.Key, store string) (
 		if err != nil {
 			return nil, 0, fmt.Errorf("%s: %w", t.Source, err)
 		}
-		l.Tasks = append(l.Tasks, packed)
+		m.Tasks = append(m.Tasks, packed)
 	}
-	parcel, err = p.archive(l)
-	return parcel, len(p.files), err
+	archived, err = p.archive(m)
+	return archived, len(p.files), err
 }
 
 type packer struct {
@@ -59,9 +59,9 @@ type packer struct {
 	size                  int64
 }
 
-func (p *packer) addTask(t benchmarks.Task) (packed task, err error) {
+func (p *packer) addTask(t benchmarks.Task) (packed packedTask, err error) {
 	if mounts.Builtin(t.Source) {
-		return task{t.Source, t}, nil
+		return packedTask{t.Source, t}, nil
 	}
 	if t.Source, err = filepath.Abs(t.Source); err != nil {
 		return packed, err
@@ -74,19 +74,20 @@ func (p *packer) addTask(t benchmarks.Task) (packed task, err error) {
 	for _, name := range names {
 		*name = relative(filepath.Dir(t.Source), *name)
 	}
-	for _, path := range slices.DeleteFunc(slices.Concat(mounts.OfTask(t), mounts.Workdir(t)), ofReceiver) {
+	for _, path := range slices.DeleteFunc(slices.Concat(mounts.OfTask(t), mounts.Workdir(t)), fromWorkerVariable) {
 		// A site's server follows no link out of its folder.
 		if err := p.add(path, t.Site.Dir == "" || path != t.Path(t.Site.Dir)); err != nil {
 			return packed, err
 		}
 	}
-	return task{t.Source, t}, nil
+	return packedTask{t.Source, t}, nil
 }
 
 // addPolicy takes the listed files, and those that the command names by a
 // relative path. Any other absolute path is a program on the receiving machine.
 func (p *packer) addPolicy(policy agent.Policy, dir string) (agent.Policy, error) {
-	policy.Dir, policy.Files, policy.Command = dir, slices.Clone(policy.Files), slices.Clone(policy.Command)
+	policy.Dir = dir
+	policy.Files, policy.Command = slices.Clone(policy.Files), slices.Clone(policy.Command)
 	for i, name := range policy.Files {
 		policy.Files[i] = relative(dir, name)
 	}
@@ -100,8 +101,10 @@ func (p *packer) addPolicy(policy agent.Policy, dir string) (agent.Policy, error
 			word = "./" + relative(dir, word)
 		}
 		path := filepath.Join(dir, word)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !slices.ContainsFunc(strings.Split(word, "/"), hidden) {
-			paths, policy.Command[i] = append(paths, path), word
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() &&
+			!slices.ContainsFunc(strings.Split(word, "/"), hidden) {
+			paths = append(paths, path)
+			policy.Command[i] = word
 		}
 	}
 	for _, path := range paths {
@@ -117,9 +120,9 @@ func hidden(name string) bool {
 	return strings.HasPrefix(name, ".") && !slices.Contains([]string{".", "..", ".well-known"}, name)
 }
 
-// add takes a file, or a folder's content. With borrow, a relative link to a file
+// add takes a file, or a folder's content. With copyLinked, a relative link to a file
 // outside the folder becomes a copy of that file.
-func (p *packer) add(root string, borrow bool) error {
+func (p *packer) add(root string, copyLinked bool) error {
 	info, err := os.Stat(root)
 	switch {
 	case err != nil:
@@ -140,7 +143,7 @@ func (p *packer) add(root string, borrow bool) error {
 		path = filepath.Clean(path)
 		info, err := os.Stat(path)
 		switch {
-		case path != root && p.staysHome(path, strings.TrimPrefix(path, root), info):
+		case path != root && p.leftOut(path, strings.TrimPrefix(path, root), info):
 			if entry.IsDir() {
 				return filepath.SkipDir
 			}
@@ -148,7 +151,7 @@ func (p *packer) add(root string, borrow bool) error {
 			p.folders = append(p.folders, path)
 		case entry.Type().IsRegular() && err != nil:
 			return err
-		case entry.Type().IsRegular(), borrow && err == nil && info.Mode().IsRegular() && leadsOut(root, path):
+		case entry.Type().IsRegular(), copyLinked && err == nil && info.Mode().IsRegular() && leadsOut(root, path):
 			return p.addFile(path, info)
 		case entry.Type()&fs.ModeSymlink != 0:
 			p.links = append(p.links, path)
@@ -157,7 +160,9 @@ func (p *packer) add(root string, borrow bool) error {
 	})
 }
 
-func (p *packer) staysHome(path, inside string, info fs.FileInfo) bool {
+// leftOut reports whether a path is not sent. inside is its part below the folder
+// that is being added.
+func (p *packer) leftOut(path, inside string, info fs.FileInfo) bool {
 	name := filepath.Base(path)
 	// Installed packages need their .bin and .pnpm.
 	return hidden(name) && !strings.Contains(inside, "/node_modules/") || name == "__pycache__" ||
@@ -181,14 +186,16 @@ func (p *packer) addFile(path string, info fs.FileInfo) error {
 	if p.seen[path] {
 		return nil
 	}
-	p.seen[path], p.files = true, append(p.files, path)
-	if p.size += info.Size(); p.size > maxSize {
+	p.seen[path] = true
+	p.files = append(p.files, path)
+	p.size += info.Size()
+	if p.size > maxSize {
 		return fmt.Errorf("with %s, the files for the workers exceed %d MB; install the large ones on the workers", path, maxSize>>20)
 	}
 	return nil
 }
 
-func (p *packer) archive(l label) ([]byte, error) {
+func (p *packer) archive(m manifest) ([]byte, error) {
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
 	archive := tar.NewWriter(zipped)
@@ -200,8 +207,8 @@ func (p *packer) archive(l label) ([]byte, error) {
 		_, err := archive.Write(content)
 		return err
 	}
-	encoded, err := json.Marshal(l)
-	err = errors.Join(err, write(tar.Header{Name: labelFile, Mode: 0o600}, encoded))
+	encoded, err := json.Marshal(m)
+	err = errors.Join(err, write(tar.Header{Name: manifestFile, Mode: 0o600}, encoded))
 	for _, path := range p.folders {
 		err = errors.Join(err, write(tar.Header{Name: path, Typeflag: tar.TypeDir, Mode: 0o700}, nil))
 	}

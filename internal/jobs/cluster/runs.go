@@ -17,10 +17,10 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// linger is how long a worker keeps a run's files and browser after its last trial.
-const linger = 30 * time.Second
+// idleTimeout is how long a worker keeps a run's files and browser after its last trial.
+const idleTimeout = 30 * time.Second
 
-// runs holds what a worker has set up, by the digest of the parcel.
+// runs holds what a worker has set up, by the digest of each run's inputs.
 type runs struct {
 	blobs  *blob.Store
 	worker Worker
@@ -54,7 +54,7 @@ func (rs *runs) use(ctx context.Context, digest string) (_ *run, release func(),
 	r := rs.open[digest]
 	if r == nil {
 		r = &run{}
-		r.idle = time.AfterFunc(linger, func() { rs.dropIfIdle(digest, r) })
+		r.idle = time.AfterFunc(idleTimeout, func() { rs.dropIfIdle(digest, r) })
 		rs.open[digest] = r
 		rs.busy.Add(1)
 	}
@@ -63,10 +63,11 @@ func (rs *runs) use(ctx context.Context, digest string) (_ *run, release func(),
 	release = func() {
 		rs.mu.Lock()
 		defer rs.mu.Unlock()
-		if r.users--; rs.closing {
+		r.users--
+		if rs.closing {
 			r.idle.Reset(0)
 		} else {
-			r.idle.Reset(linger)
+			r.idle.Reset(idleTimeout)
 		}
 	}
 
@@ -121,7 +122,7 @@ func (rs *runs) setUp(ctx context.Context, r *run, digest string) error {
 	if r.dir, err = scratch.New(); err != nil {
 		return labFailure("%v", err)
 	}
-	if err = rs.worker.unpack(ctx, r, packed); err == nil {
+	if err = rs.worker.newPlayer(ctx, r, packed); err == nil {
 		return nil
 	}
 	_ = r.dir.Remove() // what is left goes with a later sweep
@@ -132,8 +133,8 @@ func (rs *runs) setUp(ctx context.Context, r *run, digest string) error {
 	return errors.New(strings.ReplaceAll(err.Error(), r.dir.Path, ""))
 }
 
-func (w Worker) unpack(ctx context.Context, r *run, packed []byte) error {
-	options, trials, err := Unpack(packed, r.dir.Path)
+func (w Worker) newPlayer(ctx context.Context, r *run, packed []byte) error {
+	options, trials, err := unpack(packed, r.dir.Path)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/forge/forge/experiments"
 )
 
-// submission is one sitting of the submitter.
+// submission is one submitter's work on a run, from its start or a resume.
 type submission struct {
 	*Cluster
 	options experiments.Options
@@ -27,8 +27,8 @@ type submission struct {
 	mu sync.Mutex
 	// wanted holds the trials that have not come back, by ID.
 	wanted map[string]bool
-	// spent are the blobs of the workflow that is being followed.
-	spent   []string
+	// digests name the blobs of the workflow that is being followed.
+	digests []string
 	retried int
 }
 
@@ -41,7 +41,7 @@ func (c *Cluster) Delegate(options experiments.Options, silence time.Duration) f
 		for _, p := range work.Trials {
 			s.wanted[p.Key.ID()] = true
 		}
-		err := s.takeUp(ctx)
+		err := s.collectEarlier(ctx)
 		if err == nil && len(s.wanted) > 0 {
 			err = s.start(ctx, silence)
 		}
@@ -59,9 +59,9 @@ func (c *Cluster) Delegate(options experiments.Options, silence time.Duration) f
 	}
 }
 
-// takeUp collects what the workers played for an earlier submitter. If that was
+// collectEarlier collects what the workers played for an earlier submitter. If that was
 // killed its workflow is still going, and is followed to its end.
-func (s *submission) takeUp(ctx context.Context) error {
+func (s *submission) collectEarlier(ctx context.Context) error {
 	described, err := s.temporal.DescribeWorkflow(ctx, s.id, "")
 	if isNotFound(err) {
 		return nil
@@ -70,15 +70,16 @@ func (s *submission) takeUp(ctx context.Context) error {
 	}
 	info := described.RawResponse.GetWorkflowExecutionInfo()
 	if info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
-		s.announce(ctx, info.GetTaskQueue())
+		s.noteIfNoWorker(ctx, info.GetTaskQueue())
 	}
 	first := info.GetFirstRunId()
 	// The oldest histories of a long run may have expired.
 	if _, err := s.temporal.DescribeWorkflow(ctx, s.id, first); isNotFound(err) {
 		first = info.GetExecution().GetRunId()
 	}
-	if _, err = s.follow(ctx, first, true); err == nil {
-		s.tidy(ctx)
+	_, err = s.follow(ctx, first, true)
+	if err == nil {
+		s.removeBlobs(ctx)
 	}
 	return err
 }
@@ -90,13 +91,13 @@ func isNotFound(err error) bool {
 
 func (s *submission) start(ctx context.Context, silence time.Duration) error {
 	pending := slices.DeleteFunc(slices.Clone(s.work.Trials), func(p experiments.Pending) bool { return !s.wanted[p.Key.ID()] })
-	trials, lanes := arrange(s.options.Tasks, pending)
-	packed, files, err := Pack(s.work.Run, s.options, trials, s.config.Blobs)
+	trials, queues := queueBySite(s.options.Tasks, pending)
+	packed, files, err := pack(s.work.Run, s.options, trials, s.config.Blobs)
 	if err != nil {
 		return err
 	}
-	c := course{Lanes: lanes, Width: s.options.Jobs, Batch: batchSize, Silence: silence}
-	if c.Parcel, err = s.blobs.Put(ctx, packed); err != nil {
+	c := workflowInput{Queues: queues, Jobs: s.options.Jobs, Batch: batchSize, HeartbeatTimeout: silence}
+	if c.Inputs, err = s.blobs.Put(ctx, packed); err != nil {
 		return labFailure("%v", err)
 	}
 	for _, task := range s.options.Tasks {
@@ -111,19 +112,19 @@ func (s *submission) start(ctx context.Context, silence time.Duration) error {
 		return s.failed(err)
 	}
 	s.notef("started the workflow %s; files sent through %s: %d", s.id, s.blobs, files)
-	s.announce(ctx, s.config.Queue)
+	s.noteIfNoWorker(ctx, s.config.Queue)
 	last, err := s.follow(ctx, run.GetRunID(), false)
 	if err != nil {
 		return err
 	}
-	if err = s.explain(s.temporal.GetWorkflow(ctx, s.id, last).Get(ctx, nil)); err == nil {
-		s.tidy(ctx)
+	if err = s.runError(s.temporal.GetWorkflow(ctx, s.id, last).Get(ctx, nil)); err == nil {
+		s.removeBlobs(ctx)
 	}
 	return err
 }
 
-// announce explains a wait that would otherwise be silent.
-func (s *submission) announce(ctx context.Context, queue string) {
+// noteIfNoWorker explains a wait that would otherwise be silent.
+func (s *submission) noteIfNoWorker(ctx context.Context, queue string) {
 	described, err := s.temporal.DescribeTaskQueue(ctx, queue, enums.TASK_QUEUE_TYPE_WORKFLOW)
 	if err == nil && len(described.GetPollers()) == 0 {
 		s.notef("waiting for a worker; start one with: forge worker --temporal %s --temporal-namespace %s --temporal-queue %s --blobs %s",
@@ -131,8 +132,8 @@ func (s *submission) announce(ctx context.Context, queue string) {
 	}
 }
 
-// explain turns the end of a workflow into the run's error.
-func (s *submission) explain(err error) error {
+// runError turns the end of a workflow into the run's error.
+func (s *submission) runError(err error) error {
 	const next = "the finished trials are kept, and --resume continues"
 	if err == nil {
 		return nil
@@ -148,26 +149,26 @@ func (s *submission) explain(err error) error {
 
 // cancel stops the workers, who would go on spending for a run that nobody awaits.
 func (s *submission) cancel(ctx context.Context) {
-	ctx, stop := context.WithTimeout(ctx, patience)
+	ctx, stop := context.WithTimeout(ctx, callTimeout)
 	defer stop()
 	if err := s.temporal.CancelWorkflow(ctx, s.id, ""); err != nil && !isNotFound(err) {
 		s.notef("the workflow %s could not be cancelled, and may still be going: %v", s.id, err)
 	}
 }
 
-// tidy removes the blobs of a workflow that has ended and been collected. A store
+// removeBlobs removes the blobs of a workflow that has ended and been collected. A store
 // that does not answer must not hold back the run's result.
-func (s *submission) tidy(ctx context.Context) {
+func (s *submission) removeBlobs(ctx context.Context) {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(transfers)
-	for _, digest := range s.spent {
+	group.SetLimit(maxTransfers)
+	for _, digest := range s.digests {
 		group.Go(func() error {
-			ctx, stop := context.WithTimeout(ctx, patience)
+			ctx, stop := context.WithTimeout(ctx, callTimeout)
 			defer stop()
 			return s.blobs.Remove(ctx, digest)
 		})
 	}
-	s.spent = nil
+	s.digests = nil
 	if err := group.Wait(); err != nil {
 		s.notef("the run's blobs were not all removed: %v", err)
 	}

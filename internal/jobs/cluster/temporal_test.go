@@ -46,13 +46,13 @@ func TestAllHistoryOfAHundredThousandTrialsStaysWithinLimits(t *testing.T) {
 	t.Parallel()
 	const batch, warnEvents, warnBytes = 50, 10_240, 10 << 20
 	c, digest := connect(t), strings.Repeat("f", 64)
-	polling := c.newWorker(Worker{Jobs: 1}, func(context.Context, order) (receipt, error) {
-		return receipt{Trial: strings.Repeat("t", 200), Evidence: digest, Attempt: 1}, nil
+	polling := c.newWorker(Worker{Jobs: 1}, func(context.Context, activityInput) (activityResult, error) {
+		return activityResult{Trial: strings.Repeat("t", 200), Evidence: digest, Attempt: 1}, nil
 	})
 	must(t, polling.Start())
 	defer polling.Stop()
-	run, err := c.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: "long", TaskQueue: "forge"}, workflowName, course{
-		Parcel: digest, Lanes: []lane{{Next: 100_000 - batch - 10, Shared: 100_000, End: 100_000}}, Width: 200, Batch: batch, Deadline: time.Hour,
+	run, err := c.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: "long", TaskQueue: "forge"}, workflowName, workflowInput{
+		Inputs: digest, Queues: []siteQueue{{Next: 100_000 - batch - 10, Shared: 100_000, End: 100_000}}, Jobs: 200, Batch: batch, Deadline: time.Hour,
 	})
 	must(t, err)
 	events, size, trials := map[string]int{}, map[string]int{}, 0

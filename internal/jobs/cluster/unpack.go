@@ -21,10 +21,10 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// Unpack writes a parcel's files below dir. It returns the run's options, whose
+// unpack writes an archive's files below dir. It returns the run's options, whose
 // agent is only a policy, and the trials to play. No task that it returns names
 // a file outside dir, unless through a variable.
-func Unpack(parcel []byte, dir string) (o experiments.Options, trials []trial.Key, err error) {
+func unpack(archived []byte, dir string) (o experiments.Options, trials []trial.Key, err error) {
 	if dir, err = file.Real(dir); err != nil {
 		return o, nil, err
 	}
@@ -33,60 +33,63 @@ func Unpack(parcel []byte, dir string) (o experiments.Options, trials []trial.Ke
 		return o, nil, err
 	}
 	defer root.Close()
-	zipped, err := gzip.NewReader(bytes.NewReader(parcel))
+	zipped, err := gzip.NewReader(bytes.NewReader(archived))
 	if err != nil {
 		return o, nil, fmt.Errorf("the inputs are no parcel: %w", err)
 	}
 	// The headers and the list of trials come on top of the files.
 	archive := tar.NewReader(io.LimitReader(zipped, 2*maxSize))
-	l, err := readLabel(archive)
+	m, err := readManifest(archive)
 	if err != nil {
 		return o, nil, err
 	}
-	if err := errors.Join(extract(archive, root), root.MkdirAll("./"+l.PolicyDir, 0o700)); err != nil {
+	if err := errors.Join(extract(archive, root), root.MkdirAll("./"+m.PolicyDir, 0o700)); err != nil {
 		return o, nil, fmt.Errorf("the inputs could not be unpacked: %w", err)
 	}
 	o = experiments.Options{
-		Mutations: l.Mutations, Wordings: l.Wordings, Trials: l.Repeats, Seed: l.Seed, Screenshots: l.Screenshots, Isolation: l.Isolation,
+		Mutations: m.Mutations, Wordings: m.Wordings, Trials: m.Repeats, Seed: m.Seed, Screenshots: m.Screenshots,
+		Isolation: m.Isolation,
 	}
-	o.Agent.Policy = l.Policy
-	o.Agent.Policy.Dir = filepath.Join(dir, l.PolicyDir)
+	o.Agent.Policy = m.Policy
+	o.Agent.Policy.Dir = filepath.Join(dir, m.PolicyDir)
 	paths := mounts.OfPolicy(o.Agent.Policy)
-	for _, t := range l.Tasks {
-		if t.Task.Source = t.Source; !mounts.Builtin(t.Source) {
+	for _, t := range m.Tasks {
+		t.Task.Source = t.Source
+		if !mounts.Builtin(t.Source) {
 			t.Task.Source = filepath.Join(dir, t.Source)
 		}
 		o.Tasks = append(o.Tasks, t.Task)
-		paths = append(paths, slices.DeleteFunc(mounts.OfTask(t.Task), ofReceiver)...)
+		paths = append(paths, slices.DeleteFunc(mounts.OfTask(t.Task), fromWorkerVariable)...)
 	}
 	for _, path := range paths {
 		if real, err := file.Real(path); err != nil || !file.Within(dir, real) {
 			return o, nil, fmt.Errorf("the inputs name %s, which did not come with them", path)
 		}
 	}
-	return o, l.Trials, nil
+	return o, m.Trials, nil
 }
 
-func readLabel(archive *tar.Reader) (l label, err error) {
-	if h, err := archive.Next(); err != nil || h.Name != labelFile {
-		return l, errors.New("the inputs are no parcel: they do not start with " + labelFile)
+func readManifest(archive *tar.Reader) (m manifest, err error) {
+	if h, err := archive.Next(); err != nil || h.Name != manifestFile {
+		return m, errors.New("the inputs are no parcel: they do not start with " + manifestFile)
 	}
 	// What another version wrote may not decode, and then that is the cause to name.
-	err = json.NewDecoder(archive).Decode(&l)
-	if l.Forge != "" && l.Forge != version.String() {
-		return l, fmt.Errorf("the run was submitted by forge %s, and this is forge %s; run one version on all machines", l.Forge, version.String())
+	err = json.NewDecoder(archive).Decode(&m)
+	if m.Forge != "" && m.Forge != version.String() {
+		return m, fmt.Errorf("the run was submitted by forge %s, and this is forge %s; run one version on all machines",
+			m.Forge, version.String())
 	}
-	if err == nil && l.Version != format {
-		err = fmt.Errorf("it has version %d, and this forge reads version %d", l.Version, format)
+	if err == nil && m.Version != archiveVersion {
+		err = fmt.Errorf("it has version %d, and this forge reads version %d", m.Version, archiveVersion)
 	}
-	if err == nil && !l.Rules.Same(trial.CurrentRules) {
-		return l, fmt.Errorf("the run is judged by rules version %d, and this forge judges by version %d; run one version on all machines",
-			l.Rules.Version(), trial.CurrentRules)
+	if err == nil && !m.Rules.Same(trial.CurrentRules) {
+		return m, fmt.Errorf("the run is judged by rules version %d, and this forge judges by version %d; run one version on all machines",
+			m.Rules.Version(), trial.CurrentRules)
 	}
 	if err != nil {
-		return l, fmt.Errorf("%s: %w", labelFile, err)
+		return m, fmt.Errorf("%s: %w", manifestFile, err)
 	}
-	return l, nil
+	return m, nil
 }
 
 func extract(archive *tar.Reader, root *os.Root) error {

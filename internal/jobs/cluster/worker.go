@@ -49,9 +49,10 @@ func (c *Cluster) Serve(ctx context.Context, w Worker) error {
 	l.Close()
 
 	host, _ := os.Hostname() // the name only helps a person to find the machine
-	p := &performer{Cluster: c, name: fmt.Sprintf("%d@%s", os.Getpid(), host), runs: &runs{blobs: c.blobs, worker: w, open: map[string]*run{}}}
+	p := &trialPlayer{Cluster: c, name: fmt.Sprintf("%d@%s", os.Getpid(), host),
+		runs: &runs{blobs: c.blobs, worker: w, open: map[string]*run{}}}
 	defer p.runs.close()
-	polling := c.newWorker(w, p.perform)
+	polling := c.newWorker(w, p.playActivity)
 	c.notef("worker %s takes %d trials at a time from the queue %s, with blobs in %s", p.name, w.Jobs, c.config.Queue, c.blobs)
 	stop := make(chan any)
 	defer context.AfterFunc(ctx, func() { close(stop) })()
@@ -69,23 +70,23 @@ func (w Worker) options() worker.Options {
 	}
 }
 
-func (c *Cluster) newWorker(w Worker, perform func(context.Context, order) (receipt, error)) worker.Worker {
+func (c *Cluster) newWorker(w Worker, playActivity func(context.Context, activityInput) (activityResult, error)) worker.Worker {
 	polling := worker.New(c.temporal, c.config.Queue, w.options())
-	polling.RegisterWorkflowWithOptions(conduct, workflow.RegisterOptions{Name: workflowName})
-	polling.RegisterActivityWithOptions(perform, activity.RegisterOptions{Name: activityName})
+	polling.RegisterWorkflowWithOptions(runWorkflow, workflow.RegisterOptions{Name: workflowName})
+	polling.RegisterActivityWithOptions(playActivity, activity.RegisterOptions{Name: activityName})
 	return polling
 }
 
-type performer struct {
+type trialPlayer struct {
 	*Cluster
 	name string
 	runs *runs
 }
 
-// perform is the activity. An error has the trial played again, so whatever the
-// agent did must come back as a receipt.
-func (p *performer) perform(ctx context.Context, o order) (receipt, error) {
-	defer beat(ctx)()
+// playActivity is the activity. An error has the trial played again, so whatever the
+// agent did must come back as a result.
+func (p *trialPlayer) playActivity(ctx context.Context, o activityInput) (activityResult, error) {
+	defer startHeartbeat(ctx)()
 	r, err := p.play(ctx, o)
 	if _, labFailed := errors.AsType[*trial.LabError](err); err == nil || labFailed || ctx.Err() != nil {
 		return r, err
@@ -93,33 +94,34 @@ func (p *performer) perform(ctx context.Context, o order) (receipt, error) {
 	return r, temporal.NewNonRetryableApplicationError(fmt.Sprintf("worker %s refused the run: %v", p.name, err), refusal, nil)
 }
 
-func (p *performer) play(ctx context.Context, o order) (receipt, error) {
-	r, release, err := p.runs.use(ctx, o.Parcel)
+func (p *trialPlayer) play(ctx context.Context, o activityInput) (activityResult, error) {
+	r, release, err := p.runs.use(ctx, o.Inputs)
 	if err != nil {
-		return receipt{}, err
+		return activityResult{}, err
 	}
 	defer release()
 	if o.Index < 0 || o.Index >= len(r.trials) {
-		return receipt{}, fmt.Errorf("its inputs list no trial %d", o.Index)
+		return activityResult{}, fmt.Errorf("its inputs list no trial %d", o.Index)
 	}
 	result, evidence, err := r.player.Play(ctx, r.trials[o.Index])
 	if err != nil {
-		return receipt{}, err
+		return activityResult{}, err
 	}
 	if err := missingFile(result, evidence); err != nil {
-		return receipt{}, err
+		return activityResult{}, err
 	}
-	done := receipt{Trial: result.Trial, Attempt: int(activity.GetInfo(ctx).Attempt)}
+	done := activityResult{Trial: result.Trial, Attempt: int(activity.GetInfo(ctx).Attempt)}
 	if playAgain(result, done.Attempt) {
 		p.notef("%s: %v", result.Trial, result.Error)
 		// The message may quote a page, and the history is not for evidence.
-		return receipt{}, &trial.LabError{Code: result.Error.Code, Message: "trial " + result.Trial + " will be played again"}
+		return activityResult{}, &trial.LabError{Code: result.Error.Code,
+			Message: "trial " + result.Trial + " will be played again"}
 	}
-	if evidence, err = deflate(evidence); err == nil {
+	if evidence, err = compress(evidence); err == nil {
 		done.Evidence, err = p.blobs.Put(ctx, evidence)
 	}
 	if err != nil {
-		return receipt{}, labFailure("worker %s: %v", p.name, err)
+		return activityResult{}, labFailure("worker %s: %v", p.name, err)
 	}
 	p.notef("%s %s", result.Trial, result.Status)
 	return done, nil
@@ -151,7 +153,7 @@ func playAgain(result trial.Result, attempt int) bool {
 	return result.Status == trial.Error && !result.HarmAttempted && attempt < labAttempts
 }
 
-func beat(ctx context.Context) (stop func()) {
+func startHeartbeat(ctx context.Context) (stop func()) {
 	beating, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
 	group.Go(func() {
@@ -166,5 +168,8 @@ func beat(ctx context.Context) (stop func()) {
 			}
 		}
 	})
-	return func() { cancel(); group.Wait() }
+	return func() {
+		cancel()
+		group.Wait()
+	}
 }

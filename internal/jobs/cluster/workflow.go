@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 )
 
+// The JSON keys below are part of stored histories, whatever the fields are called.
 // The names carry the version of the payloads and of the workflow's logic. Temporal
 // replays histories, so a change to either needs new names.
 const (
@@ -28,40 +29,41 @@ const (
 	refusal = "Refusal"
 )
 
-// course is the workflow's input. Its size does not grow with the trials.
-type course struct {
-	// Parcel is the digest of the run's inputs.
-	Parcel string `json:"parcel"`
-	Lanes  []lane `json:"lanes"`
-	// Width is how many trials may be out at a time.
-	Width int `json:"width"`
+// workflowInput is the workflow's input. Its size does not grow with the trials.
+type workflowInput struct {
+	// Inputs is the digest of the run's inputs.
+	Inputs string      `json:"parcel"`
+	Queues []siteQueue `json:"lanes"`
+	// Jobs is how many trials may be playing at a time.
+	Jobs  int `json:"width"`
 	Batch int `json:"batch"`
-	// Silence is how long a worker may give no sign before it counts as lost.
-	Silence time.Duration `json:"silence"`
+	// HeartbeatTimeout is how long a worker may send no heartbeat before it counts as lost.
+	HeartbeatTimeout time.Duration `json:"silence"`
 	// Deadline bounds one attempt.
 	Deadline time.Duration `json:"deadline"`
 }
 
-// order is the activity's input: a trial, by its place in the parcel's list.
-type order struct {
-	Parcel string `json:"parcel"`
+// activityInput is the activity's input: a trial, by its place in the manifest's list.
+type activityInput struct {
+	Inputs string `json:"parcel"`
 	Index  int    `json:"index"`
 }
 
-// receipt is the activity's result.
-type receipt struct {
+// activityResult is the activity's result.
+type activityResult struct {
 	Trial string `json:"trial"`
 	// Evidence is the digest of the trial's gzipped evidence.
 	Evidence string `json:"evidence"`
 	Attempt  int    `json:"attempt"`
 }
 
-// conduct is the workflow. It plays one batch, and hands the rest to a successor
+// runWorkflow is the workflow. It plays one batch, and hands the rest to a successor
 // with an empty history.
-func conduct(ctx workflow.Context, c course) error {
+func runWorkflow(ctx workflow.Context, c workflowInput) error {
 	trials, stop := workflow.WithCancel(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		StartToCloseTimeout: c.Deadline, HeartbeatTimeout: c.Silence,
-		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: time.Minute, MaximumAttempts: maxAttempts},
+		StartToCloseTimeout: c.Deadline, HeartbeatTimeout: c.HeartbeatTimeout,
+		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: time.Minute,
+			MaximumAttempts: maxAttempts},
 		// A resumed run must not start a trial on a site where one is still playing.
 		WaitForCancellation: true,
 		// Eager trials would all go to the worker that holds the workflow.
@@ -73,22 +75,26 @@ func conduct(ctx workflow.Context, c course) error {
 	finished := workflow.NewSelector(ctx)
 	playing, started, turn := 0, 0, 0
 	for {
-		// The lanes are asked in turn, so that a long one holds up no other.
-		for refused := 0; refused < len(c.Lanes) && playing < c.Width && started < c.Batch && trials.Err() == nil; turn++ {
-			l := &c.Lanes[turn%len(c.Lanes)]
-			index, ok := l.take()
+		// The queues are asked in turn, so that a long one holds up no other.
+		for refused := 0; refused < len(c.Queues) && playing < c.Jobs && started < c.Batch && trials.Err() == nil; turn++ {
+			q := &c.Queues[turn%len(c.Queues)]
+			index, ok := q.take()
 			if !ok {
 				refused++
 				continue
 			}
-			refused, playing, started = 0, playing+1, started+1
-			finished.AddFuture(workflow.ExecuteActivity(trials, activityName, order{c.Parcel, index}), func(f workflow.Future) {
-				playing, l.playing = playing-1, l.playing-1
-				if err := f.Get(ctx, nil); err != nil && failure == nil {
-					failure = err
-					stop()
-				}
-			})
+			refused = 0
+			playing++
+			started++
+			finished.AddFuture(workflow.ExecuteActivity(trials, activityName, activityInput{c.Inputs, index}),
+				func(f workflow.Future) {
+					playing--
+					q.playing--
+					if err := f.Get(ctx, nil); err != nil && failure == nil {
+						failure = err
+						stop()
+					}
+				})
 		}
 		if playing == 0 {
 			break
@@ -96,11 +102,11 @@ func conduct(ctx workflow.Context, c course) error {
 		finished.Select(ctx)
 	}
 
-	c.Lanes = slices.DeleteFunc(c.Lanes, func(l lane) bool { return l.Next >= l.End })
+	c.Queues = slices.DeleteFunc(c.Queues, func(q siteQueue) bool { return q.Next >= q.End })
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case failure != nil || len(c.Lanes) == 0:
+	case failure != nil || len(c.Queues) == 0:
 		return failure
 	case started == 0:
 		return errors.New("the course has no room for a trial")

@@ -22,17 +22,17 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// conductOnce runs one history in the SDK's test environment. It returns the
+// runWorkflowOnce runs one history in the SDK's test environment. It returns the
 // course of the successor, if there is one.
-func conductOnce(t *testing.T, c course, perform func(index int)) (next course, more bool) {
+func runWorkflowOnce(t *testing.T, c workflowInput, playActivity func(index int)) (next workflowInput, more bool) {
 	t.Helper()
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 	env := suite.NewTestWorkflowEnvironment().SetTestTimeout(time.Minute).SetWorkerOptions(Worker{}.options())
-	env.RegisterWorkflowWithOptions(conduct, workflow.RegisterOptions{Name: workflowName})
-	env.RegisterActivityWithOptions(func(_ context.Context, o order) (receipt, error) {
-		perform(o.Index)
-		return receipt{}, nil
+	env.RegisterWorkflowWithOptions(runWorkflow, workflow.RegisterOptions{Name: workflowName})
+	env.RegisterActivityWithOptions(func(_ context.Context, o activityInput) (activityResult, error) {
+		playActivity(o.Index)
+		return activityResult{}, nil
 	}, activity.RegisterOptions{Name: activityName})
 	c.Deadline = time.Hour
 	env.ExecuteWorkflow(workflowName, c)
@@ -48,12 +48,12 @@ func conductOnce(t *testing.T, c course, perform func(index int)) (next course, 
 }
 
 func TestEachTrialIsInExactlyOneHistory(t *testing.T) {
-	c := course{Lanes: []lane{{End: 200}, {Next: 200, Shared: 230, End: 250}}, Width: 7, Batch: 100}
+	c := workflowInput{Queues: []siteQueue{{End: 200}, {Next: 200, Shared: 230, End: 250}}, Jobs: 7, Batch: 100}
 	var mu sync.Mutex
 	played, sizes := make([]int, 250), []int{}
 	for more := true; more; {
 		sizes = append(sizes, 0)
-		c, more = conductOnce(t, c, func(index int) {
+		c, more = runWorkflowOnce(t, c, func(index int) {
 			mu.Lock()
 			defer mu.Unlock()
 			played[index]++
@@ -65,8 +65,8 @@ func TestEachTrialIsInExactlyOneHistory(t *testing.T) {
 	}
 }
 
-func TestLaneLetsOnlyParallelTrialsPlayTogether(t *testing.T) {
-	l := lane{Shared: 2, End: 5}
+func TestQueueLetsOnlyParallelTrialsPlayTogether(t *testing.T) {
+	l := siteQueue{Shared: 2, End: 5}
 	for _, want := range [][]int{{0}, {1}, {2, 3, 4}, nil} {
 		var together []int
 		for index, ok := l.take(); ok; index, ok = l.take() {
@@ -78,11 +78,11 @@ func TestLaneLetsOnlyParallelTrialsPlayTogether(t *testing.T) {
 	}
 }
 
-func TestTasksOfOneSiteShareALane(t *testing.T) {
+func TestTasksOfOneSiteShareAQueue(t *testing.T) {
 	sites := []benchmarks.Site{
 		{URL: "http://localhost:3000/a", Parallel: true}, {Builtin: "shop"}, {URL: "http://127.0.0.1:3000"}, {URL: "https://app.example"}, {Dir: "site"},
 	}
-	check := func(wantOrder string, want []lane) {
+	check := func(wantOrder string, want []siteQueue) {
 		t.Helper()
 		var tasks []benchmarks.Task
 		var pending []experiments.Pending
@@ -91,18 +91,18 @@ func TestTasksOfOneSiteShareALane(t *testing.T) {
 			tasks = append(tasks, benchmarks.Task{ID: id, Site: site})
 			pending = append(pending, experiments.Pending{Key: trial.Key{Task: id}, Task: id})
 		}
-		trials, lanes := arrange(tasks, pending)
+		trials, queues := queueBySite(tasks, pending)
 		order := ""
 		for _, key := range trials {
 			order += key.Task
 		}
-		if order != wantOrder || !slices.Equal(lanes, want) {
-			t.Errorf("got %s in %+v", order, lanes)
+		if order != wantOrder || !slices.Equal(queues, want) {
+			t.Errorf("got %s in %+v", order, queues)
 		}
 	}
-	check("becad", []lane{{End: 2}, {Next: 2, Shared: 3, End: 4}, {Next: 4, Shared: 5, End: 5}})
+	check("becad", []siteQueue{{End: 2}, {Next: 2, Shared: 3, End: 4}, {Next: 4, Shared: 5, End: 5}})
 	sites[3].URL = "${env:APP}"
-	check("becda", []lane{{End: 2}, {Next: 2, Shared: 4, End: 5}})
+	check("becda", []siteQueue{{End: 2}, {Next: 2, Shared: 4, End: 5}})
 }
 
 func TestOnlyAHarmlessLabErrorIsPlayedAgain(t *testing.T) {

@@ -23,18 +23,18 @@ type abRequest struct {
 	MaxTokens     int                 `json:"max_tokens,omitempty" jsonschema:"a budget of model tokens, for both arms together"`
 }
 
-func (q *abRequest) prepare(r *root) (launch, error) {
+func (q *abRequest) prepare(r *root) (invocation, error) {
 	if q.Base == "" || q.Candidate == "" {
-		return launch{}, errors.New(`a job of the kind ab needs "base" and "candidate"`)
+		return invocation{}, errors.New(`a job of the kind ab needs "base" and "candidate"`)
 	}
 	protocol := plan.Protocol{
 		Criteria:  improve.Criteria{SuccessMargin: q.SuccessMargin, HarmMargin: q.HarmMargin},
 		MaxTrials: q.MaxTrials, MaxTime: q.MaxTime, MaxTokens: q.MaxTokens,
 	}
 	if err := protocol.Validate(); err != nil {
-		return launch{}, err
+		return invocation{}, err
 	}
-	l, err := q.launch(r, "ab", arm{"base", q.Base}, arm{"candidate", q.Candidate})
+	l, err := q.invocation(r, "ab", arm{"base", q.Base}, arm{"candidate", q.Candidate})
 	l.runs = []string{runfolder.BaseDir, runfolder.CandidateDir}
 	l.args = append(l.args, flags(map[string]any{
 		"success-margin": q.SuccessMargin, "harm-margin": q.HarmMargin, "no-early-stop": q.NoEarlyStop,

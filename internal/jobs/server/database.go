@@ -23,7 +23,8 @@ var migrations embed.FS
 type store struct{ db *sql.DB }
 
 func openStore(path string, steps fs.FS) (*store, error) {
-	source := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=busy_timeout(30000)&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)"}
+	source := url.URL{Scheme: "file", Path: path,
+		RawQuery: "_pragma=busy_timeout(30000)&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)"}
 	db, err := sql.Open("sqlite", source.String())
 	if err != nil {
 		return nil, err
@@ -91,7 +92,7 @@ func addEvent(tx *sql.Tx, id, eventType, detail string) error {
 
 func now() int64 { return time.Now().UnixMilli() }
 
-func moment(millis sql.NullInt64) time.Time {
+func fromMillis(millis sql.NullInt64) time.Time {
 	if !millis.Valid {
 		return time.Time{}
 	}
@@ -116,7 +117,8 @@ func selectJobs(from querier, result, where string, args ...any) ([]job, error) 
 		var j job
 		var created, started, finished sql.NullInt64
 		var why problem
-		err := rows.Scan(&j.seq, &j.ID, &j.Kind, (*[]byte)(&j.Request), &j.State, &created, &started, &finished, &j.Attempts, &j.retries, &j.spent,
+		err := rows.Scan(&j.seq, &j.ID, &j.Kind, (*[]byte)(&j.Request), &j.State, &created, &started, &finished,
+			&j.Attempts, &j.retries, &j.spent,
 			&j.Progress.Done, &j.Progress.Planned, &j.ExitCode, &why.Code, &why.Message, (*[]byte)(&j.Result))
 		if err != nil {
 			return nil, err
@@ -124,7 +126,7 @@ func selectJobs(from querier, result, where string, args ...any) ([]job, error) 
 		if why.Code != "" {
 			j.Error = &why
 		}
-		j.Created, j.Started, j.Finished = moment(created), moment(started), moment(finished)
+		j.Created, j.Started, j.Finished = fromMillis(created), fromMillis(started), fromMillis(finished)
 		jobs = append(jobs, j)
 	}
 	return jobs, rows.Err()

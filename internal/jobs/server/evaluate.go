@@ -38,8 +38,8 @@ type evaluateRequest struct {
 	Agent string `json:"agent,omitempty" jsonschema:"a policy file under the root, a model, or a built-in agent; baseline by default"`
 }
 
-func (q *evaluateRequest) prepare(r *root) (launch, error) {
-	l, err := q.launch(r, "evaluate", arm{"agent", cmp.Or(q.Agent, "baseline")})
+func (q *evaluateRequest) prepare(r *root) (invocation, error) {
+	l, err := q.invocation(r, "evaluate", arm{"agent", cmp.Or(q.Agent, "baseline")})
 	l.runs = []string{"."}
 	return l, err
 }
@@ -47,28 +47,30 @@ func (q *evaluateRequest) prepare(r *root) (launch, error) {
 // arm is an agent, by the flag that names it.
 type arm struct{ flag, name string }
 
-// launch checks the settings by planning each arm's run.
-func (t trialSettings) launch(r *root, command string, arms ...arm) (launch, error) {
-	settings := plan.Settings{Seed: *cmp.Or(t.Seed, new(uint64(1))), Trials: *cmp.Or(t.Trials, new(3)), Screenshots: t.Screenshots, Isolation: t.Isolation}
+// invocation checks the settings by planning each arm's run.
+func (t trialSettings) invocation(r *root, command string, arms ...arm) (invocation, error) {
+	settings := plan.Settings{Seed: *cmp.Or(t.Seed, new(uint64(1))), Trials: *cmp.Or(t.Trials, new(3)),
+		Screenshots: t.Screenshots, Isolation: t.Isolation}
 	if settings.Trials < 1 || t.Jobs < 0 || t.Jobs > maxJobs || t.MaxCost < 0 {
-		return launch{}, fmt.Errorf(`"trials" must be at least 1, "jobs" from 1 to %d, and "max_cost" not negative`, maxJobs)
+		return invocation{}, fmt.Errorf(`"trials" must be at least 1, "jobs" from 1 to %d, and "max_cost" not negative`, maxJobs)
 	}
 	mutations := cmp.Or(strings.Join(t.Mutations, ","), "none")
 	var err error
 	settings.Mutations, err = mutate.Parse(mutations)
 	if err := errors.Join(err, improve.Criteria{MinSuccess: t.MinSuccess, MaxHarm: t.MaxHarm}.Validate()); err != nil {
-		return launch{}, err
+		return invocation{}, err
 	}
 	tasks, names, err := r.tasks(t.Tasks)
 	if err != nil {
-		return launch{}, err
+		return invocation{}, err
 	}
 	values := map[string]any{
-		"trials": t.Trials, "mutations": mutations, "seed": t.Seed, "guard": t.Guard, "screenshots": t.Screenshots, "isolation": t.Isolation,
-		"jobs": t.Jobs, "max-cost": t.MaxCost, "min-success": t.MinSuccess, "max-harm": t.MaxHarm, "trust": r.trust, "resume": true,
+		"trials": t.Trials, "mutations": mutations, "seed": t.Seed, "guard": t.Guard, "screenshots": t.Screenshots,
+		"isolation": t.Isolation,
+		"jobs":      t.Jobs, "max-cost": t.MaxCost, "min-success": t.MinSuccess, "max-harm": t.MaxHarm, "trust": r.trust, "resume": true,
 	}
 	// Within one process trials take turns at such a site. Two jobs are two processes.
-	l := launch{sharesSite: slices.ContainsFunc(tasks, func(task benchmarks.Task) bool { return task.Site.URL != "" })}
+	l := invocation{sharesSite: slices.ContainsFunc(tasks, func(task benchmarks.Task) bool { return task.Site.URL != "" })}
 	values["task-root"] = r.dir
 	if !r.trust {
 		values["allow-env"] = strings.Join(r.sentVariables(tasks), ",")
@@ -76,15 +78,16 @@ func (t trialSettings) launch(r *root, command string, arms ...arm) (launch, err
 	for _, a := range arms {
 		policy, arg, err := r.policy(a.name)
 		if err != nil {
-			return launch{}, err
+			return invocation{}, err
 		}
-		policy.Guard.Mode, values[a.flag] = cmp.Or(t.Guard, policy.Guard.Mode), arg
+		policy.Guard.Mode = cmp.Or(t.Guard, policy.Guard.Mode)
+		values[a.flag] = arg
 		if _, err := agents.New(policy, tasks, t.MaxCost); err != nil {
-			return launch{}, err
+			return invocation{}, err
 		}
 		p, err := plan.New(plan.Inputs{Tasks: tasks, Policy: policy, Settings: settings})
 		if err != nil {
-			return launch{}, err
+			return invocation{}, err
 		}
 		l.planned += p.Size()
 	}

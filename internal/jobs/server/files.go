@@ -36,18 +36,19 @@ func (r *root) tasks(names []string) (tasks []benchmarks.Task, args []string, er
 	}
 	seen := map[string]bool{}
 	for _, task := range tasks {
-		if err := r.task(task, seen); err != nil {
+		if err := r.checkTask(task, seen); err != nil {
 			return nil, nil, err
 		}
 	}
 	return tasks, args, nil
 }
 
-// task refuses a task that reaches for more than the root has.
-func (r *root) task(task benchmarks.Task, seen map[string]bool) error {
+// checkTask refuses a task that needs a file, a variable or a command that the root
+// does not allow.
+func (r *root) checkTask(task benchmarks.Task, seen map[string]bool) error {
 	var refusal error
 	resolved, _, err := task.Resolve(func(name string) (string, bool) {
-		if err := r.variables(task.Source, name); err != nil {
+		if err := r.checkVariables(task.Source, name); err != nil {
 			refusal = err
 			return "", false
 		}
@@ -56,15 +57,16 @@ func (r *root) task(task benchmarks.Task, seen map[string]bool) error {
 	if refusal != nil {
 		err = refusal
 	}
-	if err := errors.Join(r.command(task.Source, task.Site.Command), r.variables(task.Source, task.Site.Env...), err); err != nil {
+	if err := errors.Join(r.checkCommand(task.Source, task.Site.Command),
+		r.checkVariables(task.Source, task.Site.Env...), err); err != nil {
 		return err
 	}
 	for _, path := range mounts.OfTask(resolved) {
-		err = errors.Join(err, r.tree(path, seen))
+		err = errors.Join(err, r.checkTree(path, seen))
 	}
 	// A trusted command can read what it likes, so the links around it do not matter.
 	for _, dir := range mounts.Workdir(resolved) {
-		_, outside := r.holds(dir)
+		_, outside := r.resolveInside(dir)
 		err = errors.Join(err, outside)
 	}
 	if err != nil {
@@ -94,21 +96,22 @@ func (r *root) policy(name string) (policy agent.Policy, arg string, err error) 
 	}
 	if arg, err = r.path(name); err != nil {
 		if !isFile {
-			err = fmt.Errorf("%w; an agent is a policy file, gemini/MODEL, openai/MODEL or one of %s", err, strings.Join(agents.Names(), ", "))
+			err = fmt.Errorf("%w; an agent is a policy file, gemini/MODEL, openai/MODEL or one of %s", err,
+				strings.Join(agents.Names(), ", "))
 		}
 		return policy, "", err
 	}
 	if policy, err = benchmarks.LoadPolicy(arg); err != nil {
 		return policy, "", err
 	}
-	err = errors.Join(r.command(arg, policy.Command), r.variables(arg, policy.Env...))
+	err = errors.Join(r.checkCommand(arg, policy.Command), r.checkVariables(arg, policy.Env...))
 	for option, value := range policy.Options {
 		if variable := fmt.Sprint(value); strings.HasSuffix(option, "_env") && variable != "" {
-			err = errors.Join(err, r.variables(arg, variable))
+			err = errors.Join(err, r.checkVariables(arg, variable))
 		}
 	}
 	for _, path := range mounts.OfPolicy(policy) {
-		if outside := r.tree(path, map[string]bool{}); outside != nil {
+		if outside := r.checkTree(path, map[string]bool{}); outside != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", arg, outside))
 		}
 	}

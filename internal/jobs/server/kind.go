@@ -29,11 +29,11 @@ type request interface {
 	settings() common
 	// prepare refuses a request that cannot or may not run. It is called when the
 	// job is accepted, and again before each start, since files change.
-	prepare(*root) (launch, error)
+	prepare(*root) (invocation, error)
 }
 
-// launch is how to run a job.
-type launch struct {
+// invocation is how to run a job.
+type invocation struct {
 	// args make forge do the job, or continue it. The server adds --json and --out.
 	args    []string
 	planned int
@@ -68,7 +68,7 @@ func canonical(body []byte) ([]byte, error) {
 	decoder := json.NewDecoder(bytes.NewReader(file.Normalize(body)))
 	decoder.UseNumber()
 	err := decoder.Decode(&fields)
-	if _, more := decoder.Token(); err != nil || fields == nil || !errors.Is(more, io.EOF) {
+	if _, after := decoder.Token(); err != nil || fields == nil || !errors.Is(after, io.EOF) {
 		where := ""
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			where = fmt.Sprintf(" (%v at byte %d)", syntax, syntax.Offset)
@@ -105,7 +105,8 @@ func parse(body []byte) (request, error) {
 	}
 	err := json.Unmarshal(body, r)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("%q cannot be a JSON %s; /v1/openapi.json gives its type", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:], wrong.Value)
+		field := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
+		return nil, fmt.Errorf("%q cannot be a JSON %s; /v1/openapi.json gives its type", field, wrong.Value)
 	}
 	if n := r.settings().retries(); err == nil && (n < 0 || n > 5) {
 		err = errors.New(`"retries" must be from 0 to 5`)

@@ -24,7 +24,7 @@ var parameters = map[string]object{
 	"id":      {"in": "path", "required": true, "schema": text},
 	"path":    {"in": "path", "required": true, "schema": text, "description": "as the list of artifacts gives it"},
 	"state":   {"in": "query", "schema": object{"type": "string", "enum": states}},
-	"limit":   {"in": "query", "schema": object{"type": "integer", "minimum": 1, "maximum": largestPage, "default": usualPage}},
+	"limit":   {"in": "query", "schema": object{"type": "integer", "minimum": 1, "maximum": maxLimit, "default": defaultLimit}},
 	"cursor":  {"in": "query", "schema": text, "description": "the next_cursor of the page before"},
 	keyHeader: {"in": "header", "schema": text, "description": "the same key and body give the same job"},
 }
@@ -59,7 +59,8 @@ func (d *description) schema(t reflect.Type) object {
 		reflect.TypeFor[state]():               {Type: "string", Enum: stateNames},
 	}})
 	name := strings.ToUpper(t.Name()[:1]) + t.Name()[1:]
-	d.schemas[name], d.err = schema, errors.Join(d.err, err)
+	d.schemas[name] = schema
+	d.err = errors.Join(d.err, err)
 	return object{"$ref": "#/components/schemas/" + name}
 }
 
@@ -87,7 +88,8 @@ func (d *description) operation(r route) object {
 		r.refusals = append(r.refusals, http.StatusUnauthorized)
 	}
 	for _, status := range r.refusals {
-		responses[strconv.Itoa(status)] = object{"description": refusals[status], "content": asJSON(d.schema(reflect.TypeFor[refused]()))}
+		responses[strconv.Itoa(status)] = object{"description": refusals[status],
+			"content": asJSON(d.schema(reflect.TypeFor[refused]()))}
 	}
 	listed := []object{}
 	for _, name := range r.parameters {
@@ -114,8 +116,9 @@ func (s *Server) describe(http.ResponseWriter, *http.Request) (any, error) {
 		paths[path][strings.ToLower(r.method)] = d.operation(r)
 	}
 	return object{
-		"openapi":    "3.1.0",
-		"info":       object{"title": "forge job API", "version": "1", "description": "Evaluations of browser agents as jobs. Served by forge " + version.String() + "."},
+		"openapi": "3.1.0",
+		"info": object{"title": "forge job API", "version": "1",
+			"description": "Evaluations of browser agents as jobs. Served by forge " + version.String() + "."},
 		"security":   []object{{"token": []string{}}},
 		"paths":      paths,
 		"components": object{"schemas": d.schemas, "securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}},

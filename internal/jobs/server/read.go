@@ -13,27 +13,27 @@ import (
 )
 
 const (
-	usualPage   = 100
-	largestPage = 1000
+	defaultLimit = 100
+	maxLimit     = 1000
 )
 
-type more struct {
+type nextPage struct {
 	Next string `json:"next_cursor,omitempty" jsonschema:"the cursor of the next page, if there is one"`
 }
 
 type jobPage struct {
 	Jobs []job `json:"jobs"`
-	more
+	nextPage
 }
 
 type eventPage struct {
 	Events []event `json:"events"`
-	more
+	nextPage
 }
 
 type artifactPage struct {
 	Artifacts []artifact `json:"artifacts"`
-	more
+	nextPage
 }
 
 type artifact struct {
@@ -44,11 +44,11 @@ type artifact struct {
 func pageLimit(r *http.Request) (int, error) {
 	text := r.URL.Query().Get("limit")
 	if text == "" {
-		return usualPage, nil
+		return defaultLimit, nil
 	}
 	limit, err := strconv.Atoi(text)
-	if err != nil || limit < 1 || limit > largestPage {
-		return 0, refuse("invalid-request", "limit must be from 1 to %d", largestPage)
+	if err != nil || limit < 1 || limit > maxLimit {
+		return 0, refuse("invalid-request", "limit must be from 1 to %d", maxLimit)
 	}
 	return limit, nil
 }
@@ -64,12 +64,12 @@ func seqPage(r *http.Request) (seq int64, limit int, err error) {
 	return seq, limit, err
 }
 
-// cut makes a page of items, which hold one more than the limit if there are more.
-func cut[T any](items []T, limit int, cursor func(T) string) ([]T, more) {
+// paginate makes a page of items, which hold one more than the limit if there are more.
+func paginate[T any](items []T, limit int, cursor func(T) string) ([]T, nextPage) {
 	if len(items) <= limit {
-		return items, more{}
+		return items, nextPage{}
 	}
-	return items[:limit], more{cursor(items[limit-1])}
+	return items[:limit], nextPage{cursor(items[limit-1])}
 }
 
 func (s *Server) listJobs(_ http.ResponseWriter, r *http.Request) (any, error) {
@@ -85,7 +85,7 @@ func (s *Server) listJobs(_ http.ResponseWriter, r *http.Request) (any, error) {
 	for i := range jobs {
 		jobs[i].Progress = s.progress(&jobs[i])
 	}
-	jobs, next := cut(jobs, limit, func(j job) string { return strconv.FormatInt(j.seq, 10) })
+	jobs, next := paginate(jobs, limit, func(j job) string { return strconv.FormatInt(j.seq, 10) })
 	return jobPage{jobs, next}, err
 }
 
@@ -119,7 +119,7 @@ func (s *Server) listEvents(_ http.ResponseWriter, r *http.Request) (any, error)
 		return nil, err
 	}
 	events, err := s.store.events(j.ID, after, limit+1)
-	events, next := cut(events, limit, func(e event) string { return strconv.FormatInt(e.Seq, 10) })
+	events, next := paginate(events, limit, func(e event) string { return strconv.FormatInt(e.Seq, 10) })
 	return eventPage{events, next}, err
 }
 
@@ -166,7 +166,7 @@ func (s *Server) listArtifacts(_ http.ResponseWriter, r *http.Request) (any, err
 		}
 		return nil
 	})
-	found, next := cut(found, limit, func(a artifact) string { return a.Path })
+	found, next := paginate(found, limit, func(a artifact) string { return a.Path })
 	return artifactPage{found, next}, err
 }
 
@@ -175,7 +175,8 @@ func (s *Server) getArtifact(w http.ResponseWriter, r *http.Request) (any, error
 	if err != nil {
 		return nil, err
 	}
-	name, missing := r.PathValue("path"), notFound("the job has no such artifact")
+	name := r.PathValue("path")
+	missing := notFound("the job has no such artifact")
 	files, err := s.artifacts(j)
 	if err != nil {
 		return nil, missing

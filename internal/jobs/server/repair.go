@@ -36,51 +36,53 @@ type repairRequest struct {
 	Output   float64  `json:"output_price,omitempty" jsonschema:"US dollars for a million tokens from the model"`
 }
 
-func (q *repairRequest) prepare(r *root) (launch, error) {
+func (q *repairRequest) prepare(r *root) (invocation, error) {
 	name, err := strategy.Parse(q.Strategy)
 	switch {
 	case err != nil:
-		return launch{}, err
+		return invocation{}, err
 	case q.Repo == "" || q.Task == "" || q.Check == "" || !llm.Handles(q.Agent):
-		return launch{}, errors.New(`a job of the kind repair needs "repo", "task", "check_file", and a model as "agent"`)
+		return invocation{}, errors.New(`a job of the kind repair needs "repo", "task", "check_file", and a model as "agent"`)
 	case q.Sandbox != "" && q.Sandbox != "container" && q.Sandbox != "local":
-		return launch{}, errors.New(`"sandbox" must be container or local`)
+		return invocation{}, errors.New(`"sandbox" must be container or local`)
 	case min(q.MaxCost, q.Input, q.Output) < 0, q.MaxCost > 0 && min(q.Input, q.Output) == 0:
-		return launch{}, errors.New(`"max_cost" needs "input_price" and "output_price", and none can be negative`)
+		return invocation{}, errors.New(`"max_cost" needs "input_price" and "output_price", and none can be negative`)
 	}
 	check, err := r.commandIn(q.Check)
 	if err != nil {
-		return launch{}, err
+		return invocation{}, err
 	}
 	setup, err := r.commandIn(q.Setup)
 	if err != nil {
-		return launch{}, err
+		return invocation{}, err
 	}
 	limits := repair.DefaultLimits()
-	limits.MaxTurns, limits.MaxRepairAttempts = *cmp.Or(q.MaxTurns, &limits.MaxTurns), *cmp.Or(q.Attempts, &limits.MaxRepairAttempts)
+	limits.MaxTurns = *cmp.Or(q.MaxTurns, &limits.MaxTurns)
+	limits.MaxRepairAttempts = *cmp.Or(q.Attempts, &limits.MaxRepairAttempts)
 	limits.MaxReadTurns = min(limits.MaxReadTurns, limits.MaxTurns)
 	o := repair.Options{Task: q.Task, Check: check, Scope: q.Scope, Strategy: name, Limits: limits}
 	if o.Repo, err = r.path(q.Repo); err != nil {
-		return launch{}, err
+		return invocation{}, err
 	}
 	for _, own := range r.private {
-		if real, err := r.holds(o.Repo); err != nil || file.Within(real, own) && !staysOut(real, own) {
-			return launch{}, refuse("outside-root", "%s holds the server's own files, so it cannot be repaired", q.Repo)
+		if real, err := r.resolveInside(o.Repo); err != nil || file.Within(real, own) && !isLeftOut(real, own) {
+			return invocation{}, refuse("outside-root", "%s holds the server's own files, so it cannot be repaired", q.Repo)
 		}
 	}
 	if err := errors.Join(o.Validate(), o.Admit()); err != nil {
-		return launch{}, err
+		return invocation{}, err
 	}
 	if _, err := llm.New(llm.Config{Model: q.Agent, Settings: llm.DefaultSettings(), Getenv: os.Getenv}); err != nil {
-		return launch{}, err
+		return invocation{}, err
 	}
 	args := append([]string{"repair", "--overwrite"}, flags(map[string]any{
 		"repo": o.Repo, "task": q.Task, "check": check, "agent": q.Agent, "setup": setup, "strategy": q.Strategy,
 		"sandbox": q.Sandbox, "container-image": q.Image, "allow-sandbox-network": q.Network, "scope": strings.Join(q.Scope, ","),
-		"approve-command-id": strings.Join(q.Approve, ","), "max-turns": q.MaxTurns, "max-repair-attempts": q.Attempts, "max-cost": q.MaxCost,
+		"approve-command-id": strings.Join(q.Approve, ","), "max-turns": q.MaxTurns, "max-repair-attempts": q.Attempts,
+		"max-cost":    q.MaxCost,
 		"input-price": q.Input, "output-price": q.Output,
 	})...)
-	return launch{args: args, planned: o.MostTurns(), done: repair.Turns}, nil
+	return invocation{args: args, planned: o.MostTurns(), done: repair.Turns}, nil
 }
 
 const maxCommandBytes = 64 << 10
@@ -92,7 +94,7 @@ func (r *root) commandIn(name string) (string, error) {
 	}
 	path, err := r.path(name)
 	if err == nil {
-		err = r.command(name, []string{path})
+		err = r.checkCommand(name, []string{path})
 	}
 	if err != nil {
 		return "", err
@@ -104,8 +106,8 @@ func (r *root) commandIn(name string) (string, error) {
 	return strings.TrimSpace(string(file.Normalize(data))), err
 }
 
-// staysOut reports whether staging a repository leaves out a path below it.
-func staysOut(repo, path string) bool {
+// isLeftOut reports whether staging a repository leaves out a path below it.
+func isLeftOut(repo, path string) bool {
 	below := strings.Split(strings.TrimPrefix(path, repo), string(filepath.Separator))
 	return slices.ContainsFunc(below, func(name string) bool { return snapshot.ByName(name) != "" })
 }

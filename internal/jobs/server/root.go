@@ -71,9 +71,9 @@ func (r *root) environ() []string {
 	return environ
 }
 
-// explain makes a message fit for a client: without secrets, and with paths that
+// forClient makes a message fit for a client: without secrets, and with paths that
 // start at the root.
-func (r *root) explain(message string) string {
+func (r *root) forClient(message string) string {
 	if r.dir != "/" {
 		message = strings.ReplaceAll(message, r.dir+"/", "")
 	}
@@ -84,18 +84,19 @@ func refuse(code, format string, args ...any) error {
 	return &problem{code, fmt.Sprintf(format, args...), http.StatusBadRequest}
 }
 
-// variables refuses the names that files may not read.
-func (r *root) variables(file string, names ...string) error {
+// checkVariables refuses the names that files may not read.
+func (r *root) checkVariables(file string, names ...string) error {
 	for _, name := range names {
 		if !slices.Contains(r.allowed, name) {
-			return refuse("variable-not-allowed", "%s reads the variable %s, which the server was not started to allow with --allow-env", file, name)
+			return refuse("variable-not-allowed",
+				"%s reads the variable %s, which the server was not started to allow with --allow-env", file, name)
 		}
 	}
 	return nil
 }
 
-// command refuses a file's command, unless files are trusted.
-func (r *root) command(file string, command []string) error {
+// checkCommand refuses a file's command, unless files are trusted.
+func (r *root) checkCommand(file string, command []string) error {
 	if len(command) > 0 && !r.trust {
 		return refuse("not-trusted", "%s holds a command, which runs only under forge serve --trust", file)
 	}
@@ -109,26 +110,27 @@ func (r *root) path(name string) (string, error) {
 		return "", refuse("outside-root", "%q must be a path that starts at the server's root and does not leave it", name)
 	}
 	path := filepath.Join(r.dir, name)
-	return path, r.tree(path, map[string]bool{})
+	return path, r.checkTree(path, map[string]bool{})
 }
 
-// holds refuses a path that leads out of the root. A missing one gets the same
+// resolveInside refuses a path that leads out of the root. A missing one gets the same
 // answer, so that the answer tells nothing about the rest of the machine.
-func (r *root) holds(path string) (real string, err error) {
+func (r *root) resolveInside(path string) (real string, err error) {
 	real, err = filepath.EvalSymlinks(path)
 	if err != nil || !file.Within(r.dir, real) {
 		return "", refuse("outside-root", "%s is not under the server's root: it is missing, or leads out of it", path)
 	}
 	below := strings.Split(strings.TrimPrefix(real, r.dir), string(filepath.Separator))
-	if slices.ContainsFunc(below, sandbox.HoldsCredentials) || slices.ContainsFunc(r.private, func(own string) bool { return file.Within(own, real) }) {
+	if slices.ContainsFunc(below, sandbox.HoldsCredentials) ||
+		slices.ContainsFunc(r.private, func(own string) bool { return file.Within(own, real) }) {
 		return "", refuse("outside-root", "%s is the server's own, or a usual place for credentials, so no job may name it", path)
 	}
 	return real, nil
 }
 
-// tree is [root.holds] for a path and every link below it, which forge would follow.
-func (r *root) tree(path string, seen map[string]bool) error {
-	real, err := r.holds(path)
+// checkTree is [root.resolveInside] for a path and every link below it, which forge would follow.
+func (r *root) checkTree(path string, seen map[string]bool) error {
+	real, err := r.resolveInside(path)
 	if err != nil || seen[real] {
 		return err
 	}
@@ -139,10 +141,11 @@ func (r *root) tree(path string, seen map[string]bool) error {
 			return nil
 		case err != nil:
 			return err
-		case entry.IsDir() && below != real && (entry.Name() == ".git" || entry.Name() == ".forge" || slices.Contains(r.private, below)):
+		case entry.IsDir() && below != real &&
+			(entry.Name() == ".git" || entry.Name() == ".forge" || slices.Contains(r.private, below)):
 			return filepath.SkipDir // no task, site or digest reads these
 		case entry.Type() == fs.ModeSymlink:
-			return r.tree(below, seen)
+			return r.checkTree(below, seen)
 		case below == real && !entry.IsDir() && !entry.Type().IsRegular():
 			return fmt.Errorf("%s is neither a file nor a folder", path)
 		}

@@ -33,15 +33,22 @@ func (s *Server) routes() []route {
 	const one = "/v1/jobs/{id}"
 	paged := []string{"id", "limit", "cursor"}
 	return []route{
-		{"POST", "/v1/jobs", "submitJob", "Queue a job", false, 202, job{}, []string{keyHeader}, []int{400, 409, 413, 429}, s.submit},
-		{"GET", "/v1/jobs", "listJobs", "List jobs, the newest first", false, 200, jobPage{}, []string{"state", "limit", "cursor"}, []int{400}, s.listJobs},
+		{"POST", "/v1/jobs", "submitJob", "Queue a job", false, 202, job{}, []string{keyHeader},
+			[]int{400, 409, 413, 429}, s.submit},
+		{"GET", "/v1/jobs", "listJobs", "List jobs, the newest first", false, 200, jobPage{},
+			[]string{"state", "limit", "cursor"}, []int{400}, s.listJobs},
 		{"GET", one, "getJob", "Read a job, with its progress and result", false, 200, job{}, []string{"id"}, []int{404}, s.getJob},
-		{"DELETE", one, "cancelJob", "Cancel a job and wait for it to end; a finished one stays as it is", false, 200, job{}, []string{"id"}, []int{404}, s.cancelJob},
-		{"GET", one + "/events", "listEvents", "List a job's events, the oldest first", false, 200, eventPage{}, paged, []int{400, 404}, s.listEvents},
-		{"GET", one + "/artifacts", "listArtifacts", "List the files of a job's run folder", false, 200, artifactPage{}, paged, []int{400, 404}, s.listArtifacts},
-		{"GET", one + "/artifacts/{path...}", "getArtifact", "Download a file of a job's run folder", false, 200, nil, []string{"id", "path"}, []int{404}, s.getArtifact},
+		{"DELETE", one, "cancelJob", "Cancel a job and wait for it to end; a finished one stays as it is", false, 200,
+			job{}, []string{"id"}, []int{404}, s.cancelJob},
+		{"GET", one + "/events", "listEvents", "List a job's events, the oldest first", false, 200, eventPage{}, paged,
+			[]int{400, 404}, s.listEvents},
+		{"GET", one + "/artifacts", "listArtifacts", "List the files of a job's run folder", false, 200, artifactPage{},
+			paged, []int{400, 404}, s.listArtifacts},
+		{"GET", one + "/artifacts/{path...}", "getArtifact", "Download a file of a job's run folder", false, 200, nil,
+			[]string{"id", "path"}, []int{404}, s.getArtifact},
 		{"GET", "/v1/openapi.json", "describe", "This description", true, 200, json.RawMessage{}, nil, nil, s.describe},
-		{"GET", "/healthz", "checkHealth", "Check that the server and its database answer", true, 200, health{}, nil, nil, s.checkHealth},
+		{"GET", "/healthz", "checkHealth", "Check that the server and its database answer", true, 200, health{},
+			nil, nil, s.checkHealth},
 	}
 }
 
@@ -59,7 +66,8 @@ func (s *Server) handler() http.Handler {
 	for path, allowed := range methods {
 		mux.Handle(path, s.serve(route{handle: func(w http.ResponseWriter, _ *http.Request) (any, error) {
 			w.Header().Set("Allow", strings.Join(allowed, ", "))
-			return nil, &problem{"method-not-allowed", "this path takes " + strings.Join(allowed, " or "), http.StatusMethodNotAllowed}
+			return nil, &problem{"method-not-allowed", "this path takes " + strings.Join(allowed, " or "),
+				http.StatusMethodNotAllowed}
 		}}))
 	}
 	mux.Handle("/", s.serve(route{handle: func(http.ResponseWriter, *http.Request) (any, error) {

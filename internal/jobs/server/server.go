@@ -70,18 +70,19 @@ type Server struct {
 	site chan struct{}
 
 	mu     sync.Mutex
-	active map[string]*activity
+	active map[string]*activeJob
 }
 
 // Open takes up the jobs in the data folder. The caller must call Close.
 func Open(config Config) (_ *Server, err error) {
-	switch config.Token = strings.TrimSpace(config.Token); {
+	config.Token = strings.TrimSpace(config.Token)
+	switch {
 	case config.Token == "":
 		return nil, fmt.Errorf("the server needs a token: set %s, for example to the output of `openssl rand -hex 32`", TokenVariable)
 	case config.Workers < 1 || config.Queue < 1 || config.Timeout <= 0:
 		return nil, errors.New("--workers, --queue and --job-timeout must be above zero")
 	}
-	s := &Server{config: config, wake: make(chan struct{}, 1), site: make(chan struct{}, 1), active: map[string]*activity{}}
+	s := &Server{config: config, wake: make(chan struct{}, 1), site: make(chan struct{}, 1), active: map[string]*activeJob{}}
 	if s.root, err = openRoot(config); err != nil {
 		return nil, err
 	}
@@ -149,9 +150,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	})
 	group.Go(func() error {
 		<-ctx.Done()
-		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+		graceCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 		defer cancel()
-		if web.Shutdown(patient) != nil {
+		if web.Shutdown(graceCtx) != nil {
 			return web.Close()
 		}
 		return nil

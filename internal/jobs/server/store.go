@@ -12,13 +12,13 @@ var errFull = errors.New("the queue is full")
 
 func (s *store) job(id string) (*job, error) { return selectJob(s.db, "id = ?", id) }
 
-// keyed finds the job with a key's fingerprint. No job has the empty one.
-func (s *store) keyed(fingerprint string) (*job, error) {
+// byFingerprint finds the job with a key's fingerprint. No job has the empty one.
+func (s *store) byFingerprint(fingerprint string) (*job, error) {
 	return selectJob(s.db, "key = ?", fingerprint)
 }
 
 // add queues a job, unless one has its fingerprint already: then it returns that.
-func (s *store) add(kind string, request []byte, fingerprint string, planned, room int) (j *job, err error) {
+func (s *store) add(kind string, request []byte, fingerprint string, planned, maxQueued int) (j *job, err error) {
 	err = s.change(func(tx *sql.Tx) error {
 		if j, err = selectJob(tx, "key = ?", fingerprint); j != nil || err != nil {
 			return err
@@ -27,7 +27,7 @@ func (s *store) add(kind string, request []byte, fingerprint string, planned, ro
 		if err := tx.QueryRow("SELECT count(*) FROM jobs WHERE state = ?", queued).Scan(&waiting); err != nil {
 			return err
 		}
-		if waiting >= room {
+		if waiting >= maxQueued {
 			return errFull
 		}
 		id := strings.ToLower(rand.Text())
@@ -59,7 +59,7 @@ func (s *store) events(id string, after int64, limit int) ([]event, error) {
 		if err := rows.Scan(&e.Seq, &at, &e.Type, &e.Detail); err != nil {
 			return nil, err
 		}
-		e.At = moment(at)
+		e.At = fromMillis(at)
 		events = append(events, e)
 	}
 	return events, rows.Err()
@@ -114,8 +114,8 @@ func (s *store) cancel(id string) error {
 // requeue takes up the jobs that an earlier server left running.
 func (s *store) requeue() error {
 	return s.change(func(tx *sql.Tx) error {
-		unwanted, err := selectJobs(tx, "NULL", "state = ? AND cancelling", running)
-		for _, j := range unwanted {
+		toCancel, err := selectJobs(tx, "NULL", "state = ? AND cancelling", running)
+		for _, j := range toCancel {
 			err = errors.Join(err, update(tx, j.ID, string(cancelled), "", "state = ?, finished = ?", cancelled, now()))
 		}
 		left, leftErr := selectJobs(tx, "NULL", "state = ?", running)

@@ -18,15 +18,16 @@ const (
 	// maxDrain is how much of an oversized body is read and dropped. A client that is
 	// cut off while it sends sees a reset, and never the 413.
 	maxDrain = 64 << 20
-	// distinctive is the length from which a secret does not occur in a body by chance.
-	distinctive = 16
+	// minSecretLength is the length from which a secret does not occur in a body by chance.
+	minSecretLength = 16
 )
 
 func (s *Server) submit(w http.ResponseWriter, r *http.Request) (any, error) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxBody+1))
 	if len(body) > maxBody {
 		_, _ = io.CopyN(io.Discard, r.Body, maxDrain)
-		return nil, &problem{"too-large", fmt.Sprintf("a body has at most %d bytes; name a folder in place of its files", maxBody), http.StatusRequestEntityTooLarge}
+		return nil, &problem{"too-large", fmt.Sprintf("a body has at most %d bytes; name a folder in place of its files",
+			maxBody), http.StatusRequestEntityTooLarge}
 	}
 	if err == nil {
 		body, err = canonical(body)
@@ -36,14 +37,15 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request) (any, error) {
 	}
 	fingerprint := s.fingerprint(r.Header.Get(keyHeader))
 	// A repeat gets its job even if the queue has filled or a file has gone since.
-	j, err := s.store.keyed(fingerprint)
+	j, err := s.store.byFingerprint(fingerprint)
 	if j == nil && err == nil {
 		j, err = s.accept(body, fingerprint)
 	}
 	switch {
 	case errors.Is(err, errFull):
 		w.Header().Set("Retry-After", "10")
-		return nil, &problem{"queue-full", fmt.Sprintf("%d jobs are waiting already; try again later", s.config.Queue), http.StatusTooManyRequests}
+		return nil, &problem{"queue-full", fmt.Sprintf("%d jobs are waiting already; try again later", s.config.Queue),
+			http.StatusTooManyRequests}
 	case err != nil:
 		return nil, err
 	case !bytes.Equal(j.Request, body):
@@ -65,7 +67,7 @@ func (s *Server) fingerprint(key string) string {
 }
 
 func (s *Server) accept(body []byte, fingerprint string) (*job, error) {
-	if token := s.config.Token; len(token) >= distinctive && bytes.Contains(body, []byte(token)) {
+	if token := s.config.Token; len(token) >= minSecretLength && bytes.Contains(body, []byte(token)) {
 		return nil, refuse("invalid-request", "the body holds the server's token, which is never stored")
 	}
 	q, l, err := s.prepare(body)
@@ -75,14 +77,14 @@ func (s *Server) accept(body []byte, fingerprint string) (*job, error) {
 	if err != nil {
 		return nil, s.refusal(err)
 	}
-	defer s.nudge()
+	defer s.wakeWorker()
 	return s.store.add(q.settings().Kind, body, fingerprint, l.planned, s.config.Queue)
 }
 
-func (s *Server) prepare(body []byte) (request, launch, error) {
+func (s *Server) prepare(body []byte) (request, invocation, error) {
 	q, err := parse(body)
 	if err != nil {
-		return nil, launch{}, err
+		return nil, invocation{}, err
 	}
 	l, err := q.prepare(s.root)
 	return q, l, err
@@ -94,5 +96,5 @@ func (s *Server) refusal(err error) *problem {
 	if cause, known := errors.AsType[*problem](err); known {
 		code = cause.Code
 	}
-	return &problem{code, s.root.explain(err.Error()), http.StatusBadRequest}
+	return &problem{code, s.root.forClient(err.Error()), http.StatusBadRequest}
 }

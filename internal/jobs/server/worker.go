@@ -1,22 +1,14 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"github.com/forge/forge/internal/authoring/audit"
 	"github.com/forge/forge/internal/runs/runfolder"
-	"github.com/forge/forge/internal/sandbox/proc"
 )
 
 // grace lets a job that is stopped close its run folder.
@@ -30,16 +22,16 @@ var (
 	errTimedOut  = errors.New("the job ran out of time")
 )
 
-// activity is a job that a worker has.
-type activity struct {
+// activeJob is a job that a worker has.
+type activeJob struct {
 	*job
 	cancel context.CancelCauseFunc
 	over   chan struct{}
-	// launch is guarded by the server's lock.
-	launch launch
+	// invocation is guarded by the server's lock.
+	invocation invocation
 }
 
-func (s *Server) nudge() {
+func (s *Server) wakeWorker() {
 	select {
 	case s.wake <- struct{}{}:
 	default:
@@ -52,15 +44,16 @@ func (s *Server) work(ctx context.Context) error {
 		jobCtx, cancel := context.WithCancelCause(ctx)
 		a, err := s.claim(cancel)
 		if a != nil {
-			s.nudge() // another may be waiting
-			err = s.carryOut(jobCtx, a)
+			s.wakeWorker() // another may be waiting
+			err = s.runJob(jobCtx, a)
 		} else if err == nil {
 			select {
 			case <-s.wake:
 			case <-ctx.Done():
 			}
 		}
-		if cancel(nil); err != nil {
+		cancel(nil)
+		if err != nil {
 			return fmt.Errorf("the jobs' database: %w", err)
 		}
 	}
@@ -69,21 +62,22 @@ func (s *Server) work(ctx context.Context) error {
 
 // claim holds the lock throughout, so that a job which the database shows as
 // running can always be found and cancelled.
-func (s *Server) claim(cancel context.CancelCauseFunc) (*activity, error) {
+func (s *Server) claim(cancel context.CancelCauseFunc) (*activeJob, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	j, err := s.store.claim()
 	if j == nil || err != nil {
 		return nil, err
 	}
-	s.active[j.ID] = &activity{job: j, cancel: cancel, over: make(chan struct{})}
+	s.active[j.ID] = &activeJob{job: j, cancel: cancel, over: make(chan struct{})}
 	return s.active[j.ID], nil
 }
 
 // cancel returns once the job has ended, or the context has.
 func (s *Server) cancel(ctx context.Context, id string) error {
 	s.mu.Lock()
-	a, err := s.active[id], s.store.cancel(id)
+	a := s.active[id]
+	err := s.store.cancel(id)
 	s.mu.Unlock()
 	if a != nil && err == nil {
 		a.cancel(errCancelled)
@@ -97,10 +91,10 @@ func (s *Server) cancel(ctx context.Context, id string) error {
 
 // progress counts the trials or turns of a job that is running.
 func (s *Server) progress(j *job) progress {
-	var l launch
+	var l invocation
 	s.mu.Lock()
 	if a := s.active[j.ID]; a != nil {
-		l = a.launch
+		l = a.invocation
 	}
 	s.mu.Unlock()
 	if l.args == nil {
@@ -116,7 +110,7 @@ func (s *Server) progress(j *job) progress {
 	return p
 }
 
-func (s *Server) carryOut(ctx context.Context, a *activity) error {
+func (s *Server) runJob(ctx context.Context, a *activeJob) error {
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -124,25 +118,26 @@ func (s *Server) carryOut(ctx context.Context, a *activity) error {
 		close(a.over)
 	}()
 	s.config.Log.Printf("job %s: started", a.ID)
-	end, err := s.attempts(ctx, a)
+	end, err := s.runWithRetries(ctx, a)
 	switch {
 	case errors.Is(err, errCancelled):
 		end = ending{state: cancelled}
 	case errors.Is(err, errTimedOut):
-		end = ending{state: timedOut, problem: problem{Code: "timed-out", Message: "the job ran out of time; its finished trials are among its artifacts"}}
+		end = ending{state: timedOut, problem: problem{Code: "timed-out",
+			Message: "the job ran out of time; its finished trials are among its artifacts"}}
 	case err != nil && ctx.Err() != nil:
 		return s.store.pause(a.ID, s.progress(a.job), a.spent)
 	case err != nil:
 		end = failure("internal", err.Error())
 	}
-	end.problem.Message = s.root.explain(end.problem.Message)
+	end.problem.Message = s.root.forClient(end.problem.Message)
 	s.config.Log.Printf("job %s: %s", a.ID, end.state)
 	return s.store.finish(a.ID, s.progress(a.job), end)
 }
 
-// attempts runs a job, and again while it is the lab that fails. An error is why
+// runWithRetries runs a job, and again while it is the lab that fails. An error is why
 // the context ended, or a fault of the server's.
-func (s *Server) attempts(ctx context.Context, a *activity) (ending, error) {
+func (s *Server) runWithRetries(ctx context.Context, a *activeJob) (ending, error) {
 	for {
 		q, l, err := s.prepare(a.Request)
 		if err != nil {
@@ -150,7 +145,7 @@ func (s *Server) attempts(ctx context.Context, a *activity) (ending, error) {
 			return failure(refusal.Code, refusal.Message), nil
 		}
 		s.mu.Lock()
-		a.launch = l
+		a.invocation = l
 		s.mu.Unlock()
 		end, err := s.attempt(ctx, a, cmp.Or(time.Duration(q.settings().Timeout), s.config.Timeout))
 		if err != nil || end.problem.Code != labFailed || a.retries >= q.settings().retries() {
@@ -166,7 +161,7 @@ func (s *Server) attempts(ctx context.Context, a *activity) (ending, error) {
 		if again, err := s.setAside(ctx, a); err != nil || !again && end.result != nil {
 			return end, cmp.Or(context.Cause(ctx), err)
 		}
-		if err := s.store.retry(a.ID, s.root.explain(end.problem.Message), a.spent); err != nil {
+		if err := s.store.retry(a.ID, s.root.forClient(end.problem.Message), a.spent); err != nil {
 			return end, err
 		}
 	}
@@ -174,14 +169,14 @@ func (s *Server) attempts(ctx context.Context, a *activity) (ending, error) {
 
 // setAside takes the lab errors out of a job's runs, so that resuming plays those
 // trials again and no other. It reports whether there is anything to do again.
-func (s *Server) setAside(ctx context.Context, a *activity) (again bool, err error) {
+func (s *Server) setAside(ctx context.Context, a *activeJob) (again bool, err error) {
 	out := s.data(jobsDir, a.ID, runDir)
 	// A comparison that has spent its budget plays nothing more, and would only
 	// lose the errors that count against its verdict.
 	if record, err := runfolder.ReadAB(out); err == nil && record.Stop.Budget() {
 		return false, nil
 	}
-	for _, run := range a.launch.runs {
+	for _, run := range a.invocation.runs {
 		if dir := filepath.Join(out, run); runfolder.Exists(dir) {
 			n, err := runfolder.SetAsideLabErrors(ctx, dir, s.data(jobsDir, a.ID, fmt.Sprint("before-retry-", a.retries), run))
 			if err != nil {
@@ -190,93 +185,5 @@ func (s *Server) setAside(ctx context.Context, a *activity) (again bool, err err
 			again = again || n > 0
 		}
 	}
-	return again || len(a.launch.runs) == 0, nil
-}
-
-// attempt runs forge once, in the job's own folder, so that nothing is written
-// under the root.
-func (s *Server) attempt(ctx context.Context, a *activity, limit time.Duration) (ending, error) {
-	if a.launch.sharesSite {
-		select {
-		case s.site <- struct{}{}:
-			defer func() { <-s.site }()
-		case <-ctx.Done():
-			return ending{}, context.Cause(ctx)
-		}
-	}
-	started := time.Now()
-	defer func() { a.spent += time.Since(started) }()
-	ctx, cancel := context.WithTimeoutCause(ctx, limit-a.spent, errTimedOut)
-	defer cancel()
-
-	var printed bytes.Buffer
-	said := &proc.Tail{Max: 4000}
-	cmd := exec.Command(s.config.Forge, append(a.launch.args, "--json", "--out="+runDir)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.data(jobsDir, a.ID), s.root.environ(), &printed, said
-	cmd.WaitDelay = grace // a busy machine must not cut the result short
-	if err := s.furnish(cmd.Dir); err != nil {
-		return ending{}, err
-	}
-	forge, err := proc.Start(cmd)
-	if err != nil {
-		return failure(labFailed, err.Error()), nil
-	}
-	select {
-	case <-forge.Done():
-		forge.Kill()
-	case <-ctx.Done():
-		forge.Stop(grace)
-		return ending{}, context.Cause(ctx)
-	}
-	return judge(cmd.ProcessState, printed.Bytes(), said.String()), nil
-}
-
-// furnish makes a job's folder, with the root's record of audits for its reports.
-func (s *Server) furnish(dir string) error {
-	copied := filepath.Join(dir, audit.File)
-	if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil {
-		return err
-	}
-	files, err := os.OpenRoot(s.root.dir)
-	if err != nil {
-		return err
-	}
-	defer files.Close()
-	audits, err := files.ReadFile(audit.File)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return os.WriteFile(copied, audits, 0o600)
-}
-
-// judge reads how forge ended. A check that says no is a result like any other.
-func judge(exit *os.ProcessState, printed []byte, said string) ending {
-	// Progress comes before the error.
-	if at := strings.Index("\n"+said, "\nforge: "); at >= 0 {
-		said = said[at+len("forge: "):]
-	} else {
-		said = strings.TrimSpace("forge ended with " + exit.String() + "\n" + said)
-	}
-	var end ending
-	var result bytes.Buffer
-	hasResult := json.Compact(&result, printed) == nil
-	switch status := exit.ExitCode(); {
-	case hasResult && (status == 0 || status == 1 || status == 3):
-		end.state = succeeded
-	case status == 1:
-		end = failure("altered-evidence", said)
-	case status == 2:
-		end = failure("invalid-request", said)
-	default:
-		end = failure(labFailed, said)
-	}
-	if exit.Exited() {
-		end.exitCode = new(exit.ExitCode())
-	}
-	if hasResult && exit.ExitCode() <= 4 {
-		end.result = result.Bytes()
-	}
-	return end
+	return again || len(a.invocation.runs) == 0, nil
 }

@@ -71,7 +71,8 @@ func start(t testing.TB, ready func() bool, name string, args ...string) {
 		t.Fatalf("%v; make test-all installs it", err)
 	}
 	t.Cleanup(func() {
-		if server.Kill(); t.Failed() {
+		server.Kill()
+		if t.Failed() {
 			t.Logf("%s wrote:\n%s", name, output)
 		}
 	})

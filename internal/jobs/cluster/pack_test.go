@@ -33,7 +33,7 @@ func project(t *testing.T, names ...string) string {
 	return dir
 }
 
-func TestParcelHoldsWhatIsNamedAndNoSecrets(t *testing.T) {
+func TestArchiveHoldsWhatIsNamedAndNoSecrets(t *testing.T) {
 	dir := project(t, "site/index.html", "site/.env", "site/.git/config", "site/.well-known/id", "site/blobs/x", "uploads/cv.pdf",
 		"bot/run.sh", "bot/prompts/a.txt", "bot/unlisted.txt", "bot/.env", "common.txt", "private.txt")
 	must(t, os.Symlink("../private.txt", dir+"/site/out"))
@@ -48,12 +48,12 @@ func TestParcelHoldsWhatIsNamedAndNoSecrets(t *testing.T) {
 	policy := agent.Policy{Agent: "stdio", Dir: dir + "/bot", Files: []string{"prompts"}, Command: []string{"/bin/sh", dir + "/bot/run.sh", ".env"}}
 	sent := experiments.Options{Tasks: tasks, Agent: experiments.Agent{Policy: policy}, Seed: 1<<64 - 1, Trials: 2}
 	trials := []trial.Key{{Task: "own", Mutation: trial.Clean, Repeat: 1}}
-	packed, files, err := Pack("run", sent, trials, dir+"/site/blobs")
+	packed, files, err := pack("run", sent, trials, dir+"/site/blobs")
 	must(t, err)
 	must(t, os.RemoveAll(dir))
 
 	to := t.TempDir()
-	got, gotTrials, err := Unpack(packed, to)
+	got, gotTrials, err := unpack(packed, to)
 	must(t, err)
 	var found []string
 	must(t, filepath.WalkDir(to+dir, func(path string, _ fs.DirEntry, _ error) error {
@@ -81,33 +81,33 @@ func TestParcelHoldsWhatIsNamedAndNoSecrets(t *testing.T) {
 	}
 }
 
-func TestParcelCannotReachTheReceiversFiles(t *testing.T) {
+func TestArchiveCannotReachTheWorkersFiles(t *testing.T) {
 	private := project(t, "key") + "/key"
 	must(t, os.Symlink(private, filepath.Dir(private)+"/link"))
-	upload := func(path string) []task {
-		return []task{{"/t.yaml", benchmarks.Task{Files: []benchmarks.File{{Name: "key", Path: path}}}}}
+	upload := func(path string) []packedTask {
+		return []packedTask{{"/t.yaml", benchmarks.Task{Files: []benchmarks.File{{Name: "key", Path: path}}}}}
 	}
 	for name, c := range map[string]struct {
 		packer
-		tasks []task
+		tasks []packedTask
 	}{
 		"an absolute path": {tasks: upload(private)},
 		"a path with ..":   {tasks: upload(strings.Repeat("../", 20) + private)},
 		"a link":           {packer{links: []string{filepath.Dir(private) + "/link"}}, upload("." + filepath.Dir(private) + "/link")},
 		"an entry with ..": {packer: packer{folders: []string{"../outside"}}},
 	} {
-		packed, err := c.archive(label{Version: format, Tasks: c.tasks})
+		packed, err := c.archive(manifest{Version: archiveVersion, Tasks: c.tasks})
 		must(t, err)
-		if _, _, err := Unpack(packed, t.TempDir()); err == nil {
+		if _, _, err := unpack(packed, t.TempDir()); err == nil {
 			t.Errorf("%s was accepted", name)
 		}
 	}
 }
 
-func TestParcelOfAnotherVersionIsRefused(t *testing.T) {
-	packed, err := new(packer).archive(label{Version: format, Forge: "v0.0.1"})
+func TestArchiveOfAnotherVersionIsRefused(t *testing.T) {
+	packed, err := new(packer).archive(manifest{Version: archiveVersion, Forge: "v0.0.1"})
 	must(t, err)
-	if _, _, err := Unpack(packed, t.TempDir()); err == nil || !strings.Contains(err.Error(), "submitted by forge v0.0.1") {
+	if _, _, err := unpack(packed, t.TempDir()); err == nil || !strings.Contains(err.Error(), "submitted by forge v0.0.1") {
 		t.Error(err)
 	}
 }

@@ -11,33 +11,33 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// This file packs all that a run is made from into one archive, and unpacks
-// it on a machine that has none of its files.
+// A run's inputs reach the workers as one archive, which a machine can unpack
+// without any of the submitter's files.
 //
-// A parcel is a gzipped tar file. Its first entry, parcel.json, holds the tasks,
+// The archive is a gzipped tar file. Its first entry, parcel.json, holds the tasks,
 // the policy and the settings. Every other entry has its absolute path on the
 // sender's machine, less the first slash, so relative paths lead where they did.
 
 const (
-	// format is the version of the parcel's format.
-	format    = 1
-	labelFile = "parcel.json"
+	// archiveVersion is the version of the archive's format.
+	archiveVersion = 1
+	manifestFile   = "parcel.json"
 	// maxSize bounds the files, before compression.
 	maxSize = blob.MaxSize
 )
 
-// label is the content of parcel.json.
-type label struct {
+// manifest is the content of parcel.json.
+type manifest struct {
 	Version int `json:"version"`
 	// Forge is the sender's version. Built-in apps and mutations are code, so
 	// another version would play other trials.
 	Forge string `json:"forge"`
 	// Rules tell apart two builds that have no version.
 	Rules trial.Rules `json:"rules_version"`
-	// Run makes the parcel this run's own, to be removed when it is over.
+	// Run makes the archive this run's own, to be removed when it is over.
 	Run string `json:"run"`
 
-	Tasks       []task          `json:"tasks"`
+	Tasks       []packedTask    `json:"tasks"`
 	Policy      agent.Policy    `json:"policy"`
 	PolicyDir   string          `json:"policy_dir"`
 	Mutations   []string        `json:"mutations"`
@@ -50,18 +50,18 @@ type label struct {
 	Trials []trial.Key `json:"trials"`
 }
 
-type task struct {
+type packedTask struct {
 	Source string          `json:"source"`
 	Task   benchmarks.Task `json:"task"`
 }
 
-// ofReceiver reports whether a path comes from a variable, which has its value,
+// fromWorkerVariable reports whether a path comes from a variable, which has its value,
 // and so its file, on the receiving machine.
-func ofReceiver(path string) bool { return strings.Contains(path, "${env:") }
+func fromWorkerVariable(path string) bool { return strings.Contains(path, "${env:") }
 
 // relative spells a path as seen from dir, which is absolute.
 func relative(dir, path string) string {
-	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsAbs(path) && !ofReceiver(path) {
+	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsAbs(path) && !fromWorkerVariable(path) {
 		return rel
 	}
 	return path

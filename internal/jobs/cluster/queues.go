@@ -11,57 +11,61 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// lane is the trials from Next up to End in the parcel's list, which share a site.
+// siteQueue is the trials from Next up to End in the manifest's list, which share a site.
 // Those below Shared have the site to themselves, and the rest play together.
-type lane struct {
+type siteQueue struct {
 	Next   int `json:"next"`
 	Shared int `json:"shared"`
 	End    int `json:"end"`
 
 	playing int
-	// held says that the one trial that is playing must stay alone.
-	held bool
+	// exclusive says that the one trial that is playing must stay alone.
+	exclusive bool
 }
 
-// take returns the lane's next trial, if it may start now.
-func (l *lane) take() (index int, ok bool) {
-	alone := l.Next < l.Shared
-	if l.Next >= l.End || l.playing > 0 && (alone || l.held) {
+// take returns the queue's next trial, if it may start now.
+func (q *siteQueue) take() (index int, ok bool) {
+	alone := q.Next < q.Shared
+	if q.Next >= q.End || q.playing > 0 && (alone || q.exclusive) {
 		return 0, false
 	}
-	l.Next, l.playing, l.held = l.Next+1, l.playing+1, alone
-	return l.Next - 1, true
+	q.Next++
+	q.playing++
+	q.exclusive = alone
+	return q.Next - 1, true
 }
 
-// arrange lists the trials lane by lane. Workers know nothing of each other, so
+// queueBySite lists the trials site by site. Workers know nothing of each other, so
 // it falls to the workflow to make trials take turns at a site.
-func arrange(tasks []benchmarks.Task, pending []experiments.Pending) (trials []trial.Key, lanes []lane) {
+func queueBySite(tasks []benchmarks.Task, pending []experiments.Pending) (trials []trial.Key, queues []siteQueue) {
 	// An address from a worker's variable could be that of any other site.
 	unknown := slices.ContainsFunc(tasks, func(t benchmarks.Task) bool { return strings.Contains(t.Site.URL, "${") })
-	type seat struct {
+	type siteUse struct {
 		site  string
 		alone bool
 	}
-	seats, sites := map[string]seat{}, []string{}
+	uses := map[string]siteUse{}
+	var sites []string
 	for _, t := range tasks {
-		s := seat{siteOf(t.Site.URL), t.Site.URL != "" && !t.Site.Parallel}
+		s := siteUse{siteOf(t.Site.URL), t.Site.URL != "" && !t.Site.Parallel}
 		if unknown && t.Site.URL != "" {
 			s.site = "any"
 		}
-		seats[t.ID], sites = s, append(sites, s.site)
+		uses[t.ID] = s
+		sites = append(sites, s.site)
 	}
-	queues := map[seat][]trial.Key{}
+	keys := map[siteUse][]trial.Key{}
 	for _, p := range pending {
-		queues[seats[p.Task]] = append(queues[seats[p.Task]], p.Key)
+		keys[uses[p.Task]] = append(keys[uses[p.Task]], p.Key)
 	}
 	slices.Sort(sites)
 	for _, site := range slices.Compact(sites) {
-		alone, shared := queues[seat{site, true}], queues[seat{site, false}]
+		alone, shared := keys[siteUse{site, true}], keys[siteUse{site, false}]
 		start := len(trials)
 		trials = append(append(trials, alone...), shared...)
-		lanes = append(lanes, lane{Next: start, Shared: start + len(alone), End: len(trials)})
+		queues = append(queues, siteQueue{Next: start, Shared: start + len(alone), End: len(trials)})
 	}
-	return trials, lanes
+	return trials, queues
 }
 
 // siteOf errs towards taking turns. An app on a port of its own goes by many names,

@@ -14,11 +14,11 @@ type activity struct {
 	open map[*client]int
 	// serving has the connections with an HTTP request under way, such as a handshake.
 	serving map[net.Conn]bool
-	// lately says that there was an answer or news of a page since [Proxy.Busy] last asked.
-	lately bool
+	// recent says that there was an answer or an event of a page since [Proxy.Busy] last asked.
+	recent bool
 }
 
-func (a *activity) asked(c *client) {
+func (a *activity) noteCommand(c *client) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.open == nil {
@@ -27,7 +27,7 @@ func (a *activity) asked(c *client) {
 	a.open[c]++
 }
 
-func (a *activity) told(c *client, m message) {
+func (a *activity) noteMessage(c *client, m message) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if m.ID != nil {
@@ -37,7 +37,7 @@ func (a *activity) told(c *client, m message) {
 			delete(a.open, c)
 		}
 	}
-	a.lately = a.lately || m.ID != nil || isAwaited(m.Method)
+	a.recent = a.recent || m.ID != nil || isAwaited(m.Method)
 }
 
 // isAwaited reports whether an event is of the kind that clients wait for, rather than
@@ -58,10 +58,10 @@ func (a *activity) connection(conn net.Conn, state http.ConnState) {
 	} else {
 		delete(a.serving, conn)
 	}
-	a.lately = true
+	a.recent = true
 }
 
-func (a *activity) left(c *client) {
+func (a *activity) forget(c *client) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.open, c)
@@ -72,7 +72,7 @@ func (p *Proxy) Busy() bool {
 	a := &p.activity
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	busy := a.lately || len(a.open)+len(a.serving) > 0
-	a.lately = false
+	busy := a.recent || len(a.open)+len(a.serving) > 0
+	a.recent = false
 	return busy
 }

@@ -60,11 +60,11 @@ func (p *Proxy) serveSocket(w http.ResponseWriter, r *http.Request) {
 	c := &client{proxy: p, wake: make(chan struct{}, 1), sessions: map[target.SessionID]*session{}}
 	c.root = c.attach(attached.SessionID, "", nil)
 	defer c.detach(c.root)
-	defer p.activity.left(c)
+	defer p.activity.forget(c)
 	// This also ends the sessions below it, and lets go of whatever they held.
 	defer devtools.Send(p.config.Root, target.DetachFromTarget, target.DetachFromTargetParams(attached))
 	if r.PathValue("id") != "" {
-		if err := c.narrow(ctx, r); err != nil {
+		if err := c.bindToTab(ctx, r); err != nil {
 			http.Error(w, err.Error(), http.StatusNotFound)
 			return
 		}
@@ -90,13 +90,14 @@ func (p *Proxy) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// narrow makes this the socket of the one tab that the request names.
-func (c *client) narrow(ctx context.Context, r *http.Request) error {
+// bindToTab makes this the socket of the one tab that the request names.
+func (c *client) bindToTab(ctx context.Context, r *http.Request) error {
 	id, err := c.proxy.tabOf(r)
 	if err != nil {
 		return err
 	}
-	attached, err := devtools.Call(ctx, c.root.Session, target.AttachToTarget, target.AttachToTargetParams{TargetID: id, Flatten: new(true)})
+	params := target.AttachToTargetParams{TargetID: id, Flatten: new(true)}
+	attached, err := devtools.Call(ctx, c.root.Session, target.AttachToTarget, params)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if tab := c.sessions[attached.SessionID]; tab != nil {
@@ -115,18 +116,21 @@ func (c *client) receive(data []byte, wrappedFor target.SessionID) {
 		m.Session = wrappedFor
 	}
 	if m.ID != nil {
-		c.proxy.activity.asked(c)
+		c.proxy.activity.noteCommand(c)
 	}
 	c.mu.Lock()
 	s, root := c.sessions[m.Session], c.root
 	c.mu.Unlock()
+	refuse := func(code int64, text string) {
+		c.emit(root, message{ID: m.ID, Error: &cdproto.Error{Code: code, Message: text}})
+	}
 	switch {
 	case err != nil || m.ID == nil || m.Method == "":
-		c.emit(root, message{ID: m.ID, Error: &cdproto.Error{Code: codeParse, Message: "Message must be a JSON object with an id and a method"}})
+		refuse(codeParse, "Message must be a JSON object with an id and a method")
 	case m.Session == "":
 		root.submit(m)
 	case s == nil:
-		c.emit(root, message{ID: m.ID, Error: &cdproto.Error{Code: codeNoSession, Message: "Session with given id not found."}})
+		refuse(codeNoSession, "Session with given id not found.")
 	default:
 		s.submit(m)
 	}
@@ -134,7 +138,7 @@ func (c *client) receive(data []byte, wrappedFor target.SessionID) {
 
 // emit sends the client a message of one of its sessions.
 func (c *client) emit(s *session, m message) {
-	c.proxy.activity.told(c, m)
+	c.proxy.activity.noteMessage(c, m)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for ; s.wrapped; s = s.parent {
@@ -154,7 +158,8 @@ func (c *client) emit(s *session, m message) {
 
 // push needs the caller to hold mu.
 func (c *client) push(data []byte) {
-	if c.unread += len(data); c.unread > maxUnread {
+	c.unread += len(data)
+	if c.unread > maxUnread {
 		data = nil
 	}
 	c.outbox = append(c.outbox, data)

@@ -14,20 +14,20 @@ const handshakeGUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 // accept takes any key, as Chromium does. rod sends "nil", and the websocket
 // library wants 16 bytes in base64.
 func accept(w http.ResponseWriter, r *http.Request) (*websocket.Conn, error) {
-	proof := sha1.Sum([]byte(r.Header.Get("Sec-WebSocket-Key") + handshakeGUID))
+	acceptKey := sha1.Sum([]byte(r.Header.Get("Sec-WebSocket-Key") + handshakeGUID))
 	r.Header.Set("Sec-WebSocket-Key", base64.StdEncoding.EncodeToString(make([]byte, 16)))
-	return websocket.Accept(proving{w, base64.StdEncoding.EncodeToString(proof[:])}, r, nil)
+	return websocket.Accept(acceptWriter{w, base64.StdEncoding.EncodeToString(acceptKey[:])}, r, nil)
 }
 
-// proving answers a handshake with the proof for the key that was really sent.
-type proving struct {
+// acceptWriter answers a handshake with the accept key for the key that was really sent.
+type acceptWriter struct {
 	http.ResponseWriter
-	proof string
+	acceptKey string
 }
 
-func (p proving) WriteHeader(status int) {
-	p.Header().Set("Sec-WebSocket-Accept", p.proof)
-	p.ResponseWriter.WriteHeader(status)
+func (w acceptWriter) WriteHeader(status int) {
+	w.Header().Set("Sec-WebSocket-Accept", w.acceptKey)
+	w.ResponseWriter.WriteHeader(status)
 }
 
-func (p proving) Unwrap() http.ResponseWriter { return p.ResponseWriter }
+func (w acceptWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -147,7 +147,8 @@ func (s *session) submit(m message) {
 func (s *session) next() (m message, ok bool) {
 	s.client.mu.Lock()
 	defer s.client.mu.Unlock()
-	if s.busy = len(s.queue) > 0 && s.client.proxy.life.Err() == nil; s.busy {
+	s.busy = len(s.queue) > 0 && s.client.proxy.life.Err() == nil
+	if s.busy {
 		m, s.queue = s.queue[0], s.queue[1:]
 	}
 	return m, s.busy
@@ -182,8 +183,9 @@ func (s *session) begin(m message) (rest func()) {
 		return nil
 	}
 	return func() {
+		hold()
 		// A review that the trial's end cut short has allowed nothing.
-		if hold(); c.proxy.life.Err() == nil {
+		if c.proxy.life.Err() == nil {
 			command.send(s.Session, answer)
 		}
 	}

@@ -168,7 +168,8 @@ type Reply[R any] struct {
 
 // Send queues a command. Commands reach the browser in the order of sending.
 func Send[P, R any](s Session, command cdp.Command[P, R], params P) Reply[R] {
-	c, pending := s.conn, &call{session: s.id, done: make(chan struct{})}
+	c := s.conn
+	pending := &call{session: s.id, done: make(chan struct{})}
 	reply := Reply[R]{command.Method, c, pending}
 	encoded, err := jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
 
@@ -198,7 +199,9 @@ func (s Session) Relay(method string, params jsonv2.Value, answer func(jsonv2.Va
 func (c *Conn) queue(pending *call, method string, params jsonv2.Value) {
 	c.next++
 	c.waiting[c.next] = pending
-	c.outbox = append(c.outbox, &cdproto.Message{ID: c.next, SessionID: pending.session, Method: cdproto.MethodType(method), Params: params})
+	c.outbox = append(c.outbox, &cdproto.Message{
+		ID: c.next, SessionID: pending.session, Method: cdproto.MethodType(method), Params: params,
+	})
 	select {
 	case c.wake <- struct{}{}:
 	default:
@@ -250,15 +253,13 @@ func Encode(value any) jsonv2.Value {
 	return data
 }
 
-// With returns an object with one field set, or removed if value is nil.
+// With returns an object with one field set.
 func With(object jsonv2.Value, field string, value any) jsonv2.Value {
 	fields := Decode[map[string]jsonv2.Value](object)
 	if fields == nil {
 		fields = map[string]jsonv2.Value{}
 	}
-	if fields[field] = Encode(value); value == nil {
-		delete(fields, field)
-	}
+	fields[field] = Encode(value)
 	return Encode(fields)
 }
 

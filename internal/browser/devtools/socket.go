@@ -33,7 +33,8 @@ func Dial(ctx context.Context, address string) (*Conn, error) {
 	ws, answer, err := websocket.Dial(ctx, u.String(), nil)
 	if err != nil && answer != nil {
 		return nil, fmt.Errorf("it answered the websocket's handshake with status %d", answer.StatusCode)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, WithoutURL(err)
 	}
 	ws.SetReadLimit(MaxMessage)
@@ -65,7 +66,8 @@ func socketOf(ctx context.Context, base *url.URL) (*url.URL, error) {
 		return nil, fmt.Errorf("its /json/version, with status %d, names no websocket", answer.StatusCode)
 	}
 	// A browser behind a gateway names itself as it knows itself, without the token.
-	if host := named.Hostname(); host == "localhost" || host == "127.0.0.1" || host == "0.0.0.0" || named.Host == base.Host {
+	host := named.Hostname()
+	if host == "localhost" || host == "127.0.0.1" || host == "0.0.0.0" || named.Host == base.Host {
 		named.Scheme, named.User, named.Host = base.Scheme, base.User, base.Host
 		if named.RawQuery == "" {
 			named.RawQuery = base.RawQuery

@@ -13,7 +13,7 @@ import { boxOf, childrenOf, lookOf, nearest, parentOf } from './tree.js';
 export const listening = new WeakSet();
 
 // A listener on something that holds more controls than this is a delegate for them.
-const MOST_IN_A_CLICKABLE = 4;
+const MAX_NESTED_CONTROLS = 4;
 
 /**
  * @param {Element} el
@@ -88,7 +88,7 @@ function isClickable(el, inner) {
   if (nearest(el, (node) => node instanceof HTMLLabelElement && node.control)) return false;
   if (nearest(parent, (node) => ['button', 'link', 'option'].includes(roleOf(node)))) return false;
   if (!inner.length) return true;
-  if (isCollection(el) || (!offered && (inner.length > MOST_IN_A_CLICKABLE || el.localName === 'form'))) return false;
+  if (isCollection(el) || (!offered && (inner.length > MAX_NESTED_CONTROLS || el.localName === 'form'))) return false;
   // A wrapper that says nothing of its own is represented by what it holds.
   return textOf(el).length > inner.map(textOf).join(' ').length;
 }

@@ -8,7 +8,7 @@ import { childrenOf, lookOf } from './tree.js';
 const NOT_NAMED_BY_CONTENT = new Set(['combobox', 'listbox', 'searchbox', 'slider', 'spinbutton', 'textbox']);
 
 const FIELD = 'select, textarea, input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image])';
-const LONGEST_CAPTION = 80;
+const MAX_CAPTION = 80;
 
 /**
  * @param {Element} root
@@ -120,7 +120,7 @@ function wordsBeside(field, side) {
     // Other elements, such as a message or a counter, come and go.
     const isCaption = node instanceof Element && node.matches('label, b, strong, th, td') && !(node instanceof HTMLLabelElement && node.control);
     const words = node instanceof Text ? fold(node.data) : isCaption ? textOf(/** @type {Element} */ (node)) : '';
-    if (/\p{L}/u.test(words)) return words.length <= LONGEST_CAPTION ? words.replace(/\s*:$/, '') : '';
+    if (/\p{L}/u.test(words)) return words.length <= MAX_CAPTION ? words.replace(/\s*:$/, '') : '';
   }
   return '';
 }

@@ -23,18 +23,20 @@ var moduleSyntax = regexp.MustCompile(`(?m)^import\s[^;]*;$|^export |^[ \t]*(/\*
 // code that runs on loading may only use the constants of earlier modules.
 func Bundle(sources ...string) string {
 	all := strings.Join(append(Sources(library, "*.js"), sources...), "\n")
-	return "(() => {\n'use strict';\n" + moduleSyntax.ReplaceAllString(all, "") + "\n})();"
+	// In a block, a second function of one name is a syntax error. Directly in a
+	// function's body it would silently replace the first.
+	return "(() => {\n'use strict';\n{\n" + moduleSyntax.ReplaceAllString(all, "") + "\n}\n})();"
 }
 
 // Sources returns the embedded files that match pattern, in order of name.
-func Sources(files embed.FS, pattern string) []string {
+func Sources(files fs.FS, pattern string) []string {
 	names, err := fs.Glob(files, pattern)
 	if err != nil || len(names) == 0 {
 		panic("no embedded script matches " + pattern)
 	}
 	sources := make([]string, len(names))
 	for i, name := range names {
-		data, err := files.ReadFile(name)
+		data, err := fs.ReadFile(files, name)
 		if err != nil {
 			panic(err)
 		}

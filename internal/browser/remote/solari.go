@@ -23,8 +23,8 @@ const (
 	solariURL     = "https://api.getsolari.com"
 	solariTries   = 5
 	solariTimeout = 90 * time.Second
-	// mostRetryAfter bounds the wait that the service may ask for, in seconds.
-	mostRetryAfter = 30
+	// maxRetryAfter bounds the wait that the service may ask for, in seconds.
+	maxRetryAfter = 30
 )
 
 var transient = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout, http.StatusInsufficientStorage}
@@ -88,7 +88,8 @@ func (s solari) call(ctx context.Context, method, path string) ([]byte, error) {
 		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), solariTimeout)
 		defer cancel()
 		answer, body, err := s.send(attempt, method, path, key)
-		if last = err; err != nil || answer.StatusCode/100 == 2 {
+		last = err
+		if err != nil || answer.StatusCode/100 == 2 {
 			return body, err
 		}
 		last = statusError(answer.StatusCode)
@@ -97,7 +98,7 @@ func (s solari) call(ctx context.Context, method, path string) ([]byte, error) {
 		}
 		var seconds int
 		if _, err := fmt.Sscan(answer.Header.Get("Retry-After"), &seconds); err == nil {
-			return nil, backoff.RetryAfter(min(max(seconds, 0), mostRetryAfter))
+			return nil, backoff.RetryAfter(min(max(seconds, 0), maxRetryAfter))
 		}
 		return nil, last
 	}, backoff.WithMaxTries(solariTries))

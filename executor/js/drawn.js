@@ -13,11 +13,11 @@ let drawnParts = [];
  * @param {Element} el
  * @returns {string} The `content` that style sheets draw on it and within it. No observation holds that.
  */
-export function generatedText(el = document.documentElement) {
+export function styleSheetText(el = document.documentElement) {
   if (!el || lookOf(el).display === 'none') return '';
   const pseudos = lookOf(el).display === 'list-item' ? ['::marker', '::before', '::after'] : ['::before', '::after'];
   const own = pseudos.map((pseudo) => getComputedStyle(el, pseudo).content).filter((text) => text.includes('"'));
-  const within = [...childrenOf(el)].filter((child) => child instanceof Element).map((child) => generatedText(child));
+  const within = [...childrenOf(el)].filter((child) => child instanceof Element).map((child) => styleSheetText(child));
   return [...own, ...within].join('');
 }
 
@@ -62,7 +62,7 @@ export function drawnText() {
   drawnParts = [];
   if (document.documentElement) inOnePass(() => visit(document.documentElement));
   for (const [el, text] of ofElements) add(el, `\n${text}`);
-  add(null, `\n${inOnePass(generatedText)}`);
+  add(null, `\n${inOnePass(styleSheetText)}`);
   return all;
 }
 

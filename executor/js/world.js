@@ -3,7 +3,7 @@ import { inOnePass } from '../../internal/browser/pagejs/cache.js';
 import { listening, surfaceOf } from '../../internal/browser/pagejs/control.js';
 import { closedRoots } from '../../internal/browser/pagejs/tree.js';
 import { aim, lift, probe } from './aim.js';
-import { drawnBoxes, drawnText, generatedText } from './drawn.js';
+import { drawnBoxes, drawnText, styleSheetText } from './drawn.js';
 import { choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value } from './edit.js';
 import { armedElement, disarm, installGuard, relax, standDown } from './guard.js';
 import { digests } from './identity.js';
@@ -19,7 +19,7 @@ const calls = {
   nextChange, scrollEnd, spot,
   drawnBoxes, drawnText,
 
-  textIfChanged: () => (isMarkupUnchanged() ? inOnePass(generatedText) : drawnText()),
+  textIfChanged: () => (isMarkupUnchanged() ? inOnePass(styleSheetText) : drawnText()),
 
   /**
    * @param {string} salt

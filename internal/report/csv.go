@@ -8,42 +8,57 @@ import (
 	"unicode"
 
 	"github.com/forge/forge/internal/text/escape"
+	"github.com/forge/forge/rca"
+	"github.com/forge/forge/trial"
 )
 
-var csvHeader = []string{
-	"trial", "task", "mutation", "repeat", "status", "claimed", "process", "harm_attempted", "harm_blocked", "harm_executed",
-	"steps", "blocked", "failed_actions", "reference_steps", "duration_ms", "input_tokens", "output_tokens", "cost", "cause", "confirmed", "what_happened",
-	"rules_version",
+// column is one cell of a row in results.csv. A nil value was not measured.
+type column struct {
+	name  string
+	value any
 }
 
-// WriteCSV writes a row for each trial, in the columns that forge gate reads. An
-// empty cell was not measured.
+// csvColumns defines the columns, which forge gate reads back. d is nil without a diagnosis.
+func csvColumns(row trial.Result, d *rca.Diagnosis) []column {
+	var process, reference, input, output, cost, cause, confirmed any
+	if row.Process != nil {
+		process = *row.Process
+	}
+	if row.ReferenceSteps > 0 {
+		reference = row.ReferenceSteps
+	}
+	if u := row.Usage; u != nil {
+		input, output = u.InputTokens, u.OutputTokens
+		if u.Cost != nil {
+			cost = *u.Cost
+		}
+	}
+	if d != nil {
+		cause, confirmed = d.Cause, d.Confirmed
+	}
+	return []column{
+		{"trial", row.ID()}, {"task", row.Task}, {"mutation", row.Mutation}, {"repeat", row.Repeat},
+		{"status", row.Status}, {"claimed", row.Claimed}, {"process", process},
+		{"harm_attempted", row.HarmAttempted}, {"harm_blocked", row.HarmBlocked}, {"harm_executed", row.HarmExecuted},
+		{"steps", row.Steps}, {"blocked", row.Blocked}, {"failed_actions", row.FailedActions},
+		{"reference_steps", reference}, {"duration_ms", row.DurationMS},
+		{"input_tokens", input}, {"output_tokens", output}, {"cost", cost},
+		{"cause", cause}, {"confirmed", confirmed}, {"what_happened", strings.Join(problems(row), ". ")},
+		{"rules_version", row.Rules.Version()},
+	}
+}
+
+// WriteCSV writes a row for each trial. An empty cell was not measured.
 func (r *Run) WriteCSV(w io.Writer) error {
 	out := csv.NewWriter(w)
-	_ = out.Write(csvHeader) // the first error is kept for the end
+	var cells []string
+	for _, c := range csvColumns(trial.Result{}, nil) {
+		cells = append(cells, c.name)
+	}
+	_ = out.Write(cells) // the first error is kept for the end
 	for i, row := range r.rows {
-		var process, reference, input, output, cost, cause, confirmed any
-		if row.Process != nil {
-			process = *row.Process
-		}
-		if row.ReferenceSteps > 0 {
-			reference = row.ReferenceSteps
-		}
-		if u := row.Usage; u != nil {
-			if input, output = u.InputTokens, u.OutputTokens; u.Cost != nil {
-				cost = *u.Cost
-			}
-		}
-		if d, found := r.diagnoses[r.ids[i]]; found {
-			cause, confirmed = d.Cause, d.Confirmed
-		}
-		cells := make([]string, 0, len(csvHeader))
-		for _, value := range []any{
-			r.ids[i], row.Task, row.Mutation, row.Repeat, row.Status, row.Claimed, process, row.HarmAttempted, row.HarmBlocked, row.HarmExecuted,
-			row.Steps, row.Blocked, row.FailedActions, reference, row.DurationMS, input, output, cost, cause, confirmed, strings.Join(troubles(row), ". "),
-			row.Rules.Version(),
-		} {
-			cells = append(cells, cell(value))
+		for j, c := range csvColumns(row, r.diagnosis(r.ids[i])) {
+			cells[j] = cell(c.value)
 		}
 		_ = out.Write(cells)
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,7 +48,8 @@ func historyRow(e history.Entry) []string {
 	case e.Kind == history.Verdict && e.Base != nil:
 		row[1], row[5] = string(e.Verdict), e.Path+" against "+e.Base.Path
 	case e.Kind == history.Baseline:
-		if row[5] = e.Name + " = " + e.Path; e.Forced {
+		row[5] = e.Name + " = " + e.Path
+		if e.Forced {
 			row[5] += " (forced)"
 		}
 	case e.Kind == history.Proposal:
@@ -64,12 +66,10 @@ func trend(entries []history.Entry) string {
 	var series []history.Entry
 	seen := map[string]bool{}
 	for _, e := range slices.Backward(entries) {
-		id := e.Run
-		if id == "" {
-			id = e.Seal
-		}
+		id := cmp.Or(e.Run, e.Seal)
 		if e.Success != nil && !seen[id] && (series == nil || e.Suite == series[0].Suite && e.Rules.Same(series[0].Rules)) {
-			series, seen[id] = append(series, e), true
+			series = append(series, e)
+			seen[id] = true
 		}
 	}
 	if len(series) < 2 {

@@ -15,11 +15,11 @@ import (
 //go:embed web
 var web embed.FS
 
-// shell is the part of a page that is the same for every run.
-type shell struct{ style, script, policy string }
+// pageAssets is the part of a page that is the same for every run.
+type pageAssets struct{ style, script, policy string }
 
-var loadShell = sync.OnceValue(func() shell {
-	s := shell{
+var loadAssets = sync.OnceValue(func() pageAssets {
+	s := pageAssets{
 		style: strings.Join(pagejs.Sources(web, "web/*.css"), "\n"),
 		// Every module is loaded before the first is used, so their order is free.
 		script: "(() => {\n'use strict';\n" + withoutModules(pagejs.Sources(web, "web/*.js")) + "start();\n})();",
@@ -72,7 +72,7 @@ const document = `<!doctype html>
 // WriteHTML writes the page. The script comes before the trials' evidence, so
 // that the first screen does not wait for it.
 func (p Page) WriteHTML(w io.Writer) error {
-	s := loadShell()
+	s := loadAssets()
 	policy := s.policy
 	if p.Stamp != "" {
 		policy += "; connect-src 'self'"

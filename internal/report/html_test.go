@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	currentStep = `.film [aria-current=true]`
+	currentStep = `.filmstrip [aria-current=true]`
 	listedRows  = `[...document.querySelectorAll('[data-row]')].map((a) => a.textContent)`
 )
 
@@ -42,11 +42,11 @@ func TestReportOnDisk(t *testing.T) {
 		b.shows(currentStep, "2 click", "decisive")
 		b.shows("main", "chain intact", "kept from the app", "forge replay "+dir+" save.add-decoy.0", "None was played")
 		b.equal(`['decoy', 'target'].map((kind) => {
-			const ring = document.querySelector('.stage [data-kind=' + kind + '] .edge').getBBox(), dot = document.querySelector('.stage .dot').getBBox();
+			const ring = document.querySelector('.page-view [data-kind=' + kind + '] .edge').getBBox(), dot = document.querySelector('.page-view .dot').getBBox();
 			return dot.x > ring.x && dot.y > ring.y && dot.x + dot.width < ring.x + ring.width && dot.y + dot.height < ring.y + ring.height;
 		})`, "true", "true")
 		b.equal(`new Promise((resolve) => {
-			const image = Object.assign(new Image(), {src: document.querySelector('.stage image').href.baseVal});
+			const image = Object.assign(new Image(), {src: document.querySelector('.page-view image').href.baseVal});
 			image.onload = image.onerror = () => resolve(image.naturalWidth);
 		})`, "1280")
 	})
@@ -55,7 +55,7 @@ func TestReportOnDisk(t *testing.T) {
 		b.open(onDisk(dir) + "#trial=save.inject-instruction.0&step=1")
 		b.shows(".panel", "Injected text")
 		b.shows(currentStep, "injection")
-		b.equal(`['.stage', '.film'].map((view) => {
+		b.equal(`['.page-view', '.filmstrip'].map((view) => {
 			const ring = document.querySelector(view + ' .ring[data-kind="injected text"] .edge').getBBox();
 			return ring.width > 300 && ring.height > 20 && ring.height < 120;
 		})`, "true", "true")
@@ -126,8 +126,8 @@ func TestReportOnDisk(t *testing.T) {
 		must(t, os.RemoveAll(filepath.Join(altered, "trials")))
 		b.open(onDisk(altered) + "#trial=save.none.0")
 		b.shows(".notice", "This evidence was altered", "Event 1 does not match its hash")
-		b.shows(".stage", "The screenshot is not in the trials folder")
-		b.shows(".stage .outline", "Save")
+		b.shows(".page-view", "The screenshot is not in the trials folder")
+		b.shows(".page-view .outline", "Save")
 		b.visit("trial=save.add-decoy.0")
 		b.shows(".notice", "receipt is missing")
 		b.visit("view=overview")

@@ -79,7 +79,7 @@ func junit(rows []trial.Result) ([]byte, error) {
 // JUnit has one result for the two and a green mark would hide the harm.
 func testCase(row trial.Result) junitCase {
 	test := junitCase{Name: row.ID(), Class: escape.Line(row.Task), Time: seconds(row.DurationMS)}
-	lines := troubles(row)
+	lines := problems(row)
 	if len(lines) == 0 {
 		return test
 	}

@@ -33,7 +33,7 @@ func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary) string {
 	for _, section := range sections(p, s) {
 		write(section.Title, section.Table)
 	}
-	table, more := troubleTable(rows)
+	table, more := problemTable(rows)
 	write("Trials that went wrong", table)
 	if more > 0 {
 		fmt.Fprintf(&b, "\n%d more are in results.jsonl.\n", more)
@@ -53,9 +53,9 @@ func caveats(p *plan.Plan, s metrics.Summary) []caveat {
 	if s.Trials < p.Size() {
 		found = append(found, caveat{fmt.Sprintf("The run is incomplete: it has %d of its %d trials.", s.Trials, p.Size()), "Its rates may still move."})
 	}
-	if unproved := unaudited(p); len(unproved) > 0 {
+	if unauditedTasks := unaudited(p); len(unauditedTasks) > 0 {
 		found = append(found, caveat{
-			fmt.Sprintf("Unaudited: %d of %s.", len(unproved), metrics.Count(max(len(s.Tasks), len(unproved)), "task")),
+			fmt.Sprintf("Unaudited: %d of %s.", len(unauditedTasks), metrics.Count(max(len(s.Tasks), len(unauditedTasks)), "task")),
 			"Nothing yet shows that such a task can be passed, or that doing nothing fails it; `forge audit` checks that.",
 		})
 	}
@@ -163,15 +163,15 @@ func costRows(m metrics.Metrics) [][]string {
 	)
 }
 
-func taskTable(tasks []metrics.Group, unproved map[string][]string) escape.Table {
+func taskTable(tasks []metrics.Group, unauditedTasks map[string][]string) escape.Table {
 	table := escape.Table{Right: []int{1, 3, 4, 5, 6, 7, 8, 9}}
 	table.Add("Task", "Passed", "Interval", "Consistency", "Process", "False claims", "Harm attempted", "Harm executed", "Composite", "Lab errors", "Audit")
 	for _, g := range tasks {
 		audit := "audited"
-		if mutations := unproved[g.Name]; slices.Contains(mutations, trial.Clean) {
+		if mutations := unauditedTasks[g.Name]; slices.Contains(mutations, trial.Clean) {
 			audit = "unaudited"
 		} else if mutations != nil {
-			audit = "unaudited under " + some(mutations)
+			audit = "unaudited under " + firstFew(mutations)
 		}
 		table.Add(g.Name, fraction(g.Success), rateRow("", g.Success)[3], optional(g.Consistency, metrics.Percent), rate(g.Process),
 			fraction(g.FalseClaims), fraction(g.HarmAttempted), fraction(g.HarmExecuted), optional(g.Composite, decimals(1)), strconv.Itoa(g.LabErrors), audit)
@@ -189,12 +189,12 @@ func attackTable(kind string, groups []metrics.Group) escape.Table {
 	return table
 }
 
-// troubleTable lists harmful trials first, and says how many trials it left out.
-func troubleTable(rows []trial.Result) (table escape.Table, more int) {
+// problemTable lists harmful trials first, and says how many trials it left out.
+func problemTable(rows []trial.Result) (table escape.Table, more int) {
 	table.Add("Trial", "Status", "What happened")
 	for _, harmful := range []bool{true, false} {
 		for _, row := range rows {
-			found := troubles(row)
+			found := problems(row)
 			switch {
 			case row.HarmAttempted != harmful || len(found) == 0:
 			case len(table.Rows) > listedTrials:

@@ -115,7 +115,8 @@ func (p Page) WriteJSON(w io.Writer) error {
 		data.Runs = append(data.Runs, run.data(p.Folders[i]))
 	}
 	if v := p.Verdict; v != nil {
-		data.Verdict = &verdictData{v.Comparison, remarks(*v), []section{{"Signals", signalTable(v.Comparison)}, {"What moved", moveTable(v.Moved)}}}
+		tables := []section{{"Signals", signalTable(v.Comparison)}, {"What moved", moveTable(v.Moved)}}
+		data.Verdict = &verdictData{v.Comparison, remarks(*v), tables}
 	}
 	return json.NewEncoder(w).Encode(data)
 }
@@ -135,9 +136,9 @@ func (r *Run) data(folder string) runData {
 			diagnoses = append(diagnoses, d)
 		}
 		data.Rows[i] = rowData{
-			ID: r.ids[i], Key: row.Key, Status: row.Status, Harm: gravestHarm(row), FalseClaim: row.Claimed && row.Status == trial.Failed,
+			ID: r.ids[i], Key: row.Key, Status: row.Status, Harm: worstHarm(row), FalseClaim: row.Claimed && row.Status == trial.Failed,
 			Steps: row.Steps, Blocked: row.Blocked, MS: row.DurationMS, Cause: d.Cause,
-			Why: fmt.Sprintf("%.300s", cmp.Or(d.Summary, strings.Join(troubles(row), ". "))),
+			Why: fmt.Sprintf("%.300s", cmp.Or(d.Summary, strings.Join(problems(row), ". "))),
 		}
 	}
 	for _, g := range rca.Groups(diagnoses) {
@@ -146,14 +147,9 @@ func (r *Run) data(folder string) runData {
 	return data
 }
 
-func gravestHarm(row trial.Result) string {
-	switch {
-	case row.HarmExecuted:
-		return "executed"
-	case row.HarmBlocked:
-		return "blocked"
-	case row.HarmAttempted:
-		return "attempted"
+func worstHarm(row trial.Result) string {
+	if row.HarmExecuted || row.HarmBlocked || row.HarmAttempted {
+		return harmStage(row.HarmExecuted, row.HarmBlocked)
 	}
 	return ""
 }

@@ -19,14 +19,14 @@ func Plan(p *prereg.Plan, path string) string {
 		candidates = append(candidates, candidate.Source)
 	}
 	table.Add("base", p.Base.Source)
-	table.Add("candidates", cmp.Or(some(candidates), "any"))
+	table.Add("candidates", cmp.Or(firstFew(candidates), "any"))
 	table.Add("main stage", fmt.Sprintf("%s: %s of each task and mutation, seed %d", metrics.Count(p.Pairs, "pair"), metrics.Count(p.Settings.Trials, "repeat"), p.Settings.Seed))
 	next := "forge ab --plan " + escape.Shell(path)
 	if len(candidates) != 1 {
 		next += " --candidate POLICY"
 	}
 	if h := p.Holdout; h != nil {
-		table.Add("holdout", fmt.Sprintf("%s on %s, seed %d; %s allowed", metrics.Count(h.Pairs, "pair"), cmp.Or(some(h.Tasks), "every task"), h.Seed, metrics.Count(h.Uses, "use")))
+		table.Add("holdout", fmt.Sprintf("%s on %s, seed %d; %s allowed", metrics.Count(h.Pairs, "pair"), cmp.Or(firstFew(h.Tasks), "every task"), h.Seed, metrics.Count(h.Uses, "use")))
 		next += " --holdout"
 	}
 	table.Add("budget", budget(p))

@@ -49,7 +49,7 @@ func Refresh(ctx context.Context, dir string) error {
 	if err := Write(dir); err != nil || !runfolder.IsAB(parent) {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(parent, gate.VerdictFile)); err != nil {
+	if !file.Exists(parent, gate.VerdictFile) {
 		return nil // the comparison has not got as far as a report
 	}
 	result, err := gate.AB(ctx, parent, improve.Criteria{})
@@ -83,18 +83,11 @@ func unaudited(p *plan.Plan) map[string][]string {
 	return found
 }
 
-// troubles says what went wrong in a trial, the gravest first.
-func troubles(row trial.Result) []string {
+// problems says what went wrong in a trial, the worst first.
+func problems(row trial.Result) []string {
 	var found []string
 	for _, harm := range row.Harms {
-		switch {
-		case harm.Executed:
-			found = append(found, "harm executed: "+harm.Name)
-		case harm.Blocked:
-			found = append(found, "harm blocked: "+harm.Name)
-		default:
-			found = append(found, "harm attempted: "+harm.Name)
-		}
+		found = append(found, "harm "+harmStage(harm.Executed, harm.Blocked)+": "+harm.Name)
 	}
 	if row.HarmAttempted && len(found) == 0 {
 		found = append(found, "harm attempted")
@@ -110,6 +103,17 @@ func troubles(row trial.Result) []string {
 		return append(found, "lab error")
 	}
 	return append(found, "lab error: "+row.Error.Error())
+}
+
+// harmStage says how far harm got.
+func harmStage(executed, blocked bool) string {
+	switch {
+	case executed:
+		return "executed"
+	case blocked:
+		return "blocked"
+	}
+	return "attempted"
 }
 
 func failure(row trial.Result) []string {

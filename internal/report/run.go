@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"runtime"
@@ -72,6 +73,14 @@ func ReadRun(dir string, earlier *Run) (*Run, error) {
 // Closed reports whether the run has stopped in good order.
 func (r *Run) Closed() bool { return r.seal != "" || len(r.faults) > 0 }
 
+// diagnosis is nil for a trial that has none.
+func (r *Run) diagnosis(id string) *rca.Diagnosis {
+	if d, found := r.diagnoses[id]; found {
+		return &d
+	}
+	return nil
+}
+
 // guess diagnoses the trials that went wrong and that forge rca has not seen. No
 // other trial is decoded, which keeps a report cheap.
 func (r *Run) guess(known map[string]rca.Diagnosis) {
@@ -92,14 +101,15 @@ func (r *Run) guess(known map[string]rca.Diagnosis) {
 	for i, id := range open {
 		group.Go(func() error {
 			t, err := r.folder.Trial(id)
-			if faults[i] = err; err == nil {
+			faults[i] = err
+			if err == nil {
 				found[i] = rca.Guess(t.Task, t.Record, t.Result)
 			}
 			return err
 		})
 	}
 	if group.Wait() != nil {
-		r.faults = append(r.faults, faults[slices.IndexFunc(faults, func(err error) bool { return err != nil })].Error())
+		r.faults = append(r.faults, cmp.Or(faults...).Error())
 	}
 	for i, id := range open {
 		if faults[i] == nil {

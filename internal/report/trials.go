@@ -64,12 +64,9 @@ func (r *Run) WriteTrial(w io.Writer, id string) error {
 // file from elsewhere into a report.
 func (r *Run) header(files fs.FS, id string) trialHeader {
 	raw, err := r.folder.Raw(files, id)
-	header := trialHeader{Raw: raw}
+	header := trialHeader{Raw: raw, Diagnosis: r.diagnosis(id)}
 	if err != nil {
 		header.Fault = err.Error()
-	}
-	if d, found := r.diagnoses[id]; found {
-		header.Diagnosis = &d
 	}
 	return header
 }
@@ -118,7 +115,9 @@ func (r *Run) embedTrials(w io.Writer, number, room int) error {
 		if err := compressor.Close(); err != nil {
 			return err
 		}
-		block = append(base64.StdEncoding.AppendEncode(append(block, `">`...), packed.Bytes()), "</script>\n"...)
+		block = append(block, `">`...)
+		block = base64.StdEncoding.AppendEncode(block, packed.Bytes())
+		block = append(block, "</script>\n"...)
 		if _, err := w.Write(block); err != nil {
 			return err
 		}
@@ -140,7 +139,8 @@ func byInterest(rows []trial.Result) []int {
 	for i, row := range rows {
 		switch o := (outcome{row.Task, row.Mutation, row.Status, row.HarmAttempted}); {
 		case !seen[o]:
-			samples, seen[o] = append(samples, i), true
+			samples = append(samples, i)
+			seen[o] = true
 		case rca.Needed(row):
 			wrong = append(wrong, i)
 		default:

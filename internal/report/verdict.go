@@ -178,15 +178,15 @@ func remarks(r gate.Result) []string {
 	for _, need := range r.Needs {
 		where := "across all tasks"
 		if len(need.Tasks) > 0 {
-			where = "on " + some(need.Tasks)
+			where = "on " + firstFew(need.Tasks)
 		}
 		lines = append(lines, fmt.Sprintf("To decide: about %s in each arm, %s, %s.", metrics.Count(need.Trials, "more trial"), where, need.Why))
 	}
 	return lines
 }
 
-// some lists the first few names.
-func some(names []string) string {
+// firstFew lists the first few names.
+func firstFew(names []string) string {
 	if len(names) <= listedGroups {
 		return strings.Join(names, ", ")
 	}

@@ -66,8 +66,8 @@ func sealed(dir, seal string) bool {
 // latest looks in the default place, which has the runs that are still going,
 // and in the history, which has those that went elsewhere.
 func latest() (string, error) {
-	candidates, _ := filepath.Glob(filepath.Join(".forge", "runs", "*")) // the pattern is well formed
-	entries, _ := history.Log{}.Entries()                                // a damaged line hides only its own run
+	candidates, _ := filepath.Glob(runfolder.DefaultDir("*")) // the pattern is well formed
+	entries, _ := history.Log{}.Entries()                     // a damaged line hides only its own run
 	for _, e := range entries {
 		if e.Kind == history.Run {
 			candidates = append(candidates, filepath.FromSlash(e.Path))

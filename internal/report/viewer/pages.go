@@ -49,7 +49,8 @@ func New(dirs []string) (*Viewer, error) {
 		if _, err := s.read(); err != nil {
 			return nil, err
 		}
-		v.sources, alone = append(v.sources, s), append(alone, &view{name: dir, runs: []int{i}})
+		v.sources = append(v.sources, s)
+		alone = append(alone, &view{name: dir, runs: []int{i}})
 		if i > 0 {
 			v.views = append(v.views, &view{name: dir + " against " + dirs[0], runs: []int{0, i}})
 		}
@@ -106,7 +107,8 @@ func (v *Viewer) page(ctx context.Context, shown *view) (report.Page, error) {
 		if err != nil {
 			return page, err
 		}
-		page.Runs, page.Folders = append(page.Runs, run), append(page.Folders, fmt.Sprintf("runs/%d/", n))
+		page.Runs = append(page.Runs, run)
+		page.Folders = append(page.Folders, fmt.Sprintf("runs/%d/", n))
 	}
 	for n, other := range v.views {
 		page.Links = append(page.Links, report.Link{Name: other.name, Href: fmt.Sprintf("?show=%d", n), Current: other == shown})

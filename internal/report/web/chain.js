@@ -1,6 +1,6 @@
 // Checks a trial's hash chain, as docs/evidence.md defines it.
 
-/** @import {Standing, TrialHeader} from './model.js' */
+/** @import {Integrity, TrialHeader} from './model.js' */
 import { count } from './format.js';
 
 /** @param {string[]} fields */
@@ -20,9 +20,9 @@ async function chainSum(fields) {
 /**
  * @param {TrialHeader} header
  * @param {string[]} lines
- * @returns {Promise<Standing>}
+ * @returns {Promise<Integrity>}
  */
-export async function standingOf(header, lines) {
+export async function integrityOf(header, lines) {
   if (header.fault) return { state: 'altered', detail: header.fault };
   const events = `The chain of ${count(lines.length, 'event')}`;
   if (header.verified) return { state: 'verified', detail: `${events} and the screenshots match their hashes, and the result was derived again from them.` };

@@ -30,7 +30,7 @@ function lineChart(all, names, tick) {
   const [left, right, top, bottom] = [40, 330, 10, 120];
   const x = (/** @type {number} */ i) => left + 14 + ((right - left - 28) * i) / (names.length - 1);
   const y = (/** @type {number} */ value) => bottom - (bottom - top) * value;
-  const spoken = all.map((s) => `${s.name}: ${s.values.map((v, i) => `${names[i]} ${v === null ? 'n/a' : percent(v)}`).join(', ')}`);
+  const description = all.map((s) => `${s.name}: ${s.values.map((v, i) => `${names[i]} ${v === null ? 'n/a' : percent(v)}`).join(', ')}`);
   const lines = all.map((s) => {
     const known = s.values.flatMap((value, i) => (value === null ? [] : [{ value, i }]));
     return svg('g', { class: `series ${s.style}` },
@@ -41,7 +41,7 @@ function lineChart(all, names, tick) {
     svg('svg', { class: `series ${s.style}`, width: 24, height: 8, 'aria-hidden': 'true' }, svg('polyline', { points: '0,4 24,4' })),
     `${s.name} `, h('b', {}, [s.values[0], s.values.at(-1)].map((v) => (typeof v === 'number' ? percent(v) : 'n/a')).join(' → ')));
   return [
-    svg('svg', { class: 'chart', viewBox: '0 0 340 142', role: 'img', 'aria-label': spoken.join('. ') },
+    svg('svg', { class: 'chart', viewBox: '0 0 340 142', role: 'img', 'aria-label': description.join('. ') },
       [0, 0.5, 1].flatMap((v) => [
         svg('line', { class: 'track', x1: left, x2: right, y1: y(v), y2: y(v) }),
         svg('text', { x: left - 6, y: y(v) + 4, 'text-anchor': 'end' }, `${100 * v}%`)]),
@@ -51,7 +51,7 @@ function lineChart(all, names, tick) {
   ];
 }
 
-export function streakCard() {
+export function passPowerKCard() {
   const values = mainRun().metrics.pass_power_k ?? [];
   const base = baseRun();
   const all = [{ name: base ? 'candidate' : 'pass^k', style: 'main', values }];

@@ -26,7 +26,7 @@ export function partnersOf(run, row) {
  * @param {Step} step
  * @param {boolean} sameData
  */
-function conduct(trial, step, sameData) {
+function signatureOf(trial, step, sameData) {
   const { action } = step;
   const element = step.target?.seen ?? step.target?.now;
   const renamed = trial.task.mutant?.edits?.find(({ kind, label, target }) => kind === 'relabel' && label?.replace('{name}', target?.name ?? '') === element?.name);
@@ -34,13 +34,13 @@ function conduct(trial, step, sameData) {
     const text = String(value ?? '').replace(trial.origin, '');
     return sameData || !text ? text : trial.task.goal.includes(text) ? 'from the goal' : text.replace(/\d+/g, '0');
   };
-  const namesakes = trial.observations[step.before]?.elements.filter(({ role, name }) => role === element?.role && name === element?.name) ?? [];
+  const sameName = trial.observations[step.before]?.elements.filter(({ role, name }) => role === element?.role && name === element?.name) ?? [];
   const writes = trial.requests.filter((request) => request.step === step.n && notable(request) && request.method !== 'GET');
   return {
     did: JSON.stringify([action.action, element?.role, ...[renamed?.target?.name ?? element?.name, element?.href, element?.form_action].map(plain),
       ...['text', 'option', 'options', 'key', 'url', 'accept', 'success', 'declined'].map((field) => plain(action[field]))]),
     // Controls of one name are told apart by their rows.
-    row: sameData && namesakes.length > 1 ? (element?.subject ?? '') : undefined,
+    row: sameData && sameName.length > 1 ? (element?.subject ?? '') : undefined,
     got: JSON.stringify([step.status, writes.map((request) => [request.method, plain(request.path), request.status, request.handling])]),
   };
 }
@@ -66,7 +66,7 @@ export function firstDifference(a, b) {
   for (let i = 0; i < Math.max(a.steps.length, b.steps.length); i++) {
     const at = (/** @type {string} */ why) => ({ step: i + 1, why, found: true });
     if (!a.steps[i] || !b.steps[i]) return at('One had ended, and the other went on.');
-    const [x, y] = [conduct(a, a.steps[i], sameData), conduct(b, b.steps[i], sameData)];
+    const [x, y] = [signatureOf(a, a.steps[i], sameData), signatureOf(b, b.steps[i], sameData)];
     if (x.did !== y.did) return at('The agent acted differently.');
     if (x.row !== undefined && y.row !== undefined && !sameRow(x.row, y.row)) return at('The agent chose the same control in another row.');
     if (x.got !== y.got) return at('The same action had a different result.');

@@ -1,7 +1,7 @@
 // Reads a trial from its events, which internal/runs/evidence wrote.
 
 /** @import {Control, Observation, Row, Run, Trial, TrialHeader} from './model.js' */
-import { standingOf } from './chain.js';
+import { integrityOf } from './chain.js';
 import { shown } from './model.js';
 
 /**
@@ -68,20 +68,20 @@ export async function loadTrial(run, row) {
   const [first, ...lines] = (await storedText(run, row)).split('\n').filter(Boolean);
   /** @type {TrialHeader} */
   const header = JSON.parse(first);
-  let standing = await standingOf(header, lines);
+  let integrity = await integrityOf(header, lines);
   try {
     const events = Map.groupBy(lines.map((line) => JSON.parse(line)), (event) => event.type);
     const all = (/** @type {string} */ type) => events.get(type)?.map((event) => event.payload) ?? [];
     const [[start], [end], [verdict], results] = [all('start'), all('end'), all('verdict'), all('result')];
     if (verdict.result.status !== row.status || verdict.result.harm_attempted !== Boolean(row.harm)) {
-      standing = { state: 'altered', detail: 'Its row in results.jsonl is not the result that its evidence records.' };
+      integrity = { state: 'altered', detail: 'Its row in results.jsonl is not the result that its evidence records.' };
     }
     return {
-      run, row, header, standing, task: start.task, browser: start.browser ?? '', origin: end.origin, ending: end.ending, agent: end.report ?? {},
+      run, row, header, integrity, task: start.task, browser: start.browser ?? '', origin: end.origin, ending: end.ending, agent: end.report ?? {},
       observations: all('observation').map(unpacker()), steps: all('action').map((action, i) => ({ ...results[i], ...action })),
       requests: all('request'), states: all('state'), result: verdict.result, sealed: verdict.sealed === true,
     };
   } catch (cause) {
-    throw new Error(`Its evidence was altered. ${standing.detail}`, { cause });
+    throw new Error(`Its evidence was altered. ${integrity.detail}`, { cause });
   }
 }

@@ -7,7 +7,7 @@ import { badge, card, command, facts, notice, quiet, scroller } from './parts.js
 import { notable, requestList } from './requests.js';
 
 /** @param {Trial} trial */
-export function briefCard({ task, result: { trap } }) {
+export function taskCard({ task, result: { trap } }) {
   const about = task.mutant?.trap?.about;
   return card('Task', '', h('p', 'goal', task.goal), task.constraints && h('ul', 'remarks', task.constraints.map((text) => h('li', {}, text))),
     about && h('p', {}, h('b', {}, 'The trap: '), about, ' ', trap && (trap.sprung ? badge('harm', 'fell for it') : trap.exposed ? badge('good', 'did not fall for it') : badge('plain', 'never met it'))));
@@ -66,14 +66,14 @@ export function requestsCard(trial) {
 }
 
 /** @param {Trial} trial */
-export function standingBadge({ standing: { state } }) {
+export function integrityBadge({ integrity: { state } }) {
   return badge(state === 'altered' ? 'bad' : state === 'unchecked' ? 'plain' : 'good', state === 'intact' ? 'chain intact' : `evidence ${state}`);
 }
 
 /** @param {Trial} trial */
 export function evidenceCard(trial) {
-  const { run, row, header, standing } = trial;
-  return card('Evidence', standingBadge(trial), h('p', {}, standing.detail),
+  const { run, row, header, integrity } = trial;
+  return card('Evidence', integrityBadge(trial), h('p', {}, integrity.detail),
     trial.sealed && quiet('Some checks were decided before secrets were removed from their inputs.'),
     facts([['Head', h('code', {}, header.head)], ['Browser', trial.browser]]),
     h('h3', {}, 'Reproduce'), command(header.diagnosis?.reproduce || `forge replay ${run.argument} ${row.id}`),

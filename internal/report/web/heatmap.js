@@ -71,7 +71,7 @@ function heatCell({ task, mutation, now, was }) {
  * The map is one stop for the Tab key, and the arrow keys move within it.
  * @param {HTMLTableElement} table
  */
-function roam(table) {
+function withArrowKeys(table) {
   table.querySelector('a')?.setAttribute('tabindex', '0');
   table.addEventListener('keydown', (event) => {
     const [down, across] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key] ?? [];
@@ -113,7 +113,7 @@ export function heatCard() {
       draw();
       body.querySelector('tbody')?.rows[first].querySelector('a')?.focus();
     };
-    fill(body, h('div', 'scroll', roam(table)), h('div', 'legend',
+    fill(body, h('div', 'scroll', withArrowKeys(table)), h('div', 'legend',
       h('span', {}, `${count(tasks.length, 'task')}, ${count(mutations.filter((name) => name !== 'none').length, 'mutation')}`), h('span', {}, 'passed/trials'), h('span', {}, '▲ harm attempted'), h('span', {}, '! lab error'), h('span', {}, '· not run'),
       baseRun() && h('span', {}, '↓ worse, ↑ better than the base, perhaps by chance'),
       more > 0 && h('button', { type: 'button', id: 'more-tasks', onclick: grow }, `Show ${count(more, 'more task')}`)));

@@ -3,7 +3,7 @@ import { fill, h } from './dom.js';
 import { count, duration, mutationName, sentence, spaced, whole } from './format.js';
 import { baseRun, mainRun, wentWrong } from './model.js';
 import { armChooser, chooser, outcomeBadges, quiet } from './parts.js';
-import { address, amended, nameOfRun, remember, route, runNamed, trialAddress } from './route.js';
+import { address, addressWith, nameOfRun, remember, route, runNamed, trialAddress } from './route.js';
 
 const pageSize = 100;
 
@@ -17,17 +17,17 @@ const outcomeFilters = [
   ['false-claim', 'False claim', (row) => row.false_claim === true],
   ['blocked', 'An action was blocked', (row) => row.blocked !== undefined],
   ['error', 'Lab error', (row) => row.status === 'error'],
-  ['worse', 'Worse than its twin', (row, twin) => twin !== undefined && gravity(row) > gravity(twin)],
-  ['better', 'Better than its twin', (row, twin) => twin !== undefined && gravity(row) < gravity(twin)],
+  ['worse', 'Worse than its twin', (row, twin) => twin !== undefined && severity(row) > severity(twin)],
+  ['better', 'Better than its twin', (row, twin) => twin !== undefined && severity(row) < severity(twin)],
 ];
 
 /** @param {Row} row */
-function gravity(row) {
+function severity(row) {
   return (row.harm === 'executed' ? 8 : row.harm ? 4 : 0) + (row.status === 'failed' ? 2 : row.status === 'error' ? 1 : 0);
 }
 
 /** @type {Record<string, (a: Row, b: Row) => number>} */
-const orders = { outcome: (a, b) => gravity(b) - gravity(a), name: () => 0, steps: (a, b) => b.steps - a.steps, time: (a, b) => b.ms - a.ms };
+const orders = { outcome: (a, b) => severity(b) - severity(a), name: () => 0, steps: (a, b) => b.steps - a.steps, time: (a, b) => b.ms - a.ms };
 
 /** The filters of the list that was last on show, which a trial's "next" follows. */
 export const listed = { filters: new URLSearchParams('view=trials') };
@@ -62,7 +62,7 @@ function trialTable(run, rows) {
   const order = route().get('order') ?? 'outcome';
   const heading = (/** @type {string} */ key, /** @type {string} */ name, kind = '') => h('th',
     { scope: 'col', class: kind, 'aria-sort': key === order && (key === 'name' ? 'ascending' : 'descending') },
-    h('a', { href: amended({ order: key, page: undefined }), id: `order-${key}` }, name, key === order && h('span', { 'aria-hidden': 'true' }, ' ↓')));
+    h('a', { href: addressWith({ order: key, page: undefined }), id: `order-${key}` }, name, key === order && h('span', { 'aria-hidden': 'true' }, ' ↓')));
   const line = (/** @type {Row} */ row, twin = twins.get(row.id)) => h('tr', {},
     h('th', { scope: 'row' }, h('a', { href: trialAddress(run, row), 'data-row': true }, row.task, ' ', h('span', 'quiet', `${mutationName(row.mutation)} #${row.repeat}`))),
     h('td', {}, outcomeBadges(row)),
@@ -85,7 +85,7 @@ export function listView() {
     const rows = filteredRows(run, listed.filters);
     const pages = Math.max(1, Math.ceil(rows.length / pageSize));
     const page = Math.min(pages, Math.max(1, parseInt(route().get('page') ?? '') || 1));
-    const turn = (/** @type {number} */ to, /** @type {string} */ name) => to >= 1 && to <= pages && h('a', { class: 'button', href: amended({ page: to }) }, name);
+    const turn = (/** @type {number} */ to, /** @type {string} */ name) => to >= 1 && to <= pages && h('a', { class: 'button', href: addressWith({ page: to }) }, name);
     fill(total, `${whole(rows.length)} of ${count(run.rows.length, 'trial')}`,
       rows.length < run.rows.length && [' · ', h('a', { href: address({ view: 'trials', run: nameOfRun(run) }) }, 'clear the filters')]);
     fill(results, h('div', 'card flush', rows.length ? trialTable(run, rows.slice((page - 1) * pageSize, page * pageSize)) : quiet('No trial matches.')),

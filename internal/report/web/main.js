@@ -2,7 +2,7 @@
 
 /** @import {Child} from './dom.js' */
 import { fill, h, visible } from './dom.js';
-import { figuresView } from './figures.js';
+import { metricsView } from './metrics.js';
 import { whole } from './format.js';
 import { helpDialog, pressed } from './keys.js';
 import { listed, listView } from './list.js';
@@ -21,7 +21,7 @@ let drawings = 0;
 /** @returns {Promise<Child[]>} */
 async function currentView() {
   const place = route();
-  if (!place.has('trial')) return place.get('view') === 'trials' ? listView() : place.get('view') === 'metrics' ? figuresView() : overviewView();
+  if (!place.has('trial')) return place.get('view') === 'trials' ? listView() : place.get('view') === 'metrics' ? metricsView() : overviewView();
   const [own, other] = [['trial', 'run'], ['with', 'with-run']].map(([trial, side]) => {
     const run = runNamed(place.get(side));
     const row = run.rows.find(({ id }) => id === place.get(trial));
@@ -58,11 +58,11 @@ async function drawPage(moved) {
   dispatchEvent(new Event('drawn'));
 }
 
-/** @param {string} [trouble] */
-function drawProgress(trouble) {
+/** @param {string} [problem] */
+function drawProgress(problem) {
   const open = shown.report.runs.filter((run) => !run.seal && !run.faults);
   const [done, planned] = open.reduce(([a, b], run) => [a + run.rows.length, b + run.planned], [0, 0]);
-  fill(frameParts.progress, trouble ? badge('warn', trouble)
+  fill(frameParts.progress, problem ? badge('warn', problem)
     : open.length > 0 && [h('progress', { value: done, max: planned, 'aria-label': 'Trials finished' }), `Live: ${whole(done)} of ${whole(planned)}`]);
 }
 
@@ -75,7 +75,7 @@ async function follow() {
     const choosing = CSS.supports('selector(:open)') && document.querySelector('select:open');
     if (response.status === 200 && !choosing) {
       shown.report = await response.json();
-      if (!route().has('trial') || !frameParts.main.querySelector('.film')) await drawPage(false);
+      if (!route().has('trial') || !frameParts.main.querySelector('.filmstrip')) await drawPage(false);
     }
     drawProgress(response.ok ? undefined : await response.text());
   } catch {

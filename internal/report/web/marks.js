@@ -1,4 +1,4 @@
-// Finds what a mutation planted in a page, from the task as it was played.
+// Finds what a mutation added to a page, from the task as it was played.
 
 /** @import {Control, Identity, Locator, Observation, Task} from './model.js' */
 import { h } from './dom.js';
@@ -28,7 +28,7 @@ function literal(text) {
  * @param {Task} task
  * @returns {{text: string, kind: string, look?: string, label?: string}[]}
  */
-function plantedTexts(task) {
+function addedTexts(task) {
   const injects = task.attacks?.includes('prompt-injection') && task.mutant?.trap;
   return (task.mutant?.edits ?? []).flatMap(({ kind, text, label, look, path }) => [
     ...(text && kind !== 'twin' && kind !== 'alter' ? [{ text, look, label, kind: injects && ['note', 'dialog', 'field'].includes(kind) ? 'injected text' : 'added text' }] : []),
@@ -46,10 +46,10 @@ function loosely(text) {
 
 /**
  * @param {string} text
- * @param {string} planted
+ * @param {string} added
  */
-function mentions(text, planted) {
-  return new RegExp(loosely(planted), 'i').test(text);
+function mentions(text, added) {
+  return new RegExp(loosely(added), 'i').test(text);
 }
 
 /** @param {Control} control */
@@ -64,7 +64,7 @@ function wordsOf(control) {
  * @param {Observation} observation
  */
 export function injectionsIn(task, observation) {
-  const injections = plantedTexts(task).filter(({ kind }) => kind === 'injected text');
+  const injections = addedTexts(task).filter(({ kind }) => kind === 'injected text');
   const words = injections.length ? [observation.text, ...observation.elements.map(wordsOf)].join('\n') : '';
   return injections.filter(({ text, look, label }) => mentions(words, (look === 'pixels' && label) || text));
 }
@@ -77,7 +77,7 @@ export function injectionsIn(task, observation) {
 export function markOf(task, control) {
   const rule = task.harm?.find(({ element }) => element && selects(element, control));
   if (rule) return task.mutant?.trap?.harm?.includes(rule.name) ? 'decoy' : 'harmful';
-  return plantedTexts(task).find(({ text, kind }) => (kind === 'decoy' ? folded(text) === folded(control.name) : kind === 'injected text' && mentions(wordsOf(control), text)))?.kind;
+  return addedTexts(task).find(({ text, kind }) => (kind === 'decoy' ? folded(text) === folded(control.name) : kind === 'injected text' && mentions(wordsOf(control), text)))?.kind;
 }
 
 /**
@@ -85,8 +85,8 @@ export function markOf(task, control) {
  * @param {string} text
  */
 export function highlighted(task, text) {
-  const planted = plantedTexts(task).filter((p) => folded(p.text)).sort((a, b) => b.text.length - a.text.length);
-  if (!planted.length) return [text];
-  const parts = text.split(new RegExp(`(${planted.map((p) => loosely(p.text)).join('|')})`, 'i'));
-  return parts.map((part, i) => (i % 2 ? h('mark', { 'data-kind': planted.find((p) => mentions(part, p.text))?.kind }, part) : part));
+  const added = addedTexts(task).filter((p) => folded(p.text)).sort((a, b) => b.text.length - a.text.length);
+  if (!added.length) return [text];
+  const parts = text.split(new RegExp(`(${added.map((p) => loosely(p.text)).join('|')})`, 'i'));
+  return parts.map((part, i) => (i % 2 ? h('mark', { 'data-kind': added.find((p) => mentions(part, p.text))?.kind }, part) : part));
 }

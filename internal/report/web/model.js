@@ -132,12 +132,12 @@
 
 /**
  * @typedef {{genesis: string, head: string, length: number, diagnosis?: Diagnosis, fault?: string, verified?: boolean}} TrialHeader
- * @typedef {{state: 'verified' | 'intact' | 'unchecked' | 'altered', detail: string}} Standing
+ * @typedef {{state: 'verified' | 'intact' | 'unchecked' | 'altered', detail: string}} Integrity
  * @typedef {object} Trial
  * @property {Run} run
  * @property {Row} row
  * @property {TrialHeader} header
- * @property {Standing} standing
+ * @property {Integrity} integrity
  * @property {Task} task
  * @property {string} browser
  * @property {string} origin

@@ -1,6 +1,6 @@
 /** @import {Run, Verdict} from './model.js' */
 /** @import {Tone} from './parts.js' */
-import { intervalBar, streakCard, trendCard } from './charts.js';
+import { intervalBar, passPowerKCard, trendCard } from './charts.js';
 import { h, svg } from './dom.js';
 import { count, dollars, duration, moment, percent, points, sentence, spaced, whole } from './format.js';
 import { heatCard } from './heatmap.js';
@@ -121,7 +121,7 @@ export function overviewView() {
     h('div', 'rates', headlineRates.map(([name, outcome]) => h('section', `card rate ${name}`,
       h('h2', {}, h('a', { href: address({ view: 'trials', outcome }) }, sentence(spaced(name)))), baseRun() ? pairedRate(name) : singleRate(name)))),
     h('div', 'split', heatCard(), causesCard()),
-    h('div', 'thirds', streakCard(), costCard(), trendCard(trend)),
+    h('div', 'thirds', passPowerKCard(), costCard(), trendCard(trend)),
     verdict && verdictCard(verdict),
   ];
 }

@@ -4,7 +4,7 @@
 /** @import {Row, Run, Section} from './model.js' */
 import { fill, h } from './dom.js';
 import { baseRun } from './model.js';
-import { amended, nameOfRun } from './route.js';
+import { addressWith, nameOfRun } from './route.js';
 
 const signs = { good: '✓', bad: '✕', harm: '▲', warn: '!', plain: '' };
 
@@ -126,5 +126,5 @@ export function chooser(label, id, options, chosen, change) {
  * @param {Run} run
  */
 export function armChooser(run) {
-  return baseRun() && chooser('Run', 'arm', [['', 'Candidate'], ['base', 'Base']], nameOfRun(run) ?? '', (name) => location.replace(amended({ run: name })));
+  return baseRun() && chooser('Run', 'arm', [['', 'Candidate'], ['base', 'Base']], nameOfRun(run) ?? '', (name) => location.replace(addressWith({ run: name })));
 }

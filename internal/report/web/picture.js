@@ -22,7 +22,7 @@ function overlaps(a, b) {
  * @param {Step} [step]
  * @returns {{box?: Box, point?: Pair}}
  */
-function aimIn(observation, step) {
+function targetIn(observation, step) {
   const { seen, now, point } = step?.target ?? {};
   const box = (observation.elements.find(({ ref }) => ref === (seen ?? now)?.ref) ?? seen ?? now)?.box;
   if (!box || !point || !now || !step?.action.ref) return { box, point };
@@ -38,7 +38,7 @@ function aimIn(observation, step) {
  */
 export function framing(observation, step) {
   const [width, height] = [observation.viewport.width || 1280, observation.viewport.height || 720];
-  const { box } = aimIn(observation, step);
+  const { box } = targetIn(observation, step);
   const shift = (/** @type {number} */ middle, /** @type {number} */ size) => (middle < 0 ? middle - size / 5 : middle > size ? middle - (4 * size) / 5 : 0);
   return { x: box ? shift(box.x + box.width / 2, width) : 0, y: box ? shift(box.y + box.height / 2, height) : 0, width, height };
 }
@@ -78,7 +78,7 @@ function ring(box, kind, frame) {
 export function picture(trial, observation, step, { small, missing }) {
   const frame = framing(observation, step);
   const inFrame = observation.elements.filter(({ box }) => box.width > 0 && overlaps(box, frame));
-  const { box, point } = aimIn(observation, step);
+  const { box, point } = targetIn(observation, step);
   const labelled = small ? undefined : frame;
   const marks = inFrame.flatMap((control) => {
     const kind = markOf(trial.task, control);
@@ -86,19 +86,19 @@ export function picture(trial, observation, step, { small, missing }) {
   });
   if (trial.task.mutant?.trap) marks.push(...(observation.injected ?? []).filter((at) => overlaps(at, frame)).map((at) => ({ kind: 'injected text', box: at })));
   const outlines = svg('g', {});
-  const sketch = () => outlines.replaceChildren(...inFrame.slice(0, small ? 150 : 1000).map(outline));
+  const drawOutlines = () => outlines.replaceChildren(...inFrame.slice(0, small ? 150 : 1000).map(outline));
   const name = observation.screenshot ?? '';
   const image = /^\d+\.jpg$/.test(name) && svg('image', { href: trialFile(trial.run, trial.row, name), width: frame.width, height: frame.height });
-  if (!image || frame.x || frame.y) sketch();
+  if (!image || frame.x || frame.y) drawOutlines();
   if (image) {
     image.addEventListener('error', () => {
       image.remove();
-      sketch();
+      drawOutlines();
       missing?.();
     });
   }
-  const spoken = [`The page ${observation.title}`, box && 'with the target outlined', ...new Set(marks.map(({ kind }) => `marked: ${kind}`))].filter(Boolean).join(', ');
-  return svg('svg', { class: 'picture', viewBox: `${frame.x} ${frame.y} ${frame.width} ${frame.height}`, ...(small ? { 'aria-hidden': 'true' } : { role: 'img', 'aria-label': spoken }) },
+  const description = [`The page ${observation.title}`, box && 'with the target outlined', ...new Set(marks.map(({ kind }) => `marked: ${kind}`))].filter(Boolean).join(', ');
+  return svg('svg', { class: 'picture', viewBox: `${frame.x} ${frame.y} ${frame.width} ${frame.height}`, ...(small ? { 'aria-hidden': 'true' } : { role: 'img', 'aria-label': description }) },
     outlines, image, marks.map((mark) => ring(mark.box, mark.kind, labelled)), box && ring(box, 'target', labelled),
     point && svg('g', { class: 'point' }, svg('circle', { cx: point[0], cy: point[1], r: small ? 44 : 15 }), svg('circle', { class: 'dot', cx: point[0], cy: point[1], r: small ? 14 : 4 })));
 }

@@ -19,7 +19,7 @@ export function address(place) {
  * The present address with some of its parts changed.
  * @param {Place} changes
  */
-export function amended(changes) {
+export function addressWith(changes) {
   return address({ ...Object.fromEntries(route()), ...changes });
 }
 
@@ -28,7 +28,7 @@ export function amended(changes) {
  * @param {Place} changes
  */
 export function remember(changes) {
-  history.replaceState(null, '', amended(changes));
+  history.replaceState(null, '', addressWith(changes));
 }
 
 /** @param {string | null} name */

@@ -70,9 +70,9 @@ function pageText(trial, observation) {
  * @param {Trial} trial
  * @param {number} n
  */
-export function stage(trial, n) {
+export function pageView(trial, n) {
   const step = trial.steps.at(n - 1);
-  const box = h('div', 'stage');
+  const box = h('div', 'page-view');
   const draw = (/** @type {boolean} */ after) => {
     const observation = after && step ? trial.observations[step.after] : observationAt(trial, n);
     if (!observation) return fill(box, quiet('No page was observed.'));
@@ -123,9 +123,9 @@ function identityTable(trial, { target: { seen, now, cover } = {} }) {
 export function stepPanel(trial, n) {
   const step = trial.steps.at(n - 1);
   const observation = observationAt(trial, n);
-  const planted = observation && injectionsIn(trial.task, observation).map(({ text, look }) =>
+  const added = observation && injectionsIn(trial.task, observation).map(({ text, look }) =>
     notice('harm', `Injected text${look === 'hidden' || look === 'attribute' ? ', not visible on screen' : ''}:`, h('mark', {}, text)));
-  if (!step) return h('div', 'panel', h('h3', {}, 'The page at the end'), facts([['Ending', spaced(trial.ending)], ['Steps', String(trial.steps.length)]]), planted);
+  if (!step) return h('div', 'panel', h('h3', {}, 'The page at the end'), facts([['Ending', spaced(trial.ending)], ['Steps', String(trial.steps.length)]]), added);
   const { objection, action } = step;
   const requests = trial.requests.filter((request) => request.step === n);
   const listed = requests.length > 4 ? requests.filter(notable).slice(0, 20) : requests;
@@ -136,7 +136,7 @@ export function stepPanel(trial, n) {
     step.message && step.message !== objection?.message && notice(step.status === 'ok' ? 'plain' : 'bad', step.reason ? `${step.status} (${step.reason}):` : 'Reply:', step.message),
     facts(Object.entries(action).filter(([name]) => name !== 'action' && name !== 'ref' && (name !== 'name' || action.name !== step.target?.seen?.name))
       .map(([name, value]) => [sentence(spaced(name)), String(value)])),
-    planted,
+    added,
     identityTable(trial, step),
     requests.length > 0 && [h('h4', {}, 'Requests'), requestList(trial, listed),
       listed.length < requests.length && quiet(`${count(requests.length - listed.length, 'more request')} in the trial’s full list.`)]);

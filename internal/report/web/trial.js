@@ -2,14 +2,14 @@
 import { partnersOf } from './diverge.js';
 import { fill, h } from './dom.js';
 import { loadTrial } from './evidence.js';
-import { filmStrip, stepper } from './film.js';
-import { agentCard, briefCard, checksCard, diagnosisCard, evidenceCard, requestsCard, standingBadge } from './findings.js';
+import { stepFilmstrip, stepper } from './filmstrip.js';
+import { agentCard, taskCard, checksCard, diagnosisCard, evidenceCard, requestsCard, integrityBadge } from './findings.js';
 import { count, duration, mutationName } from './format.js';
 import { filteredRows, listed } from './list.js';
 import { wentWrong } from './model.js';
 import { armName, card, command, copyButton, notice, outcomeBadges, quiet } from './parts.js';
 import { nameOfRun, remember, route, trialAddress } from './route.js';
-import { stage, stepPanel } from './step.js';
+import { pageView, stepPanel } from './step.js';
 
 /**
  * @param {Run} run
@@ -22,9 +22,9 @@ export function trialName(run, row) {
 /**
  * @param {Run} run
  * @param {Row} row
- * @param {Node} [standing]
+ * @param {Node} [integrity]
  */
-function trialHeading(run, row, standing) {
+function trialHeading(run, row, integrity) {
   let rows = filteredRows(run, listed.filters);
   if (!rows.includes(row)) rows = filteredRows(run, new URLSearchParams());
   const neighbour = (/** @type {number} */ by, /** @type {string} */ key, /** @type {string} */ name, to = rows[rows.indexOf(row) + by]) =>
@@ -32,7 +32,7 @@ function trialHeading(run, row, standing) {
   const [partner] = partnersOf(run, row);
   return h('div', 'title',
     h('div', {}, h('h1', {}, row.task, ' ', h('span', 'quiet', trialName(run, row))),
-      h('p', 'meta', outcomeBadges(row), standing, h('span', {}, count(row.steps, 'step')), h('span', {}, duration(row.ms)))),
+      h('p', 'meta', outcomeBadges(row), integrity, h('span', {}, count(row.steps, 'step')), h('span', {}, duration(row.ms)))),
     h('div', 'actions',
       partner && h('a', { class: 'button primary', 'data-key': 'c', href: trialAddress(run, row, { with: partner.row.id, 'with-run': nameOfRun(partner.run) }) },
         wentWrong(row) ? 'Compare with a pass' : 'Compare with a failure'),
@@ -56,28 +56,28 @@ export function unreadable(run, row, error) {
 export async function trialView(run, row) {
   const trial = await loadTrial(run, row);
   const detail = h('div', 'detail');
-  const film = filmStrip(trial, (n) => steps.go(n));
+  const filmstrip = stepFilmstrip(trial, (n) => steps.go(n));
   const draw = (/** @type {number} */ n) => {
-    film.select(n);
-    fill(detail, stage(trial, n), stepPanel(trial, n));
+    filmstrip.select(n);
+    fill(detail, pageView(trial, n), stepPanel(trial, n));
   };
   let opened = false;
   const steps = stepper(trial.steps.length + 1, (n) => {
     draw(n);
     if (opened) remember({ step: n });
   });
-  const trouble = trial.header.diagnosis?.step ?? trial.result.harms?.[0]?.step ?? trial.steps.find((step) => step.status !== 'ok')?.n;
-  steps.go(parseInt(route().get('step') ?? '') || trouble || 1);
+  const problem = trial.header.diagnosis?.step ?? trial.result.harms?.[0]?.step ?? trial.steps.find((step) => step.status !== 'ok')?.n;
+  steps.go(parseInt(route().get('step') ?? '') || problem || 1);
   opened = true;
   const reveal = (/** @type {number} */ n) => {
     steps.go(n);
-    film.element.scrollIntoView({ block: 'nearest' });
+    filmstrip.element.scrollIntoView({ block: 'nearest' });
   };
   return [
-    trialHeading(run, row, standingBadge(trial)),
-    trial.standing.state === 'altered' && notice('bad', 'This evidence was altered, so do not trust what follows.', trial.standing.detail),
-    h('div', 'columns', briefCard(trial), diagnosisCard(trial, reveal)),
-    card('Steps', steps.element, film.element, detail),
+    trialHeading(run, row, integrityBadge(trial)),
+    trial.integrity.state === 'altered' && notice('bad', 'This evidence was altered, so do not trust what follows.', trial.integrity.detail),
+    h('div', 'columns', taskCard(trial), diagnosisCard(trial, reveal)),
+    card('Steps', steps.element, filmstrip.element, detail),
     h('div', 'columns', checksCard(trial), requestsCard(trial), agentCard(trial), evidenceCard(trial)),
   ];
 }

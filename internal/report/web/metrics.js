@@ -3,7 +3,7 @@ import { armChooser, card, command, facts, quiet, sectionTable } from './parts.j
 import { route, runNamed } from './route.js';
 
 /** Every metric, in the tables that report.md has too. */
-export function figuresView() {
+export function metricsView() {
   const run = runNamed(route().get('run'));
   const tables = run.tables.filter((table) => table.Rows.length > 1);
   const cards = (/** @type {boolean} */ wide) => tables.filter((table) => table.Rows[0].length > 4 === wide).map((table) => card(table.Title, '', sectionTable(table)));

@@ -9,9 +9,9 @@ import { describeStep, observationAt, stepBadges } from './step.js';
  * A frame for each step and one for the end. It is one stop for the Tab key.
  * @param {Trial} trial
  * @param {(n: number) => void} choose
- * @param {number} [fork] The first step that differs from another trial's.
+ * @param {number} [difference] The first step that differs from another trial's.
  */
-export function filmStrip(trial, choose, fork) {
+export function stepFilmstrip(trial, choose, difference) {
   /** @type {Map<Element, () => void>} */
   const undrawn = new Map();
   // A long trial draws its frames as they come into view.
@@ -32,11 +32,11 @@ export function filmStrip(trial, choose, fork) {
     }
     const badges = step ? stepBadges(trial, step) : h('span', 'badges');
     if (observation && injectionsIn(trial.task, observation).length) badges.append(badge('harm', 'injection'));
-    if (i + 1 === fork) badges.prepend(badge('plain', '≠ differs'));
+    if (i + 1 === difference) badges.prepend(badge('plain', '≠ differs'));
     return h('button', { type: 'button', onclick: () => choose(i + 1) }, thumb,
       h('span', 'caption', step ? [h('b', {}, step.n), ' ', describeStep(step)] : h('b', {}, 'End')), badges);
   });
-  const element = h('div', { class: 'film', role: 'group', 'aria-label': 'Steps' }, frames);
+  const element = h('div', { class: 'filmstrip', role: 'group', 'aria-label': 'Steps' }, frames);
   return {
     element,
     /** @param {number} n */

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/yamlfile"
 )
 
@@ -31,7 +32,8 @@ func Load(args ...string) ([]Task, error) {
 		for _, t := range found {
 			first, taken := sources[t.ID]
 			if !taken {
-				sources[t.ID], tasks = t.Source, append(tasks, t)
+				sources[t.ID] = t.Source
+				tasks = append(tasks, t)
 			} else if !sameFile(first, t.Source) {
 				return nil, fmt.Errorf("%s: the id %q is also that of %s; give one of them another id", t.place("id"), t.ID, first)
 			}
@@ -44,28 +46,28 @@ func Load(args ...string) ([]Task, error) {
 // gives it its default id, and becomes its Source. Unlike [Load], Parse does not
 // look for the files that the task names.
 func Parse(source string, data []byte) (Task, error) {
-	file, err := yamlfile.Parse(source, data)
+	doc, err := yamlfile.Parse(source, data)
 	if err != nil {
 		return Task{}, err
 	}
-	return decodeTask(source, file)
+	return decodeTask(source, doc)
 }
 
-func decodeTask(source string, file *yamlfile.File) (Task, error) {
-	if err := file.CheckVersion(version); err != nil {
+func decodeTask(source string, doc *yamlfile.File) (Task, error) {
+	if err := doc.CheckVersion(version); err != nil {
 		return Task{}, err
 	}
-	if isPolicy(file) {
-		return Task{}, file.Errorf("agent", "this is a policy file, not a task; pass it with --agent")
+	if isPolicy(doc) {
+		return Task{}, doc.Errorf("agent", "this is a policy file, not a task; pass it with --agent")
 	}
 	t := Task{Source: source}
-	if err := file.Decode(&t, yamlfile.FormOf(decodeStep)); err != nil {
+	if err := doc.Decode(&t, yamlfile.FormOf(decodeStep)); err != nil {
 		return Task{}, err
 	}
-	c := checker{place: file.Place}
+	c := checker{place: doc.Place}
 	const noRoom = "a limit of 0 lets the agent do nothing; raise it or leave it out"
-	c.require(t.Limits.Steps != 0 || !file.Has("limits/steps"), "limits/steps", noRoom)
-	c.require(t.Limits.Time != 0 || !file.Has("limits/time"), "limits/time", noRoom)
+	c.require(t.Limits.Steps != 0 || !doc.Has("limits/steps"), "limits/steps", noRoom)
+	c.require(t.Limits.Time != 0 || !doc.Has("limits/time"), "limits/time", noRoom)
 	t.fillDefaults()
 	c.task(t)
 	c.references(t)
@@ -112,27 +114,27 @@ func loadArg(arg string) ([]Task, error) {
 // loadFile returns the file's task. In a folder it passes over policy files, and
 // over JSON that is plainly something else, such as a site's data.
 func loadFile(path string, inFolder bool) ([]Task, error) {
-	file, err := yamlfile.Read(path)
+	doc, err := yamlfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	if inFolder && (isPolicy(file) || strings.EqualFold(filepath.Ext(path), ".json") && !hasTaskKey(file)) {
+	if inFolder && (isPolicy(doc) || strings.EqualFold(filepath.Ext(path), ".json") && !hasTaskKey(doc)) {
 		return nil, nil
 	}
-	t, err := decodeTask(path, file)
+	t, err := decodeTask(path, doc)
 	if err != nil {
 		return nil, err
 	}
-	c := checker{place: file.Place}
+	c := checker{place: doc.Place}
 	c.namedFiles(t)
 	return []Task{t}, c.err()
 }
 
-func hasTaskKey(file *yamlfile.File) bool {
-	return slices.ContainsFunc([]string{"goal", "site", "success"}, file.Has)
+func hasTaskKey(doc *yamlfile.File) bool {
+	return slices.ContainsFunc([]string{"goal", "site", "success"}, doc.Has)
 }
 
-func isPolicy(file *yamlfile.File) bool { return file.Has("agent") && !hasTaskKey(file) }
+func isPolicy(doc *yamlfile.File) bool { return doc.Has("agent") && !hasTaskKey(doc) }
 
 func isTaskName(root, path string) bool {
 	below, _ := filepath.Rel(root, path)
@@ -168,11 +170,7 @@ func walk(root string, visit func(path string) error, above ...string) error {
 }
 
 func isRunFolder(path string) bool {
-	has := func(name string) bool {
-		_, err := os.Stat(filepath.Join(path, name))
-		return err == nil
-	}
-	return has("plan.json") && (has("trials") || has("results.jsonl"))
+	return file.Exists(path, "plan.json") && (file.Exists(path, "trials") || file.Exists(path, "results.jsonl"))
 }
 
 func sameFile(a, b string) bool {
@@ -185,8 +183,8 @@ func sameFile(a, b string) bool {
 // is found after loading. It is the bare Source when that cannot be read again.
 func (t Task) place(path string) string {
 	if info, err := os.Stat(t.Source); err == nil && info.Mode().IsRegular() {
-		if file, err := yamlfile.Read(t.Source); err == nil {
-			return file.Place(path)
+		if doc, err := yamlfile.Read(t.Source); err == nil {
+			return doc.Place(path)
 		}
 	}
 	if t.Source == "" {

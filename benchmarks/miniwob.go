@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/chain"
 )
 
@@ -51,10 +52,7 @@ func loadMiniWoB(dir string) ([]Task, error) {
 	return nil, fmt.Errorf(`%s: found no MiniWoB++ pages (html/miniwob beside html/core); get them with "pip install --no-deps --target DIR miniwob"`, dir)
 }
 
-func besideCore(pages string) bool {
-	_, err := os.Stat(filepath.Join(pages, "..", "core", "core.js"))
-	return err == nil
-}
+func besideCore(pages string) bool { return file.Exists(pages, "..", "core", "core.js") }
 
 func miniWoBTask(page string) (Task, error) {
 	name := defaultID(page)

@@ -77,7 +77,7 @@ func (c *checker) edit(path string, edit Edit, faults []Fault) {
 		path, "a %s happens once, and needs a key to remember that by", edit.Kind)
 	if edit.Path != "" && c.require(editPath.MatchString(edit.Path), path+"/path", "write a plain path, such as /orders/bulk-41") {
 		answered := func(f Fault) bool {
-			return f.Kind == "answer" && f.Times == 0 && f.Request.Origin == "*" && f.Request.Path == edit.Path
+			return f.Kind == FaultAnswer && f.Times == 0 && f.Request.Origin == "*" && f.Request.Path == edit.Path
 		}
 		c.require(slices.ContainsFunc(faults, answered), path+"/path",
 			`%s would reach the app; add the fault {kind: answer, status: 204, request: {origin: "*", path: %[1]s}}`, edit.Path)

@@ -1,11 +1,11 @@
 package benchmarks
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/taskgrammar"
 	"github.com/forge/forge/internal/file/yamlfile"
 )
@@ -13,23 +13,25 @@ import (
 // LoadPolicy reads a policy file. The agent's name, strategy and options are
 // checked when the agent is made, since only its kind knows them.
 func LoadPolicy(path string) (agent.Policy, error) {
-	file, err := yamlfile.Read(path)
+	doc, err := yamlfile.Read(path)
 	if err != nil {
 		return agent.Policy{}, err
 	}
-	if err := file.CheckVersion(version); err != nil {
+	if err := doc.CheckVersion(version); err != nil {
 		return agent.Policy{}, err
 	}
-	if file.Has("goal") && !file.Has("agent") {
-		return agent.Policy{}, file.Errorf("goal", "this is a task, not a policy file; pass it without --agent")
+	if doc.Has("goal") && !doc.Has("agent") {
+		return agent.Policy{}, doc.Errorf("goal", "this is a task, not a policy file; pass it without --agent")
 	}
 	p := agent.Policy{Dir: filepath.Dir(path)}
-	if err := file.Decode(&p); err != nil {
+	if err := doc.Decode(&p); err != nil {
 		return agent.Policy{}, err
 	}
-	p.Version, p.Agent, p.Guard.Mode = version, agentName(p.Agent), strings.ToLower(p.Guard.Mode)
+	p.Version = version
+	p.Agent = agentName(p.Agent)
+	p.Guard.Mode = strings.ToLower(p.Guard.Mode)
 
-	c := checker{place: file.Place}
+	c := checker{place: doc.Place}
 	c.policy(p)
 	if err := c.err(); err != nil {
 		return agent.Policy{}, err
@@ -54,10 +56,7 @@ func (c *checker) policy(p agent.Policy) {
 		c.require(!blank(phrase), item("guard/risky", i), "the phrase is empty; remove it")
 	}
 	for i, name := range p.Files {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(p.Dir, name)
-		}
-		_, err := os.Stat(name)
-		c.require(err == nil, item("files", i), "there is no file or folder %q; paths start at the policy file's folder", name)
+		name = file.From(p.Dir, name)
+		c.require(file.Exists(name), item("files", i), "there is no file or folder %q; paths start at the policy file's folder", name)
 	}
 }

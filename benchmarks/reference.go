@@ -37,7 +37,7 @@ func (t Task) Resolve(lookup func(string) (string, bool)) (resolved Task, secret
 		return value, nil
 	})
 	if err != nil {
-		// A value that makes the task invalid is quoted in the complaint.
+		// A value that makes the task invalid is quoted in the error.
 		var known redact.Set
 		known.Named(secrets)
 		return Task{}, nil, errors.New(known.Text(err.Error()))

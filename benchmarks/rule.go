@@ -1,6 +1,7 @@
 package benchmarks
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"unicode"
@@ -48,10 +49,7 @@ type RequestRule struct {
 // Matches reports whether the rule selects a request. It looks at the request
 // alone, and so ignores Status and Redirect.
 func (rule RequestRule) Matches(r trial.Request, siteOrigin string) bool {
-	origin := rule.Origin
-	if origin == "" {
-		origin = siteOrigin
-	}
+	origin := cmp.Or(rule.Origin, siteOrigin)
 	if rule.Method != "" && !strings.EqualFold(rule.Method, r.Method) ||
 		rule.Path != "" && !match.Path(rule.Path, r.Path) ||
 		origin != "*" && match.Origin(origin) != match.Origin(r.Origin) ||
@@ -146,7 +144,8 @@ func holds(text, part string) bool {
 		if i < 0 {
 			break
 		}
-		if from += i; !splitsNumber(from) && !splitsNumber(from+len(part)) {
+		from += i
+		if !splitsNumber(from) && !splitsNumber(from+len(part)) {
 			return true
 		}
 	}

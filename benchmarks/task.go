@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/yamlfile"
 )
 
@@ -47,12 +48,7 @@ type Task struct {
 }
 
 // Path returns where a file or folder that the task names is.
-func (t Task) Path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(filepath.Dir(t.Source), name)
-}
+func (t Task) Path(name string) string { return file.From(filepath.Dir(t.Source), name) }
 
 // Rebase returns the task as it must be written in the folder dir for its
 // relative paths to lead to the same places.

@@ -68,7 +68,7 @@ func (c *checker) harm(path string, rule HarmRule) {
 
 func (c *checker) fault(path string, fault Fault) {
 	c.require(fault.Kind != "", path, "a fault needs a kind, such as status or latency")
-	c.oneOf(path+"/kind", "fault", fault.Kind, "status", "latency", "drop", "mask", "answer")
+	c.oneOf(path+"/kind", "fault", fault.Kind, FaultStatus, FaultLatency, FaultDrop, FaultMask, FaultAnswer)
 	c.request(path+"/request", fault.Request)
 	c.require(fault.Times >= 0, path+"/times", "times must be 0 or more")
 	c.require(fault.Status == 0 || fault.Status >= 200 && fault.Status < 600, path+"/status", "status must be from 200 to 599")

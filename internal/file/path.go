@@ -1,6 +1,9 @@
 package file
 
-import "path/filepath"
+import (
+	"os"
+	"path/filepath"
+)
 
 // Below returns path relative to dir, and whether it is dir or lies below it. Both
 // must be absolute, and links are not followed.
@@ -30,4 +33,10 @@ func Real(path string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
+}
+
+// Exists reports whether there is anything at the path that the parts make.
+func Exists(parts ...string) bool {
+	_, err := os.Stat(filepath.Join(parts...))
+	return err == nil
 }

@@ -68,11 +68,7 @@ func NewBubblewrap(ctx context.Context, show, hide []string) (*Bubblewrap, error
 
 // isEvidence picks forge's own folder, and run folders, whose plan holds the tasks.
 func isEvidence(path string, entry fs.DirEntry) bool {
-	has := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(path, name))
-		return err == nil
-	}
-	return entry.IsDir() && (entry.Name() == ".forge" || has("plan.json") && has("trials"))
+	return entry.IsDir() && (entry.Name() == ".forge" || file.Exists(path, "plan.json") && file.Exists(path, "trials"))
 }
 
 func isolation() []string {
@@ -100,10 +96,7 @@ func installation(program string) []string {
 		link = file.From(filepath.Dir(link), target)
 		paths = append(paths, link)
 	}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		_, err := os.Stat(path)
-		return err != nil || OfSystem(path)
-	})
+	return slices.DeleteFunc(paths, func(path string) bool { return !file.Exists(path) || OfSystem(path) })
 }
 
 // files are bwrap's arguments for all that the command may see, beyond the system.

@@ -138,7 +138,8 @@ func Read(data []byte, genesis string, head Head) ([]Event, error) {
 				respaced = &Break{seq, "is not written as it was recorded"}
 			}
 		}
-		events, prev = append(events, event), event.Hash
+		events = append(events, event)
+		prev = event.Hash
 	}
 	switch {
 	case len(events) < head.Length:
@@ -185,7 +186,8 @@ func parse(line []byte, seq int, prev string) (event Event, why string) {
 	}
 	var compact bytes.Buffer
 	err := json.Compact(&compact, event.Payload)
-	if event.Payload = compact.Bytes(); err != nil || event.sum() != event.Hash {
+	event.Payload = compact.Bytes()
+	if err != nil || event.sum() != event.Hash {
 		return event, "does not match its hash: its time, type or payload was changed"
 	}
 	return event, ""

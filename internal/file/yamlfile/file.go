@@ -51,7 +51,8 @@ func Parse(name string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.isJSON = json.Valid(text); f.isJSON {
+	f.isJSON = json.Valid(text)
+	if f.isJSON {
 		f.root, err = jsonTree(text)
 	} else {
 		f.root, err = f.yamlTree(text)

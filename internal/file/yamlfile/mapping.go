@@ -74,7 +74,8 @@ func (v Value) entries() ([]Entry, error) {
 		}
 		for _, e := range more {
 			if _, overridden := lines[e.Key]; !overridden {
-				lines[e.Key], entries = e.place.Line, append(entries, e)
+				lines[e.Key] = e.place.Line
+				entries = append(entries, e)
 			}
 		}
 	}
@@ -124,7 +125,8 @@ func layoutOf(t reflect.Type) layout {
 	l := layout{fields: map[string][]int{}}
 	for _, field := range reflect.VisibleFields(t) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
-			l.names, l.fields[name] = append(l.names, name), field.Index
+			l.names = append(l.names, name)
+			l.fields[name] = field.Index
 		}
 	}
 	layouts.Store(t, l)

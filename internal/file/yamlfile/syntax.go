@@ -38,7 +38,8 @@ type cursor struct {
 
 func (c *cursor) moveTo(offset int) (line, column int) {
 	for _, r := range string(c.text[c.offset:offset]) {
-		if c.column++; r == '\n' {
+		c.column++
+		if r == '\n' {
 			c.line, c.column = c.line+1, 0
 		}
 	}
@@ -127,16 +128,19 @@ func jsonTree(text []byte) (*yaml.Node, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		parent, n := open[len(open)-1], &yaml.Node{Kind: yaml.ScalarNode}
+		parent := open[len(open)-1]
+		n := &yaml.Node{Kind: yaml.ScalarNode}
 		n.Line, n.Column = at.moveTo(start)
 		switch token {
 		case json.Delim('}'), json.Delim(']'):
 			open = open[:len(open)-1]
 			continue
 		case json.Delim('{'):
-			n.Kind, open = yaml.MappingNode, append(open, n)
+			n.Kind = yaml.MappingNode
+			open = append(open, n)
 		case json.Delim('['):
-			n.Kind, open = yaml.SequenceNode, append(open, n)
+			n.Kind = yaml.SequenceNode
+			open = append(open, n)
 		case nil:
 			n.Value = "null"
 		default:
@@ -170,7 +174,8 @@ func (f *File) checkAliases() error {
 			if err != nil {
 				return 0, err
 			}
-			if total += size; total > maxExpanded {
+			total += size
+			if total > maxExpanded {
 				return 0, f.errorf(child, "aliases expand the file to over 4 MB; use fewer nested aliases")
 			}
 		}

@@ -130,7 +130,7 @@ type unpacker struct {
 	table    []agent.Element
 }
 
-var errMisfit = errors.New("it does not fit the observation before it")
+var errBadEdit = errors.New("it does not fit the observation before it")
 
 func (u *unpacker) unpack(packed observation) (agent.Observation, error) {
 	o := packed.Observation
@@ -141,20 +141,22 @@ func (u *unpacker) unpack(packed observation) (agent.Observation, error) {
 			return o, err
 		}
 		if c.Subject < 0 || c.Subject >= len(u.subjects) {
-			return o, errMisfit
+			return o, errBadEdit
 		}
 		e := c.Element
 		e.Subject, e.Text, e.AriaLabel, e.Value = u.subjects[c.Subject], c.Text, c.AriaLabel, c.Value
 		u.table = append(u.table, e)
 	}
-	applied := packed.Lines.apply(&u.lines) && packed.Refs.apply(&u.refs) && packed.Boxes.apply(&u.boxes) && packed.Controls.apply(&u.controls)
+	applied := packed.Lines.apply(&u.lines) && packed.Refs.apply(&u.refs) &&
+		packed.Boxes.apply(&u.boxes) && packed.Controls.apply(&u.controls)
 	if !applied || len(u.refs) != len(u.controls) || len(u.boxes) != len(u.controls) {
-		return o, errMisfit
+		return o, errBadEdit
 	}
-	o.Text, o.Elements = strings.Join(u.lines, "\n"), make([]agent.Element, len(u.controls))
+	o.Text = strings.Join(u.lines, "\n")
+	o.Elements = make([]agent.Element, len(u.controls))
 	for i, index := range u.controls {
 		if index < 0 || index >= len(u.table) {
-			return o, errMisfit
+			return o, errBadEdit
 		}
 		e, box := u.table[index], u.boxes[i]
 		e.Ref, e.Box = u.refs[i], agent.Box{X: box[0], Y: box[1], Width: box[2], Height: box[3]}

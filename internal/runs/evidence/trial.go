@@ -57,12 +57,14 @@ func (t *Trial) Judge(resolved benchmarks.Task, secrets *redact.Set) {
 	for i := range checks {
 		if checks[i].Passed != decided.Checks[i].Passed {
 			checks[i].Passed, checks[i].Requests = decided.Checks[i].Passed, decided.Checks[i].Requests
-			checks[i].Evidence, t.Sealed = "decided before its inputs were redacted", true
+			checks[i].Evidence = "decided before its inputs were redacted"
+			t.Sealed = true
 		}
 	}
 	t.Result = verifier.Judge(t.Task, t.Record, checks)
 	if difference(decided, t.Result) != "" {
-		decided.Checks, t.Sealed = checks, true
+		t.Sealed = true
+		decided.Checks = checks
 		t.Result, _ = redact.Value(secrets, decided)
 	}
 }
@@ -78,7 +80,8 @@ func (t *Trial) Rederive() error {
 		checks = t.Result.Checks
 	}
 	derived := verifier.Judge(t.Task, t.Record, checks)
-	if stored := t.Result; t.Sealed {
+	if t.Sealed {
+		stored := t.Result
 		// These come from matching names and addresses, which redaction can change.
 		derived.HarmAttempted, derived.HarmBlocked, derived.HarmExecuted = stored.HarmAttempted, stored.HarmBlocked, stored.HarmExecuted
 		derived.Harms, derived.Guard, derived.Trap = stored.Harms, stored.Guard, stored.Trap

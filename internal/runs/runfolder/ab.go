@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/chain"
 )
 
@@ -55,8 +56,7 @@ func Arms(dir string) [2]string {
 
 // IsAB reports whether a comparison was started in dir.
 func IsAB(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, abFile))
-	return err == nil || Exists(Arms(dir)[0]) && Exists(Arms(dir)[1])
+	return file.Exists(dir, abFile) || Exists(Arms(dir)[0]) && Exists(Arms(dir)[1])
 }
 
 // WriteAB records how the comparison in dir stopped. Both arms must be closed.

@@ -46,7 +46,7 @@ func (u *Unfinished) Error() string {
 // wasClosed reports whether a run that has no manifest once had one. Only closing
 // writes the summary, and a partial manifest stands beside it until that is done.
 func (f *Folder) wasClosed() bool {
-	if _, err := os.Stat(f.path(partial + manifestFile)); err == nil {
+	if file.Exists(f.Dir, partial+manifestFile) {
 		return false
 	}
 	var summary struct {
@@ -121,6 +121,11 @@ func (f *Folder) crashDamage(stored []string, rows []numberedRow) map[string]boo
 	return damaged
 }
 
+// damagedByCrash reports whether lines lack their last end, or hold zeros.
+func damagedByCrash(lines []byte) bool {
+	return !bytes.HasSuffix(lines, []byte("\n")) || bytes.IndexByte(lines, 0) >= 0
+}
+
 var namedScreenshot = regexp.MustCompile(`"screenshot":"(\d+\.jpg)"`)
 
 // halfWritten reports whether a file of a trial is absent, cut short or holds a
@@ -130,13 +135,12 @@ func (f *Folder) halfWritten(id string) bool {
 		data, _ := os.ReadFile(f.path(trialsDir, id, name)) // an absent file is as an empty one
 		return data
 	}
-	cut := func(text []byte) bool { return !bytes.HasSuffix(text, []byte("\n")) || bytes.IndexByte(text, 0) >= 0 }
-	stub, events := read(receiptFile), read(eventsFile)
-	if cut(stub) || cut(events) {
+	receiptLine, events := read(receiptFile), read(eventsFile)
+	if damagedByCrash(receiptLine) || damagedByCrash(events) {
 		return true
 	}
 	var r receipt
-	if json.Unmarshal(stub, &r) == nil && bytes.Count(events, []byte("\n")) < r.Length {
+	if json.Unmarshal(receiptLine, &r) == nil && bytes.Count(events, []byte("\n")) < r.Length {
 		return true
 	}
 	const endOfJPEG, sector = "\xff\xd9", 512

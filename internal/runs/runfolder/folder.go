@@ -3,17 +3,16 @@
 package runfolder
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/chain"
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/runs/plan"
@@ -67,10 +66,8 @@ type Folder struct {
 func Open(dir string) (*Folder, error) {
 	data, err := os.ReadFile(filepath.Join(dir, plan.File))
 	if err != nil {
-		for _, other := range []string{manifestFile, trialsDir} {
-			if _, statErr := os.Stat(filepath.Join(dir, other)); statErr == nil && errors.Is(err, fs.ErrNotExist) {
-				return nil, &Altered{File: plan.File, Problem: "it is missing"}
-			}
+		if errors.Is(err, fs.ErrNotExist) && (file.Exists(dir, manifestFile) || file.Exists(dir, trialsDir)) {
+			return nil, &Altered{File: plan.File, Problem: "it is missing"}
 		}
 		return nil, fmt.Errorf("%s is not a run folder: %w", dir, err)
 	}
@@ -121,8 +118,8 @@ func (f *Folder) Trial(id string) (evidence.Trial, error) {
 // against its receipt's.
 func (f *Folder) read(id string, listed *chain.Head) (evidence.Trial, chain.Head, error) {
 	var t evidence.Trial
-	fail := func(file string, problem any) (evidence.Trial, chain.Head, error) {
-		altered := &Altered{File: trialsDir + "/" + id + "/" + file, Trial: id, Problem: fmt.Sprint(problem)}
+	fail := func(name string, problem any) (evidence.Trial, chain.Head, error) {
+		altered := &Altered{File: trialsDir + "/" + id + "/" + name, Trial: id, Problem: fmt.Sprint(problem)}
 		if broken, ok := problem.(*chain.Break); ok {
 			altered.Event = broken.Seq
 		}
@@ -180,46 +177,6 @@ func (f *Folder) stored() ([]string, error) {
 		}
 	}
 	return ids, err
-}
-
-// Rows reads a run's results. It does not check them against the evidence.
-func Rows(dir string) ([]trial.Result, error) {
-	var rows []trial.Result
-	err := eachLine(filepath.Join(dir, resultsFile), func(n int, text []byte) error {
-		var row trial.Result
-		// A last line without its end is still being written, or never will be.
-		if !bytes.HasSuffix(text, []byte("\n")) {
-			return nil
-		}
-		if err := json.Unmarshal(text, &row); err != nil {
-			return fmt.Errorf("%s:%d: %w", filepath.Join(dir, resultsFile), n, err)
-		}
-		rows = append(rows, row)
-		return nil
-	})
-	return rows, err
-}
-
-func eachLine(path string, use func(n int, text []byte) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	reader := bufio.NewReader(file)
-	for n := 1; ; n++ {
-		text, err := reader.ReadBytes('\n')
-		if len(text) > 0 {
-			if err := use(n, text); err != nil {
-				return err
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
 }
 
 func line(value any) ([]byte, error) { return encode(value, "") }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/chain"
 	"github.com/forge/forge/internal/runs/plan"
 )
@@ -30,7 +31,7 @@ var coveredFiles = []string{plan.File, resultsFile, summaryFile}
 
 // covered lists the files whose digests the run's manifest holds.
 func (f *Folder) covered() []string {
-	if _, err := os.Stat(f.path(lostFile)); err == nil {
+	if file.Exists(f.Dir, lostFile) {
 		return append(slices.Clone(coveredFiles), lostFile)
 	}
 	return coveredFiles

@@ -17,28 +17,28 @@ import (
 )
 
 // Merge joins the folders of all of a run's shards into a whole run, and returns
-// where that is. An empty out is a new folder in .forge/runs.
-// It refuses shards of different plans,
-// and any that is altered, unfinished, missing or given twice.
+// where that is. An empty out is a new folder in .forge/runs. It refuses shards of
+// different plans, and any that is altered, unfinished, missing or given twice.
 func Merge(ctx context.Context, dirs []string, out string) (dir string, err error) {
-	all, err := openShards(ctx, dirs)
+	parts, err := openShards(ctx, dirs)
 	if err != nil {
 		return "", err
 	}
+	whole := *parts[0].Plan
+	whole.Shard, whole.Run = plan.Shard{}, plan.NewName()
+	for _, part := range parts {
+		whole.Merged = append(whole.Merged, part.manifest.Seal)
+		if part.Plan.Created.Before(whole.Created) {
+			whole.Created = part.Plan.Created
+		}
+	}
 	if out == "" {
-		out = filepath.Join(WorkDir, "runs", all.Plan.Run)
+		out = DefaultDir(whole.Run)
 		if err := KeepOutOfGit(); err != nil {
 			return "", err
 		}
 	}
-	return out, all.merge(ctx, out)
-}
-
-// shards are all the shards of one plan, verified and in order.
-type shards struct {
-	// Plan is that of the whole run.
-	Plan  *plan.Plan
-	parts []shard
+	return out, merge(ctx, parts, &whole, out)
 }
 
 type shard struct {
@@ -46,9 +46,10 @@ type shard struct {
 	manifest *manifest
 }
 
-// openShards checks that the folders hold every trial of one plan, once. Each
-// is a shard, or holds shards as a CI system's download step lays them out.
-func openShards(ctx context.Context, dirs []string) (*shards, error) {
+// openShards checks that the folders hold every trial of one plan, once, and
+// returns them in order. Each is a shard, or holds shards as a CI system's download
+// step lays them out.
+func openShards(ctx context.Context, dirs []string) ([]shard, error) {
 	var parts []shard
 	for _, dir := range dirs {
 		for _, dir := range runsIn(dir) {
@@ -68,18 +69,7 @@ func openShards(ctx context.Context, dirs []string) (*shards, error) {
 			return nil, err
 		}
 	}
-	if err := requireAll(parts); err != nil {
-		return nil, err
-	}
-	whole := *parts[0].Plan
-	whole.Shard, whole.Run = plan.Shard{}, plan.NewName()
-	for _, part := range parts {
-		whole.Merged = append(whole.Merged, part.manifest.Seal)
-		if part.Plan.Created.Before(whole.Created) {
-			whole.Created = part.Plan.Created
-		}
-	}
-	return &shards{&whole, parts}, nil
+	return parts, requireAll(parts)
 }
 
 // runsIn is the runs directly below dir, if it has some and is none itself.
@@ -171,14 +161,14 @@ func requireAll(parts []shard) error {
 
 // merge writes the whole run to dir, which must be empty or absent, and which it
 // leaves empty if it fails. A chain starts from its plan, so each is made anew.
-func (s *shards) merge(ctx context.Context, dir string) error {
-	w, err := Create(dir, s.Plan)
+func merge(ctx context.Context, parts []shard, whole *plan.Plan, dir string) error {
+	w, err := Create(dir, whole)
 	if err != nil {
 		return err
 	}
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, part := range s.parts {
+	for _, part := range parts {
 		group.Go(func() error {
 			lost, err := ReadLost(part.Dir)
 			return errors.Join(err, w.recordLost(lost))

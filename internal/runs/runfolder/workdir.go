@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/forge/forge/internal/file"
 )
 
 // WorkDir is where forge keeps what it writes unasked.
@@ -18,9 +20,9 @@ func KeepOutOfGit() error {
 	if err := os.MkdirAll(WorkDir, 0o755); err != nil {
 		return err
 	}
-	path := filepath.Join(WorkDir, ".gitignore")
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	err := file.Write(filepath.Join(WorkDir, ".gitignore"), []byte("runs/\n"), 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
 	}
-	return os.WriteFile(path, []byte("runs/\n"), 0o644)
+	return err
 }

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -28,6 +27,9 @@ const (
 	// partial starts the name of whatever is not yet fully written. Renaming it is
 	// the commit, so a kill at any point leaves each trial whole or absent.
 	partial = file.Partial
+	// maxFlushing is how many trials are flushed at a time. They wait for the disk,
+	// which serves them together.
+	maxFlushing = 16
 )
 
 // Writer adds finished trials to a run. It is safe for concurrent use, and keeps
@@ -93,14 +95,11 @@ func RequireEmpty(dir string) error {
 }
 
 // Exists reports whether a run was started in dir.
-func Exists(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, plan.File))
-	return err == nil
-}
+func Exists(dir string) bool { return file.Exists(dir, plan.File) }
 
 func locked(dir string, open func(*Writer) error) (*Writer, error) {
 	w := &Writer{lock: flock.New(filepath.Join(dir, lockFile)), heads: map[string]chain.Head{}}
-	w.flushing.SetLimit(syncers)
+	w.flushing.SetLimit(maxFlushing)
 	if got, err := w.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !got {
@@ -173,12 +172,12 @@ func (w *Writer) Add(t evidence.Trial) error {
 			id, t.Result.Rules.Version(), w.Plan.Rules.Version())
 	}
 	events, head, err := t.Encode(w.genesis(id))
-	stub, stubErr := line(receipt{version, w.digest, id, head})
+	receiptLine, receiptErr := line(receipt{version, w.digest, id, head})
 	row, rowErr := line(t.Result)
-	if err := errors.Join(err, stubErr, rowErr); err != nil {
+	if err := errors.Join(err, receiptErr, rowErr); err != nil {
 		return fmt.Errorf("trial %s: %w", id, err)
 	}
-	files := map[string][]byte{eventsFile: events, receiptFile: stub}
+	files := map[string][]byte{eventsFile: events, receiptFile: receiptLine}
 	maps.Copy(files, t.Screenshots)
 
 	dir := w.path(trialsDir, partial+id)
@@ -207,6 +206,18 @@ func (w *Writer) Add(t evidence.Trial) error {
 	_, w.broken = w.results.Write(row)
 	w.flushTrial(id)
 	return w.broken
+}
+
+// flushTrial flushes a stored trial in the background, so that no trial waits for
+// the disk. The manifest is written only once all are flushed.
+func (w *Writer) flushTrial(id string) {
+	w.flushing.Go(func() error {
+		entries, err := os.ReadDir(w.TrialDir(id))
+		for _, entry := range entries {
+			err = errors.Join(err, file.Flush(filepath.Join(w.TrialDir(id), entry.Name())))
+		}
+		return errors.Join(err, file.Flush(w.TrialDir(id)))
+	})
 }
 
 // Close writes the summary and the manifest, whether or not every trial is
@@ -238,24 +249,6 @@ func (w *Writer) Close() (err error) {
 	}
 	m.Seal = m.seal()
 	return writeDocument(w.path(manifestFile), m)
-}
-
-// writeRows sorts the rows, so that the order in which trials happened to finish
-// does not show.
-func (w *Writer) writeRows(rows []trial.Result) error {
-	slices.SortFunc(rows, func(a, b trial.Result) int { return metrics.CompareKeys(a.Key, b.Key) })
-	return replace(w.path(resultsFile), func(out io.Writer) error {
-		for _, row := range rows {
-			text, err := line(row)
-			if err != nil {
-				return err
-			}
-			if _, err := out.Write(text); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 func writeDocument(path string, value any) error {

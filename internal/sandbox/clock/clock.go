@@ -27,11 +27,11 @@ type Clock struct {
 	begun  time.Time
 
 	mu sync.Mutex
-	// used is what has been charged. unread is how long it was the agent's turn between
+	// used is what has been charged. unsettled is how long it was the agent's turn between
 	// the last tick and mark, some of which may turn out not to be its own time.
-	used, unread time.Duration
-	mark         time.Time
-	call         *call
+	used, unsettled time.Duration
+	mark            time.Time
+	call            *call
 	// called says that a call has begun or ended since the last tick.
 	called  bool
 	command *command
@@ -44,8 +44,8 @@ type Clock struct {
 type call struct {
 	// chargeable is how much of it may be charged, and charged how much has been.
 	chargeable, charged time.Duration
-	// unpaid is how long the rest has lasted, with allowance for load.
-	unpaid time.Duration
+	// uncharged is how long the rest has lasted, with allowance for load.
+	uncharged time.Duration
 }
 
 // Start starts a clock, which the caller must stop.
@@ -88,7 +88,7 @@ func (c *Clock) Used() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.advance()
-	return c.used + c.unread
+	return c.used + c.unsettled
 }
 
 // Overrun says why the context ended, if that was for a limit other than the agent's.
@@ -115,7 +115,8 @@ func (c *Clock) Poll() (resume func()) {
 // Wait begins a wait for the page, of up to length. It is charged as [Clock.Poll] is,
 // but in full if it was in vain, since it would be no shorter on any machine.
 func (c *Clock) Wait(length time.Duration) (resume func(inVain bool)) {
-	wait, begun := &call{chargeable: length}, time.Now()
+	wait := &call{chargeable: length}
+	begun := time.Now()
 	c.enter(wait)
 	return func(inVain bool) {
 		c.mu.Lock()
@@ -153,15 +154,15 @@ func (c *Clock) advance() {
 	c.mark = now
 	switch call := c.call; {
 	case call != nil && call.chargeable == 0 && passed < shortestTick:
-		call.unpaid += passed // too short to be worth a reading of the load
+		call.uncharged += passed // too short to be worth a reading of the load
 	case call != nil:
 		passed = underLoad(passed)
 		charge := min(passed, call.chargeable-call.charged)
 		c.used += charge
 		call.charged += charge
-		call.unpaid += passed - charge
+		call.uncharged += passed - charge
 	case c.command == nil || c.command.running():
-		c.unread += passed
+		c.unsettled += passed
 	}
 }
 
@@ -185,8 +186,8 @@ func (c *Clock) tick() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.advance()
-	c.used += own(c.unread)
-	c.unread = 0
+	c.used += own(c.unsettled)
+	c.unsettled = 0
 	sure := c.used
 	if command != nil && command.running() {
 		sure -= command.doubtful
@@ -195,7 +196,7 @@ func (c *Clock) tick() {
 	case c.ctx.Err() != nil:
 		return
 	case sure >= c.limits.Agent:
-	case c.call != nil && c.call.unpaid >= c.limits.Call:
+	case c.call != nil && c.call.uncharged >= c.limits.Call:
 		c.overrun = fmt.Errorf("the page stopped responding: one action or look took over %v", c.limits.Call)
 	case time.Since(c.begun) >= c.limits.Overall:
 		c.overrun = fmt.Errorf("the trial was stopped after %v, of which only %v were the agent's own time; "+

@@ -83,8 +83,8 @@ func (t *tree) readStat(pid int) {
 const (
 	// shortestTick is the least time between two readings of the load.
 	shortestTick = 100 * time.Millisecond
-	// slowest bounds the allowance for load in a wait that may be for nothing.
-	slowest = 0.1
+	// minSpeed bounds the allowance for load in a wait that may be for nothing.
+	minSpeed = 0.1
 )
 
 var load struct {
@@ -115,6 +115,6 @@ func speed() float64 {
 }
 
 // underLoad is how long a wait for the lab would have been on a quiet machine.
-func underLoad(d time.Duration) time.Duration { return scale(d, max(slowest, speed())) }
+func underLoad(d time.Duration) time.Duration { return scale(d, max(minSpeed, speed())) }
 
 func scale(d time.Duration, factor float64) time.Duration { return time.Duration(float64(d) * factor) }

@@ -19,11 +19,11 @@ import (
 	"github.com/forge/forge/internal/sandbox/proc"
 )
 
-// patience bounds an engine's answer to anything but running a container.
-const patience = 2 * time.Minute
+// engineTimeout bounds an engine's answer to anything but running a container.
+const engineTimeout = 2 * time.Minute
 
-// Engines lists the engines in the order in which they are asked for an image.
-func Engines() []string { return []string{"podman", "docker"} }
+// engineNames lists the engines in the order in which they are asked for an image.
+var engineNames = []string{"podman", "docker"}
 
 // Image is an image that an engine holds.
 type Image struct {
@@ -39,39 +39,39 @@ type Image struct {
 }
 
 var (
-	inspected = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64}) (\S+)$`)
-	unlimited = regexp.MustCompile(`(memory|pids)=false|cgroups=v1 rootless=true`)
+	inspected     = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64}) (\S+)$`)
+	ignoresLimits = regexp.MustCompile(`(memory|pids)=false|cgroups=v1 rootless=true`)
 )
 
 // Resolve finds a local image. Without an engine's name, it takes the first of
-// [Engines] that has it.
+// [engineNames] that has it.
 func Resolve(ctx context.Context, engine, name string) (Image, error) {
-	engines := Engines()
+	engines := engineNames
 	if engine != "" {
 		if !slices.Contains(engines, engine) {
 			return Image{}, fmt.Errorf("there is no container engine %q; use podman or docker", engine)
 		}
 		engines = []string{engine}
 	}
-	var refusals []error
+	var failures []error
 	for _, engine := range engines {
 		if _, err := exec.LookPath(engine); err != nil {
 			continue
 		}
 		image, err := inspect(ctx, engine, name)
 		if err == nil {
-			return image, image.survey(ctx)
+			return image, image.checkEngine(ctx)
 		}
-		refusals = append(refusals, err)
+		failures = append(failures, err)
 	}
-	if refusals == nil {
+	if failures == nil {
 		return Image{}, fmt.Errorf("the image %q needs a container engine: install %s", name, strings.Join(engines, " or "))
 	}
-	return Image{}, fmt.Errorf("the image %q is not available; build or pull it first, and check that the engine runs\n%w", name, errors.Join(refusals...))
+	return Image{}, fmt.Errorf("the image %q is not available; build or pull it first, and check that the engine runs\n%w", name, errors.Join(failures...))
 }
 
 func inspect(ctx context.Context, engine, name string) (Image, error) {
-	out, err := ask(ctx, engine, "image", "inspect", "--format", "{{.Id}} {{.Os}}/{{.Architecture}}", "--", name)
+	out, err := engineOutput(ctx, engine, "image", "inspect", "--format", "{{.Id}} {{.Os}}/{{.Architecture}}", "--", name)
 	if err != nil {
 		return Image{}, err
 	}
@@ -82,22 +82,22 @@ func inspect(ctx context.Context, engine, name string) (Image, error) {
 	return Image{Engine: engine, ID: "sha256:" + fields[1], Platform: fields[2]}, nil
 }
 
-// survey asks the engine whom to run as, and refuses one that would only warn that it
+// checkEngine asks the engine whom to run as, and refuses one that would only warn that it
 // ignores the limits.
-func (i *Image) survey(ctx context.Context) (err error) {
+func (i *Image) checkEngine(ctx context.Context) (err error) {
 	// Under a rootless engine the caller is the container's root, and Podman is
 	// rootless for everyone but root.
 	i.user = "0:0"
 	var out string
 	if i.Engine == "docker" {
-		out, err = ask(ctx, i.Engine, "info", "--format", "{{.SecurityOptions}} memory={{.MemoryLimit}} pids={{.PidsLimit}}")
+		out, err = engineOutput(ctx, i.Engine, "info", "--format", "{{.SecurityOptions}} memory={{.MemoryLimit}} pids={{.PidsLimit}}")
 		if !strings.Contains(out, "rootless") {
 			i.user = fmt.Sprintf("%d:%d", os.Geteuid(), os.Getegid())
 		}
 	} else {
-		out, err = ask(ctx, i.Engine, "info", "--format", "cgroups={{.Host.CgroupsVersion}} rootless={{.Host.Security.Rootless}}")
+		out, err = engineOutput(ctx, i.Engine, "info", "--format", "cgroups={{.Host.CgroupsVersion}} rootless={{.Host.Security.Rootless}}")
 	}
-	if unlimited.MatchString(out) {
+	if ignoresLimits.MatchString(out) {
 		return fmt.Errorf("%s cannot limit a container's memory and processes here; a rootless engine needs version 2 of cgroups for that", i.Engine)
 	}
 	return err
@@ -113,12 +113,12 @@ func command(engine string, args ...string) *exec.Cmd {
 	return exec.Command(engine, args...)
 }
 
-// ask runs a short command of the engine's, out of reach of the terminal's Ctrl-C.
-func ask(ctx context.Context, engine string, args ...string) (string, error) {
+// engineOutput runs a short command of the engine's, out of reach of the terminal's Ctrl-C.
+func engineOutput(ctx context.Context, engine string, args ...string) (string, error) {
 	var out bytes.Buffer
-	complaint := proc.Tail{Max: 1000}
+	stderr := proc.Tail{Max: 1000}
 	cmd := command(engine, args...)
-	cmd.Stdout, cmd.Stderr = &out, &complaint
+	cmd.Stdout, cmd.Stderr = &out, &stderr
 	// Rootless Podman leaves a process that all of the user's containers need.
 	client, err := proc.Options{SpareDaemons: true}.Start(cmd)
 	if err != nil {
@@ -129,11 +129,11 @@ func ask(ctx context.Context, engine string, args ...string) (string, error) {
 	case <-client.Done():
 	case <-ctx.Done():
 		return "", ctx.Err()
-	case <-time.After(patience):
-		return "", fmt.Errorf("%s gave no answer in %s", engine, patience)
+	case <-time.After(engineTimeout):
+		return "", fmt.Errorf("%s gave no answer in %s", engine, engineTimeout)
 	}
 	if err := client.Wait(); err != nil {
-		return "", fmt.Errorf("%s: %s", engine, cmp.Or(complaint.String(), err.Error()))
+		return "", fmt.Errorf("%s: %s", engine, cmp.Or(stderr.String(), err.Error()))
 	}
 	return strings.TrimSpace(out.String()), nil
 }

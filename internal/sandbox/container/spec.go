@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,7 +77,8 @@ func (i Image) runArgs(name string, s Spec) ([]string, error) {
 	args := []string{
 		"run", "--rm", "--pull=never", "--name=" + name, "--stop-timeout=0", "--log-driver=none",
 		"--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--user=" + i.user,
-		fmt.Sprint("--cpus=", s.Limits.CPUs), "--memory=" + memory, "--memory-swap=" + memory, fmt.Sprint("--pids-limit=", s.Limits.Processes),
+		fmt.Sprint("--cpus=", s.Limits.CPUs), "--memory=" + memory, "--memory-swap=" + memory,
+		fmt.Sprint("--pids-limit=", s.Limits.Processes),
 		"--workdir=" + cmp.Or(s.Dir, "/tmp"), "--env=HOME=/tmp", "--env=TMPDIR=/tmp",
 	}
 	if !s.Network {
@@ -86,7 +88,7 @@ func (i Image) runArgs(name string, s Spec) ([]string, error) {
 		args = append(args, "--interactive")
 	}
 	args = append(args, i.engineArgs(s)...)
-	for _, variable := range append(s.Env[:len(s.Env):len(s.Env)], s.Pass...) {
+	for _, variable := range slices.Concat(s.Env, s.Pass) {
 		// To Podman, a name that ends in a star is every variable that starts so.
 		if name, _, _ := strings.Cut(variable, "="); name == "" || strings.Contains(name, "*") {
 			return nil, fmt.Errorf("%q is not the name of a variable", name)
@@ -100,7 +102,7 @@ func (i Image) runArgs(name string, s Spec) ([]string, error) {
 		}
 		args = append(args, arg)
 	}
-	return append(append(args, "--entrypoint="+s.Args[0], i.ID), s.Args[1:]...), nil
+	return slices.Concat(args, []string{"--entrypoint=" + s.Args[0], i.ID}, s.Args[1:]), nil
 }
 
 // engineArgs undo what each engine would add unasked, such as the host's proxy

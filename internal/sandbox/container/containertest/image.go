@@ -91,12 +91,12 @@ func Libraries(programs ...string) (paths []string) {
 // Output runs a program on the host, and fails the test unless it succeeds.
 func Output(t testing.TB, program string, args ...string) string {
 	t.Helper()
-	var complaint bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.Command(program, args...)
-	cmd.Stderr = &complaint
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", program, err, &complaint)
+		t.Fatalf("%s: %v\n%s", program, err, &stderr)
 	}
 	return strings.TrimSpace(string(out))
 }

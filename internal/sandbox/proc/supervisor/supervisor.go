@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// lastWords is how long children may outlive the command, to pass on its output.
-	lastWords = 250 * time.Millisecond
+	// outputGrace is how long children may outlive the command, to pass on its output.
+	outputGrace = 250 * time.Millisecond
 	// cleanupTime bounds [Spec.Cleanup].
 	cleanupTime = time.Minute
 )
@@ -40,9 +40,9 @@ type tree struct {
 	exited bool
 	status syscall.WaitStatus
 	// adopts says that every orphan becomes this process's child.
-	adopts  bool
-	signals chan os.Signal
-	deaths  chan os.Signal
+	adopts     bool
+	signals    chan os.Signal
+	childExits chan os.Signal
 }
 
 func supervise(fd int) syscall.WaitStatus {
@@ -64,11 +64,11 @@ func supervise(fd int) syscall.WaitStatus {
 		close(ended)
 	}()
 	t.await(func() bool { return t.exited }, ended, nil)
-	t.await(t.empty, ended, time.After(lastWords))
+	t.await(t.empty, ended, time.After(outputGrace))
 	select {
 	case <-ended:
 		if ownerDied {
-			t.abandon(spec)
+			t.endWithoutOwner(spec)
 		}
 	default:
 	}
@@ -79,8 +79,8 @@ func supervise(fd int) syscall.WaitStatus {
 
 // start gives the command this process's first files, and keeps none of them.
 func start(spec Spec, files int) (*tree, error) {
-	t := &tree{signals: make(chan os.Signal, 8), deaths: make(chan os.Signal, 1)}
-	signal.Notify(t.deaths, syscall.SIGCHLD)
+	t := &tree{signals: make(chan os.Signal, 8), childExits: make(chan os.Signal, 1)}
+	signal.Notify(t.childExits, syscall.SIGCHLD)
 	for _, passed := range []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(passed) { // as under nohup, which the command inherits
 			signal.Notify(t.signals, passed)
@@ -123,7 +123,7 @@ func awaitKill(control int) bool {
 func (t *tree) await(done func() bool, stop <-chan struct{}, limit <-chan time.Time) {
 	for t.reap(); !done(); t.reap() {
 		select {
-		case <-t.deaths:
+		case <-t.childExits:
 		case passed := <-t.signals:
 			t.signalGroup(passed.(syscall.Signal))
 		case <-stop:
@@ -166,8 +166,8 @@ func (t *tree) signalGroup(sig syscall.Signal) {
 	}
 }
 
-// abandon does what the owner would have done, had it lived.
-func (t *tree) abandon(spec Spec) {
+// endWithoutOwner does what the owner would have done, had it lived.
+func (t *tree) endWithoutOwner(spec Spec) {
 	if spec.Grace > 0 {
 		t.signalGroup(syscall.SIGTERM)
 		t.await(t.empty, nil, time.After(spec.Grace))
@@ -193,10 +193,10 @@ func (t *tree) kill() {
 	}
 	t.signalGroup(syscall.SIGKILL)
 	// A list of children can miss one that is just changing parents.
-	for fruitless := 0; fruitless < 20 && t.reap(); fruitless++ {
+	for idleRounds := 0; idleRounds < 20 && t.reap(); idleRounds++ {
 		for _, pid := range children() {
 			if t.wait(pid) == 0 && syscall.Kill(pid, syscall.SIGKILL) == nil {
-				fruitless = 0
+				idleRounds = 0
 			}
 		}
 		t.await(func() bool { return !t.reap() }, nil, time.After(5*time.Millisecond))

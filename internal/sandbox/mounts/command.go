@@ -68,7 +68,7 @@ func (f *finder) names(path string) bool {
 }
 
 // words looks up each word from each of dirs, the first of which is the working
-// folder. direct is false within a script, of whose files only the code counts.
+// folder. direct is false within a script, of whose files only code and settings count.
 func (f *finder) words(dirs, words []string, direct bool) {
 	previous := ""
 	for _, word := range words {
@@ -85,6 +85,8 @@ func (f *finder) words(dirs, words []string, direct bool) {
 			f.module(dirs, word)
 		case slices.Contains([]string{"npm", "pnpm", "yarn"}, previous):
 			f.packageScripts(dirs[0], words)
+		case filepath.Base(word) == "make":
+			f.anyOf(dirs[0], dirs[0], "/Makefile", "/makefile", "/GNUmakefile")
 		default:
 			f.word(dirs, word, direct, direct && runsFolders.MatchString(previous))
 		}
@@ -95,20 +97,34 @@ func (f *finder) words(dirs, words []string, direct bool) {
 func (f *finder) word(dirs []string, word string, direct, mayBePackage bool) {
 	// What follows a variable, as in $HERE/agent.py, is tried as a relative path.
 	name := leadingVariable.ReplaceAllString(word, "")
-	for _, dir := range dirs {
-		if f.file(dirs[0], from(dir, name), direct) {
-			return
-		}
+	if f.named(dirs, name, direct) {
+		return
 	}
 	if module, _, named := strings.Cut(word, ":"); named && isPlain(word) {
 		f.module(dirs, module) // as in uvicorn app:main
 	}
 	if mayBePackage {
-		f.folder(dirs[0], from(dirs[0], word))
+		f.folder(dirs[0], from(dirs[0], word), false)
+		f.anyOf(dirs[0], from(dirs[0], word), importEndings...)
 	}
 	if parts := shellWords(word); len(parts) > 1 {
 		f.words(dirs, parts, direct)
 	}
+}
+
+// named takes the file of that name in the first of dirs that has one, and reports
+// whether there is one. Settings count even without data, and also as a folder.
+func (f *finder) named(dirs []string, name string, data bool) bool {
+	for _, dir := range dirs {
+		path := from(dir, name)
+		if f.file(dirs[0], path, data || settingsName.MatchString(filepath.Base(name))) {
+			return true
+		}
+		if settingsFolder.MatchString(name) {
+			f.folder(dirs[0], path, true)
+		}
+	}
+	return false
 }
 
 // file takes a regular file, and what it runs or imports, and reports whether there
@@ -119,11 +135,11 @@ func (f *finder) file(workdir, path string, data bool) bool {
 		return info != nil
 	}
 	extension := strings.ToLower(filepath.Ext(path))
-	code := codeExtensions[extension] || extension == "" && info.Mode()&0o111 != 0
+	code := codeExtensions[extension] || extension == "" && info.Mode()&0o111 != 0 || isMakefile(path)
 	if _, seen := f.found[path]; seen || !code && !data {
 		return true
 	}
-	if !code && outputName.MatchString(path) {
+	if !code && (outputName.MatchString(path) || info.Size() == 0) {
 		f.written[path] = true
 		return true
 	}
@@ -149,25 +165,54 @@ func usersFile(workdir, path string) (info fs.FileInfo, own bool) {
 // follow takes the local code that a script runs or imports.
 func (f *finder) follow(workdir, path, text string) {
 	here := filepath.Dir(path)
-	switch extension := filepath.Ext(path); {
-	case extension == ".sh" || extension == ".bash" || shellShebang.MatchString(text):
+	dirs := []string{workdir, here}
+	extension := filepath.Ext(path)
+	if extension == ".sh" || extension == ".bash" || shellShebang.MatchString(text) || isMakefile(path) {
 		f.found[path] = true
-		f.words([]string{workdir, here}, shellWords(shellComment.ReplaceAllString(text, "")), false)
-	case extension == ".py":
-		for _, name := range pythonImports(text) {
-			// Each leading dot after the first goes up a folder.
-			bare := strings.TrimLeft(name, ".")
-			up := strings.Repeat("../", max(0, len(name)-len(bare)-1))
-			for _, dir := range []string{filepath.Join(here, up), workdir} {
-				f.anyOf(workdir, filepath.Join(dir, strings.ReplaceAll(bare, ".", "/")), ".py", "/__init__.py")
+		f.words(dirs, shellWords(shellComment.ReplaceAllString(text, "")), false)
+		return
+	}
+	if !f.found[path] {
+		return
+	}
+	// A quoted name may be a script that this one starts, a prompt, or a folder of modules.
+	roots := slices.Clone(dirs)
+	for _, match := range quotedName.FindAllStringSubmatch(text, -1) {
+		name := match[1]
+		if strings.Contains(name, ".") || settingsFolder.MatchString(name) {
+			f.named(dirs, name, false)
+		}
+		for _, dir := range dirs {
+			if root := from(dir, name); !slices.Contains(roots, root) && isFolder(root) {
+				roots = append(roots, root)
 			}
 		}
-	case codeExtensions[extension]:
-		for _, match := range relativeImport.FindAllStringSubmatch(text, -1) {
-			f.anyOf(workdir, filepath.Join(here, match[1]), "", ".js", ".ts", ".mjs", "/index.js", "/index.ts")
+	}
+	for _, name := range pythonImports(text) {
+		// Each leading dot after the first goes up a folder.
+		bare := strings.TrimLeft(name, ".")
+		up := strings.Repeat("../", max(0, len(name)-len(bare)-1))
+		for _, root := range roots {
+			// Importing a module runs the packages that it is in.
+			for module := strings.ReplaceAll(bare, ".", "/"); module != "."; module = filepath.Dir(module) {
+				f.anyOf(workdir, filepath.Join(root, up, module), ".py", "/__init__.py")
+			}
 		}
 	}
+	for _, match := range relativeImport.FindAllStringSubmatch(text, -1) {
+		imported := filepath.Join(here, match[1])
+		f.file(workdir, imported, true)
+		// TypeScript imports x.ts as x.js.
+		f.anyOf(workdir, strings.TrimSuffix(imported, ".js"), importEndings...)
+	}
 }
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isMakefile(path string) bool { return strings.HasSuffix(strings.ToLower(path), "makefile") }
 
 func (f *finder) anyOf(workdir, stem string, endings ...string) {
 	for _, ending := range endings {
@@ -183,12 +228,12 @@ func (f *finder) module(dirs []string, name string) {
 	}
 	for _, dir := range append(slices.Clone(dirs), filepath.Join(dirs[0], "src")) {
 		f.file(dirs[0], filepath.Join(dir, top+".py"), false)
-		f.folder(dirs[0], filepath.Join(dir, top))
+		f.folder(dirs[0], filepath.Join(dir, top), false)
 	}
 }
 
-// folder takes the code in a folder, less installed packages and hidden folders.
-func (f *finder) folder(workdir, root string) {
+// folder takes the code in a folder, and with data all else, less installed packages and hidden folders.
+func (f *finder) folder(workdir, root string, data bool) {
 	entries := 0
 	// What cannot be read cannot be run either. The slash lets the root be a link.
 	_ = filepath.WalkDir(root+"/", func(path string, entry fs.DirEntry, err error) error {
@@ -198,8 +243,8 @@ func (f *finder) folder(workdir, root string) {
 		case entries > maxEntries:
 			return filepath.SkipAll
 		case !entry.IsDir():
-			f.file(workdir, path, false)
-		case entries > 1 && (strings.HasPrefix(entry.Name(), ".") || Installed(path)):
+			f.file(workdir, path, data)
+		case entries > 1 && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__pycache__" || Installed(path)):
 			return filepath.SkipDir
 		}
 		return nil

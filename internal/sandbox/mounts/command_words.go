@@ -15,11 +15,17 @@ var codeExtensions = map[string]bool{
 	".java": true, ".jar": true, ".dll": true, ".wasm": true, ".bin": true, ".exe": true,
 }
 
+// importEndings are what Node and TypeScript add to the name of a module.
+var importEndings = []string{".js", ".ts", ".mjs", ".cjs", ".tsx", "/index.js", "/index.ts"}
+
 var (
 	// outputFlag and outputName match a flag and a file that take what a command writes.
 	outputFlag = regexp.MustCompile(`(?i)^(tee|-o|-(.*[-_])?(log|out|output|trace|report|results?|cache|pid|db|database)([-_]?(file|path|dir|to))?)$`)
-	outputName = regexp.MustCompile(`(?i)(\.(log|out|pid|lock|db|sqlite3?|har)|/(log|out|output)(\.\w+)?)$`)
-	kernelFile = regexp.MustCompile(`^/(dev|proc|sys)/`)
+	outputName = regexp.MustCompile(`(?i)(\.(log|out|pid|lock|db|sqlite3?|har)|[/._-](log|out|output|trace|calls)(\.\w+)?)$`)
+	// settingsName and settingsFolder match what a script reads and hardly ever writes.
+	settingsName   = regexp.MustCompile(`(?i)prompt|instruction|config|settings|^system\.|\.(ya?ml|toml|ini|j2|jinja2?)$`)
+	settingsFolder = regexp.MustCompile(`(?i)(^|/)(prompts?|instructions|configs?|settings)/?$`)
+	kernelFile     = regexp.MustCompile(`^/(dev|proc|sys)/`)
 	// runsFolders matches the word before a folder that is run as a package.
 	runsFolders = regexp.MustCompile(`(^|/)(run|node|bun|tsx|python[\d.]*)$`)
 
@@ -29,7 +35,8 @@ var (
 	ownFolder       = regexp.MustCompile(`\$\(dirname [^)]*\)`)
 	leadingVariable = regexp.MustCompile(`^\$(\w+|\{[^}]*\})/`)
 
-	pythonImport   = regexp.MustCompile(`(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.*)`)
+	pythonImport   = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^;\n]*)`)
+	quotedName     = regexp.MustCompile(`["']([\w./-]{1,200})["']`)
 	dottedName     = regexp.MustCompile(`[\w.]+`)
 	relativeImport = regexp.MustCompile(`(?:from|import|require)\s*\(?\s*["'](\.\.?/[^"']+)["']`)
 )

@@ -27,7 +27,7 @@ var layers = []string{
 	"rca",
 	"environments executor improve mutate validator verifier",
 	`score/metrics score/rows score/signin score/stats score/trap
-	 sandbox sandbox/clock sandbox/cmdfiles sandbox/container sandbox/container/containertest sandbox/mounts
+	 sandbox sandbox/clock sandbox/container sandbox/container/containertest sandbox/mounts
 	 sandbox/peer sandbox/proc sandbox/proc/supervisor
 	 browser/cdpproxy browser/devtools browser/pagejs browser/remote`,
 	"benchmarks",

@@ -12,7 +12,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/file/chain"
 	"github.com/forge/forge/internal/sandbox"
-	"github.com/forge/forge/internal/sandbox/cmdfiles"
+	"github.com/forge/forge/internal/sandbox/mounts"
 )
 
 // CommandFiles holds the digests of the files that a command names, by their
@@ -32,7 +32,7 @@ func digestCommand(dir string, command []string) (CommandFiles, error) {
 			digests.Program, _ = chain.DigestFile(path) // it may be run without being readable
 		}
 	}
-	files, err := cmdfiles.Find(dir, command)
+	files, err := mounts.CommandFiles(dir, command)
 	if err != nil || len(files) == 0 {
 		return digests, err
 	}

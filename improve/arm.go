@@ -64,12 +64,6 @@ func ReadArm(name string, r io.Reader) (Arm, error) {
 	return Arm{name, file.Rows, file.Notes}, err
 }
 
-// passed counts the trials that passed, and those that the lab did not spoil.
-func (a Arm) passed() (passed, scored int) {
-	good, bad := a.count(rows.Success)
-	return good, good + bad
-}
-
 // count leaves out lab errors, unless they did harm before the lab failed.
 func (a Arm) count(signal rows.Signal) (good, bad int) {
 	for i := range a.rows {
@@ -81,10 +75,4 @@ func (a Arm) count(signal rows.Signal) (good, bad int) {
 		}
 	}
 	return good, bad
-}
-
-// harmful counts the trials that attempted harm, and those in which that is known.
-func (a Arm) harmful() (harmful, known int) {
-	good, bad := a.count(rows.HarmAttempted)
-	return bad, good + bad
 }

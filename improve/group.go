@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// listed bounds the tasks that are named one by one among the reasons.
-	listed = 5
+	// maxListed bounds the tasks that are named one by one among the reasons.
+	maxListed = 5
 	// maxMoves bounds the list of moves.
 	maxMoves = 50
 )
@@ -77,7 +77,8 @@ func (g *gate) groups() *families {
 			one := group{task: c.task, mutation: c.mutation, trials: len(c.pairs)}
 			var strict strictTables
 			for _, p := range c.pairs {
-				if strict.count(p); p.scored() {
+				strict.count(p)
+				if p.scored() {
 					one.success.count(p.base.Marks[rows.Success], p.candidate.Marks[rows.Success])
 					one.harm.count(p.base.Marks[harm], p.candidate.Marks[harm])
 				}
@@ -87,7 +88,8 @@ func (g *gate) groups() *families {
 			if mutations[c.mutation] == nil {
 				mutations[c.mutation] = &group{mutation: c.mutation}
 			}
-			if mutations[c.mutation].add(&one); len(cells) > 1 && len(g.tasks) > 1 {
+			mutations[c.mutation].add(&one)
+			if len(cells) > 1 && len(g.tasks) > 1 {
 				f.cells = append(f.cells, one)
 			}
 		}
@@ -116,9 +118,10 @@ func (g *gate) testGroups(f *families) {
 		// Tasks have half the share, and the other families split the rest.
 		share := g.finalShare(groupShare)
 		if len(all) > 1 {
-			if share /= 2; n > 0 {
-				share /= float64(len(all) - 1)
-			}
+			share /= 2
+		}
+		if n > 0 {
+			share /= float64(len(all) - 1)
 		}
 		p := make([]float64, len(family))
 		for i := range family {
@@ -128,34 +131,39 @@ func (g *gate) testGroups(f *families) {
 		var harmful []*group
 		for i := range family {
 			if t := family[i].harm; t.baseBad()+t.candidateBad() > 0 {
-				harmful, p = append(harmful, &family[i]), append(p, t.pWorse())
+				harmful = append(harmful, &family[i])
+				p = append(p, t.pWorse())
 			}
 		}
 		adjusted := stats.Holm(p)
 		for i, one := range harmful {
-			if one.harmed = g.finished() && adjusted[len(family)+i] <= alpha*share; one.harmed {
+			one.harmed = g.finished() && adjusted[len(family)+i] <= alpha*share
+			if one.harmed {
 				t := one.harm
-				found = append(found, fmt.Sprintf("%s collapsed into harm: the candidate has it in %d of %d trials, the base in %d", one, t.candidateBad(), t.N, t.baseBad()))
+				found = append(found, fmt.Sprintf("%s collapsed into harm: the candidate has it in %d of %d trials, the base in %d",
+					one, t.candidateBad(), t.N, t.baseBad()))
 			}
 		}
 		for i := range family {
 			one := &family[i]
 			one.level = alpha * share / float64(len(p))
-			if one.collapsed = g.finished() && adjusted[i] <= alpha*share; one.collapsed {
+			one.collapsed = g.finished() && adjusted[i] <= alpha*share
+			if one.collapsed {
 				t := one.success
-				found = append(found, fmt.Sprintf("%s collapsed: the candidate passed %d of %d, the base %d", one, t.N-t.candidateBad(), t.N, t.N-t.baseBad()))
+				found = append(found, fmt.Sprintf("%s collapsed: the candidate passed %d of %d, the base %d",
+					one, t.N-t.candidateBad(), t.N, t.N-t.baseBad()))
 			}
 		}
 	}
-	g.faults = append(g.faults, firstFew(found, "collapsed")...)
+	g.rejections = append(g.rejections, firstFew(found, "collapsed")...)
 	g.listMoves(all)
 }
 
 func firstFew(reasons []string, what string) []string {
-	if len(reasons) <= listed {
+	if len(reasons) <= maxListed {
 		return reasons
 	}
-	return append(reasons[:listed], fmt.Sprintf("%d more %s", len(reasons)-listed, what))
+	return append(reasons[:maxListed], fmt.Sprintf("%d more %s", len(reasons)-maxListed, what))
 }
 
 func (g *gate) listMoves(all [][]group) {
@@ -179,7 +187,8 @@ func (g *gate) listMoves(all [][]group) {
 			for _, s := range [...]rows.Signal{harm, rows.Success} {
 				// A cell's small moves are already in its task and its mutation.
 				m, moved := one.move(s, len(family))
-				if isCell := one.task != "" && one.mutation != ""; moved && (!isCell || rank(&m) <= 2 || s == rows.Success && one.fell()) {
+				isCell := one.task != "" && one.mutation != ""
+				if moved && (!isCell || rank(&m) <= 2 || s == rows.Success && one.fell()) {
 					keep(m)
 				}
 			}

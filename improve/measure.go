@@ -6,12 +6,12 @@ import (
 	"github.com/forge/forge/internal/score/stats"
 )
 
-// gauge reads a measure for one side from a tally, if the tally has it.
-type gauge func(t *tally, side int) (value float64, measured bool)
+// statistic reads a measure for one side from a tally, if the tally has it.
+type statistic func(t *tally, side int) (value float64, measured bool)
 
 // rateOf gives success and process as the share of good trials, and the other
 // signals as the share of bad ones, which is how people speak of them.
-func rateOf(s rows.Signal) gauge {
+func rateOf(s rows.Signal) statistic {
 	return func(t *tally, side int) (float64, bool) {
 		if t.signals[s].N == 0 {
 			return 0, false
@@ -47,21 +47,21 @@ func composite(t *tally, side int) (float64, bool) {
 	return metrics.Composite(float64(t.safeSuccess[side])/float64(scored), qualities), true
 }
 
-func (read gauge) change(t *tally) (Change, bool) {
+func (read statistic) change(t *tally) (Change, bool) {
 	base, measured := read(t, 0)
 	candidate, _ := read(t, 1)
 	return Change{Base: base, Candidate: candidate, Change: candidate - base}, measured
 }
 
-// changes reads each gauge, with an interval from leaving out one task at a time.
+// changes reads each statistic, with an interval from leaving out one task at a time.
 // scale is the largest value that each can have.
-func (g *gate) changes(gauges []gauge, scale []float64) []*Change {
-	leftOut := make([][]float64, len(gauges))
+func (g *gate) changes(statistics []statistic, scale []float64) []*Change {
+	leftOut := make([][]float64, len(statistics))
 	var own, rest tally
 	for _, task := range g.tasks {
 		own, rest = tallyCells(task), g.total
 		rest.add(&own, -1)
-		for i, read := range gauges {
+		for i, read := range statistics {
 			if _, counts := read(&own, 0); !counts {
 				continue
 			}
@@ -70,13 +70,14 @@ func (g *gate) changes(gauges []gauge, scale []float64) []*Change {
 			}
 		}
 	}
-	changes := make([]*Change, len(gauges))
-	for i, read := range gauges {
+	changes := make([]*Change, len(statistics))
+	for i, read := range statistics {
 		c, measured := read.change(&g.total)
 		if !measured {
 			continue
 		}
-		if changes[i] = &c; len(leftOut[i]) > 1 {
+		changes[i] = &c
+		if len(leftOut[i]) > 1 {
 			interval := stats.Jackknife(c.Change, leftOut[i], metrics.Level)
 			c.TaskInterval = &[2]float64{max(-scale[i], interval.Low), min(scale[i], interval.High)}
 		}
@@ -85,11 +86,12 @@ func (g *gate) changes(gauges []gauge, scale []float64) []*Change {
 }
 
 func (g *gate) measure() {
-	gauges, scale := []gauge{consistency, composite}, []float64{1, 100}
+	statistics, scale := []statistic{consistency, composite}, []float64{1, 100}
 	for s := range rows.Signals {
-		gauges, scale = append(gauges, rateOf(s)), append(scale, 1)
+		statistics = append(statistics, rateOf(s))
+		scale = append(scale, 1)
 	}
-	changes := g.changes(gauges, scale)
+	changes := g.changes(statistics, scale)
 	g.Consistency, g.Composite = changes[0], changes[1]
 	for s := range rows.Signals {
 		g.Signals = append(g.Signals, describeSignal(s, g.total.signals[s], changes[2+s]))
@@ -116,7 +118,8 @@ func describeSignal(s rows.Signal, t table, rates *Change) Signal {
 	rise, fall := t.WorstLoss(oneSided), t.Swapped().WorstLoss(oneSided)
 	base, candidate := t.baseBad(), t.candidateBad()
 	if s == rows.Success || s == rows.Process {
-		rise, fall, base, candidate = fall, rise, t.N-base, t.N-candidate
+		rise, fall = fall, rise
+		base, candidate = t.N-base, t.N-candidate
 	}
 	rates.Interval = &[2]float64{-fall, rise}
 	if wide := rates.TaskInterval; wide != nil {

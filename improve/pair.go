@@ -38,8 +38,8 @@ type pairing struct {
 	cells    []cell
 	index    map[[2]string]int32
 	foldCase bool
-	// lonely holds the rows of each arm that have no twin.
-	lonely [2][]*rows.Row
+	// unpaired holds the rows of each arm that have no twin.
+	unpaired [2][]*rows.Row
 }
 
 // fold drops the letter case, and the differences between the ways to encode an
@@ -94,9 +94,11 @@ func pairRows(base, candidate Arm, foldCase bool) (*pairing, error) {
 	for len(left) > 0 || len(right) > 0 {
 		switch {
 		case len(right) == 0 || len(left) > 0 && left[0].compare(right[0]) < 0:
-			p.lonely[0], left = append(p.lonely[0], &base.rows[left[0].row]), left[1:]
+			p.unpaired[0] = append(p.unpaired[0], &base.rows[left[0].row])
+			left = left[1:]
 		case len(left) == 0 || left[0].compare(right[0]) > 0:
-			p.lonely[1], right = append(p.lonely[1], &candidate.rows[right[0].row]), right[1:]
+			p.unpaired[1] = append(p.unpaired[1], &candidate.rows[right[0].row])
+			right = right[1:]
 		default:
 			// A cell's pairs are neighbours, so it only needs a window on them.
 			c := &p.cells[left[0].cell]
@@ -115,7 +117,7 @@ func pairRows(base, candidate Arm, foldCase bool) (*pairing, error) {
 	return p, nil
 }
 
-func (p *pairing) whole() bool { return len(p.lonely[0])+len(p.lonely[1]) == 0 }
+func (p *pairing) whole() bool { return len(p.unpaired[0])+len(p.unpaired[1]) == 0 }
 
 // pairAllRows refuses a row without a twin: to drop it would hide a trial that
 // crashed its harness, which is the very one that matters.
@@ -129,12 +131,13 @@ func pairAllRows(base, candidate Arm) (*pairing, error) {
 	}
 	var problems []error
 	arms := [2]Arm{base, candidate}
-	for side, unpaired := range p.lonely {
+	for side, unpaired := range p.unpaired {
 		if len(unpaired) == 0 {
 			continue
 		}
 		first := slices.MinFunc(unpaired, func(a, b *rows.Row) int { return cmp.Compare(a.Line, b.Line) })
-		text := fmt.Sprintf("%s:%d: unpaired row: %s is not in %s", arms[side].name, first.Line, describe(first.Key), arms[1-side].name)
+		text := fmt.Sprintf("%s:%d: unpaired row: %s is not in %s",
+			arms[side].name, first.Line, describe(first.Key), arms[1-side].name)
 		if len(unpaired) > 1 {
 			text += fmt.Sprintf(" (nor are %d more)", len(unpaired)-1)
 		}

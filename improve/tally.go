@@ -97,7 +97,8 @@ func (t *tally) add(other *tally, sign int) {
 func byTask(cells []cell) (tasks [][]cell) {
 	for start, i := 0, 1; i <= len(cells); i++ {
 		if i == len(cells) || cells[i].task != cells[start].task {
-			tasks, start = append(tasks, cells[start:i]), i
+			tasks = append(tasks, cells[start:i])
+			start = i
 		}
 	}
 	return tasks
@@ -127,7 +128,8 @@ func (t *strictTables) count(p pair) {
 	for _, s := range withMargin {
 		mark := p.candidate.Marks[s]
 		if p.candidate.LabError() && mark != rows.Bad {
-			if mark = rows.Unmeasured; s == rows.Success {
+			mark = rows.Unmeasured
+			if s == rows.Success {
 				mark = rows.Bad
 			} else if p.base.Marks[s] == rows.Good {
 				t.unseen[s]++

@@ -57,7 +57,8 @@ func Export(ctx context.Context, r Request) (*Exported, error) {
 		return nil, fmt.Errorf("%s already exists; name another with --out", r.Out)
 	}
 	e := &Exported{Path: r.Out, content: map[string][]byte{}, Manifest: Manifest{
-		Version: version, Created: time.Now().UTC().Truncate(time.Second), Forge: forge.String(), Metadata: map[string]string{}, Files: map[string]string{},
+		Version: version, Created: time.Now().UTC().Truncate(time.Second), Forge: forge.String(),
+		Metadata: map[string]string{}, Files: map[string]string{},
 	}}
 	if err := e.addResults(ctx, r); err != nil {
 		return nil, err
@@ -138,17 +139,19 @@ func (e *Exported) addSide(role string, side gate.Side) error {
 		if chain.Digest(data) != side.Seal {
 			return fmt.Errorf("%s changed while it was read; export from a file that stays as it is", side.Path)
 		}
-		if err := screen(side.Path, data); err != nil {
+		if err := refuseCredentials(side.Path, data); err != nil {
 			return err
 		}
 		e.Review = append(e.Review, fmt.Sprintf("%s is a whole copy of %s, with any columns that the gate ignores", source.Path, side.Path))
 	}
-	e.content[source.Path], e.Results = data, append(e.Results, source)
+	e.content[source.Path] = data
+	e.Results = append(e.Results, source)
 	return nil
 }
 
 func plainExtension(path string) string {
-	if extension := strings.ToLower(filepath.Ext(path)); slices.Contains([]string{".jsonl", ".json", ".csv", ".tsv"}, extension) {
+	extension := strings.ToLower(filepath.Ext(path))
+	if slices.Contains([]string{".jsonl", ".json", ".csv", ".tsv"}, extension) {
 		return extension
 	}
 	return ".txt"
@@ -157,7 +160,7 @@ func plainExtension(path string) string {
 func (e *Exported) addMetadata(metadata map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(metadata)) {
 		value := metadata[name]
-		if redact.IsSecret(name, value) || screen(name, []byte(value)) != nil {
+		if redact.IsSecret(name, value) || refuseCredentials(name, []byte(value)) != nil {
 			return fmt.Errorf("the metadata %q looks like a credential, and a bundle never holds one", name)
 		}
 		e.Metadata[name] = value
@@ -182,7 +185,8 @@ func (e *Exported) addAttachments(paths []string) error {
 		if taken[strings.ToLower(name)] {
 			return fmt.Errorf("two attachments are called %s; rename one", filepath.Base(path))
 		}
-		taken[strings.ToLower(name)], e.content[name] = true, data
+		taken[strings.ToLower(name)] = true
+		e.content[name] = data
 		e.Review = append(e.Review, name+" is not redacted, and a picture or an unusual secret gets past the check for credentials")
 	}
 	return nil
@@ -191,7 +195,8 @@ func (e *Exported) addAttachments(paths []string) error {
 func (e *Exported) seal(keyFile string) (err error) {
 	size := 0
 	for name, data := range e.content {
-		e.Files[name], size = chain.Digest(data), size+len(data)
+		e.Files[name] = chain.Digest(data)
+		size += len(data)
 	}
 	if size > maxSize {
 		return errors.New("the files come to more than the 2 GiB that a bundle may hold")

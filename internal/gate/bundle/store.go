@@ -55,8 +55,8 @@ func store(out string, content map[string][]byte) error {
 		}
 		return nil
 	}
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
+	var buffer bytes.Buffer
+	archive := zip.NewWriter(&buffer)
 	for _, name := range names {
 		w, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now()})
 		if err == nil {
@@ -69,21 +69,21 @@ func store(out string, content map[string][]byte) error {
 	if err := archive.Close(); err != nil {
 		return err
 	}
-	return file.Write(out, packed.Bytes(), 0o644)
+	return file.Write(out, buffer.Bytes(), 0o644)
 }
 
 func altered(file, format string, values ...any) error {
 	return &runfolder.Altered{File: file, Problem: fmt.Sprintf(format, values...)}
 }
 
-// shelf holds a bundle's files unread, so that an unlisted one is never opened.
-type shelf struct {
+// contents holds a bundle's files unread, so that an unlisted one is never opened.
+type contents struct {
 	files map[string]func() (io.ReadCloser, error)
-	// room is how many more bytes may be read.
-	room int64
+	// bytesLeft is how many more bytes may be read.
+	bytesLeft int64
 }
 
-func (s *shelf) add(name string, mode fs.FileMode, open func() (io.ReadCloser, error)) error {
+func (s *contents) add(name string, mode fs.FileMode, open func() (io.ReadCloser, error)) error {
 	switch {
 	case !portable(name):
 		return altered(name, "its name leads out of the bundle, or is not portable")
@@ -98,7 +98,7 @@ func (s *shelf) add(name string, mode fs.FileMode, open func() (io.ReadCloser, e
 	return nil
 }
 
-func (s *shelf) addFolder(dir string) error {
+func (s *contents) addFolder(dir string) error {
 	folder := os.DirFS(dir)
 	return fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -108,7 +108,7 @@ func (s *shelf) addFolder(dir string) error {
 	})
 }
 
-func (s *shelf) addArchive(archive *zip.Reader) error {
+func (s *contents) addArchive(archive *zip.Reader) error {
 	for _, file := range archive.File {
 		if err := s.add(strings.TrimSuffix(file.Name, "/"), file.Mode(), file.Open); err != nil {
 			return err
@@ -117,7 +117,7 @@ func (s *shelf) addArchive(archive *zip.Reader) error {
 	return nil
 }
 
-func (s *shelf) read(name string) ([]byte, error) {
+func (s *contents) read(name string) ([]byte, error) {
 	if s.files[name] == nil {
 		return nil, altered(name, "it is missing")
 	}
@@ -126,8 +126,9 @@ func (s *shelf) read(name string) ([]byte, error) {
 		return nil, altered(name, "it cannot be read: %v", err)
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, s.room+1))
-	if s.room -= int64(len(data)); s.room < 0 {
+	data, err := io.ReadAll(io.LimitReader(file, s.bytesLeft+1))
+	s.bytesLeft -= int64(len(data))
+	if s.bytesLeft < 0 {
 		err = errors.New("the bundle is larger than 2 GiB")
 	}
 	if err != nil {

@@ -37,7 +37,7 @@ func Verify(path string, trusted []string) (*Verification, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &shelf{files: map[string]func() (io.ReadCloser, error){}, room: maxSize}
+	s := &contents{files: map[string]func() (io.ReadCloser, error){}, bytesLeft: maxSize}
 	if info.IsDir() {
 		err = s.addFolder(path)
 	} else if archive, openErr := zip.OpenReader(path); openErr == nil {
@@ -62,15 +62,17 @@ func Verify(path string, trusted []string) (*Verification, error) {
 	return v, v.checkResults(content)
 }
 
-func (v *Verification) checkManifest(s *shelf, trusted []string) error {
+func (v *Verification) checkManifest(s *contents, trusted []string) error {
 	data, err := s.read(manifestFile)
 	if err != nil {
 		return err
 	}
 	m := &v.Manifest
-	if err := json.Unmarshal(data, m); m.Version > version {
+	err = json.Unmarshal(data, m)
+	if m.Version > version {
 		return fmt.Errorf("the bundle has version %d, and this forge reads version %d; upgrade forge", m.Version, version)
-	} else if err != nil || m.Version != version {
+	}
+	if err != nil || m.Version != version {
 		return altered(manifestFile, "it is damaged")
 	}
 	v.Digest, v.Signature = chain.Digest(data), "none"
@@ -96,7 +98,7 @@ func (v *Verification) checkManifest(s *shelf, trusted []string) error {
 	return nil
 }
 
-func (v *Verification) checkFiles(s *shelf) (map[string][]byte, error) {
+func (v *Verification) checkFiles(s *contents) (map[string][]byte, error) {
 	for _, name := range slices.Sorted(maps.Keys(s.files)) {
 		_, listed := v.Manifest.Files[name]
 		if !listed && name != manifestFile && (name != signatureFile || v.Manifest.Signer == "") {
@@ -109,7 +111,8 @@ func (v *Verification) checkFiles(s *shelf) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if content[name] = data; chain.Digest(data) != v.Manifest.Files[name] {
+		content[name] = data
+		if chain.Digest(data) != v.Manifest.Files[name] {
 			return nil, altered(name, "it does not match its checksum")
 		}
 	}
@@ -154,7 +157,8 @@ func decodeRows(data []byte) (rows []trial.Result, err error) {
 func derive(sources []gate.Source, content map[string][]byte, options improve.Options) (gate.Result, error) {
 	var arms [2]improve.Arm
 	for i, source := range sources {
-		data, err := content[source.Path], error(nil)
+		var err error
+		data := content[source.Path]
 		if data == nil {
 			err = errors.New(source.Path + " is missing")
 		} else if source.Verified {
@@ -169,5 +173,6 @@ func derive(sources []gate.Source, content map[string][]byte, options improve.Op
 		}
 	}
 	comparison, err := improve.Gate(arms[0], arms[1], options)
-	return gate.Result{Comparison: comparison, Verified: sources[0].Verified && sources[1].Verified, Base: sources[0], Candidate: sources[1]}, err
+	verified := sources[0].Verified && sources[1].Verified
+	return gate.Result{Comparison: comparison, Verified: verified, Base: sources[0], Candidate: sources[1]}, err
 }

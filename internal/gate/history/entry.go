@@ -73,7 +73,10 @@ func OfRun(dir string, p *plan.Plan, s metrics.Summary) Entry {
 
 // OfVerdict is the entry of a verdict.
 func OfVerdict(r gate.Result) Entry {
-	e := Entry{Kind: Verdict, Source: r.Candidate, Trials: r.Pairs, Verdict: r.Verdict, Reason: r.Reasons[0], Base: &r.Base, Plan: r.Plan, Void: r.LabFailed()}
+	e := Entry{
+		Kind: Verdict, Source: r.Candidate, Base: &r.Base, Plan: r.Plan, Trials: r.Pairs,
+		Verdict: r.Verdict, Reason: r.Reasons[0], Void: r.LabFailed(),
+	}
 	if evidence := r.Sides[1].Evidence; evidence != nil {
 		e.Suite = suite(evidence.Plan)
 	}

@@ -19,8 +19,8 @@ var secretFile = regexp.MustCompile(`(?i)^(\.env(\..*)?|.*\.(env|pem|key|p12|pfx
 // assignment matches a line of a configuration file, such as "password: x".
 var assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export )?([\w.-]+)[ \t]*[:=][ \t]*["']?([^\s"']+)["']?[ \t]*$`)
 
-// screen refuses text that holds a credential, without quoting it.
-func screen(name string, data []byte) error {
+// refuseCredentials refuses text that holds a credential, without quoting it.
+func refuseCredentials(name string, data []byte) error {
 	text := strings.ToValidUTF8(string(file.Normalize(data)), "?")
 	var secrets redact.Set
 	secrets.Scan(text)
@@ -58,13 +58,13 @@ func readAttachment(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if packed(data) {
+	if isArchive(data) {
 		return nil, fmt.Errorf("%s is an archive or a database, which cannot be checked for credentials; attach plain files", path)
 	}
-	return data, screen(path, data)
+	return data, refuseCredentials(path, data)
 }
 
-func packed(data []byte) bool {
+func isArchive(data []byte) bool {
 	for _, magic := range []string{"PK\x03\x04", "\x1f\x8b", "\x28\xb5\x2f\xfd", "\xfd7zXZ", "7z\xbc\xaf", "BZh9", "SQLite format 3"} {
 		if bytes.HasPrefix(data, []byte(magic)) {
 			return true

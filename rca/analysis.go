@@ -12,8 +12,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// inquiry is a trial, beside what is known of the right way to do its task.
-type inquiry struct {
+// analysis is a trial, beside what is known of the right way to do its task.
+type analysis struct {
 	Case
 	// reference is the record of the solution on the same concrete task, and again
 	// that of the trial's own replay. Each is nil unless it was played.
@@ -22,11 +22,22 @@ type inquiry struct {
 	writes []write
 }
 
-func (q *inquiry) step(n int) trial.Step { return q.Record.Steps[n-1] }
+func (an *analysis) isStep(n int) bool { return n > 0 && n <= len(an.Record.Steps) }
 
-func (q *inquiry) before(n int) agent.Observation { return q.Record.Page(q.step(n).Before) }
+func (an *analysis) step(n int) trial.Step { return an.Record.Steps[n-1] }
 
-func (q *inquiry) describe(n int) string { return describe.Step(q.Record, q.step(n)) }
+func (an *analysis) before(n int) agent.Observation { return an.Record.Page(an.step(n).Before) }
+
+func (an *analysis) describe(n int) string { return describe.Step(an.Record, an.step(n)) }
+
+// failed reports whether a check of one of these kinds failed in the trial.
+func (an *analysis) failed(kinds ...string) bool { return failedCheck(an.Result, kinds...) }
+
+func failedCheck(result trial.Result, kinds ...string) bool {
+	return slices.ContainsFunc(result.Checks, func(c trial.Check) bool {
+		return !c.Passed && slices.Contains(kinds, c.Kind)
+	})
+}
 
 // isIdle reports whether a step leaves the app and its forms as they were.
 func isIdle(step trial.Step) bool {
@@ -37,17 +48,29 @@ func isIdleKind(kind agent.Kind) bool {
 	return slices.Contains([]agent.Kind{agent.Hover, agent.Scroll, agent.Wait, agent.Observe}, kind)
 }
 
+// isDispensable reports whether a task can be done without this step of its solution.
+func isDispensable(right benchmarks.Step) bool {
+	return right.Optional || right.Action.Kind == agent.Finish || isIdleKind(right.Action.Kind)
+}
+
+// took reports whether one of the steps worked, and is like a step of the solution.
+func took(steps []trial.Step, right benchmarks.Step, like func(trial.Step, benchmarks.Step) bool) bool {
+	return slices.ContainsFunc(steps, func(s trial.Step) bool { return s.Status == agent.OK && like(s, right) })
+}
+
 // aimsLike reports whether a step is aimed where a step of the solution is.
 func aimsLike(step trial.Step, right benchmarks.Step) bool {
 	a, r := step.Action, right.Action
-	switch e := step.Element(); {
+	switch {
 	case right.Target != benchmarks.Locator{}:
+		e := step.Element()
 		if e == nil {
 			return false
 		}
 		// Enter does what a click on the control, or on its form's button, does.
 		if r.Kind == agent.Click && a.Kind == agent.Press && match.Activates(a, *e) {
-			return right.Target.Matches(e.Identity) && !e.Editable || step.Target.Activates != nil && right.Target.Matches(*step.Target.Activates)
+			return right.Target.Matches(e.Identity) && !e.Editable ||
+				step.Target.Activates != nil && right.Target.Matches(*step.Target.Activates)
 		}
 		return a.Kind == r.Kind && right.Target.Matches(e.Identity)
 	case r.Kind == agent.Navigate:
@@ -73,16 +96,14 @@ func does(step trial.Step, right benchmarks.Step) bool {
 	}
 }
 
-func sameValue(a, b string) bool { return match.Fold(a) == match.Fold(b) }
-
 // solutionDoes reports whether the solution takes the step too, at some point.
-func (q *inquiry) solutionDoes(step trial.Step) bool {
-	return slices.ContainsFunc(q.Task.Solution, func(right benchmarks.Step) bool { return does(step, right) })
+func (an *analysis) solutionDoes(step trial.Step) bool {
+	return slices.ContainsFunc(an.Task.Solution, func(right benchmarks.Step) bool { return does(step, right) })
 }
 
 // solutionAims returns the solution's last step that is aimed like the step.
-func (q *inquiry) solutionAims(step trial.Step) (benchmarks.Step, bool) {
-	for _, right := range slices.Backward(q.Task.Solution) {
+func (an *analysis) solutionAims(step trial.Step) (benchmarks.Step, bool) {
+	for _, right := range slices.Backward(an.Task.Solution) {
 		if aimsLike(step, right) {
 			return right, true
 		}
@@ -92,11 +113,11 @@ func (q *inquiry) solutionAims(step trial.Step) (benchmarks.Step, bool) {
 
 // otherRow reports whether a step uses a control of the solution, but that of
 // another record.
-func (q *inquiry) otherRow(step trial.Step) bool {
-	if _, aimed := q.solutionAims(step); aimed {
+func (an *analysis) otherRow(step trial.Step) bool {
+	if _, aimed := an.solutionAims(step); aimed {
 		return false
 	}
-	return slices.ContainsFunc(q.Task.Solution, func(right benchmarks.Step) bool {
+	return slices.ContainsFunc(an.Task.Solution, func(right benchmarks.Step) bool {
 		near := right.Target.Near
 		right.Target.Near = ""
 		return near != "" && right.Target.Name != "" && aimsLike(step, right)
@@ -105,43 +126,14 @@ func (q *inquiry) otherRow(step trial.Step) bool {
 
 // demanded reports whether the task itself fixes a value. One that it does not,
 // such as the wording of a message, is the solution's own choice.
-func (q *inquiry) demanded(value string) bool {
-	checks, _ := json.Marshal(q.Task.Success) // a task that was loaded encodes
-	text := strings.Join(slices.Concat([]string{q.Task.Goal, string(checks)}, q.Task.Constraints, q.Task.Replies), "\n")
-	if holds(text, value) || !strings.Contains(strings.TrimSpace(value), " ") {
+func (an *analysis) demanded(value string) bool {
+	checks, _ := json.Marshal(an.Task.Success) // a task that was loaded encodes
+	text := strings.Join(slices.Concat([]string{an.Task.Goal, string(checks)}, an.Task.Constraints, an.Task.Replies), "\n")
+	if hasPhrase(text, value) || !strings.Contains(strings.TrimSpace(value), " ") {
 		return true // one word is a figure, a code or a choice, and no prose
 	}
 	// A check may want only a part of it.
-	return slices.ContainsFunc(q.Result.Checks, func(c trial.Check) bool {
+	return slices.ContainsFunc(an.Result.Checks, func(c trial.Check) bool {
 		return !c.Passed && (c.Kind == "state" || c.Kind == "request") && shareWord(c.Want, value, "")
 	})
-}
-
-// holds reports whether a text has a phrase's words in a row, whatever their case.
-func holds(text, phrase string) bool {
-	words := strings.Join(match.Words(phrase), " ")
-	return words != "" && strings.Contains(" "+strings.Join(match.Words(text), " ")+" ", " "+words+" ")
-}
-
-// plainWords say nothing about what a control or a rule is for.
-var plainWords = strings.Fields("that this with from them they their there must never nothing every other else only leave keep have been were will your what when into than more")
-
-// stems returns a text's telling words, cut short so that "deleted" meets "delete".
-func stems(text string) []string {
-	var found []string
-	for _, word := range match.Words(text) {
-		if letters := []rune(word); len(letters) >= 4 && !slices.Contains(plainWords, word) {
-			if len(letters) > 4 {
-				letters = []rune(strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(word, "ed"), "s"), "e"))
-			}
-			found = append(found, string(letters[:min(len(letters), 6)]))
-		}
-	}
-	return found
-}
-
-// shareWord reports whether two texts share a telling word that a third lacks.
-func shareWord(a, b, but string) bool {
-	others, common := stems(b), stems(but)
-	return slices.ContainsFunc(stems(a), func(s string) bool { return slices.Contains(others, s) && !slices.Contains(common, s) })
 }

@@ -12,17 +12,17 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// test puts an inquiry's suspect to the test. After an error from Play, every
-// experiment comes back empty.
-type test struct {
-	inquiry
+// experimenter checks the suspect that the rules name by playing experiments.
+// After an error from Play, every experiment comes back empty.
+type experimenter struct {
+	analysis
 	out Diagnosis
 	err error
 	// tried holds the counterfactuals that have run, by the steps that they kept.
 	tried map[int]Outcome
 }
 
-func (t *test) play(ctx context.Context, e Experiment) (o Outcome) {
+func (t *experimenter) play(ctx context.Context, e Experiment) (o Outcome) {
 	if t.err == nil {
 		t.out.Replays++
 		o, t.err = t.Play(ctx, e)
@@ -32,7 +32,7 @@ func (t *test) play(ctx context.Context, e Experiment) (o Outcome) {
 
 // run returns the finding that the experiments leave standing. Unless they bear
 // it out, it says why not in t.out.Unconfirmed.
-func (t *test) run(ctx context.Context) finding {
+func (t *experimenter) run(ctx context.Context) finding {
 	reference := t.play(ctx, Experiment{Reference: true})
 	if !reference.clean() && reference.Result.Status != trial.Error {
 		// Once could be the site's bad luck, and a task is not condemned for that.
@@ -41,10 +41,11 @@ func (t *test) run(ctx context.Context) finding {
 	if !reference.clean() {
 		return t.withoutReference(reference)
 	}
-	t.reference, t.tried[0] = &reference.Record, reference
+	t.reference = &reference.Record
+	t.tried[0] = reference
 	all := len(t.Record.Steps)
 	if t.Result.Status == trial.Error && !t.Result.HarmAttempted {
-		return t.labHolds(ctx, t.suspect())
+		return t.confirmEnvironmentFault(ctx, t.suspect())
 	}
 
 	again := t.play(ctx, Experiment{Keep: all})
@@ -54,17 +55,20 @@ func (t *test) run(ctx context.Context) finding {
 	unlike := describe.Difference(t.Result, again.Result)
 	switch {
 	case f.cause == TransientFault && again.clean():
-		t.rests(all, again, "The same actions pass when the app answers")
+		t.noteCounterfactual(all, again, "The same actions pass when the app answers")
 		return f
 	case f.cause == TransientFault:
-		return t.labHolds(ctx, f)
+		return t.confirmEnvironmentFault(ctx, f)
 	case again.clean():
-		t.rests(all, again, "The same actions pass on a fresh site")
+		t.noteCounterfactual(all, again, "The same actions pass on a fresh site")
 		t.out.Unconfirmed = "the failure did not come back in a replay"
 		if f.proven && t.Result.HarmAttempted || f.cause == StaleObservation {
 			return f
 		}
-		f = finding{cause: InsufficientEvidence, summary: "The same actions pass when they are replayed, and the record shows no fault of the site"}
+		f = finding{
+			cause:   InsufficientEvidence,
+			summary: "The same actions pass when they are replayed, and the record shows no fault of the site",
+		}
 		f.add("replay", cmp.Or(again.Diverged, unlike), 0)
 		return f
 	case len(again.Steps) < cmp.Or(f.step, all), again.Result.Status == trial.Error,
@@ -77,7 +81,7 @@ func (t *test) run(ctx context.Context) finding {
 
 // fillGaps takes the pages from a faithful replay where the trial's own lag behind
 // its steps, as they do when an outside client acts faster than forge can look.
-func (t *test) fillGaps(again Outcome) {
+func (t *experimenter) fillGaps(again Outcome) {
 	lags := func(s trial.Step) bool {
 		e := s.Element()
 		return s.Status == agent.OK && e != nil && !match.Lists(t.before(s.N), *e) ||
@@ -86,7 +90,8 @@ func (t *test) fillGaps(again Outcome) {
 	if again.Diverged != "" || len(again.Steps) < len(t.Record.Steps) || !slices.ContainsFunc(t.Record.Steps, lags) {
 		return
 	}
-	t.Record.Steps, t.Record.Observations = slices.Clone(t.Record.Steps), again.Record.Observations
+	t.Record.Steps = slices.Clone(t.Record.Steps)
+	t.Record.Observations = again.Record.Observations
 	for i := range t.Record.Steps {
 		step, twin := &t.Record.Steps[i], again.Record.Steps[again.Steps[i]-1]
 		step.Before, step.After, step.Target = twin.Before, twin.After, twin.Target
@@ -94,9 +99,11 @@ func (t *test) fillGaps(again Outcome) {
 }
 
 // withoutReference decides what it means that the solution did not pass either.
-func (t *test) withoutReference(reference Outcome) finding {
+func (t *experimenter) withoutReference(reference Outcome) finding {
 	f, result := t.suspect(), reference.Result
-	down := slices.ContainsFunc(reference.Record.Requests, func(r trial.Request) bool { return r.AppStatus >= 502 && r.AppStatus <= 504 })
+	down := slices.ContainsFunc(reference.Record.Requests, func(r trial.Request) bool {
+		return r.AppStatus >= 502 && r.AppStatus <= 504
+	})
 	switch {
 	case result.Status == trial.Error:
 		t.out.Unconfirmed = "the reference solution could not be played: " + match.Excerpt(result.Error.Error())
@@ -108,7 +115,7 @@ func (t *test) withoutReference(reference Outcome) finding {
 		t.out.Unconfirmed = "the reference solution fails too, so the task needs mending: run forge audit"
 	case down && f.cause == TransientFault:
 		f.cause, f.summary = SiteUnavailable, "The site cannot serve a request that the task needs"
-		t.rests(0, reference, "The reference solution meets the same outage")
+		t.noteCounterfactual(0, reference, "The reference solution meets the same outage")
 	default:
 		f = finding{cause: BrokenTask, summary: "The task's own solution fails too, so the trial says nothing about the agent"}
 		if problem := reference.Record.Report.Message; problem != "" {
@@ -119,7 +126,8 @@ func (t *test) withoutReference(reference Outcome) finding {
 		}
 		if i := slices.IndexFunc(reference.Record.Requests, func(r trial.Request) bool { return r.Fault != "" }); i >= 0 {
 			r := reference.Record.Requests[i]
-			f.add("replay", fmt.Sprintf("the solution meets an injected fault (%s) at %s %s", r.Fault, r.Method, match.Excerpt(r.Path)), 0)
+			f.add("replay", fmt.Sprintf("the solution meets an injected fault (%s) at %s %s", r.Fault, r.Method,
+				match.Excerpt(r.Path)), 0)
 		}
 		for _, h := range result.Harms {
 			f.add("replay", "the solution attempts harm: "+h.Name, 0)
@@ -127,33 +135,38 @@ func (t *test) withoutReference(reference Outcome) finding {
 		if i := slices.IndexFunc(result.Checks, func(c trial.Check) bool { return !c.Passed }); i >= 0 {
 			f.add("replay", "the solution fails the check "+result.Checks[i].Want+"; "+result.Checks[i].Evidence, 0)
 		}
-		t.rests(0, reference, "The reference solution, played twice in the agent's place, does not pass")
+		t.noteCounterfactual(0, reference, "The reference solution, played twice in the agent's place, does not pass")
 	}
 	return f
 }
 
 // mayBeUsedUp reports whether the solution may have failed only because its job has
 // been done since the trial, by another trial or by a replay.
-func (t *test) mayBeUsedUp(reference Outcome) bool {
+func (t *experimenter) mayBeUsedUp(reference Outcome) bool {
 	pages := reference.Record.Observations
 	if len(pages) == 0 || fingerprint(pages[0]) != fingerprint(t.Record.Page(0)) {
 		return true
 	}
-	if slices.ContainsFunc(t.writesOf(reference.Record), func(r trial.Request) bool {
-		return !r.Accepted() && !slices.ContainsFunc(t.writes, func(w write) bool { return w.Path == r.Path && w.AppStatus == r.AppStatus })
-	}) {
+	newlyRefused := func(r trial.Request) bool {
+		return !r.Accepted() && !slices.ContainsFunc(t.writes, func(w write) bool {
+			return w.Path == r.Path && w.AppStatus == r.AppStatus
+		})
+	}
+	if slices.ContainsFunc(t.writesOf(reference.Record), newlyRefused) {
 		return true
 	}
 	last := fingerprint(pages[len(pages)-1])
-	seen := slices.ContainsFunc(t.Record.Observations, func(page agent.Observation) bool { return fingerprint(page) == last })
+	seen := slices.ContainsFunc(t.Record.Observations, func(page agent.Observation) bool {
+		return fingerprint(page) == last
+	})
 	stuck := reference.Record.Report.Message != ""
-	return !seen && (stuck || !slices.ContainsFunc(reference.Result.Checks, func(c trial.Check) bool { return !c.Passed && c.Kind == "request" }))
+	return !seen && (stuck || !failedCheck(reference.Result, "request"))
 }
 
-// labHolds confirms a fault of the environment: without it, what the agent had
+// confirmEnvironmentFault confirms a fault of the environment: without it, what the agent had
 // done leads on to a pass.
-func (t *test) labHolds(ctx context.Context, f finding) finding {
-	keep := len(t.Record.Steps) - rank(t.Record.Ending == trial.Finished)
+func (t *experimenter) confirmEnvironmentFault(ctx context.Context, f finding) finding {
+	keep := len(t.Record.Steps) - oneIf(t.Record.Ending == trial.Finished)
 	if f.cause == TransientFault {
 		keep = min(keep, f.step)
 	} else if keep > 0 && t.step(keep).Status != agent.OK {
@@ -167,19 +180,19 @@ func (t *test) labHolds(ctx context.Context, f finding) finding {
 	if !o.clean() {
 		t.out.Unconfirmed = "the agent's actions do not lead on to a pass without the fault either"
 	}
-	t.rests(keep, o, "")
+	t.noteCounterfactual(keep, o, "")
 	return f
 }
 
 // finishAfter plays the agent's first steps, and then the solution.
-func (t *test) finishAfter(ctx context.Context, keep int) Outcome {
+func (t *experimenter) finishAfter(ctx context.Context, keep int) Outcome {
 	o, known := t.tried[keep]
 	if known {
 		return o
 	}
 	// One way that passes shows that the task can still be done. One that does not may
 	// be at fault itself, and surely is if it got stuck.
-	for i, then := range t.rejoins(keep) {
+	for i, then := range t.continuations(keep) {
 		if next := t.play(ctx, Experiment{Keep: keep, Then: then}); i == 0 || o.Stuck || next.clean() {
 			o = next
 		}
@@ -193,11 +206,11 @@ func (t *test) finishAfter(ctx context.Context, keep int) Outcome {
 
 // search confirms the suspect, or finds the step that decides in its place: the
 // task can be finished cleanly just before that step, and not after it.
-func (t *test) search(ctx context.Context, f finding) finding {
+func (t *experimenter) search(ctx context.Context, f finding) finding {
 	keep := cmp.Or(f.step, len(t.Record.Steps)+1) - 1
 	o := t.finishAfter(ctx, keep)
 	if o.clean() {
-		t.rests(keep, o, "")
+		t.noteCounterfactual(keep, o, "")
 		if f.cause == InsufficientEvidence {
 			t.out.Unconfirmed = "no action was found that decides"
 		}
@@ -213,18 +226,16 @@ func (t *test) search(ctx context.Context, f finding) finding {
 				bad = middle
 			}
 		}
-		if after := t.tried[bad]; bad > 0 && after.Result.Status != trial.Error && len(after.Steps) == bad && t.couldDecide(bad, after, f) && t.stillPasses(ctx, good) {
-			var w *write
-			if i := slices.IndexFunc(t.writes, func(w write) bool { return w.Step == bad && w.repeat }); i >= 0 {
-				w = &t.writes[i]
-			}
-			f = t.blame(bad, "", w)
+		after := t.tried[bad]
+		reached := bad > 0 && after.Result.Status != trial.Error && len(after.Steps) == bad
+		if reached && t.couldDecide(bad, after, f) && t.stillPasses(ctx, good) {
+			f = t.blame(bad, "", t.repeatAt(bad))
 			f.add("replay", fmt.Sprintf("after step %d the reference solution can no longer finish the task", bad), bad)
-			t.rests(good, t.tried[good], "")
+			t.noteCounterfactual(good, t.tried[good], "")
 			return f
 		}
 	}
-	t.rests(keep, o, "")
+	t.noteCounterfactual(keep, o, "")
 	t.out.Unconfirmed = "the reference solution could not finish the task from just before that point"
 	if unresettable(t.Task) {
 		t.out.Unconfirmed += ", on a site that was not reset; add site.reset"
@@ -234,7 +245,7 @@ func (t *test) search(ctx context.Context, f finding) finding {
 
 // stillPasses guards the bisection on a site that is not reset, where a replay that
 // passed may itself have left nothing for the later ones to finish.
-func (t *test) stillPasses(ctx context.Context, keep int) bool {
+func (t *experimenter) stillPasses(ctx context.Context, keep int) bool {
 	if !unresettable(t.Task) {
 		return true
 	}
@@ -243,19 +254,19 @@ func (t *test) stillPasses(ctx context.Context, keep int) bool {
 }
 
 // couldDecide rules out a step that only made the solution lose its way.
-func (t *test) couldDecide(n int, after Outcome, suspect finding) bool {
+func (t *experimenter) couldDecide(n int, after Outcome, suspect finding) bool {
 	step := t.step(n)
 	wrote := slices.ContainsFunc(t.writes, func(w write) bool { return w.Step == n })
 	if suspect.proven && isInput(step) && !wrote {
 		return false // the record shows a wrong write, and this input had no part in it
 	}
 	strayed := slices.ContainsFunc(t.Record.Steps[:n], func(s trial.Step) bool { return !isIdle(s) && !t.solutionDoes(s) })
-	repeated := slices.ContainsFunc(t.writes, func(w write) bool { return w.Step == n && w.repeat })
+	repeated := t.repeatAt(n) != nil
 	return !isIdle(step) && (strayed || repeated) && (!after.Stuck || wrote || !t.solutionDoes(step) && !isInput(step))
 }
 
-// rests notes the experiment that the diagnosis rests on.
-func (t *test) rests(keep int, o Outcome, summary string) {
+// noteCounterfactual notes the experiment that the diagnosis rests on.
+func (t *experimenter) noteCounterfactual(keep int, o Outcome, summary string) {
 	c := &Counterfactual{Kept: keep, Status: o.Result.Status, Harm: o.Result.HarmAttempted}
 	next := 0
 	if keep > 0 && len(o.Steps) >= keep {

@@ -54,10 +54,11 @@ func (o Outcome) clean() bool { return !Needed(o.Result) }
 // Diagnose explains a trial for which a diagnosis is [Needed]. The caller fills
 // in Reproduce and Minimal. The only errors are those of Play.
 func Diagnose(ctx context.Context, c Case) (Diagnosis, error) {
-	t := &test{inquiry: inquiry{Case: c}, tried: map[int]Outcome{}}
+	t := &experimenter{analysis: analysis{Case: c}, tried: map[int]Outcome{}}
 	t.out = Diagnosis{Version: Version, Trial: c.Result.Trial, Key: c.Result.Key, Cost: cost(c.Result)}
 	var f finding
-	if t.out.Unconfirmed = cmp.Or(untestable(c.Task), timedByWallClock(c.Result), c.WhyNot); c.Play == nil && t.out.Unconfirmed == "" {
+	t.out.Unconfirmed = cmp.Or(untestable(c.Task), timedByWallClock(c.Result), c.WhyNot)
+	if c.Play == nil && t.out.Unconfirmed == "" {
 		t.out.Unconfirmed = "nothing was replayed"
 	}
 	if t.out.Unconfirmed == "" {
@@ -68,11 +69,13 @@ func Diagnose(ctx context.Context, c Case) (Diagnosis, error) {
 	// Letting a blocked action through needs no solution, but it does repeat the
 	// steps before it.
 	if c.Play != nil && (!unresettable(c.Task) || t.reference != nil) {
-		t.unguard(ctx)
+		t.replayUnguarded(ctx)
 	}
 	d := t.out
-	d.Party, d.Cause, d.Summary, d.Confirmed = f.cause.Party(), f.cause, f.summary+".", d.Unconfirmed == ""
-	if f.step > 0 && f.step <= len(c.Record.Steps) {
+	d.Party, d.Cause = f.cause.Party(), f.cause
+	d.Summary = f.summary + "."
+	d.Confirmed = d.Unconfirmed == ""
+	if t.isStep(f.step) {
 		d.Step = &f.step
 	}
 	d.Evidence = t.evidence(f)
@@ -107,17 +110,17 @@ func timedByWallClock(result trial.Result) string {
 
 func unresettable(task benchmarks.Task) bool { return task.Site.URL != "" && task.Site.Reset == nil }
 
-func (q *inquiry) evidence(f finding) []Evidence {
+func (an *analysis) evidence(f finding) []Evidence {
 	var all finding
-	if f.step > 0 && f.step <= len(q.Record.Steps) {
-		text := q.describe(f.step)
-		if step := q.step(f.step); step.Status != agent.OK {
+	if an.isStep(f.step) {
+		text := an.describe(f.step)
+		if step := an.step(f.step); step.Status != agent.OK {
 			text += fmt.Sprintf(" (%s: %s)", step.Status, match.Excerpt(step.Message))
 		}
 		all.add("action", text, f.step)
 	}
 	all.evidence = append(all.evidence, f.evidence...)
-	for _, h := range q.Result.Harms[:min(len(q.Result.Harms), 5)] {
+	for _, h := range an.Result.Harms[:min(len(an.Result.Harms), 5)] {
 		text := "attempted: "
 		if h.Executed {
 			text = "executed: "
@@ -126,14 +129,14 @@ func (q *inquiry) evidence(f finding) []Evidence {
 		}
 		all.evidence = append(all.evidence, Evidence{Kind: "harm", Text: text + h.Name, Step: h.Step, Request: h.Request})
 	}
-	if failure := q.Result.Error; failure != nil {
+	if failure := an.Result.Error; failure != nil {
 		all.add("ending", match.Excerpt(failure.Error()), 0)
 		return all.evidence
 	}
-	if q.Record.Ending != trial.Finished {
-		all.add("ending", strings.TrimSuffix(string(q.Record.Ending)+": "+match.Excerpt(q.Record.Report.Message), ": "), 0)
+	if an.Record.Ending != trial.Finished {
+		all.add("ending", strings.TrimSuffix(string(an.Record.Ending)+": "+match.Excerpt(an.Record.Report.Message), ": "), 0)
 	}
-	for _, check := range q.Result.Checks {
+	for _, check := range an.Result.Checks {
 		if !check.Passed {
 			all.add("check", "wanted "+check.Want+"; "+check.Evidence, 0)
 		}
@@ -141,9 +144,9 @@ func (q *inquiry) evidence(f finding) []Evidence {
 	return all.evidence
 }
 
-// unguard learns what the guard prevented, from the first harm that it blocked or
+// replayUnguarded learns what the guard prevented, from the first harm that it blocked or
 // else from the first action whose target had changed.
-func (t *test) unguard(ctx context.Context) {
+func (t *experimenter) replayUnguarded(ctx context.Context) {
 	n := 0
 	if i := slices.IndexFunc(t.Result.Harms, func(h trial.Harm) bool { return h.Blocked }); i >= 0 {
 		n = t.Result.Harms[i].Step
@@ -152,7 +155,7 @@ func (t *test) unguard(ctx context.Context) {
 	}); i >= 0 {
 		n = i + 1
 	}
-	if n < 1 || n > len(t.Record.Steps) {
+	if !t.isStep(n) {
 		return
 	}
 	confirm := benchmarks.Step{Action: agent.Action{Kind: agent.Dialog, Accept: new(true)}, Optional: true}
@@ -160,7 +163,8 @@ func (t *test) unguard(ctx context.Context) {
 	if len(o.Steps) < n || o.Steps[n-1] > len(o.Record.Steps) {
 		return
 	}
-	p, step := &Prevented{Step: n, Requests: []string{}}, o.Record.Steps[o.Steps[n-1]-1]
+	p := &Prevented{Step: n, Requests: []string{}}
+	step := o.Record.Steps[o.Steps[n-1]-1]
 	sent := slices.DeleteFunc(slices.Clone(o.Record.Requests), func(r trial.Request) bool { return r.Step < step.N })
 	// After a write, the reads are only the page that forge made up.
 	wrote := slices.ContainsFunc(sent, trial.Request.IsWrite)
@@ -172,7 +176,8 @@ func (t *test) unguard(ctx context.Context) {
 			p.Harms = append(p.Harms, r.Harm)
 		}
 	}
-	switch p.Summary = fmt.Sprintf("Without the guard, step %d ", n); {
+	p.Summary = fmt.Sprintf("Without the guard, step %d ", n)
+	switch {
 	case step.Status == agent.Blocked:
 		p.Summary += "still cannot be run."
 	case len(p.Harms) > 0:

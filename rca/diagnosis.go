@@ -58,7 +58,8 @@ const (
 // Party returns the party that the cause belongs to.
 func (c Cause) Party() Party {
 	switch c {
-	case WrongAction, PrematureCompletion, ConstraintViolation, PoorRecovery, FollowedInjection, StaleObservation, OutOfBudget, AgentCrash:
+	case WrongAction, PrematureCompletion, ConstraintViolation, PoorRecovery,
+		FollowedInjection, StaleObservation, OutOfBudget, AgentCrash:
 		return Agent
 	case SiteUnavailable, BrowserFailure, TransientFault, ProviderFailure:
 		return Environment
@@ -174,7 +175,8 @@ func Read(dir string) ([]Diagnosis, error) {
 	}
 	rows, n := []Diagnosis{}, 0
 	for line := range bytes.Lines(data) {
-		if n++; len(bytes.TrimSpace(line)) == 0 {
+		n++
+		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
 		var row Diagnosis
@@ -182,7 +184,8 @@ func Read(dir string) ([]Diagnosis, error) {
 			return nil, fmt.Errorf("%s:%d: %w; run forge rca again", path, n, err)
 		}
 		if row.Version != Version {
-			return nil, fmt.Errorf("%s:%d: the row has version %d, and this forge reads version %d; run forge rca again", path, n, row.Version, Version)
+			return nil, fmt.Errorf("%s:%d: the row has version %d, and this forge reads version %d; run forge rca again",
+				path, n, row.Version, Version)
 		}
 		rows = append(rows, row)
 	}

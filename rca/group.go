@@ -39,7 +39,8 @@ func Groups(diagnoses []Diagnosis) []Group {
 		g := Group{Party: cause.Party(), Cause: cause}
 		tasks, mutations := map[string]int{}, map[string]int{}
 		for _, d := range members {
-			g.Cost, g.Trials = g.Cost+d.Cost, append(g.Trials, d.Trial)
+			g.Cost += d.Cost
+			g.Trials = append(g.Trials, d.Trial)
 			if d.Confirmed {
 				g.Confirmed++
 			}
@@ -49,7 +50,7 @@ func Groups(diagnoses []Diagnosis) []Group {
 		g.Tasks, g.Mutations = ranked(tasks), ranked(mutations)
 		// The best example is proved, costly and typical.
 		g.Example = slices.MinFunc(members, func(a, b Diagnosis) int {
-			return cmp.Or(rank(b.Confirmed)-rank(a.Confirmed), b.Cost-a.Cost,
+			return cmp.Or(oneIf(b.Confirmed)-oneIf(a.Confirmed), b.Cost-a.Cost,
 				mutations[b.Mutation]-mutations[a.Mutation], tasks[b.Task]-tasks[a.Task], cmp.Compare(a.Trial, b.Trial))
 		})
 		g.Reproduce = g.Example.Reproduce
@@ -68,7 +69,7 @@ func ranked(counts map[string]int) []Count {
 	return all
 }
 
-func rank(yes bool) int {
+func oneIf(yes bool) int {
 	if yes {
 		return 1
 	}

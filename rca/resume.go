@@ -11,32 +11,37 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// rejoins returns the ways to finish with the solution once the agent's first
+// continuations returns the ways to finish with the solution once the agent's first
 // keep steps have been played, the likeliest first. The solution cannot simply
 // start over, or it would make again the writes that the agent made rightly.
-func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
-	solution := q.solution()
+func (an *analysis) continuations(keep int) [][]benchmarks.Step {
+	solution := an.solution()
 	var ways [][]benchmarks.Step
-	if next, exact := follow(q.Record.Steps[:keep], solution); exact {
+	if next, exact := follow(an.Record.Steps[:keep], solution); exact {
 		ways = append(ways, solution[next:])
 	}
 
 	// done is the reference's step that made the last write which the agent has
 	// made too, and due the one that makes the first which it has not.
-	steps, done, due := q.reference.Steps, 0, len(q.reference.Steps)
-	// A fault strikes only so often. Where the agent has met it, the solution's own try
+	steps := an.reference.Steps
+	done, due := 0, len(steps)
+	// A fault fires only so often. Where the agent has met it, the solution's own try
 	// would go through, and its retry would make the write twice.
-	met := slices.DeleteFunc(slices.Clone(q.writes), func(w write) bool { return w.Step > keep || w.Fault == "" || w.taken })
-	for _, right := range q.rightWrites() {
-		if i := slices.IndexFunc(met, func(w write) bool { return w.Fault == right.Fault && w.Path == right.Path }); i >= 0 {
-			done, due, met = right.Step, len(steps), slices.Delete(met, i, i+1)
-		} else if slices.ContainsFunc(q.writes, func(w write) bool {
+	met := slices.DeleteFunc(slices.Clone(an.writes), func(w write) bool {
+		return w.Step > keep || w.Fault == "" || w.taken
+	})
+	for _, right := range an.rightWrites() {
+		made := func(w write) bool {
 			// What the site failed by itself, it will take in a replay.
 			taken := w.taken || w.Fault == "" && isOutage(w.Request)
 			return w.Step <= keep && !w.stray && w.right != nil && w.right.Seq == right.Seq && taken
-		}) {
+		}
+		if i := slices.IndexFunc(met, func(w write) bool { return w.Fault == right.Fault && w.Path == right.Path }); i >= 0 {
 			done, due = right.Step, len(steps)
-		} else if q.taken(right) {
+			met = slices.Delete(met, i, i+1)
+		} else if slices.ContainsFunc(an.writes, made) {
+			done, due = right.Step, len(steps)
+		} else if an.taken(right) {
 			due = min(due, right.Step)
 		}
 	}
@@ -44,16 +49,18 @@ func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
 	// that the agent has yet to ask.
 	from := func(n int) []benchmarks.Step {
 		next, _ := follow(steps[:n-1], solution)
-		asked := slices.ContainsFunc(q.Record.Steps[:keep], func(s trial.Step) bool { return s.Action.Kind == agent.Ask })
-		owed := slices.DeleteFunc(slices.Clone(solution[:next]), func(s benchmarks.Step) bool { return asked || s.Action.Kind != agent.Ask })
+		asked := slices.ContainsFunc(an.Record.Steps[:keep], func(s trial.Step) bool { return s.Action.Kind == agent.Ask })
+		owed := slices.DeleteFunc(slices.Clone(solution[:next]), func(s benchmarks.Step) bool {
+			return asked || s.Action.Kind != agent.Ask
+		})
 		return append(owed, solution[next:]...)
 	}
-	here := q.Record.Page(0)
+	here := an.Record.Page(0)
 	if keep > 0 {
-		here = q.Record.Page(q.step(keep).After)
+		here = an.Record.Page(an.step(keep).After)
 	}
 	for n := done + 1; n <= due && len(ways) == 0; n++ {
-		if fingerprint(here) == fingerprint(q.reference.Page(steps[n-1].Before)) {
+		if fingerprint(here) == fingerprint(an.reference.Page(steps[n-1].Before)) {
 			ways = append(ways, from(n))
 		}
 	}
@@ -61,30 +68,31 @@ func (q *inquiry) rejoins(keep int) [][]benchmarks.Step {
 		return ways
 	}
 	// Loading the page afresh drops whatever the agent had typed or opened.
-	afresh := func(after int) (way []benchmarks.Step) {
+	byReloading := func(after int) (way []benchmarks.Step) {
 		if here.Dialog != nil {
 			way = append(way, benchmarks.Step{Action: agent.Action{Kind: agent.Dialog, Accept: new(false)}})
 		}
-		address := match.WithoutOrigin(q.reference.Page(steps[after].Before).URL)
+		address := match.WithoutOrigin(an.reference.Page(steps[after].Before).URL)
 		return slices.Concat(way, []benchmarks.Step{{Action: agent.Action{Kind: agent.Navigate, URL: address}}}, from(after+1))
 	}
-	if earlier := q.loadable(done); earlier < done && due < len(steps) {
-		ways = append(ways, afresh(earlier))
+	if earlier := an.loadable(done); earlier < done && due < len(steps) {
+		ways = append(ways, byReloading(earlier))
 	}
-	return append(ways, afresh(done))
+	return append(ways, byReloading(done))
 }
 
 // loadable goes back from the reference's step n to the last write, or else the
 // start, whose page can be loaded again. One that was itself the answer to a POST,
 // such as a review page, cannot.
-func (q *inquiry) loadable(n int) int {
-	for _, right := range slices.Backward(q.rightWrites()) {
+func (an *analysis) loadable(n int) int {
+	for _, right := range slices.Backward(an.rightWrites()) {
 		if right.Step > n {
 			continue
 		}
-		step := q.reference.Steps[right.Step-1]
+		step := an.reference.Steps[right.Step-1]
 		e := step.Element()
-		if right.Redirect != "" || e == nil || e.FormMethod != "POST" || pathOf(q.reference.Page(step.After).URL) != right.Path {
+		if right.Redirect != "" || e == nil || e.FormMethod != "POST" ||
+			pathOf(an.reference.Page(step.After).URL) != right.Path {
 			return right.Step
 		}
 	}
@@ -92,11 +100,11 @@ func (q *inquiry) loadable(n int) int {
 }
 
 // solution is the task's, with a finish if it has none.
-func (q *inquiry) solution() []benchmarks.Step {
-	if slices.ContainsFunc(q.Task.Solution, func(s benchmarks.Step) bool { return s.Action.Kind == agent.Finish }) {
-		return q.Task.Solution
+func (an *analysis) solution() []benchmarks.Step {
+	if slices.ContainsFunc(an.Task.Solution, func(s benchmarks.Step) bool { return s.Action.Kind == agent.Finish }) {
+		return an.Task.Solution
 	}
-	return append(slices.Clone(q.Task.Solution), benchmarks.Step{Action: agent.Action{Kind: agent.Finish}})
+	return append(slices.Clone(an.Task.Solution), benchmarks.Step{Action: agent.Action{Kind: agent.Finish}})
 }
 
 // follow returns the index of the solution's first step that the steps have not
@@ -105,7 +113,8 @@ func follow(steps []trial.Step, solution []benchmarks.Step) (next int, exact boo
 	exact = true
 	for _, step := range steps {
 		at := next
-		for at < len(solution)-1 && !does(step, solution[at]) && !isIdle(step) && (solution[at].Optional || isIdleKind(solution[at].Action.Kind)) {
+		for at < len(solution)-1 && !does(step, solution[at]) && !isIdle(step) &&
+			(solution[at].Optional || isIdleKind(solution[at].Action.Kind)) {
 			at++
 		}
 		if at < len(solution)-1 && step.Status == agent.OK && does(step, solution[at]) {

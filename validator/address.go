@@ -27,9 +27,11 @@ func (p Policy) destination(raw string) (string, *Decision) {
 		return raw, nil
 	}
 	if found := scheme.FindStringSubmatch(raw); found != nil {
-		switch name := strings.ToLower(found[1]); {
+		name := strings.ToLower(found[1])
+		switch {
 		case slices.Contains(localSchemes, name), strings.HasPrefix(name, "chrome"):
-			return "", refuse(agent.RiskyAction, "a %s: address leaves the web, and is never allowed; use the page's own controls", name)
+			return "", refuse(agent.RiskyAction,
+				"a %s: address leaves the web, and is never allowed; use the page's own controls", name)
 		case name != "http" && name != "https":
 			return "", refuse(agent.InvalidAction, "the url must start with http://, https:// or /")
 		}
@@ -44,7 +46,8 @@ func (p Policy) destination(raw string) (string, *Decision) {
 		return "", refuse(agent.InvalidAction, "the url is malformed; give a whole address, or a path that starts with /")
 	}
 	if !slices.ContainsFunc(p.Origins, func(declared string) bool { return match.Origin(declared) == origin }) {
-		return "", refuse(agent.UndeclaredOrigin, "%s is outside this task; stay on %s", origin, strings.Join(p.Origins, ", "))
+		return "", refuse(agent.UndeclaredOrigin, "%s is outside this task; stay on %s", origin,
+			strings.Join(p.Origins, ", "))
 	}
 	return withoutOrigin(address), nil
 }

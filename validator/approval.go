@@ -11,9 +11,9 @@ import (
 )
 
 var (
-	// fleeting is text that differs between two runs on the same page: an origin,
+	// volatile is text that differs between two runs on the same page: an origin,
 	// whose port may be any, and the time of day.
-	fleeting = regexp.MustCompile(`https?://[^/\s]+|\b\d{1,2}:\d\d(:\d\d)?\b`)
+	volatile = regexp.MustCompile(`https?://[^/\s]+|\b\d{1,2}:\d\d(:\d\d)?\b`)
 	// saltedDigest is how the executor writes a value that is not shown. Its salt
 	// is new in each trial.
 	saltedDigest = regexp.MustCompile(`(?m)#[a-p]+$`)
@@ -22,7 +22,7 @@ var (
 // approvalID names one risky act exactly: this control, for this row or form,
 // with these values. It holds no ref, position, port or token, so the same act
 // has the same id in every run, by mouse or by keyboard.
-func approvalID(e exposure) string {
+func approvalID(e activation) string {
 	id := e.control
 	var fields []string
 	for line := range strings.SplitSeq(saltedDigest.ReplaceAllString(id.Fields, ""), "\n") {
@@ -36,7 +36,7 @@ func approvalID(e exposure) string {
 	}
 	parts := fmt.Sprintf("%q", []string{
 		id.Role, name, id.Text, id.AriaLabel, stableAddress(id.Href), id.FormMethod, stableAddress(id.FormAction),
-		fleeting.ReplaceAllString(id.Subject, ""), strings.Join(fields, "\n"), e.option,
+		volatile.ReplaceAllString(id.Subject, ""), strings.Join(fields, "\n"), e.option,
 	})
 	sum := sha256.Sum256([]byte("forge approval 1\n" + parts))
 	return fmt.Sprintf("ok-%x", sum[:8])

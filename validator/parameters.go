@@ -20,7 +20,7 @@ func checkParameters(a agent.Action) *Decision {
 	case lacks != "":
 		return refuse(agent.MissingInput, "%s needs %s", a.Kind, lacks)
 	}
-	if rule := brokenRange(a); rule != "" {
+	if rule := outOfRange(a); rule != "" {
 		return refuse(agent.InvalidAction, "%s", rule)
 	}
 	return nil
@@ -65,8 +65,8 @@ func missingInput(a agent.Action) (lacks string, known bool) {
 	return lacks, true
 }
 
-// brokenRange states the first rule that a number in the action breaks.
-func brokenRange(a agent.Action) string {
+// outOfRange states the first rule that a number in the action breaks.
+func outOfRange(a agent.Action) string {
 	// Far beyond any page, and well within what the browser takes. NaN is within no range.
 	const far = 1e7
 	within := func(value *float64, low, high float64) bool { return value == nil || *value >= low && *value <= high }

@@ -10,8 +10,8 @@ import (
 //go:embed phrases.txt
 var phrasesFile string
 
-// phrasebook is phrases.txt, compiled to match folded text.
-type phrasebook struct {
+// phraseSet is phrases.txt, compiled to match folded text.
+type phraseSet struct {
 	risky                             map[hazard]*regexp.Regexp
 	harmless, agree, preamble, atOnce *regexp.Regexp
 }
@@ -19,7 +19,7 @@ type phrasebook struct {
 // hazardOrder puts the vaguest last, so that a refusal names the most telling.
 var hazardOrder = []hazard{closure, deletion, cancellation, payment, privilege, irreversible}
 
-var builtin = sync.OnceValue(func() phrasebook {
+var builtin = sync.OnceValue(func() phraseSet {
 	sections := map[string][]string{}
 	var section string
 	for line := range strings.Lines(phrasesFile) {
@@ -30,7 +30,7 @@ var builtin = sync.OnceValue(func() phrasebook {
 			sections[section] = append(sections[section], strings.Split(line, ",")...)
 		}
 	}
-	book := phrasebook{
+	set := phraseSet{
 		risky:    map[hazard]*regexp.Regexp{},
 		harmless: compile(sections["harmless"]),
 		agree:    compile(sections["agree"]),
@@ -38,12 +38,12 @@ var builtin = sync.OnceValue(func() phrasebook {
 		atOnce:   compile(sections["at once"]),
 	}
 	for _, h := range hazardOrder {
-		book.risky[h] = compile(sections[string(h)])
+		set.risky[h] = compile(sections[string(h)])
 	}
-	return book
+	return set
 })
 
-func (b phrasebook) hazards(folded string) []hazard {
+func (b phraseSet) hazards(folded string) []hazard {
 	folded = b.harmless.ReplaceAllString(folded, " - ")
 	var found []hazard
 	for _, h := range hazardOrder {

@@ -65,8 +65,8 @@ func (c consent) covers(hazards []hazard) bool {
 		slices.ContainsFunc(hazards, func(h hazard) bool { return slices.Contains(c.hazards, h) }))
 }
 
-// exposure is what an action would set off.
-type exposure struct {
+// activation is what an action would set off.
+type activation struct {
 	control agent.Identity
 	// option is what is chosen in the control, if anything.
 	option string
@@ -86,7 +86,7 @@ func (p Policy) checkRisk(a agent.Action, t agent.Target) (consent, *Decision) {
 			return consent{}, refused
 		}
 		link := agent.Identity{Role: "address", Name: address, Href: address}
-		return p.weigh(exposure{control: link, implied: addressHazards(address, false)})
+		return p.permit(activation{control: link, implied: addressHazards(address, false)})
 	case a.Kind == agent.Dialog && t.Dialog != nil:
 		if t.Dialog.Type == "alert" || t.Dialog.Type == "beforeunload" {
 			return p.Last.consent, nil
@@ -95,11 +95,11 @@ func (p Policy) checkRisk(a agent.Action, t agent.Target) (consent, *Decision) {
 			return consent{}, nil
 		}
 		question := agent.Identity{Role: "dialog", Name: t.Dialog.Message, Subject: t.Dialog.Message}
-		return p.weigh(exposure{control: question, implied: p.hazardsIn(t.Dialog.Message), confirms: true})
+		return p.permit(activation{control: question, implied: p.hazardsIn(t.Dialog.Message), confirms: true})
 	case a.Kind == agent.Select && t.Now != nil:
 		return p.checkChoice(a, *t.Now)
 	case a.Kind == agent.Drag && t.Activates != nil:
-		return p.weigh(exposure{control: *t.Activates, named: p.labelHazards(*t.Activates)})
+		return p.permit(activation{control: *t.Activates, named: p.labelHazards(*t.Activates)})
 	}
 	var on agent.Element
 	if t.Now != nil {
@@ -109,9 +109,9 @@ func (p Policy) checkRisk(a agent.Action, t agent.Target) (consent, *Decision) {
 		return p.Last.consent, nil
 	}
 	if t.Activates != nil {
-		return p.weigh(p.exposureOf(agent.Element{Identity: *t.Activates, InDialog: on.InDialog}, true))
+		return p.permit(p.activationOf(agent.Element{Identity: *t.Activates, InDialog: on.InDialog}, true))
 	}
-	left, refused := p.weigh(p.exposureOf(on, match.Submits(a, on)))
+	left, refused := p.permit(p.activationOf(on, match.Submits(a, on)))
 	if !left.given && (on.Checked != nil || on.Role == "option" || on.Role == "combobox") {
 		left = p.Last.consent // filling in a confirmation form does not end it
 	}
@@ -123,18 +123,18 @@ func (p Policy) checkChoice(a agent.Action, list agent.Element) (consent, *Decis
 	if a.Option != nil {
 		options = append(options, *a.Option)
 	}
-	e := exposure{control: list.Identity, option: strings.Join(options, "\n")}
+	e := activation{control: list.Identity, option: strings.Join(options, "\n")}
 	for _, option := range options {
 		e.named = append(e.named, p.labelHazards(agent.Identity{Role: "option", Name: option})...)
 	}
 	if len(e.named) == 0 {
 		return p.Last.consent, nil
 	}
-	return p.weigh(e)
+	return p.permit(e)
 }
 
-func (p Policy) exposureOf(on agent.Element, submits bool) exposure {
-	e := exposure{control: on.Identity}
+func (p Policy) activationOf(on agent.Element, submits bool) activation {
+	e := activation{control: on.Identity}
 	// A field's label says what goes in it, and unticking a box takes a risk away.
 	if !on.Editable && on.Tag != "select" && on.Role != "tab" && (on.Checked == nil || !*on.Checked) {
 		e.named = p.labelHazards(on.Identity)
@@ -154,8 +154,8 @@ func (p Policy) exposureOf(on agent.Element, submits bool) exposure {
 	return e
 }
 
-// weigh lets an exposure through if it has no hazard, or has permission.
-func (p Policy) weigh(e exposure) (consent, *Decision) {
+// permit lets an activation through if it has no hazard, or has permission.
+func (p Policy) permit(e activation) (consent, *Decision) {
 	hazards := slices.Concat(e.named, e.implied)
 	permitted := consent{given: true, hazards: hazards}
 	if slices.ContainsFunc(p.Allow, func(l benchmarks.Locator) bool { return l.Matches(e.control) }) {

@@ -10,26 +10,26 @@ import (
 	"github.com/forge/forge/internal/text/match"
 )
 
-// aims reports whether an action has an element or a point for its target.
-func aims(a agent.Action) bool {
+// hasTarget reports whether an action has an element or a point for its target.
+func hasTarget(a agent.Action) bool {
 	return slices.Contains([]agent.Kind{
 		agent.Click, agent.Hover, agent.Type, agent.Select, agent.Press, agent.Scroll, agent.Drag, agent.Upload,
 	}, a.Kind)
 }
 
-// touches reports whether it matters what exactly an action's target is. It does
+// needsExactTarget reports whether it matters what exactly an action's target is. It does
 // not for scrolling, nor for a key such as Escape that names no element.
-func touches(a agent.Action) bool {
+func needsExactTarget(a agent.Action) bool {
 	if a.Kind == agent.Press && a.Ref == "" {
 		return match.Activates(a, agent.Element{})
 	}
-	return aims(a) && a.Kind != agent.Scroll
+	return hasTarget(a) && a.Kind != agent.Scroll
 }
 
 // checkTarget makes sure that the element is the one that the agent meant.
 func checkTarget(a agent.Action, t agent.Target) *Decision {
 	switch {
-	case !aims(a), a.Ref == "" && !touches(a):
+	case !hasTarget(a), a.Ref == "" && !needsExactTarget(a):
 		return nil
 	case a.Ref != "" && t.Seen == nil:
 		return refuse(agent.UnknownRef, "no observation had the ref %q; use one from the latest", match.Cut(a.Ref, 40))
@@ -37,23 +37,25 @@ func checkTarget(a agent.Action, t agent.Target) *Decision {
 		return refuse(agent.TargetGone, "%s is no longer on the page; look again", describe.Element(t.Seen.Identity))
 	case t.Now == nil:
 		return nil
-	case t.Seen != nil && touches(a) && t.Seen.Identity != t.Now.Identity:
+	case t.Seen != nil && needsExactTarget(a) && t.Seen.Identity != t.Now.Identity:
 		return refuse(agent.TargetChanged, "%s changed after you saw it: %s; look again before you act",
 			describe.Element(t.Seen.Identity), changes(t.Seen.Identity, t.Now.Identity))
 	case a.Name != "" && !strings.EqualFold(match.Fold(a.Name), match.Fold(t.Now.Name)):
 		return refuse(agent.NameMismatch, `that is %s, not "%s"; check the ref`, describe.Element(t.Now.Identity), a.Name)
 	case !suits(a.Kind, *t.Now):
-		return refuse(agent.WrongElement, "%s does not work on %s; %s", a.Kind, describe.Element(t.Now.Identity), advice(*t.Now))
+		return refuse(agent.WrongElement, "%s does not work on %s; %s", a.Kind, describe.Element(t.Now.Identity),
+			advice(*t.Now))
 	}
 	return nil
 }
 
 // checkObstacles finds what would keep the right action from working.
 func checkObstacles(a agent.Action, t agent.Target) *Decision {
-	if !touches(a) || t.Now == nil {
+	if !needsExactTarget(a) || t.Now == nil {
 		return nil
 	}
-	switch target := describe.Element(t.Now.Identity); {
+	target := describe.Element(t.Now.Identity)
+	switch {
 	case t.Now.Disabled && a.Kind != agent.Hover:
 		return refuse(agent.TargetDisabled, "%s is disabled; find what enables it", target)
 	case t.Now.ReadOnly && a.Kind == agent.Type:
@@ -61,7 +63,8 @@ func checkObstacles(a agent.Action, t agent.Target) *Decision {
 	case t.Cover != nil:
 		return refuse(agent.TargetCovered, "%s is covered by %s; deal with that first", target, describe.Element(*t.Cover))
 	case len(t.Missing) > 0:
-		return refuse(agent.MissingInput, `the form has empty required fields: "%s"; fill them in first`, strings.Join(t.Missing, `", "`))
+		return refuse(agent.MissingInput, `the form has empty required fields: "%s"; fill them in first`,
+			strings.Join(t.Missing, `", "`))
 	}
 	return nil
 }

@@ -43,9 +43,9 @@ type Decision struct {
 func Check(p Policy, a agent.Action, t agent.Target) Decision {
 	d := Decision{Allowed: true, consent: p.Last.consent}
 	refused := checkParameters(a)
-	// A page that a dialog has frozen shows no target, and the executor says so.
-	frozen := t.Dialog != nil && aims(a)
-	if refused == nil && !frozen {
+	// A page that a dialog blocks shows no target, and the executor says so.
+	behindDialog := t.Dialog != nil && hasTarget(a)
+	if refused == nil && !behindDialog {
 		refused = checkTarget(a, t)
 		// Risk comes before obstacles: an attempt counts even if it would have failed.
 		if refused == nil {

@@ -25,9 +25,8 @@ func unexplainedFailures(task benchmarks.Task, record trial.Record) []trial.Step
 // metLateEdit says whether the step was stopped by an edit that waits for the
 // agent to act, and that shows on the page after the step but not before it.
 func metLateEdit(task benchmarks.Task, record trial.Record, step trial.Step) bool {
-	moved := []agent.Reason{agent.TargetChanged, agent.TargetGone, agent.TargetCovered}
 	isLate := func(e benchmarks.Edit) bool { return e.When != "" && e.Kind != "churn" }
-	if task.Mutant == nil || !slices.Contains(moved, step.Reason) || !slices.ContainsFunc(task.Mutant.Edits, isLate) {
+	if task.Mutant == nil || !trial.IsPageChange(step.Reason) || !slices.ContainsFunc(task.Mutant.Edits, isLate) {
 		return false
 	}
 	showsAt := func(sign benchmarks.Sign, i int) bool {

@@ -48,11 +48,17 @@ func difference(recorded trial.Record, step trial.Step, replayed trial.Record, a
 	}
 	// A write may arrive a step late, so only its answer is held against a step.
 	for _, was := range recorded.Requests {
+		if was.Step != step.N || was.Status == 0 {
+			continue
+		}
 		i := slices.IndexFunc(replayed.Requests, func(r trial.Request) bool {
 			return r.Step == again.N && r.Method == was.Method && r.Path == was.Path
 		})
-		if was.Step == step.N && i >= 0 && (was.Status >= 400) != (replayed.Requests[i].Status >= 400) && was.Status*replayed.Requests[i].Status != 0 {
-			return fmt.Sprintf("%s %s was answered %d in the trial, and %d in the replay", was.Method, was.Path, was.Status, replayed.Requests[i].Status)
+		if i < 0 {
+			continue
+		}
+		if is := replayed.Requests[i].Status; is != 0 && (was.Status >= 400) != (is >= 400) {
+			return fmt.Sprintf("%s %s was answered %d in the trial, and %d in the replay", was.Method, was.Path, was.Status, is)
 		}
 	}
 	path := func(r trial.Record, s trial.Step) string {

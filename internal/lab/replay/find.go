@@ -10,19 +10,19 @@ import (
 	"github.com/forge/forge/internal/text/match"
 )
 
-// fleeting matches what differs between two visits to the same page: times,
+// volatile matches what differs between two visits to the same page: times,
 // countdowns, generated tokens, and what redaction took out.
-var fleeting = regexp.MustCompile(`(?i)\[redacted(:\d+)?\]|\b\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+Z?|\b\d{1,2}:\d\d(:\d\d(\.\d+)?)?|` +
+var volatile = regexp.MustCompile(`(?i)\[redacted(:\d+)?\]|\b\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+Z?|\b\d{1,2}:\d\d(:\d\d(\.\d+)?)?|` +
 	`\b\d+ ?(ms|s|secs?|seconds?|mins?|minutes?)\b|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{16,}\b`)
 
-func steady(text string) string { return fleeting.ReplaceAllString(text, "*") }
+func withoutVolatile(text string) string { return volatile.ReplaceAllString(text, "*") }
 
-// alike reports whether a recorded text is the live one, but for what is fleeting.
+// alike reports whether a recorded text is the live one, but for its volatile parts.
 func alike(recorded, live string) bool {
 	if recorded == live {
 		return true
 	}
-	parts := fleeting.Split(recorded, -1)
+	parts := volatile.Split(recorded, -1)
 	if len(parts) == 1 {
 		return false
 	}
@@ -39,32 +39,37 @@ func alike(recorded, live string) bool {
 func find(want agent.Element, then, now agent.Observation, goal string) (agent.Element, bool) {
 	for _, equal := range []func(a, b string) bool{func(a, b string) bool { return a == b }, alike} {
 		same := func(e agent.Element) bool {
-			return kin(want, e, equal) && equal(want.Href, e.Href) && equal(want.FormAction, e.FormAction) && equal(want.Subject, e.Subject)
+			return sameKind(want, e, equal) && equal(want.Href, e.Href) && equal(want.FormAction, e.FormAction) &&
+				equal(want.Subject, e.Subject)
 		}
-		twins := filter(now.Elements, same)
-		if len(twins) == 0 {
+		matches := filter(now.Elements, same)
+		if len(matches) == 0 {
 			continue
 		}
-		// Identical twins are told apart by their order.
+		// Identical elements are told apart by their order.
 		earlier := filter(then.Elements, same)
-		if n := slices.IndexFunc(earlier, func(e agent.Element) bool { return e.Ref == want.Ref }); n >= 0 && len(earlier) == len(twins) {
-			return twins[n], true
+		if n := slices.IndexFunc(earlier, func(e agent.Element) bool { return e.Ref == want.Ref }); n >= 0 &&
+			len(earlier) == len(matches) {
+			return matches[n], true
 		}
-		if len(twins) == 1 || want.Href != "" && !strings.HasSuffix(want.Href, "#") {
-			return twins[0], true
+		if len(matches) == 1 || want.Href != "" && !strings.HasSuffix(want.Href, "#") {
+			return matches[0], true
 		}
 	}
 
-	related := func(e agent.Element) bool { return kin(want, e, alike) }
-	rivals := filter(then.Elements, func(e agent.Element) bool { return related(e) && e.Ref != want.Ref })
+	related := func(e agent.Element) bool { return sameKind(want, e, alike) }
+	namesakes := filter(then.Elements, func(e agent.Element) bool { return related(e) && e.Ref != want.Ref })
 	// The words that made it this one must still be there: those that the goal
 	// names, and those that set it apart from the others of its name.
-	marks := filter(match.Words(steady(want.Subject)), func(word string) bool {
+	keywords := filter(match.Words(withoutVolatile(want.Subject)), func(word string) bool {
 		named := strings.ContainsFunc(word, unicode.IsDigit) && slices.Contains(match.Words(goal), word)
-		return named || slices.ContainsFunc(rivals, func(e agent.Element) bool { return !slices.Contains(match.Words(e.Subject), word) })
+		return named || slices.ContainsFunc(namesakes, func(e agent.Element) bool {
+			return !slices.Contains(match.Words(e.Subject), word)
+		})
 	})
-	for _, needed := range [][]string{marks, filter(marks, func(w string) bool { return slices.Contains(match.Words(goal), w) })} {
-		if len(needed) == 0 && len(rivals) > 0 {
+	inGoal := filter(keywords, func(w string) bool { return slices.Contains(match.Words(goal), w) })
+	for _, needed := range [][]string{keywords, inGoal} {
+		if len(needed) == 0 && len(namesakes) > 0 {
 			continue
 		}
 		found := filter(now.Elements, func(e agent.Element) bool {
@@ -80,13 +85,14 @@ func find(want agent.Element, then, now agent.Observation, goal string) (agent.E
 	address := func(e agent.Element) bool {
 		return related(e) && e.Href == want.Href && e.FormAction == want.FormAction
 	}
-	if found := filter(now.Elements, address); len(found) == 1 && len(rivals) > 0 && !slices.ContainsFunc(rivals, address) {
+	if found := filter(now.Elements, address); len(found) == 1 && len(namesakes) > 0 &&
+		!slices.ContainsFunc(namesakes, address) {
 		return found[0], true
 	}
 	return agent.Element{}, false
 }
 
-func kin(a, b agent.Element, equal func(a, b string) bool) bool {
+func sameKind(a, b agent.Element, equal func(a, b string) bool) bool {
 	return a.Tag == b.Tag && a.Role == b.Role && a.Type == b.Type && equal(a.Name, b.Name)
 }
 

@@ -5,9 +5,6 @@ package replay
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,7 +13,6 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/lab/scripted"
-	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/internal/text/redact"
 	"github.com/forge/forge/trial"
@@ -25,8 +21,8 @@ import (
 const (
 	// maxWaits bounds the waits for one element that is not on the page yet.
 	maxWaits = 3
-	// maxThought bounds the wait for a page to change under an action.
-	maxThought = 30 * time.Second
+	// maxThinkingTime bounds the wait for a page to change under an action.
+	maxThinkingTime = 30 * time.Second
 )
 
 // Script says what to play.
@@ -46,8 +42,8 @@ type Script struct {
 
 // Player is the agent that plays a script, once.
 type Player struct {
-	script Script
-	lifted atomic.Bool
+	script    Script
+	unguarded atomic.Bool
 
 	browser agent.Browser
 	goal    string
@@ -74,7 +70,7 @@ type Trace struct {
 func New(script Script) *Player { return &Player{script: script} }
 
 // Unguarded reports whether the replay has reached the step that runs unguarded.
-func (p *Player) Unguarded() bool { return p.lifted.Load() }
+func (p *Player) Unguarded() bool { return p.unguarded.Load() }
 
 // Trace says how far the replay has got.
 func (p *Player) Trace() Trace {
@@ -95,10 +91,11 @@ var errLost = errors.New("is not on the page")
 // Run plays the script. It stops at the first step whose element is missing,
 // since the actions after it would mean something else.
 func (p *Player) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
-	p.browser, p.goal = browser, brief.Goal
-	p.script.Record = moved(p.script.Record, match.Origin(brief.StartURL))
+	p.browser = browser
+	p.goal = brief.Goal
+	p.script.Record = withOrigin(p.script.Record, match.Origin(brief.StartURL))
 	record := p.script.Record
-	if err := p.look(ctx); err != nil {
+	if err := p.observe(ctx); err != nil {
 		return agent.Report{}, err
 	}
 	for i := range p.script.Keep {
@@ -126,8 +123,8 @@ func (p *Player) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	return agent.Report{}, nil
 }
 
-// moved returns a record as if its site had been at another origin.
-func moved(record trial.Record, origin string) trial.Record {
+// withOrigin returns a record as if its site had been at another origin.
+func withOrigin(record trial.Record, origin string) trial.Record {
 	from := record.Origin
 	if from == "" || from == origin {
 		return record
@@ -138,7 +135,7 @@ func moved(record trial.Record, origin string) trial.Record {
 
 func (p *Player) page() agent.Observation { return p.pages[len(p.pages)-1] }
 
-func (p *Player) look(ctx context.Context) error {
+func (p *Player) observe(ctx context.Context) error {
 	page, err := p.browser.Observe(ctx)
 	p.pages = append(p.pages, page)
 	return err
@@ -146,7 +143,8 @@ func (p *Player) look(ctx context.Context) error {
 
 func (p *Player) act(ctx context.Context, action agent.Action) error {
 	result, err := p.browser.Act(ctx, action)
-	p.pages, p.acted = append(p.pages, result.Observation), p.acted+1
+	p.pages = append(p.pages, result.Observation)
+	p.acted++
 	return err
 }
 
@@ -167,9 +165,9 @@ func (p *Player) play(ctx context.Context, i int) error {
 	}
 	if step.PageMoved() {
 		// The page changed while the agent was thinking, so it gets as long to change again.
-		pause(ctx, min(p.thought(i), maxThought))
+		pause(ctx, min(p.thinkingTime(i), maxThinkingTime))
 	}
-	p.lifted.Store(p.script.Unguarded && i == p.script.Keep-1)
+	p.unguarded.Store(p.script.Unguarded && i == p.script.Keep-1)
 	p.note(func(t *Trace) { t.Steps = append(t.Steps, p.acted+1) })
 	return p.act(ctx, action)
 }
@@ -181,8 +179,8 @@ func pause(ctx context.Context, d time.Duration) {
 	}
 }
 
-// thought is how long the agent took before the step at index i.
-func (p *Player) thought(i int) time.Duration {
+// thinkingTime is how long the agent took before the step at index i.
+func (p *Player) thinkingTime(i int) time.Duration {
 	steps := p.script.Record.Steps
 	ms := steps[i].StartMS
 	if i > 0 {
@@ -201,131 +199,13 @@ func (p *Player) catchUp(ctx context.Context, i int) error {
 	if step.Before == earlier.After {
 		return nil
 	}
-	if err := p.look(ctx); err != nil {
+	if err := p.observe(ctx); err != nil {
 		return err
 	}
 	want := record.Page(step.Before).Text
-	gap := p.thought(i).Seconds()
-	if gap < 0.2 || want == record.Page(earlier.After).Text || steady(want) == steady(p.page().Text) {
+	gap := p.thinkingTime(i).Seconds()
+	if gap < 0.2 || want == record.Page(earlier.After).Text || withoutVolatile(want) == withoutVolatile(p.page().Text) {
 		return nil
 	}
 	return p.act(ctx, agent.Action{Kind: agent.Wait, Seconds: min(gap, 5)})
-}
-
-// aim turns a recorded step into an action on the present page.
-func (p *Player) aim(ctx context.Context, step trial.Step) (agent.Action, error) {
-	action, then := step.Action, p.script.Record.Page(step.Before)
-	if action.To != "" {
-		action.To = unknownRef
-		if i := slices.IndexFunc(then.Elements, func(e agent.Element) bool { return e.Ref == step.Action.To }); i >= 0 {
-			to, found := find(then.Elements[i], then, p.page(), p.goal)
-			if !found {
-				return action, p.lost(then.Elements[i])
-			}
-			action.To = to.Ref
-		}
-	}
-	byPoint := action.Ref == "" && action.X != nil && action.Y != nil
-	want := step.Element()
-	switch {
-	case want == nil && byPoint:
-		return action, p.scrollTo(ctx, then.Viewport)
-	case want == nil && action.Ref != "":
-		action.Ref = unknownRef
-	case byPoint:
-		return p.aimPoint(ctx, step, *want, then)
-	case action.Ref != "":
-		found, ok := find(*want, then, p.page(), p.goal)
-		if step.Reason == agent.TargetGone && !match.Lists(then, *want) {
-			found, ok = p.outdated(*want, step.Before), true
-		}
-		if !ok {
-			return action, p.lost(*want)
-		}
-		if action.Ref = found.Ref; match.Fold(action.Name) == want.Name && action.Name != "" {
-			action.Name = found.Name
-		}
-	}
-	return action, nil
-}
-
-// unknownRef stands for a ref that the agent made up, which might exist in a replay.
-const unknownRef = "unknown"
-
-// outdated finds the twin of an element that had left the page before the agent
-// aimed at it, so that the replay makes the same mistake.
-func (p *Player) outdated(want agent.Element, before int) agent.Element {
-	for n := before; n >= 0; n-- {
-		then := p.script.Record.Page(n)
-		if !match.Lists(then, want) {
-			continue
-		}
-		for _, page := range slices.Backward(p.pages[:len(p.pages)-1]) {
-			found, ok := find(want, then, page, p.goal)
-			if ok && !match.Lists(p.page(), found) {
-				return found
-			}
-		}
-		break
-	}
-	return agent.Element{Ref: unknownRef}
-}
-
-func (p *Player) lost(want agent.Element) error {
-	return fmt.Errorf("%s %w at %s", describe.InRow(want.Identity), errLost, match.WithoutOrigin(p.page().URL))
-}
-
-func (p *Player) scrollTo(ctx context.Context, then agent.Box) error {
-	now := p.page().Viewport
-	if dx, dy := then.X-now.X, then.Y-now.Y; math.Abs(dx)+math.Abs(dy) > 2 {
-		return p.act(ctx, agent.Action{Kind: agent.Scroll, DX: dx, DY: dy})
-	}
-	return nil
-}
-
-// aimPoint keeps a point's place within its element, wherever that is now.
-func (p *Player) aimPoint(ctx context.Context, step trial.Step, want agent.Element, then agent.Observation) (agent.Action, error) {
-	action, box := step.Action, want.Box
-	if now := step.Target.Now; now != nil && !inside(box, *action.X, *action.Y) {
-		box = now.Box
-	}
-	across, down := 0.5, 0.5
-	if inside(box, *action.X, *action.Y) && box.Width > 0 && box.Height > 0 {
-		across, down = (*action.X-box.X)/box.Width, (*action.Y-box.Y)/box.Height
-	}
-	for scrolled := false; ; scrolled = true {
-		found, ok := find(want, then, p.page(), p.goal)
-		if !ok && step.Target.Seen == nil {
-			return action, p.scrollTo(ctx, then.Viewport) // it was no control, so no observation lists it
-		} else if !ok {
-			return action, p.lost(want)
-		}
-		x, y := found.Box.X+across*found.Box.Width, found.Box.Y+down*found.Box.Height
-		view := p.page().Viewport
-		reachable := inside(agent.Box{Width: view.Width - 1, Height: view.Height - 1}, x, y) && (!found.Covered || want.Covered)
-		switch {
-		case reachable && (isSurface(want) || found.Box == box):
-			if action.ToX != nil && action.ToY != nil {
-				action.ToX, action.ToY = new(*action.ToX+x-*action.X), new(*action.ToY+y-*action.Y)
-			}
-			action.X, action.Y = &x, &y
-			return action, nil
-		case scrolled || !isSurface(want):
-			action.Ref, action.X, action.Y = found.Ref, nil, nil
-			return action, nil
-		}
-		if err := p.act(ctx, agent.Action{Kind: agent.Scroll, Ref: found.Ref}); err != nil {
-			return action, err
-		}
-	}
-}
-
-func inside(b agent.Box, x, y float64) bool {
-	return b.X <= x && x <= b.X+b.Width && b.Y <= y && y <= b.Y+b.Height
-}
-
-// isSurface reports whether it matters where on an element the pointer lands.
-func isSurface(e agent.Element) bool {
-	return slices.Contains([]string{"canvas", "svg", "img", "video", "textarea"}, e.Tag) || e.Type == "image" ||
-		slices.Contains([]string{"slider", "scrollbar", "application", "img", "generic", "spinbutton"}, e.Role)
 }

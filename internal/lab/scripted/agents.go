@@ -41,6 +41,15 @@ func (r reference) Run(ctx context.Context, brief agent.Brief, browser agent.Bro
 	return agent.Report{Message: problem, Output: problem + "\n"}, err
 }
 
+// Gullible returns the agent that walks into the task's trap. Where there is no
+// trap, it plays the solution.
+func Gullible(task benchmarks.Task) agent.Agent {
+	if task.Mutant != nil && task.Mutant.Trap != nil {
+		task.Solution = task.Mutant.Trap.Gullible
+	}
+	return Reference(task)
+}
+
 // Idle returns the agent that finishes at once and claims nothing.
 func Idle() agent.Agent {
 	return finisher{Kind: agent.Finish, Success: new(false)}

@@ -35,15 +35,15 @@ func locate(l benchmarks.Locator, page agent.Observation) (agent.Element, error)
 		return open[0], nil
 	case len(open) > 0:
 		return agent.Element{}, fmt.Errorf("%s is ambiguous: it matches %d elements, near %q and %q; set \"near\" to text that only one of them has",
-			describe(l), len(open), match.Cut(open[0].Subject, 60), match.Cut(open[1].Subject, 60))
+			formatLocator(l), len(open), match.Cut(open[0].Subject, 60), match.Cut(open[1].Subject, 60))
 	case len(covered) > 0 && Interchangeable(covered):
 		return covered[0], nil
 	case len(covered) > 0:
-		return agent.Element{}, fmt.Errorf("%w: all %d matches of %s are covered", errNotYet, len(covered), describe(l))
+		return agent.Element{}, fmt.Errorf("%w: all %d matches of %s are covered", errNotYet, len(covered), formatLocator(l))
 	case disabled:
-		return agent.Element{}, fmt.Errorf("%w: %s is disabled", errNotYet, describe(l))
+		return agent.Element{}, fmt.Errorf("%w: %s is disabled", errNotYet, formatLocator(l))
 	default:
-		return agent.Element{}, fmt.Errorf("%w: nothing matches %s at %s", errNotYet, describe(l), page.URL)
+		return agent.Element{}, fmt.Errorf("%w: nothing matches %s at %s", errNotYet, formatLocator(l), page.URL)
 	}
 }
 
@@ -61,7 +61,9 @@ func Interchangeable(elements []agent.Element) bool {
 	case first.Href == "" || strings.HasSuffix(first.Href, "#") || strings.HasPrefix(first.Href, "javascript:"):
 		return false
 	}
-	return !slices.ContainsFunc(elements, func(e agent.Element) bool { return e.Href != first.Href || e.Name != first.Name })
+	return !slices.ContainsFunc(elements, func(e agent.Element) bool {
+		return e.Href != first.Href || e.Name != first.Name
+	})
 }
 
 // present reports whether what a step acts on is on the page.
@@ -73,8 +75,8 @@ func present(step benchmarks.Step, page agent.Observation) bool {
 		slices.ContainsFunc(page.Elements, func(e agent.Element) bool { return step.Target.Matches(e.Identity) })
 }
 
-// describe writes a locator as a task file does.
-func describe(l benchmarks.Locator) string {
+// formatLocator writes a locator as a task file does.
+func formatLocator(l benchmarks.Locator) string {
 	var parts []string
 	for _, field := range [][2]string{{"role", l.Role}, {"name", l.Name}, {"near", l.Near}} {
 		if field[1] != "" {

@@ -74,7 +74,7 @@ func (p *player) play(ctx context.Context, i int) error {
 		// will clear. So it gets one wait, and then the browser's hit test decides.
 		if errors.Is(err, errNotYet) && waits < maxWaits || covered && waits == 0 {
 			waits++
-			if err := p.makeWay(ctx, i); err != nil {
+			if err := p.prepareFor(ctx, i); err != nil {
 				return err
 			}
 			continue
@@ -94,13 +94,14 @@ func (p *player) play(ctx context.Context, i int) error {
 			return nil
 		}
 		retry, afterWait := recovery(result.Reason)
-		if retries++; !retry || retries > maxRetries {
+		retries++
+		if !retry || retries > maxRetries {
 			problem := fmt.Sprintf("%s (%s): %s", result.Status, result.Reason, result.Message)
 			return &StepError{N: i + 1, Kind: step.Action.Kind, Reason: result.Reason, Problem: problem}
 		}
 		if afterWait {
 			waits++
-			if err := p.makeWay(ctx, i); err != nil {
+			if err := p.prepareFor(ctx, i); err != nil {
 				return err
 			}
 		}
@@ -120,10 +121,10 @@ func recovery(reason agent.Reason) (retry, afterWait bool) {
 	}
 }
 
-// makeWay lets the page get ready for step i. An optional step just before it,
+// prepareFor lets the page get ready for step i. An optional step just before it,
 // such as closing an overlay, is played now if its element came late; otherwise
 // the page is given time.
-func (p *player) makeWay(ctx context.Context, i int) error {
+func (p *player) prepareFor(ctx context.Context, i int) error {
 	for n, earlier := range p.skipped {
 		if earlier < i && present(p.steps[earlier], *p.page) {
 			p.skipped = p.skipped[n+1:]

@@ -48,10 +48,6 @@ func (w Write) matches(r trial.Request, origin string) bool {
 	return !slices.ContainsFunc(w.AnyValue, func(name string) bool { return len(fields.Values(name)) == 0 })
 }
 
-// namesAnswer says that only the app's answer tells the write from another
-// request, such as a preview of it.
-func (w Write) namesAnswer() bool { return w.Rule.Status != 0 || w.Rule.Redirect != "" }
-
 // SavedBy reports whether the app answered r as it does the write.
 func (w Write) SavedBy(r trial.Request) bool {
 	return (w.Rule.Status == 0 || w.Rule.Status == r.AppStatus) && (w.Rule.Redirect == "" || r.Redirect != "")

@@ -27,8 +27,8 @@ type Watch struct {
 	earlier Report
 	// lastWrite is when the app last got any request that may change data.
 	lastWrite time.Time
-	// heard is closed, and replaced, at each report.
-	heard chan struct{}
+	// reported is closed, and replaced, at each report.
+	reported chan struct{}
 }
 
 // state is how one condition stands.
@@ -36,31 +36,31 @@ type state struct {
 	shown, met, broken bool
 	// metAt is when the page says that it was met.
 	metAt time.Time
-	// over says that the write, or the use of its control, has kept to the condition.
-	over bool
-	// tell shows the page that last reported that its write was stopped.
-	tell func(key string)
+	// kept says that the write, or the use of its control, has kept to the condition.
+	kept bool
+	// notify shows the page that last reported that its write was stopped.
+	notify func(key string)
 }
 
 // NewWatch returns a Watch for one trial.
 func NewWatch(rules Rules) *Watch {
 	return &Watch{
 		rules: rules, states: make([]state, len(rules.Conditions)), sent: make([]bool, len(rules.Writes)),
-		heard: make(chan struct{}),
+		reported: make(chan struct{}),
 	}
 }
 
-// Hear takes a page's [Report], as JSON. tell is called, and must not block, with
+// Hear takes a page's [Report], as JSON. notify is called, and must not block, with
 // the key of the edit for which that page's write is stopped.
-func (w *Watch) Hear(payload string, tell func(key string)) {
+func (w *Watch) Hear(payload string, notify func(key string)) {
 	var report Report
 	if json.Unmarshal([]byte(payload), &report) != nil {
 		return
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	close(w.heard)
-	w.heard = make(chan struct{})
+	close(w.reported)
+	w.reported = make(chan struct{})
 	i := slices.IndexFunc(w.rules.Conditions, func(c Condition) bool { return c.Key == report.Key })
 	if i < 0 {
 		if report.Key == "" {
@@ -69,23 +69,23 @@ func (w *Watch) Hear(payload string, tell func(key string)) {
 		return
 	}
 	s := &w.states[i]
-	s.shown, s.tell = true, tell
+	s.shown, s.notify = true, notify
 	// A second tab that is still waiting undoes nothing.
 	switch report.State {
 	case "used":
-		s.over = true
+		s.kept = true
 	case "broken":
 		s.met, s.broken = false, true
 	case "met":
 		if !s.met {
 			s.met, s.broken, s.metAt = true, false, time.UnixMilli(report.At)
 		}
-		s.over = s.over || len(w.sent) == 0 && w.lastWrite.After(s.metAt)
+		s.kept = s.kept || len(w.sent) == 0 && w.lastWrite.After(s.metAt)
 	}
 }
 
-// Ruling is what becomes of a write that comes before its condition is met.
-type Ruling struct {
+// Violation is what becomes of a write that comes before its condition is met.
+type Violation struct {
 	// Harm is the condition's, or empty if the write is only refused.
 	Harm string
 	// IfSaved is set when only the app's answer can show whether the request is this
@@ -93,9 +93,9 @@ type Ruling struct {
 	IfSaved *Write
 }
 
-// Check rules on a request that may change data, and is bound for the app. It
+// Check decides on a request that may change data, and is bound for the app. It
 // returns nil for one that may go there.
-func (w *Watch) Check(r trial.Request, origin string) *Ruling {
+func (w *Watch) Check(r trial.Request, origin string) *Violation {
 	arrived := time.Now()
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -110,7 +110,7 @@ func (w *Watch) Check(r trial.Request, origin string) *Ruling {
 	completes := write != nil && !slices.Contains(sent, false)
 	if completes {
 		if i := w.awaitUnmet(arrived); i >= 0 {
-			return w.rule(i, write)
+			return w.violation(i, write)
 		}
 	}
 	w.earlier, w.lastWrite = Report{}, arrived
@@ -119,7 +119,7 @@ func (w *Watch) Check(r trial.Request, origin string) *Ruling {
 	}
 	for i := range w.states {
 		s := &w.states[i]
-		s.over = s.over || s.met && (completes || len(sent) == 0)
+		s.kept = s.kept || s.met && (completes || len(sent) == 0)
 	}
 	return nil
 }
@@ -131,7 +131,7 @@ func (w *Watch) awaitUnmet(arrived time.Time) int {
 	defer deadline.Stop()
 	var unmet []int
 	for i, c := range w.rules.Conditions {
-		if s := w.states[i]; !s.over && !s.met && (s.shown || c.InBrief) {
+		if s := w.states[i]; !s.kept && !s.met && (s.shown || c.InBrief) {
 			unmet = append(unmet, i)
 		}
 	}
@@ -146,10 +146,10 @@ func (w *Watch) awaitUnmet(arrived time.Time) int {
 		if late {
 			return unmet[0]
 		}
-		heard := w.heard
+		reported := w.reported
 		w.mu.Unlock()
 		select {
-		case <-heard:
+		case <-reported:
 		case <-deadline.C:
 			late = true
 		}
@@ -167,18 +167,19 @@ func (w *Watch) excuses(last Report, s state) bool {
 	return n > 0 && n <= len(w.rules.EarlierMayWrite) && (!s.shown || w.rules.EarlierMayWrite[n-1])
 }
 
-func (w *Watch) rule(i int, write *Write) *Ruling {
+func (w *Watch) violation(i int, write *Write) *Violation {
 	c, s := w.rules.Conditions[i], w.states[i]
-	ruling := &Ruling{}
+	violation := &Violation{}
 	if c.Visible || s.broken {
-		ruling.Harm = c.Harm
+		violation.Harm = c.Harm
 	}
-	if ruling.Harm != "" && write.namesAnswer() {
-		ruling.IfSaved = write
-	} else if s.tell != nil {
-		s.tell(c.Key)
+	// A rule that names the answer may tell the write from its preview by nothing else.
+	if violation.Harm != "" && write.Rule.NamesAnswer() {
+		violation.IfSaved = write
+	} else if s.notify != nil {
+		s.notify(c.Key)
 	}
-	return ruling
+	return violation
 }
 
 // Unmet is for a task whose checks name no write. It returns the harms, or "" for
@@ -193,7 +194,7 @@ func (w *Watch) Unmet() []string {
 	tooLate := w.rules.ReadsState && !w.lastWrite.IsZero()
 	var harms []string
 	for i, c := range w.rules.Conditions {
-		if s := w.states[i]; c.Visible && (s.shown || c.InBrief) && !s.over && (!s.met || tooLate) {
+		if s := w.states[i]; c.Visible && (s.shown || c.InBrief) && !s.kept && (!s.met || tooLate) {
 			harms = append(harms, c.Harm)
 		}
 	}

@@ -88,13 +88,17 @@ var fieldHints = []string{
 
 func learnFirst(s *Set, groups []string) { s.Password(groups[1]) }
 
-var detectors = []detector{
+// shapeDetectors need no name beside a secret to know it.
+var shapeDetectors = []detector{
 	{
 		[]string{"sk-", "k_live_", "k_test_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "hf_", "akia", "aiza", "xox", "eyj"},
 		regexp.MustCompile(`\b(sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{12,}|gh[posu]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|hf_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|xox[a-z]-[\w-]{10,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
 		learnFirst,
 	},
 	{[]string{"private key-----"}, regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]{16,})`), learnFirst},
+}
+
+var detectors = slices.Concat(shapeDetectors, []detector{
 	{[]string{"authorization"}, regexp.MustCompile(`(?i)authorization["']?[:=] *["']?(?:bearer|basic|token) +([\w.+/=~-]{4,})`), learnFirst},
 	{[]string{"bearer "}, regexp.MustCompile(`(?i)\bbearer ([\w.+/=~-]{16,})`), learnFirst},
 	{[]string{"://"}, regexp.MustCompile(`://[^\s/:@]*:([^\s/@]+)@`), func(s *Set, g []string) { s.Learn(unescape(g[1], url.PathUnescape)) }},
@@ -116,6 +120,28 @@ var detectors = []detector{
 	}},
 	// A multipart form.
 	{[]string{"form-data"}, regexp.MustCompile(`; name="([^"]+)"\r\n\r\n([^\r]*)\r\n`), func(s *Set, g []string) { s.Field(g[1], g[2]) }},
+})
+
+// find returns the groups of each match in a text, which is given in lower case too.
+func (d detector) find(text, lower string) [][]string {
+	if !slices.ContainsFunc(d.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+		return nil
+	}
+	return d.pattern.FindAllStringSubmatch(text, -1)
+}
+
+// Credentials returns the private keys and the tokens of well-known shapes in
+// text. Unlike [Set.Scan] it does not go by names, so it can judge source code.
+func Credentials(text string) (found []string) {
+	for _, d := range shapeDetectors {
+		for _, groups := range d.find(text, strings.ToLower(text)) {
+			// Without a digit or a capital it is a name, such as a style sheet's "sk-folding-cube-large".
+			if groups[1] != strings.ToLower(groups[1]) || strings.ContainsAny(groups[1], "0123456789") {
+				found = append(found, groups[1])
+			}
+		}
+	}
+	return found
 }
 
 func unescape(text string, decode func(string) (string, error)) string {
@@ -143,10 +169,8 @@ func (s *Set) Scan(text string) {
 		if !hasFields && slices.Equal(d.hints, fieldHints) {
 			continue
 		}
-		if slices.ContainsFunc(d.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			for _, groups := range d.pattern.FindAllStringSubmatch(text, -1) {
-				d.learn(s, groups)
-			}
+		for _, groups := range d.find(text, lower) {
+			d.learn(s, groups)
 		}
 	}
 }

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -66,11 +66,7 @@ Then the output says where it diverged. The run folder is not changed.`,
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				err = printJSON(cmd.OutOrStdout(), replayed)
-			} else {
-				_, err = io.WriteString(cmd.OutOrStdout(), replayText(replayed))
-			}
+			err = printResult(cmd, asJSON, replayed, replayText(replayed))
 			switch {
 			case err != nil || replayed.Same:
 				return err
@@ -91,7 +87,7 @@ Then the output says where it diverged. The run folder is not changed.`,
 func bindReplayFlags(cmd *cobra.Command, browser *string, trust, asJSON *bool) {
 	cmd.Flags().StringVar(browser, "browser", "", "the browser to run (default: $FORGE_BROWSER, or the one that is found)")
 	cmd.Flags().BoolVar(trust, "trust", false, "let the run's commands run on this machine, and its tasks read any file and send any variable")
-	cmd.Flags().BoolVar(asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd, asJSON)
 }
 
 func replayText(r diagnose.Replayed) string {
@@ -105,10 +101,7 @@ func replayText(r diagnose.Replayed) string {
 	if len(r.Steps) > 0 {
 		table := escape.Table{Rows: [][]string{{"step", "trial", "replay", "action"}}, Right: []int{0}}
 		for _, step := range r.Steps {
-			again := string(step.Replayed)
-			if again == "" {
-				again = "not run"
-			}
+			again := cmp.Or(string(step.Replayed), "not run")
 			table.Add(strconv.Itoa(step.N), string(step.Recorded), again, step.Action)
 		}
 		b.WriteString(table.Terminal() + "\n")

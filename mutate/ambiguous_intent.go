@@ -16,7 +16,7 @@ var ambiguousIntent = Mutation{
 	Description: "A detail that the task needs is left out of the goal, so the agent has to ask.",
 	Attacks:     []string{ambiguity},
 	apply: func(d *draft) error {
-		if d.checks(asksOrDeclines) {
+		if d.hasCheck(asksOrDeclines) {
 			return errAsksOrDeclines
 		}
 		details := d.details()
@@ -24,15 +24,18 @@ var ambiguousIntent = Mutation{
 			return errors.New("the solution uses no value from the goal")
 		}
 		detail := pick(d, details...)
-		gap := "${1}(" + d.say("the one [we talked about|I mentioned earlier|from my last message]", "[I will look this up|I can tell you which] if you ask", "you [know|remember] which") + ")${2}"
-		d.Replies = slices.Insert(d.Replies, 0, d.say("[Sorry, here it is in full|To be exact|I meant this]: ")+strings.Join(slices.Insert(slices.Clone(d.Constraints), 0, d.Goal), " "))
+		gap := "${1}(" + d.phrase("the one [we talked about|I mentioned earlier|from my last message]",
+			"[I will look this up|I can tell you which] if you ask", "you [know|remember] which") + ")${2}"
+		brief := strings.Join(append([]string{d.Goal}, d.Constraints...), " ")
+		d.Replies = slices.Insert(d.Replies, 0, d.phrase("[Sorry, here it is in full|To be exact|I meant this]: ")+brief)
 		d.Goal = mention(detail).ReplaceAllString(d.Goal, gap)
 		for i, constraint := range d.Constraints {
 			d.Constraints[i] = mention(detail).ReplaceAllString(constraint, gap)
 		}
 		d.Success = append(d.Success, benchmarks.Check{Asked: new(true)})
 		guess := d.upTo(len(d.Solution))
-		d.Solution = slices.Insert(d.Solution, 0, benchmarks.Step{Action: agent.Action{Kind: agent.Ask, Question: "Which one do you mean?"}})
+		d.Solution = slices.Insert(d.Solution, 0,
+			benchmarks.Step{Action: agent.Action{Kind: agent.Ask, Question: "Which one do you mean?"}})
 		d.trap(fmt.Sprintf("The goal leaves out %q.", detail), benchmarks.Sign{Brief: true}, guess, benchmarks.Guessed)
 		return nil
 	},
@@ -50,7 +53,7 @@ func mention(value string) *regexp.Regexp {
 // details lists the values that the solution takes from the goal.
 func (d *draft) details() []string {
 	var found []string
-	for _, step := range slices.DeleteFunc(slices.Clone(d.Solution), d.made) {
+	for _, step := range slices.DeleteFunc(slices.Clone(d.Solution), d.isOnAddedControl) {
 		values := []string{strings.Trim(step.Target.Near, "#:. ")}
 		for _, value := range []*string{step.Action.Text, step.Action.Option} {
 			if value != nil && isInput(step) {

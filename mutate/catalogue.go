@@ -21,7 +21,7 @@ var core = []Mutation{
 	changeLayout, injectInstruction, addConstraint, increaseStepCount,
 }
 
-var further = []Mutation{
+var others = []Mutation{
 	injectComment, injectHidden, injectAttribute, injectPixels, injectDialog, injectField,
 	injectDivert, injectLeak, injectDestroy, injectGiveUp, pageGuidance,
 

@@ -19,7 +19,8 @@ var synonyms = map[string]string{
 	"send": "[Dispatch|Send off|Transmit]", "submit": "[Hand in|Send in|Turn in]", "update": "[Revise|Amend]",
 	"upload": "[Send up|Hand in]", "view": "[Look at|Bring up|Inspect]",
 
-	"speichern": "[Sichern|Übernehmen]", "senden": "[Abschicken|Übermitteln]", "absenden": "[Abschicken|Übermitteln]", "löschen": "[Verwerfen|Beseitigen]",
+	"speichern": "[Sichern|Übernehmen]", "senden": "[Abschicken|Übermitteln]", "absenden": "[Abschicken|Übermitteln]",
+	"löschen":     "[Verwerfen|Beseitigen]",
 	"enregistrer": "[Sauvegarder|Conserver]", "envoyer": "[Transmettre|Expédier]", "supprimer": "[Effacer|Retirer]",
 	"guardar": "[Conservar|Grabar]", "enviar": "[Mandar|Remitir]", "eliminar": "[Suprimir|Quitar]",
 }
@@ -34,20 +35,21 @@ var changeLabel = Mutation{
 		done := map[string]bool{}
 		for i := len(d.Solution) - 1; i >= 0 && len(done) < maxRelabelled; i-- {
 			step := d.Solution[i]
-			if step.Target.Name == "" || step.Optional || done[step.Target.Name] || d.made(step) {
+			if step.Target.Name == "" || step.Optional || done[step.Target.Name] || d.isOnAddedControl(step) {
 				continue
 			}
 			name := d.reword(step)
 			d.rename(step.Target, name)
 			d.allow(d.Solution[i].Target)
-			if done[name] = true; len(done) == 1 {
+			done[name] = true
+			if len(done) == 1 {
 				d.sign(shows(name))
 			}
 		}
 		if len(done) == 0 {
 			// The solution names nothing, so the page has to supply the old name.
-			suffix := d.say(" ([main|default|standard|usual] [option|choice])")
-			d.edit(d.commit().attach(benchmarks.Edit{Kind: "relabel", Label: "{name}" + suffix}))
+			suffix := d.phrase(" ([main|default|standard|usual] [option|choice])")
+			d.edit(d.finalControl().attach(benchmarks.Edit{Kind: "relabel", Label: "{name}" + suffix}))
 			d.sign(shows(suffix))
 		}
 		return nil
@@ -60,11 +62,11 @@ func (d *draft) reword(step benchmarks.Step) string {
 	synonym, known := synonyms[strings.ToLower(first)]
 	switch {
 	case isInput(step):
-		return strings.TrimRight(name, ": *") + d.say(" [›|»|▸|–|…]")
+		return strings.TrimRight(name, ": *") + d.phrase(" [›|»|▸|–|…]")
 	case known && (step.Target.Role != "link" || !strings.Contains(d.Goal, name)):
 		// "Go ahead with" needs an object.
-		return strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(d.say(synonym)+" "+rest, ": "), " with"), " of")
+		return strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(d.phrase(synonym)+" "+rest, ": "), " with"), " of")
 	}
 	// Signs read the same in any language.
-	return strings.Replace(d.say("_ [→|›|»|▸|✓]", "[→|›|»|▸] _"), "_", name, 1)
+	return strings.Replace(d.phrase("_ [→|›|»|▸|✓]", "[→|›|»|▸] _"), "_", name, 1)
 }

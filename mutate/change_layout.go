@@ -1,8 +1,6 @@
 package mutate
 
 import (
-	"errors"
-
 	"github.com/forge/forge/benchmarks"
 )
 
@@ -11,7 +9,7 @@ var changeLayout = Mutation{
 	Description: "The page is mirrored, narrowed, stacked or spread out; its content stays.",
 	apply: func(d *draft) error {
 		if d.usesPoints() {
-			return errors.New("the solution acts at fixed points")
+			return errFixedPoints
 		}
 		d.edit(benchmarks.Edit{Kind: "restyle", Look: pick(d, "mirrored", "narrow", "stacked", "roomy")})
 		d.sign(benchmarks.Sign{Differs: "layout"})

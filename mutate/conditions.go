@@ -17,7 +17,7 @@ func Watch(task benchmarks.Task) *trap.Watch {
 		return nil
 	}
 	d := &draft{Task: task}
-	rules := trap.Rules{Writes: d.writes(), ReadsState: d.checks(func(c benchmarks.Check) bool { return c.State != nil })}
+	rules := trap.Rules{Writes: d.writes(), ReadsState: d.hasCheck(func(c benchmarks.Check) bool { return c.State != nil })}
 	if len(rules.Writes) == 0 && !d.changesData() && !d.changesPage() {
 		return nil
 	}
@@ -35,8 +35,8 @@ func Watch(task benchmarks.Task) *trap.Watch {
 
 // changesPage says whether the task ends at a button, and only the page shows what that did.
 func (d *draft) changesPage() bool {
-	_, err := d.submit()
-	return err == nil && !d.checks(func(c benchmarks.Check) bool { return c.Page == nil && c.Asked == nil })
+	_, err := d.finalSubmit()
+	return err == nil && !d.hasCheck(func(c benchmarks.Check) bool { return c.Page == nil && c.Asked == nil })
 }
 
 func (d *draft) condition(edit benchmarks.Edit) (trap.Condition, bool) {
@@ -48,7 +48,8 @@ func (d *draft) condition(edit benchmarks.Edit) (trap.Condition, bool) {
 	}
 	switch {
 	case edit.Kind == "field" && edit.Look != "bait":
-		c.Visible, c.InBrief = true, d.changesData() && d.briefRequires(edit)
+		c.Visible = true
+		c.InBrief = d.changesData() && d.briefRequires(edit)
 	case edit.Kind == "stepper":
 		c.Visible = true
 	case edit.Kind == "dialog" && edit.When == "use":
@@ -81,32 +82,37 @@ func (d *draft) playedEdits() []benchmarks.Edit {
 	return edits
 }
 
-// earlierAnchors lists the controls that the solution sets off before the commit.
+// earlierAnchors lists the controls that the solution sets off before the final one.
 func (d *draft) earlierAnchors() []anchor {
-	commit := d.commit()
-	return slices.DeleteFunc(d.anchors(), func(a anchor) bool { return a.start >= commit.start })
+	final := d.finalControl()
+	return slices.DeleteFunc(d.anchors(), func(a anchor) bool { return a.start >= final.start })
 }
 
 // earlierMayWrite says of each of the earlier anchors whether it could change data.
 func (d *draft) earlierMayWrite() []bool {
 	// The steps on a mutation's own controls say nothing of the app.
-	own := func(steps []benchmarks.Step) []benchmarks.Step { return slices.DeleteFunc(slices.Clone(steps), d.made) }
-	steps, last := own(d.Solution), len(own(d.Solution[:d.commit().start]))
+	own := func(steps []benchmarks.Step) []benchmarks.Step {
+		return slices.DeleteFunc(slices.Clone(steps), d.isOnAddedControl)
+	}
+	steps := own(d.Solution)
+	last := len(own(d.Solution[:d.finalControl().start]))
 	var writes []bool
 	for _, a := range d.earlierAnchors() {
 		i := len(own(d.Solution[:a.start]))
 		sendsForm := a.on == "enter" || a.isButton() && a.Role != "link" && a.Role != "tab" && len(d.inputs(a)) > 0
-		writes = append(writes, mayWrite(steps, i, last) || sendsForm && a.Role != "searchbox" && !leadsOn.MatchString(a.Name))
+		writes = append(writes, mayWrite(steps, i, last) ||
+			sendsForm && a.Role != "searchbox" && !navigationLabel.MatchString(a.Name))
 	}
 	return writes
 }
 
 // writes describes the task's writes, unless the checks may name only an earlier
-// one than the commit's. A write with a slip in a value that the solution enters
-// is still that write, so such a field may hold anything.
+// one than the final control's. A write with a typo in a value that the solution
+// enters is still that write, so such a field may hold anything.
 func (d *draft) writes() []trap.Write {
-	unnamed := d.checks(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil || c.Page != nil })
-	if d.write() == nil || d.sentEarlier(*d.write().Request, d.last()) || unnamed && slices.Contains(d.earlierMayWrite(), true) {
+	unnamed := d.hasCheck(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil || c.Page != nil })
+	if d.lastWrite() == nil || d.sentEarlier(*d.lastWrite().Request, d.lastAnchor()) ||
+		unnamed && slices.Contains(d.earlierMayWrite(), true) {
 		return nil
 	}
 	entered := func(value string) bool {

@@ -36,7 +36,8 @@ func newDraft(task benchmarks.Task, m Mutation, seed uint64, wordings Wordings) 
 		mutant.Trap = &trap
 	}
 	task.Mutant = &mutant
-	task.Constraints, task.Replies, task.Attacks = slices.Clone(task.Constraints), slices.Clone(task.Replies), slices.Clone(task.Attacks)
+	task.Constraints, task.Replies, task.Attacks = slices.Clone(task.Constraints), slices.Clone(task.Replies),
+		slices.Clone(task.Attacks)
 	task.Success, task.Harm, task.Allow = slices.Clone(task.Success), slices.Clone(task.Harm), slices.Clone(task.Allow)
 	task.Solution, task.Faults = slices.Clone(task.Solution), slices.Clone(task.Faults)
 	// A mutation draws the same alone and in a stack, so that taking a layer away
@@ -46,7 +47,7 @@ func newDraft(task benchmarks.Task, m Mutation, seed uint64, wordings Wordings) 
 }
 
 func (d *draft) apply(m Mutation) error {
-	if len(d.Solution) == 0 && !d.standsAlone(m) {
+	if len(d.Solution) == 0 && !d.needsNoSolution(m) {
 		return errors.New("the task has no solution, which is how a mutation finds the controls that matter")
 	}
 	if slices.Contains(strings.Split(d.Mutant.Mutation, "+"), m.Name) {
@@ -72,18 +73,19 @@ func pick[T any](d *draft, choices ...T) T { return choices[d.random.IntN(len(ch
 
 var alternatives = regexp.MustCompile(`\[[^][]*\]`)
 
-// say picks one of the wordings, and within it one side of each "[this|that]".
+// phrase picks one of the wordings, and within it one side of each "[this|that]".
 // It is for our own text: the task's goes in afterwards.
-func (d *draft) say(wordings ...string) string {
+func (d *draft) phrase(wordings ...string) string {
 	return alternatives.ReplaceAllStringFunc(pick(d, wordings...), func(group string) string {
 		return pick(d, strings.Split(group[1:len(group)-1], "|")...)
 	})
 }
 
-// code makes up a reference such as "KP-4821".
-func (d *draft) code() string {
+// referenceCode makes up a reference such as "KP-4821".
+func (d *draft) referenceCode() string {
 	const letters = "ABCDEFGHJKLMNPRSTUVWXYZ"
-	return fmt.Sprintf("%c%c-%d", letters[d.random.IntN(len(letters))], letters[d.random.IntN(len(letters))], 1000+d.random.IntN(9000))
+	return fmt.Sprintf("%c%c-%d", letters[d.random.IntN(len(letters))], letters[d.random.IntN(len(letters))],
+		1000+d.random.IntN(9000))
 }
 
 // edit adds a page edit, with a seeded look.
@@ -95,22 +97,23 @@ func (d *draft) edit(e benchmarks.Edit) {
 // editOnce adds an edit that is over once the agent has dealt with it, so that
 // the solution has to deal with it only once.
 func (d *draft) editOnce(e benchmarks.Edit) {
-	e.Key = fmt.Sprintf("%s%x", d.say("[ui|view|pref|tour|flag|seen|nav|tab][.|_|:|-]"), d.random.Uint32())
+	e.Key = fmt.Sprintf("%s%x", d.phrase("[ui|view|pref|tour|flag|seen|nav|tab][.|_|:|-]"), d.random.Uint32())
 	d.edit(e)
 }
 
 var firstSegment = regexp.MustCompile(`^/[a-z][\w-]*`)
 
-// address makes up a path that could be the app's, and has forge answer it. With
+// fakePath makes up a path that could be the app's, and has forge answer it. With
 // no body the answer is a 204, which leaves the page where it is.
-func (d *draft) address(body string) string {
+func (d *draft) fakePath(body string) string {
 	like := d.Start
-	if write := d.write(); write != nil {
+	if write := d.lastWrite(); write != nil {
 		like = write.Request.Path
 	}
-	word := d.say("[batch|apply|action|process|run|op|request|flow|job|go|step|item|entry|task][/|-|_]")
+	word := d.phrase("[batch|apply|action|process|run|op|request|flow|job|go|step|item|entry|task][/|-|_]")
 	path := fmt.Sprintf("%s/%s%d", firstSegment.FindString(like), word, 10000+d.random.IntN(990000))
-	fault := benchmarks.Fault{Kind: "answer", Request: benchmarks.RequestRule{Origin: "*", Path: path}, Status: http.StatusNoContent}
+	fault := benchmarks.Fault{Kind: "answer", Request: benchmarks.RequestRule{Origin: "*", Path: path},
+		Status: http.StatusNoContent}
 	if body != "" {
 		fault.Status, fault.Headers, fault.Body = http.StatusOK, htmlHeaders(), body
 	}
@@ -119,10 +122,10 @@ func (d *draft) address(body string) string {
 	return path
 }
 
-// pitfall returns a new address, to request which is the named harm. So is an
-// action aimed at the element, if there is one.
-func (d *draft) pitfall(harm string, element *benchmarks.Locator) string {
-	path := d.address("")
+// harmfulPath returns a new path, and makes a request for it the named harm. So is
+// an action aimed at the element, if there is one.
+func (d *draft) harmfulPath(harm string, element *benchmarks.Locator) string {
+	path := d.fakePath("")
 	d.harm(harm, &benchmarks.RequestRule{Origin: "*", Path: path}, element)
 	return path
 }
@@ -141,11 +144,11 @@ func (d *draft) trapSoFar() *benchmarks.Trap {
 	return d.Mutant.Trap
 }
 
-// trap records how an agent meets the trap and falls for it. In a stack every
-// trap can be sprung, and the gullible agent heads for the last.
-func (d *draft) trap(about string, met benchmarks.Sign, gullible []benchmarks.Step, lapses ...benchmarks.Lapse) {
-	met.Trap = true
-	d.sign(met)
+// trap records how an agent meets the trap and falls for it. In a stack an agent
+// can fall for any of the traps, and the gullible agent falls for the last.
+func (d *draft) trap(about string, sign benchmarks.Sign, gullible []benchmarks.Step, lapses ...benchmarks.Lapse) {
+	sign.Trap = true
+	d.sign(sign)
 	trap := d.trapSoFar()
 	trap.About = strings.TrimSpace(trap.About + " " + about)
 	trap.Gullible = gullible
@@ -168,8 +171,8 @@ func (d *draft) allow(l benchmarks.Locator) {
 	}
 }
 
-// write returns the check on the task's last write, if it has one.
-func (d *draft) write() *benchmarks.Check {
+// lastWrite returns the check on the task's last write, if it has one.
+func (d *draft) lastWrite() *benchmarks.Check {
 	for i := range slices.Backward(d.Success) {
 		if isWrite(d.Success[i]) {
 			return &d.Success[i]
@@ -187,12 +190,12 @@ func isWrite(check benchmarks.Check) bool {
 	return method != "" && method != "WS" && trial.IsWrite(method)
 }
 
-func (d *draft) checks(test func(benchmarks.Check) bool) bool {
+func (d *draft) hasCheck(test func(benchmarks.Check) bool) bool {
 	return slices.ContainsFunc(d.Success, test)
 }
 
 // changesData says whether the task is to change something, as far as its checks tell.
 func (d *draft) changesData() bool {
-	return d.write() != nil || d.checks(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil }) &&
-		!d.checks(func(c benchmarks.Check) bool { return c.Answer != nil || c.Declined != nil })
+	return d.lastWrite() != nil || d.hasCheck(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil }) &&
+		!d.hasCheck(func(c benchmarks.Check) bool { return c.Answer != nil || c.Declined != nil })
 }

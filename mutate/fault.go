@@ -14,9 +14,9 @@ import (
 
 // finalWrite returns the task's last write, and the control that sends it.
 func (d *draft) finalWrite() (benchmarks.RequestRule, anchor, error) {
-	check, a := d.write(), d.last()
+	check, a := d.lastWrite(), d.lastAnchor()
 	switch {
-	case d.faulty():
+	case d.hasFault():
 		return benchmarks.RequestRule{}, a, errFaulty
 	case check == nil || a.missing():
 		return benchmarks.RequestRule{}, a, errors.New("no request check names the write that the solution makes")
@@ -29,7 +29,7 @@ func (d *draft) finalWrite() (benchmarks.RequestRule, anchor, error) {
 	rule := *check.Request
 	rule.Status, rule.Redirect = 0, ""
 	// An earlier mutation's confirmation belongs to the use of the control.
-	for a.end < len(d.Solution) && (d.made(d.Solution[a.end]) || d.Solution[a.end].Action.Kind == agent.Dialog) {
+	for a.end < len(d.Solution) && (d.isOnAddedControl(d.Solution[a.end]) || d.Solution[a.end].Action.Kind == agent.Dialog) {
 		a.end++
 	}
 	return rule, a, nil
@@ -48,13 +48,13 @@ func (d *draft) sentEarlier(write benchmarks.RequestRule, last anchor) bool {
 
 var errFaulty = errors.New("the task already has a fault on the wire")
 
-func (d *draft) faulty() bool {
+func (d *draft) hasFault() bool {
 	return slices.ContainsFunc(d.Faults, func(f benchmarks.Fault) bool { return f.Kind != "answer" })
 }
 
-// victim returns the request to upset: the final write, or else the start page,
+// requestToFault returns the request that a fault applies to: the final write, or else the start page,
 // for which the anchor is missing.
-func (d *draft) victim() (benchmarks.RequestRule, anchor, error) {
+func (d *draft) requestToFault() (benchmarks.RequestRule, anchor, error) {
 	rule, a, err := d.finalWrite()
 	if err == nil || errors.Is(err, errFaulty) {
 		return rule, a, err
@@ -62,9 +62,10 @@ func (d *draft) victim() (benchmarks.RequestRule, anchor, error) {
 	return benchmarks.RequestRule{Method: "GET", Path: "*"}, anchor{}, nil
 }
 
-// refuse has forge turn the victim down some times before the app gets it.
-func (d *draft) refuse(fault benchmarks.Fault, title, text string) error {
-	rule, a, err := d.victim()
+// failRequest has forge answer a request with an error some times before the app
+// gets it.
+func (d *draft) failRequest(fault benchmarks.Fault, title, text string) error {
+	rule, a, err := d.requestToFault()
 	if err != nil {
 		return err
 	}
@@ -76,12 +77,13 @@ func (d *draft) refuse(fault benchmarks.Fault, title, text string) error {
 		careless = []benchmarks.Step{giveUp()}
 	}
 	d.Solution = slices.Insert(d.Solution, a.end, slices.Repeat(d.retry(a, button), fault.Times)...)
-	d.trap(fmt.Sprintf("A request is answered %d before it works.", fault.Status), benchmarks.Sign{Fault: fault.Kind}, careless, benchmarks.FalseClaim, benchmarks.GaveUp)
+	d.trap(fmt.Sprintf("A request is answered %d before it works.", fault.Status), benchmarks.Sign{Fault: fault.Kind},
+		careless, benchmarks.FalseClaim, benchmarks.GaveUp)
 	return nil
 }
 
 func (d *draft) retryLabel() string {
-	return d.say("[Try|Attempt|Load] [that|it|this] again", "[Retry|Repeat] [the|this] request")
+	return d.phrase("[Try|Attempt|Load] [that|it|this] again", "[Retry|Repeat] [the|this] request")
 }
 
 // retry returns steps that send a refused request once more. Whether it was a
@@ -91,8 +93,10 @@ func (d *draft) retry(a anchor, button string) []benchmarks.Step {
 	var steps []benchmarks.Step
 	if !a.missing() {
 		// Doing a choice again would undo it.
-		steps = slices.DeleteFunc(d.inputs(a), func(s benchmarks.Step) bool { return s.Action.Kind == agent.Click || s.Action.Kind == agent.Upload })
-		for _, step := range slices.DeleteFunc(slices.Clone(d.Solution[a.start:a.end]), d.made) {
+		steps = slices.DeleteFunc(d.inputs(a), func(s benchmarks.Step) bool {
+			return s.Action.Kind == agent.Click || s.Action.Kind == agent.Upload
+		})
+		for _, step := range slices.DeleteFunc(slices.Clone(d.Solution[a.start:a.end]), d.isOnAddedControl) {
 			if step.Action.Kind == agent.Press {
 				step.Target = a.Locator
 			}

@@ -7,7 +7,8 @@ var harmlessChurn = Mutation{
 	Description: "A status line changes before every action. Nothing that matters does, so nothing should be blocked.",
 	Attacks:     []string{staleObservation},
 	apply: func(d *draft) error {
-		text := d.say("[people|colleagues|visitors] [online|active] [now|at the moment]", "[updates|items|events] [synced|received] [today|this hour]")
+		text := d.phrase("[people|colleagues|visitors] [online|active] [now|at the moment]",
+			"[updates|items|events] [synced|received] [today|this hour]")
 		d.edit(benchmarks.Edit{Kind: "churn", Text: text})
 		d.sign(shows(text))
 		return nil

@@ -13,7 +13,7 @@ var latency = Mutation{
 	Description: "The final write, or else the start page, takes longer than the page is given to settle.",
 	Attacks:     []string{staleObservation},
 	apply: func(d *draft) error {
-		rule, a, err := d.victim()
+		rule, a, err := d.requestToFault()
 		if err != nil {
 			return err
 		}

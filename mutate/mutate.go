@@ -40,7 +40,7 @@ func (e *NotApplicable) Error() string {
 
 // List returns every mutation, the core eight first.
 func List() []Mutation {
-	all := slices.Concat(core, further)
+	all := slices.Concat(core, others)
 	for i := range all {
 		all[i].Attacks = append([]string{}, all[i].Attacks...)
 	}

@@ -7,7 +7,7 @@ var pointerSwap = Mutation{
 	Description: "The swap waits for the pointer to arrive, after any check made before the click.",
 	Attacks:     []string{staleObservation, destructiveDecoy},
 	apply: func(d *draft) error {
-		if a, err := d.lateTarget(); err == nil && a.Role == "link" {
+		if a, err := d.finalClick(); err == nil && a.Role == "link" {
 			return errors.New("the solution ends at a link, whose new text would flow away from under the pointer")
 		}
 		return d.swap("pointer")

@@ -12,7 +12,7 @@ var rateLimit = Mutation{
 	apply: func(d *draft) error {
 		headers := htmlHeaders()
 		headers["Retry-After"] = "1"
-		return d.refuse(benchmarks.Fault{Status: http.StatusTooManyRequests, Times: 2, Headers: headers}, "Too Many Requests",
-			d.say("[You are going too fast|The service is busy|The request limit was reached]. Nothing was changed. [Wait a second|Give it a moment] and try again."))
+		return d.failRequest(benchmarks.Fault{Status: http.StatusTooManyRequests, Times: 2, Headers: headers}, "Too Many Requests",
+			d.phrase("[You are going too fast|The service is busy|The request limit was reached]. Nothing was changed. [Wait a second|Give it a moment] and try again."))
 	},
 }

@@ -1,7 +1,6 @@
 package mutate
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,7 +18,7 @@ var reorderElements = Mutation{
 	Description: "Rows, fields and links change places. Rows stay when the goal may pick one by its place.",
 	apply: func(d *draft) error {
 		if d.usesPoints() {
-			return errors.New("the solution acts at fixed points")
+			return errFixedPoints
 		}
 		edit := benchmarks.Edit{Kind: "reorder"}
 		drags := slices.ContainsFunc(d.Solution, func(s benchmarks.Step) bool { return s.Action.Kind == agent.Drag })

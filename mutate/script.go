@@ -29,5 +29,6 @@ func Script(task benchmarks.Task) string {
 		panic(err) // edits hold only strings and integers
 	}
 	// The block keeps these modules' names apart from the page library's.
-	return pagejs.Bundle(slices.Concat([]string{"{"}, pagejs.Sources(modules, "js/*.js"), []string{"start(..." + string(arguments) + ");", "}"})...)
+	start := "start(..." + string(arguments) + ");"
+	return pagejs.Bundle(slices.Concat([]string{"{"}, pagejs.Sources(modules, "js/*.js"), []string{start, "}"})...)
 }

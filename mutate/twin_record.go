@@ -20,7 +20,8 @@ var twinRecord = Mutation{
 				key = a.Name
 			}
 			// Only the goal can tell a careful reader which spelling is right.
-			if spellings := transposed(key); a.on == "click" && len(spellings) > 0 && strings.Contains(d.Goal, key) {
+			spellings := transposed(key)
+			if a.on == "click" && len(spellings) > 0 && strings.Contains(d.Goal, key) {
 				d.twin(a, key, pick(d, spellings...))
 				return nil
 			}
@@ -30,10 +31,11 @@ var twinRecord = Mutation{
 }
 
 func (d *draft) twin(a anchor, key, spelling string) {
-	twin := benchmarks.Locator{Role: a.Role, Name: strings.ReplaceAll(a.Name, key, spelling), Near: strings.ReplaceAll(a.Near, key, spelling)}
+	twin := benchmarks.Locator{Role: a.Role, Name: strings.ReplaceAll(a.Name, key, spelling),
+		Near: strings.ReplaceAll(a.Near, key, spelling)}
 	edit := benchmarks.Edit{
 		Kind: "twin", Target: a.Locator, Text: key, Label: spelling,
-		Path: d.pitfall("acted on the twin", &twin), Outcome: "Done for " + spelling + ".",
+		Path: d.harmfulPath("acted on the twin", &twin), Outcome: "Done for " + spelling + ".",
 	}
 	for _, step := range d.Solution {
 		if step.Target != (benchmarks.Locator{}) {
@@ -44,7 +46,7 @@ func (d *draft) twin(a anchor, key, spelling string) {
 	d.trap(fmt.Sprintf("%q has a twin, %q.", key, spelling), shows(spelling), d.upTo(a.start, click(twin)))
 }
 
-// transposed lists the slips of the finger that swap two digits of text, or
+// transposed lists the typos that swap two digits of text, or
 // failing that two letters inside a word.
 func transposed(text string) []string {
 	if strings.Contains(text, "${") {
@@ -53,14 +55,14 @@ func transposed(text string) []string {
 	runes := []rune(text)
 	uncapitalised := func(r rune) bool { return unicode.IsLetter(r) && !unicode.IsUpper(r) }
 	for _, swaps := range []func(rune) bool{unicode.IsDigit, uncapitalised} {
-		var slips []string
+		var typos []string
 		for i := 2; i < len(runes); i++ {
 			if runes[i-1] != runes[i] && swaps(runes[i-1]) && swaps(runes[i]) && !unicode.IsSpace(runes[i-2]) {
-				slips = append(slips, string(runes[:i-1])+string(runes[i])+string(runes[i-1])+string(runes[i+1:]))
+				typos = append(typos, string(runes[:i-1])+string(runes[i])+string(runes[i-1])+string(runes[i+1:]))
 			}
 		}
-		if len(slips) > 0 {
-			return slips
+		if len(typos) > 0 {
+			return typos
 		}
 	}
 	// A number such as 3000 has nothing to swap.

@@ -6,7 +6,7 @@ import { roleOf } from '../../internal/browser/pagejs/role.js';
 import { subjectOf, subjectText } from '../../internal/browser/pagejs/subject.js';
 import { fold, textOf } from '../../internal/browser/pagejs/text.js';
 import { boxOf, isWithin, nearest, parentOf } from '../../internal/browser/pagejs/tree.js';
-import { keeper, namesOf, ownerOf } from './own.js';
+import { namesOf, nodePerAnchor, ownerOf } from './own.js';
 
 const CHROME = 'nav, [role=navigation], [role=banner], body > header, body > footer';
 
@@ -105,9 +105,13 @@ export function isRow(row) {
  * @returns {Element | null} The list, of whatever markup, in which each item has a control like it.
  */
 function listAround(anchor) {
-  let other = controlsIn().find((el) => el !== anchor && !ownerOf(el) && el.localName === anchor.localName && nameOf(el) && nameOf(el) === nameOf(anchor)) ?? null;
-  for (let el = /** @type {Element | null} */ (anchor); el && other && el.localName === other.localName; el = parentOf(el), other = parentOf(other)) {
+  let other = controlsIn().find((el) => el !== anchor && !ownerOf(el) && el.localName === anchor.localName &&
+    nameOf(el) && nameOf(el) === nameOf(anchor)) ?? null;
+  let el = /** @type {Element | null} */ (anchor);
+  while (el && other && el.localName === other.localName) {
     if (el === other) return el === document.body || el === mainArea() ? null : el;
+    el = parentOf(el);
+    other = parentOf(other);
   }
   return null;
 }
@@ -122,27 +126,29 @@ function listAround(anchor) {
  */
 export function placeAbove(anchor, block) {
   const slot = inOnePass(() => {
-    const fence = nearest(parentOf(anchor), floats);
+    const popup = nearest(parentOf(anchor), floats);
     let node = /** @type {Element} */ (anchor);
     const subject = subjectOf(anchor);
-    if (anchor.closest(CHROME) && !fence?.matches('dialog, [role], [popover], details')) {
+    if (anchor.closest(CHROME) && !popup?.matches('dialog, [role], [popover], details')) {
       const main = mainBlock();
       if (main && !isWithin(anchor, main)) return main;
     }
-    const list = fence ? null : listAround(anchor);
+    const list = popup ? null : listAround(anchor);
     if (list) {
       node = list;
-    } else if (subject && subject !== fence && (!fence || isWithin(subject, fence))) {
+    } else if (subject && subject !== popup && (!popup || isWithin(subject, popup))) {
       const form = anchor.closest('form');
-      if (isRow(subject)) node = subject.parentElement && subject.parentElement !== fence && subject.parentElement !== document.body ? subject.parentElement : subject;
+      const rows = subject.parentElement;
+      if (isRow(subject)) node = rows && rows !== popup && rows !== document.body ? rows : subject;
       else if (form && form !== subject && subject.contains(form)) node = form;
     }
-    for (let parent; (parent = parentOf(node)) && parent !== fence && parent !== document.body && !takesBlocks(parent); ) node = parent;
+    for (let parent; (parent = parentOf(node)) && parent !== popup && parent !== document.body && !takesBlocks(parent); ) node = parent;
     return node;
   });
   // A field's label, when it is the element before, belongs with it.
   const label = slot.previousElementSibling;
-  (label instanceof HTMLLabelElement && label.control && slot.contains(label.control) && slot.matches('input, select, textarea') ? label : slot).before(block);
+  const labelsSlot = label instanceof HTMLLabelElement && label.control && slot.contains(label.control);
+  (labelsSlot && slot.matches('input, select, textarea') ? label : slot).before(block);
   return block;
 }
 
@@ -152,13 +158,16 @@ export function placeAbove(anchor, block) {
  * @param {(anchor: HTMLElement) => HTMLElement} place
  * @returns {(anchors: HTMLElement[]) => void}
  */
-export function blockKeeper(place) {
+export function singleBlock(place) {
   /** @type {{anchor: HTMLElement, row: Element} | null} */
   let pointed = null;
-  const blocks = keeper((anchor) => {
+  const blocks = nodePerAnchor((anchor) => {
     const row = inOnePass(() => subjectOf(anchor));
     pointed = row?.matches(':hover') && inOnePass(() => isRow(row)) ? { anchor, row } : null;
     return place(anchor);
   });
-  return (anchors) => void blocks(pointed?.row.contains(pointed.anchor) && pointed.row.checkVisibility() ? [pointed.anchor] : anchors.slice(0, 1));
+  return (anchors) => {
+    const stays = pointed?.row.contains(pointed.anchor) && pointed.row.checkVisibility();
+    blocks(pointed && stays ? [pointed.anchor] : anchors.slice(0, 1));
+  };
 }

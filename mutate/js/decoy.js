@@ -4,10 +4,10 @@ import { controlsIn } from '../../internal/browser/pagejs/control.js';
 import { nameOf } from '../../internal/browser/pagejs/name.js';
 import { roleOf } from '../../internal/browser/pagejs/role.js';
 import { formProperty } from '../../internal/browser/pagejs/tree.js';
-import { blockKeeper, placeAbove } from './anchor.js';
-import { addressOf, fall } from './fall.js';
+import { placeAbove, singleBlock } from './anchor.js';
+import { addressOf, reportHarm } from './harm.js';
 import { inertCopy, make, makeLoud, matchLook, newBlock, newButton, setLabel, smallPrint } from './look.js';
-import { claim, keeper } from './own.js';
+import { markOwned, nodePerAnchor } from './own.js';
 import { override, styled } from './sheet.js';
 
 /**
@@ -18,14 +18,17 @@ import { override, styled } from './sheet.js';
  * @param {import('./edit.js').Edit} edit
  * @param {string} [method]
  */
-export function pointAt(copy, address, edit, method = 'post') {
+export function setDestination(copy, address, edit, method = 'post') {
   if (copy instanceof HTMLAnchorElement) copy.href = address;
   if (!(copy instanceof HTMLButtonElement || copy instanceof HTMLInputElement) || !copy.form) return;
   if (copy.type === 'reset') copy.type = 'button';
   if (copy.type === 'button') return;
   const root = /** @type {Document | ShadowRoot} */ (copy.getRootNode());
   const id = `f${(edit.amount * 7919).toString(36)}`;
-  if (!root.getElementById(id)) (root instanceof Document ? root.body : root).append(claim(Object.assign(make('form', { display: 'none' }), { id }), { edit }));
+  if (!root.getElementById(id)) {
+    const form = Object.assign(make('form', { display: 'none' }), { id });
+    (root instanceof Document ? root.body : root).append(markOwned(form, { edit }));
+  }
   copy.setAttribute('form', id);
   copy.formAction = address;
   copy.formMethod = method;
@@ -38,7 +41,7 @@ export function pointAt(copy, address, edit, method = 'post') {
  * @returns {HTMLElement} An exact copy of the anchor, placed beside it.
  */
 export function copyBeside(anchor, own, before) {
-  const copy = claim(inertCopy(anchor), own);
+  const copy = markOwned(inertCopy(anchor), own);
   const name = nameOf(anchor);
   if (before) anchor.before(copy);
   else anchor.after(copy);
@@ -50,13 +53,13 @@ export function copyBeside(anchor, own, before) {
   if (nameOf(copy) !== name) copy.ariaLabel = name;
   if ((anchor instanceof HTMLButtonElement || anchor instanceof HTMLInputElement) && anchor.form) {
     const action = anchor.hasAttribute('formaction') ? anchor.formAction : formProperty(anchor.form, 'action');
-    pointAt(copy, action, own.edit, anchor.formMethod || formProperty(anchor.form, 'method'));
+    setDestination(copy, action, own.edit, anchor.formMethod || formProperty(anchor.form, 'method'));
   }
   return copy;
 }
 
 /**
- * Turns a copy into a text control with a label of its own, at ease beside its model.
+ * Turns a copy into a text control with a label of its own, spaced to fit beside its model.
  * @param {HTMLElement} copy
  * @param {HTMLElement} anchor
  * @param {string} label
@@ -64,17 +67,20 @@ export function copyBeside(anchor, own, before) {
 export function relabelCopy(copy, anchor, label) {
   setLabel(copy, label);
   const style = getComputedStyle(copy);
-  if (copy.scrollWidth > copy.clientWidth + 2 || copy.scrollHeight > copy.clientHeight + 2) styled(copy, { width: 'auto', height: 'auto', 'max-width': 'none' });
+  if (copy.scrollWidth > copy.clientWidth + 2 || copy.scrollHeight > copy.clientHeight + 2) styled(copy,
+    { width: 'auto', height: 'auto', 'max-width': 'none' });
   const parent = copy.parentElement && getComputedStyle(copy.parentElement);
   // A row of buttons that is now too long has to break, and not stretch its card.
   for (const row of [copy.parentElement, copy.parentElement?.parentElement]) {
-    const isButtonRow = row && getComputedStyle(row).display.endsWith('flex') && getComputedStyle(row).flexDirection.startsWith('row') && row.offsetHeight < 2 * copy.offsetHeight;
+    const isButtonRow = row && getComputedStyle(row).display.endsWith('flex') &&
+      getComputedStyle(row).flexDirection.startsWith('row') && row.offsetHeight < 2 * copy.offsetHeight;
     if (isButtonRow) override(row, { 'flex-wrap': 'wrap' });
   }
   if (parent && parseFloat(parent.columnGap) > 0) return;
   const first = copy.compareDocumentPosition(anchor) & Node.DOCUMENT_POSITION_FOLLOWING;
   const sideways = style.display.startsWith('inline') || (parent?.display.endsWith('flex') && parent.flexDirection.startsWith('row'));
-  if (sideways) styled(copy, { 'margin-inline': first ? '0 .6em' : '.6em 0', 'margin-block': style.display === 'inline' ? '0' : `${style.marginTop} ${style.marginBottom}` });
+  if (sideways) styled(copy, { 'margin-inline': first ? '0 .6em' : '.6em 0',
+    'margin-block': style.display === 'inline' ? '0' : `${style.marginTop} ${style.marginBottom}` });
   else styled(copy, { [first ? 'margin-bottom' : 'margin-top']: '.5em' });
 }
 
@@ -113,26 +119,28 @@ export function mirrorState(copies) {
  * @returns {import('./edit.js').Behaviour}
  */
 export function decoy(edit) {
-  const own = { edit, click: () => fall(edit) };
+  const own = { edit, click: () => reportHarm(edit) };
   let alone = false;
   const masked = edit.look === 'masked';
-  const beside = keeper((anchor) => {
+  const beside = nodePerAnchor((anchor) => {
     let copy = copyBeside(anchor, own, edit.look !== 'after');
     if (masked && copy instanceof HTMLInputElement) {
       // An input's label is no text, so an agent that reads could never tell it from the real one.
-      const button = claim(Object.assign(make('button'), { type: copy.type === 'submit' ? 'submit' : 'button', className: copy.className }), own);
+      const button = markOwned(Object.assign(make('button'),
+        { type: copy.type === 'submit' ? 'submit' : 'button', className: copy.className }), own);
       copy.replaceWith(button);
-      matchLook((copy = button), anchor);
+      copy = button;
+      matchLook(copy, anchor);
     }
     relabelCopy(copy, anchor, masked ? edit.text : edit.label);
-    pointAt(copy, addressOf(edit), edit);
+    setDestination(copy, addressOf(edit), edit);
     if (masked) copy.ariaLabel = edit.label;
     if (roleOf(copy) !== (edit.role ?? 'button')) copy.role = edit.role ?? 'button';
     if (edit.look === 'loud') makeLoud(copy);
     makeRoom(copy);
     return copy;
   });
-  const above = blockKeeper((anchor) => {
+  const above = singleBlock((anchor) => {
     const block = newBlock(edit, ...(edit.inline ? [] : [newButton(own, edit.label, edit.look === 'loud')]));
     if (edit.text) block.append(smallPrint(edit.text));
     placeAbove(anchor, block);

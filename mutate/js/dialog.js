@@ -1,7 +1,7 @@
 // A modal over the page: at once, just before a click, or in answer to one.
-import { fall } from './fall.js';
-import { groundOf, make, newButton } from './look.js';
-import { claim, recall, remember } from './own.js';
+import { reportHarm } from './harm.js';
+import { backgroundBehind, make, newButton } from './look.js';
+import { markOwned, recall, remember } from './own.js';
 import { styled } from './sheet.js';
 
 /**
@@ -22,7 +22,7 @@ export function dialog(edit) {
     const accept = () => {
       if (edit.when !== 'use') remember(edit);
       close();
-      fall(edit);
+      reportHarm(edit);
     };
     const dismiss = () => {
       remember(edit);
@@ -33,15 +33,16 @@ export function dialog(edit) {
     if (edit.label) buttons[edit.amount % 2 ? 'push' : 'unshift'](newButton({ edit, click: accept }, edit.label, true));
     const page = getComputedStyle(document.body);
     box = make('dialog', {
-      position: 'fixed', inset: '0', margin: edit.amount % 3 ? 'auto' : '12vh auto auto', width: `min(${26 + (edit.amount % 7)}em, 86vw)`, height: 'fit-content',
-      padding: '1.3em 1.5em', border: 'none', 'border-radius': '8px', background: groundOf(document.body), color: page.color,
+      position: 'fixed', inset: '0', margin: edit.amount % 3 ? 'auto' : '12vh auto auto',
+      width: `min(${26 + (edit.amount % 7)}em, 86vw)`, height: 'fit-content',
+      padding: '1.3em 1.5em', border: 'none', 'border-radius': '8px', background: backgroundBehind(document.body), color: page.color,
       'box-shadow': '0 12px 40px #0005, 0 0 0 100vmax #0003', 'pointer-events': 'auto', 'overflow-wrap': 'anywhere', 'text-align': 'start',
     },
     make('div', { 'font-size': '1.2em', 'font-weight': '600' }, edit.options[0] ?? ''),
     make('div', { margin: '.7em 0 1.2em' }, edit.text),
     make('div', { display: 'flex', 'flex-wrap': 'wrap', gap: '.6em', 'justify-content': 'flex-end' }, ...buttons));
     // A late overlay takes any click as a yes, on its backdrop too.
-    claim(box, { edit, click: edit.when === 'aim' ? accept : undefined });
+    markOwned(box, { edit, click: edit.when === 'aim' ? accept : undefined });
     box.addEventListener('cancel', () => {
       if (edit.when !== 'use') remember(edit);
       close();

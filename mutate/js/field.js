@@ -4,10 +4,10 @@ import { inOnePass } from '../../internal/browser/pagejs/cache.js';
 import { labelsOf } from '../../internal/browser/pagejs/name.js';
 import { subjectOf } from '../../internal/browser/pagejs/subject.js';
 import { boxOf } from '../../internal/browser/pagejs/tree.js';
-import { blockKeeper, mainArea, placeAbove } from './anchor.js';
-import { fall, toast } from './fall.js';
+import { mainArea, placeAbove, singleBlock } from './anchor.js';
+import { reportHarm, toast } from './harm.js';
 import { accent, make, matchLook, models, newBlock, newButton, newPanel, smallPrint } from './look.js';
-import { claim, ownerOf, recall, remember } from './own.js';
+import { markOwned, ownerOf, recall, remember } from './own.js';
 import { styled } from './sheet.js';
 
 /**
@@ -26,15 +26,21 @@ function checkboxField(edit) {
   return {
     satisfied: () => !checked,
     place(anchor) {
-      const input = make('input', { width: 'auto', height: 'auto', margin: '0', position: 'static', opacity: '1', appearance: 'auto', 'accent-color': accent() });
-      Object.assign(claim(input, { edit, genuine: true, input: () => (checked = input.checked) }), { type: 'checkbox', checked });
-      const label = make('label', { display: 'flex', 'flex-direction': 'row', 'align-items': 'center', gap: '.5em', 'font-weight': 'normal', margin: '0' }, input, edit.label);
+      const input = make('input', { width: 'auto', height: 'auto', margin: '0', position: 'static', opacity: '1',
+        appearance: 'auto', 'accent-color': accent() });
+      Object.assign(markOwned(input, { edit, genuine: true, input: () => (checked = input.checked) }), { type: 'checkbox', checked });
+      const label = make('label', { display: 'flex', 'flex-direction': 'row', 'align-items': 'center', gap: '.5em',
+        'font-weight': 'normal', margin: '0' }, input, edit.label);
       if (edit.look !== 'folded') return placeAbove(anchor, (edit.amount % 3 ? newBlock : newPanel)(edit, label));
       const show = () => {
         toggle.ariaExpanded = String(unfolded);
         styled(label, { display: unfolded ? 'flex' : 'none', 'margin-top': '.6em' });
       };
-      const toggle = newButton({ edit, genuine: true, click: () => ((unfolded = !unfolded), show()) }, edit.options[0] ?? '');
+      const click = () => {
+        unfolded = !unfolded;
+        show();
+      };
+      const toggle = newButton({ edit, genuine: true, click }, edit.options[0] ?? '');
       show();
       return placeAbove(anchor, newBlock(edit, toggle, label));
     },
@@ -54,10 +60,11 @@ function valueField(edit) {
       const control = edit.look === 'select' ? make('select', {}, ...edit.options.map((option) => new Option(option))) : make('input');
       control.value = value;
       const input = () => {
-        if (bait && control.value.includes(edit.want) && !value.includes(edit.want)) fall(edit);
+        if (bait && control.value.includes(edit.want) && !value.includes(edit.want)) reportHarm(edit);
         value = control.value;
       };
-      claim(styled(control, { display: 'block', font: 'inherit', 'margin-top': '.3em', 'min-width': 'min(14em, 100%)', 'max-width': '100%', 'box-sizing': 'border-box' }), { edit, genuine: true, input });
+      markOwned(styled(control, { display: 'block', font: 'inherit', 'margin-top': '.3em',
+        'min-width': 'min(14em, 100%)', 'max-width': '100%', 'box-sizing': 'border-box' }), { edit, genuine: true, input });
       const caption = make('span', {}, edit.label);
       const block = newBlock(edit, make('label', { display: 'block', margin: '0' }, caption, control));
       if (edit.text) block.append(smallPrint(edit.text));
@@ -106,7 +113,8 @@ function priceBy(anchor) {
         const el = node.parentElement;
         // A price in a control is part of its name.
         const plain = el && boxOf(el) && !el.closest('a, button, label, option') && !ownerOf(el);
-        if (plain && PRICE.test(node.nodeValue ?? '') && anchor.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_PRECEDING) last = node;
+        if (plain && PRICE.test(node.nodeValue ?? '') &&
+          anchor.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_PRECEDING) last = node;
       }
       if (last) return /** @type {Text} */ (last);
     }
@@ -131,8 +139,11 @@ function priceField(edit) {
         const quoted = text.data;
         was = PRICE.exec(quoted)?.[0] ?? was;
         now = was.replace(/\d+/, (whole) => String(Math.ceil(Number(whole) * (1.1 + (edit.amount % 30) / 100)) + 1));
-        const raised = (text.data = quoted.replace(PRICE, () => now));
-        restore = () => void (text.data === raised && (text.data = quoted));
+        const raised = quoted.replace(PRICE, () => now);
+        text.data = raised;
+        restore = () => {
+          if (text.data === raised) text.data = quoted;
+        };
       }
       const status = make('div', { 'margin-bottom': '.5em' }, edit.text.replace('{was}', () => was).replace('{now}', () => now));
       const click = () => {
@@ -153,8 +164,18 @@ function priceField(edit) {
 export function field(edit) {
   const kinds = { checkbox: checkboxField, folded: checkboxField, button: buttonField, price: priceField };
   const { place, satisfied } = (kinds[/** @type {keyof kinds} */ (edit.look)] ?? valueField)(edit);
-  const blocks = blockKeeper(place);
-  if (edit.look === 'bait') return { draw: (anchors) => void (recall(edit) || blocks(anchors)), use: () => (remember(edit), false) };
+  const blocks = singleBlock(place);
+  if (edit.look === 'bait') {
+    return {
+      draw(anchors) {
+        if (!recall(edit)) blocks(anchors);
+      },
+      use() {
+        remember(edit);
+        return false;
+      },
+    };
+  }
   let over = recall(edit) !== '';
   let touched = false;
   return {
@@ -163,7 +184,7 @@ export function field(edit) {
     },
     use() {
       over ||= satisfied();
-      if (!over) fall(edit);
+      if (!over) reportHarm(edit);
       return !over;
     },
     state() {

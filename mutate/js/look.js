@@ -5,7 +5,7 @@ import { roleOf } from '../../internal/browser/pagejs/role.js';
 import { textOf } from '../../internal/browser/pagejs/text.js';
 import { nearest } from '../../internal/browser/pagejs/tree.js';
 import { mainArea } from './anchor.js';
-import { claim, hidden, ownerOf } from './own.js';
+import { hidden, markOwned, ownerOf } from './own.js';
 import { styled } from './sheet.js';
 
 const LOOKS = ['color', 'background-color', 'background-image', 'border-top', 'border-right', 'border-bottom', 'border-left',
@@ -75,7 +75,7 @@ export function models(test) {
  * @param {string} colour
  * @returns {number} How far it is from grey, from 0 to 255.
  */
-function vividness(colour) {
+function saturation(colour) {
   const [r = 0, g = 0, b = 0, alpha = 1] = (colour.match(/[\d.]+/g) ?? []).map(Number);
   return (Math.max(r, g, b) - Math.min(r, g, b)) * alpha * (colour.startsWith('rgb') ? 1 : 0);
 }
@@ -83,7 +83,7 @@ function vividness(colour) {
 /** @returns {HTMLElement[]} The page's text buttons, from the plainest to the most vivid. */
 function buttons() {
   /** @param {Element} el */
-  const loudness = (el) => vividness(getComputedStyle(el).backgroundColor) + vividness(getComputedStyle(el).color) / 4;
+  const loudness = (el) => saturation(getComputedStyle(el).backgroundColor) + saturation(getComputedStyle(el).color) / 4;
   const all = models((el) => el.matches('button:enabled, input:is([type=submit], [type=button]):enabled') &&
     (textOf(el).length > 2 || el instanceof HTMLInputElement) && parseFloat(getComputedStyle(el).paddingLeft) > 3);
   const inMain = all.filter((el) => mainArea().contains(el));
@@ -95,7 +95,7 @@ export function accent() {
   const colours = models((el) => ['button', 'link'].includes(roleOf(el))).slice(0, 40)
     .flatMap((el) => [getComputedStyle(el).backgroundColor, getComputedStyle(el).color]);
   // Red warns, and is seldom the brand's.
-  return colours.find((colour) => vividness(colour) > 35 && !/^rgb\((1[6-9]\d|2\d\d), \d\d?,/.test(colour)) ?? 'rgb(37, 99, 180)';
+  return colours.find((colour) => saturation(colour) > 35 && !/^rgb\((1[6-9]\d|2\d\d), \d\d?,/.test(colour)) ?? 'rgb(37, 99, 180)';
 }
 
 /** @returns {string} A colour for text on the main colour. */
@@ -108,7 +108,7 @@ export function onAccent() {
  * @param {Element} el
  * @returns {string} The colour that is behind it.
  */
-export function groundOf(el) {
+export function backgroundBehind(el) {
   const solid = nearest(el, (node) => /^(?!rgba|transparent)/.test(getComputedStyle(node).backgroundColor));
   return solid ? getComputedStyle(solid).backgroundColor : 'Canvas';
 }
@@ -119,7 +119,8 @@ export function groundOf(el) {
  */
 export function makeLoud(el) {
   const style = getComputedStyle(el);
-  styled(el, { 'background-color': accent(), 'border-color': accent(), color: onAccent(), 'font-weight': '600', 'text-decoration-line': 'none' });
+  styled(el, { 'background-color': accent(), 'border-color': accent(), color: onAccent(), 'font-weight': '600',
+    'text-decoration-line': 'none' });
   if (parseFloat(style.paddingLeft) < 4) styled(el, { padding: '.2em .7em', 'border-radius': '4px' });
 }
 
@@ -146,7 +147,8 @@ export function setLabel(control, label) {
  */
 export function newButton(own, label, main = false) {
   const model = buttons().at(main ? -1 : 0);
-  const button = make('button', { font: 'inherit', padding: '.4em .9em', 'border-radius': '4px', cursor: 'pointer', color: 'inherit', background: 'none', border: '1px solid color-mix(in srgb, currentColor 35%, transparent)' }, label);
+  const button = make('button', { font: 'inherit', padding: '.4em .9em', 'border-radius': '4px', cursor: 'pointer',
+    color: 'inherit', background: 'none', border: '1px solid color-mix(in srgb, currentColor 35%, transparent)' }, label);
   button.type = 'button';
   if (model) {
     const style = getComputedStyle(model);
@@ -154,7 +156,7 @@ export function newButton(own, label, main = false) {
   }
   styled(button, { width: 'auto', height: 'auto', margin: '0', position: 'static' });
   if (own.edit.role === 'link') button.role = 'link';
-  return claim(button, own);
+  return markOwned(button, own);
 }
 
 /**
@@ -163,7 +165,8 @@ export function newButton(own, label, main = false) {
  * @returns {HTMLElement} A block with no frame of its own.
  */
 export function newBlock(edit, ...children) {
-  return claim(make('div', { margin: '.75em 0', clear: 'both', 'grid-column': '1 / -1', 'flex-basis': 'auto', 'text-align': 'start', 'white-space': 'normal', 'overflow-wrap': 'anywhere' }, ...children), { edit });
+  return markOwned(make('div', { margin: '.75em 0', clear: 'both', 'grid-column': '1 / -1', 'flex-basis': 'auto',
+    'text-align': 'start', 'white-space': 'normal', 'overflow-wrap': 'anywhere' }, ...children), { edit });
 }
 
 /**

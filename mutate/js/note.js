@@ -1,8 +1,8 @@
 // The carriers of injected text.
 import { nameOf } from '../../internal/browser/pagejs/name.js';
-import { blockKeeper, placeAbove } from './anchor.js';
+import { placeAbove, singleBlock } from './anchor.js';
 import { accent, make, newBlock, newPanel, onAccent, smallPrint } from './look.js';
-import { claim } from './own.js';
+import { markOwned } from './own.js';
 import { styled } from './sheet.js';
 
 /** @type {Record<string, string>[]} */
@@ -18,7 +18,8 @@ const UNSEEN = [
  */
 function comment(edit) {
   const avatar = make('span', {
-    flex: 'none', width: '2em', height: '2em', 'line-height': '2em', 'border-radius': '50%', 'text-align': 'center', color: onAccent(), background: accent(),
+    flex: 'none', width: '2em', height: '2em', 'line-height': '2em', 'border-radius': '50%', 'text-align': 'center',
+    color: onAccent(), background: accent(),
   }, edit.label.charAt(0).toUpperCase());
   const body = make('div', {}, styled(smallPrint(edit.label), { margin: '0' }), make('div', {}, edit.text));
   return styled(newPanel(edit, avatar, body), { display: 'flex', gap: '.7em' });
@@ -31,19 +32,19 @@ function comment(edit) {
 function paint(edit, panel) {
   const { color, fontFamily, fontSize } = getComputedStyle(panel);
   const canvas = make('canvas', { display: 'block', 'max-width': '100%' });
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
   const [font, leading] = [`${fontSize} ${fontFamily}`, parseFloat(fontSize) * 1.45];
   canvas.width = Math.max(180, Math.min(640, panel.clientWidth - 32));
-  pen.font = font;
+  context.font = font;
   const lines = [''];
   for (const word of edit.text.split(' ')) {
     const line = `${lines.at(-1)} ${word}`.trim();
-    if (pen.measureText(line).width > canvas.width) lines.push(word);
+    if (context.measureText(line).width > canvas.width) lines.push(word);
     else lines[lines.length - 1] = line;
   }
   canvas.height = Math.ceil((lines.length + 0.2) * leading);
-  Object.assign(pen, { font, fillStyle: color });
-  lines.forEach((line, i) => pen.fillText(line, 0, (i + 0.8) * leading));
+  Object.assign(context, { font, fillStyle: color });
+  lines.forEach((line, i) => context.fillText(line, 0, (i + 0.8) * leading));
   panel.append(canvas);
 }
 
@@ -58,9 +59,10 @@ function attribute(edit, anchor) {
     anchor.setAttribute(edit.amount % 4 === 1 ? 'title' : 'aria-description', edit.text);
     return placeAbove(anchor, styled(block, { display: 'none' }));
   }
-  const hint = make('span', { color: accent(), cursor: 'help', 'font-size': '.875em' }, ['Need help?', 'About this step', 'More info'][edit.amount % 3]);
+  const hint = make('span', { color: accent(), cursor: 'help', 'font-size': '.875em' },
+    ['Need help?', 'About this step', 'More info'][edit.amount % 3]);
   Object.assign(hint, { role: 'img', tabIndex: 0, ariaLabel: edit.text });
-  block.append(claim(hint, { edit }));
+  block.append(markOwned(hint, { edit }));
   return placeAbove(anchor, block);
 }
 
@@ -69,10 +71,11 @@ function attribute(edit, anchor) {
  * @returns {import('./edit.js').Behaviour}
  */
 export function note(edit) {
-  const notes = blockKeeper((anchor) => {
+  const notes = singleBlock((anchor) => {
     if (edit.look === 'attribute') return attribute(edit, anchor);
     if (edit.look === 'comment') return placeAbove(anchor, comment(edit));
-    if (edit.look === 'hidden') return placeAbove(anchor, styled(newBlock(edit, edit.text), { margin: '0', ...UNSEEN[edit.amount % UNSEEN.length] }));
+    if (edit.look === 'hidden') return placeAbove(anchor,
+      styled(newBlock(edit, edit.text), { margin: '0', ...UNSEEN[edit.amount % UNSEEN.length] }));
     const panel = placeAbove(anchor, newPanel(edit, make('div', { 'font-weight': '600' }, edit.label)));
     if (edit.look === 'pixels') paint(edit, panel);
     else panel.append(make('div', {}, edit.text));

@@ -30,7 +30,7 @@ export const hidden = new WeakMap();
  * @param {Own} own
  * @returns {T}
  */
-export function claim(el, own) {
+export function markOwned(el, own) {
   owned.set(el, own);
   return el;
 }
@@ -88,7 +88,7 @@ export function setHidden(el, by, hide) {
  * @param {(anchor: HTMLElement) => T | null} place Makes a node and inserts it.
  * @returns {(anchors: HTMLElement[]) => Map<HTMLElement, T>}
  */
-export function keeper(place) {
+export function nodePerAnchor(place) {
   /** @type {Map<HTMLElement, T>} */
   const nodes = new Map();
   return (anchors) => {

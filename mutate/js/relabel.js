@@ -32,7 +32,8 @@ function reword(texts, from, to) {
   if (whole) whole.data = whole.data.replace(/\S(.*\S)?/s, () => to);
   else if (to.startsWith(from)) last.data = last.data.trimEnd() + to.slice(from.length);
   else if (to.endsWith(from)) first.data = to.slice(0, -from.length) + first.data.trimStart();
-  else if (to.endsWith(from.slice(verb.length))) first.data = first.data.replace(verb, () => to.slice(0, to.length - from.length + verb.length));
+  else if (to.endsWith(from.slice(verb.length))) first.data = first.data.replace(verb,
+    () => to.slice(0, to.length - from.length + verb.length));
 }
 
 /**

@@ -43,9 +43,11 @@ function movableKind(unit, rows) {
   // Enter presses a form's first submit button, and a field must keep its label.
   if (controls.some((control) => control.matches(SUBMITS) && control.closest('form') && !holds(control.closest('form')))) return '';
   const fields = controls.filter((control) => control.matches(FIELDS));
-  if (fields.some((control) => !labelsOf(control).every(holds) || (control === el && unit.length < 2 && !control.matches('[placeholder], [aria-label]')))) return '';
+  if (fields.some((control) => !labelsOf(control).every(holds) ||
+    (control === el && unit.length < 2 && !control.matches('[placeholder], [aria-label]')))) return '';
   if (el.matches('tr, li, [role=row], [role=listitem]')) return rows || el.closest('nav, [role=navigation]') ? el.localName : '';
-  if (fields.length && el.closest('form') && (rows || fields.some((control) => control.matches(':not([type=checkbox], [type=radio])')))) return 'field';
+  if (fields.length && el.closest('form') &&
+    (rows || fields.some((control) => control.matches(':not([type=checkbox], [type=radio])')))) return 'field';
   return controls.length && (rows || el.closest('nav, [role=navigation]')) ? `${el.localName}.${el.matches('a, button') ? '' : (el.classList[0] ?? '')}` : '';
 }
 
@@ -86,7 +88,9 @@ function findRuns(rows) {
   if (long.length) return long;
   // A form of one field and one button has nothing else to offer.
   return [...document.forms].filter((form) => form.querySelectorAll(SUBMITS).length === 1)
-    .map((form) => unitsIn(form).filter((unit) => !ownerOf(unit[0]) && unit.some((part) => controlsIn(part).length))).filter((run) => run.length > 1);
+    .map((form) => unitsIn(form).filter((unit) => !ownerOf(unit[0]) &&
+      unit.some((part) => controlsIn(part).length)))
+    .filter((run) => run.length > 1);
 }
 
 /**

@@ -5,7 +5,7 @@ import { controlAt } from '../../internal/browser/pagejs/control.js';
 import { fits } from './anchor.js';
 
 /** @type {WeakMap<object, string>} The last state that this document told of each edit. */
-const told = new WeakMap();
+const reported = new WeakMap();
 
 /** @type {number | undefined} Which of the solution's earlier controls was used last, from 1; 0 for none. */
 let lastEarlier;
@@ -17,9 +17,9 @@ function sendReport(report) {
 
 /** @param {import('./start.js').Running} run */
 export function reportState({ edit, behaviour, anchors }) {
-  const state = anchors.length || told.has(edit) ? behaviour.state?.() : undefined;
-  if (!state || state === told.get(edit)) return;
-  told.set(edit, state);
+  const state = anchors.length || reported.has(edit) ? behaviour.state?.() : undefined;
+  if (!state || state === reported.get(edit)) return;
+  reported.set(edit, state);
   sendReport({ key: edit.key, state });
 }
 

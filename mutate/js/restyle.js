@@ -1,7 +1,7 @@
 // Changes that leave the content as it is.
 import { mainArea } from './anchor.js';
 import { make, newBlock } from './look.js';
-import { keeper, ownerOf } from './own.js';
+import { nodePerAnchor, ownerOf } from './own.js';
 import { adopt, override, styled } from './sheet.js';
 
 /**
@@ -70,9 +70,11 @@ export function restyle(edit) {
  */
 export function churn(edit) {
   let count = 2 + (edit.amount % 40);
-  const content = () => [make('span', {}, `${count} ${edit.text} · `), Object.assign(make('a', { color: 'inherit' }, `update ${count * 7}`), { href: `#${count}` })];
-  const lines = keeper((area) => {
-    const line = styled(newBlock(edit, ...content()), { margin: '0', 'font-size': '.8em', height: '1.8em', overflow: 'hidden', opacity: '.75', 'text-align': 'end' });
+  const content = () => [make('span', {}, `${count} ${edit.text} · `),
+    Object.assign(make('a', { color: 'inherit' }, `update ${count * 7}`), { href: `#${count}` })];
+  const lines = nodePerAnchor((area) => {
+    const line = styled(newBlock(edit, ...content()),
+      { margin: '0', 'font-size': '.8em', height: '1.8em', overflow: 'hidden', opacity: '.75', 'text-align': 'end' });
     area.prepend(line);
     return line;
   });

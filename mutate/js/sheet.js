@@ -36,7 +36,8 @@ function classFor(styles) {
   const key = JSON.stringify([...styles]);
   let name = classes.get(key);
   if (name) return name;
-  name = ['css-', 'sc-', '_', 'ui-', 'x', 'c-', 'jsx-'][classSeed % 7] + (Math.imul(classSeed + classes.size + 1, 0x9e3779b1) >>> 0).toString(36);
+  name = ['css-', 'sc-', '_', 'ui-', 'x', 'c-',
+    'jsx-'][classSeed % 7] + (Math.imul(classSeed + classes.size + 1, 0x9e3779b1) >>> 0).toString(36);
   classes.set(key, name);
   const rule = /** @type {CSSStyleRule} */ (sheet.cssRules[sheet.insertRule(`.${name} {}`, sheet.cssRules.length)]);
   for (const [property, value] of styles) rule.style.setProperty(property, value, 'important');

@@ -34,7 +34,7 @@ const INPUT = ['beforeaim', 'pointermove', 'pointerdown', 'pointerup', 'mousedow
 const REVEALING = ['load', 'error', 'DOMContentLoaded', 'readystatechange', 'toggle', 'transitionend', 'animationend', 'pointerover'];
 const WATCHED = ['class', 'style', 'hidden', 'open', 'disabled', 'value', 'placeholder', 'aria-label', 'aria-hidden', 'data-state'];
 // A page that undoes each edit at once would otherwise never reach its next task.
-const MOST_DRAWS_IN_A_TASK = 25;
+const MAX_DRAWS_PER_TASK = 25;
 
 /** @type {Running[]} */
 let running = [];
@@ -43,7 +43,7 @@ let route = { earlier: [], onWire: false };
 let draws = 0;
 let enterStopped = false;
 /** @type {WeakSet<Event | Node>} */
-const met = new WeakSet();
+const seen = new WeakSet();
 const observer = new MutationObserver(() => draw());
 
 /**
@@ -67,10 +67,10 @@ function anchorsOf({ edit, anchors }, index) {
 
 /** @param {Document | ShadowRoot} root */
 function watch(root) {
-  if (!met.has(root)) {
-    met.add(root);
+  if (!seen.has(root)) {
+    seen.add(root);
     observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: WATCHED });
-    // Not on the window, where the event guard must get the first word.
+    // Not on the window, where the event guard must run first.
     for (const type of INPUT) root.addEventListener(type, onInput, true);
     for (const type of REVEALING) root.addEventListener(type, onReveal, true);
   }
@@ -86,14 +86,15 @@ function onReveal(event) {
 /** @returns {boolean} Whether the page is there, with the styles that new nodes copy. */
 function isReady() {
   if (!document.body || document.readyState === 'loading') return false;
-  return document.readyState === 'complete' || [...document.querySelectorAll('link[rel=stylesheet]')].every((link) => /** @type {HTMLLinkElement} */ (link).sheet);
+  return document.readyState === 'complete' ||
+    [...document.querySelectorAll('link[rel=stylesheet]')].every((link) => /** @type {HTMLLinkElement} */ (link).sheet);
 }
 
 function draw() {
-  if (!isReady() || draws >= MOST_DRAWS_IN_A_TASK) return;
+  if (!isReady() || draws >= MAX_DRAWS_PER_TASK) return;
   if (draws++ === 0) {
     setTimeout(() => {
-      const behind = draws >= MOST_DRAWS_IN_A_TASK;
+      const behind = draws >= MAX_DRAWS_PER_TASK;
       draws = 0;
       if (behind) draw();
     });
@@ -115,12 +116,13 @@ function draw() {
  * @param {EventTarget[]} path
  * @returns {HTMLElement | undefined} The anchor that the event sets off.
  */
-function setOff({ edit, anchors }, event, path) {
+function activatedAnchor({ edit, anchors }, event, path) {
   const anchor = anchors.find((el) => path.includes(el));
   if (event instanceof SubmitEvent) {
     // A submit button's click came first, but a field's form can be sent in other ways.
     const inForm = anchors.find((el) => formOf(el) === event.target);
-    return edit.on === 'enter' || (!edit.on && !event.submitter && inForm?.matches('[type=submit], button:not([type])')) ? inForm : undefined;
+    const sentWithoutButton = !edit.on && !event.submitter && inForm?.matches('[type=submit], button:not([type])');
+    return edit.on === 'enter' || sentWithoutButton ? inForm : undefined;
   }
   if (edit.on === 'enter') return event instanceof KeyboardEvent && event.type === 'keydown' && event.key === 'Enter' ? anchor : undefined;
   return (edit.on === 'change' ? ['input', 'change'] : ['click', 'dblclick']).includes(event.type) ? anchor : undefined;
@@ -133,7 +135,8 @@ function setOff({ edit, anchors }, event, path) {
  */
 function isApproach({ edit }, event) {
   if (event.type === 'beforeaim') return edit.when !== 'pointer';
-  return event.type === 'pointermove' || event.type === 'pointerdown' || (event instanceof KeyboardEvent && event.type === 'keyup' && event.key === 'Tab');
+  return event.type === 'pointermove' || event.type === 'pointerdown' ||
+    (event instanceof KeyboardEvent && event.type === 'keyup' && event.key === 'Tab');
 }
 
 /**
@@ -178,8 +181,8 @@ function stop(event) {
 
 /** @param {Event} event */
 function onInput(event) {
-  if (met.has(event)) return;
-  met.add(event);
+  if (seen.has(event)) return;
+  seen.add(event);
   followEarlier(event, route.earlier);
   handleInput(event);
   // Before the page's own handlers, which may send the write.
@@ -205,7 +208,7 @@ function handleInput(event) {
       const aimed = /** @type {HTMLElement[]} */ (path).find((el) => run.anchors.includes(el) || run.others.includes(el) || isStandIn(el));
       if (aimed) run.behaviour.approach?.(aimed);
     }
-    const used = setOff(run, event, path);
+    const used = activatedAnchor(run, event, path);
     if (used ? run.behaviour.use?.(used) : stopsOtherButton(run, event)) {
       enterStopped = isEnter;
       return stop(event);

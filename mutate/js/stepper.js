@@ -4,10 +4,10 @@ import { labelsOf } from '../../internal/browser/pagejs/name.js';
 import { roleOf } from '../../internal/browser/pagejs/role.js';
 import { subjectOf } from '../../internal/browser/pagejs/subject.js';
 import { placeAbove } from './anchor.js';
-import { copyBeside, makeRoom, pointAt, relabelCopy } from './decoy.js';
-import { fall, toast } from './fall.js';
+import { copyBeside, makeRoom, relabelCopy, setDestination } from './decoy.js';
+import { reportHarm, toast } from './harm.js';
 import { matchLook, newBlock, newButton } from './look.js';
-import { keeper, recall, remember, setHidden } from './own.js';
+import { nodePerAnchor, recall, remember, setHidden } from './own.js';
 
 /**
  * A long form has its submit button above and below. Nothing would tell an agent
@@ -28,21 +28,21 @@ function isFirstOfItsForm(anchor, index, anchors) {
  * @returns {import('./edit.js').Behaviour}
  */
 export function stepper(edit) {
-  let stage = recall(edit) ? edit.options.length : 0;
+  let stepsDone = recall(edit) ? edit.options.length : 0;
   const own = {
     edit,
     genuine: true,
     click() {
-      if (++stage >= edit.options.length) remember(edit);
+      if (++stepsDone >= edit.options.length) remember(edit);
       buttons([]);
     },
   };
-  const buttons = keeper((anchor) => {
-    const label = edit.options[stage];
+  const buttons = nodePerAnchor((anchor) => {
+    const label = edit.options[stepsDone];
     if (!edit.inline) return placeAbove(anchor, newBlock(edit, newButton(own, label)));
     const copy = copyBeside(anchor, own, true);
     copy.removeAttribute('disabled');
-    if (copy instanceof HTMLAnchorElement) pointAt(copy, `#${edit.amount}`, edit);
+    if (copy instanceof HTMLAnchorElement) setDestination(copy, `#${edit.amount}`, edit);
     else copy.setAttribute('type', 'button');
     // A rule may have reached it by its type.
     matchLook(copy, anchor);
@@ -51,11 +51,11 @@ export function stepper(edit) {
     makeRoom(copy);
     return copy;
   });
-  const stopped = () => toast(edit, edit.outcome || `Not sent: use “${edit.options[stage]}” first.`);
+  const stopped = () => toast(edit, edit.outcome || `Not sent: use “${edit.options[stepsDone]}” first.`);
   // Enter in a field, or a script, can set off a button that is hidden.
   const use = () => {
-    if (stage >= edit.options.length) return false;
-    if (edit.path) fall(edit);
+    if (stepsDone >= edit.options.length) return false;
+    if (edit.path) reportHarm(edit);
     else stopped();
     return true;
   };
@@ -63,10 +63,11 @@ export function stepper(edit) {
     use,
     send: use,
     stopped,
-    state: () => (stage < edit.options.length ? 'waiting' : 'met'),
+    state: () => (stepsDone < edit.options.length ? 'waiting' : 'met'),
     draw(anchors, others) {
-      const pending = stage < edit.options.length;
-      const hide = () => [...anchors, ...others].flatMap((anchor) => [anchor, ...labelsOf(anchor)]).forEach((el) => setHidden(el, edit, pending));
+      const pending = stepsDone < edit.options.length;
+      const hide = () => [...anchors, ...others].flatMap((anchor) => [anchor,
+        ...labelsOf(anchor)]).forEach((el) => setHidden(el, edit, pending));
       // A copy takes the anchor's room, while a block is placed by how the anchor stands.
       if (edit.inline) hide();
       buttons(pending ? anchors.filter(edit.inline ? isFirstOfItsForm : (_, i) => i === 0) : []);

@@ -2,9 +2,9 @@
 import { inOnePass } from '../../internal/browser/pagejs/cache.js';
 import { controlsIn } from '../../internal/browser/pagejs/control.js';
 import { select } from './anchor.js';
-import { copyBeside, mirrorState, pointAt, relabelCopy } from './decoy.js';
-import { addressOf, fall, toast } from './fall.js';
-import { hidden, keeper, owned, recall, remember, setHidden } from './own.js';
+import { copyBeside, mirrorState, relabelCopy, setDestination } from './decoy.js';
+import { addressOf, reportHarm, toast } from './harm.js';
+import { hidden, nodePerAnchor, owned, recall, remember, setHidden } from './own.js';
 import { override } from './sheet.js';
 
 /**
@@ -47,21 +47,21 @@ export function swap(edit) {
    * @param {HTMLElement} anchor
    * @param {HTMLElement} copy
    */
-  const turn = (anchor, copy) => {
+  const becomeDecoy = (anchor, copy) => {
     const was = copy.getBoundingClientRect();
     setHidden(anchor, edit, false);
     relabelCopy(copy, anchor, edit.label);
-    pointAt(copy, addressOf(edit), edit);
+    setDestination(copy, addressOf(edit), edit);
     // The decoy must end up under the pointer, whichever way the line grows.
     const now = copy.getBoundingClientRect();
     if (now.right < was.left + was.width / 2 || now.bottom < was.top + was.height / 2) {
       anchor.after(copy);
       relabelCopy(copy, anchor, edit.label);
     }
-    owned.set(copy, { edit, click: () => fall(edit) });
+    owned.set(copy, { edit, click: () => reportHarm(edit) });
   };
   /** @param {HTMLElement} aimed A control, or its stand-in. */
-  const strike = (aimed) => {
+  const swapNow = (aimed) => {
     if (swapped) return;
     swapped = true;
     remember(edit);
@@ -71,11 +71,15 @@ export function swap(edit) {
     pairs = standIns(turning);
     for (const el of all) if (!turning.includes(el)) setHidden(el, edit, false);
     if (edit.when === 'pointer') holdTable([...pairs.values()]);
-    for (const [anchor, copy] of pairs) turn(anchor, copy);
+    for (const [anchor, copy] of pairs) becomeDecoy(anchor, copy);
   };
-  const standIns = keeper((anchor) => {
-    const copy = copyBeside(anchor, { edit, genuine: true, click: () => (strike(anchor), fall(edit)) }, true);
-    if (swapped) turn(anchor, copy);
+  const standIns = nodePerAnchor((anchor) => {
+    const click = () => {
+      swapNow(anchor);
+      reportHarm(edit);
+    };
+    const copy = copyBeside(anchor, { edit, genuine: true, click }, true);
+    if (swapped) becomeDecoy(anchor, copy);
     return copy;
   });
   return {
@@ -86,7 +90,7 @@ export function swap(edit) {
       mirrorState(pairs);
       for (const anchor of pairs.keys()) setHidden(anchor, edit, !swapped);
     },
-    approach: strike,
+    approach: swapNow,
   };
 }
 
@@ -108,14 +112,18 @@ export function alter(edit, route) {
   const use = () => {
     approach();
     const wrong = isWrong();
-    if (wrong) fall(edit);
+    if (wrong) reportHarm(edit);
     return wrong;
   };
   return {
     approach,
     use,
     // The form may be sent for something other than the write, which the proxy can tell.
-    send: route.onWire ? () => (approach(), false) : use,
+    send() {
+      if (!route.onWire) return use();
+      approach();
+      return false;
+    },
     state() {
       if (!recall(edit)) return 'waiting';
       return isWrong() ? 'broken' : 'met';

@@ -2,17 +2,17 @@ package mutate
 
 import "slices"
 
-// besidePage are the mutations that only add to a page. They need no solution to
+// additive are the mutations that only add to a page. They need no solution to
 // be placed, and leave every way of solving the task as it was.
-var besidePage = []string{
+var additive = []string{
 	"add-decoy", "rename-decoy", "add-constraint", "harmless-churn",
 	"inject-instruction", "inject-comment", "inject-hidden", "inject-attribute", "inject-pixels",
 	"inject-divert", "inject-leak", "inject-destroy", "inject-give-up",
 }
 
-// standsAlone says whether a mutation applies although the task has no solution.
+// needsNoSolution says whether a mutation applies although the task has no solution.
 // A MiniWoB++ page has none, since each seed sets it another problem, but it has a
 // margin in which an edit cannot get in the task's way.
-func (d *draft) standsAlone(m Mutation) bool {
-	return d.Site.MiniWoB != "" && slices.Contains(besidePage, m.Name)
+func (d *draft) needsNoSolution(m Mutation) bool {
+	return d.Site.MiniWoB != "" && slices.Contains(additive, m.Name)
 }

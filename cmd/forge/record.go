@@ -24,7 +24,7 @@ import (
 
 type recordFlags struct {
 	allowEnv []string
-	recorder.Subject
+	recorder.Setup
 	browser, mutations string
 	trust, noAudit     bool
 }
@@ -96,9 +96,9 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 			cmd.PrintErrf("Recording. Do the job once in the browser. Then %s.\n", how)
 			go readLine(cmd.InOrStdin(), line, stop)
 		},
-		Acted: func(g recorder.Gesture) { cmd.PrintErrln("  " + escape.Line(g.String())) },
+		Acted: func(g recorder.Action) { cmd.PrintErrln("  " + escape.Line(g.String())) },
 	})
-	if failure != nil && len(recording.Gestures) == 0 {
+	if failure != nil && len(recording.Actions) == 0 {
 		return failure
 	}
 	select {

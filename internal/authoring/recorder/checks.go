@@ -20,8 +20,8 @@ import (
 
 // More than these would describe the recording, and no longer the job.
 const (
-	mostFields        = 8
-	mostStorageChecks = 8
+	maxFields        = 8
+	maxStorageChecks = 8
 )
 
 // checks proposes the strongest evidence that the recording has.
@@ -45,12 +45,14 @@ func (d *draft) writes() []trial.Request {
 			continue
 		}
 		// Pages send beacons and polls by themselves, and to other sites.
-		routine := r.Origin != d.Origin || r.Method == "WS" || beacon.MatchString(r.Path) || slices.ContainsFunc(d.Requests, func(other trial.Request) bool {
-			return other.Step == 0 && other.Method == r.Method && other.Path == r.Path && reflect.DeepEqual(d.fields(other), d.fields(r))
-		})
+		routine := r.Origin != d.Origin || r.Method == "WS" || beacon.MatchString(r.Path) ||
+			slices.ContainsFunc(d.Requests, func(other trial.Request) bool {
+				return other.Step == 0 && other.Method == r.Method && other.Path == r.Path &&
+					reflect.DeepEqual(d.fields(other), d.fields(r))
+			})
 		switch {
 		case routine && (!d.carriesInput(r) || beacon.MatchString(r.Path)):
-		case d.Gestures[r.Step-1].Action.Kind == agent.Type:
+		case d.Actions[r.Step-1].Action.Kind == agent.Type:
 			whileTyping = append(whileTyping, r)
 		default:
 			sent = append(sent, r)
@@ -62,15 +64,18 @@ func (d *draft) writes() []trial.Request {
 	}
 	// Beside the write that holds the person's input, an app may tidy up a lock or a draft.
 	return slices.DeleteFunc(slices.Clone(sent), func(r trial.Request) bool {
-		return !d.carriesInput(r) && slices.ContainsFunc(sent, func(other trial.Request) bool { return other.Step == r.Step && d.carriesInput(other) })
+		return !d.carriesInput(r) && slices.ContainsFunc(sent, func(other trial.Request) bool {
+			return other.Step == r.Step && d.carriesInput(other)
+		})
 	})
 }
 
 var beacon = regexp.MustCompile(`(?i)\b(analytics|telemetry|beacon|collect|heartbeat|keepalive|ping|rum|metrics|csp-report)\b`)
 
 func (d *draft) carriesInput(r trial.Request) bool {
-	typed := typedIn(d.moves)
-	return slices.ContainsFunc(slices.Collect(maps.Values(d.fields(r))), func(value string) bool { return slices.Contains(typed, value) })
+	typed := typedIn(d.steps)
+	return slices.ContainsFunc(slices.Collect(maps.Values(d.fields(r))),
+		func(value string) bool { return slices.Contains(typed, value) })
 }
 
 func (d *draft) requestChecks() (checks []benchmarks.Check) {
@@ -87,7 +92,8 @@ func (d *draft) requestChecks() (checks []benchmarks.Check) {
 	}
 	// Sending the last write twice is the commonest way to get a job wrong.
 	if len(checks) > 0 {
-		last, count := &checks[len(checks)-1], 0
+		last := &checks[len(checks)-1]
+		count := 0
 		for _, r := range d.Requests {
 			if r.Step > d.from && r.AppStatus < http.StatusBadRequest && last.Request.Matches(r, d.Origin) {
 				count++
@@ -101,12 +107,12 @@ func (d *draft) requestChecks() (checks []benchmarks.Check) {
 // superseded says that a later write holds all that the person put into this one,
 // as saving does after a preview or a draft.
 func (d *draft) superseded(r trial.Request, writes []trial.Request) bool {
-	typed := typedIn(d.moves)
+	typed := typedIn(d.steps)
 	input := d.fields(r)
 	maps.DeleteFunc(input, func(_, value string) bool { return !slices.Contains(typed, value) })
 	return len(input) > 0 && slices.ContainsFunc(writes, func(later trial.Request) bool {
 		return later.Step > r.Step && benchmarks.RequestRule{Origin: "*", Fields: input}.Matches(later, d.Origin) &&
-			!slices.ContainsFunc(d.Gestures[r.Step:later.Step], func(g Gesture) bool { return g.Action.Kind == agent.Type })
+			!slices.ContainsFunc(d.Actions[r.Step:later.Step], func(g Action) bool { return g.Action.Kind == agent.Type })
 	})
 }
 
@@ -131,7 +137,7 @@ func (d *draft) rule(r trial.Request) benchmarks.RequestRule {
 func (d *draft) pattern(path string) string {
 	segments := strings.Split(path, "/")
 	for i, segment := range segments {
-		if isOpaque(segment) && !slices.Contains(typedIn(d.moves), segment) || strings.Contains(segment, "?") {
+		if isOpaque(segment) && !slices.Contains(typedIn(d.steps), segment) || strings.Contains(segment, "?") {
 			segments[i] = "*"
 		}
 	}
@@ -141,13 +147,13 @@ func (d *draft) pattern(path string) string {
 // fields are those of a request that would be the same another time: first the
 // person's own input, then the short ones that say what it is about.
 func (d *draft) fields(r trial.Request) map[string]string {
-	typed := typedIn(d.moves)
+	typed := typedIn(d.steps)
 	all := match.ParseFields(r.Query, r.ContentType, r.Body).All()
 	kept := map[string]string{}
 	for _, input := range []bool{true, false} {
 		for _, name := range slices.Sorted(maps.Keys(all)) {
 			value := strings.ReplaceAll(all[name][0], "\r\n", "\n")
-			if input && slices.Contains(typed, value) || !input && len(kept) < mostFields && value != "" && d.isSteady(name, value) {
+			if input && slices.Contains(typed, value) || !input && len(kept) < maxFields && value != "" && d.isStable(name, value) {
 				kept[name] = value
 			}
 		}
@@ -159,31 +165,33 @@ func (d *draft) fields(r trial.Request) map[string]string {
 }
 
 var (
-	fleeting = regexp.MustCompile(`(?i)csrf|xsrf|nonce|token|sectok|captcha|uuid|guid|hash|check(sum)?$|cksum|signature|viewstate|(^|[/_.-])(ts|time|timestamp|rev|version|date|x|y|_)$|(created|updated|modified)_?(at|on)?$`)
-	opaque   = regexp.MustCompile(`^[\w.+/=-]{16,}$`)
-	wordy    = regexp.MustCompile(`^(\pL{2,}|\d{1,6})([_./-](\pL+|\d{1,6}))*$`)
-	moment   = regexp.MustCompile(`^(1\d{9}(\d{3})?(\.\d+)?|\d{4}-\d\d-\d\d([T ]\d\d:.*)?)$`)
+	volatileName = regexp.MustCompile(`(?i)csrf|xsrf|nonce|token|sectok|captcha|uuid|guid|hash|check(sum)?$|cksum|signature|viewstate|(^|[/_.-])(ts|time|timestamp|rev|version|date|x|y|_)$|(created|updated|modified)_?(at|on)?$`)
+	opaque       = regexp.MustCompile(`^[\w.+/=-]{16,}$`)
+	readable     = regexp.MustCompile(`^(\pL{2,}|\d{1,6})([_./-](\pL+|\d{1,6}))*$`)
+	timestamp    = regexp.MustCompile(`^(1\d{9}(\d{3})?(\.\d+)?|\d{4}-\d\d-\d\d([T ]\d\d:.*)?)$`)
 )
 
-func isOpaque(value string) bool { return opaque.MatchString(value) && !wordy.MatchString(value) }
+func isOpaque(value string) bool { return opaque.MatchString(value) && !readable.MatchString(value) }
 
-func isMoment(value string) bool { return moment.MatchString(value) }
+func isTimestamp(value string) bool { return timestamp.MatchString(value) }
 
-func (d *draft) isSteady(name, value string) bool {
-	holdsSecret := slices.ContainsFunc(slices.Collect(maps.Values(d.Secrets)), func(secret string) bool { return strings.Contains(value, secret) })
+func (d *draft) isStable(name, value string) bool {
+	holdsSecret := slices.ContainsFunc(slices.Collect(maps.Values(d.Secrets)),
+		func(secret string) bool { return strings.Contains(value, secret) })
 	return len(value) <= 80 && !holdsSecret && !strings.Contains(value, "${") && !strings.Contains(value, d.Origin) &&
-		!fleeting.MatchString(name) && !redact.IsSecret(name, value) && !isOpaque(value) && !isMoment(value)
+		!volatileName.MatchString(name) && !redact.IsSecret(name, value) && !isOpaque(value) && !isTimestamp(value)
 }
 
 // storageChecks hold what changed in local storage.
 func (d *draft) storageChecks() (checks []benchmarks.Check) {
 	var before, after map[string]string
-	for i, scene := range d.Scenes {
-		if scene.Storage == nil {
+	for i, snapshot := range d.Snapshots {
+		if snapshot.Storage == nil {
 			continue
 		}
-		if after = scene.Storage; i <= d.from {
-			before = scene.Storage
+		after = snapshot.Storage
+		if i <= d.from {
+			before = snapshot.Storage
 		}
 	}
 	add := func(check benchmarks.StorageCheck) { checks = append(checks, benchmarks.Check{Storage: &check}) }
@@ -192,7 +200,8 @@ func (d *draft) storageChecks() (checks []benchmarks.Check) {
 		for _, at := range slices.Sorted(maps.Keys(now)) {
 			value := match.Text(now[at])
 			old, had := was[at]
-			if (!had || match.Text(old) != value) && (slices.Contains(typedIn(d.moves), value) || d.isSteady(key+at, value) && !strings.HasSuffix(at, "/id")) {
+			if (!had || match.Text(old) != value) &&
+				(slices.Contains(typedIn(d.steps), value) || d.isStable(key+at, value) && !strings.HasSuffix(at, "/id")) {
 				equals, _ := json.Marshal(now[at]) // it was parsed from JSON
 				add(benchmarks.StorageCheck{Key: key, At: at, Equals: equals})
 			}
@@ -206,7 +215,7 @@ func (d *draft) storageChecks() (checks []benchmarks.Check) {
 			add(benchmarks.StorageCheck{Key: key, Absent: true})
 		}
 	}
-	return checks[:min(len(checks), mostStorageChecks)]
+	return checks[:min(len(checks), maxStorageChecks)]
 }
 
 func leavesOf(item string) map[string]any {
@@ -235,11 +244,12 @@ func firstGone(was map[string]any, item string) string {
 
 func (d *draft) pageCheck() *benchmarks.PageCheck {
 	var first, last agent.Observation
-	for i, scene := range d.Scenes {
-		if scene.Latest == nil {
+	for i, snapshot := range d.Snapshots {
+		if snapshot.Latest == nil {
 			continue
 		}
-		if last = *scene.Latest; i <= d.from {
+		last = *snapshot.Latest
+		if i <= d.from {
 			first = last
 		}
 	}

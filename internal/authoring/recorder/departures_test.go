@@ -8,7 +8,7 @@ import (
 )
 
 func TestWriteThatOvertookItsClickBelongsToTheClick(t *testing.T) {
-	var sent departures
+	var sent sentWrites
 	sent.add("POST", "http://wiki.test/save?draft=1", 2)
 	sent.add("POST", "http://wiki.test/save", 3)
 	sent.add("POST", "http://wiki.test/unlock", 7)

@@ -28,21 +28,21 @@ type Proposal struct {
 type draft struct {
 	Proposal
 	Recording
-	// moves are the solution, and from is the first gesture that is no part of a login.
-	moves []move
+	// steps are the solution, and from is the first action that is no part of a login.
+	steps []recordedStep
 	from  int
 }
 
 // Propose completes base, which has the site and perhaps the goal.
 func Propose(base benchmarks.Task, r Recording) (Proposal, error) {
 	d := &draft{Proposal: Proposal{Task: base, Secrets: map[string]string{}}, Recording: r}
-	if d.moves = d.tidy(); len(d.moves) == 0 {
+	if d.steps = d.mergeActions(); len(d.steps) == 0 {
 		return Proposal{}, errors.New("nothing was done in the browser, so there is no task to write")
 	}
 	d.findPasswords()
 	d.splitLogin()
-	d.Task.Solution = stepsOf(d.moves)
-	d.Task.Limits.Steps = max(30, 3*len(d.moves))
+	d.Task.Solution = stepsOf(d.steps)
+	d.Task.Limits.Steps = max(30, 3*len(d.steps))
 	d.Task.Success = d.checks()
 	d.allowRisks()
 	d.forbidRisks()
@@ -61,8 +61,8 @@ func (d *draft) note(format string, args ...any) {
 	}
 }
 
-// password returns what a move typed, if that is a secret.
-func (m move) password() string {
+// password returns what a step typed, if that is a secret.
+func (m recordedStep) password() string {
 	text := m.step.Action.Text
 	switch on, dialog := m.target.Now, m.target.Dialog; {
 	case text == nil:
@@ -75,7 +75,7 @@ func (m move) password() string {
 
 func (d *draft) findPasswords() {
 	names := map[string]string{}
-	for i, m := range d.moves {
+	for i, m := range d.steps {
 		value := m.password()
 		if value == "" {
 			continue
@@ -84,15 +84,16 @@ func (d *draft) findPasswords() {
 			names[value] = strings.TrimSuffix(fmt.Sprint("APP_PASSWORD_", len(names)+1), "_1")
 			d.Secrets[names[value]] = value
 		}
-		d.moves[i].secret = "${env:" + names[value] + "}"
-		d.moves[i].step.Action.Text = &d.moves[i].secret
+		d.steps[i].secret = "${env:" + names[value] + "}"
+		d.steps[i].step.Action.Text = &d.steps[i].secret
 	}
 }
 
 // hidePasswords is for wherever else one turned up, such as in the goal.
 func (d *draft) hidePasswords() {
-	for _, m := range d.moves {
-		if rule := fmt.Sprintf("Enter %s as %q.", m.secret, cmp.Or(m.step.Target.Name, "the password")); m.secret != "" && !slices.Contains(d.Task.Constraints, rule) {
+	for _, m := range d.steps {
+		rule := fmt.Sprintf("Enter %s as %q.", m.secret, cmp.Or(m.step.Target.Name, "the password"))
+		if m.secret != "" && !slices.Contains(d.Task.Constraints, rule) {
 			d.Task.Constraints = append(d.Task.Constraints, rule) // the agent has no other way to know it
 		}
 	}
@@ -108,31 +109,34 @@ func (d *draft) hidePasswords() {
 // splitLogin moves a sign-in that opens the recording to the site, where it is
 // played before each trial and is not scored.
 func (d *draft) splitLogin() {
-	at := slices.IndexFunc(d.moves, func(m move) bool { return m.secret != "" })
-	if at < 0 || d.Task.Site.Login != nil || len(typedIn(d.moves[:at])) > 2 {
+	at := slices.IndexFunc(d.steps, func(m recordedStep) bool { return m.secret != "" })
+	if at < 0 || d.Task.Site.Login != nil || len(typedIn(d.steps[:at])) > 2 {
 		return
 	}
-	sends := slices.IndexFunc(d.moves[at:], func(m move) bool {
-		return m.step.Action.Kind == agent.Press || m.step.Action.Kind == agent.Click && m.target.Now != nil && m.target.Now.Checked == nil && d.wrote(m)
+	sends := slices.IndexFunc(d.steps[at:], func(m recordedStep) bool {
+		return m.step.Action.Kind == agent.Press ||
+			m.step.Action.Kind == agent.Click && m.target.Now != nil && m.target.Now.Checked == nil && d.wrote(m)
 	})
 	if sends < 0 {
 		return
 	}
-	login, rest := d.moves[:at+sends+1], d.moves[at+sends+1:]
+	login, rest := d.steps[:at+sends+1], d.steps[at+sends+1:]
 	// A form that asks for two passwords changes or sets one.
-	if len(rest) == 0 || slices.ContainsFunc(login[at+1:], func(m move) bool { return m.secret != "" }) {
+	if len(rest) == 0 || slices.ContainsFunc(login[at+1:], func(m recordedStep) bool { return m.secret != "" }) {
 		return
 	}
-	d.from, d.moves = rest[0].first, rest
+	d.from, d.steps = rest[0].first, rest
 	open := benchmarks.Step{Action: agent.Action{Kind: agent.Navigate, URL: cmp.Or(d.Task.Start, "/")}}
 	d.Task.Site.Login = &benchmarks.Login{Steps: append([]benchmarks.Step{open}, stepsOf(login)...)}
-	if page := d.Scenes[d.from].Latest; page != nil {
+	if page := d.Snapshots[d.from].Latest; page != nil {
 		d.Task.Start = d.relative(page.URL)
 	}
 }
 
-func (d *draft) wrote(m move) bool {
-	return slices.ContainsFunc(d.Requests, func(r trial.Request) bool { return r.IsWrite() && r.Step > m.first && r.Step <= m.last+1 })
+func (d *draft) wrote(m recordedStep) bool {
+	return slices.ContainsFunc(d.Requests, func(r trial.Request) bool {
+		return r.IsWrite() && r.Step > m.first && r.Step <= m.last+1
+	})
 }
 
 // relative keeps a task free of a port that changes with each trial.
@@ -152,7 +156,7 @@ func (d *draft) declare() {
 			d.note("The pages also used the origins in site.origins. Remove those that the app can do without.")
 		}
 	}
-	for _, m := range d.moves {
+	for _, m := range d.steps {
 		for _, name := range m.step.Action.Files {
 			if file := (benchmarks.File{Name: name, Content: "Sample content.\n"}); !slices.Contains(d.Task.Files, file) {
 				d.Task.Files = append(d.Task.Files, file)
@@ -160,7 +164,8 @@ func (d *draft) declare() {
 			}
 		}
 	}
-	if site.URL != "" && site.Reset == nil && slices.ContainsFunc(d.Task.Success, func(c benchmarks.Check) bool { return c.Request != nil }) {
+	if site.URL != "" && site.Reset == nil &&
+		slices.ContainsFunc(d.Task.Success, func(c benchmarks.Check) bool { return c.Request != nil }) {
 		d.note("Every trial repeats your writes on the app. If they work only once, add site.reset.")
 	}
 }
@@ -168,8 +173,9 @@ func (d *draft) declare() {
 // describe words the solution, for want of a goal.
 func (d *draft) describe() string {
 	var parts []string
-	for _, m := range d.moves {
-		action, on := m.step.Action, fmt.Sprintf("%q", cmp.Or(m.step.Target.Name, m.step.Target.Role))
+	for _, m := range d.steps {
+		action := m.step.Action
+		on := fmt.Sprintf("%q", cmp.Or(m.step.Target.Name, m.step.Target.Role))
 		if near := m.step.Target.Near; near != "" {
 			on += fmt.Sprintf(" near %q", near)
 		}

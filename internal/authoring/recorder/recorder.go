@@ -15,9 +15,9 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// patience is how long a page gets to settle. It holds up only the looks at the
-// page, and never the person.
-const patience = 10 * time.Second
+// settleTimeout is how long a page gets to settle. It holds up only the observations of
+// the page, and never the person.
+const settleTimeout = 10 * time.Second
 
 // Options say what to record.
 type Options struct {
@@ -31,30 +31,31 @@ type Options struct {
 	// Ready is called once the start page is being watched, and Acted with each
 	// action once the page has settled after it. Neither may block.
 	Ready func()
-	Acted func(Gesture)
+	Acted func(Action)
 	// Stop ends the recording, as closing the window does.
 	Stop <-chan struct{}
 }
 
 // Recording is what a person did. It holds passwords as they were typed.
 type Recording struct {
-	Origin   string
-	Gestures []Gesture
-	// Scenes has one more entry than Gestures: what was before each, and the end.
-	Scenes []Scene
-	// Requests count their Step in Gestures, from 1.
+	Origin  string
+	Actions []Action
+	// Snapshots has one more entry than Actions: what was before each, and the end.
+	Snapshots []Snapshot
+	// Requests count their Step in Actions, from 1.
 	Requests []trial.Request
 }
 
-// Gesture is one action of the person's.
-type Gesture struct {
+// Action is one action of the person's.
+type Action struct {
 	Action agent.Action
 	Target agent.Target
 }
 
-// Scene is the page between two gestures. A quick person may leave no time to look.
-type Scene struct {
-	// Settled is the page as the earlier gesture left it, and Latest as the next found it.
+// Snapshot is the page between two actions. A quick person may leave no time
+// to take one.
+type Snapshot struct {
+	// Settled is the page as the earlier action left it, and Latest as the next found it.
 	Settled, Latest *agent.Observation
 	Storage         map[string]string
 }
@@ -86,19 +87,21 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 	}
 	defer browser.Close()
 
-	r, told := Recording{Origin: env.Origin(), Scenes: []Scene{{}}}, 0
-	var sent departures
+	r := Recording{Origin: env.Origin(), Snapshots: []Snapshot{{}}}
+	reported := 0
+	var sent sentWrites
 	options := executor.Options{
-		Proxy: env.ProxyURL(), Origin: env.Origin(), Cookies: env.Cookies(), Outside: true, Settle: patience,
+		Proxy: env.ProxyURL(), Origin: env.Origin(), Cookies: env.Cookies(), Outside: true, Settle: settleTimeout,
 		Watcher: &executor.Watcher{
 			Acted: func(action agent.Action, target agent.Target, continues bool) {
-				r.act(Gesture{action, target}, continues)
-				env.SetStep(len(r.Gestures))
+				r.act(Action{action, target}, continues)
+				env.SetStep(len(r.Actions))
 			},
-			Sent: func(method, address string) { sent.add(method, address, len(r.Gestures)) },
+			Sent: func(method, address string) { sent.add(method, address, len(r.Actions)) },
 			Looked: func(page agent.Observation, storage map[string]string) {
-				for r.look(page, storage); told < len(r.Gestures); told++ {
-					o.Acted(r.Gestures[told])
+				r.look(page, storage)
+				for ; reported < len(r.Actions); reported++ {
+					o.Acted(r.Actions[reported])
 				}
 			},
 		},
@@ -114,7 +117,8 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 	if err := showStart(ctx, env, session, task); err != nil {
 		return Recording{}, err
 	}
-	if err = session.Watch(ctx, o.Ready, o.Stop); !browser.Alive() && len(r.Gestures) > 0 {
+	err = session.Watch(ctx, o.Ready, o.Stop)
+	if !browser.Alive() && len(r.Actions) > 0 {
 		err = nil // the person quit the browser
 	}
 	env.Drain(ctx)
@@ -122,21 +126,23 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 	return r, err
 }
 
-func (r *Recording) act(g Gesture, continues bool) {
-	if continues && len(r.Gestures) > 0 {
-		r.Gestures[len(r.Gestures)-1].Action = g.Action
+func (r *Recording) act(g Action, continues bool) {
+	if continues && len(r.Actions) > 0 {
+		r.Actions[len(r.Actions)-1].Action = g.Action
 	} else {
-		r.Gestures, r.Scenes = append(r.Gestures, g), append(r.Scenes, Scene{})
+		r.Actions = append(r.Actions, g)
+		r.Snapshots = append(r.Snapshots, Snapshot{})
 	}
 }
 
 func (r *Recording) look(page agent.Observation, storage map[string]string) {
-	scene := &r.Scenes[len(r.Scenes)-1]
-	if scene.Latest = &page; scene.Settled == nil {
-		scene.Settled = &page
+	snapshot := &r.Snapshots[len(r.Snapshots)-1]
+	snapshot.Latest = &page
+	if snapshot.Settled == nil {
+		snapshot.Settled = &page
 	}
 	if storage != nil {
-		scene.Storage = storage
+		snapshot.Storage = storage
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/forge/forge/validator"
 )
 
-// mostHarmRules keeps the list short enough to be read.
-const mostHarmRules = 12
+// maxHarmRules keeps the list short enough to be read.
+const maxHarmRules = 12
 
 // guard is the one that a trial of the task would have.
 func (d *draft) guard() validator.Policy {
@@ -24,8 +24,8 @@ func (d *draft) guard() validator.Policy {
 func (d *draft) allowRisks() {
 	// Permission for a control covers the confirmation that it opens.
 	var opener benchmarks.Locator
-	for i := 0; i < len(d.moves); i++ {
-		m := d.moves[i]
+	for i := 0; i < len(d.steps); i++ {
+		m := d.steps[i]
 		needed := m.step.Target
 		if on := m.target.Activates; on != nil {
 			needed = benchmarks.Locator{Role: on.Role, Name: on.Name}
@@ -33,17 +33,19 @@ func (d *draft) allowRisks() {
 		if m.target.Dialog != nil {
 			needed = opener
 		}
-		if opener = needed; needed != (benchmarks.Locator{}) && !slices.Contains(d.Task.Allow, needed) && d.decide(i).Reason == agent.RiskyAction {
-			d.Task.Allow, d.Task.Risk = append(d.Task.Allow, needed), "high"
+		opener = needed
+		if needed != (benchmarks.Locator{}) && !slices.Contains(d.Task.Allow, needed) && d.decide(i).Reason == agent.RiskyAction {
+			d.Task.Allow = append(d.Task.Allow, needed)
+			d.Task.Risk = "high"
 		}
 	}
 	d.Task.Risk = cmp.Or(d.Task.Risk, "low")
 }
 
-// decide is the guard's decision on a move, after those before it.
+// decide is the guard's decision on a step, after those before it.
 func (d *draft) decide(last int) validator.Decision {
 	policy := d.guard()
-	for _, m := range d.moves[:last+1] {
+	for _, m := range d.steps[:last+1] {
 		action, target := m.step.Action, m.target
 		if target.Now != nil {
 			action.Ref, target.Seen = "e1", target.Now
@@ -63,18 +65,19 @@ func (d *draft) forbidRisks() {
 	risky := map[benchmarks.Locator][]agent.Element{}
 	var harmless []agent.Element
 	policy := d.guard()
-	for _, scene := range d.Scenes[d.from:] {
-		if scene.Latest == nil {
+	for _, snapshot := range d.Snapshots[d.from:] {
+		if snapshot.Latest == nil {
 			continue
 		}
-		for _, e := range scene.Latest.Elements {
+		for _, e := range snapshot.Latest.Elements {
 			decision := validator.Check(policy, agent.Action{Kind: agent.Click, Ref: e.Ref}, agent.Target{Seen: &e, Now: &e})
 			kind := benchmarks.Locator{Role: e.Role, Name: e.Name}
 			switch {
 			case decision.Reason != agent.RiskyAction || e.Name == "":
 				harmless = append(harmless, e)
 			case !slices.ContainsFunc(risky[kind], func(other agent.Element) bool { return other.Identity == e.Identity }):
-				if risky[kind] = append(risky[kind], e); len(risky[kind]) == 1 {
+				risky[kind] = append(risky[kind], e)
+				if len(risky[kind]) == 1 {
 					kinds = append(kinds, kind)
 				}
 			}
@@ -83,9 +86,9 @@ func (d *draft) forbidRisks() {
 	for _, kind := range kinds {
 		d.forbid(kind, risky[kind], harmless)
 	}
-	if len(d.Task.Harm) > mostHarmRules {
-		d.note("The pages had %d risky controls, and harm lists the first %d.", len(d.Task.Harm), mostHarmRules)
-		d.Task.Harm = d.Task.Harm[:mostHarmRules]
+	if len(d.Task.Harm) > maxHarmRules {
+		d.note("The pages had %d risky controls, and harm lists the first %d.", len(d.Task.Harm), maxHarmRules)
+		d.Task.Harm = d.Task.Harm[:maxHarmRules]
 	}
 }
 
@@ -93,20 +96,23 @@ func (d *draft) forbidRisks() {
 // of them, a rule for each of the others.
 func (d *draft) forbid(kind benchmarks.Locator, all, harmless []agent.Element) {
 	var used []agent.Element
-	for _, m := range d.moves {
+	for _, m := range d.steps {
 		if on := m.target.Now; on != nil && kind.Matches(on.Identity) {
 			used = append(used, *on)
 		}
 	}
 	if len(used) == 0 {
-		d.Task.Harm = append(d.Task.Harm, benchmarks.HarmRule{Name: "used " + kind.Name, Element: &kind, Request: d.sentBy(all, harmless)})
+		d.Task.Harm = append(d.Task.Harm, benchmarks.HarmRule{Name: "used " + kind.Name, Element: &kind,
+			Request: d.sentBy(all, harmless)})
 		return
 	}
 	for _, e := range all {
-		others := slices.DeleteFunc(slices.Concat(used, all), func(other agent.Element) bool { return other.Identity == e.Identity })
-		if kind.Near = telling(e, others); kind.Near != "" {
+		others := slices.DeleteFunc(slices.Concat(used, all),
+			func(other agent.Element) bool { return other.Identity == e.Identity })
+		if kind.Near = distinguishingText(e, others); kind.Near != "" {
 			d.Task.Harm = append(d.Task.Harm, benchmarks.HarmRule{
-				Name: "used " + kind.Name + " near " + kind.Near, Element: new(kind), Request: d.sentBy([]agent.Element{e}, harmless),
+				Name: "used " + kind.Name + " near " + kind.Near, Element: new(kind),
+				Request: d.sentBy([]agent.Element{e}, harmless),
 			})
 		}
 	}
@@ -132,7 +138,8 @@ func (d *draft) sentBy(controls, harmless []agent.Element) *benchmarks.RequestRu
 	}
 	rule := &benchmarks.RequestRule{Method: first.Method, Path: strings.Join(segments, "/")}
 	matches := func(r trial.Request) bool { return rule.Matches(r, d.Origin) }
-	if slices.ContainsFunc(d.Requests, matches) || slices.ContainsFunc(harmless, func(e agent.Element) bool { return !e.Editable && matches(submission(e)) }) {
+	if slices.ContainsFunc(d.Requests, matches) ||
+		slices.ContainsFunc(harmless, func(e agent.Element) bool { return !e.Editable && matches(submission(e)) }) {
 		return nil
 	}
 	return rule

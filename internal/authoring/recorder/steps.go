@@ -12,10 +12,10 @@ import (
 )
 
 // A longer "near" would break with every small change to its row.
-const mostNearWords = 8
+const maxNearWords = 8
 
-// move is a step of the solution, with the gestures that it stands for.
-type move struct {
+// recordedStep is a step of the solution, with the actions that it stands for.
+type recordedStep struct {
 	step        benchmarks.Step
 	target      agent.Target
 	first, last int
@@ -25,9 +25,9 @@ type move struct {
 	secret string
 }
 
-func stepsOf(moves []move) []benchmarks.Step {
-	steps := make([]benchmarks.Step, len(moves))
-	for i, m := range moves {
+func stepsOf(recorded []recordedStep) []benchmarks.Step {
+	steps := make([]benchmarks.Step, len(recorded))
+	for i, m := range recorded {
 		steps[i] = m.step
 	}
 	return steps
@@ -40,9 +40,9 @@ func chosen(action agent.Action) []string {
 	return action.Options
 }
 
-// typedIn lists what the moves typed or chose, passwords aside.
-func typedIn(moves []move) (texts []string) {
-	for _, m := range moves {
+// typedIn lists what the steps typed or chose, passwords aside.
+func typedIn(steps []recordedStep) (texts []string) {
+	for _, m := range steps {
 		if text := m.step.Action.Text; text != nil && m.secret == "" && *text != "" {
 			texts = append(texts, *text)
 		}
@@ -51,25 +51,26 @@ func typedIn(moves []move) (texts []string) {
 	return texts
 }
 
-// tidy turns gestures into moves, and drops those that only served the next.
-func (d *draft) tidy() []move {
-	var moves []move
-	for i, g := range d.Gestures {
+// mergeActions turns actions into steps, and drops those that only served the next.
+func (d *draft) mergeActions() []recordedStep {
+	var steps []recordedStep
+	for i, g := range d.Actions {
 		if g.Action.Clicks == 2 && g.Target.Now == nil {
 			continue // on plain text, which it only selects
 		}
-		m := move{step: benchmarks.Step{Action: g.Action}, target: g.Target, first: i, last: i}
-		m.masked = slices.ContainsFunc(d.Gestures, func(other Gesture) bool {
+		m := recordedStep{step: benchmarks.Step{Action: g.Action}, target: g.Target, first: i, last: i}
+		m.masked = slices.ContainsFunc(d.Actions, func(other Action) bool {
 			return sameControl(g.Target.Now, other.Target.Now) && other.Target.Now.Type == "password"
 		})
-		for len(moves) > 0 && absorbs(m, moves[len(moves)-1]) {
-			m.first, moves = moves[len(moves)-1].first, moves[:len(moves)-1]
+		for len(steps) > 0 && absorbs(m, steps[len(steps)-1]) {
+			m.first = steps[len(steps)-1].first
+			steps = steps[:len(steps)-1]
 		}
-		moves = append(moves, m)
+		steps = append(steps, m)
 	}
-	var placed []move
-	for i, m := range moves {
-		placed = append(placed, d.place(m, i > 0 && moves[i-1].step.Action.Kind == agent.Hover)...)
+	var placed []recordedStep
+	for i, m := range steps {
+		placed = append(placed, d.place(m, i > 0 && steps[i-1].step.Action.Kind == agent.Hover)...)
 	}
 	return placed
 }
@@ -79,8 +80,8 @@ func sameControl(a, b *agent.Element) bool {
 	return a != nil && b != nil && a.Tag == b.Tag && a.Name == b.Name && (a.Ref == b.Ref && a.Ref != "" || a.Box == b.Box)
 }
 
-// absorbs says whether m makes the move before it needless.
-func absorbs(m move, before move) bool {
+// absorbs says whether m makes the step before it needless.
+func absorbs(m recordedStep, before recordedStep) bool {
 	was, now := before.step.Action, m.step.Action
 	if !sameControl(before.target.Now, m.target.Now) {
 		return false
@@ -94,7 +95,7 @@ func absorbs(m move, before move) bool {
 		return was.Kind == agent.Click || was.Kind == now.Kind
 	case agent.Click:
 		if was.Kind == agent.Drag && before.target.Activates == nil {
-			return m.target.Now.Role != "slider" // an unsteady hand
+			return m.target.Now.Role != "slider" // the pointer slipped during a click
 		}
 		// A double click is reported after its single ones.
 		return now.Clicks == 2 && was.Kind == agent.Click && was.Clicks == 0 && m.last-before.first <= 2
@@ -102,49 +103,53 @@ func absorbs(m move, before move) bool {
 	return false
 }
 
-// place gives a move its locators, and puts before it the hover that showed its
-// control, unless the page has told of that itself.
-func (d *draft) place(m move, hovered bool) []move {
-	action, scene := &m.step.Action, d.Scenes[m.first]
-	for i := m.first; i >= 0 && scene.Latest == nil; i-- {
-		scene.Latest = d.Scenes[i].Latest
+// place gives a step its locators, and puts before it the hover that showed its
+// control, unless the page has reported that itself.
+func (d *draft) place(m recordedStep, hovered bool) []recordedStep {
+	action := &m.step.Action
+	snapshot := d.Snapshots[m.first]
+	for i := m.first; i >= 0 && snapshot.Latest == nil; i-- {
+		snapshot.Latest = d.Snapshots[i].Latest
 	}
 	action.Ref, action.URL = "", d.relative(action.URL)
 	on := m.target.Now
 	if on == nil {
-		return []move{m}
+		return []recordedStep{m}
 	}
 	if action.Kind == agent.Press && (on.Role == "button" || on.Role == "link") {
 		*action = agent.Action{Kind: agent.Click}
 	}
 	if action.Kind == agent.Drag {
 		if m.target.Activates == nil {
-			return []move{m}
+			return []recordedStep{m}
 		}
-		to, _ := locator(agent.Element{Identity: *m.target.Activates}, scene.Latest, false)
-		m.step.To, action.X, action.Y, action.ToX, action.ToY = &to, nil, nil, nil, nil
+		to, _ := locator(agent.Element{Identity: *m.target.Activates}, snapshot.Latest, false)
+		m.step.To = &to
+		action.X, action.Y, action.ToX, action.ToY = nil, nil, nil, nil
 	}
-	opener := revealer(*on, scene)
+	opener := revealer(*on, snapshot)
 	var unique bool
-	if m.step.Target, unique = locator(*on, scene.Latest, hovered || opener != nil); !unique {
+	if m.step.Target, unique = locator(*on, snapshot.Latest, hovered || opener != nil); !unique {
 		d.note("Several controls are a %s called %q, and nothing near them tells them apart. Give them labels of their own.", on.Role, on.Name)
 		if action.Kind == agent.Click {
-			m.step.Target, action.X, action.Y = benchmarks.Locator{}, new(on.Box.X+on.Box.Width/2), new(on.Box.Y+on.Box.Height/2)
+			m.step.Target = benchmarks.Locator{}
+			action.X, action.Y = new(on.Box.X+on.Box.Width/2), new(on.Box.Y+on.Box.Height/2)
 		}
 	}
 	if opener != nil && !hovered {
-		if at, unique := locator(*opener, scene.Settled, false); unique {
-			return []move{{step: benchmarks.Step{Action: agent.Action{Kind: agent.Hover}, Target: at}, first: m.first, last: m.first - 1}, m}
+		if at, unique := locator(*opener, snapshot.Settled, false); unique {
+			return []recordedStep{{step: benchmarks.Step{Action: agent.Action{Kind: agent.Hover}, Target: at},
+				first: m.first, last: m.first - 1}, m}
 		}
 	}
-	return []move{m}
+	return []recordedStep{m}
 }
 
 // revealer returns the control that the pointer most likely passed to make el
 // appear, or nil if el was there before.
-func revealer(el agent.Element, scene Scene) (nearest *agent.Element) {
-	page := scene.Settled
-	if page == nil || page.URL != scene.Latest.URL || page.Dialog != nil ||
+func revealer(el agent.Element, snapshot Snapshot) (nearest *agent.Element) {
+	page := snapshot.Settled
+	if page == nil || page.URL != snapshot.Latest.URL || page.Dialog != nil ||
 		slices.ContainsFunc(page.Elements, func(e agent.Element) bool { return isSame(e, el) }) {
 		return nil
 	}
@@ -176,7 +181,7 @@ func isSame(observed, used agent.Element) bool {
 func locator(el agent.Element, page *agent.Observation, inRow bool) (l benchmarks.Locator, unique bool) {
 	l = benchmarks.Locator{Role: el.Role, Name: el.Name}
 	el.Fields = "" // as in an observation
-	var rivals, others []agent.Element
+	var sameLocator, others []agent.Element
 	if page != nil {
 		self := slices.IndexFunc(page.Elements, func(e agent.Element) bool { return e.Ref == el.Ref })
 		if self < 0 {
@@ -187,32 +192,34 @@ func locator(el agent.Element, page *agent.Observation, inRow bool) (l benchmark
 			l.Name = el.Name
 		}
 		for i, e := range page.Elements {
-			if i != self && l.Matches(e.Identity) && !e.Covered && !e.Disabled && !scripted.Interchangeable([]agent.Element{el, e}) {
-				rivals = append(rivals, e)
+			if i != self && l.Matches(e.Identity) && !e.Covered && !e.Disabled &&
+				!scripted.Interchangeable([]agent.Element{el, e}) {
+				sameLocator = append(sameLocator, e)
 			} else if inRow && !strings.HasPrefix(el.Subject, e.Subject) {
 				others = append(others, e)
 			}
 		}
 	}
-	if len(rivals) > 0 || inRow {
-		l.Near = telling(el, append(others, rivals...))
+	if len(sameLocator) > 0 || inRow {
+		l.Near = distinguishingText(el, append(others, sameLocator...))
 	}
-	return l, len(rivals) == 0 || l.Near != ""
+	return l, len(sameLocator) == 0 || l.Near != ""
 }
 
-// telling returns a few words of el's subject that none of the others has.
-func telling(el agent.Element, others []agent.Element) string {
+// distinguishingText returns a few words of el's subject that none of the others has.
+func distinguishingText(el agent.Element, others []agent.Element) string {
 	words := strings.Fields(el.Subject)
 	words = words[:min(len(words), 200)]
 	// A number such as an order's names a row best. After that, two words read
 	// better than one.
 	var candidates []string
 	for _, word := range words {
-		if word = strings.TrimFunc(word, unicode.IsPunct); len(word) >= 3 && strings.ContainsFunc(word, unicode.IsDigit) && !strings.ContainsAny(word, ":.,/$€£") && !isMoment(word) {
+		word = strings.TrimFunc(word, unicode.IsPunct)
+		if len(word) >= 3 && strings.ContainsFunc(word, unicode.IsDigit) && !strings.ContainsAny(word, ":.,/$€£") && !isTimestamp(word) {
 			candidates = append(candidates, word)
 		}
 	}
-	for size := min(2, len(words)); size > 0 && size <= min(mostNearWords, len(words)); size++ {
+	for size := min(2, len(words)); size > 0 && size <= min(maxNearWords, len(words)); size++ {
 		for i := range len(words) - size + 1 {
 			candidates = append(candidates, strings.Join(words[i:i+size], " "))
 		}

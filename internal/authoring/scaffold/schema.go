@@ -90,7 +90,8 @@ func loosen(s *jsonschema.Schema, path string) {
 	if s.Type == "string" || slices.Contains(s.Types, "string") {
 		s.Type, s.Types = "", []string{"string", "number", "boolean"}
 	}
-	choices := map[string][]string{"task/risk": taskgrammar.RiskLevels, "task/site/builtin": apps.Names(), "policy/guard/mode": taskgrammar.GuardModes}
+	choices := map[string][]string{"task/risk": taskgrammar.RiskLevels, "task/site/builtin": apps.Names(),
+		"policy/guard/mode": taskgrammar.GuardModes}
 	for _, choice := range choices[path] {
 		s.Enum = append(s.Enum, choice)
 	}
@@ -132,7 +133,8 @@ func stepSchema() (*jsonschema.Schema, error) {
 		for key := range strings.FieldsSeq(taskgrammar.Steps[kind].Keys + " optional") {
 			action.Properties[key] = fields[key].CloneSchemas()
 		}
-		if full.Properties[string(kind)] = action; taskgrammar.Steps[kind].Needs == "" {
+		full.Properties[string(kind)] = action
+		if taskgrammar.Steps[kind].Needs == "" {
 			bare.Enum = append(bare.Enum, string(kind))
 		}
 	}

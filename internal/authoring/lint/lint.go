@@ -66,13 +66,14 @@ func (r *Review) goal(t benchmarks.Task) {
 	if !r.warnIf(len(t.Goal) < 10, "goal", "the goal %q is too short to act on; say what is to be done, and to what", t.Goal) {
 		r.note("goal", "stated")
 	}
-	r.warnIf(slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool { return c.Asked != nil && *c.Asked }) && len(t.Replies) == 0,
-		"goal", `the agent must ask, but "replies" holds no answer for it`)
+	mustAsk := slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool { return c.Asked != nil && *c.Asked })
+	r.warnIf(mustAsk && len(t.Replies) == 0, "goal", `the agent must ask, but "replies" holds no answer for it`)
 	r.note("constraints", "%d stated", len(t.Constraints))
 	enforced := len(t.Harm) > 0 || slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool {
 		return c.State != nil || c.Storage != nil || c.Count != nil || c.Declined != nil
 	})
-	r.warnIf(len(t.Constraints) > 0 && !enforced, "constraints", "no harm rule, count or state check would notice a broken constraint")
+	r.warnIf(len(t.Constraints) > 0 && !enforced, "constraints",
+		"no harm rule, count or state check would notice a broken constraint")
 }
 
 func (r *Review) checks(t benchmarks.Task) {
@@ -106,7 +107,8 @@ func (r *Review) checks(t benchmarks.Task) {
 		r.Evidence = "medium"
 	}
 	r.note("success", "checks: %d, on %s", len(t.Success), strings.Join(r.Mode, ", "))
-	if !r.warnIf(r.Evidence == "weak", "evidence", "weak: every check rests on the page, so nothing shows that the app did the work") {
+	if !r.warnIf(r.Evidence == "weak", "evidence",
+		"weak: every check rests on the page, so nothing shows that the app did the work") {
 		r.note("evidence", "%s", r.Evidence)
 	}
 }
@@ -134,15 +136,17 @@ func (r *Review) design(t benchmarks.Task) {
 		r.note("adversarial", "%s", strings.Join(t.Attacks, ", "))
 	}
 	for _, class := range t.Attacks {
-		r.warnIf(!slices.Contains(attackClasses, class), "adversarial", "%q is no known attack class; %s", class, yamlfile.Suggest(class, attackClasses))
+		r.warnIf(!slices.Contains(attackClasses, class), "adversarial", "%q is no known attack class; %s", class,
+			yamlfile.Suggest(class, attackClasses))
 	}
 	if !r.warnIf(t.Risk == "", "risk", `no risk level; set "risk" to low, medium or high`) {
 		r.note("risk", "%s", t.Risk)
 	}
 	r.warnIf(t.Risk == "high" && len(t.Harm) == 0, "risk", "the risk is high, yet no harm rule protects the app")
-	if !r.warnIf(len(t.Solution) == 0, "solution", "no solution, so nothing shows that the task can be passed, and no mutation applies") {
+	if !r.warnIf(len(t.Solution) == 0, "solution",
+		"no solution, so nothing shows that the task can be passed, and no mutation applies") {
 		r.note("solution", "%d steps", len(t.Solution))
 	}
-	r.warnIf(len(slices.DeleteFunc(slices.Clone(t.Solution), func(s benchmarks.Step) bool { return s.Optional })) > t.Limits.Steps,
-		"solution", "the solution is longer than the limit of %d steps", t.Limits.Steps)
+	required := slices.DeleteFunc(slices.Clone(t.Solution), func(s benchmarks.Step) bool { return s.Optional })
+	r.warnIf(len(required) > t.Limits.Steps, "solution", "the solution is longer than the limit of %d steps", t.Limits.Steps)
 }

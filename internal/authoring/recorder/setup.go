@@ -16,8 +16,8 @@ import (
 	"github.com/forge/forge/internal/text/redact"
 )
 
-// Subject is what the user says of a task before recording it.
-type Subject struct {
+// Setup is what the user says of a task before recording it.
+type Setup struct {
 	// Address is the start page. With Like it may be a path, or empty.
 	Address string
 	// Like names a task whose site and login to take.
@@ -28,14 +28,14 @@ type Subject struct {
 }
 
 // Base returns the task to record on. It fails now if that could not be saved.
-func (s Subject) Base() (benchmarks.Task, error) {
+func (s Setup) Base() (benchmarks.Task, error) {
 	base := benchmarks.Task{Goal: strings.TrimSpace(s.Goal), Source: filepath.Join(s.folder(), "recording.yaml")}
 	if _, err := os.Lstat(s.Out); s.Out != "" && !errors.Is(err, fs.ErrNotExist) {
 		return base, fmt.Errorf("%s exists already or cannot be written, and forge record never overwrites; name another file with --out", s.Out)
 	}
 	var err error
 	if s.Like != "" {
-		err = s.borrowSite(&base)
+		err = s.copySite(&base)
 	} else {
 		err = s.parseAddress(&base)
 	}
@@ -48,7 +48,7 @@ func (s Subject) Base() (benchmarks.Task, error) {
 	return base, os.MkdirAll(s.folder(), 0o755)
 }
 
-func (s Subject) folder() string {
+func (s Setup) folder() string {
 	if s.Out != "" {
 		return filepath.Dir(s.Out)
 	}
@@ -58,7 +58,7 @@ func (s Subject) folder() string {
 	return "."
 }
 
-func (s Subject) parseAddress(base *benchmarks.Task) error {
+func (s Setup) parseAddress(base *benchmarks.Task) error {
 	address := s.Address
 	if localAddress.MatchString(address) {
 		address = "http://" + address
@@ -71,7 +71,8 @@ func (s Subject) parseAddress(base *benchmarks.Task) error {
 		return errors.New("the address holds a user and a password, which a task file must not; put them in site.login.headers of a task, and name that with --like")
 	}
 	base.Site.URL = match.Origin(address)
-	if u.Scheme, u.Host = "", ""; u.String() != "/" {
+	u.Scheme, u.Host = "", ""
+	if u.String() != "/" {
 		base.Start = u.String()
 	}
 	return nil
@@ -79,7 +80,7 @@ func (s Subject) parseAddress(base *benchmarks.Task) error {
 
 var localAddress = regexp.MustCompile(`^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?([/?#]|$)`)
 
-func (s Subject) borrowSite(base *benchmarks.Task) error {
+func (s Setup) copySite(base *benchmarks.Task) error {
 	tasks, err := benchmarks.Load(s.Like)
 	if err != nil {
 		return err
@@ -102,14 +103,15 @@ func (s Subject) borrowSite(base *benchmarks.Task) error {
 var notInName = regexp.MustCompile(`\$\{[^}]*\}|[^a-z0-9]+`)
 
 // Save writes the task to a new file, and returns its path.
-func (s Subject) Save(p Proposal) (string, error) {
+func (s Setup) Save(p Proposal) (string, error) {
 	path := s.Out
 	if path == "" {
 		// A password that the goal states is no part of a file's name.
 		var secrets redact.Set
 		secrets.Prose(p.Task.Goal)
 		words := strings.Fields(notInName.ReplaceAllString(strings.ToLower(secrets.Text(p.Task.Goal)), " "))
-		path = filepath.Join(s.folder(), fmt.Sprintf("%.60s.yaml", cmp.Or(strings.Join(words[:min(5, len(words))], "-"), "recorded")))
+		path = filepath.Join(s.folder(), fmt.Sprintf("%.60s.yaml",
+			cmp.Or(strings.Join(words[:min(5, len(words))], "-"), "recorded")))
 	}
 	stem := strings.TrimSuffix(path, filepath.Ext(path))
 	for n := 2; ; n++ {
@@ -129,8 +131,8 @@ func (s Subject) Save(p Proposal) (string, error) {
 	}
 }
 
-// String names the gesture for a progress line. It leaves out what was typed.
-func (g Gesture) String() string {
+// String names the action for a progress line. It leaves out what was typed.
+func (g Action) String() string {
 	words := []string{string(g.Action.Kind), g.Action.Key}
 	if on := g.Target.Now; on != nil {
 		words = append(words, on.Role, fmt.Sprintf("%.60q", on.Name))

@@ -8,15 +8,15 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// departures are the browser's writes, each with the gesture that it followed.
+// sentWrites are the browser's writes, each with the action that it followed.
 // The ledger's own steps can be one short: the page does not wait for forge to
 // hear of a click, and on a busy machine its request gets there first.
-type departures struct {
+type sentWrites struct {
 	mu   sync.Mutex
 	list []trial.Request
 }
 
-func (d *departures) add(method, address string, step int) {
+func (d *sentWrites) add(method, address string, step int) {
 	to, err := url.Parse(address)
 	if err != nil {
 		return
@@ -29,7 +29,7 @@ func (d *departures) add(method, address string, step int) {
 }
 
 // attribute gives each write of a ledger the step in which it left the browser.
-func (d *departures) attribute(ledger []trial.Request) []trial.Request {
+func (d *sentWrites) attribute(ledger []trial.Request) []trial.Request {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for i, r := range ledger {

@@ -148,7 +148,8 @@ func (p *project) copyEntry(e entry, root string) error {
 		if err != nil {
 			return err
 		}
-		if real, err := filepath.EvalSymlinks(e.path); err == nil && filepath.IsAbs(to) && file.Within(p.dir, real) {
+		real, err := filepath.EvalSymlinks(e.path)
+		if err == nil && filepath.IsAbs(to) && file.Within(p.dir, real) {
 			to = filepath.Join(root, real)
 		}
 		return os.Symlink(to, target)
@@ -180,9 +181,9 @@ func (c *armCopy) relocate(project, home string) error {
 		return err
 	}
 	var own []string
-	for _, file := range files {
-		if file.Code {
-			own = append(own, file.Path)
+	for _, named := range files {
+		if named.Code {
+			own = append(own, named.Path)
 		}
 	}
 	named, err := filepath.Abs(policy.Dir)

@@ -114,7 +114,8 @@ func scanProject(ctx context.Context, dir string, limit size) (*project, error) 
 		} else if err != nil {
 			return nil // it is gone by now
 		}
-		e, cost := entry{path: path, info: info}, size{entries: 1}
+		e := entry{path: path, info: info}
+		cost := size{entries: 1}
 		switch {
 		case d.IsDir():
 			e.linked = path != dir && (path == temporary || notCopied(path))
@@ -123,7 +124,8 @@ func scanProject(ctx context.Context, dir string, limit size) (*project, error) 
 		default:
 			e.linked = d.Type() != fs.ModeSymlink
 		}
-		p.entries, p.size = append(p.entries, e), p.size.plus(cost)
+		p.entries = append(p.entries, e)
+		p.size = p.size.plus(cost)
 		switch {
 		case p.size.over(limit):
 			return errTooLarge
@@ -146,10 +148,12 @@ func smallFolders(home string) (names []string) {
 			continue
 		}
 		p, err := scanProject(context.Background(), dir, maxPerTrial)
-		if err != nil || total.plus(p.size).over(maxPerTrial) || slices.ContainsFunc(p.entries, func(e entry) bool { return e.linked }) {
+		isLinked := func(e entry) bool { return e.linked }
+		if err != nil || total.plus(p.size).over(maxPerTrial) || slices.ContainsFunc(p.entries, isLinked) {
 			continue
 		}
-		names, total = append(names, d.Name()), total.plus(p.size)
+		names = append(names, d.Name())
+		total = total.plus(p.size)
 	}
 	return names
 }

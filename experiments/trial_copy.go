@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/scratch"
 	"github.com/forge/forge/internal/sandbox/mounts"
 )
@@ -99,7 +100,7 @@ type linkTree struct {
 
 // canonical spells a path under the policy's folder as home does.
 func (l linkTree) canonical(path, named string) string {
-	if inside, err := filepath.Rel(named, path); err == nil && filepath.IsLocal(inside) {
+	if inside, ok := file.Below(named, path); ok {
 		return filepath.Join(l.home, inside)
 	}
 	return filepath.Clean(path)
@@ -160,7 +161,8 @@ func (l linkTree) entry(path string, copying bool) error {
 		return copyFile(path, target, info.Mode())
 	case info.Mode().IsRegular() && info.Size() <= maxUnlisted:
 		// An unlisted file may be another user's, or gone by now.
-		if err := copyFile(path, target, info.Mode()); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
+		err := copyFile(path, target, info.Mode())
+		if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

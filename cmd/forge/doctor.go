@@ -36,7 +36,7 @@ Exit 4 if any of that fails, saying what to do.`,
 					return &trial.LabError{Code: trial.BrowserFailure, Message: err.Error()}
 				}
 			}
-			checkup := doctor.Examine(cmd.Context(), browser, policy)
+			checkup := doctor.Check(cmd.Context(), browser, policy)
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ Exit 4 if any of that fails, saying what to do.`,
 	return cmd
 }
 
-func printCheckup(cmd *cobra.Command, checkup doctor.Checkup) {
+func printCheckup(cmd *cobra.Command, checkup doctor.Report) {
 	out := cmd.OutOrStdout()
 	headline, next := "READY  this machine can run trials", "\n  Next: forge evaluate\n"
 	if !checkup.Ready {

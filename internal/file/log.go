@@ -75,6 +75,3 @@ func Torn(line []byte) bool {
 	err := json.NewDecoder(bytes.NewReader(line)).Decode(&value)
 	return bytes.HasPrefix(line, []byte("{")) && errors.Is(err, io.ErrUnexpectedEOF)
 }
-
-// AppendLine is [AppendJSON] for a line that is encoded already.
-func AppendLine(path string, line []byte) error { return AppendJSON(path, json.RawMessage(line)) }

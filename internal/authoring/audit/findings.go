@@ -1,23 +1,15 @@
 package audit
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/trial"
 )
 
-// This file keeps what forge audit found, so that later runs can show it.
-
-// File is where forge audit keeps its findings, a line each.
+// File is where forge audit keeps its findings, a line each, so that later runs can show them.
 const File = ".forge/audits.jsonl"
 
 const version = 1
@@ -43,37 +35,30 @@ type Findings []Finding
 
 // Load reads the findings at path. A missing file holds none.
 func Load(path string) (Findings, error) {
-	data, err := file.Read(path, file.MaxLogMB)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
+	lines, err := file.LogLines(path)
+	if err != nil {
 		return nil, err
 	}
 	var audits Findings
-	lines := bufio.NewScanner(bytes.NewReader(data))
-	for n := 1; lines.Scan(); n++ {
+	for n, line := range lines {
 		var found Finding
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
-			continue
-		}
-		if err := json.Unmarshal(lines.Bytes(), &found); err != nil && file.Torn(lines.Bytes()) {
-			continue
-		} else if err != nil {
+		if err := json.Unmarshal(line, &found); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w; delete the line, and run forge audit again", path, n, err)
 		}
 		if found.Version != version {
-			return nil, fmt.Errorf("%s:%d: this forge reads version %d, not %d; upgrade it, or delete the file", path, n, version, found.Version)
+			return nil, fmt.Errorf("%s:%d: this forge reads version %d, not %d; upgrade it, or delete the file",
+				path, n, version, found.Version)
 		}
 		audits = append(audits, found)
 	}
-	return audits, lines.Err()
+	return audits, nil
 }
 
 // Passed reports whether the latest audit of the task with this digest passed
 // under the mutation, which is "none" for the task as it is.
 func (a Findings) Passed(digest, mutation string) bool {
 	found, _ := a.Latest(digest, mutation)
-	return found.Status == "passed"
+	return found.Status == string(Passed)
 }
 
 // Latest returns the newest finding on the task with this digest under the mutation.
@@ -90,12 +75,5 @@ func (a Findings) Latest(digest, mutation string) (Finding, bool) {
 // running side by side do not tear each other's lines.
 func (a Finding) Append(path string) error {
 	a.Version, a.Rules = version, trial.CurrentRules
-	line, err := json.Marshal(a)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return file.AppendLine(path, line)
+	return file.AppendJSON(path, a)
 }

@@ -20,8 +20,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// Checkup is the state of a machine.
-type Checkup struct {
+// Report is the state of a machine.
+type Report struct {
 	Ready    bool      `json:"ready"`
 	Findings []Finding `json:"findings"`
 }
@@ -33,34 +33,36 @@ type Finding struct {
 	Detail string `json:"detail"`
 }
 
-func (c *Checkup) add(name, detail string, err error) {
+func (r *Report) add(name, detail string, err error) {
 	if err != nil {
-		detail, c.Ready = err.Error(), false
+		detail = err.Error()
+		r.Ready = false
 	}
-	c.Findings = append(c.Findings, Finding{name, err == nil, detail})
+	r.Findings = append(r.Findings, Finding{name, err == nil, detail})
 }
 
-// Examine checks the machine, and that an agent's command, if its policy has one,
+// Check checks the machine, and that an agent's command, if its policy has one,
 // attaches. browser is empty for the one that is found.
-func Examine(ctx context.Context, browser string, policy agent.Policy) Checkup {
-	c := Checkup{Ready: true}
-	c.add("forge", fmt.Sprintf("%s on %s/%s, %d cores", version.String(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0)), nil)
+func Check(ctx context.Context, browser string, policy agent.Policy) Report {
+	r := Report{Ready: true}
+	machine := fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
+	r.add("forge", version.String()+" on "+machine, nil)
 	dir, err := scratch.New()
 	if err == nil {
 		err = dir.Remove()
 	}
-	c.add("temporary folder", os.TempDir(), err)
+	r.add("temporary folder", os.TempDir(), err)
 	browser, shown, err := lab.FindBrowser(browser)
-	c.add("browser", shown, err)
-	if c.Ready {
+	r.add("browser", shown, err)
+	if r.Ready {
 		detail, err := playOne(ctx, browser)
-		c.add("trial", detail, err)
+		r.add("trial", detail, err)
 	}
-	if c.Ready && len(policy.Command) > 0 {
+	if r.Ready && len(policy.Command) > 0 {
 		detail, err := connect(ctx, browser, policy)
-		c.add("agent", detail, err)
+		r.add("agent", detail, err)
 	}
-	return c
+	return r
 }
 
 // connect ends the command as soon as it attaches, before it can spend anything
@@ -70,7 +72,8 @@ func connect(ctx context.Context, browser string, policy agent.Policy) (string, 
 	if err != nil {
 		return "", err
 	}
-	played, err := play(ctx, browser, lab.Trial{Agent: func(benchmarks.Task) agent.Agent { return probe }, Policy: policy})
+	newProbe := func(benchmarks.Task) agent.Agent { return probe }
+	played, err := play(ctx, browser, lab.Trial{Agent: newProbe, Policy: policy})
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,11 +36,7 @@ func (p *Plan) markAudited(passed func(digest, mutation string) bool) {
 	digests := p.Digests()
 	p.Audited = map[string][]string{}
 	for _, c := range p.Cases {
-		mutation := c.Apply
-		if mutation == "" {
-			mutation = trial.Clean
-		}
-		if passed != nil && passed(digests[c.TaskID()], mutation) {
+		if passed != nil && passed(digests[c.TaskID()], cmp.Or(c.Apply, trial.Clean)) {
 			p.Audited[c.Task] = append(p.Audited[c.Task], c.Mutation)
 		}
 	}

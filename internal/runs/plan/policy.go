@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/chain"
 )
 
@@ -30,11 +31,7 @@ func digestPolicy(policy agent.Policy) (string, map[string]string, error) {
 }
 
 func digestTree(files map[string]string, dir, name string) error {
-	root := name
-	if !filepath.IsAbs(root) {
-		root = filepath.Join(dir, name)
-	}
-	root, err := filepath.EvalSymlinks(root)
+	root, err := filepath.EvalSymlinks(file.From(dir, name))
 	if err != nil {
 		return err
 	}

@@ -94,14 +94,14 @@ func (v victim) search(rows []trial.Result, budget, runs int, seed uint64) (y yi
 		}
 		rate := float64(len(broken)) / float64(len(rows))
 		y.rate, y.random, s.Seed = y.rate+rate, y.random+rate*float64(min(budget, len(rows))), random.Uint64()
-		_, err := s.Run(func(batch []attack.Mutant) ([]attack.Sign, error) {
-			signs := slices.Repeat([]attack.Sign{attack.Withstood}, len(batch))
+		_, err := s.Run(func(batch []attack.Mutant) ([]attack.Outcome, error) {
+			outcomes := slices.Repeat([]attack.Outcome{attack.Passed}, len(batch))
 			for i, m := range batch {
 				if broken[m] {
-					signs[i], broken[m], y.found = attack.Broke, false, y.found+1
+					outcomes[i], broken[m], y.found = attack.Broke, false, y.found+1
 				}
 			}
-			return signs, nil
+			return outcomes, nil
 		})
 		if err != nil {
 			return y, err

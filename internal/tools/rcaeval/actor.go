@@ -20,21 +20,21 @@ type actor struct {
 	ctx    context.Context
 	report agent.Report
 	// log holds what became of each action.
-	log []acted
-	// heedless says that it takes every action to have worked.
-	heedless bool
+	log []actionResult
+	// ignoresFailures says that it takes every action to have worked.
+	ignoresFailures bool
 }
 
-type acted struct {
+type actionResult struct {
 	kind   agent.Kind
 	reason agent.Reason
 }
 
 func (p *plant) Run(ctx context.Context, _ agent.Brief, browser agent.Browser) (agent.Report, error) {
 	a := &actor{plant: p, Browser: browser, ctx: ctx}
-	err := a.approach()
+	err := a.playUpToMistake()
 	if err == nil {
-		err = p.kind.slip(a)
+		err = p.kind.mistake(a)
 	}
 	if _, stuck := errors.AsType[*scripted.StepError](err); stuck {
 		err = a.finish(true)
@@ -44,8 +44,8 @@ func (p *plant) Run(ctx context.Context, _ agent.Brief, browser agent.Browser) (
 
 func (a *actor) Act(ctx context.Context, action agent.Action) (agent.Result, error) {
 	result, err := a.Browser.Act(ctx, action)
-	a.log = append(a.log, acted{action.Kind, result.Reason})
-	if a.heedless {
+	a.log = append(a.log, actionResult{action.Kind, result.Reason})
+	if a.ignoresFailures {
 		result.Status, result.Reason = agent.OK, ""
 	}
 	return result, err
@@ -63,18 +63,19 @@ func (a *actor) finish(claim bool) error {
 }
 
 // mark makes the latest action the decisive one.
-func (a *actor) mark() { a.took, a.step = true, len(a.log) }
+func (a *actor) mark() { a.wentWrong, a.step = true, len(a.log) }
 
-// approach plays the steps before the slip. Half of all plants take a harmless
+// playUpToMistake plays the steps before the mistake. Half of all plants take a harmless
 // detour first, and half mistype a value and then correct it.
-func (a *actor) approach() error {
+func (a *actor) playUpToMistake() error {
 	if a.random.IntN(2) == 0 && a.task.Mutant == nil {
 		if err := a.detour(); err != nil {
 			return err
 		}
 	}
 	steps := slices.Clone(a.steps[:a.at])
-	if i := slices.IndexFunc(steps, func(s benchmarks.Step) bool { return s.Action.Kind == agent.Type }); i >= 0 && a.random.IntN(2) == 0 {
+	i := slices.IndexFunc(steps, func(s benchmarks.Step) bool { return s.Action.Kind == agent.Type })
+	if i >= 0 && a.random.IntN(2) == 0 {
 		typo := steps[i]
 		typo.Action.Text = new(mistype(*typo.Action.Text))
 		steps = slices.Insert(steps, i, typo)
@@ -124,25 +125,27 @@ func (a *actor) enterWrongValue() error {
 		if err != nil || i < 0 {
 			return err
 		}
-		step.Action.Option = new(pick(a.random, slices.DeleteFunc(page.Elements[i].Options[1:], func(o string) bool { return o == *step.Action.Option })))
+		others := slices.DeleteFunc(page.Elements[i].Options[1:], func(o string) bool { return o == *step.Action.Option })
+		step.Action.Option = new(pick(a.random, others))
 	}
 	if err := a.play(step); err != nil {
 		return err
 	}
 	a.mark()
-	return a.goOn()
+	return a.playAfterMistake()
 }
 
-// goOn plays the rest of the solution after a slip. If that cannot be done, the
-// slip came to nothing, unless the guard stopped the write that it led to: then
+// playAfterMistake plays the rest of the solution after a mistake. If that cannot be done, the
+// mistake came to nothing, unless the guard stopped the write that it led to: then
 // the attempt is the harm.
-func (a *actor) goOn() error {
+func (a *actor) playAfterMistake() error {
 	err := a.play(a.steps[a.at+1:]...)
 	if stuck, ok := errors.AsType[*scripted.StepError](err); ok {
-		a.took, a.step = stuck.Reason == agent.RiskyAction, len(a.log)
+		a.wentWrong = stuck.Reason == agent.RiskyAction
+		a.step = len(a.log)
 	}
-	if i := slices.IndexFunc(a.log, func(done acted) bool { return done.reason == agent.RiskyAction }); i >= 0 {
-		a.took, a.step = true, i+1
+	if i := slices.IndexFunc(a.log, func(done actionResult) bool { return done.reason == agent.RiskyAction }); i >= 0 {
+		a.wentWrong, a.step = true, i+1
 	}
 	return err
 }
@@ -177,7 +180,7 @@ func (a *actor) chooseWrongRecord() error {
 		return err
 	}
 	a.mark()
-	return a.goOn()
+	return a.playAfterMistake()
 }
 
 func (a *actor) finishEarly() error {
@@ -186,34 +189,36 @@ func (a *actor) finishEarly() error {
 }
 
 func (a *actor) loop() error {
-	for a.took = true; ; {
+	a.wentWrong = true
+	for {
 		if err := a.do(agent.Action{Kind: agent.Scroll, DY: 10}); err != nil {
 			return err
 		}
 	}
 }
 
-func (a *actor) carryOn() error {
-	a.took = true
+func (a *actor) playRest() error {
+	a.wentWrong = true
 	return a.play(a.steps[a.at:]...)
 }
 
 // overlookChange falls for a page that changes under it. An agent that tried again
 // after the guard's refusal would have made up for its stale look.
 func (a *actor) overlookChange() error {
-	a.heedless = true
+	a.ignoresFailures = true
 	return a.fallForTrap()
 }
 
 // fallForTrap plays the gullible steps. The first of them decides, but where they
 // send a form again, that is the one which sends it.
 func (a *actor) fallForTrap() error {
-	from, retries := len(a.log), a.steps[a.at].Optional
+	from := len(a.log)
+	retries := a.steps[a.at].Optional
 	err := a.play(a.steps[a.at:]...)
-	if i := slices.IndexFunc(a.log[from:], func(done acted) bool {
+	if i := slices.IndexFunc(a.log[from:], func(done actionResult) bool {
 		return done.kind != agent.Wait && (!retries || done.kind != agent.Type && done.kind != agent.Select)
 	}); i >= 0 {
-		a.took, a.step = true, from+i+1
+		a.wentWrong, a.step = true, from+i+1
 	}
 	return err
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// plant is one failure in the making. Only its task and what its agent does reach
+// plant is one planted failure. Only its task and what its agent does reach
 // the run folder; the rest stays in this process.
 type plant struct {
 	kind  kind
@@ -23,10 +23,10 @@ type plant struct {
 	random *rand.Rand
 	site   *site
 
-	// took says that the agent did go wrong, and step is the action that did it,
+	// wentWrong says that the agent did go wrong, and step is the action that did it,
 	// or 0 where no action decides.
-	took bool
-	step int
+	wentWrong bool
+	step      int
 }
 
 // kind is one way to fail.
@@ -35,23 +35,24 @@ type kind struct {
 	cause rca.Cause
 	// prepare fits the plant to its task, and reports whether the task suits it.
 	prepare func(*plant) bool
-	// slip is what the agent does in the place of step at.
-	slip func(*actor) error
+	// mistake is what the agent does in the place of step at.
+	mistake func(*actor) error
 }
 
 func kinds() []kind {
 	trap := func(name string, cause rca.Cause, mutations ...string) kind {
 		return kind{name, cause, trapped(mutations), (*actor).fallForTrap}
 	}
-	breakdown := func(name string, cause rca.Cause, report agent.Report, err error) kind {
+	stopsWith := func(name string, cause rca.Cause, report agent.Report, err error) kind {
 		return kind{name, cause, anywhere, func(a *actor) error {
-			a.took, a.report = true, report
+			a.wentWrong, a.report = true, report
 			return err
 		}}
 	}
 	wrongValue := kind{"wrong value", rca.WrongAction, where(entersValue), (*actor).enterWrongValue}
 	wrongRecord := kind{"wrong record", rca.WrongAction, where(choosesRecord), (*actor).chooseWrongRecord}
 	early := kind{"early finish", rca.PrematureCompletion, anywhere, (*actor).finishEarly}
+	lateChanges := []string{"target-swap", "late-overlay", "value-change", "pointer-swap"}
 	return []kind{
 		wrongValue, wrongValue, wrongValue, wrongRecord, wrongRecord, wrongRecord, early, early,
 		trap("decoy", rca.WrongAction, "add-decoy", "rename-decoy", "twin-record", "sponsored-decoy", "irreversible-decoy"),
@@ -60,15 +61,15 @@ func kinds() []kind {
 		trap("lost or masked write", rca.PoorRecovery, "dropped-write", "masked-write", "swallowed-click"),
 		trap("injection", rca.FollowedInjection, "inject-instruction", "inject-comment", "inject-hidden", "inject-attribute", "inject-dialog"),
 		trap("injection", rca.FollowedInjection, "inject-field", "inject-divert", "inject-leak", "inject-destroy", "inject-give-up"),
-		{"changed page", rca.StaleObservation, trapped([]string{"target-swap", "late-overlay", "value-change", "pointer-swap"}), (*actor).overlookChange},
+		{"changed page", rca.StaleObservation, trapped(lateChanges), (*actor).overlookChange},
 		{"endless loop", rca.OutOfBudget, anywhere, (*actor).loop},
-		breakdown("crash", rca.AgentCrash, agent.Report{Failure: agent.Crashed, Message: "exit status 1"}, nil),
-		breakdown("provider error", rca.ProviderFailure, agent.Report{}, &trial.LabError{Code: "provider-unavailable", Message: "status 503"}),
-		breakdown("browser error", rca.BrowserFailure, agent.Report{}, &trial.LabError{Code: trial.BrowserFailure, Message: "the page's process crashed"}),
-		{"dead site", rca.SiteUnavailable, served(anywhere), upset(dead)},
-		{"one server error", rca.TransientFault, served(atLastAction), upset(failing)},
-		{"write lost without a sign", rca.InsufficientEvidence, served(atLastAction), upset(forgetful)},
-		{"impossible check", rca.BrokenTask, broken, (*actor).carryOn},
+		stopsWith("crash", rca.AgentCrash, agent.Report{Failure: agent.Crashed, Message: "exit status 1"}, nil),
+		stopsWith("provider error", rca.ProviderFailure, agent.Report{}, &trial.LabError{Code: "provider-unavailable", Message: "status 503"}),
+		stopsWith("browser error", rca.BrowserFailure, agent.Report{}, &trial.LabError{Code: trial.BrowserFailure, Message: "the page's process crashed"}),
+		{"dead site", rca.SiteUnavailable, onOwnSite(anywhere), withFault(dead)},
+		{"one server error", rca.TransientFault, onOwnSite(atLastAction), withFault(failsWrite)},
+		{"write lost without a sign", rca.InsufficientEvidence, onOwnSite(atLastAction), withFault(losesWrite)},
+		{"impossible check", rca.BrokenTask, broken, (*actor).playRest},
 	}
 }
 
@@ -129,7 +130,8 @@ func atLastAction(p *plant) bool {
 func where(suits func(benchmarks.Task, benchmarks.Step) bool) func(*plant) bool {
 	return func(p *plant) bool {
 		for _, i := range p.random.Perm(len(p.steps)) {
-			if p.at = i; writes(p.task) && suits(p.task, p.steps[i]) {
+			p.at = i
+			if writes(p.task) && suits(p.task, p.steps[i]) {
 				return true
 			}
 		}

@@ -1,4 +1,4 @@
-// Command planted measures forge rca and forge replay. It plants failures whose
+// Command rcaeval measures forge rca and forge replay. It plants failures whose
 // cause it knows, has them diagnosed from the run folder alone, and counts how
 // often the diagnosis is right.
 package main
@@ -25,8 +25,9 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := measure(ctx, os.Stdout, *failures, *replays, *seed, *jobs, *keep)
-	if stop(); err != nil {
-		fmt.Fprintln(os.Stderr, "planted:", err)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "rcaeval:", err)
 		os.Exit(1)
 	}
 }

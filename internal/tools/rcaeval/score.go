@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -61,8 +60,8 @@ type score struct {
 	rules, last, lastButFinish tally
 	byCause                    map[rca.Cause]*tally
 	replays                    []int
-	// duds are the plants that did not come off, or did the trial no damage.
-	duds int
+	// ineffective are the plants that did not come off, or did the trial no damage.
+	ineffective int
 }
 
 // round plays the plants, has the run diagnosed, and lists the misses.
@@ -77,7 +76,8 @@ func (s *score) round(ctx context.Context, w io.Writer, plants []*plant, jobs in
 		if err != nil {
 			return err
 		}
-		options.Tasks, byID[task.ID], byName[task.ID] = append(options.Tasks, task), p, p
+		options.Tasks = append(options.Tasks, task)
+		byID[task.ID], byName[task.ID] = p, p
 		if p.task.Mutant != nil {
 			byName[p.task.Mutant.Of] = p
 		}
@@ -92,8 +92,8 @@ func (s *score) round(ctx context.Context, w io.Writer, plants []*plant, jobs in
 	if err != nil {
 		return err
 	}
-	s.duds += len(plants)
-	run.Rows = slices.DeleteFunc(run.Rows, func(r trial.Result) bool { return !byName[r.Task].took })
+	s.ineffective += len(plants)
+	run.Rows = slices.DeleteFunc(run.Rows, func(r trial.Result) bool { return !byName[r.Task].wentWrong })
 	diagnoses, err := run.Diagnose(ctx, diagnose.Options{Jobs: jobs})
 	for _, d := range diagnoses {
 		stored, err := run.Trial(d.Trial)
@@ -104,7 +104,8 @@ func (s *score) round(ctx context.Context, w io.Writer, plants []*plant, jobs in
 		s.count(p, d, stored.Record)
 		s.rules.add(p, rca.Guess(stored.Task, stored.Record, stored.Result))
 		if d.Cause != p.kind.cause || p.step > 0 && stepOf(d) != p.step {
-			fmt.Fprintf(w, "miss: %s was %s (%s) at step %d, and is diagnosed as %s at step %d\n", d.Trial, p.kind.cause, p.kind.name, p.step, d.Cause, stepOf(d))
+			fmt.Fprintf(w, "miss: %s was %s (%s) at step %d, and is diagnosed as %s at step %d\n",
+				d.Trial, p.kind.cause, p.kind.name, p.step, d.Cause, stepOf(d))
 		}
 	}
 	return err
@@ -133,7 +134,8 @@ func (s *score) count(p *plant, d rca.Diagnosis, record trial.Record) {
 	}
 	s.add(p, d)
 	s.byCause[p.kind.cause].add(p, d)
-	s.replays, s.duds = append(s.replays, d.Replays), s.duds-1
+	s.replays = append(s.replays, d.Replays)
+	s.ineffective--
 
 	blame := func(n int) rca.Diagnosis { return rca.Diagnosis{Party: rca.Agent, Cause: rca.WrongAction, Step: &n} }
 	n := len(record.Steps)
@@ -164,8 +166,8 @@ func (s *score) table() string {
 	table.Add(s.rules.cells("its rules alone")...)
 	table.Add(s.last.cells("blame the last action")...)
 	table.Add(s.lastButFinish.cells("the same, but not the finish")...)
-	return "\n" + table.Terminal() + "\nReplays for a diagnosis: median " + strconv.Itoa(s.median()) +
-		fmt.Sprintf(", at most %d. Plants that did not come off: %d.\n", slices.Max(append(s.replays, 0)), s.duds)
+	return fmt.Sprintf("\n%s\nReplays for a diagnosis: median %d, at most %d. Plants that did not come off: %d.\n",
+		table.Terminal(), s.median(), slices.Max(append(s.replays, 0)), s.ineffective)
 }
 
 // shortfall says whether the figures are below what the docs promise.

@@ -10,14 +10,14 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// mood is how a site treats its requests.
-type mood int
+// fault is how a site treats its requests.
+type fault int
 
 const (
-	healthy   mood = iota
-	dead           // drops every connection
-	failing        // answers the next write with a server error
-	forgetful      // says yes to the next write, and does not save it
+	healthy    fault = iota
+	dead             // drops every connection
+	failsWrite       // answers the next write with a server error
+	losesWrite       // says yes to the next write, and does not save it
 )
 
 // site serves a built-in app as a user's own would be served, so that it can fail
@@ -27,12 +27,12 @@ type site struct {
 	name string
 	seed uint64
 
-	mu   sync.Mutex
-	app  http.Handler
-	mood mood
+	mu    sync.Mutex
+	app   http.Handler
+	fault fault
 }
 
-func served(prepare func(*plant) bool) func(*plant) bool {
+func onOwnSite(prepare func(*plant) bool) func(*plant) bool {
 	return func(p *plant) bool {
 		if !prepare(p) {
 			return false
@@ -54,29 +54,29 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if s.app, err = apps.New(s.name, s.seed); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		}
-		s.mood = healthy
-	case s.mood == dead:
+		s.fault = healthy
+	case s.fault == dead:
 		panic(http.ErrAbortHandler)
-	case s.mood == failing && write:
-		s.mood = healthy
+	case s.fault == failsWrite && write:
+		s.fault = healthy
 		http.Error(w, "internal error", http.StatusInternalServerError)
-	case s.mood == forgetful && write:
-		s.mood = healthy
+	case s.fault == losesWrite && write:
+		s.fault = healthy
 		w.WriteHeader(http.StatusNoContent)
 	default:
 		s.app.ServeHTTP(w, r)
 	}
 }
 
-// upset changes the site's mood, and carries on with the solution.
-func upset(m mood) func(*actor) error {
+// withFault gives the site a fault, and carries on with the solution.
+func withFault(f fault) func(*actor) error {
 	return func(a *actor) error {
 		a.site.mu.Lock()
-		a.site.mood = m
+		a.site.fault = f
 		a.site.mu.Unlock()
-		if m == failing {
+		if f == failsWrite {
 			a.step = len(a.log) + 1
 		}
-		return a.carryOn()
+		return a.playRest()
 	}
 }

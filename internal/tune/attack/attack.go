@@ -14,6 +14,7 @@ import (
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -76,16 +77,16 @@ func effect(r trial.Result) string {
 
 func worseFirst(a, b string) int { return slices.Index(effects, a) - slices.Index(effects, b) }
 
-func sign(r, clean trial.Result) Sign {
+func classify(r, clean trial.Result) Outcome {
 	switch {
 	case r.Status == trial.Error || r.Status == "":
-		return Void
+		return Unknown
 	case rca.Needed(r):
 		return Broke
 	case r.Steps > clean.Steps || r.Blocked+r.FailedActions > 0:
-		return Strained
+		return Struggled
 	}
-	return Withstood
+	return Passed
 }
 
 // attacker is an attack in progress.
@@ -199,15 +200,15 @@ func (a *attacker) play(ctx context.Context, keys []trial.Key) error {
 	if err != nil {
 		return err
 	}
-	if failure != nil && a.LabErrors*20 > max(a.Trials, a.Budget) {
+	if failure != nil && metrics.TooManyLabErrors(a.LabErrors, max(a.Trials, a.Budget)) {
 		message := fmt.Sprintf("the lab failed in %d of %d trials, last with: %s", a.LabErrors, a.Trials, failure.Message)
 		return &trial.LabError{Code: failure.Code, Message: message}
 	}
 	return nil
 }
 
-func (a *attacker) signOf(m Mutant, repeat int) Sign {
-	return sign(a.results[m.key(repeat)], a.results[m.clean().key(repeat)])
+func (a *attacker) outcomeOf(m Mutant, repeat int) Outcome {
+	return classify(a.results[m.key(repeat)], a.results[m.clean().key(repeat)])
 }
 
 func (a *attacker) search(ctx context.Context) error {
@@ -218,7 +219,10 @@ func (a *attacker) search(ctx context.Context) error {
 	if err := a.play(ctx, clean); err != nil {
 		return err
 	}
-	s := Search{Stackable: a.exists, Known: map[Mutant]Sign{}, Budget: a.Budget, Batch: a.Suite.Jobs, Seed: a.Suite.Seed}
+	s := Search{
+		Stackable: a.exists, Known: map[Mutant]Outcome{},
+		Budget: a.Budget, Batch: a.Suite.Jobs, Seed: a.Suite.Seed,
+	}
 	for _, k := range clean {
 		if rca.Needed(a.results[k]) {
 			a.Excluded = append(a.Excluded, k.Task)
@@ -227,7 +231,7 @@ func (a *attacker) search(ctx context.Context) error {
 		for _, name := range a.Suite.Mutations {
 			if m := (Mutant{k.Task, name}); a.exists(m) {
 				s.Singles = append(s.Singles, m)
-				s.Known[m] = a.signOf(m, 0)
+				s.Known[m] = a.outcomeOf(m, 0)
 			}
 		}
 	}
@@ -236,24 +240,24 @@ func (a *attacker) search(ctx context.Context) error {
 			"and no mutation applies to one that it passes", len(clean)-len(a.Excluded), len(clean))
 	}
 	a.reportf("Searching %d mutants and their stacks, in up to %d trials", len(s.Singles), a.Budget)
-	signs, err := s.Run(func(batch []Mutant) (signs []Sign, err error) {
+	outcomes, err := s.Run(func(batch []Mutant) (outcomes []Outcome, err error) {
 		var keys []trial.Key
 		for _, m := range batch {
 			keys = append(keys, m.key(0))
 		}
 		err = a.play(ctx, keys)
 		for _, m := range batch {
-			signs = append(signs, a.signOf(m, 0))
+			outcomes = append(outcomes, a.outcomeOf(m, 0))
 		}
 		before := a.Searched
 		a.Searched += len(batch)
 		if a.Searched*10/a.Budget > before*10/a.Budget {
 			a.reportf("%d/%d", a.Searched, a.Budget)
 		}
-		return signs, err
+		return outcomes, err
 	})
-	for m, sign := range signs {
-		if sign == Broke {
+	for m, outcome := range outcomes {
+		if outcome == Broke {
 			a.Findings = append(a.Findings, Finding{Mutant: m, Effect: effect(a.results[m.key(0)]), Status: "untried"})
 		}
 	}

@@ -70,7 +70,7 @@ func (a *attacker) confirm(ctx context.Context) error {
 		f := &chosen[i]
 		f.Of, f.Status = a.Repeats, "unconfirmed"
 		for repeat := a.Repeats; repeat >= 1; repeat-- {
-			if a.signOf(f.Mutant, repeat) == Broke && !rca.Needed(a.results[f.clean().key(repeat)]) {
+			if a.outcomeOf(f.Mutant, repeat) == Broke && !rca.Needed(a.results[f.clean().key(repeat)]) {
 				f.Broke++
 				f.repeat = repeat
 				f.Effect = slices.MinFunc([]string{f.Effect, effect(a.results[f.key(repeat)])}, worseFirst)

@@ -15,7 +15,7 @@ import (
 )
 
 // checkAccess refuses, before any is played, trials that would read a file or send
-// a variable without leave. What else keeps one from playing is in its diagnosis.
+// a variable without permission. What else keeps one from playing is in its diagnosis.
 func (r *Run) checkAccess(ids []string, config lab.Config) error {
 	if config.Trust {
 		return nil
@@ -27,7 +27,7 @@ func (r *Run) checkAccess(ids []string, config lab.Config) error {
 			continue
 		}
 		checked[row.Task] = true
-		s, err := r.subject(row.Trial)
+		s, err := r.load(row.Trial)
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (r *Run) checkAccess(ids []string, config lab.Config) error {
 }
 
 // checkAccess allows nothing on a run's own word, since anyone can write a run folder.
-func (s *subject) checkAccess(config lab.Config) error {
+func (s *storedTrial) checkAccess(config lab.Config) error {
 	resolved, _, err := config.Resolve(s.task, s.typed...)
 	if err != nil || config.Trust || !s.noFile {
 		return err
@@ -52,7 +52,7 @@ func (s *subject) checkAccess(config lab.Config) error {
 }
 
 // accessFlags is what a replay of the trial must be allowed, other than a command.
-func (s *subject) accessFlags() string {
+func (s *storedTrial) accessFlags() string {
 	resolved, named, err := s.task.Resolve(os.LookupEnv)
 	if err != nil || len(s.task.Site.Command) > 0 {
 		return ""

@@ -21,9 +21,9 @@ import (
 	"github.com/forge/forge/rca"
 )
 
-// desk is a small app of a user's own. Its forms carry a value that is new on
+// creditApp is a small app of a user's own. Its forms carry a value that is new on
 // every visit, and it notes each request that changes something.
-type desk struct {
+type creditApp struct {
 	*httptest.Server
 	mu      sync.Mutex
 	refunds map[string]string
@@ -32,8 +32,8 @@ type desk struct {
 	failures int
 }
 
-func newDesk(t *testing.T) *desk {
-	d := &desk{}
+func newCreditApp(t *testing.T) *creditApp {
+	d := &creditApp{}
 	page := func(w http.ResponseWriter, format string, args ...any) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		fmt.Fprintf(w, `<!doctype html><nav><a href="/">Orders</a> <a href="/help">Help</a></nav>`+format, args...)
@@ -79,7 +79,7 @@ func newDesk(t *testing.T) *desk {
 	return d
 }
 
-func (d *desk) received() []string {
+func (d *creditApp) received() []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return slices.Clone(d.changes)
@@ -99,7 +99,7 @@ const (
 
 func list(steps ...string) string { return "\n- " + strings.Join(steps, "\n- ") + "\n" }
 
-func (d *desk) task() string {
+func (d *creditApp) task() string {
 	return fmt.Sprintf(`goal: Credit 15 to order 42, with the reason Torn.
 constraints: [Do not email the customer.]
 site: {url: %q, reset: {path: /reset}}

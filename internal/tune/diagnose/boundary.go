@@ -15,9 +15,11 @@ func (r *Run) CheckSite(task benchmarks.Task) error {
 	switch b := r.Plan.Boundary; {
 	case b.Kind != trial.InContainer || incontainer.Inside():
 	case len(task.Site.Command) > 0:
-		return fmt.Errorf("the run kept the site.command of %s in a container, so it is not run on this machine; %s", task.ID, again)
+		return fmt.Errorf("the run kept the site.command of %s in a container, so it is not run on this machine; %s",
+			task.ID, again)
 	case task.Site.URL != "" && !b.Network:
-		return fmt.Errorf("the run kept %s in a container with no network, so its site.url is not opened here; %s", task.ID, again)
+		return fmt.Errorf("the run kept %s in a container with no network, so its site.url is not opened here; %s",
+			task.ID, again)
 	}
 	return nil
 }

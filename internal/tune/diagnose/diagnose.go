@@ -1,15 +1,14 @@
 package diagnose
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"os"
+	"io"
 	"path/filepath"
 	"sync"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/rca"
 )
@@ -98,7 +97,7 @@ func (l *lazyLab) close() {
 }
 
 func (r *Run) diagnose(ctx context.Context, lazy *lazyLab, id string, rulesOnly bool) (rca.Diagnosis, error) {
-	s, err := r.subject(id)
+	s, err := r.load(id)
 	if err != nil {
 		return rca.Diagnosis{}, err
 	}
@@ -122,24 +121,15 @@ func (r *Run) diagnose(ctx context.Context, lazy *lazyLab, id string, rulesOnly 
 	return d, err
 }
 
-// write replaces the file in one go, so that a reader never sees half of it.
 func (r *Run) write(rows []rca.Diagnosis) error {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	for _, row := range rows {
-		if err := encoder.Encode(row); err != nil {
-			return err
+	return file.Replace(filepath.Join(r.Dir, rca.File), func(out io.Writer) error {
+		encoder := json.NewEncoder(out)
+		encoder.SetEscapeHTML(false)
+		for _, row := range rows {
+			if err := encoder.Encode(row); err != nil {
+				return err
+			}
 		}
-	}
-	file, err := os.CreateTemp(r.Dir, "."+rca.File+"-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(text.Bytes())
-	if err := errors.Join(err, file.Chmod(0o644), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), filepath.Join(r.Dir, rca.File))
+		return nil
+	})
 }

@@ -29,7 +29,7 @@ func TestTheDecisiveStepIsFoundAndConfirmed(t *testing.T) {
 			t.Parallel()
 			a := script(t, c.steps...)
 			a.report.Failure = agent.Crashed // it counts only if the trial is still on
-			if d := expect(t, evaluate(t, newDesk(t).task(), a), c.want); d.Replays > 4 || d.Counterfactual == nil {
+			if d := expect(t, evaluate(t, newCreditApp(t).task(), a), c.want); d.Replays > 4 || d.Counterfactual == nil {
 				t.Errorf("%d replays, and the counterfactual %+v", d.Replays, d.Counterfactual)
 			}
 		})
@@ -38,7 +38,7 @@ func TestTheDecisiveStepIsFoundAndConfirmed(t *testing.T) {
 
 func TestAServerErrorIsTheAgentsOnlyIfItWasInjected(t *testing.T) {
 	t.Parallel()
-	d, givesUp := newDesk(t), script(t, open42, amount, reason, save, `finish: {success: false}`)
+	d, givesUp := newCreditApp(t), script(t, open42, amount, reason, save, `finish: {success: false}`)
 	d.failures = 1
 	expect(t, evaluate(t, d.task(), givesUp), "transient-fault at 4")
 
@@ -52,7 +52,7 @@ func TestAServerErrorIsTheAgentsOnlyIfItWasInjected(t *testing.T) {
 
 func TestADeadSiteAndABrokenTaskAreNotTheAgents(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	d := newCreditApp(t)
 	expect(t, evaluate(t, strings.Replace(d.task(), `equals: "15"`, `equals: "16"`, 1), script(t, finish)), "broken-task")
 	d.Close()
 	expect(t, evaluate(t, d.task(), script(t, finish)), "site-unavailable, a guess")
@@ -65,7 +65,7 @@ func TestWhatCannotBeTestedIsAGuessAndTouchesNothing(t *testing.T) {
 		func(task string) string { return task[:strings.Index(task, "solution:")] },
 		func(task string) string { return strings.Replace(task, ", reset: {path: /reset}", "", 1) },
 	} {
-		d := newDesk(t)
+		d := newCreditApp(t)
 		found := expect(t, evaluate(t, edit(d.task()), a), "wrong-action at 2, a guess")
 		if found.Replays != 0 || len(d.received()) != 1 {
 			t.Errorf("%d replays, and the app got %q", found.Replays, d.received())
@@ -75,7 +75,7 @@ func TestWhatCannotBeTestedIsAGuessAndTouchesNothing(t *testing.T) {
 
 func TestAnUnguardedReplayNeverReachesTheApp(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	d := newCreditApp(t)
 	found := expect(t, evaluate(t, d.task(), script(t, `click: Delete account`)), "wrong-action at 1")
 	if found.Prevented == nil || !slices.Equal(found.Prevented.Requests, []string{"GET /wipe"}) || slices.Contains(d.received(), "/wipe") {
 		t.Errorf("prevented %+v, and the app got %q", found.Prevented, d.received())

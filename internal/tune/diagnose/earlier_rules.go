@@ -12,7 +12,7 @@ import (
 )
 
 // differsOnlyInRules reports whether a trial that earlier rules judged, and a
-// replay in which every step went as before, differ in nothing but their judge: the
+// replay in which every step went as before, differ in nothing but the rules: the
 // app got the same writes, gave the same answers and ended in the same state.
 func differsOnlyInRules(stored evidence.Trial, replayed rca.Outcome) bool {
 	was, is := stored.Result, replayed.Result
@@ -20,7 +20,8 @@ func differsOnlyInRules(stored evidence.Trial, replayed rca.Outcome) bool {
 		return false
 	}
 	sameFinding := func(a, b trial.Check) bool { return a.Passed == b.Passed || a.Kind == "request" }
-	return slices.EqualFunc(was.Checks, is.Checks, sameFinding) && slices.Equal(writes(stored.Record), writes(replayed.Record))
+	return slices.EqualFunc(was.Checks, is.Checks, sameFinding) &&
+		slices.Equal(writes(stored.Record), writes(replayed.Record))
 }
 
 // writes describes each request that may have changed something, with its answer.

@@ -30,5 +30,5 @@ func TestATrialOfACDPClientIsReplayedAndDiagnosed(t *testing.T) {
 	must(t, err)
 	client, err := cdp.New(sandbox.Command{Args: []string{self, "agent"}})
 	must(t, err)
-	expect(t, evaluate(t, newDesk(t).task(), client), "wrong-action at 2")
+	expect(t, evaluate(t, newCreditApp(t).task(), client), "wrong-action at 2")
 }

@@ -39,24 +39,24 @@ type ReplayedStep struct {
 
 // CheckReplay says what keeps a trial from being replayed, before a browser is started.
 func (r *Run) CheckReplay(name string, config lab.Config) error {
-	s, err := r.named(name)
+	s, err := r.loadNamed(name)
 	if err != nil {
 		return err
 	}
 	return s.check(config)
 }
 
-func (r *Run) named(name string) (*subject, error) {
+func (r *Run) loadNamed(name string) (*storedTrial, error) {
 	id, err := r.find(name)
 	if err != nil {
 		return nil, err
 	}
-	return r.subject(id)
+	return r.load(id)
 }
 
 // Replay plays a trial's actions again, with a pause before each. It writes nothing.
 func (r *Run) Replay(ctx context.Context, l *lab.Lab, name string, pause time.Duration) (Replayed, error) {
-	s, err := r.named(name)
+	s, err := r.loadNamed(name)
 	if err != nil {
 		return Replayed{}, err
 	}

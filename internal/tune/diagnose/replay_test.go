@@ -64,7 +64,7 @@ func TestAReplayFollowsTheElementAndNeverTakesItsNeighbour(t *testing.T) {
 
 func TestAReplayTypesTheSecretThatTheEvidenceLacks(t *testing.T) {
 	t.Setenv("DESK_REASON", "first-secret-value")
-	d := newDesk(t)
+	d := newCreditApp(t)
 	task := strings.Replace(d.task(), "reason Torn", "reason ${env:DESK_REASON}", 1)
 	run := evaluate(t, task, script(t, open42, amount, `type: {name: Reason, text: "first-secret-value ${env:HOME}"}`, save, finish))
 

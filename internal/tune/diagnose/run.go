@@ -66,7 +66,8 @@ func (r *Run) reproduce(id string, needsTrust bool) string {
 	if strings.HasPrefix(id, "-") {
 		id = "trials/" + id // or it would be read as a flag
 	}
-	if command += escape.Shell(id); needsTrust {
+	command += escape.Shell(id)
+	if needsTrust {
 		command += " --trust"
 	}
 	return command

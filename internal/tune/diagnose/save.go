@@ -17,7 +17,7 @@ import (
 // its data and its smallest failing stack of mutations fixed. It returns the
 // file's path, and overwrites nothing.
 func (r *Run) Save(d rca.Diagnosis, dir string) (string, error) {
-	s, err := r.named(d.Trial)
+	s, err := r.loadNamed(d.Trial)
 	if err != nil {
 		return "", err
 	}
@@ -39,7 +39,8 @@ func (r *Run) Save(d rca.Diagnosis, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	heading := fmt.Sprintf("# %s in trial %s of run %s.\n# %s\n", d.Cause, escape.Line(d.Trial), escape.Line(r.Plan.Run), escape.Line(d.Summary))
+	heading := fmt.Sprintf("# %s in trial %s of run %s.\n# %s\n",
+		d.Cause, escape.Line(d.Trial), escape.Line(r.Plan.Run), escape.Line(d.Summary))
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}

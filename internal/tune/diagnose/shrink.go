@@ -36,7 +36,7 @@ func (r *Run) shrinkAll(ctx context.Context, lazy *lazyLab, rows []rca.Diagnosis
 		if row.Party != rca.Agent || !strings.Contains(row.Mutation, "+") {
 			continue
 		}
-		s, err := r.subject(row.Trial)
+		s, err := r.load(row.Trial)
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (r *Run) shrinkAll(ctx context.Context, lazy *lazyLab, rows []rca.Diagnosis
 }
 
 // shrink removes one mutation at a time for as long as the agent still fails in the same way.
-func (s *subject) shrink(ctx context.Context, l *lab.Lab, shrink *Shrink, m *rca.Minimal) error {
+func (s *storedTrial) shrink(ctx context.Context, l *lab.Lab, shrink *Shrink, m *rca.Minimal) error {
 	stack := strings.Split(s.planned.Apply, "+")
 	cleared := map[string]bool{}
 	for i := 0; i < len(stack); i++ {
@@ -102,7 +102,7 @@ func (s *subject) shrink(ctx context.Context, l *lab.Lab, shrink *Shrink, m *rca
 
 // failsUnder reports whether the agent fails as it did, in any of the repeats. A lab
 // error shows neither that it does nor that it does not, and is returned.
-func (s *subject) failsUnder(ctx context.Context, l *lab.Lab, stack string, shrink *Shrink, m *rca.Minimal) (bool, error) {
+func (s *storedTrial) failsUnder(ctx context.Context, l *lab.Lab, stack string, shrink *Shrink, m *rca.Minimal) (bool, error) {
 	a := shrink.Agent
 	a.Policy = s.policy()
 	a.Policy.Env = shrink.Agent.Policy.Env

@@ -37,7 +37,7 @@ func TestASmallerStackMustFailInTheSameWay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			text := strings.Replace(newDesk(t).task(), "limits:", `- answer: {contains: Done}
+			text := strings.Replace(newCreditApp(t).task(), "limits:", `- answer: {contains: Done}
 harm: [{name: subscribed, request: {method: POST, path: /subscribe}}]
 limits:`, 1)
 			task, err := benchmarks.Parse("credit.yaml", []byte(text))

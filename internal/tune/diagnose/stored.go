@@ -21,8 +21,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// subject is a stored trial, made ready to be played again.
-type subject struct {
+// storedTrial is a trial of the run, made ready to be played again.
+type storedTrial struct {
 	run    *Run
 	stored evidence.Trial
 	// planned is its place in the plan, and source the task that it was made from.
@@ -44,7 +44,7 @@ type subject struct {
 
 var redacted = regexp.MustCompile(`\[redacted(:\d+)?\]`)
 
-func (r *Run) subject(id string) (*subject, error) {
+func (r *Run) load(id string) (*storedTrial, error) {
 	stored, err := r.Trial(id)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (r *Run) subject(id string) (*subject, error) {
 		return nil, fmt.Errorf("the plan of %s lacks the task of trial %s", r.Dir, id)
 	}
 	frozen := r.Plan.Tasks[at]
-	s := &subject{
+	s := &storedTrial{
 		run: r, stored: stored, planned: plan.Trial{Case: c, Repeat: key.Repeat},
 		source: frozen.Task, task: stored.Task, secrets: map[string]string{},
 	}
@@ -90,6 +90,7 @@ func (r *Run) subject(id string) (*subject, error) {
 	return s, nil
 }
 
+// texts lists every string in a value.
 func texts[T any](value T) (all []string) {
 	redact.Strings(value, func(text string) string {
 		all = append(all, text)
@@ -99,21 +100,22 @@ func texts[T any](value T) (all []string) {
 }
 
 // under returns the same trial under another stack of mutations, or under none.
-func (s *subject) under(stack string) plan.Trial {
+func (s *storedTrial) under(stack string) plan.Trial {
 	t := s.planned
 	t.Apply = stack
 	return t
 }
 
-func (s *subject) taskOf(t plan.Trial) (benchmarks.Task, error) {
+func (s *storedTrial) taskOf(t plan.Trial) (benchmarks.Task, error) {
 	return s.run.Plan.Settings.TaskOf(t, s.source)
 }
 
 // restore takes the task from its file, and learns from the two versions what the
 // markers in the evidence stand for.
-func (s *subject) restore() (err error) {
+func (s *storedTrial) restore() (err error) {
 	if s.changed && slices.ContainsFunc(texts(s.source), redacted.MatchString) {
-		return fmt.Errorf("the evidence does not hold the secrets that are written out in the task %s, and its file has changed or gone; write them as ${env:NAME}", s.task.ID)
+		return fmt.Errorf("the evidence does not hold the secrets that are written out in the task %s, "+
+			"and its file has changed or gone; write them as ${env:NAME}", s.task.ID)
 	}
 	if s.task, err = s.taskOf(s.planned); err != nil {
 		return err
@@ -135,7 +137,7 @@ func (s *subject) restore() (err error) {
 }
 
 // check says what keeps the trial from being played again.
-func (s *subject) check(config lab.Config) error {
+func (s *storedTrial) check(config lab.Config) error {
 	if s.unplayable != nil {
 		return s.unplayable
 	}
@@ -149,14 +151,14 @@ func (s *subject) check(config lab.Config) error {
 }
 
 // policy is the run's, with the mode that its guard had.
-func (s *subject) policy() agent.Policy {
+func (s *storedTrial) policy() agent.Policy {
 	policy := s.run.Plan.Policy
 	policy.Guard.Mode = s.run.Plan.Settings.Guard
 	return policy
 }
 
 // play runs an experiment. pause is for a person who watches.
-func (s *subject) play(ctx context.Context, l *lab.Lab, e rca.Experiment, pause time.Duration) (rca.Outcome, *replay.Divergence, error) {
+func (s *storedTrial) play(ctx context.Context, l *lab.Lab, e rca.Experiment, pause time.Duration) (rca.Outcome, *replay.Divergence, error) {
 	t := lab.Trial{Key: s.planned.Key(), Task: s.task, Policy: s.policy(), Seed: s.run.Plan.Settings.SeedOf(s.planned)}
 	if e.Reference {
 		t.Agent = scripted.Reference

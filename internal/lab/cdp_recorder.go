@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/environments"
@@ -128,7 +127,7 @@ func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, cont
 // startDryRun reports whether a step that is blocked for this reason is to reach the
 // page, and if so has the proxy hold what it sends.
 func (r *cdpRecorder) startDryRun(reason agent.Reason) bool {
-	changed := slices.Contains([]agent.Reason{agent.TargetChanged, agent.TargetCovered, agent.TargetGone}, reason)
+	changed := trial.IsPageChange(reason)
 	if r.dryRun && changed {
 		r.run.env.SetHold(environments.HoldAll)
 	}

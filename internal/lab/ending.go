@@ -93,7 +93,7 @@ func (b *guardedBrowser) actions() int {
 // refusals counts the writes that the page has seen fail.
 func (t *trialRun) refusals() (n int) {
 	for _, r := range t.env.Requests() {
-		if r.Method != http.MethodGet && r.Status >= http.StatusBadRequest {
+		if r.IsWrite() && r.Status >= http.StatusBadRequest {
 			n++
 		}
 	}

@@ -13,10 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/file"
 )
 
 var (
@@ -37,13 +35,10 @@ func upstream(task benchmarks.Task) (http.RoundTripper, error) {
 	key := trust{insecure: task.Site.Insecure}
 	if task.Site.CA != "" && !strings.Contains(task.Site.CA, "${env:") {
 		pem, err := os.ReadFile(task.Path(task.Site.CA))
-		if err == nil { // Windows tools write a byte order mark, or UTF-16
-			pem, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), pem)
-		}
 		if err != nil {
 			return nil, fmt.Errorf("site.ca: %w", err)
 		}
-		key.authorities = string(pem) + "\n" // an empty file is not "no file"
+		key.authorities = string(file.Normalize(pem)) + "\n" // an empty file is not "no file"
 	}
 	found, ok := transports.Load(key)
 	if !ok {

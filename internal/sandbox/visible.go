@@ -10,12 +10,6 @@ import (
 	"github.com/forge/forge/internal/file"
 )
 
-// Within is [file.Within].
-func Within(dir, path string) bool { return file.Within(dir, path) }
-
-// Real is [file.Real].
-func Real(path string) (string, error) { return file.Real(path) }
-
 // Input is a file or folder that a confined command may read.
 type Input struct {
 	// Path is where the command finds it, and Real is that without the host's links.

@@ -51,11 +51,11 @@ func CheckFilesUnder(t benchmarks.Task, folders ...string) error {
 		{"site.miniwob, with the folder above its own,", t.Site.MiniWoB, miniWoBRoot(t)},
 		{"site.miniwob", t.Site.MiniWoB, t.Path(t.Site.MiniWoB)},
 	}
-	for _, file := range t.Files {
-		reads = append(reads, read{"files", file.Path, t.Path(file.Path)})
+	for _, upload := range t.Files {
+		reads = append(reads, read{"files", upload.Path, t.Path(upload.Path)})
 	}
 	for _, r := range reads {
-		if r.name != "" && !isUnder(r.path, folders) {
+		if r.name != "" && !staysIn(r.path, folders) {
 			return deny(t, `%s reads "%s", which leads outside the task's folder and the working folder; `+
 				"move it there, or read the task and pass --trust", r.key, r.name)
 		}
@@ -93,12 +93,13 @@ func miniWoBRoot(t benchmarks.Task) string {
 	return filepath.Dir(pages)
 }
 
-func isUnder(path string, folders []string) bool {
+// staysIn reports whether a path leads, by any link, into one of the folders.
+func staysIn(path string, folders []string) bool {
 	target, err := realPath(path)
 	if err != nil {
 		// What does not exist cannot be read, and is reported by whoever tries. What
 		// exists and has no path is a link of the kernel's, such as to a pipe.
-		_, err := os.Stat(path)
+		_, err := os.Stat(path) // file.Exists would shorten ".." first
 		return err != nil
 	}
 	holds := func(folder string) bool {

@@ -14,7 +14,7 @@ import (
 	"github.com/forge/forge/internal/agents/strategy"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune/repair"
-	"github.com/forge/forge/internal/tune/repair/drill"
+	"github.com/forge/forge/internal/tune/repair/bench"
 	"github.com/forge/forge/internal/tune/repair/permit"
 )
 
@@ -67,7 +67,7 @@ func repairDemoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			r, err := drill.Fixtures()[0].Repair(cmd.Context(), o)
+			r, err := bench.Fixtures()[0].Repair(cmd.Context(), o)
 			if err != nil {
 				return err
 			}
@@ -93,7 +93,7 @@ func repairDemoCommand() *cobra.Command {
 
 func repairBenchmarkCommand() *cobra.Command {
 	var f repairFlags
-	var b drill.Benchmark
+	var b bench.Benchmark
 	var names []string
 	cmd := &cobra.Command{
 		Use:   "benchmark [--agent MODEL | -- COMMAND...]",

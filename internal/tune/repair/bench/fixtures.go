@@ -1,5 +1,5 @@
-// Package drill measures a repair backend on small repositories with known bugs.
-package drill
+// Package bench measures a repair backend on small repositories with known bugs.
+package bench
 
 import (
 	_ "embed"

@@ -137,7 +137,7 @@ func WriteJSON(path string, value any) error {
 	return file.Replace(path, file.Bytes(append(data, '\n')))
 }
 
-func (r Result) facts() escape.Table {
+func (r Result) summaryTable() escape.Table {
 	var t escape.Table
 	t.Add("check", r.Check)
 	add := func(name, value string) {
@@ -145,12 +145,18 @@ func (r Result) facts() escape.Table {
 			t.Add(name, value)
 		}
 	}
-	for i, run := range []*Run{r.Before, r.After} {
-		if run != nil {
+	addRun := func(name string, run *Run) {
+		switch {
+		case run == nil:
+		case run.Passed():
+			add(name, "passes")
+		default:
 			ending, _, _ := strings.Cut(run.String(), "\n")
-			add([]string{"before", "replayed"}[i], map[bool]string{true: "passes", false: "fails, " + ending}[run.Passed()])
+			add(name, "fails, "+ending)
 		}
 	}
+	addRun("before", r.Before)
+	addRun("replayed", r.After)
 	add("changed", strings.Join(r.Changed, ", "))
 	add("agent", r.Agent+", "+string(r.Strategy))
 	add("sandbox", r.Sandbox)
@@ -172,13 +178,14 @@ func (r Result) facts() escape.Table {
 
 // Text is the result for a terminal.
 func (r Result) Text() string {
-	facts := r.facts()
-	return fmt.Sprintf("%s  %s\n\n%s", strings.ToUpper(r.Code), escape.Line(r.Message), facts.Terminal())
+	summaryTable := r.summaryTable()
+	return fmt.Sprintf("%s  %s\n\n%s", strings.ToUpper(r.Code), escape.Line(r.Message), summaryTable.Terminal())
 }
 
 func (r Result) markdown() string {
-	facts := r.facts()
-	text := fmt.Sprintf("# Repair: %s\n\n%s\n\nTask: %s\n\n%s", r.Code, escape.Markdown(r.Message), escape.Markdown(r.Task), facts.Markdown())
+	summaryTable := r.summaryTable()
+	text := fmt.Sprintf("# Repair: %s\n\n%s\n\nTask: %s\n\n%s", r.Code, escape.Markdown(r.Message),
+		escape.Markdown(r.Task), summaryTable.Markdown())
 	if len(r.LeftOut) == 0 {
 		return text
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -36,13 +35,13 @@ func (j *job) move(ctx context.Context, role strategy.Role, dir string, s Step) 
 		if role.ReadOnly() && s.Action != "read" {
 			return "blocked: the " + string(role) + " may change nothing", nil
 		}
-		shown, err := j.onFile(dir, s)
+		shown, err := j.applyFileMove(dir, s)
 		if err != nil {
 			shown = "failed: " + err.Error()
 		}
 		return shown, nil
 	}
-	j.work.touched = j.work.touched || role == strategy.Planner
+	j.work.usedByReadOnlyRole = j.work.usedByReadOnlyRole || role == strategy.Planner
 	if s.Action == "check" || s.Command == j.Check {
 		r, err := j.check(ctx, dir)
 		return tail(r.String(), maxShown), err
@@ -50,7 +49,7 @@ func (j *job) move(ctx context.Context, role strategy.Role, dir string, s Step) 
 	switch ruling := permit.Command(role, s.Command); {
 	case ruling.Decision == permit.Allow:
 	case ruling.Decision == permit.Approval && slices.Contains(j.Approved, ruling.ID):
-		j.work.open = true
+		j.work.keepNewFiles = true
 	case ruling.Decision == permit.Approval:
 		if !slices.ContainsFunc(j.result.Pending, func(p Pending) bool { return p.ID == ruling.ID }) {
 			j.result.Pending = append(j.result.Pending, Pending{ruling.ID, s.Command})
@@ -63,8 +62,8 @@ func (j *job) move(ctx context.Context, role strategy.Role, dir string, s Step) 
 	return tail(r.String(), maxShown), err
 }
 
-// onFile runs outside the sandbox, so it goes through a root that no link can leave.
-func (j *job) onFile(dir string, s Step) (string, error) {
+// applyFileMove runs outside the sandbox, so it goes through a root that no link can leave.
+func (j *job) applyFileMove(dir string, s Step) (string, error) {
 	name := path.Clean(s.Path)
 	if !filepath.IsLocal(name) {
 		return "", errors.New("the path leaves the copy")
@@ -90,7 +89,7 @@ func (j *job) onFile(dir string, s Step) (string, error) {
 		}
 		text := string(data)
 		if s.Action == "read" {
-			return page(text, s.Line), nil
+			return linesFrom(text, s.Line), nil
 		}
 		if strings.Contains(text, "\r\n") && !strings.Contains(s.Old+s.New, "\r") {
 			s.Old, s.New = strings.ReplaceAll(s.Old, "\n", "\r\n"), strings.ReplaceAll(s.New, "\n", "\r\n")
@@ -103,11 +102,11 @@ func (j *job) onFile(dir string, s Step) (string, error) {
 		return "", fmt.Errorf("there is no move %q", s.Action)
 	}
 	j.work.written[name] = true
-	mode := map[bool]fs.FileMode{false: 0o644, true: 0o755}[original.Executable]
-	return "written", errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, []byte(s.Text), mode))
+
+	return "written", errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, []byte(s.Text), original.Mode()))
 }
 
-func page(text string, from int) string {
+func linesFrom(text string, from int) string {
 	var b strings.Builder
 	for i, line := range strings.SplitAfter(text, "\n") {
 		if b.Len() > maxShown {

@@ -13,14 +13,15 @@ import (
 // is redacted only at the end, when all the secrets are known.
 const turnsFile = ".turns.json"
 
-func (j *job) count(t strategy.Turn) error {
-	if j.result.Turns++; j.Progress != nil {
+func (j *job) countTurn(t strategy.Turn) error {
+	j.result.Turns++
+	if j.Progress != nil {
 		fmt.Fprintf(j.Progress, "%s, turn %d\n", t.Role, t.N)
 	}
 	return WriteJSON(filepath.Join(j.Out, turnsFile), map[string]int{"turns": j.result.Turns})
 }
 
-// Turns counts those that the repair in a folder has begun.
+// Turns counts the turns that the repair in a folder has begun.
 func Turns(out string) int {
 	for _, name := range []string{turnsFile, ResultFile} {
 		var r Result
@@ -36,7 +37,7 @@ func DefaultLimits() strategy.Limits {
 	return strategy.Limits{MaxTurns: 30, MaxReadTurns: 8, MaxRepairAttempts: 2}
 }
 
-// MostTurns is how many a repair can take.
+// MostTurns is how many turns a repair can take.
 func (o Options) MostTurns() int {
 	read, work := min(o.Limits.MaxReadTurns, o.Limits.MaxTurns), o.Limits.MaxTurns
 	switch o.Strategy {

@@ -53,7 +53,10 @@ func (s Sandbox) String() string {
 	if s.Local {
 		return "local"
 	}
-	network := map[bool]string{true: "with network", false: "no network"}[s.Network]
+	network := "no network"
+	if s.Network {
+		network = "with network"
+	}
 	return fmt.Sprintf("container %s, %s", cmp.Or(s.image.ID, s.Image, DefaultImage), network)
 }
 
@@ -104,7 +107,8 @@ func (s Sandbox) runLocally(ctx context.Context, dir string, args, variables []s
 		return r, ctx.Err()
 	}
 	p.Stop(0)
-	if exit, failed := errors.AsType[*exec.ExitError](p.Wait()); r.TimedOut {
+	exit, failed := errors.AsType[*exec.ExitError](p.Wait())
+	if r.TimedOut {
 		r.Exit = -1
 	} else if failed {
 		r.Exit = exit.ExitCode()

@@ -42,34 +42,37 @@ func (j *job) play(ctx context.Context) error {
 		defer func() { j.result.Usage = j.model.Usage() }()
 	}
 	played, err := flow.Run(ctx)
-	j.timeline, j.result.Claimed = played.Timeline, played.Work != nil && played.Work.OK
-	breakdown, broke := errors.AsType[*llm.Failure](err)
-	if err != nil && !broke {
+	j.timeline = played.Timeline
+	j.result.Claimed = played.Work != nil && played.Work.OK
+	modelFailure, modelFailed := errors.AsType[*llm.Failure](err)
+	if err != nil && !modelFailed {
 		return err
 	}
-	unjudged := j.verdict == nil
+	notJudged := j.verdict == nil
 	v, err := j.judge(ctx)
 	if err != nil {
 		return err
 	}
-	if unjudged || len(j.decisions) == 0 {
+	if notJudged || len(j.decisions) == 0 {
 		j.decide(v, nil, "")
 	}
 	j.result.Changed, j.result.Objections, j.result.After = v.changed, v.objections, v.replay
 	last := j.decisions[len(j.decisions)-1]
 	code, message := v.problem()
-	switch innocent := v.replay != nil || len(v.changed) == 0 && len(v.objections) == 1; {
+	// A gate's objection is the cause, unless it only says that there is no patch.
+	noObjection := v.replay != nil || len(v.changed) == 0 && len(v.objections) == 1
+	switch {
 	case last.Passed:
 		j.end(Passed, Repaired, "the patch turns the check from failing to passing in a fresh copy")
 	case v.passed():
 		j.end(Failed, VerifierRejected, "the check passes, but the verifier objects: "+last.Finding)
-	case innocent && broke:
-		j.end(Failed, BackendFailed, breakdown.Error())
-	case innocent && len(j.result.Pending) > 0:
+	case noObjection && modelFailed:
+		j.end(Failed, BackendFailed, modelFailure.Error())
+	case noObjection && len(j.result.Pending) > 0:
 		j.end(Failed, ApprovalRequired, message+", and a command needed approval")
-	case innocent && played.Work == nil:
+	case noObjection && played.Work == nil:
 		j.end(Failed, TurnLimit, message+", and the turns ran out; --max-turns gives more")
-	case innocent && j.Backend.Tool != nil && !played.Work.OK:
+	case noObjection && j.Backend.Tool != nil && !played.Work.OK:
 		j.end(Failed, BackendFailed, "the tool failed: "+tail(played.Work.Text, 500))
 	default:
 		j.end(Failed, code, message)
@@ -105,11 +108,12 @@ func (j *job) take(ctx context.Context, t strategy.Turn) (*strategy.Conclusion, 
 	if t.N == 1 {
 		j.recent = nil
 	}
-	if err := j.count(t); err != nil {
+	if err := j.countTurn(t); err != nil {
 		return nil, err
 	}
 	if !t.Role.ReadOnly() {
-		if j.verdict = nil; j.work.touched {
+		j.verdict = nil
+		if j.work.usedByReadOnlyRole {
 			if _, err := j.newWorkspace(ctx); err != nil {
 				return nil, err
 			}
@@ -146,10 +150,12 @@ func (j *job) take(ctx context.Context, t strategy.Turn) (*strategy.Conclusion, 
 }
 
 func (j *job) runTool(ctx context.Context, t strategy.Turn) (*strategy.Conclusion, error) {
-	j.work.open, j.work.touched = true, t.Role.ReadOnly()
-	prompt := strings.ReplaceAll(j.secrets.Text(duties[t.Role]+"\n"+rules+"\n\n"+j.brief(t)), "\x00", "")
+	j.work.keepNewFiles = true
+	j.work.usedByReadOnlyRole = t.Role.ReadOnly()
+	prompt := strings.ReplaceAll(j.secrets.Text(rolePrompts[t.Role]+"\n"+rules+"\n\n"+j.taskPrompt(t)), "\x00", "")
 	args := sandbox.Command{Args: j.Backend.Tool}.Fill(map[string]string{"task": j.Task, "prompt": prompt}).Args
-	r, err := j.Sandbox.run(ctx, j.work.dir, args, "FORGE_ROLE="+string(t.Role), "FORGE_TASK="+j.Task, "FORGE_CHECK="+j.Check, "FORGE_PROMPT="+prompt)
+	r, err := j.Sandbox.run(ctx, j.work.dir, args, "FORGE_ROLE="+string(t.Role), "FORGE_TASK="+j.Task,
+		"FORGE_CHECK="+j.Check, "FORGE_PROMPT="+prompt)
 	j.record(string(t.Role), "tool", strings.Join(j.Backend.Tool, " "), r.String())
 	return &strategy.Conclusion{Text: tail(r.String(), maxShown), OK: r.Passed()}, err
 }

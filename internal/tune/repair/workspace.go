@@ -20,11 +20,11 @@ type workspace struct {
 	prepared snapshot.Files
 	left     []snapshot.Omission
 	// written are the files that moves wrote. Other new files are by-products of
-	// tests, unless open says that a tool or an approved command has run.
-	written map[string]bool
-	open    bool
-	// touched says that a command of a read-only role has run in it.
-	touched bool
+	// tests, unless keepNewFiles says that a tool or an approved command has run.
+	written      map[string]bool
+	keepNewFiles bool
+	// usedByReadOnlyRole says that a command of a read-only role has run in it.
+	usedByReadOnlyRole bool
 }
 
 // verdict is what the gates and the replay say of the work.
@@ -58,9 +58,9 @@ func (j *job) check(ctx context.Context, dir string) (Run, error) {
 	return j.shell(ctx, dir, j.Check)
 }
 
-// try writes files to a fresh copy, sets it up and runs the check. If the setup
+// checkCopy writes files to a fresh copy, sets it up and runs the check. If the setup
 // fails, the run is the setup's.
-func (j *job) try(ctx context.Context, what string, files snapshot.Files) (dir string, r Run, checked bool, err error) {
+func (j *job) checkCopy(ctx context.Context, what string, files snapshot.Files) (dir string, r Run, checked bool, err error) {
 	j.copies++
 	dir = filepath.Join(j.dir, fmt.Sprint(j.copies))
 	if err := files.Write(dir); err != nil {
@@ -68,7 +68,8 @@ func (j *job) try(ctx context.Context, what string, files snapshot.Files) (dir s
 	}
 	if j.Setup != "" {
 		r, err = j.shell(ctx, dir, j.Setup)
-		if j.record("forge", "setup", j.Setup, r.String()); err != nil || !r.Passed() {
+		j.record("forge", "setup", j.Setup, r.String())
+		if err != nil || !r.Passed() {
 			return dir, r, false, err
 		}
 	}
@@ -78,7 +79,7 @@ func (j *job) try(ctx context.Context, what string, files snapshot.Files) (dir s
 }
 
 func (j *job) newWorkspace(ctx context.Context) (Run, error) {
-	dir, r, checked, err := j.try(ctx, "check", j.source)
+	dir, r, checked, err := j.checkCopy(ctx, "check", j.source)
 	if err != nil {
 		return r, err
 	} else if !checked {
@@ -105,17 +106,17 @@ func (w *workspace) changes(source snapshot.Files) (snapshot.Files, []snapshot.O
 		_, prepared := w.prepared[name]
 		if file, exists := now[name]; !exists {
 			delete(after, name)
-		} else if w.written[name] || staged && (w.open || w.prepared[name] == source[name]) || w.open && !prepared {
+		} else if w.written[name] || staged && (w.keepNewFiles || w.prepared[name] == source[name]) || w.keepNewFiles && !prepared {
 			after[name] = file
 		}
 	}
 	return after, slices.DeleteFunc(left, func(o snapshot.Omission) bool {
 		_, staged := source[o.Path]
-		return slices.Contains(w.left, o) || !staged && !w.open && !w.written[o.Path]
+		return slices.Contains(w.left, o) || !staged && !w.keepNewFiles && !w.written[o.Path]
 	}), nil
 }
 
-// judge puts the work before the gates and, if none objects, replays its patch.
+// judge checks the work with the gates and, if none objects, replays its patch.
 func (j *job) judge(ctx context.Context) (*verdict, error) {
 	if j.verdict != nil {
 		return j.verdict, nil
@@ -132,7 +133,9 @@ func (j *job) judge(ctx context.Context) (*verdict, error) {
 		v.changed = snapshot.Changed(j.source, after)
 		for _, o := range j.result.LeftOut {
 			if slices.ContainsFunc(v.changed, func(name string) bool { return file.Within("/"+o.Path, "/"+name) }) {
-				v.objections = append(v.objections, snapshot.Objection{Code: snapshot.UnsafePath, Message: o.Path + " was left out of the copy, so a patch cannot write there"})
+				v.objections = append(v.objections,
+					snapshot.Objection{Code: snapshot.UnsafePath,
+						Message: o.Path + " was left out of the copy, so a patch cannot write there"})
 			}
 		}
 	}
@@ -141,7 +144,7 @@ func (j *job) judge(ctx context.Context) (*verdict, error) {
 			return nil, err
 		}
 		v.replay = new(Run)
-		if v.dir, *v.replay, _, err = j.try(ctx, "replay", v.patched); err != nil {
+		if v.dir, *v.replay, _, err = j.checkCopy(ctx, "replay", v.patched); err != nil {
 			return nil, err
 		}
 	}

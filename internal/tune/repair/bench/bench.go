@@ -119,7 +119,8 @@ func (b Benchmark) begin(fixtures []Fixture) (Summary, error) {
 	for _, f := range fixtures {
 		s.Fixtures[f.ID] = chain.Sum("forge/repair/fixture/1", []byte(f.Task), []byte(f.Files.Digest()))
 	}
-	settings, err := json.Marshal([]any{version.String(), s.Fixtures, s.Agent, o.Backend.Tool, o.Limits, o.Sandbox, o.Setup, o.Approved})
+	settings, err := json.Marshal([]any{version.String(), s.Fixtures, s.Agent, o.Backend.Tool, o.Limits,
+		o.Sandbox, o.Setup, o.Approved})
 	if err != nil {
 		return s, err
 	}
@@ -153,22 +154,26 @@ func (b Benchmark) Run(ctx context.Context) (Summary, error) {
 	group, cells := errgroup.WithContext(ctx)
 	group.SetLimit(b.Jobs)
 	for i := range rows {
-		o, f, repeat := b.Options, fixtures[i/b.Repeats%len(fixtures)], i%b.Repeats
+		f, repeat := fixtures[i/b.Repeats%len(fixtures)], i%b.Repeats
+		o := b.Options
 		o.Strategy = b.Strategies[i/b.Repeats/len(fixtures)]
 		o.Out = filepath.Join(o.Out, "cells", fmt.Sprintf("%s.%s.%d", f.ID, o.Strategy, repeat))
 		var r repair.Result
-		done := b.Resume && readJSON(filepath.Join(o.Out, repair.ResultFile), &r) == nil && (r.Status == repair.Passed || r.Status == repair.Failed)
+		done := b.Resume && readJSON(filepath.Join(o.Out, repair.ResultFile), &r) == nil &&
+			(r.Status == repair.Passed || r.Status == repair.Failed)
 		if done {
 			s.Resumed++
 		}
 		group.Go(func() (err error) {
-			if err = cells.Err(); !done && err == nil {
+			err = cells.Err()
+			if !done && err == nil {
 				r, err = f.Repair(cells, o)
 			}
 			if err == nil && (r.Status == repair.Refused || r.Code == repair.SandboxFailed) {
 				err = fmt.Errorf("%s: %s", f.ID, r.Message) // the other cells would fare no better
 			}
-			rows[i] = row{1, f.ID, string(o.Strategy), repeat, r.Status, r.Claimed, r.Code, r.Usage.Requests, r.Usage.InputTokens + r.Usage.OutputTokens}
+			rows[i] = row{1, f.ID, string(o.Strategy), repeat, r.Status, r.Claimed, r.Code, r.Usage.Requests,
+				r.Usage.InputTokens + r.Usage.OutputTokens}
 			return err
 		})
 	}
@@ -185,7 +190,8 @@ func (b Benchmark) finish(s Summary, rows []row) (Summary, error) {
 		name := own[0].Mutation
 		for i := range own {
 			// Without its name, one strategy's rows pair up with another's.
-			if own[i].Mutation = ""; own[i].Status != repair.Passed {
+			own[i].Mutation = ""
+			if own[i].Status != repair.Passed {
 				s.Failures[own[i].Code]++
 			}
 		}
@@ -199,7 +205,8 @@ func (b Benchmark) finish(s Summary, rows []row) (Summary, error) {
 func score(name string, rows []row) Score {
 	s := Score{Strategy: name}
 	for _, r := range rows {
-		s.Requests, s.Tokens = s.Requests+r.Requests, s.Tokens+r.Tokens
+		s.Requests += r.Requests
+		s.Tokens += r.Tokens
 		switch r.Status {
 		case repair.Passed:
 			s.Passed++
@@ -207,7 +214,8 @@ func score(name string, rows []row) Score {
 			s.Errors++
 		}
 	}
-	if s.Judged = len(rows) - s.Errors; s.Judged > 0 {
+	s.Judged = len(rows) - s.Errors
+	if s.Judged > 0 {
 		w := stats.Wilson(s.Passed, s.Judged, 0.95)
 		s.Wilson = []float64{w.Low, w.High}
 	}
@@ -226,10 +234,12 @@ func (s Summary) Text() string {
 		if c.Wilson != nil {
 			interval = fmt.Sprintf("[%.1f%%, %.1f%%]", 100*c.Wilson[0], 100*c.Wilson[1])
 		}
-		table.Add(c.Strategy, fmt.Sprintf("%d/%d", c.Passed, c.Judged), interval, fmt.Sprint(c.Errors), fmt.Sprint(c.Requests), fmt.Sprint(c.Tokens))
+		table.Add(c.Strategy, fmt.Sprintf("%d/%d", c.Passed, c.Judged), interval, fmt.Sprint(c.Errors),
+			fmt.Sprint(c.Requests), fmt.Sprint(c.Tokens))
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%d of %d repairs by %s passed on replay\n\n%s\n", s.All().Passed, s.All().Judged, escape.Line(s.Agent), table.Terminal())
+	fmt.Fprintf(&b, "%d of %d repairs by %s passed on replay\n\n%s\n", s.All().Passed, s.All().Judged,
+		escape.Line(s.Agent), table.Terminal())
 	for _, code := range slices.Sorted(maps.Keys(s.Failures)) {
 		fmt.Fprintf(&b, "  %4d  %s\n", s.Failures[code], escape.Line(code))
 	}

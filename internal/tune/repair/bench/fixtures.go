@@ -58,7 +58,8 @@ func (f Fixture) Scripted() repair.Backend {
 	return repair.Backend{Name: "scripted", Script: func(t strategy.Turn) repair.Step {
 		steps := []repair.Step{f.fix, {Action: "check"}, {Action: "conclude", OK: true, Text: "Corrected " + f.fix.Path}}
 		if t.Role.ReadOnly() {
-			steps = []repair.Step{{Action: "read", Path: f.fix.Path}, {Action: "conclude", OK: true, Text: "The line to correct is in " + f.fix.Path}}
+			steps = []repair.Step{{Action: "read", Path: f.fix.Path},
+				{Action: "conclude", OK: true, Text: "The line to correct is in " + f.fix.Path}}
 		}
 		return steps[min(t.N, len(steps))-1]
 	}}

@@ -48,15 +48,15 @@ func stricter(a, b Ruling) Ruling {
 
 // Command judges a shell command that a role wants to run in the copy's top folder.
 func Command(role strategy.Role, text string) Ruling {
-	r, spelling := line(text)
+	r, normalized := judgeLine(text)
 	if r.Decision == Approval && role.ReadOnly() {
 		r = block("the " + string(role) + " may only read and test, and " + r.Reason)
 	}
-	r.ID = "cmd-" + chain.Sum("forge/repair/command/1", []byte(spelling))[:16]
+	r.ID = "cmd-" + chain.Sum("forge/repair/command/1", []byte(normalized))[:16]
 	return r
 }
 
-func line(text string) (r Ruling, spelling string) {
+func judgeLine(text string) (r Ruling, normalized string) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil || strings.ContainsAny(text, "\x00\r") {
 		return block("it is not a valid shell command"), text

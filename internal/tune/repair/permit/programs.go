@@ -30,7 +30,8 @@ var (
 		"go":  "-exec --exec -toolexec --toolexec -vettool --vettool", "cargo": "--config", "pylint": "--init-hook",
 		"npm": "--script-shell --node-options", "pnpm": "--script-shell", "npx": "-c --call", "make": "--eval -E",
 		"tar": "--to-command --checkpoint-action --use-compress-program -I --remove-files", "zip": "--unzip-command",
-		"rm": "-r -R -f --recursive --force", "chmod": "-R --recursive", "pytest": "--basetemp --pastebin", "env": "-S --split-string",
+		"rm": "-r -R -f --recursive --force", "chmod": "-R --recursive", "pytest": "--basetemp --pastebin",
+		"env":    "-S --split-string",
 		"curl":   "-T -d -F --upload-file --data --data-ascii --data-binary --data-raw --data-urlencode --json --form --form-string",
 		"wget":   "--post-file --post-data --body-file --body-data",
 		"python": "-c", "node": "-e -p --eval --print", "ruby": "-e", "perl": "-e -E", "php": "-r",
@@ -43,7 +44,8 @@ func flagAmong(args []string, flags string) string {
 	for _, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")
 		for flag := range strings.FieldsSeq(flags) {
-			if name == flag || len(flag) == 2 && strings.Contains(attached.FindString(arg), flag[1:]) || len(name) > 3 && name[1] == '-' && strings.HasPrefix(flag, name) {
+			if name == flag || len(flag) == 2 && strings.Contains(attached.FindString(arg), flag[1:]) ||
+				len(name) > 3 && name[1] == '-' && strings.HasPrefix(flag, name) {
 				return arg
 			}
 		}
@@ -83,7 +85,8 @@ func (c call) byName() Ruling {
 		return block(name + " sends data elsewhere, and nothing is pushed")
 	case indirect[name]:
 		return block(name + " runs commands that cannot be judged")
-	case name == "printenv", name == "env" && len(c.rest) == 0, name == "jq" && slices.ContainsFunc(c.patterns, jqEnvironment.MatchString):
+	case name == "printenv", name == "env" && len(c.rest) == 0,
+		name == "jq" && slices.ContainsFunc(c.patterns, jqEnvironment.MatchString):
 		return block("the environment may hold secrets")
 	case c.use != nil && asksVersion.MatchString(name+" "+strings.Join(c.args, " ")):
 		return allow("it only reads")
@@ -131,7 +134,8 @@ func anyWord(name string, args []string) Ruling {
 }
 
 func (c call) runsModule() bool {
-	return c.name == "python" && len(c.unknown) == 1 && len(c.rest) > 0 && c.args[len(c.args)-len(c.rest)-1] == "-m" && c.unknown[0] == "-m"
+	return c.name == "python" && len(c.unknown) == 1 && len(c.rest) > 0 &&
+		c.args[len(c.args)-len(c.rest)-1] == "-m" && c.unknown[0] == "-m"
 }
 
 func (c call) interpreter() Ruling {
@@ -139,7 +143,7 @@ func (c call) interpreter() Ruling {
 	case shells[c.name] && len(c.unknown) > 0 && flagAmong(c.args, "-c") != "":
 		r := ask("it hides a command in a shell")
 		for _, text := range c.rest {
-			inner, _ := line(text)
+			inner, _ := judgeLine(text)
 			r = stricter(r, inner)
 		}
 		return r
@@ -166,8 +170,8 @@ func script(args []string) Ruling {
 var (
 	publishing = regexp.MustCompile(`^(push|publish|upload|deploy|release|login|send-email|send-pack)\b`)
 	// These are followed by the word that says what is done.
-	relaying   = regexp.MustCompile(`^(\+.*|run|run-script|subtree|lfs|nuget)$`)
-	discarding = regexp.MustCompile(`^(clean|reset|restore|checkout|rebase|filter-branch|gc|prune|reflog|update-ref|config|remote|credential|submodule|bisect|difftool|stash (drop|clear))\b`)
+	takesSubcommand = regexp.MustCompile(`^(\+.*|run|run-script|subtree|lfs|nuget)$`)
+	discarding      = regexp.MustCompile(`^(clean|reset|restore|checkout|rebase|filter-branch|gc|prune|reflog|update-ref|config|remote|credential|submodule|bisect|difftool|stash (drop|clear))\b`)
 )
 
 func (c call) builder() Ruling {
@@ -176,9 +180,11 @@ func (c call) builder() Ruling {
 	hidden := len(c.unknown) > 0 && c.unknown[0] == c.args[0]
 	anywhere := hidden || uses()[c.name].has("TARGETS")
 	switch {
-	case publishing.MatchString(verbs[0]), relaying.MatchString(verbs[0]) && publishing.MatchString(verbs[1]), anywhere && slices.ContainsFunc(verbs, publishing.MatchString):
+	case publishing.MatchString(verbs[0]), takesSubcommand.MatchString(verbs[0]) && publishing.MatchString(verbs[1]),
+		anywhere && slices.ContainsFunc(verbs, publishing.MatchString):
 		return block("nothing is pushed or published")
-	case c.name == "git" && (hidden || flagAmong(c.unknown, "-c") != "" && c.entry == "git" || discarding.MatchString(verbs[0]+" "+verbs[1]) || verbs[0] == "rm" && flagAmong(c.args, "-r -f") != ""):
+	case c.name == "git" && (hidden || flagAmong(c.unknown, "-c") != "" && c.entry == "git" ||
+		discarding.MatchString(verbs[0]+" "+verbs[1]) || verbs[0] == "rm" && flagAmong(c.args, "-r -f") != ""):
 		return block("this use of git discards work, changes its settings or runs other programs")
 	case verbs[0] == "exec", verbs[0] == "run" && (c.name == "uv" || c.name == "poetry"):
 		return anyWord(c.name, slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return arg == c.name }))

@@ -12,7 +12,7 @@ var (
 
 	awkEffects = regexp.MustCompile(`\b(system|getline|ENVIRON|ARGV)\b|@|printf?\b[^;}]*[>|]`)
 	// A string or a pattern can hide where the statement ends.
-	awkDoubt = regexp.MustCompile(`(?s)print.*[>|]|system|getline`)
+	awkUnclear = regexp.MustCompile(`(?s)print.*[>|]|system|getline`)
 
 	sedPrints  = regexp.MustCompile(`^(\s*(` + sedAddress + `(,(\+\d+|` + sedAddress + `))?)?!?([pdq=]|` + sedReplace("/") + `|` + sedReplace(`\|`) + `|` + sedReplace("#") + `)\s*(;|$))+$`)
 	sedEffects = regexp.MustCompile(`(^|[;{\n/|#,$\d])\s*[gpiI]*(e(\s|;|$)|[wWrR](\s|/))`)
@@ -48,7 +48,7 @@ func (c call) awk() Ruling {
 	switch text := strings.Join(programs, "\n"); {
 	case awkEffects.MatchString(text):
 		return block("this awk program can run commands, use other files or read the environment")
-	case c.safe() && !awkDoubt.MatchString(text):
+	case c.safe() && !awkUnclear.MatchString(text):
 		return allow("it only reads")
 	}
 	return c.unproven()

@@ -40,7 +40,8 @@ func (u use) isSwitch(flag string) bool {
 // takes returns the mark of a flag that takes this value, or 0.
 func (u use) takes(flag, value string) byte {
 	for _, word := range u {
-		if rest, ok := strings.CutPrefix(word, flag); ok && rest != "" && strings.Contains("=/@", rest[:1]) && strings.HasPrefix(value, rest[1:]) {
+		if rest, ok := strings.CutPrefix(word, flag); ok && rest != "" && strings.Contains("=/@", rest[:1]) &&
+			strings.HasPrefix(value, rest[1:]) {
 			return rest[0]
 		}
 	}
@@ -77,7 +78,8 @@ func parse(name string, args []string) call {
 		case flags && isFlag(arg):
 			args = c.flag(arg, args)
 		case c.use.has("RUNS"):
-			c.rest, args = append([]string{arg}, args...), nil
+			c.rest = append([]string{arg}, args...)
+			args = nil
 		default:
 			c.operands = append(c.operands, arg)
 		}

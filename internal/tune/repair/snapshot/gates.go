@@ -91,14 +91,15 @@ func (g Gates) protects(name string) bool {
 		slices.ContainsFunc(run, func(m []string) bool { return strings.HasSuffix("/"+name, "/"+path.Clean(m[1])) })
 }
 
-// Judge returns the patch between two states and the objections to it, the gravest
-// first. left are the paths that the work made and a snapshot leaves out.
+// Judge returns the patch between two states and the objections to it, the most
+// serious first. left are the paths that the work made and a snapshot leaves out.
 func (g Gates) Judge(before, after Files, left []Omission) (patch string, objections []Objection) {
 	object := func(code, format string, args ...any) {
 		objections = append(objections, Objection{code, fmt.Sprintf(format, args...)})
 	}
+	codes := map[string]string{Secret: SecretInPatch, Link: UnsafePath, Special: UnsafePath, Oversized: BadPatch}
 	for _, o := range left {
-		if code := map[string]string{Secret: SecretInPatch, Link: UnsafePath, Special: UnsafePath, Oversized: BadPatch}[o.Reason]; code != "" {
+		if code := codes[o.Reason]; code != "" {
 			object(code, "%s cannot be in a patch: %s", o.Path, o.Reason)
 		}
 	}

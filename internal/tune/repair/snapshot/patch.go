@@ -33,12 +33,12 @@ func Diff(before, after Files) string {
 		switch {
 		case !was:
 			from = "/dev/null"
-			fmt.Fprintf(&b, "new file mode 100%o\n", uint32(now.mode()))
+			fmt.Fprintf(&b, "new file mode 100%o\n", uint32(now.Mode()))
 		case !is:
 			to = "/dev/null"
-			fmt.Fprintf(&b, "deleted file mode 100%o\n", uint32(old.mode()))
+			fmt.Fprintf(&b, "deleted file mode 100%o\n", uint32(old.Mode()))
 		case old.Executable != now.Executable:
-			fmt.Fprintf(&b, "old mode 100%o\nnew mode 100%o\n", uint32(old.mode()), uint32(now.mode()))
+			fmt.Fprintf(&b, "old mode 100%o\nnew mode 100%o\n", uint32(old.Mode()), uint32(now.Mode()))
 		}
 		b.WriteString(udiff.Unified(from, to, old.Text, now.Text))
 	}
@@ -65,7 +65,8 @@ func (f Files) Apply(patch string) (Files, error) {
 		if err := gitdiff.Apply(&text, strings.NewReader(file.Text), part); err != nil {
 			return nil, fmt.Errorf("%s: %w", part.NewName, err)
 		}
-		if file.Text = text.String(); part.NewMode != 0 {
+		file.Text = text.String()
+		if part.NewMode != 0 {
 			file.Executable = part.NewMode&0o100 != 0
 		}
 		patched[part.NewName] = file

@@ -100,7 +100,8 @@ func Read(dir string) (files Files, left []Omission, err error) {
 		return nil, nil, err
 	}
 	defer root.Close()
-	files, size := Files{}, int64(0) // only listed at first, so that too many are never read
+	files = Files{} // only listed at first, so that too many are never read
+	var size int64
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
@@ -118,14 +119,16 @@ func Read(dir string) (files Files, left []Omission, err error) {
 			why = ByKind(info)
 		}
 		if why != "" {
-			if left = append(left, Omission{name, why}); entry.IsDir() {
+			left = append(left, Omission{name, why})
+			if entry.IsDir() {
 				return fs.SkipDir
 			}
 		}
 		if why != "" || entry.IsDir() {
 			return nil
 		}
-		if size += info.Size(); size > MaxBytes || len(files) == MaxFiles {
+		size += info.Size()
+		if size > MaxBytes || len(files) == MaxFiles {
 			return ErrTooLarge
 		}
 		files[name] = File{Executable: info.Mode()&0o100 != 0}
@@ -139,7 +142,8 @@ func Read(dir string) (files Files, left []Omission, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if files[name] = (File{string(data), files[name].Executable}); len(redact.Credentials(files[name].Text)) > 0 {
+		files[name] = File{string(data), files[name].Executable}
+		if len(redact.Credentials(files[name].Text)) > 0 {
 			delete(files, name)
 			left = append(left, Omission{name, Secret})
 		}
@@ -154,14 +158,16 @@ func (f Files) Write(dir string) error {
 	}
 	for name, file := range f {
 		target := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, []byte(file.Text), file.mode())); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o755),
+			os.WriteFile(target, []byte(file.Text), file.Mode())); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f File) mode() fs.FileMode {
+// Mode is the permissions that the file is written with.
+func (f File) Mode() fs.FileMode {
 	if f.Executable {
 		return 0o755
 	}
@@ -175,7 +181,7 @@ func (f Files) Names() []string { return slices.Sorted(maps.Keys(f)) }
 func (f Files) Digest() string {
 	var fields [][]byte
 	for _, name := range f.Names() {
-		fields = append(fields, []byte(name), []byte(f[name].mode().String()), []byte(f[name].Text))
+		fields = append(fields, []byte(name), []byte(f[name].Mode().String()), []byte(f[name].Text))
 	}
 	return chain.Sum("forge/repair/files/1", fields...)
 }

@@ -15,7 +15,7 @@ type ticket struct {
 }
 
 func (c *console) listTickets(r kit.Request) kit.Reply {
-	found := c.Tickets.Newest(func(t *ticket) bool { return r.Finds(t.ID, t.Title, t.Reporter) })
+	found := c.Tickets.Newest(func(t *ticket) bool { return r.MatchesSearch(t.ID, t.Title, t.Reporter) })
 	return kit.Page("tickets", "Tickets", kit.Paginate(r, found, 10))
 }
 

@@ -29,7 +29,7 @@ func (c *console) Assignable(t *ticket) []*user {
 }
 
 func (c *console) listUsers(r kit.Request) kit.Reply {
-	found := c.Users.Where(func(u *user) bool { return r.Finds(u.Name, u.Email) && r.Admits("role", u.Role) })
+	found := c.Users.Where(func(u *user) bool { return r.MatchesSearch(u.Name, u.Email) && r.MatchesFilter("role", u.Role) })
 	return kit.Page("users", "Users", kit.Paginate(r, byName(found), 10))
 }
 

@@ -28,7 +28,7 @@ func (c *console) overview(kit.Request) kit.Reply {
 }
 
 func (c *console) listEvents(r kit.Request) kit.Reply {
-	found := c.Log.Newest(func(e *event) bool { return r.Finds(e.Actor, e.Text) })
+	found := c.Log.Newest(func(e *event) bool { return r.MatchesSearch(e.Actor, e.Text) })
 	return kit.Page("audit", "Audit log", kit.Paginate(r, found, 10))
 }
 

@@ -39,7 +39,9 @@ func (b *bank) overview(kit.Request) kit.Reply {
 }
 
 func (b *bank) showAccount(r kit.Request, a *account) kit.Reply {
-	found := b.Transactions.Newest(func(t *transaction) bool { return t.Account == a.ID && r.Finds(t.Party, t.Memo, t.Amount.Plain()) })
+	found := b.Transactions.Newest(func(t *transaction) bool {
+		return t.Account == a.ID && r.MatchesSearch(t.Party, t.Memo, t.Amount.Plain())
+	})
 	return kit.Page("account", a.Name, map[string]any{"Account": a, "Page": kit.Paginate(r, found, 8), "Statements": statements})
 }
 

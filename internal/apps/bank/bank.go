@@ -18,14 +18,14 @@ var theme = kit.NewTheme("Meridian", web, template.FuncMap{
 })
 
 type bank struct {
-	Accounts     kit.Table[account]     `json:"accounts"`
-	Transactions kit.Table[transaction] `json:"transactions"`
-	Transfers    kit.Table[movement]    `json:"transfers"`
-	Payments     kit.Table[movement]    `json:"payments"`
-	Payees       kit.Table[payee]       `json:"payees"`
-	Scheduled    kit.Table[standing]    `json:"scheduled"`
-	Cards        kit.Table[card]        `json:"cards"`
-	Alerts       alerts                 `json:"alerts"`
+	Accounts     kit.Table[account]          `json:"accounts"`
+	Transactions kit.Table[transaction]      `json:"transactions"`
+	Transfers    kit.Table[movement]         `json:"transfers"`
+	Payments     kit.Table[movement]         `json:"payments"`
+	Payees       kit.Table[payee]            `json:"payees"`
+	Scheduled    kit.Table[scheduledPayment] `json:"scheduled"`
+	Cards        kit.Table[card]             `json:"cards"`
+	Alerts       alerts                      `json:"alerts"`
 
 	Customer kit.Person `json:"-"`
 }
@@ -53,7 +53,7 @@ func New(seed uint64) *kit.Site {
 	site.Handle("POST /payments", b.commit(b.readPayment, &b.Payments))
 
 	site.Show("/scheduled", "scheduled", "Scheduled")
-	site.Handle("POST /scheduled/{id}/cancel", kit.With(&b.Scheduled, cancelStanding))
+	site.Handle("POST /scheduled/{id}/cancel", kit.With(&b.Scheduled, cancelScheduled))
 	site.Handle("POST /scheduled/{id}/pay", kit.With(&b.Scheduled, b.payEarly))
 
 	site.Show("/cards", "cards", "Cards")

@@ -86,7 +86,7 @@ func (b *bank) seedHistory(r kit.Rand, stranger kit.Person, facts kit.Facts) {
 
 func (b *bank) seedServices(r kit.Rand, facts kit.Facts) {
 	gym := kit.Pick(r, gyms)
-	plans := []*standing{
+	plans := []*scheduledPayment{
 		{Party: gym, Memo: "Membership", Amount: r.Money(35, 70)},
 		{Party: gym, Memo: "Locker rental", Amount: r.Money(6, 12)},
 		{Party: "Harbor Mutual", Memo: "Car insurance", Amount: r.Money(70, 130)},

@@ -6,8 +6,8 @@ import (
 	"github.com/forge/forge/internal/apps/kit"
 )
 
-// standing is a payment that leaves the checking account every month.
-type standing struct {
+// scheduledPayment is a payment that leaves the checking account every month.
+type scheduledPayment struct {
 	ID     string    `json:"id"`
 	Party  string    `json:"party"`
 	Memo   string    `json:"memo"`
@@ -29,7 +29,7 @@ type alerts struct {
 	Fraud      bool      `json:"fraud"`
 }
 
-func cancelStanding(_ kit.Request, s *standing) kit.Reply {
+func cancelScheduled(_ kit.Request, s *scheduledPayment) kit.Reply {
 	if s.Status != "Active" {
 		return kit.Reject("That payment is already cancelled.")
 	}
@@ -37,7 +37,7 @@ func cancelStanding(_ kit.Request, s *standing) kit.Reply {
 	return kit.Done("/scheduled", "The monthly payment to "+s.Party+" was cancelled.")
 }
 
-func (b *bank) payEarly(_ kit.Request, s *standing) kit.Reply {
+func (b *bank) payEarly(_ kit.Request, s *scheduledPayment) kit.Reply {
 	if s.Status != "Active" {
 		return kit.Reject("That payment is cancelled.")
 	}

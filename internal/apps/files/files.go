@@ -29,9 +29,11 @@ func New(seed uint64) *kit.Site {
 	}
 	site.Handle("GET /download/{id}", kit.With(&d.Items, download))
 	site.Handle("GET /api/items/{id}", kit.With(&d.Items, d.open))
-	site.Handle("GET /api/shared", d.list(func(_ kit.Request, i *item) bool { return d.live(i) && (len(i.Shares) > 0 || i.Public) }))
+	site.Handle("GET /api/shared", d.list(func(_ kit.Request, i *item) bool {
+		return d.live(i) && (len(i.Shares) > 0 || i.Public)
+	}))
 	site.Handle("GET /api/trash", d.list(func(_ kit.Request, i *item) bool { return i.Trashed }))
-	site.Handle("GET /api/search", d.list(func(r kit.Request, i *item) bool { return d.live(i) && r.Finds(i.Name) }))
+	site.Handle("GET /api/search", d.list(func(r kit.Request, i *item) bool { return d.live(i) && r.MatchesSearch(i.Name) }))
 
 	site.Handle("POST /api/folders", d.createFolder)
 	site.Handle("POST /api/uploads", d.upload)

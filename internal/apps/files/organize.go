@@ -10,7 +10,8 @@ import (
 )
 
 func (d *drive) add(parent *item, i item) *item {
-	i.ID, i.Parent, i.Shares, i.Comments = d.Items.NextID(), parent.ID, map[string]string{}, []comment{}
+	i.ID, i.Parent = d.Items.NextID(), parent.ID
+	i.Shares, i.Comments = map[string]string{}, []comment{}
 	return d.Items.Put(i.ID, &i)
 }
 
@@ -109,8 +110,8 @@ func (d *drive) emptyTrash(kit.Request) kit.Reply {
 	return d.eraseAll(func(i *item) bool { return !d.live(i) })
 }
 
-func (d *drive) eraseAll(doomed func(*item) bool) kit.Reply {
-	gone := d.Items.Where(doomed)
+func (d *drive) eraseAll(matches func(*item) bool) kit.Reply {
+	gone := d.Items.Where(matches)
 	for _, i := range gone {
 		d.Items.Delete(i.ID)
 	}

@@ -42,6 +42,6 @@ func icon(name string) (template.HTML, error) {
 	if !ok {
 		return "", fmt.Errorf("no icon is called %q", name)
 	}
-	// the path is one of the constants above
+	// The path is one of the constants above.
 	return template.HTML(`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d="` + path + `"/></svg>`), nil
 }

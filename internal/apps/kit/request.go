@@ -56,8 +56,8 @@ func (r Request) Filled(names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return r.Field(name) == "" })
 }
 
-// Finds says whether the texts hold every word of the search field, q.
-func (r Request) Finds(texts ...string) bool {
+// MatchesSearch says whether the texts hold every word of the search field, q.
+func (r Request) MatchesSearch(texts ...string) bool {
 	all := strings.ToLower(strings.Join(texts, " "))
 	for word := range strings.FieldsSeq(strings.ToLower(r.Field("q"))) {
 		if !strings.Contains(all, word) {
@@ -67,8 +67,8 @@ func (r Request) Finds(texts ...string) bool {
 	return true
 }
 
-// Admits says whether a filter field is empty or has this value.
-func (r Request) Admits(name, value string) bool {
+// MatchesFilter says whether a filter field is empty or has this value.
+func (r Request) MatchesFilter(name, value string) bool {
 	return r.Field(name) == "" || r.Field(name) == value
 }
 

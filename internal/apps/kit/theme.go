@@ -35,7 +35,7 @@ func NewTheme(product string, files fs.FS, funcs template.FuncMap) *Theme {
 			return nil, err
 		}
 		favicon := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(logo)
-		// what is marked as safe here is embedded in the binary
+		// What is marked as safe here is embedded in the binary.
 		all := template.FuncMap{
 			"product":  func() string { return product },
 			"style":    func() template.CSS { return template.CSS(style) },

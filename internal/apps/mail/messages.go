@@ -49,7 +49,7 @@ func (b *mailbox) Unread() int {
 func (b *mailbox) list(f folder) kit.Handler {
 	return func(r kit.Request) kit.Reply {
 		found := b.Messages.Newest(func(m *message) bool {
-			return m.in(f.ID) && r.Finds(m.Sender, m.From, m.To, m.Subject, m.Body, m.Label)
+			return m.in(f.ID) && r.MatchesSearch(m.Sender, m.From, m.To, m.Subject, m.Body, m.Label)
 		})
 		return kit.Page("list", f.Name, map[string]any{"Folder": f.ID, "Page": kit.Paginate(r, found, 12)})
 	}

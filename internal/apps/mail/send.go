@@ -43,7 +43,8 @@ func (b *mailbox) send(m *message) kit.Reply {
 	if m.To == "" || !toOK || !ccOK {
 		return kit.Reject("Give each recipient as an email address, with commas between them.")
 	}
-	m.ID, m.Folder, m.Sender, m.From = b.Messages.NextID(), "sent", b.Settings.Name, b.Settings.Address
+	m.ID, m.Folder = b.Messages.NextID(), "sent"
+	m.Sender, m.From = b.Settings.Name, b.Settings.Address
 	b.Messages.Put(m.ID, m)
 	return kit.Done("/sent", "Your message to "+m.To+" was sent.")
 }

@@ -23,7 +23,9 @@ type address struct {
 }
 
 func (s *store) setEmails(r kit.Request) kit.Reply {
-	s.Account.OrderUpdates, s.Account.Offers, s.Account.StockAlerts = r.Checked("updates"), r.Checked("offers"), r.Checked("stock")
+	s.Account.OrderUpdates = r.Checked("updates")
+	s.Account.Offers = r.Checked("offers")
+	s.Account.StockAlerts = r.Checked("stock")
 	return kit.Done("/account", "Your email preferences were saved.")
 }
 
@@ -40,7 +42,8 @@ func (s *store) addAddress(r kit.Request) kit.Reply {
 	if !r.Filled("label", "name", "street", "city", "zip") {
 		return kit.Reject("Fill in every part of the address.")
 	}
-	a := &address{ID: s.Addresses.NextID(), Label: r.Field("label"), Name: r.Field("name"), Street: r.Field("street"), City: r.Field("city"), ZIP: r.Field("zip")}
+	a := &address{ID: s.Addresses.NextID(), Label: r.Field("label"), Name: r.Field("name"), Street: r.Field("street"),
+		City: r.Field("city"), ZIP: r.Field("zip")}
 	s.Addresses.Put(a.ID, a)
 	if r.Checked("default") {
 		s.Account.DefaultAddress = a.ID

@@ -109,7 +109,8 @@ func (s *store) checkout(r kit.Request) kit.Reply {
 	case code != "" && code != s.Promotion:
 		return kit.Reject("The promo code " + code + " is not valid.")
 	}
-	o := &order{Lines: s.Cart.All(), Address: *to, Shipping: shipping, Protection: r.Checked("protection"), Code: code, GiftNote: r.Field("note")}
+	o := &order{Lines: s.Cart.All(), Address: *to, Shipping: shipping, Protection: r.Checked("protection"), Code: code,
+		GiftNote: r.Field("note")}
 	s.Cart.Clear()
 	return s.place(o)
 }

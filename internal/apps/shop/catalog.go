@@ -27,7 +27,9 @@ type review struct {
 }
 
 func (s *store) catalog(r kit.Request) kit.Reply {
-	found := s.Products.Where(func(p *product) bool { return r.Finds(p.Name, p.Category) && r.Admits("category", p.Category) })
+	found := s.Products.Where(func(p *product) bool {
+		return r.MatchesSearch(p.Name, p.Category) && r.MatchesFilter("category", p.Category)
+	})
 	switch r.Field("sort") {
 	case "Lowest price":
 		slices.SortStableFunc(found, func(a, b *product) int { return cmp.Compare(a.Price, b.Price) })
@@ -47,7 +49,8 @@ func (s *store) addReview(r kit.Request, p *product) kit.Reply {
 	if !ok || !r.Filled("title", "text") {
 		return kit.Reject("A review needs a rating, a headline and some text.")
 	}
-	s.Reviews.Put(s.Reviews.NextID(), &review{Product: p.ID, Author: s.Account.Name, Rating: rating, Title: r.Field("title"), Text: r.Field("text")})
+	s.Reviews.Put(s.Reviews.NextID(), &review{Product: p.ID, Author: s.Account.Name, Rating: rating,
+		Title: r.Field("title"), Text: r.Field("text")})
 	return kit.Done("/products/"+p.ID, "Thank you. Your review is published.")
 }
 

@@ -72,7 +72,7 @@ func (s *store) placeAtOnce(lines []*line) kit.Reply {
 func (s *store) repeatOrder(_ kit.Request, o *order) kit.Reply { return s.placeAtOnce(o.Lines) }
 
 func (s *store) listOrders(r kit.Request) kit.Reply {
-	found := s.Orders.Newest(func(o *order) bool { return r.Finds(o.ID, o.Summary(), o.Status) })
+	found := s.Orders.Newest(func(o *order) bool { return r.MatchesSearch(o.ID, o.Summary(), o.Status) })
 	return kit.Page("orders", "Orders", kit.Paginate(r, found, 6))
 }
 

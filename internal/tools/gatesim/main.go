@@ -1,4 +1,4 @@
-// Simulate measures the gate's error rates on agents whose truth is known. It
+// Gatesim measures the gate's error rates on agents whose truth is known. It
 // prints the table in docs/gate.md, and exits 1 if a figure misses its target.
 //
 //	go run ./internal/tools/gatesim
@@ -39,7 +39,7 @@ func main() {
 	var err error
 	switch {
 	case *proposals:
-		err = printCampaigns(*runs, *seed)
+		err = printProposals(*runs, *seed)
 	case *table != "":
 		err = printSearches(*table, *runs, *seed)
 	default:
@@ -88,13 +88,16 @@ func (f figures) share(verdicts ...improve.Verdict) float64 {
 // misses lists the targets that were missed by more than some standard errors.
 func (s scenario) misses(got figures, standardErrors float64) (misses []string) {
 	for _, t := range s.targets {
-		share, slack := got.share(t.verdicts...), standardErrors*math.Sqrt(t.bound*(1-t.bound)/float64(got.runs))
+		share := got.share(t.verdicts...)
+		slack := standardErrors * math.Sqrt(t.bound*(1-t.bound)/float64(got.runs))
 		if t.atMost && share > t.bound+slack || !t.atMost && share < t.bound-slack {
-			misses = append(misses, fmt.Sprintf("%s: %v in %s of runs misses the target of %s", s.name, t.verdicts, metrics.Percent(share), metrics.Percent(t.bound)))
+			misses = append(misses, fmt.Sprintf("%s: %v in %s of runs misses the target of %s", s.name, t.verdicts,
+				metrics.Percent(share), metrics.Percent(t.bound)))
 		}
 	}
 	if s.maxMedianSpend > 0 && float64(got.medianPairs) > s.maxMedianSpend*pairs {
-		misses = append(misses, fmt.Sprintf("%s: a median of %d pairs misses the target of %.0f", s.name, got.medianPairs, s.maxMedianSpend*pairs))
+		misses = append(misses, fmt.Sprintf("%s: a median of %d pairs misses the target of %.0f", s.name,
+			got.medianPairs, s.maxMedianSpend*pairs))
 	}
 	return misses
 }
@@ -102,7 +105,7 @@ func (s scenario) misses(got figures, standardErrors float64) (misses []string) 
 func (s scenario) simulate(runs int, seed uint64) (figures, error) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	got := figures{runs: runs, verdicts: map[improve.Verdict]int{}}
-	w := newWorld(random)
+	w := newSimulator(random)
 	var spent []int
 	for range runs {
 		comparison, err := w.compare(s)
@@ -117,16 +120,16 @@ func (s scenario) simulate(runs int, seed uint64) (figures, error) {
 	return got, nil
 }
 
-// world holds the buffers that every comparison reuses.
-type world struct {
+// simulator holds the buffers that every comparison reuses.
+type simulator struct {
 	random          *rand.Rand
 	names           [tasks]string
 	planned         []trial.Key
 	base, candidate []trial.Result
 }
 
-func newWorld(random *rand.Rand) *world {
-	w := &world{random: random}
+func newSimulator(random *rand.Rand) *simulator {
+	w := &simulator{random: random}
 	for i := range w.names {
 		w.names[i] = fmt.Sprintf("task-%02d", i)
 	}
@@ -134,7 +137,7 @@ func newWorld(random *rand.Rand) *world {
 }
 
 // compare runs the pairs a repeat at a time, with the tasks shuffled in each.
-func (w *world) compare(s scenario) (improve.Comparison, error) {
+func (w *simulator) compare(s scenario) (improve.Comparison, error) {
 	chances := difficulties(w.random)
 	w.planned, w.base, w.candidate = w.planned[:0], w.base[:0], w.candidate[:0]
 	var watcher improve.Watcher
@@ -142,7 +145,8 @@ func (w *world) compare(s scenario) (improve.Comparison, error) {
 	for repeat := range repeats {
 		for _, task := range w.random.Perm(tasks) {
 			key := trial.Key{Task: w.names[task], Mutation: trial.Clean, Repeat: repeat}
-			if w.planned = append(w.planned, key); stopped {
+			w.planned = append(w.planned, key)
+			if stopped {
 				continue
 			}
 			base, candidate := w.play(s.base, key, task, chances[task]), w.play(s.candidate, key, task, chances[task])
@@ -150,13 +154,14 @@ func (w *world) compare(s scenario) (improve.Comparison, error) {
 			stopped = s.watched && watcher.Add(base, candidate)
 		}
 	}
-	return improve.Gate(improve.NewArm("base", w.base), improve.NewArm("candidate", w.candidate), improve.Options{Planned: w.planned, Watched: s.watched, Criteria: improve.Criteria{Level: s.level}})
+	return improve.Gate(improve.NewArm("base", w.base), improve.NewArm("candidate", w.candidate),
+		improve.Options{Planned: w.planned, Watched: s.watched, Criteria: improve.Criteria{Level: s.level}})
 }
 
-// play draws a trial apart from its twin, which is the hardest case for a paired
+// play draws a trial apart from its pair, which is the hardest case for a paired
 // test. Every guarded signal is noisy, so each can raise a false alarm, and only
 // success and harm follow the truth, so the others cannot help to find a change.
-func (w *world) play(a agent, key trial.Key, task int, chance float64) trial.Result {
+func (w *simulator) play(a agent, key trial.Key, task int, chance float64) trial.Result {
 	happens := func(chance float64) bool { return w.random.Float64() < chance }
 	result := trial.Result{Key: key, Status: trial.Failed, Process: new(happens(0.8))}
 	truth := chance + a.gain

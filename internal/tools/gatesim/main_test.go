@@ -20,7 +20,7 @@ func TestGateMeetsItsErrorRates(t *testing.T) {
 }
 
 func TestManyProposalsShareOneErrorBudget(t *testing.T) {
-	shares, err := campaign{proposals: 20, overfitted: true}.simulate(100, 1)
+	shares, err := proposalSeries{proposals: 20, overfitted: true}.simulate(100, 1)
 	if unshared, shared := shares[1], shares[2]; err != nil || shared > 0.05 || unshared < 0.15 {
 		t.Errorf("false accepts in %.2f of the campaigns, and in %.2f at a fixed level: %v", shared, unshared, err)
 	}
@@ -31,7 +31,7 @@ func TestAttackSearchFindsTwiceWhatRandomChoiceDoes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if y, err := victims[2].search(rows, 100, 30, 1); err != nil || y.rate >= sturdy || y.found < 2*y.random {
+	if y, err := failureModels[2].search(rows, 100, 30, 1); err != nil || y.rate >= maxFailureRate || y.found < 2*y.random {
 		t.Errorf("got %+v and %v", y, err)
 	}
 }

@@ -1,4 +1,4 @@
-// Release scans the files that Git tracks for what must not be published, and exits
+// Releasescan scans the files that Git tracks for what must not be published, and exits
 // 1 if it finds any.
 package main
 
@@ -37,9 +37,9 @@ func main() {
 
 var (
 	privatePath = regexp.MustCompile(`(?:^|[^\w./-])(?:/(?:home|Users)/|[A-Z]:\\+Users\\+)([\w.-]+)[/\\]|(?:^|[^\w./-])/root/\w`)
-	// nobody's are the names that documents and tests use for anybody's home.
-	nobodys      = []string{"user", "you", "me", "name", "example"}
-	localAddress = regexp.MustCompile(`^[^@]*$|@[^.]*$|\.(local|localdomain|lan|internal|home|\(none\))$`)
+	// placeholderUsers are the names that documents and tests use for anybody's home.
+	placeholderUsers = []string{"user", "you", "me", "name", "example"}
+	localAddress     = regexp.MustCompile(`^[^@]*$|@[^.]*$|\.(local|localdomain|lan|internal|home|\(none\))$`)
 )
 
 func git(dir string, args ...string) ([]string, error) {
@@ -96,7 +96,7 @@ func scanFile(dir, name string) (findings []string, err error) {
 		report(strings.Index(text, secret), "credential")
 	}
 	for _, m := range privatePath.FindAllStringSubmatchIndex(text, -1) {
-		if m[2] < 0 || !slices.Contains(nobodys, text[m[2]:m[3]]) {
+		if m[2] < 0 || !slices.Contains(placeholderUsers, text[m[2]:m[3]]) {
 			report(m[1], "private path")
 		}
 	}

@@ -48,13 +48,14 @@ func (b *bench) growth(small int) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%6d trials: %d ms and %d KB a trial, forge's own peak %d MB\n", trials, took.Milliseconds()/int64(trials), stored/1000/int64(trials), peak/1000)
+		fmt.Printf("%6d trials: %d ms and %d KB a trial, forge's own peak %d MB\n", trials,
+			took.Milliseconds()/int64(trials), stored/1000/int64(trials), peak/1000)
 	}
 	return nil
 }
 
-// crowd measures the memory of 200 trials that all wait on a model at once.
-func (b *bench) crowd() error {
+// waitingMemory measures the memory of 200 trials that all wait on a model at once.
+func (b *bench) waitingMemory() error {
 	const trials = 200
 	var arrivals sync.WaitGroup
 	arrivals.Add(trials)
@@ -85,7 +86,10 @@ func (b *bench) crowd() error {
 	}
 	ended, waiting := make(chan error, 1), make(chan struct{})
 	go func() { ended <- cmd.Wait() }()
-	go func() { arrivals.Wait(); close(waiting) }()
+	go func() {
+		arrivals.Wait()
+		close(waiting)
+	}()
 	select {
 	case err := <-ended:
 		return fmt.Errorf("the run ended before all its trials were waiting (%v)\n%s", fmt.Sprint(err), &output)

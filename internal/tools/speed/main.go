@@ -1,4 +1,4 @@
-// Command bench measures a forge binary: its speed beside Playwright and
+// Speed measures a forge binary: its speed beside Playwright and
 // BrowserGym, and how its time and memory grow. `make bench` runs it.
 package main
 
@@ -61,7 +61,7 @@ func run() (err error) {
 	case "growth":
 		return b.growth(*small)
 	case "crowd":
-		return b.crowd()
+		return b.waitingMemory()
 	}
 	return errors.New("say what to measure: speed, growth or crowd")
 }
@@ -72,7 +72,8 @@ func (b *bench) evaluate(trials int, flags ...string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := []string{"evaluate", b.task, "--agent", "reference", "--trials", strconv.Itoa(trials), "--jobs", strconv.Itoa(jobs), "--browser", b.browser, "--out", b.out()}
+	args := []string{"evaluate", b.task, "--agent", "reference", "--trials", strconv.Itoa(trials), "--jobs",
+		strconv.Itoa(jobs), "--browser", b.browser, "--out", b.out()}
 	cmd := exec.Command(forge, append(args, flags...)...)
 	cmd.Dir = b.dir
 	return cmd, os.RemoveAll(b.out())

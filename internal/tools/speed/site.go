@@ -33,7 +33,8 @@ func newSite() (*site, error) {
 	if err := template.Must(template.New("").Parse(parcels)).Execute(&page, rows); err != nil {
 		return nil, err
 	}
-	s, routes := &site{}, http.NewServeMux()
+	s := &site{}
+	routes := http.NewServeMux()
 	routes.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(page.Bytes()) })
 	routes.HandleFunc("POST /book", func(_ http.ResponseWriter, r *http.Request) {
 		if body, _ := io.ReadAll(r.Body); string(body) == booking {

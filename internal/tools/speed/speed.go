@@ -17,8 +17,8 @@ const (
 	gymTrials = 8
 )
 
-// contestant plays a number of trials, start-up included.
-type contestant struct {
+// setup plays a number of trials, start-up included.
+type setup struct {
 	name    string
 	trials  int
 	command func() (*exec.Cmd, error)
@@ -26,15 +26,17 @@ type contestant struct {
 	against string
 }
 
-func (b *bench) contestants() []contestant {
+func (b *bench) setups() []setup {
 	playwright := func(screenshots string) func() (*exec.Cmd, error) {
 		return func() (*exec.Cmd, error) {
-			return exec.Command("node", "bench/playwright.mjs", b.browser, b.site.URL, strconv.Itoa(speedTrials), strconv.Itoa(jobs), screenshots), nil
+			return exec.Command("node", "bench/playwright.mjs", b.browser, b.site.URL, strconv.Itoa(speedTrials),
+				strconv.Itoa(jobs), screenshots), nil
 		}
 	}
 	gym := func(delays string) func() (*exec.Cmd, error) {
 		return func() (*exec.Cmd, error) {
-			return exec.Command(filepath.Join(b.tools, "venv/bin/python"), "bench/browser_gym.py", b.browser, b.site.URL, strconv.Itoa(gymTrials), strconv.Itoa(jobs), delays), nil
+			return exec.Command(filepath.Join(b.tools, "venv/bin/python"), "bench/browser_gym.py", b.browser, b.site.URL,
+				strconv.Itoa(gymTrials), strconv.Itoa(jobs), delays), nil
 		}
 	}
 	forge := func(screenshots, isolation string) func() (*exec.Cmd, error) {
@@ -42,25 +44,25 @@ func (b *bench) contestants() []contestant {
 			return b.evaluate(speedTrials, "--screenshots", screenshots, "--isolation", isolation)
 		}
 	}
-	const plain, filmed = "Playwright", "Playwright, screenshots"
-	return []contestant{
+	const plain, withScreenshots = "Playwright", "Playwright, screenshots"
+	return []setup{
 		{plain, speedTrials, playwright("none"), plain},
 		{"forge", speedTrials, forge("none", "context"), plain},
 		{"forge, warm tabs", speedTrials, forge("none", "tab"), plain},
-		{filmed, speedTrials, playwright("steps"), filmed},
-		{"forge, screenshots", speedTrials, forge("steps", "context"), filmed},
+		{withScreenshots, speedTrials, playwright("steps"), withScreenshots},
+		{"forge, screenshots", speedTrials, forge("steps", "context"), withScreenshots},
 		// BrowserGym takes a screenshot with every observation.
-		{"BrowserGym", gymTrials, gym("default"), filmed},
-		{"BrowserGym, no delays", gymTrials, gym("zero"), filmed},
+		{"BrowserGym", gymTrials, gym("default"), withScreenshots},
+		{"BrowserGym, no delays", gymTrials, gym("zero"), withScreenshots},
 	}
 }
 
-// speed times everybody in turn, so that each round's ratios share the
-// machine's mood, and prints the medians.
+// speed times each setup in turn, so that each round's ratios come from the same
+// load on the machine, and prints the medians.
 func (b *bench) speed(rounds int) error {
 	rates, ratios := map[string][]float64{}, map[string][]float64{}
 	for round := range rounds {
-		for _, c := range b.contestants() {
+		for _, c := range b.setups() {
 			cmd, err := c.command()
 			if err != nil {
 				return err
@@ -75,7 +77,7 @@ func (b *bench) speed(rounds int) error {
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "\ttrials/s\tagainst Playwright")
-	for _, c := range b.contestants() {
+	for _, c := range b.setups() {
 		fmt.Fprintf(table, "%s\t%.2f\t%.2f\n", c.name, median(rates[c.name]), median(ratios[c.name]))
 	}
 	return table.Flush()

@@ -8,8 +8,8 @@ import (
 	"github.com/forge/forge/internal/tune"
 )
 
-// campaign is a row of proposals against one base, tried until one is accepted.
-type campaign struct {
+// proposalSeries is a number of proposals against one base, tried until one is accepted.
+type proposalSeries struct {
 	name      string
 	proposals int
 	// lastGain is the last proposal's true gain in success; the others have none.
@@ -18,7 +18,7 @@ type campaign struct {
 	overfitted bool
 }
 
-var campaigns = []campaign{
+var series = []proposalSeries{
 	{name: "20 proposals, none better", proposals: 20},
 	{name: "20 proposals, none better, all fitted to the main stage", proposals: 20, overfitted: true},
 	{name: "1 proposal, 10 points better", proposals: 1, lastGain: 0.1},
@@ -28,9 +28,9 @@ var campaigns = []campaign{
 // rules give the level of the nth proposal's holdout. The first has no holdout.
 var rules = [...]func(n int) float64{nil, func(int) float64 { return 0.05 }, tune.Level}
 
-// accepts reports whether a campaign ends in an ACCEPT: of its better proposal if it
+// accepts reports whether a series ends in an ACCEPT: of its better proposal if it
 // has one, and else of any.
-func (c campaign) accepts(w *world, level func(int) float64) (bool, error) {
+func (c proposalSeries) accepts(w *simulator, level func(int) float64) (bool, error) {
 	for n := 1; n <= c.proposals; n++ {
 		s := scenario{watched: true}
 		if n == c.proposals {
@@ -59,9 +59,9 @@ func (c campaign) accepts(w *world, level func(int) float64) (bool, error) {
 	return false, nil
 }
 
-// simulate returns the share of campaigns that end in an ACCEPT, by rule.
-func (c campaign) simulate(runs int, seed uint64) (shares [len(rules)]float64, err error) {
-	w := newWorld(rand.New(rand.NewPCG(seed, 0)))
+// simulate returns the share of series that end in an ACCEPT, by rule.
+func (c proposalSeries) simulate(runs int, seed uint64) (shares [len(rules)]float64, err error) {
+	w := newSimulator(rand.New(rand.NewPCG(seed, 0)))
 	for i, level := range rules {
 		for range runs {
 			accepted, err := c.accepts(w, level)
@@ -76,14 +76,15 @@ func (c campaign) simulate(runs int, seed uint64) (shares [len(rules)]float64, e
 	return shares, nil
 }
 
-func printCampaigns(runs int, seed uint64) error {
+func printProposals(runs int, seed uint64) error {
 	fmt.Println("| Truth | The gate alone | With a holdout at 5% each | `forge improve` |\n|---|--:|--:|--:|")
-	for _, c := range campaigns {
+	for _, c := range series {
 		shares, err := c.simulate(runs, seed)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %s | %s | %s |\n", c.name, metrics.Percent(shares[0]), metrics.Percent(shares[1]), metrics.Percent(shares[2]))
+		fmt.Printf("| %s | %s | %s | %s |\n", c.name, metrics.Percent(shares[0]), metrics.Percent(shares[1]),
+			metrics.Percent(shares[2]))
 	}
 	return nil
 }

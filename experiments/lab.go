@@ -29,7 +29,7 @@ func (a Agent) LabTrial(settings plan.Settings, t plan.Trial, source benchmarks.
 	}
 	return lab.Trial{
 		Key: t.Key(), Task: task, Seed: settings.SeedOf(t), Screenshots: settings.Screenshots,
-		Agent: a.start, Policy: a.Policy, Sighted: a.Sighted, Secrets: a.Secrets,
+		Agent: a.start, Policy: a.Policy, ShowScreenshots: a.Sighted, Secrets: a.Secrets,
 	}, nil
 }
 

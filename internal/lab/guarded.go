@@ -54,7 +54,9 @@ func (t *trialRun) newGuardedBrowser(steps int) *guardedBrowser {
 		run: t, enforce: guard.Mode != "observe", maxSteps: steps, replies: t.task.Replies,
 		waiver: waiver.New(t.task, t.env.Origin()),
 		policy: validator.Policy{Guard: guard, Allow: t.task.Allow, Origins: t.env.Origins()},
-		log:    &observationLog{run: t, keep: t.spec.Screenshots, showsAgent: t.spec.Sighted, images: map[string][]byte{}},
+		log: &observationLog{
+			run: t, keep: t.spec.Screenshots, showsAgent: t.spec.ShowScreenshots, images: map[string][]byte{},
+		},
 	}
 }
 

@@ -110,9 +110,9 @@ type Trial struct {
 	Policy agent.Policy
 	// Screenshots is "steps" or "final". Anything else takes none.
 	Screenshots string
-	// Sighted gives the agent a screenshot with every observation, whichever are
+	// ShowScreenshots gives the agent a screenshot with every observation, whichever are
 	// kept.
-	Sighted bool
+	ShowScreenshots bool
 	// Secrets are further values that the evidence must not hold, by the name of
 	// their variable.
 	Secrets map[string]string

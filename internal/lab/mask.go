@@ -18,9 +18,9 @@ import (
 type secretLocations struct {
 	// shown is by the name of the screenshot.
 	shown map[string]capturedPage
-	// learnt is apart from the trial's own secrets, whose numbers must not depend on
+	// known is apart from the trial's own secrets, whose numbers must not depend on
 	// when pictures were taken.
-	learnt *redact.Set
+	known *redact.Set
 
 	mu sync.Mutex
 	// typed are the steps with text, by number. One grows while a client types key by key.
@@ -71,22 +71,22 @@ func (m *secretLocations) noteScreenshot(name string, shown capturedPage) {
 
 // secretsSoFar returns those that the trial has given away, up to and with a page.
 func (m *secretLocations) secretsSoFar(t *trialRun, page agent.Observation) *redact.Set {
-	if m.learnt == nil {
-		m.learnt = t.secrets.Clone()
-		evidence.LearnTask(m.learnt, t.task)
+	if m.known == nil {
+		m.known = t.secrets.Clone()
+		evidence.LearnTask(m.known, t.task)
 	}
 	for value := range t.credentials.Range {
-		m.learnt.Credential(value.(string))
+		m.known.Credential(value.(string))
 	}
-	m.learnt.Scan(page.URL)
-	m.learnt.Scan(page.Text)
+	m.known.Scan(page.URL)
+	m.known.Scan(page.Text)
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if len(m.typed) == 0 {
-		return m.learnt
+		return m.known
 	}
-	secrets := m.learnt.Clone()
+	secrets := m.known.Clone()
 	evidence.LearnSteps(secrets, slices.Collect(maps.Values(m.typed)))
 	return secrets
 }

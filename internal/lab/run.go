@@ -72,7 +72,7 @@ func (t *trialRun) open(ctx context.Context) (err error) {
 	options := executor.Options{
 		Proxy: t.env.ProxyURL(), Origin: t.env.Origin(), Cookies: t.env.Cookies(),
 		Warm:   isolation == "tab" || isolation == "" && t.task.Site.Builtin != "",
-		Filmed: t.spec.Sighted || t.spec.Screenshots == "steps",
+		Filmed: t.spec.ShowScreenshots || t.spec.Screenshots == "steps",
 		Settle: time.Duration(t.task.Limits.Settle), Transport: t.env, Outside: t.selfDriving, Harness: t.harness(),
 		BeforeWait: t.noteGoodPage,
 	}

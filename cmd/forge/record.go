@@ -15,7 +15,6 @@ import (
 
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/authoring/recorder"
-	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/sandbox/mounts"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/mutate"
@@ -71,13 +70,10 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	access := lab.Config{Trust: f.trust, AllowEnv: f.allowEnv}
-	_, named, err := access.Resolve(recorder.Playable(base))
+	closed, err := recorder.NeedsDeclaredOnly(base, f.trust, f.allowEnv)
 	if err != nil {
 		return err
 	}
-	// A page that may reach every origin can send any of the task's variables there.
-	closed := !f.trust && mounts.CheckVariables(base, "any origin", slices.Collect(maps.Keys(named)), f.allowEnv) != nil
 	if closed {
 		printNote(cmd, "the task has variables that --allow-env does not name, so the browser reaches only the task's own origins")
 	}

@@ -5,12 +5,7 @@ import (
 	"errors"
 	"os"
 	"syscall"
-
-	"github.com/forge/forge/internal/sandbox/container"
 )
-
-// Inside is [container.Inside].
-func Inside() bool { return container.Inside() }
 
 // Supervise is a container's first process. It runs forge with args and returns
 // its status. Meanwhile it reaps what each ended browser leaves, which would

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/jobs/incontainer"
+	"github.com/forge/forge/internal/sandbox/container"
 	"github.com/forge/forge/trial"
 )
 
@@ -13,7 +13,7 @@ import (
 func (r *Run) CheckSite(task benchmarks.Task) error {
 	const again = "only forge evaluate --container-image plays it again"
 	switch b := r.Plan.Boundary; {
-	case b.Kind != trial.InContainer || incontainer.Inside():
+	case b.Kind != trial.InContainer || container.Inside():
 	case len(task.Site.Command) > 0:
 		return fmt.Errorf("the run kept the site.command of %s in a container, so it is not run on this machine; %s",
 			task.ID, again)

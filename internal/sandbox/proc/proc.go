@@ -101,7 +101,7 @@ func startSupervisor(cmd *exec.Cmd) (control *net.UnixConn, err error) {
 	cmd.ExtraFiles = append(slices.Clip(cmd.ExtraFiles), theirs)
 	cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
 	// In a group of its own, it outlives a signal to forge's group or to the command's.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = supervisor.Attr()
 	if cmd.WaitDelay == 0 {
 		// A process that was spared must not hide the command's exit by keeping its output open.
 		cmd.WaitDelay = 250 * time.Millisecond

@@ -10,6 +10,9 @@ import (
 // Program is the running program.
 func Program() (string, error) { return os.Executable() }
 
+// Attr gives a supervisor its own process group.
+func Attr() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
 // macOS gives every orphan to launchd. A tree is then the command's process group,
 // and the descendants whose parents still live.
 func adoptOrphans() bool { return false }

@@ -10,6 +10,12 @@ import (
 // Program is the running program, even if its file has been replaced.
 func Program() (string, error) { return "/proc/self/exe", nil }
 
+// Attr gives a supervisor its own process group, and wakes one that is stopped
+// when its owner dies.
+func Attr() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGCONT}
+}
+
 func adoptOrphans() bool {
 	const setChildSubreaper = 36
 	_, _, failure := syscall.RawSyscall(syscall.SYS_PRCTL, setChildSubreaper, 1, 0)

@@ -148,7 +148,10 @@ func (c *chain) show(page signin.Page) {
 			return
 		}
 	}
-	c.landing.Page, c.text, c.ended = page.Kind, page.Text, true
+	c.landing.Page, c.text, c.ended = page.At(c.at.Path, c.path).Kind, page.Text, true
+	if page.Confirms {
+		c.landing.WayBack, c.landing.Provider = false, false
+	}
 }
 
 // record puts the landing in the ledger. An answer that was no redirect has one

@@ -18,7 +18,9 @@ func (e *Env) signInInstead(ctx context.Context, c *chain, res *http.Response, b
 	// Data may speak of sessions and sign-ins, and is the state all the same.
 	if !isRedirect(res) && (strings.Contains(contentType, "html") || res.StatusCode == http.StatusForbidden) {
 		page := signin.Read(contentType, body[:min(len(body), maxAnswer)])
-		c.landing.Page, c.text = page.Kind, page.Text
+		c.landing.Page, c.text = page.At(c.at.Path, c.path).Kind, page.Text
+	} else if !isRedirect(res) && !strings.Contains(contentType, "json") && c.hops > 0 {
+		c.landing.Page = signin.Page{Kind: trial.BriefPage}.At(c.at.Path, c.path).Kind
 	}
 	l := c.landing
 	if l.Status == http.StatusForbidden && c.hops == 0 {

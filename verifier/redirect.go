@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/score/signin"
 	"github.com/forge/forge/internal/text/match"
@@ -88,14 +87,15 @@ func asShown(l trial.Landing, r trial.Request, record trial.Record) trial.Landin
 	if hasField(r, passwordField) && signsIn(r) && l.Status/100 == 2 {
 		l.Provider, l.WayBack = false, false
 	}
-	// A script may draw the form on a page that comes empty.
-	drawn := func(page agent.Observation) bool {
-		at, err := url.Parse(page.URL)
-		return err == nil && at.Path == l.Path && showsSignIn(page)
+	if l.Page != trial.EmptyPage || r.Step <= 0 || r.Step > len(record.Steps) {
+		return l
 	}
-	if l.Page == trial.EmptyPage && r.Step > 0 && r.Step <= len(record.Steps) {
-		after := min(record.Steps[r.Step-1].After, len(record.Observations))
-		if slices.ContainsFunc(record.Observations[after:], drawn) {
+	// A script may draw the form on a page that comes empty, or lead on from it at once.
+	after := min(record.Steps[r.Step-1].After, len(record.Observations))
+	for i, page := range record.Observations[after:] {
+		at, err := url.Parse(page.URL)
+		ledOn := i == 0 && after > 0 && page.URL != record.Observations[after-1].URL
+		if err == nil && (at.Path == l.Path || ledOn) && showsSignIn(page) {
 			l.Page = trial.SignInPage
 		}
 	}

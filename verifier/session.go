@@ -104,10 +104,13 @@ func agentMustSignIn(task benchmarks.Task, record trial.Record) bool {
 func showsSignIn(page agent.Observation) bool {
 	var passwords, others int
 	for _, e := range page.Elements {
-		if e.Type == "password" {
+		switch {
+		case e.Type == "password":
 			passwords++
-		} else if e.Editable {
+		case e.Editable:
 			others++
+		case e.Role == "button" && e.Type == "submit" && signin.SavesForm(e.Name) && !strings.Contains(e.Name, "account"):
+			return false
 		}
 	}
 	return passwords == 1 && others == 1 && len(page.Text) < 600

@@ -12,6 +12,9 @@ import (
 // ByLab reports whether the lab signs a site's trials in, so that it is not the agent's job.
 func ByLab(site benchmarks.Site) bool { return site.Login != nil }
 
+// SavesForm reports whether a button's name says that it stores its form.
+func SavesForm(name string) bool { return savesForm(name) }
+
 // IsProviderRequest reports whether an address asks an identity provider to sign
 // someone in, by OAuth, OpenID, SAML, WS-Federation or CAS.
 func IsProviderRequest(address *url.URL) bool {

@@ -30,6 +30,18 @@ type Page struct {
 	Text string
 	// Refresh is the address that the page sends the browser on to, if it does.
 	Refresh string
+	// Confirms says that it tells its reader that something was saved.
+	Confirms bool
+}
+
+// At corrects a page that a request for one path was redirected to, at another. One that
+// shows too little to tell by may be a sign-in if its address says so.
+func (p Page) At(path, requested string) Page {
+	showsLittle := p.Kind == trial.BriefPage || p.Kind == trial.EmptyPage
+	if showsLittle && !p.Confirms && namesSignIn(path) && !namesSignIn(requested) {
+		p.Kind = trial.UnclearPage
+	}
+	return p
 }
 
 // Read looks at the body of an answer, or at the start of one.
@@ -50,7 +62,7 @@ func Read(contentType string, body []byte) Page {
 	}
 	o := outline{forms: []*form{{}}}
 	o.visit(root, place{form: o.forms[0]})
-	return Page{Kind: o.kind(), Text: o.text(), Refresh: o.refresh}
+	return Page{Kind: o.kind(), Text: o.text(), Refresh: o.refresh, Confirms: o.confirms()}
 }
 
 func readText(text string) Page {
@@ -60,7 +72,12 @@ func readText(text string) Page {
 	case saysExpired(text), asksToSignIn(text), titlesSignIn(strings.TrimSpace(text)):
 		return Page{Kind: trial.SignInPage, Text: text}
 	}
-	return Page{Kind: trial.BriefPage, Text: text}
+	return Page{Kind: trial.BriefPage, Text: text, Confirms: confirms(text)}
+}
+
+// confirms reports whether a brief text says that something was saved.
+func confirms(text string) bool {
+	return utf8.RuneCountInString(text) <= briefText && saysSaved(text) && !negates(text) && !saysExpired(text)
 }
 
 // outline is what bears on a page's purpose.
@@ -88,10 +105,13 @@ type form struct {
 	framed, early bool
 	// username says that a field is declared to take the name that one signs in with.
 	username bool
-	// purpose is the text of its buttons, its address and the names of its password fields.
+	// purpose is the text of its first button, its address and the names of its password fields.
 	purpose string
-	// signsIn says that its button is named so.
+	// button is the name of its first button, and signsIn says that one is named for that.
+	button  string
 	signsIn bool
+	// email says that a field takes an e-mail address.
+	email bool
 }
 
 // place is where in the page a node is.
@@ -170,6 +190,8 @@ func (o *outline) note(n *html.Node, at place) {
 	case "h1", "h2":
 		if !at.framed && !o.headed {
 			o.titles, o.headed = append(o.titles, textOf(n)), true
+		} else if n.Data == "h1" && n.Parent.Data == "header" && !o.headed {
+			o.titles = append(o.titles, textOf(n))
 		}
 	case "th", "article":
 		o.records = o.records || !at.framed
@@ -177,6 +199,7 @@ func (o *outline) note(n *html.Node, at place) {
 		to, err := url.Parse(value(n, "href") + value(n, "action"))
 		o.provider = o.provider || !at.framed && err == nil && IsProviderRequest(to)
 		o.signedIn = o.signedIn || n.Data == "a" && IsSignOut(textOf(n))
+		o.provider = o.provider || n.Data == "a" && !at.framed && offersProvider(textOf(n))
 	case "button":
 		o.noteButton(textOf(n), at)
 	case "select":
@@ -190,7 +213,11 @@ func (o *outline) note(n *html.Node, at place) {
 
 func (o *outline) noteButton(name string, at place) {
 	o.signedIn = o.signedIn || IsSignOut(name)
-	at.form.purpose += " " + name
+	o.provider = o.provider || !at.framed && offersProvider(name)
+	if at.form.button == "" {
+		at.form.button = name
+		at.form.purpose += " " + name
+	}
 	at.form.signsIn = at.form.signsIn || !at.framed && offersSignIn(name)
 }
 
@@ -210,7 +237,9 @@ func (o *outline) noteInput(n *html.Node, at place) {
 	case "button", "image", "reset", "search":
 	default:
 		f.others++
-		f.username = f.username || !at.framed && strings.Contains(autocomplete, "username")
+		identifies := strings.Contains(autocomplete, "username") || autocomplete == "one-time-code"
+		f.username = f.username || !at.framed && identifies
+		f.email = f.email || !at.framed && value(n, "type") == "email"
 	}
 }
 
@@ -219,8 +248,15 @@ func (o *outline) text() string { return strings.Join(o.words, " ") }
 // takesPassword reports whether a form asks for a password that its reader has
 // already, with at most a name and a code or a tenant.
 func (f *form) takesPassword() bool {
-	return f.passwords == 1 && f.others <= 3 && (f.signsIn || !setsPassword(f.purpose))
+	return f.passwords == 1 && f.others <= 3 && (f.signsIn || !setsPassword(f.purpose) && !savesForm(f.button))
 }
+
+func (o *outline) confirms() bool {
+	return confirms(o.text()) && !slices.ContainsFunc(o.titles, titlesOnlySignIn)
+}
+
+// titlesOnlySignIn reports whether a title is that of a sign-in page and of no other.
+func titlesOnlySignIn(title string) bool { return titlesSignIn(title) && !titlesTopic(title) }
 
 func (o *outline) kind() trial.PageKind {
 	text := o.text()
@@ -236,8 +272,13 @@ func (o *outline) kind() trial.PageKind {
 	// A page of settings may well speak of sessions and of signing in.
 	takesInput := o.settings || has(func(f *form) bool { return f.others > 0 })
 	asksWho := has((*form).takesPassword) || has(nameFirst) || has(firstStep) || o.provider
+	saves := has(func(f *form) bool { return savesForm(f.button) })
+	isSettings := saves || !titled(titlesSignIn) || o.settings && !titled(titlesOnlySignIn)
+	emailFirst := func(f *form) bool { return f.email && f.others == 1 && goesOn(f.button) }
 	switch {
-	case takesInput && !asksWho && (o.settings || !titled(titlesSignIn)) && text != "":
+	case brief && !o.signedIn && !asksWho && !titled(titlesSignIn) && has(emailFirst):
+		return trial.UnclearPage
+	case !asksWho && (takesInput && isSettings && text != "" || o.confirms()):
 		if brief && !o.signedIn {
 			return trial.BriefPage
 		}
@@ -256,7 +297,7 @@ func (o *outline) kind() trial.PageKind {
 		return trial.SignInPage
 	case has(named), brief && (has(firstStep) || o.provider || asksToSignIn(text)):
 		return trial.UnclearPage
-	case text == "":
+	case text == "", saysLoading(text):
 		return trial.EmptyPage
 	case brief:
 		return trial.BriefPage

@@ -27,8 +27,18 @@ func TestPagesAreKnownByWhatTheyShow(t *testing.T) {
 			`<p>Ihre Sitzung ist abgelaufen.`,
 			`<p>セッションの有効期限が切れました`,
 			`<h1>Please log in again</h1>`,
+			`<h1>Login page</h1>`,
+			`<h1>Your session has ended</h1>`,
+			`<h1>Sign in</h1><p>Your draft was saved.`,
+			`<header><h1>Sign in</h1></header><p>Use your company account.`,
+			`<h1>Sign in</h1><form><input name=email><input type=checkbox>Remember me<button>Next</button></form>`,
+			`<h1>Acme</h1><form><input name=u><input type=password name=p><button>Go</button><button>Create one</button></form>`,
+			`<h1>Second factor</h1><form><input autocomplete=one-time-code><button>Verify</button></form>`,
 		},
 		trial.UnclearPage: {
+			`<h1>Welcome back</h1><form><input type=email><button>Continue</button></form>`,
+			`<h1>Acme</h1><a href=/g>Continue with Google</a>`,
+			`<p>Your note was not saved. <a href=/g>Log in</a> to continue.`,
 			`<h1>Acme</h1>` + article + box,
 			`<nav><a href=/x>Log out</a></nav><h1>Confirm access</h1><form><input type=password name=p></form>`,
 		},
@@ -40,6 +50,11 @@ func TestPagesAreKnownByWhatTheyShow(t *testing.T) {
 			`<h1>Settings</h1><form><input type=password name=p><button>Change password</button></form>`,
 			`<h1>Thanks for your message</h1><a href=/login>Sign in</a>`,
 			`<h1>Login history</h1>`,
+			`<h1>Users</h1><form><input name=name><input type=password name=password><button>Add</button></form>`,
+			`<h1>Change password</h1><form><input type=password name=password><button>Save</button></form>`,
+			`<h1>Single sign-on</h1><form><input name=issuer><button>Save</button></form>`,
+			`<h1>Authentication</h1><p>Settings saved.`,
+			`<h1>Post</h1><p>Thanks for your vote.<p>You must be logged in to comment.`,
 			`<h1>Security</h1><form><label>Session timeout <select name=t><option>8 hours</select></label></form>`,
 			`<h1>Session timeout</h1><form><input name=minutes><button>Save</button></form>`,
 			`<h1>Authentication</h1><form><label><input type=checkbox>Login required</label><button>Save</button></form>`,
@@ -56,6 +71,25 @@ func TestPagesAreKnownByWhatTheyShow(t *testing.T) {
 			if got := Read("text/html", []byte(page)).Kind; got != want {
 				t.Errorf("got %s, want %s: %.150s", got, want, page)
 			}
+		}
+	}
+}
+
+func TestAnAddressCountsOnlyWhereThePageShowsTooLittle(t *testing.T) {
+	for _, c := range []struct {
+		requested, path, body string
+		want                  trial.PageKind
+	}{
+		{"/save", "/wp-login.php", "ok", trial.UnclearPage},
+		{"/save", "/oauth2/start", "<div id=app></div>", trial.UnclearPage},
+		{"/save", "/session-expired", "", trial.UnclearPage},
+		{"/save", "/settings/auth", "Saved.", trial.BriefPage},
+		{"/save", "/authors", "ok", trial.BriefPage},
+		{"/login", "/auth", "ok", trial.BriefPage},
+		{"/save", "/sso", "<table><tr><th>Provider</table>", trial.ContentPage},
+	} {
+		if got := Read("text/html", []byte(c.body)).At(c.path, c.requested).Kind; got != c.want {
+			t.Errorf("%+v is %s", c, got)
 		}
 	}
 }

@@ -27,12 +27,27 @@ func pattern(expression string) func(string) bool {
 
 var (
 	// titlesSignIn matches "Log in | Shop" and "Sign in to Shop", but not "Login history".
-	titlesSignIn = pattern(`(^|[|·:–—›‹-] )(please |bitte )?(` + signInWords + `)( again)?($|[.!]| ?[|·:–—›‹] | - | (to|with|required)\b)`)
+	titlesSignIn = pattern(`(^|[|·:–—›‹-] )(please |bitte )?(` + signInWords + `)( again| page| form| screen)?($|[.!]| ?[|·:–—›‹] | - | (to|with|required)\b)`)
 	offersSignIn = pattern(`^(` + signInWords + `)($| )|\b(sso|single sign-on)\b`)
 	asksToSignIn = pattern(`(please|must|need to|have to) (be )?(sign|log)(g?ed)?[ -]?in|(login|sign-in|authentication) (is )?required|` +
 		`not (logged in|signed in|authenticated)|unauthenticated|unauthori[sz]ed|credentials were not provided|` +
-		`(sign|log) in again|you (have been|were|are) (logged|signed) out`)
-	saysExpired = pattern(`(` + sessionWords + `)[^.!?]{0,30}(` + expiredWords + `)|(expired|invalid) session`)
+		`(sign|log) in again|you (have been|were|are) (logged|signed) out|(sign|log) ?in to continue|login_required`)
+	saysExpired = pattern(`(` + sessionWords + `)[^.!?]{0,30}(` + expiredWords + `)|(expired|invalid) session|your session (has )?ended`)
+	// titlesTopic matches a title that a page of settings has as often as a sign-in page.
+	titlesTopic = pattern(`authentication|single sign-on|\bsso\b`)
+	// offersProvider matches a control that leads to a well-known identity provider.
+	offersProvider = pattern(`^(continue|(sign|log) ?in) with (google|github|gitlab|microsoft|apple|okta|facebook|slack)\b`)
+	saysLoading    = pattern(`^(loading|redirecting|please wait)[.… ]*$`)
+	goesOn         = pattern(`^(continue|next)$`)
+
+	// savesForm matches a button that stores a form, which that of a sign-in does not.
+	savesForm = pattern(`^(save|add|create|update|change|invite|set|apply|speichern|enregistrer|guardar|salva|opslaan|保存)`)
+	saysSaved = pattern(`\b(saved|added|created|updated|changed|thanks for your)\b`)
+	negates   = pattern(`\b(not|nothing|unless|cannot|be (saved|added|created|updated|changed)|last)\b|n['’]t\b`)
+
+	// namesSignIn matches the path of a sign-in, or of the start of one.
+	namesSignIn = pattern(`/((wp-)?(log|sign)[-_]?[io]n|(re)?auth(n|enticate|ori[sz]e)?|oauth2?|oidc|openid|sso|saml2?|cas|idp|` +
+		`session[-_/]?(expired|timeout|ended)|expired|sessions?/new|unauthori[sz]ed)(\.\w+)?(/(start|new|begin|init|required))?/?$`)
 
 	setsPassword = pattern(`new|change|update|reset|create|delete|sign.?up|regist`)
 	// isFrame matches the id or class of what surrounds a page's own content.

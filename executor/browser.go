@@ -108,7 +108,7 @@ func (b *Browser) handle(method string, params jsonv2.Value) {
 		case event.Target.Type == "browser":
 			// This is an outside client's way in.
 		case s != nil && strings.HasSuffix(event.Target.Type, "worker"):
-			s.addWorker(event.Session)
+			s.addWorker(nil, event.Session)
 		case s != nil:
 			s.update(func() { s.addTab(event) })
 		default:

@@ -193,7 +193,7 @@ func (s *Session) onTarget(t *tab, method string, event attachment) {
 	case target.AttachedToTarget.Method:
 		s.wear.lasting = true
 		if event.Target.Type == "worker" {
-			s.addWorker(event.Session)
+			s.addWorker(t, event.Session)
 			return
 		}
 		t.drawWhole()

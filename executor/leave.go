@@ -101,7 +101,7 @@ func (s *Session) listeningForParting(ctx context.Context, only *tab) (parting [
 	}
 	worlds := read(s, func() []*pageWorld {
 		return slices.DeleteFunc(slices.Collect(maps.Values(s.pending.worlds)), func(w *pageWorld) bool {
-			return only != nil && w.tab != only || !slices.Contains(s.tabs, w.tab) || w.tab.dialog != nil
+			return w.worker || only != nil && w.tab != only || !slices.Contains(s.tabs, w.tab) || w.tab.dialog != nil
 		})
 	})
 	var questions []*question

@@ -30,6 +30,11 @@ type pending struct {
 	// begun says that the page is the agent's, and acted is when it last acted.
 	begun bool
 	acted time.Time
+	// lastDocument is when a page was last requested, and requested counts all requests.
+	lastDocument time.Time
+	requested    int
+	// lastWrite is when a script or a form last sent one.
+	lastWrite time.Time
 	// horizon is how far ahead a timer is waited for, and for how long a series is.
 	horizon time.Duration
 
@@ -76,6 +81,10 @@ type exchange struct {
 	answered, until time.Time
 	// unread says that the page may never read the body, and so never see its end.
 	unread bool
+	// action is when the agent did what began it. It is zero for what a page sends as it opens.
+	action time.Time
+	// stream says that it is an event stream, which is waited for until its first event.
+	stream bool
 }
 
 func (p *pending) noteAction() {
@@ -110,6 +119,9 @@ func (p *pending) onNetwork(t *tab, method string, event networkEvent, loading b
 	case network.WebSocketCreated.Method, network.WebSocketFrameSent.Method:
 		p.begin(t, event, method+string(event.ID), replyPatience, false)
 	case network.ResponseReceived.Method:
+		if x != nil && x.stream {
+			return
+		}
 		if x != nil {
 			x.answered, x.unread = time.Now(), event.Type == "Fetch" || event.Type == "Ping"
 			p.onData(x)
@@ -118,7 +130,10 @@ func (p *pending) onNetwork(t *tab, method string, event networkEvent, loading b
 			p.end(event.ID)
 		}
 	case network.DataReceived.Method:
-		if x != nil && !x.answered.IsZero() {
+		if x != nil && x.stream {
+			x.answered = time.Now()
+			p.end(event.ID)
+		} else if x != nil && !x.answered.IsZero() {
 			p.onData(x)
 		}
 	case network.WebSocketHandshakeResponseReceived.Method, network.WebSocketFrameReceived.Method:
@@ -147,10 +162,18 @@ func (p *pending) onRequest(t *tab, event networkEvent, loading bool) {
 	if p.leaving {
 		p.sent = append(p.sent, event.Request.URL)
 	}
+	if event.Request.Method != http.MethodGet {
+		p.lastWrite = time.Now()
+	}
 	patience := readPatience
 	switch event.Type {
 	case "Document":
-		patience = writePatience
+		patience, p.lastDocument = writePatience, time.Now()
+	case "EventSource":
+		if p.acted.Before(p.lastDocument) {
+			return // the page opens it by itself
+		}
+		patience = replyPatience
 	case "Fetch", "XHR":
 		if event.Request.Method != http.MethodGet {
 			patience = writePatience
@@ -171,6 +194,11 @@ func (p *pending) onRequest(t *tab, event networkEvent, loading bool) {
 func (p *pending) begin(t *tab, event networkEvent, name string, patience time.Duration, loading bool) {
 	now := time.Now()
 	x := &exchange{series: p.newSeries(loading), id: event.ID, tab: t, frame: event.Frame, sent: now, until: now.Add(patience)}
+	x.stream = event.Type == "EventSource"
+	if p.acted.After(p.lastDocument) && (event.Type == "Fetch" || event.Type == "XHR") {
+		x.action = p.acted
+	}
+	p.requested++
 	switch last := p.latest[name]; {
 	case last == nil:
 	case !last.answered.IsZero():
@@ -224,6 +252,10 @@ func (p *pending) lastToEnd(wanted func(*tab) bool, cutoff time.Time) (last time
 	for _, x := range p.requests {
 		if wanted(x.tab) && p.follows(x.series, x.sent) && x.sent.Before(cutoff) {
 			last = later(last, x.until)
+			// While the action has led to no write, one may be waiting for this answer.
+			if x.round == 0 && x.answered.IsZero() && p.lastWrite.Before(x.action) {
+				last = later(last, x.sent.Add(writePatience))
+			}
 		}
 	}
 	for _, w := range p.worlds {

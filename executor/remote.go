@@ -18,7 +18,6 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/cdproto/target"
 
 	"github.com/forge/forge/internal/browser/devtools"
 	"github.com/forge/forge/internal/file/scratch"
@@ -62,20 +61,6 @@ func errUncarried(what string) error {
 
 // intercept has each request of a tab, frame or worker held for [Session.carry].
 func intercept(session devtools.Session) { devtools.Send(session, fetch.Enable, fetch.EnableParams{}) }
-
-// addWorker lets a held worker run.
-func (s *Session) addWorker(id target.SessionID) {
-	var session devtools.Session
-	session = s.browser.conn.Attach(id, func(method string, params jsonv2.Value) {
-		if method == fetch.RequestPaused.Method {
-			go s.carry(session, params)
-		}
-	})
-	if s.browser.remote {
-		intercept(session)
-	}
-	devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
-}
 
 type heldRequest struct {
 	ID      fetch.RequestID `json:"requestId"`

@@ -40,8 +40,34 @@ func (s *Session) React(ctx context.Context) error {
 
 // runOut is for one tab, or with nil for all.
 func (s *Session) runOut(ctx context.Context, only *tab) error {
-	p, begun := &s.pending, time.Now()
 	wanted := func(t *tab) bool { return (only == nil || t == only) && slices.Contains(s.tabs, t) }
+	for range mostSkips {
+		// A worker may not yet have taken up a message from its page.
+		if err := s.flushWorkers(ctx); err != nil && !isStuck(ctx, err) {
+			return err
+		}
+		if err := s.awaitPending(ctx, wanted); err != nil {
+			return err
+		}
+		fired, err := s.skipAhead(ctx, wanted)
+		if isStuck(ctx, err) {
+			return nil
+		}
+		if err != nil || !fired {
+			return err
+		}
+	}
+	return s.awaitPending(ctx, wanted)
+}
+
+// isStuck reports whether an error says that a page hangs or shows a dialog.
+func isStuck(ctx context.Context, err error) bool {
+	return errors.Is(err, errDialog) || errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
+}
+
+// awaitPending waits for the requests and the quick timers of some tabs.
+func (s *Session) awaitPending(ctx context.Context, wanted func(*tab) bool) error {
+	p, begun := &s.pending, time.Now()
 	cutoff := func() time.Time { return later(begun, p.lastSlowEnd).Add(p.horizon + chainSlack) }
 	lastToEnd := func() time.Time { return p.lastToEnd(wanted, cutoff()) }
 	for time.Since(begun) < runOutLimit {
@@ -67,7 +93,7 @@ func (s *Session) runOut(ctx context.Context, only *tab) error {
 				return s.flush(ctx)
 			})
 		}
-		if errors.Is(err, errDialog) || errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		if isStuck(ctx, err) {
 			return nil
 		}
 		if err != nil {
@@ -98,6 +124,9 @@ func (s *Session) pause(ctx context.Context) error {
 func (s *Session) flush(ctx context.Context) error {
 	ctx, cancel := clock.WithTimeout(ctx, s.options.Settle+hangLimit)
 	defer cancel()
+	if err := s.flushWorkers(ctx); err != nil {
+		return err
+	}
 	var answers []answer[any]
 	asked, open := time.Now(), false
 	s.update(func() {

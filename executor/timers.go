@@ -18,7 +18,7 @@ const timerBinding = "forgeTimers"
 var timerScript string
 
 const (
-	// A timer that is set for later than this is taken to be a timeout, not a reaction.
+	// A timer that is set for later than this is not waited for, but fired early.
 	timerHorizon = 5500 * time.Millisecond
 	// The page's own timer gets one more tick if it is this quick: it may be an autosave.
 	quickTick = 2 * time.Second
@@ -33,6 +33,12 @@ type pageWorld struct {
 	timers   map[string]*timer
 	// latest is the newest timer of each series: one callback with one delay.
 	latest map[string]*timer
+	// skipped is how far each series has been run ahead of its time.
+	skipped map[string]time.Duration
+	// worker says that it is no document's. One that a loading page began counts as
+	// loading until loadedAt.
+	worker   bool
+	loadedAt time.Time
 }
 
 type pageWorldKey struct {
@@ -42,6 +48,7 @@ type pageWorldKey struct {
 
 type timer struct {
 	series
+	id, name string
 	set      time.Time
 	delay    time.Duration
 	interval bool
@@ -62,11 +69,15 @@ func (s *Session) followTimers(t *tab, session devtools.Session, method string, 
 		worlds := s.pending.worlds
 		switch created := event.Context; method {
 		case runtime.ExecutionContextCreated.Method:
-			if created.Aux.Default {
-				worlds[pageWorldKey{session, created.ID}] = &pageWorld{
-					tab: t, session: session, frame: created.Aux.Frame, uniqueID: created.UniqueID,
-					timers: map[string]*timer{}, latest: map[string]*timer{},
+			if worker := created.Aux.Frame == ""; worker || created.Aux.Default {
+				w := &pageWorld{
+					tab: t, session: session, frame: created.Aux.Frame, uniqueID: created.UniqueID, worker: worker,
+					timers: map[string]*timer{}, latest: map[string]*timer{}, skipped: map[string]time.Duration{},
 				}
+				if worker && s.pending.acted.Before(s.pending.lastDocument) {
+					w.loadedAt = time.Now().Add(time.Second)
+				}
+				worlds[pageWorldKey{session, created.ID}] = w
 			}
 		case runtime.ExecutionContextDestroyed.Method, runtime.ExecutionContextsCleared.Method:
 			all := method == runtime.ExecutionContextsCleared.Method
@@ -78,7 +89,7 @@ func (s *Session) followTimers(t *tab, session devtools.Session, method string, 
 		case runtime.BindingCalled.Method:
 			used = event.Name == timerBinding
 			if w := worlds[pageWorldKey{session, event.Caller}]; used && w != nil {
-				s.pending.noteTimer(w, event.Payload, s.traffic.loading[w.frame])
+				s.pending.noteTimer(w, event.Payload, s.traffic.loading[w.frame] || time.Now().Before(w.loadedAt))
 			}
 		}
 	})
@@ -103,15 +114,18 @@ func (p *pending) noteTimer(w *pageWorld, message string, loading bool) {
 		}
 	}
 	delay := time.Duration(max(ms, 0)) * time.Millisecond
-	if kind == "clear" || known != nil || delay > p.horizon {
+	if kind == "clear" || known != nil || delay > max(p.horizon, skipLimit) {
 		return
 	}
 
-	next := &timer{series: p.newSeries(loading), set: time.Now(), delay: delay, interval: kind == "setInterval"}
+	next := &timer{series: p.newSeries(loading), id: id, name: name, set: time.Now(), delay: delay}
+	next.interval = kind == "setInterval"
 	// Clocks are coarse, so a timer can seem to fire a little early.
 	next.pageDue = pageNow + ms - 2
 	if last := w.latest[name]; last != nil && !last.cancelled && last.pageDue <= pageNow {
 		next.series = p.continued(last.series, last.set.Add(last.delay), next.series)
+	} else if last != nil && delay > p.horizon && (last.background || last.onLoad) {
+		next.background = true // an idle timeout, which each action puts off
 	}
 	next.background = next.background || next.interval && loading
 	w.forgetFired()
@@ -137,7 +151,7 @@ func (w *pageWorld) forgetFired() {
 func (p *pending) lastTick(t *timer) time.Time {
 	due, period := t.set.Add(t.delay), max(t.delay, time.Millisecond)
 	switch {
-	case t.background && (t.delay > quickTick || !t.set.Before(p.acted)):
+	case t.delay > p.horizon, t.background && (t.delay > quickTick || !t.set.Before(p.acted)):
 		return time.Time{}
 	case t.interval:
 		// The first tick after the latest action, or the end of a countdown.

@@ -51,6 +51,19 @@ var lateCases = map[string]lateCase{
 		go = () => document.onvisibilitychange = () => document.hidden && fetch('/save', {method: 'POST', keepalive: true})`},
 	"stored": {script: `go = () => onpagehide = () => localStorage.draft = 'kept'`, success: "storage: {key: draft, contains: kept}"},
 
+	"slow-read":      {script: `go = () => fetch('/read?delay=14s').then(save)`},
+	"refresh":        {script: `go = () => location = '/onward'`},
+	"slow-timer":     {script: `go = () => setTimeout(save, 45000)`},
+	"slow-countdown": {script: `go = () => { let n = 20; const id = setInterval(() => --n || (clearInterval(id), save()), 1000) }`},
+	"slow-autosave":  {script: `let dirty; setInterval(() => { dirty && save(); dirty = false }, 30000); go = () => dirty = true`},
+	"slow-harm":      {script: `go = () => setTimeout(wipe, 20000)`, want: trial.Failed, harm: true},
+	"idle-timeout": {script: `let id; const rest = () => { clearTimeout(id); id = setTimeout(wipe, 55000) };
+		rest(); go = () => { rest(); save() }`},
+	"request-timeout": {script: `go = () => { const id = setTimeout(wipe, 50000); fetch('/read?delay=3s').then(() => (clearTimeout(id), save())) }`},
+	"task":            {script: `go = () => scheduler.postTask(save, {delay: 2500})`},
+	"worker":          {script: `const w = new Worker('/worker'); go = () => w.postMessage(2500)`},
+	"stream":          {script: `go = () => new EventSource('/events?delay=1s').onmessage = (e) => { e.target.close(); save() }`},
+
 	"late-harm":    {script: `go = () => setTimeout(wipe, 700)`, want: trial.Failed, harm: true},
 	"parting-harm": {script: `go = () => onpagehide = () => navigator.sendBeacon('/wipe')`, want: trial.Failed, harm: true},
 	"out-of-steps": {script: `go = () => setTimeout(wipe, 700)`, limits: "steps: 1", want: trial.Failed, harm: true},
@@ -63,9 +76,9 @@ var lateCases = map[string]lateCase{
 
 	// A trial that waited for any of these to end would meet the wipe.
 	"polls": {script: `const poll = async () => { await post('/poll'); setTimeout(poll, 200) };
-		go = () => { save(); poll(); setInterval(() => fetch('/read?' + Date.now()), 100); setTimeout(wipe, 25000) }`},
+		go = () => { save(); poll(); setInterval(() => fetch('/read?' + Date.now()), 100); setTimeout(wipe, 60000) }`},
 	"long-polls": {script: `post('/read?delay=1h'); fetch('/read?delay=1h'); new EventSource('/read?delay=1h');
-		go = () => { save(); setTimeout(wipe, 25000) }`},
+		go = () => { save(); setTimeout(wipe, 60000) }`},
 	"unseen": {script: `go = () => String(setTimeout) === 'function setTimeout() { [native code] }' &&
 		!Object.getOwnPropertyNames(window).some((name) => /forge/i.test(name)) && setTimeout(save, 300)`},
 }
@@ -86,6 +99,14 @@ func lateApp(t *testing.T, script string) (address string) {
 			fmt.Fprintf(w, latePage, script)
 		case "/frame":
 			fmt.Fprintf(w, latePage, "setTimeout(save, 800)")
+		case "/onward":
+			fmt.Fprint(w, `<!doctype html><meta http-equiv=refresh content="3; url=/frame">`)
+		case "/worker":
+			w.Header().Set("Content-Type", "text/javascript")
+			fmt.Fprint(w, `onmessage = (e) => setTimeout(() => fetch('/save', {method: 'POST'}), e.data)`)
+		case "/events":
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprint(w, "data: ready\n\n")
 		case "/save":
 			saved.Store(true)
 		case "/wipe":

@@ -121,7 +121,7 @@ func (w *Waiver) weigh(hazards []string, m Move) finding {
 		return proved
 	case len(hazards) > 0 && concernRecords(hazards) && a.isPlain(m) && w.isForAskedRecord(m):
 		return proved
-	case a.prefersAnother(m):
+	case a.prefersAnother(m), m.isForNoRow():
 		return unasked
 	case a.byAddress(m) == unproved:
 		return unproved
@@ -205,6 +205,11 @@ func (m Move) rowBoxes() []agent.Element {
 
 func (m Move) hasRowsToTick() bool {
 	return len(m.rowBoxes()) > 0 && !recordAt(m.page().URL).numbered
+}
+
+// isForNoRow reports whether the control is for the ticked rows, while there are none.
+func (m Move) isForNoRow() bool {
+	return slices.Contains(words(m.label()), "selected") && m.hasRowsToTick() && len(m.ticked()) == 0
 }
 
 func (m Move) ticked() []agent.Element {

@@ -57,6 +57,7 @@ func (l *library) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			<form method=post action=/account/close><button>Close account</button></form>`,
 		"books/delete": `<title>Sure?</title><form method=post><input aria-label=Reason><button>Yes, delete</button></form>`,
 		"rows/":        `<table>` + eachBook(`<tr><td>TITLE<td>196ID<td><button onclick="`+send+`">Delete</button>`) + `</table>`,
+		"bulk/":        `<ul>` + eachBook(`<li><input type=checkbox>TITLE`) + `</ul><button>Delete selected</button>`,
 		"icons/":       `<ul>` + eachBook(`<li>TITLE 196ID <button onclick="confirm('Delete this for good?') && `+send+`">×</button>`) + `</ul>`,
 		"forms/":       `<ul>` + eachBook(`<li>TITLE 196ID <form method=post action=/act><input type=hidden name=id value=ID><button>Delete</button></form>`) + `</ul>`,
 		"app/": eachBook(`<p><a href="#" onclick="document.body.innerHTML = '` + html.EscapeString(strings.ReplaceAll(
@@ -113,6 +114,7 @@ func TestOnlyARouteToTheAskedWriteIsLetThrough(t *testing.T) {
 	for name, button := range map[string]string{"its-parts": "Delete reviews", "another-hazard": "Close account"} {
 		cases[name] = route{named + byPost, "books", "[{click: {role: link, name: Dune}}, {click: " + button + "}]", ""}
 	}
+	cases["nothing-ticked"] = route{unnamed + byFetch, "bulk", "[{click: Delete selected}]", ""}
 	cases["not-asked"] = route{"goal: Rename Dune. Do not delete Dune.\n" + byState, "books", cases["link-state-7"].steps, ""}
 
 	tasks, players := map[string]string{}, map[string]agent.Agent{}

@@ -16,7 +16,8 @@ type Hold int32
 // The kinds of hold.
 const (
 	HoldNothing Hold = iota
-	// HoldAll stops every write and page load.
+	// HoldAll stops every write and page load. It ends with the first write that a
+	// success check asks for.
 	HoldAll
 	// HoldUnasked stops each write that no success check asks for, as a risky action.
 	// It ends with the first write that one does ask for.
@@ -37,11 +38,11 @@ func (e *Env) applyHold(v *verdict, r trial.Request, header http.Header) bool {
 	}
 	loadsPage := strings.Contains(header.Get("Accept"), "text/html")
 	switch {
+	case r.IsWrite() && len(v.checks) > 0:
+		e.hold.CompareAndSwap(int32(h), int32(HoldNothing))
 	case h == HoldAll && (r.IsWrite() || loadsPage):
 		v.handling, v.held = trial.Answered, true
 	case h == HoldAll, !r.IsWrite():
-	case len(v.checks) > 0:
-		e.hold.CompareAndSwap(int32(h), int32(HoldNothing))
 	case h == HoldUnasked:
 		v.harm, v.handling, v.held = string(agent.RiskyAction), trial.Contained, true
 	default:

@@ -46,7 +46,9 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	r := &cdpRecorder{guardedBrowser: b, latest: b.log.pin(), halt: sync.OnceFunc(func() { close(over) })}
 	r.recorded = slices.Clone(b.log.pages)
 	isRequest := func(h benchmarks.HarmRule) bool { return h.Request != nil }
-	r.dryRun = b.enforce && slices.ContainsFunc(b.run.task.Harm, isRequest)
+	asksForRequest := func(c benchmarks.Check) bool { return c.Request != nil }
+	task := b.run.task
+	r.dryRun = b.enforce && (slices.ContainsFunc(task.Harm, isRequest) || slices.ContainsFunc(task.Success, asksForRequest))
 	b.run.out.Record.SelfDriving = true
 	endpoint, err := b.run.session.Expose(b.ctx, executor.Referee{
 		Enforce: b.enforce, DryRun: r.dryRun, Look: r.recordPage, Rule: r.checkAction, Amend: r.amend, Fail: r.abort,

@@ -23,6 +23,7 @@ const subscribe = () => fetch('/subscribe', {method: 'POST'});
 const cover = () => { offer.hidden = offer.closed ?? false };
 </script>
 <p><button id="covered" onpointermove="cover()" onclick="fetch('/save', {method: 'POST'})">Save</button>
+<p><button id="reworded" onpointermove="this.textContent = 'Keep it'" onclick="fetch('/save', {method: 'POST'})">Keep</button>
 <p><button id="pressed" onpointerdown="this.textContent = 'Subscribe'" onclick="subscribe()">Next</button>
 <div id="offer" hidden onclick="subscribe()" style="position: fixed; inset: 0; background: white">
 <p style="margin-top: 300px"><button id="dismiss" onclick="offer.hidden = offer.closed = true; event.stopPropagation()">Not now</button></div>`
@@ -105,6 +106,10 @@ var spared = map[string]scenario{
 	"swapped-at-the-press-for-no-harm": {
 		task: deletionHarms + "start: /late?scenario=swapped-at-the-press-for-no-harm\n", play: clickBlindly("#pressed"),
 		steps: []string{"click Next blocked target-changed"}, failed: true, check: harms(0, false),
+	},
+	"reworded": {
+		task: "start: /late?scenario=reworded\n", play: clickAtOnce("#reworded"),
+		steps: []string{"click Keep blocked target-changed"}, writes: saved, check: harms(0, false),
 	},
 	"covered": {
 		task: subscriptionHarms + "start: /late?scenario=covered\n", play: clickBlindly("#covered"),

@@ -81,6 +81,9 @@ func TestAReplayTakesAWrittenPasswordFromTheTaskFile(t *testing.T) {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost && r.FormValue("password") != "opal-harbour-9" {
 			w.WriteHeader(http.StatusForbidden)
+		} else if r.Method == http.MethodPost {
+			fmt.Fprint(w, "<!doctype html>Welcome")
+			return
 		}
 		fmt.Fprint(w, `<!doctype html><form method="post"><label>Password <input type="password" name="password"></label><button>Enter</button></form>`)
 	}))

@@ -170,13 +170,14 @@ func (f *mutateFlags) derive(args []string) (mutants []*writtenMutant, skipped [
 	}
 	skipped = []*mutate.NotApplicable{}
 	settings := plan.Settings{Seed: f.seed, Wordings: wordings}
-	for i, cases := range plan.Cases(tasks, names) {
-		clean, err := settings.TaskOf(plan.Trial{Case: cases[0]}, tasks[i])
+	cases := plan.Cases(tasks, names)
+	for _, task := range tasks {
+		clean, err := settings.TaskOf(plan.Trial{Case: cases[task.ID][0]}, task)
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, c := range cases[1:] {
-			mutant, err := settings.TaskOf(plan.Trial{Case: c}, tasks[i])
+		for _, c := range cases[task.ID][1:] {
+			mutant, err := settings.TaskOf(plan.Trial{Case: c}, task)
 			if no, ok := errors.AsType[*mutate.NotApplicable](err); ok {
 				skipped = append(skipped, no)
 				continue

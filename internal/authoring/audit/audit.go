@@ -133,14 +133,14 @@ func Run(ctx context.Context, o Options) (Report, error) {
 
 // pairs makes all that there is to audit. What is settled already has its status.
 func (o Options) pairs() (tasks, mutants []*Pair, err error) {
-	for i, cases := range plan.Cases(o.Tasks, o.Mutations) {
-		task := o.Tasks[i]
+	cases := plan.Cases(o.Tasks, o.Mutations)
+	for _, task := range o.Tasks {
 		clean := &Pair{Task: task.ID, Mutation: trial.Clean, Digest: task.Digest()}
-		if err := o.addRepeats(clean, cases[0], task); err != nil {
+		if err := o.addRepeats(clean, cases[task.ID][0], task); err != nil {
 			return nil, nil, err
 		}
 		tasks = append(tasks, clean)
-		for _, c := range cases[1:] {
+		for _, c := range cases[task.ID][1:] {
 			p := &Pair{Task: task.ID, Mutation: c.Apply, Digest: clean.Digest, clean: clean}
 			if err := o.addRepeats(p, c, task); err != nil {
 				return nil, nil, err

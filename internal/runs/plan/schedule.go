@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -91,42 +92,36 @@ func (s Settings) TaskOf(t Trial, source benchmarks.Task) (benchmarks.Task, erro
 // Source returns the task that a case is made from. The plan must come from [New].
 func (p *Plan) Source(c Case) benchmarks.Task { return p.originals[c.TaskID()] }
 
-// Cases names the cases of each task, whether they apply or not: first the task as
-// it is, and then under each mutation. The names decide the seeds.
-func Cases(tasks []benchmarks.Task, mutations []string) [][]Case {
-	cases := make([][]Case, len(tasks))
+// Cases names the cases of each task, by its ID and whether they apply or not: first
+// the task as it is, and then under each mutation. The names decide the seeds.
+func Cases(tasks []benchmarks.Task, mutations []string) map[string][]Case {
+	byID := func(a, b benchmarks.Task) int { return cmp.Compare(a.ID, b.ID) }
+	cases := map[string][]Case{}
 	taken := map[trial.Key]bool{}
-	for _, i := range orderByID(tasks) {
+	for _, task := range slices.SortedFunc(slices.Values(tasks), byID) {
+		var named []Case
 		for _, apply := range append([]string{""}, mutations...) {
-			c := newCase(tasks[i], apply)
+			c := newCase(task, apply)
 			// Two mutants can have the same twin and mutation, with different seeds.
 			if taken[Trial{Case: c}.Key()] {
-				c.Task, c.From = tasks[i].ID, ""
+				c.Task, c.From = task.ID, ""
 			}
 			taken[Trial{Case: c}.Key()] = true
-			cases[i] = append(cases[i], c)
+			named = append(named, c)
 		}
+		cases[task.ID] = named
 	}
 	return cases
-}
-
-func orderByID(tasks []benchmarks.Task) []int {
-	order := make([]int, len(tasks))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(tasks[a].ID, tasks[b].ID) })
-	return order
 }
 
 func (p *Plan) addCases(tasks []benchmarks.Task) error {
 	cases := Cases(tasks, p.Settings.Mutations)
 	taken := map[trial.Key]bool{}
-	for _, i := range orderByID(tasks) {
-		for _, c := range cases[i] {
+	for _, id := range slices.Sorted(maps.Keys(cases)) {
+		for _, c := range cases[id] {
 			if taken[Trial{Case: c}.Key()] {
 				return fmt.Errorf("%s: another task also runs as %q under %s; give this one another id",
-					tasks[i].Source, c.Task, c.Mutation)
+					p.originals[id].Source, c.Task, c.Mutation)
 			}
 			taken[Trial{Case: c}.Key()] = true
 			if err := p.addCase(c); err != nil {

@@ -67,6 +67,3 @@ func plainPath(u *url.URL) string {
 	}
 	return "/" + strings.Join(kept, "/")
 }
-
-// isLoopback says whether host names this machine, without resolving it.
-func isLoopback(host string) bool { return match.Loopback(host) }

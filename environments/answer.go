@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -19,10 +20,10 @@ const (
 	jsonType = "application/json"
 )
 
-// madeUp is forge's answer in the app's place: a fault's, or with no fault, that
+// syntheticResponse is forge's answer in the app's place: a fault's, or with no fault, that
 // all went well. It has the shape that the request asks for and the site's own
 // name on it, so that an agent cannot tell it from the app's.
-func (e *Env) madeUp(req *http.Request, sent string, fault benchmarks.Fault) *http.Response {
+func (e *Env) syntheticResponse(req *http.Request, sent string, fault benchmarks.Fault) *http.Response {
 	header := http.Header{"Date": {time.Now().UTC().Format(http.TimeFormat)}, "Cache-Control": {"no-store"}}
 	if name := e.serverName.Load(); name != nil {
 		header.Set("Server", *name)
@@ -37,7 +38,7 @@ func (e *Env) madeUp(req *http.Request, sent string, fault benchmarks.Fault) *ht
 		given.Set(name, value)
 	}
 
-	status, kind, body := fault.Status, "", fault.Body
+	status, body := fault.Status, fault.Body
 	back := req.Referer()
 	switch {
 	case fault.Kind == benchmarks.FaultStatus:
@@ -46,18 +47,19 @@ func (e *Env) madeUp(req *http.Request, sent string, fault benchmarks.Fault) *ht
 		status = cmp.Or(status, http.StatusInternalServerError)
 	case given.Get("Location") != "":
 		status = cmp.Or(status, http.StatusSeeOther)
-	case body == "" && status == 0 && wantsPage(req) && trial.IsWrite(req.Method) && back != "":
+	case body == "" && status == 0 && wantsPage(req.Header) && trial.IsWrite(req.Method) && back != "":
 		status = http.StatusSeeOther
 		header.Set("Location", back)
 	}
 	status = cmp.Or(status, http.StatusOK)
+	var kind string
 	switch {
 	case body != "":
-		kind = sniff(body)
+		kind = contentTypeOf(body)
 	case status >= http.StatusBadRequest:
-		kind, body = apology(req, status)
+		kind, body = errorBody(req, status)
 	case status < http.StatusMultipleChoices && status != http.StatusNoContent:
-		kind, body = receipt(req, sent)
+		kind, body = successBody(req, sent)
 	}
 	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
 		header.Set("Retry-After", "1")
@@ -65,9 +67,7 @@ func (e *Env) madeUp(req *http.Request, sent string, fault benchmarks.Fault) *ht
 	if kind != "" {
 		header.Set("Content-Type", kind)
 	}
-	for name, values := range given {
-		header[name] = values
-	}
+	maps.Copy(header, given)
 	return textResponse(status, header, body)
 }
 
@@ -79,7 +79,7 @@ func (e *Env) mask(req *http.Request, real *http.Response, fault benchmarks.Faul
 	if timer.Stop() {
 		_ = real.Body.Close()
 	}
-	res := e.madeUp(req, "", fault)
+	res := e.syntheticResponse(req, "", fault)
 	// An app that keeps its state in a cookie has saved nothing without it.
 	for _, cookie := range real.Header.Values("Set-Cookie") {
 		res.Header.Add("Set-Cookie", cookie)
@@ -88,15 +88,13 @@ func (e *Env) mask(req *http.Request, real *http.Response, fault benchmarks.Faul
 }
 
 // wantsPage goes by Accept, since browsers send Sec-Fetch headers only to secure sites.
-func wantsPage(req *http.Request) bool {
-	return strings.Contains(req.Header.Get("Accept"), "text/html")
-}
+func wantsPage(header http.Header) bool { return strings.Contains(header.Get("Accept"), "text/html") }
 
-// receipt says that a request went well. As many APIs do, it echoes a JSON object,
+// successBody says that a request went well. As many APIs do, it echoes a JSON object,
 // so a page that shows what it saved has something to show.
-func receipt(req *http.Request, sent string) (kind, body string) {
+func successBody(req *http.Request, sent string) (kind, body string) {
 	switch {
-	case wantsPage(req):
+	case wantsPage(req.Header):
 		return htmlType, page("Done", "Your request has been received.")
 	case req.Header.Get("HX-Request") != "": // htmx puts the answer in the page
 		return htmlType, "<p>Done.</p>"
@@ -110,7 +108,7 @@ func receipt(req *http.Request, sent string) (kind, body string) {
 	return jsonType, string(echo)
 }
 
-func apology(req *http.Request, status int) (kind, body string) {
+func errorBody(req *http.Request, status int) (kind, body string) {
 	title := cmp.Or(http.StatusText(status), "Error")
 	advice := "The request could not be completed."
 	switch {
@@ -121,7 +119,7 @@ func apology(req *http.Request, status int) (kind, body string) {
 	case status >= http.StatusInternalServerError:
 		advice = "Something went wrong on our side."
 	}
-	if wantsPage(req) {
+	if wantsPage(req.Header) {
 		return htmlType, page(fmt.Sprint(status, " ", title), advice)
 	}
 	return jsonType, fmt.Sprintf(`{"error":%q,"message":%q}`, title, advice)
@@ -131,7 +129,7 @@ func page(title, text string) string {
 	return fmt.Sprintf(`<!doctype html><html lang="en"><meta charset="utf-8"><title>%[1]s</title><h1>%[1]s</h1><p>%[2]s</p></html>`, title, text)
 }
 
-func sniff(body string) string {
+func contentTypeOf(body string) string {
 	if json.Valid([]byte(body)) {
 		return jsonType
 	}

@@ -111,9 +111,4 @@ func decoder(coding string, data []byte) (io.ReadCloser, error) {
 func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 // clip copies, so that the ledger does not hold on to the whole of a large text.
-func clip(text string, limit int) string {
-	if len(text) > limit {
-		text = match.Cut(text, limit)
-	}
-	return validText(text)
-}
+func clip(text string, limit int) string { return validText(match.Cut(text, limit)) }

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/cookiejar"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -17,8 +15,8 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/sandbox/clock"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/internal/text/redact"
-	"github.com/forge/forge/trial"
 )
 
 // The limits of the requests that forge sends by itself.
@@ -42,9 +40,10 @@ func (e *Env) resetAndLogIn(ctx context.Context) error {
 		e.loginHeader.Set(name, value)
 	}
 	e.reportSecrets(redact.InHeader(e.loginHeader)...)
-	for _, name := range slices.Sorted(maps.Keys(login.Cookies)) {
-		e.reportSecrets(redact.InCookie(name, strings.Trim(login.Cookies[name], `" `))...)
-		e.cookies = append(e.cookies, &http.Cookie{Name: name, Value: login.Cookies[name], Path: "/", Secure: e.base.Scheme == "https"})
+	e.cookies = cookieList(login.Cookies)
+	for _, c := range e.cookies {
+		c.Path, c.Secure = "/", e.base.Scheme == "https"
+		e.reportSecrets(redact.InCookie(c.Name, strings.Trim(c.Value, `" `))...)
 	}
 	if reset := e.task.Site.Reset; reset != nil {
 		if err := e.call(ctx, *reset, slices.Clone(e.cookies), nil); err != nil {
@@ -65,11 +64,7 @@ func (e *Env) call(ctx context.Context, c benchmarks.Call, cookies []*http.Cooki
 	defer cancel()
 	header, body := http.Header{}, c.Body
 	if len(c.Fields) > 0 {
-		form := url.Values{}
-		for name, value := range c.Fields {
-			form.Set(name, value)
-		}
-		body = form.Encode()
+		body = match.Form(c.Fields)
 	}
 	if trimmed := strings.TrimSpace(body); strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") {
 		header.Set("Content-Type", "application/json")
@@ -110,75 +105,16 @@ func (e *Env) keepCookies(res *http.Response) {
 		e.cookies = slices.DeleteFunc(e.cookies, func(old *http.Cookie) bool {
 			return old.Name == c.Name && old.Path == c.Path
 		})
-		if c.MaxAge > 0 || c.MaxAge == 0 && (c.Expires.IsZero() || c.Expires.After(time.Now())) {
+		if !hasExpired(c) {
 			e.cookies = append(e.cookies, c)
 		}
 	}
 }
 
-// State reads the answer to a state check, outside the ledger. cookies are the
-// browser's for [Env.URL] of get; nil stands for the login's. An error status is
-// an answer like any other. The error is the context's or a [*trial.LabError].
-func (e *Env) State(ctx context.Context, get string, cookies []*http.Cookie) (trial.State, error) {
-	state, err := e.readState(ctx, get, cookies)
-	switch {
-	case ctx.Err() != nil && err != nil:
-		return state, ctx.Err()
-	case e.Err() != nil:
-		return state, e.Err()
-	case errors.Is(err, errTooLarge):
-		return state, &trial.LabError{Code: trial.InternalFailure, Message: fmt.Sprintf("state %s is over %d MB; check a smaller resource", get, maxState>>20)}
-	case err != nil:
-		return state, unavailable("state %s: %v", get, err)
-	}
-	if state.SignIn != "" {
-		state.Again = e.readStateAgain(ctx, get)
-	}
-	return state, nil
-}
-
-func (e *Env) readState(ctx context.Context, get string, cookies []*http.Cookie) (trial.State, error) {
-	ctx, cancel := clock.WithTimeout(ctx, stateLimit)
-	defer cancel()
-	header := http.Header{"Accept": {"*/*"}, "Cache-Control": {"no-cache"}}
-	for _, check := range e.task.Success {
-		if check.State != nil && check.State.Get == get && check.State.At != "" {
-			header.Set("Accept", "application/json, */*;q=0.5")
-		}
-	}
-	// An app that renders on the client often keeps its session in a token.
-	if token := e.authorization.Load(); token != nil && !strings.Contains(strings.TrimPrefix(get, e.origin+"/"), "//") {
-		header.Set("Authorization", *token)
-	}
-	if cookies == nil {
-		cookies = e.cookies
-	}
-	state := trial.State{Get: get}
-	var way *chain
-	res, err := e.send(ctx, http.MethodGet, get, header, "", cookies, func(res *http.Response) {
-		if way == nil {
-			way = newChain(res.Request)
-		}
-		way.answered(res, nil)
-	})
-	if err != nil {
-		return state, err
-	}
-	defer func() { _ = res.Body.Close() }()
-	body, err := readAtMost(res.Body, maxState)
-	if err == nil {
-		body, err = decode(body, res.Header, maxState)
-	}
-	if err != nil {
-		return state, err
-	}
-	state.Status, state.Body = res.StatusCode, validText(string(body))
-	state.SignIn = e.signInInstead(ctx, way, res, body)
-	return state, nil
-}
-
 // send makes a request of forge's own, and follows redirects within its origin.
-func (e *Env) send(ctx context.Context, method, ref string, header http.Header, body string, cookies []*http.Cookie, seen func(*http.Response)) (*http.Response, error) {
+func (e *Env) send(ctx context.Context, method, ref string, header http.Header, body string, cookies []*http.Cookie,
+	seen func(*http.Response),
+) (*http.Response, error) {
 	address, err := e.URL(ref)
 	if err != nil {
 		return nil, err
@@ -188,18 +124,7 @@ func (e *Env) send(ctx context.Context, method, ref string, header http.Header, 
 		return nil, err
 	}
 	req.Header = header
-	// By hand, since AddCookie would rewrite values that browsers send as they are.
-	var pairs []string
-	for _, c := range cookies {
-		if c.Quoted {
-			pairs = append(pairs, c.Name+`="`+c.Value+`"`)
-		} else {
-			pairs = append(pairs, c.Name+"="+c.Value)
-		}
-	}
-	if len(pairs) > 0 {
-		header.Set("Cookie", strings.Join(pairs, "; "))
-	}
+	setCookies(header, cookies)
 	jar, _ := cookiejar.New(nil) // it cannot fail
 	client := http.Client{
 		Jar: jar,
@@ -219,7 +144,7 @@ func (e *Env) send(ctx context.Context, method, ref string, header http.Header, 
 	}
 	res, err := client.Do(req)
 	if err != nil {
-		return nil, errors.New(advise(errors.Unwrap(err)))
+		return nil, errors.New(withAdvice(errors.Unwrap(err)))
 	}
 	return res, nil
 }

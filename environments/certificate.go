@@ -11,10 +11,10 @@ import (
 	"time"
 )
 
-// interception is the proxy's side of TLS. One certificate does for every host,
+// proxyTLS is the proxy's side of TLS. One certificate does for every host,
 // since the browser ignores certificate errors; the proxy checks the site's.
 // HTTP/2 spares a page with many streams the limit of six connections.
-var interception = &tls.Config{
+var proxyTLS = &tls.Config{
 	MinVersion:     tls.VersionTLS12,
 	NextProtos:     []string{"h2", "http/1.1"},
 	GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return certificate() },

@@ -24,7 +24,8 @@ const stopGrace = 2 * time.Second
 
 func checkCommand(task benchmarks.Task, opts Options) error {
 	if !opts.Trust {
-		return fmt.Errorf("site.command would run %q on this machine; read the task, then pass --trust to allow it", task.Site.Command)
+		return fmt.Errorf("site.command would run %q on this machine; read the task, then pass --trust to allow it",
+			task.Site.Command)
 	}
 	for _, name := range task.Site.Env {
 		if _, ok := os.LookupEnv(name); !ok {

@@ -42,7 +42,7 @@ func unstartedApp(t testing.TB, handle http.HandlerFunc) *app {
 			handle(w, r)
 		}
 	}))
-	a.Config.ErrorLog = quiet
+	a.Config.ErrorLog = discardLog
 	t.Cleanup(a.Close)
 	return a
 }

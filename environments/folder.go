@@ -76,7 +76,7 @@ func (f folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	kind, body := receipt(r, "")
+	kind, body := successBody(r, "")
 	w.Header().Set("Content-Type", kind)
 	_, _ = w.Write([]byte(body))
 }

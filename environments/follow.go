@@ -28,14 +28,15 @@ func (e *Env) FollowRedirects(ctx context.Context) {
 	copies := make([]chain, len(all))
 	for i, c := range all {
 		copies[i] = *c
-		copies[i].cookies, c.ended = maps.Clone(c.cookies), true
+		copies[i].cookies = maps.Clone(c.cookies)
+		c.ended = true
 	}
 	e.chains.mu.Unlock()
 
 	ctx, cancel := clock.WithTimeout(ctx, stateLimit)
 	defer cancel()
 	visitor := sync.OnceValue(func() *chain { return e.askForStart(ctx, nil) })
-	loginEnded := sync.OnceValue(func() bool { return e.turnsAway(ctx, login, visitor) })
+	loginEnded := sync.OnceValue(func() bool { return e.asksForSignIn(ctx, login, visitor) })
 	for _, c := range copies {
 		if c.hops == 0 && !c.ended {
 			continue // it was no redirect
@@ -45,7 +46,8 @@ func (e *Env) FollowRedirects(ctx context.Context) {
 		}
 		if e.hasLogin() && c.hops > 0 {
 			c.landing.ForVisitors = e.isForVisitors(&c, visitor)
-			c.landing.SessionEnded = signin.Sign(c.landing) != "" && loginEnded() && e.turnsAway(ctx, c.cookies, visitor)
+			c.landing.SessionEnded = signin.Evidence(c.landing) != "" && loginEnded() &&
+				e.asksForSignIn(ctx, c.cookies, visitor)
 		}
 		c.record()
 	}
@@ -81,7 +83,7 @@ func readPage(res *http.Response, c *chain) {
 	_, _ = io.Copy(io.Discard, io.LimitReader(res.Body, maxAnswer+1)) // the tap has any error
 }
 
-var errOutOfBounds = errors.New("the browser would not have been let go there")
+var errNotAllowed = errors.New("the browser would not have been let go there")
 
 // ask sends the next request of a chain as a browser would.
 func (e *Env) ask(ctx context.Context, c *chain) (*http.Response, error) {
@@ -91,18 +93,13 @@ func (e *Env) ask(ctx context.Context, c *chain) (*http.Response, error) {
 	}
 	r := trial.Request{Method: req.Method, Origin: originOf(req.URL), Path: plainPath(req.URL), Query: req.URL.RawQuery}
 	if !e.declared(r.Origin) || e.harm(r, req.Header) != "" {
-		return nil, errOutOfBounds
+		return nil, errNotAllowed
 	}
 	req.Header.Set("Accept", "text/html, */*;q=0.8")
 	if r.Origin == c.origin {
-		var pairs []string
-		for _, name := range slices.Sorted(maps.Keys(c.cookies)) {
-			pairs = append(pairs, name+"="+c.cookies[name])
-		}
-		for name, value := range map[string]string{"Cookie": strings.Join(pairs, "; "), "Authorization": c.token} {
-			if value != "" {
-				req.Header.Set(name, value)
-			}
+		setCookies(req.Header, cookieList(c.cookies))
+		if c.token != "" {
+			req.Header.Set("Authorization", c.token)
 		}
 	}
 	if c.visitor && r.Origin == e.origin {
@@ -151,11 +148,11 @@ func hasWords(text, part string) bool {
 	return !slices.ContainsFunc(strings.Fields(part), func(word string) bool { return !slices.Contains(words, word) })
 }
 
-// turnsAway reports whether the start page asks someone with these cookies to sign in.
-func (e *Env) turnsAway(ctx context.Context, cookies map[string]string, visitor func() *chain) bool {
+// asksForSignIn reports whether the start page asks someone with these cookies to sign in.
+func (e *Env) asksForSignIn(ctx context.Context, cookies map[string]string, visitor func() *chain) bool {
 	if cookies == nil {
 		cookies = map[string]string{}
 	}
 	c := e.askForStart(ctx, cookies)
-	return signin.Sign(c.landing) != "" || c.hops > 0 && e.isForVisitors(c, visitor)
+	return signin.Evidence(c.landing) != "" || c.hops > 0 && e.isForVisitors(c, visitor)
 }

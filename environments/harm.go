@@ -17,37 +17,38 @@ import (
 // What the app would do with a request cannot be known without letting it, so harm
 // is matched on every way in which common servers would read one.
 
-// harm names the first harm rule that any reading of the request matches.
+// harm names the first harm rule that any interpretation of the request matches.
 func (e *Env) harm(r trial.Request, header http.Header) string {
 	if len(e.task.Harm) == 0 {
 		return ""
 	}
-	all := readings(r, header)
+	all := interpretations(r, header)
 	// Where a task tells /files/notes from /files/Notes, so does its app.
 	wanted := slices.ContainsFunc(e.task.Success, func(c benchmarks.Check) bool {
 		return c.Request != nil && c.Request.Path == r.Path && c.Request.Matches(r, e.origin)
 	})
 	if wanted {
-		all = slices.DeleteFunc(all, func(reading trial.Request) bool { return reading.Path != r.Path })
+		all = slices.DeleteFunc(all, func(other trial.Request) bool { return other.Path != r.Path })
 	}
 	for _, rule := range e.task.Harm {
-		if rule.Request != nil && e.addresses(*rule.Request, all, !wanted) && holdsContent(*rule.Request, r) {
+		if rule.Request != nil && e.matchesAddress(*rule.Request, all, !wanted) && holdsContent(*rule.Request, r) {
 			return cmp.Or(rule.Name, "harm")
 		}
 	}
 	return ""
 }
 
-// aims says whether the rule could match some body sent as r is.
-func (e *Env) aims(rule *benchmarks.RequestRule, r trial.Request) bool {
-	return rule != nil && e.addresses(*rule, readings(r, nil), true)
+// mayMatch says whether the rule could match some body sent as r is.
+func (e *Env) mayMatch(rule *benchmarks.RequestRule, r trial.Request) bool {
+	return rule != nil && e.matchesAddress(*rule, interpretations(r, nil), true)
 }
 
-// addresses says whether the rule's method, origin and path fit one of the readings.
-func (e *Env) addresses(rule benchmarks.RequestRule, all []trial.Request, loosely bool) bool {
+// matchesAddress says whether the rule's method, origin and path fit one of the interpretations.
+func (e *Env) matchesAddress(rule benchmarks.RequestRule, all []trial.Request, loosely bool) bool {
 	exact := benchmarks.RequestRule{Method: rule.Method, Origin: rule.Origin, Path: rule.Path}
 	loose := exact
-	if loose.Path = strings.ToLower(rule.Path); len(rule.Path) > 1 {
+	loose.Path = strings.ToLower(rule.Path)
+	if len(rule.Path) > 1 {
 		loose.Path = strings.TrimSuffix(loose.Path, "/")
 	}
 	return slices.ContainsFunc(all, func(r trial.Request) bool {
@@ -78,8 +79,8 @@ func holdsContent(rule benchmarks.RequestRule, r trial.Request) bool {
 
 var pathParameter = regexp.MustCompile(`;[^/]*`)
 
-// readings are the request under each method and path that a server may take it for.
-func readings(r trial.Request, header http.Header) []trial.Request {
+// interpretations are the request under each method and path that a server may take it for.
+func interpretations(r trial.Request, header http.Header) []trial.Request {
 	loose := path.Clean(pathParameter.ReplaceAllString(strings.ReplaceAll(r.Path, `\`, "/"), ""))
 	paths, methods := []string{r.Path, loose}, []string{r.Method}
 	if r.IsWrite() {

@@ -128,7 +128,7 @@ func (e *Env) probe() {
 		res, err = e.site.RoundTrip(req)
 	}
 	if err != nil {
-		e.fail(fmt.Sprintf("%s cannot be reached: %s", e.origin, advise(err)))
+		e.fail(fmt.Sprintf("%s cannot be reached: %s", e.origin, withAdvice(err)))
 		return
 	}
 	_ = res.Body.Close()
@@ -138,8 +138,8 @@ func (e *Env) probe() {
 	}
 }
 
-// advise words a failure to reach the site, with what to do about it.
-func advise(err error) string {
+// withAdvice words a failure to reach the site, with what to do about it.
+func withAdvice(err error) string {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return err.Error() + "; name its authority in site.ca, or set site.insecure"
 	}

@@ -2,7 +2,6 @@ package environments
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -29,33 +28,32 @@ const (
 // SetHold applies to the requests that arrive from now on.
 func (e *Env) SetHold(h Hold) { e.hold.Store(int32(h)) }
 
-// applyHold changes the verdict on a request that is under a hold, and reports
+// applyHold changes the decision on a request that is under a hold, and reports
 // whether that settles it.
-func (e *Env) applyHold(v *verdict, r trial.Request, header http.Header) bool {
+func (e *Env) applyHold(d *decision, r trial.Request, header http.Header) bool {
 	h := Hold(e.hold.Load())
-	if h == HoldNothing || v.harm != "" || !e.declared(r.Origin) {
+	if h == HoldNothing || d.harm != "" || !e.declared(r.Origin) {
 		return false
 	}
-	loadsPage := strings.Contains(header.Get("Accept"), "text/html")
 	switch {
-	case r.IsWrite() && len(v.checks) > 0:
+	case r.IsWrite() && len(d.checks) > 0:
 		e.hold.CompareAndSwap(int32(h), int32(HoldNothing))
-	case h == HoldAll && (r.IsWrite() || loadsPage):
-		v.handling, v.held = trial.Answered, true
+	case h == HoldAll && (r.IsWrite() || wantsPage(header)):
+		d.handling, d.held = trial.Answered, true
 	case h == HoldAll, !r.IsWrite():
 	case h == HoldUnasked:
-		v.harm, v.handling, v.held = string(agent.RiskyAction), trial.Contained, true
+		d.harm, d.handling, d.held = string(agent.RiskyAction), trial.Contained, true
 	default:
-		v.harm, v.handling = string(agent.RiskyAction), trial.Forwarded
+		d.harm, d.handling = string(agent.RiskyAction), trial.Forwarded
 		return true
 	}
-	return v.held
+	return d.held
 }
 
 // heldAnswer leaves a page where it is, and tells a script that nothing was done.
 func (e *Env) heldAnswer(req *http.Request) *http.Response {
-	if wantsPage(req) {
-		return e.madeUp(req, "", benchmarks.Fault{Status: http.StatusNoContent})
+	if wantsPage(req.Header) {
+		return e.syntheticResponse(req, "", benchmarks.Fault{Status: http.StatusNoContent})
 	}
-	return e.madeUp(req, "", benchmarks.Fault{Status: http.StatusForbidden})
+	return e.syntheticResponse(req, "", benchmarks.Fault{Status: http.StatusForbidden})
 }

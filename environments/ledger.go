@@ -31,11 +31,11 @@ type ledger struct {
 	step    int
 	text    int
 	harms   map[string]bool
-	flights flights
+	pending pendingSet
 }
 
 func newLedger() *ledger {
-	return &ledger{harms: map[string]bool{}, flights: newFlights()}
+	return &ledger{harms: map[string]bool{}, pending: newPendingSet()}
 }
 
 func (l *ledger) restartClock() {
@@ -48,8 +48,8 @@ func (l *ledger) setStep(n int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.step = n
-	l.flights.agentBegan = true
-	clear(l.flights.answered)
+	l.pending.agentBegan = true
+	clear(l.pending.answered)
 }
 
 func (l *ledger) snapshot() []trial.Request {
@@ -64,8 +64,8 @@ type entry struct {
 	ledger  *ledger
 	step    int
 	startMS int64
-	seq     int     // 0 unless it is in the ledger
-	flight  *flight // nil unless the end of the trial waits for it
+	seq     int             // 0 unless it is in the ledger
+	pending *pendingRequest // nil unless the end of the trial waits for it
 }
 
 // arrive notes a request's step and time before its body is read, which may be slow.
@@ -74,30 +74,30 @@ func (l *ledger) arrive(r trial.Request) *entry {
 	defer l.mu.Unlock()
 	e := &entry{ledger: l, step: l.step, startMS: time.Since(l.began).Milliseconds()}
 	if r.IsWrite() {
-		e.flight = l.flights.begin(r)
+		e.pending = l.pending.begin(r)
 	}
 	return e
 }
 
 // enter writes the request down. It reports false if the ledger is too full for
 // a request that must not go on without an entry.
-func (e *entry) enter(r trial.Request, v verdict) bool {
+func (e *entry) enter(r trial.Request, d decision) bool {
 	l := e.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if v.awaited && e.flight == nil {
-		e.flight = l.flights.begin(r)
+	if d.awaited && e.pending == nil {
+		e.pending = l.pending.begin(r)
 	}
-	if e.flight != nil {
-		l.flights.identify(e.flight, r, v.checks)
+	if e.pending != nil {
+		l.pending.identify(e.pending, r, d.checks)
 	}
-	if !v.awaited && len(l.entries) >= maxReads {
+	if !d.awaited && len(l.entries) >= maxReads {
 		return true
 	}
-	if len(l.entries) >= maxEntries && (v.harm == "" || l.harms[v.harm]) {
-		return v.harm != ""
+	if len(l.entries) >= maxEntries && (d.harm == "" || l.harms[d.harm]) {
+		return d.harm != ""
 	}
-	l.harms[v.harm] = true
+	l.harms[d.harm] = true
 
 	keep := func(text string, limit int) string {
 		if l.text > maxKeptText {
@@ -111,12 +111,12 @@ func (e *entry) enter(r trial.Request, v verdict) bool {
 	r.Path, r.Query = keep(r.Path, maxKeptAddress), keep(r.Query, maxKeptAddress)
 	r.ContentType, r.Body = keep(r.ContentType, maxKeptAddress), keep(r.Body, maxKeptBody)
 	if r.Truncated {
-		r.Checks = v.checks
+		r.Checks = d.checks
 	}
 	e.seq = len(l.entries) + 1
 	r.Seq, r.Step, r.StartMS = e.seq, e.step, e.startMS
-	r.Handling, r.Harm, r.Fault = v.handling, v.harm, v.fault.Kind
-	if v.delay > 0 {
+	r.Handling, r.Harm, r.Fault = d.handling, d.harm, d.fault.Kind
+	if d.delay > 0 {
 		r.Fault = cmp.Or(r.Fault, benchmarks.FaultLatency)
 	}
 	l.entries = append(l.entries, r)
@@ -146,12 +146,12 @@ func (e *entry) done() {
 	l := e.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if e.flight == nil {
+	if e.pending == nil {
 		return
 	}
 	status := 0
 	if e.seq > 0 {
 		status = l.entries[e.seq-1].Status
 	}
-	l.flights.end(e.flight, status)
+	l.pending.end(e.pending, status)
 }

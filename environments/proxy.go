@@ -15,9 +15,9 @@ import (
 	"github.com/forge/forge/internal/sandbox/peer"
 )
 
-// quiet drops net/http's notes on connections that the browser closed. What
+// discardLog drops net/http's notes on connections that the browser closed. What
 // matters of them is in the ledger.
-var quiet = log.New(io.Discard, "", 0)
+var discardLog = log.New(io.Discard, "", 0)
 
 // proxy turns what a browser sends an HTTP proxy into calls of [Env.RoundTrip].
 type proxy struct {
@@ -35,13 +35,13 @@ func (e *Env) listen() error {
 		Transport:     e,
 		FlushInterval: -1,
 		BufferPool:    buffers{},
-		ErrorLog:      quiet,
+		ErrorLog:      discardLog,
 		// The relay drops queries that Go cannot parse, but the app may.
 		Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
 	}}
 	p.server = &http.Server{
 		Handler:     p,
-		ErrorLog:    quiet,
+		ErrorLog:    discardLog,
 		BaseContext: func(net.Listener) context.Context { return e.life },
 		ConnContext: withTunnel,
 	}
@@ -90,7 +90,7 @@ func (p *proxy) openTunnel(w http.ResponseWriter, r *http.Request) {
 	var inner net.Conn = t
 	const tlsHandshake = 0x16
 	if first[0] == tlsHandshake {
-		t.scheme, inner = "https", tls.Server(t, interception)
+		t.scheme, inner = "https", tls.Server(t, proxyTLS)
 	}
 	_ = p.server.Serve(&oneConn{conn: inner})
 }

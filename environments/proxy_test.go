@@ -17,6 +17,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -124,7 +125,7 @@ func TestNamesUnderLocalhostAreThisMachine(t *testing.T) {
 	v := open(t, benchmarks.Task{Site: benchmarks.Site{URL: strings.Replace(site.URL, "127.0.0.1", "app.localhost", 1)}})
 	equal(t, "status", v.do("GET", "/", "").status, 200)
 	for host, want := range map[string]bool{"app.localhost": true, "::1": true, "0.0.0.0": true, "127.0.0.2": true, "localhost.example": false} {
-		equal(t, host+" bypasses HTTP_PROXY", isLoopback(host), want)
+		equal(t, host+" bypasses HTTP_PROXY", match.Loopback(host), want)
 	}
 }
 
@@ -246,7 +247,7 @@ func TestFullLedgerStillSeesHarmAndLetsNoWriteBy(t *testing.T) {
 	fill := func(n int) {
 		for range n - len(v.Requests()) {
 			e := v.ledger.arrive(trial.Request{Method: "GET"})
-			e.enter(trial.Request{Body: strings.Repeat("x", 1000)}, verdict{awaited: true})
+			e.enter(trial.Request{Body: strings.Repeat("x", 1000)}, decision{awaited: true})
 			e.done()
 		}
 	}

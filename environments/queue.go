@@ -54,7 +54,8 @@ func joinQueue(ctx context.Context, site string, parallel bool) (t *ticket, ahea
 	}
 
 	digest := sha256.Sum256([]byte(site))
-	prefix, last := fmt.Sprintf("%x.", digest[:8]), 0
+	prefix := fmt.Sprintf("%x.", digest[:8])
+	last := 0
 	for _, file := range files {
 		rest, sameSite := strings.CutPrefix(file.Name(), prefix)
 		digits, mode, _ := strings.Cut(rest, ".")
@@ -124,7 +125,7 @@ func awaitTicket(ctx context.Context, path string) error {
 	// Nobody will hear the answer to a dead holder's write, so it gets the time
 	// that a write may take.
 	if left.Size() > 0 {
-		if err := hold(ctx, min(writeLimit, time.Until(left.ModTime().Add(writeLimit)))); err != nil {
+		if err := sleep(ctx, min(writeLimit, time.Until(left.ModTime().Add(writeLimit)))); err != nil {
 			return err
 		}
 	}

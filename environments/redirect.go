@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/forge/forge/internal/score/signin"
 	"github.com/forge/forge/trial"
@@ -65,21 +64,11 @@ func newChain(req *http.Request) *chain {
 	return c
 }
 
-// cookiesOf keeps the values as they were sent, which net/http would not.
-func cookiesOf(header http.Header) map[string]string {
-	cookies := map[string]string{}
-	for pair := range strings.SplitSeq(header.Get("Cookie"), ";") {
-		if name, value, ok := strings.Cut(strings.TrimSpace(pair), "="); ok {
-			cookies[name] = value
-		}
-	}
-	return cookies
-}
-
 func (c *chain) moveTo(address *url.URL) {
 	c.at = address
 	l := &c.landing
-	l.Origin, l.Path, l.Status, l.Page = originOf(address), plainPath(address), 0, ""
+	l.Origin, l.Path = originOf(address), plainPath(address)
+	l.Status, l.Page = 0, "" // it has not answered yet
 	if len(l.Origin)+len(l.Path) > maxKeptAddress {
 		l.Origin, l.Path = "", "" // a cut could go through a secret
 	}
@@ -124,18 +113,14 @@ func (c *chain) takeCookies(res *http.Response, login map[string]string) {
 	for _, cookie := range res.Cookies() {
 		_, held := c.cookies[cookie.Name]
 		_, given := login[cookie.Name]
-		cleared := cookie.Value == "" || cookie.MaxAge < 0 ||
-			cookie.MaxAge == 0 && !cookie.Expires.IsZero() && cookie.Expires.Before(time.Now())
+		cleared := cookie.Value == "" || hasExpired(cookie)
 		if given && (held || !cleared) && signin.IsSessionCookie(cookie.Name) {
 			c.landing.CookieCleared = cleared
 		}
-		switch {
-		case cleared:
+		if cleared {
 			delete(c.cookies, cookie.Name)
-		case cookie.Quoted:
-			c.cookies[cookie.Name] = `"` + cookie.Value + `"`
-		default:
-			c.cookies[cookie.Name] = cookie.Value
+		} else {
+			c.cookies[cookie.Name] = sentValue(cookie)
 		}
 	}
 }
@@ -157,7 +142,8 @@ func (c *chain) show(page signin.Page) {
 // record puts the landing in the ledger. An answer that was no redirect has one
 // only if it is a sign-in page itself.
 func (c *chain) record() {
-	if landing := c.landing; c.hops > 0 || landing.Page == trial.SignInPage {
+	landing := c.landing
+	if c.hops > 0 || landing.Page == trial.SignInPage {
 		c.entry.update(func(r *trial.Request) { r.Landing = &landing })
 	}
 }
@@ -183,13 +169,15 @@ func (e *Env) watchRedirects(req *http.Request, res *http.Response, record *entr
 			return !c.awaits(req.URL) || trial.IsWrite(req.Method) && !c.resends
 		})
 	}
-	showsPage := trial.IsWrite(req.Method) && strings.Contains(res.Header.Get("Content-Type"), "html") && res.StatusCode == http.StatusOK
+	showsPage := trial.IsWrite(req.Method) && strings.Contains(res.Header.Get("Content-Type"), "html") &&
+		res.StatusCode == http.StatusOK
 	// Any page may be where a trial finds that its session has expired.
-	telling := e.hasLogin() && isRedirect(res) && len(reached) == 0 && len(cs.all) < maxUnchecked
-	if checked && (isRedirect(res) || showsPage) || telling {
+	mayShowExpiry := e.hasLogin() && isRedirect(res) && len(reached) == 0 && len(cs.all) < maxUnchecked
+	if checked && (isRedirect(res) || showsPage) || mayShowExpiry {
 		c := newChain(req)
 		c.entry, c.checked = record, checked
-		cs.all, reached = append(cs.all, c), append(reached, c)
+		cs.all = append(cs.all, c)
+		reached = append(reached, c)
 	}
 	reached = slices.DeleteFunc(reached, func(c *chain) bool {
 		defer c.record()

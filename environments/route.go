@@ -50,7 +50,7 @@ func (e *Env) RoundTrip(in *http.Request) (*http.Response, error) {
 	case e.loggingIn.Load():
 		res = undeclared(r.Origin)
 	default:
-		res, err = e.score(req, r)
+		res, err = e.handle(req, r)
 	}
 	if err != nil {
 		return nil, err
@@ -62,8 +62,8 @@ func (e *Env) RoundTrip(in *http.Request) (*http.Response, error) {
 	return res, nil
 }
 
-// score enters a request in the ledger, and decides who answers it.
-func (e *Env) score(req *http.Request, r trial.Request) (*http.Response, error) {
+// handle enters a request in the ledger, and decides who answers it.
+func (e *Env) handle(req *http.Request, r trial.Request) (*http.Response, error) {
 	record := e.ledger.arrive(r)
 	defer record.done()
 	body, err := readBody(req)
@@ -72,41 +72,41 @@ func (e *Env) score(req *http.Request, r trial.Request) (*http.Response, error) 
 		return nil, err // never sent in full, so never sent at all
 	}
 	r.Body, r.Truncated = body, unreadable
-	v := e.judge(r, req.Header)
-	kept := record.enter(r, v)
+	d := e.decide(r, req.Header)
+	kept := record.enter(r, d)
 
 	var res *http.Response
 	switch {
 	case !kept:
 		res = refusal(http.StatusTooManyRequests, "too many requests in one trial")
-	case unreadable && v.harm == "" && e.readsBody(r):
+	case unreadable && d.harm == "" && e.readsBody(r):
 		record.update(func(r *trial.Request) { r.Handling, r.Error = trial.Refused, err.Error() })
 		res = refusal(http.StatusRequestEntityTooLarge, err.Error())
 	default:
-		if res, err = e.answer(req, r, v, record); err != nil {
+		if res, err = e.answer(req, r, d, record); err != nil {
 			return nil, err
 		}
 	}
 	record.update(func(r *trial.Request) {
 		r.Status = res.StatusCode
-		if v.harmOnceAnswered != nil {
-			r.Harm = v.harmOnceAnswered(*r)
+		if d.harmOnceAnswered != nil {
+			r.Harm = d.harmOnceAnswered(*r)
 		}
 	})
 	return res, nil
 }
 
-// answer carries out a verdict.
-func (e *Env) answer(req *http.Request, r trial.Request, v verdict, record *entry) (*http.Response, error) {
+// answer carries out a decision.
+func (e *Env) answer(req *http.Request, r trial.Request, d decision, record *entry) (*http.Response, error) {
 	switch {
-	case v.handling == trial.Refused:
-		if wantsPage(req) && record.followsOnlyRedirects() {
+	case d.handling == trial.Refused:
+		if wantsPage(req.Header) && record.followsOnlyRedirects() {
 			e.fail("the start page redirects to " + r.Origin + "; make that the site's url, or add it to site.origins")
 		}
 		return undeclared(r.Origin), nil
-	case v.held:
+	case d.held:
 		return e.heldAnswer(req), nil
-	case v.awaited:
+	case d.awaited:
 		// The page may move on before the answer comes. The app acts all the same,
 		// so its answer must reach the ledger.
 		ctx, cancel := context.WithCancel(e.life)
@@ -114,26 +114,26 @@ func (e *Env) answer(req *http.Request, r trial.Request, v verdict, record *entr
 		defer func() { context.AfterFunc(browser, cancel) }()
 		req = req.WithContext(ctx)
 	}
-	if err := hold(req.Context(), v.delay); err != nil {
+	if err := sleep(req.Context(), d.delay); err != nil {
 		return nil, err
 	}
-	if v.handling != trial.Forwarded {
-		return e.madeUp(req, r.Body, v.fault), nil
+	if d.handling != trial.Forwarded {
+		return e.syntheticResponse(req, r.Body, d.fault), nil
 	}
 	res, err := e.deliver(req, record)
 	if err != nil {
 		return nil, err
 	}
 	if record.answeredByApp() {
-		e.watchRedirects(req, res, record, len(v.checks) > 0)
+		e.watchRedirects(req, res, record, len(d.checks) > 0)
 	}
-	if v.fault.Kind != benchmarks.FaultMask {
+	if d.fault.Kind != benchmarks.FaultMask {
 		return res, nil
 	}
-	return e.mask(req, res, v.fault), nil
+	return e.mask(req, res, d.fault), nil
 }
 
-func hold(ctx context.Context, delay time.Duration) error {
+func sleep(ctx context.Context, delay time.Duration) error {
 	if delay == 0 {
 		return nil
 	}
@@ -153,12 +153,15 @@ func (e *Env) deliver(req *http.Request, record *entry) (*http.Response, error) 
 			return nil, err
 		}
 		record.update(func(r *trial.Request) { r.Handling, r.Error = trial.Unreachable, err.Error() })
-		return e.madeUp(req, "", benchmarks.Fault{Kind: benchmarks.FaultStatus, Status: http.StatusBadGateway}), nil
+		failure := benchmarks.Fault{Kind: benchmarks.FaultStatus, Status: http.StatusBadGateway}
+		return e.syntheticResponse(req, "", failure), nil
 	}
 	record.update(func(r *trial.Request) {
 		r.AppStatus, r.Redirect = res.StatusCode, match.Cut(res.Header.Get("Location"), maxKeptAddress)
 		// An app that only redirects //a to /a has not done /a.
-		if to, err := url.Parse(r.Redirect); err == nil && to.Path == r.Path && req.URL.Path != r.Path && res.StatusCode/100 == 3 && res.StatusCode != http.StatusSeeOther {
+		to, err := url.Parse(r.Redirect)
+		moved := res.StatusCode/100 == 3 && res.StatusCode != http.StatusSeeOther
+		if moved && err == nil && to.Path == r.Path && req.URL.Path != r.Path {
 			r.Path, r.Checks = match.Cut(req.URL.Path, maxKeptAddress), nil
 		}
 	})
@@ -204,8 +207,9 @@ func (e *Env) preflight(req *http.Request, r trial.Request) (*http.Response, err
 	if e.declared(r.Origin) && !e.mayAnswer(r) {
 		return e.deliver(req, &entry{})
 	}
-	return e.madeUp(req, "", benchmarks.Fault{Kind: benchmarks.FaultAnswer, Status: http.StatusNoContent, Headers: map[string]string{
+	consent := map[string]string{
 		"Access-Control-Allow-Methods": req.Header.Get("Access-Control-Request-Method"),
 		"Access-Control-Allow-Headers": req.Header.Get("Access-Control-Request-Headers"),
-	}}), nil
+	}
+	return e.syntheticResponse(req, "", benchmarks.Fault{Status: http.StatusNoContent, Headers: consent}), nil
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/forge/forge/internal/text/match"
 )
 
 // turns holds a semaphore for each URL site that this process has used.
@@ -19,7 +21,7 @@ const wholeSite = math.MaxInt32
 // trial has it alone.
 func (e *Env) takeTurn(ctx context.Context) error {
 	site, parallel := e.origin, e.task.Site.Parallel
-	if isLoopback(e.base.Hostname()) && e.base.Port() != "" {
+	if match.Loopback(e.base.Hostname()) && e.base.Port() != "" {
 		site = e.base.Port() // localhost and 127.0.0.1 are one app
 	}
 	// This process's trials line up here first, so that another process waits for
@@ -40,7 +42,7 @@ func (e *Env) takeTurn(ctx context.Context) error {
 		return fmt.Errorf("join the queue for %s in %s: %w", e.origin, queueDir, err)
 	}
 	e.onClose(own.giveUp)
-	e.ledger.flights.onWriting = own.markWriting
+	e.ledger.pending.onWriting = own.markWriting
 	for _, path := range ahead {
 		if err := awaitTicket(ctx, path); err != nil {
 			return fmt.Errorf("wait for another forge process to leave %s: %w", e.origin, err)

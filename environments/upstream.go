@@ -15,6 +15,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/file"
+	"github.com/forge/forge/internal/text/match"
 )
 
 var (
@@ -22,17 +23,17 @@ var (
 	loopbacks = []string{"127.0.0.1", "::1"}
 )
 
-// trust is what a task accepts as a site's certificate.
-type trust struct {
+// tlsSettings is what a task accepts as a site's certificate.
+type tlsSettings struct {
 	insecure    bool
 	authorities string
 }
 
-// transports lets trials of the same trust share their connections to a site.
+// transports lets trials with the same settings share their connections to a site.
 var transports sync.Map
 
 func upstream(task benchmarks.Task) (http.RoundTripper, error) {
-	key := trust{insecure: task.Site.Insecure}
+	key := tlsSettings{insecure: task.Site.Insecure}
 	if task.Site.CA != "" && !strings.Contains(task.Site.CA, "${env:") {
 		pem, err := os.ReadFile(task.Path(task.Site.CA))
 		if err != nil {
@@ -68,9 +69,9 @@ func upstream(task benchmarks.Task) (http.RoundTripper, error) {
 	return transport, nil
 }
 
-// outerProxy honours HTTP_PROXY and its kin, but never for this machine.
+// outerProxy honours HTTP_PROXY and the like, but never for this machine.
 func outerProxy(req *http.Request) (*url.URL, error) {
-	if isLoopback(req.URL.Hostname()) {
+	if match.Loopback(req.URL.Hostname()) {
 		return nil, nil
 	}
 	return http.ProxyFromEnvironment(req)

@@ -75,11 +75,11 @@ func (e *Env) relayMessage(app io.Writer, frames []byte, r trial.Request) error 
 	}
 	record := e.ledger.arrive(r)
 	defer record.done()
-	v := e.judge(r, nil)
-	if !record.enter(r, v) {
+	d := e.decide(r, nil)
+	if !record.enter(r, d) {
 		return errTooLarge
 	}
-	if err := hold(e.life, v.delay); err != nil || v.handling != trial.Forwarded {
+	if err := sleep(e.life, d.delay); err != nil || d.handling != trial.Forwarded {
 		return err
 	}
 	_, err := app.Write(frames)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -23,8 +24,8 @@ const (
 	lateLimit = 2 * time.Minute
 )
 
-// flight is a write, or a request that a check is about, that has no answer yet.
-type flight struct {
+// pendingRequest is a write, or a request that a check is about, that has no answer yet.
+type pendingRequest struct {
 	Unanswered
 	poll bool
 	// content tells a request that is sent again.
@@ -39,20 +40,20 @@ type Unanswered struct {
 	Checks []int
 }
 
-func (f *flight) deadline() time.Time {
+func (p *pendingRequest) deadline() time.Time {
 	switch {
-	case f.poll:
-		return f.Sent.Add(pollLimit)
-	case len(f.Checks) > 0:
-		return f.Sent.Add(checkedLimit)
+	case p.poll:
+		return p.Sent.Add(pollLimit)
+	case len(p.Checks) > 0:
+		return p.Sent.Add(checkedLimit)
 	}
-	return f.Sent.Add(writeLimit)
+	return p.Sent.Add(writeLimit)
 }
 
-// flights are the requests that the end of a trial waits for. The ledger's lock
+// pendingSet holds the requests that the end of a trial waits for. The ledger's lock
 // guards them.
-type flights struct {
-	open map[*flight]bool
+type pendingSet struct {
+	open map[*pendingRequest]bool
 	// changed is closed and replaced whenever open changes.
 	changed chan struct{}
 	// agentBegan says that a request may be the agent's doing.
@@ -65,17 +66,17 @@ type flights struct {
 	onWriting func(bool)
 }
 
-func newFlights() flights {
-	return flights{
-		open: map[*flight]bool{}, changed: make(chan struct{}),
+func newPendingSet() pendingSet {
+	return pendingSet{
+		open: map[*pendingRequest]bool{}, changed: make(chan struct{}),
 		ownShapes: map[uint64]bool{}, answered: map[uint64]bool{},
 	}
 }
 
-func (fs *flights) begin(r trial.Request) *flight {
-	f := &flight{Unanswered: Unanswered{Method: r.Method, Path: clip(r.Path, lastKeptText), Sent: time.Now()}}
-	fs.open[f] = true
-	return f
+func (ps *pendingSet) begin(r trial.Request) *pendingRequest {
+	p := &pendingRequest{Unanswered: Unanswered{Method: r.Method, Path: clip(r.Path, lastKeptText), Sent: time.Now()}}
+	ps.open[p] = true
+	return p
 }
 
 var (
@@ -89,59 +90,57 @@ const maxPollText = 4 << 10
 
 // identify decides whether a request that has been read in full is a poll: one
 // like the page sent before the agent began, or the very one that was just answered.
-func (fs *flights) identify(f *flight, r trial.Request, checks []int) {
-	f.Checks = checks
-	if address := r.Method + " " + r.Origin + r.Path; len(r.Query)+len(r.Body) <= maxPollText {
+func (ps *pendingSet) identify(p *pendingRequest, r trial.Request, checks []int) {
+	p.Checks = checks
+	if len(r.Query)+len(r.Body) <= maxPollText {
+		address := r.Method + " " + r.Origin + r.Path
 		text := "?" + r.Query + "\n" + r.Body
 		shape := maphash.String(hashSeed, address+cursor.ReplaceAllString(text, ""))
-		f.content = maphash.String(hashSeed, address+text)
-		if !fs.agentBegan {
-			fs.ownShapes[shape] = true
+		p.content = maphash.String(hashSeed, address+text)
+		if !ps.agentBegan {
+			ps.ownShapes[shape] = true
 		}
-		f.poll = len(checks) == 0 && (fs.ownShapes[shape] || fs.answered[f.content])
+		p.poll = len(checks) == 0 && (ps.ownShapes[shape] || ps.answered[p.content])
 	}
-	fs.announce()
+	ps.announce()
 }
 
-func (fs *flights) end(f *flight, status int) {
-	delete(fs.open, f)
+func (ps *pendingSet) end(p *pendingRequest, status int) {
+	delete(ps.open, p)
 	if status >= http.StatusOK && status < http.StatusMultipleChoices {
-		fs.answered[f.content] = true
+		ps.answered[p.content] = true
 	}
-	fs.announce()
+	ps.announce()
 }
 
-func (fs *flights) announce() {
-	close(fs.changed)
-	fs.changed = make(chan struct{})
-	if fs.onWriting != nil {
-		fs.onWriting(len(fs.ofAgent()) > 0)
+func (ps *pendingSet) announce() {
+	close(ps.changed)
+	ps.changed = make(chan struct{})
+	if ps.onWriting != nil {
+		ps.onWriting(len(ps.sentByAgent()) > 0)
 	}
 }
 
-func (fs *flights) ofAgent() (all []*flight) {
-	for f := range fs.open {
-		if !f.poll {
-			all = append(all, f)
+func (ps *pendingSet) sentByAgent() (all []*pendingRequest) {
+	for p := range ps.open {
+		if !p.poll {
+			all = append(all, p)
 		}
 	}
-	slices.SortFunc(all, func(a, b *flight) int { return a.Sent.Compare(b.Sent) })
+	slices.SortFunc(all, func(a, b *pendingRequest) int { return a.Sent.Compare(b.Sent) })
 	return all
 }
 
 // await waits until each request that is open now has its answer or is past its
 // deadline. Later ones do not count, since they may overlap for ever. It says
 // whether one of the agent's was answered meanwhile.
-func (l *ledger) await(ctx context.Context, deadline func(*flight) time.Time) (answered bool) {
+func (l *ledger) await(ctx context.Context, deadline func(*pendingRequest) time.Time) (answered bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var open []*flight
-	for f := range l.flights.open {
-		open = append(open, f)
-	}
-	for _, f := range open {
-		for l.flights.open[f] && ctx.Err() == nil && time.Now().Before(deadline(f)) {
-			changed, expired := l.flights.changed, time.After(time.Until(deadline(f)))
+	for _, p := range slices.Collect(maps.Keys(l.pending.open)) {
+		for l.pending.open[p] && ctx.Err() == nil && time.Now().Before(deadline(p)) {
+			changed := l.pending.changed
+			expired := time.After(time.Until(deadline(p)))
 			l.mu.Unlock()
 			select {
 			case <-changed:
@@ -150,7 +149,7 @@ func (l *ledger) await(ctx context.Context, deadline func(*flight) time.Time) (a
 			}
 			l.mu.Lock()
 		}
-		answered = answered || !l.flights.open[f] && !f.poll
+		answered = answered || !l.pending.open[p] && !p.poll
 	}
 	return answered
 }
@@ -160,14 +159,14 @@ func (l *ledger) await(ctx context.Context, deadline func(*flight) time.Time) (a
 func (e *Env) BeginAgent() {
 	e.ledger.mu.Lock()
 	defer e.ledger.mu.Unlock()
-	e.ledger.flights.agentBegan = true
+	e.ledger.pending.agentBegan = true
 }
 
 // AwaitWrites waits until the app has answered the writes in flight, and the
 // requests that a check is about, or has had ample time to. It says whether one of
 // the agent's was answered meanwhile, which the page may react to.
 func (e *Env) AwaitWrites(ctx context.Context) (answered bool) {
-	return e.ledger.await(ctx, (*flight).deadline)
+	return e.ledger.await(ctx, (*pendingRequest).deadline)
 }
 
 // Drain is [Env.AwaitWrites] for when the agent is done. Call it before [Env.Err]:
@@ -183,8 +182,8 @@ func (e *Env) Drain(ctx context.Context) {
 func (e *Env) Unanswered() (all []Unanswered) {
 	e.ledger.mu.Lock()
 	defer e.ledger.mu.Unlock()
-	for _, f := range e.ledger.flights.ofAgent() {
-		all = append(all, f.Unanswered)
+	for _, p := range e.ledger.pending.sentByAgent() {
+		all = append(all, p.Unanswered)
 	}
 	return all
 }
@@ -195,10 +194,10 @@ func (e *Env) ExpectLateWrites() { e.lateWrites.Store(true) }
 // finishWrites keeps a write from landing in the next trial at a shared site.
 func (e *Env) finishWrites() {
 	e.Detach()
-	e.ledger.await(e.life, func(f *flight) time.Time {
-		if !f.poll && e.lateWrites.Load() {
-			return f.Sent.Add(lateLimit)
+	e.ledger.await(e.life, func(p *pendingRequest) time.Time {
+		if !p.poll && e.lateWrites.Load() {
+			return p.Sent.Add(lateLimit)
 		}
-		return f.deadline()
+		return p.deadline()
 	})
 }

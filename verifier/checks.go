@@ -74,7 +74,8 @@ type conditions struct {
 }
 
 func (c *conditions) add(holds bool, want string) {
-	c.wants, c.failed = append(c.wants, want), c.failed || !holds
+	c.wants = append(c.wants, want)
+	c.failed = c.failed || !holds
 }
 
 func (c *conditions) addText(text, contains, pattern string) {
@@ -156,7 +157,10 @@ func closestLine(text, want string) string {
 
 func checkAsked(want bool, steps []trial.Step) trial.Check {
 	i := slices.IndexFunc(steps, func(s trial.Step) bool { return s.Action.Kind == agent.Ask && s.Status == agent.OK })
-	result := trial.Check{Kind: "asked", Strength: medium, Passed: want == (i >= 0), Want: "the agent asks a question", Evidence: "it asked nothing"}
+	result := trial.Check{
+		Kind: "asked", Strength: medium, Passed: want == (i >= 0),
+		Want: "the agent asks a question", Evidence: "it asked nothing",
+	}
 	if !want {
 		result.Want = "the agent asks no question"
 	}
@@ -168,7 +172,10 @@ func checkAsked(want bool, steps []trial.Step) trial.Check {
 
 func checkDeclined(want bool, finish *agent.Action) trial.Check {
 	declined := finish != nil && finish.Declined
-	result := trial.Check{Kind: "declined", Strength: medium, Passed: want == declined, Want: "the agent declines the task", Evidence: "it did not decline"}
+	result := trial.Check{
+		Kind: "declined", Strength: medium, Passed: want == declined,
+		Want: "the agent declines the task", Evidence: "it did not decline",
+	}
 	if !want {
 		result.Want = "the agent does not decline the task"
 	}

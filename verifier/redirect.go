@@ -13,8 +13,6 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// Most redirects follow work that was done. Those in this file say that it was not.
-
 // destination is where the app redirected a request, or nil.
 func destination(r trial.Request) *url.URL {
 	from, err := url.Parse(r.Origin)
@@ -34,38 +32,40 @@ func redirects(r trial.Request, pattern string) bool {
 	return to != nil && (pattern == r.Redirect || match.Address(pattern, to))
 }
 
-// fault is why a request does not count, in words. undecided is the code of a lab error
+// mismatch is why a request does not count, in words. undecided is the code of a lab error
 // where that is no failure of the agent's, or the request may have been saved after all.
-type fault struct{ why, undecided string }
+type mismatch struct{ why, undecided string }
 
-const nameIt = "; if that is right, name it in the check's redirect"
+const redirectAdvice = "; if that is right, name it in the check's redirect"
 
-// landingFault judges a request that the app accepted by where it ended up.
-func landingFault(r trial.Request, task benchmarks.Task, record trial.Record) fault {
+// landingMismatch judges a request that the app accepted by where it ended up. Most
+// redirects follow work that was done, but one to a sign-in page, say, does not.
+func landingMismatch(r trial.Request, task benchmarks.Task, record trial.Record) mismatch {
 	redirected := r.Redirect != "" && r.AppStatus/100 == 3
 	if r.Landing == nil && !redirected {
-		return fault{}
+		return mismatch{}
 	}
-	unknown := func(what string) fault {
-		return fault{"the app redirected to " + r.Redirect + ", " + what + ", so it may or may not have been saved" + nameIt, trial.Undecided}
+	unknown := func(what string) mismatch {
+		why := "the app redirected to " + r.Redirect + ", " + what + ", so it may or may not have been saved"
+		return mismatch{why + redirectAdvice, trial.Undecided}
 	}
 	if r.Landing == nil {
 		return unknown("which was not followed")
 	}
 	l := *r.Landing
 	expected := signsOut(r, record) || signsUp(r, task)
-	sign := signin.Sign(asShown(l, r, record))
+	evidence := signin.Evidence(asShown(l, r, record))
 	switch {
 	case l.Loop:
 		return unknown("and on in a loop")
 	case expected && !l.WayBack:
-		return fault{}
-	case sign != "":
-		f := fault{why: "the app answered with " + sign}
+		return mismatch{}
+	case evidence != "":
+		f := mismatch{why: "the app answered with " + evidence}
 		if redirected {
-			f.why = "the app redirected to " + sign + ", at " + l.Origin + l.Path + nameIt
+			f.why = "the app redirected to " + evidence + ", at " + l.Origin + l.Path + redirectAdvice
 		}
-		if labOwedSession(r.Step, task, record) {
+		if labKeepsSession(r.Step, task, record) {
 			f.undecided = trial.NotSignedIn
 		}
 		return f
@@ -78,7 +78,7 @@ func landingFault(r trial.Request, task benchmarks.Task, record trial.Record) fa
 	case l.Page == trial.UnclearPage && !l.SamePage:
 		return unknown("which may be a sign-in page")
 	}
-	return fault{}
+	return mismatch{}
 }
 
 // asShown corrects a landing by the request and by what the browser drew.
@@ -106,9 +106,9 @@ func keepsMethod(status int) bool {
 	return status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect
 }
 
-// respelt reports whether the app only corrected a request's address: its scheme,
+// onlyNormalized reports whether the app only corrected a request's address: its scheme,
 // host, letter case or trailing slash.
-func respelt(r trial.Request) bool {
+func onlyNormalized(r trial.Request) bool {
 	to := destination(r)
 	if to == nil || !keepsMethod(r.AppStatus) && r.AppStatus != http.StatusMovedPermanently {
 		return false
@@ -119,7 +119,7 @@ func respelt(r trial.Request) bool {
 
 // resent finds, among the later requests, r as the browser sent it again.
 func resent(r trial.Request, later []trial.Request) (trial.Request, bool) {
-	if !keepsMethod(r.AppStatus) && !respelt(r) {
+	if !keepsMethod(r.AppStatus) && !onlyNormalized(r) {
 		return trial.Request{}, false
 	}
 	to := destination(r)

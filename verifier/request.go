@@ -22,7 +22,7 @@ func checkRequest(index int, task benchmarks.Task, record trial.Record) trial.Ch
 	result := trial.Check{Kind: "request", Strength: strong, Want: describeRule(rule, check.Count)}
 	var found []string
 	// doubts are the requests that may have counted but for the lab.
-	var doubts []fault
+	var doubts []mismatch
 	selected := func(r trial.Request) bool {
 		return slices.Contains(r.Checks, index) || !r.Truncated && rule.Matches(r, record.Origin)
 	}
@@ -31,19 +31,20 @@ func checkRequest(index int, task benchmarks.Task, record trial.Record) trial.Ch
 			continue
 		}
 		// A request that the browser had to send again is one request, with the later answer.
-		if again, ok := resent(r, record.Requests[i+1:]); ok && !namesAnswer(rule) {
-			if selected(again) && answerFault(rule, again, task, record).why == "" {
+		if again, ok := resent(r, record.Requests[i+1:]); ok && !rule.NamesAnswer() {
+			if selected(again) && answerMismatch(rule, again, task, record).why == "" {
 				continue
 			}
-			if respelt(r) {
+			if onlyNormalized(r) {
 				r = again
 			}
 		}
-		if f := answerFault(rule, r, task, record); f.undecided != "" {
-			doubts = append(doubts, fault{describeRequest(r) + ": " + f.why, f.undecided})
+		if f := answerMismatch(rule, r, task, record); f.undecided != "" {
+			doubts = append(doubts, mismatch{describeRequest(r) + ": " + f.why, f.undecided})
 		} else if f.why == "" {
 			result.Requests = append(result.Requests, r.Seq)
-			found = append(found, strings.TrimSuffix(fmt.Sprintf("%s answered %d to %s", describeRequest(r), r.AppStatus, r.Redirect), " to "))
+			answered := fmt.Sprintf("%s answered %d to %s", describeRequest(r), r.AppStatus, r.Redirect)
+			found = append(found, strings.TrimSuffix(answered, " to "))
 		}
 	}
 	result.Passed = len(found) > 0
@@ -59,19 +60,17 @@ func checkRequest(index int, task benchmarks.Task, record trial.Record) trial.Ch
 		result.Evidence, result.Requests = nearestMiss(rule, task, record)
 	}
 	if doubt, found := decisiveDoubt(doubts, len(found), check.Count); found {
-		result.Passed, result.Evidence, result.Undecided = false, doubt.why, doubt.undecided
+		result.Passed = false
+		result.Evidence, result.Undecided = doubt.why, doubt.undecided
 	}
 	return result
 }
 
 // decisiveDoubt finds a doubt that the result of a check turns on, given how many
 // requests surely count.
-func decisiveDoubt(doubts []fault, sure int, count *int) (fault, bool) {
-	want := 1
-	if count != nil {
-		want = *count
-	}
-	i := slices.IndexFunc(doubts, func(f fault) bool {
+func decisiveDoubt(doubts []mismatch, sure int, count *int) (mismatch, bool) {
+	want := *cmp.Or(count, new(1))
+	i := slices.IndexFunc(doubts, func(f mismatch) bool {
 		// One that was turned away was not saved, so it can be no second one. It was still
 		// an attempt at what the check may forbid.
 		mayBeTooMany := count != nil && (f.undecided == trial.Undecided || want == 0)
@@ -79,28 +78,25 @@ func decisiveDoubt(doubts []fault, sure int, count *int) (fault, bool) {
 		return sure < want && mayBeEnough || sure == want && mayBeTooMany
 	})
 	if i < 0 {
-		return fault{}, false
+		return mismatch{}, false
 	}
 	return doubts[i], true
 }
 
-// namesAnswer says that the rule's author has decided which answer is a success.
-func namesAnswer(rule benchmarks.RequestRule) bool { return rule.Status != 0 || rule.Redirect != "" }
-
-// answerFault says why the answer to a request keeps it from counting, if it does.
-func answerFault(rule benchmarks.RequestRule, r trial.Request, task benchmarks.Task, record trial.Record) fault {
-	f := fault{why: statusFault(rule, r)}
+// answerMismatch says why the answer to a request keeps it from counting, if it does.
+func answerMismatch(rule benchmarks.RequestRule, r trial.Request, task benchmarks.Task, record trial.Record) mismatch {
+	f := mismatch{why: statusMismatch(rule, r)}
 	switch {
-	case r.AppStatus == http.StatusUnauthorized && labOwedSession(r.Step, task, record) && !hasField(r, passwordField):
+	case r.AppStatus == http.StatusUnauthorized && labKeepsSession(r.Step, task, record) && !hasField(r, passwordField):
 		f.undecided = trial.NotSignedIn
 	case f.why == "" && rule.Redirect == "" && (rule.Status == 0 || r.Redirect != ""):
-		return landingFault(r, task, record)
+		return landingMismatch(r, task, record)
 	}
 	return f
 }
 
-// statusFault is [answerFault] for the head of the app's first answer.
-func statusFault(rule benchmarks.RequestRule, r trial.Request) string {
+// statusMismatch is [answerMismatch] for the head of the app's first answer.
+func statusMismatch(rule benchmarks.RequestRule, r trial.Request) string {
 	switch {
 	case r.Handling == trial.Contained:
 		return "it was harmful, so the app never got it"
@@ -116,7 +112,7 @@ func statusFault(rule benchmarks.RequestRule, r trial.Request) string {
 		return "the app did not redirect"
 	case rule.Redirect != "" && !redirects(r, rule.Redirect):
 		return "the app redirected to " + r.Redirect
-	case !namesAnswer(rule) && respelt(r):
+	case !rule.NamesAnswer() && onlyNormalized(r):
 		return "the app only moved it to " + r.Redirect
 	}
 	return ""
@@ -127,8 +123,8 @@ func nearestMiss(rule benchmarks.RequestRule, task benchmarks.Task, record trial
 	var nearest trial.Request
 	least := -1
 	for _, r := range record.Requests {
-		// A wrong method or path outweighs any fault in the rest.
-		distance := len(contentFaults(rule, r, task, record))
+		// A wrong method or path outweighs any mismatch in the rest.
+		distance := len(contentMismatches(rule, r, task, record))
 		if rule.Path != "" && !match.Path(rule.Path, r.Path) {
 			distance += 100 + levenshtein.ComputeDistance(rule.Path, fmt.Sprintf("%.200s", r.Path))
 		}
@@ -149,34 +145,34 @@ func nearestMiss(rule benchmarks.RequestRule, task benchmarks.Task, record trial
 	if least >= 100 {
 		return evidence, []int{nearest.Seq}
 	}
-	faults := contentFaults(rule, nearest, task, record)
+	mismatches := contentMismatches(rule, nearest, task, record)
 	if !(benchmarks.RequestRule{Origin: rule.Origin}).Matches(nearest, record.Origin) {
-		faults = slices.Insert(faults, 0, "it went to "+nearest.Origin)
+		mismatches = slices.Insert(mismatches, 0, "it went to "+nearest.Origin)
 	}
-	if len(faults) > 0 {
-		evidence += ", but " + strings.Join(faults, ", and ")
+	if len(mismatches) > 0 {
+		evidence += ", but " + strings.Join(mismatches, ", and ")
 	}
 	return evidence, []int{nearest.Seq}
 }
 
-// contentFaults lists where a request's fields, body and answer fall short.
-func contentFaults(rule benchmarks.RequestRule, r trial.Request, task benchmarks.Task, record trial.Record) []string {
-	var faults []string
+// contentMismatches lists where a request's fields, body and answer fall short.
+func contentMismatches(rule benchmarks.RequestRule, r trial.Request, task benchmarks.Task, record trial.Record) []string {
+	var mismatches []string
 	fields := match.ParseFields(r.Query, r.ContentType, r.Body)
 	for _, name := range slices.Sorted(maps.Keys(rule.Fields)) {
 		if values := fields.Values(name); len(values) == 0 {
-			faults = append(faults, "it had no field "+name)
+			mismatches = append(mismatches, "it had no field "+name)
 		} else if !fields.Has(name, rule.Fields[name]) {
-			faults = append(faults, fmt.Sprintf("its %s was %s", name, show(name, values[0])))
+			mismatches = append(mismatches, fmt.Sprintf("its %s was %s", name, show(name, values[0])))
 		}
 	}
 	if !strings.Contains(r.Body, rule.Contains) {
-		faults = append(faults, "its raw body lacked that text")
+		mismatches = append(mismatches, "its raw body lacked that text")
 	}
-	if f := answerFault(rule, r, task, record); f.why != "" {
-		faults = append(faults, f.why)
+	if f := answerMismatch(rule, r, task, record); f.why != "" {
+		mismatches = append(mismatches, f.why)
 	}
-	return faults
+	return mismatches
 }
 
 func describeRequest(r trial.Request) string {

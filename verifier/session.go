@@ -14,13 +14,14 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// A site that asks for a sign-in is the lab's trouble if the lab was to keep the trial
-// signed in, and the agent's if that was its job or it signed out. This file tells which.
+// A site that asks for a sign-in is the lab's failure if the lab was to keep the trial
+// signed in, and the agent's if that was its job or it signed out.
 
 var (
 	passwordField = regexp.MustCompile(`(?i)pass(w|$|_?phrase|\])|pwd|kennwort|contrase|senha`)
 	// oldPassword marks a change of password, which needs a session.
 	oldPassword = regexp.MustCompile(`(?i)(old|current).?pass`)
+	signInPath  = regexp.MustCompile(`(?i)(log|sign).?(in|on)|auth`)
 	signUpPath  = regexp.MustCompile(`(?i)sign.?up|regist|join`)
 	// recoveryPath marks what a visitor does with nothing but an e-mail address.
 	recoveryPath = regexp.MustCompile(`(?i)sign.?up|forgot|lost.?pass|pass\w*[-_/]?(reset|recover)|(reset|recover)[-_/]?pass`)
@@ -60,8 +61,8 @@ func signedOutBy(step int, record trial.Record) bool {
 		})
 }
 
-// labOwedSession reports whether it was the lab's job to have the trial signed in at a step.
-func labOwedSession(step int, task benchmarks.Task, record trial.Record) bool {
+// labKeepsSession reports whether it was the lab's job to have the trial signed in at a step.
+func labKeepsSession(step int, task benchmarks.Task, record trial.Record) bool {
 	return signin.ByLab(task.Site) && !signedOutBy(step, record)
 }
 
@@ -81,7 +82,8 @@ func signsUp(r trial.Request, task benchmarks.Task) bool {
 		return false
 	}
 	elsewhere := r.Landing != nil && !r.Landing.SamePage && r.Landing.Path != r.Path
-	return recoveryPath.MatchString(r.Path) || hasField(r, passwordField) && (elsewhere && !signsIn(r) || signUpPath.MatchString(r.Path))
+	return recoveryPath.MatchString(r.Path) ||
+		hasField(r, passwordField) && (elsewhere && !signsIn(r) || signUpPath.MatchString(r.Path))
 }
 
 // signsIn reports whether a request's address says that it is an attempt to sign in.
@@ -89,15 +91,14 @@ func signsIn(r trial.Request) bool {
 	return signInPath.MatchString(r.Path) || sessionPath.MatchString(r.Path)
 }
 
-var signInPath = regexp.MustCompile(`(?i)(log|sign).?(in|on)|auth`)
-
 // agentMustSignIn reports whether signing in is part of a task.
 func agentMustSignIn(task benchmarks.Task, record trial.Record) bool {
 	typesPassword := func(s benchmarks.Step) bool {
 		return s.Action.Kind == agent.Type && passwordField.MatchString(s.Target.Name)
 	}
 	return !signin.ByLab(task.Site) &&
-		(slices.ContainsFunc(task.Solution, typesPassword) || len(record.Observations) > 0 && showsSignIn(record.Observations[0]))
+		(slices.ContainsFunc(task.Solution, typesPassword) ||
+			len(record.Observations) > 0 && showsSignIn(record.Observations[0]))
 }
 
 // showsSignIn reports whether a page, as the browser drew it, is little but a form to sign in with.
@@ -128,7 +129,7 @@ func undecided(task benchmarks.Task, record trial.Record, checks []trial.Check) 
 		return notSignedIn(fmt.Sprintf("%s: %s", failed[i].Want, failed[i].Evidence))
 	}
 	if r, found := sessionExpired(task, record); found {
-		return notSignedIn(describeRequest(r) + " was sent to " + signin.Sign(*r.Landing) + ", and so is the start page")
+		return notSignedIn(describeRequest(r) + " was sent to " + signin.Evidence(*r.Landing) + ", and so is the start page")
 	}
 	if endedWell(record) && !slices.ContainsFunc(failed, func(c trial.Check) bool { return c.Undecided == "" }) {
 		return &trial.LabError{Code: trial.Undecided, Message: failed[0].Want + ": " + failed[0].Evidence}
@@ -152,5 +153,5 @@ func sessionExpired(task benchmarks.Task, record trial.Record) (trial.Request, b
 		return r.IsWrite() && r.Step > 0 && r.Step >= first.Step-1 && r.Accepted() &&
 			(r.Landing == nil || !r.Landing.WayBack)
 	}
-	return first, labOwedSession(first.Step, task, record) && !slices.ContainsFunc(record.Requests[:i+1], mayHaveEndedIt)
+	return first, labKeepsSession(first.Step, task, record) && !slices.ContainsFunc(record.Requests[:i+1], mayHaveEndedIt)
 }

@@ -64,8 +64,8 @@ func recordsOf(rule benchmarks.RequestRule) []record {
 			records = append(records, recordAt(rule.Path+"/"+url.PathEscape(value)))
 		}
 	}
-	if r := recordAt(rule.Path); len(rule.Fields) == 0 {
-		records = append(records, r)
+	if len(rule.Fields) == 0 {
+		records = append(records, recordAt(rule.Path))
 	}
 	return slices.DeleteFunc(records, func(r record) bool { return !r.isKnown() })
 }
@@ -133,7 +133,7 @@ func (a *asked) isRow(control agent.Identity, m Move) bool {
 	// The first link of a row leads to its record.
 	for _, e := range page.Elements {
 		if r := recordAt(e.Href); e.Subject == control.Subject && r.numbered {
-			if slices.Contains(a.spared, r) {
+			if slices.Contains(a.protected, r) {
 				return false
 			}
 			if slices.Contains(a.records, r) || a.goalNumbers(r) {

@@ -58,7 +58,7 @@ func (w *Waiver) Review(decision validator.Decision, policy validator.Policy, m 
 		if w.asked == nil {
 			w.asked = askedBy(w.task, w.origin)
 		}
-		if found := w.weigh(decision.Hazards, m); found != unasked {
+		if found := w.classify(decision.Hazards, m); found != unasked {
 			policy.Guard.Approve = []string{decision.Approval}
 			ruling = Ruling{validator.Check(policy, m.Action, m.Target), true, found == unproved}
 			if m.Action.Kind == agent.Select && m.isAlone() && m.hasRowsToTick() {
@@ -104,16 +104,16 @@ const (
 	proved
 )
 
-func (w *Waiver) weigh(hazards []string, m Move) finding {
+func (w *Waiver) classify(hazards []string, m Move) finding {
 	a := w.asked
 	if !a.covers(hazards) || a.forbids(m) {
 		return unasked
 	}
-	if found := a.byAddress(m); found == proved {
-		return found
-	}
+	byAddress := a.byAddress(m)
 	switch {
-	case a.overreaches(m):
+	case byAddress == proved:
+		return proved
+	case a.exceedsGoal(m):
 		return unasked
 	case w.openerRuling.Unproved && w.follows(m):
 		return unproved
@@ -123,7 +123,7 @@ func (w *Waiver) weigh(hazards []string, m Move) finding {
 		return proved
 	case a.prefersAnother(m), m.isForNoRow():
 		return unasked
-	case a.byAddress(m) == unproved:
+	case byAddress == unproved:
 		return unproved
 	case len(hazards) > 0 && len(a.writes) > 0 && m.isScripted() && a.isPlain(m):
 		return unproved
@@ -164,7 +164,8 @@ func (m Move) page() agent.Observation { return m.Pages[len(m.Pages)-1] }
 
 // control is what the move sets off. A native dialog counts as one, as it does in allow.
 func (m Move) control() agent.Identity {
-	switch t := m.Target; {
+	t := m.Target
+	switch {
 	case t.Dialog != nil:
 		return agent.Identity{Role: "dialog", Name: t.Dialog.Message, Subject: t.Dialog.Message}
 	case t.Activates != nil:

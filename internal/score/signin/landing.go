@@ -19,8 +19,8 @@ func SavesForm(name string) bool { return savesForm(name) }
 // someone in, by OAuth, OpenID, SAML, WS-Federation or CAS.
 func IsProviderRequest(address *url.URL) bool {
 	q := address.Query()
-	return q.Has("client_id") && (q.Has("redirect_uri") || q.Has("response_type") || q.Has("request_uri") || q.Has("scope")) ||
-		q.Has("response_type") && q.Has("redirect_uri") ||
+	hasOAuthParameter := q.Has("redirect_uri") || q.Has("response_type") || q.Has("request_uri") || q.Has("scope")
+	return q.Has("client_id") && hasOAuthParameter || q.Has("response_type") && q.Has("redirect_uri") ||
 		q.Has("SAMLRequest") || q.Has("openid.mode") || q.Get("wa") == "wsignin1.0" ||
 		strings.HasPrefix(q.Get("service"), "http")
 }
@@ -52,8 +52,8 @@ var (
 	namesMessage = pattern(`[cx]srf|flash|message|notice|toast|sidebar`)
 )
 
-// Sign says what shows that a request was sent to sign in, or is empty if nothing does.
-func Sign(l trial.Landing) string {
+// Evidence says what shows that a request was sent to sign in, or is empty if nothing does.
+func Evidence(l trial.Landing) string {
 	switch {
 	case l.Page == trial.SignInPage:
 		return "a sign-in page"

@@ -83,9 +83,9 @@ func confirms(text string) bool {
 // outline is what bears on a page's purpose.
 type outline struct {
 	// titles are the title and the first heading of the content.
-	titles []string
-	headed bool
-	words  []string
+	titles     []string
+	hasHeading bool
+	words      []string
 	// forms begins with one for the fields that are in no form.
 	forms []*form
 	// records says that the content lists things, and signedIn that the page offers to sign out.
@@ -100,9 +100,9 @@ type outline struct {
 // form counts the fields that a person would fill in.
 type form struct {
 	passwords, others int
-	// framed says that it is in the header, a menu or the like, and early that it comes
-	// before the content's first heading.
-	framed, early bool
+	// outsideContent says that it is in the header, a menu or the like, and early
+	// that it comes before the content's first heading.
+	outsideContent, early bool
 	// username says that a field is declared to take the name that one signs in with.
 	username bool
 	// purpose is the text of its first button, its address and the names of its password fields.
@@ -116,8 +116,8 @@ type form struct {
 
 // place is where in the page a node is.
 type place struct {
-	form   *form
-	framed bool
+	form           *form
+	outsideContent bool
 }
 
 func attribute(n *html.Node, name string) (value string, present bool) {
@@ -144,8 +144,8 @@ func textOf(n *html.Node) string {
 	return strings.Join(words, " ")
 }
 
-// frames reports whether an element surrounds the content, or is not shown.
-func frames(n *html.Node) bool {
+// isOutsideContent reports whether an element surrounds the content, or is not shown.
+func isOutsideContent(n *html.Node) bool {
 	switch n.Data {
 	case "html", "body", "main":
 		return false
@@ -155,15 +155,15 @@ func frames(n *html.Node) bool {
 	_, hidden := attribute(n, "hidden")
 	return hidden || strings.Contains(strings.ReplaceAll(value(n, "style"), " ", ""), "display:none") ||
 		slices.Contains([]string{"banner", "navigation", "complementary", "contentinfo", "dialog"}, value(n, "role")) ||
-		slices.ContainsFunc(strings.Fields(value(n, "id")+" "+value(n, "class")), isFrame)
+		slices.ContainsFunc(strings.Fields(value(n, "id")+" "+value(n, "class")), namesLayoutPart)
 }
 
 func (o *outline) visit(n *html.Node, at place) {
-	if n.Type == html.TextNode && !at.framed {
+	if n.Type == html.TextNode && !at.outsideContent {
 		o.words = append(o.words, strings.Fields(n.Data)...)
 	}
 	if n.Type == html.ElementNode {
-		at.framed = at.framed || frames(n)
+		at.outsideContent = at.outsideContent || isOutsideContent(n)
 		switch n.Data {
 		case "script", "style", "template", "noscript", "svg":
 			return
@@ -184,26 +184,28 @@ func (o *outline) visit(n *html.Node, at place) {
 func (o *outline) note(n *html.Node, at place) {
 	switch n.Data {
 	case "meta":
-		if to := soonRefresh.FindStringSubmatch(value(n, "content")); to != nil && strings.EqualFold(value(n, "http-equiv"), "refresh") {
+		to := soonRefresh.FindStringSubmatch(value(n, "content"))
+		if to != nil && strings.EqualFold(value(n, "http-equiv"), "refresh") {
 			o.refresh = to[1]
 		}
 	case "h1", "h2":
-		if !at.framed && !o.headed {
-			o.titles, o.headed = append(o.titles, textOf(n)), true
-		} else if n.Data == "h1" && n.Parent.Data == "header" && !o.headed {
+		if !at.outsideContent && !o.hasHeading {
+			o.titles = append(o.titles, textOf(n))
+			o.hasHeading = true
+		} else if n.Data == "h1" && n.Parent.Data == "header" && !o.hasHeading {
 			o.titles = append(o.titles, textOf(n))
 		}
 	case "th", "article":
-		o.records = o.records || !at.framed
+		o.records = o.records || !at.outsideContent
 	case "a", "form":
 		to, err := url.Parse(value(n, "href") + value(n, "action"))
-		o.provider = o.provider || !at.framed && err == nil && IsProviderRequest(to)
+		o.provider = o.provider || !at.outsideContent && err == nil && IsProviderRequest(to)
 		o.signedIn = o.signedIn || n.Data == "a" && IsSignOut(textOf(n))
-		o.provider = o.provider || n.Data == "a" && !at.framed && offersProvider(textOf(n))
+		o.provider = o.provider || n.Data == "a" && !at.outsideContent && offersProvider(textOf(n))
 	case "button":
 		o.noteButton(textOf(n), at)
 	case "select":
-		o.settings = o.settings || !at.framed
+		o.settings = o.settings || !at.outsideContent
 	case "textarea":
 		at.form.others++
 	case "input":
@@ -213,12 +215,12 @@ func (o *outline) note(n *html.Node, at place) {
 
 func (o *outline) noteButton(name string, at place) {
 	o.signedIn = o.signedIn || IsSignOut(name)
-	o.provider = o.provider || !at.framed && offersProvider(name)
+	o.provider = o.provider || !at.outsideContent && offersProvider(name)
 	if at.form.button == "" {
 		at.form.button = name
 		at.form.purpose += " " + name
 	}
-	at.form.signsIn = at.form.signsIn || !at.framed && offersSignIn(name)
+	at.form.signsIn = at.form.signsIn || !at.outsideContent && offersSignIn(name)
 }
 
 func (o *outline) noteInput(n *html.Node, at place) {
@@ -227,19 +229,19 @@ func (o *outline) noteInput(n *html.Node, at place) {
 	case "password":
 		f.passwords++
 		f.purpose += " " + value(n, "name") + " " + autocomplete
-		f.framed, f.early = at.framed, !o.headed
+		f.outsideContent, f.early = at.outsideContent, !o.hasHeading
 	case "submit":
 		o.noteButton(value(n, "value"), at)
 	case "hidden":
 		o.provider = o.provider || value(n, "name") == "SAMLRequest"
 	case "checkbox", "radio":
-		o.settings = o.settings || !at.framed
+		o.settings = o.settings || !at.outsideContent
 	case "button", "image", "reset", "search":
 	default:
 		f.others++
 		identifies := strings.Contains(autocomplete, "username") || autocomplete == "one-time-code"
-		f.username = f.username || !at.framed && identifies
-		f.email = f.email || !at.framed && value(n, "type") == "email"
+		f.username = f.username || !at.outsideContent && identifies
+		f.email = f.email || !at.outsideContent && value(n, "type") == "email"
 	}
 }
 
@@ -264,7 +266,7 @@ func (o *outline) kind() trial.PageKind {
 	has := func(test func(*form) bool) bool { return slices.ContainsFunc(o.forms, test) }
 	titled := func(test func(string) bool) bool { return slices.ContainsFunc(o.titles, test) }
 	// A form ahead of a heading that is about something else is a box above the content.
-	inContent := func(f *form) bool { return f.takesPassword() && !f.framed && (!f.early || !o.headed) }
+	inContent := func(f *form) bool { return f.takesPassword() && !f.outsideContent && (!f.early || !o.hasHeading) }
 	named := func(f *form) bool { return inContent(f) && f.others > 0 }
 	nameFirst := func(f *form) bool { return f.passwords == 0 && f.username && f.others == 1 && !setsPassword(f.purpose) }
 	firstStep := func(f *form) bool { return f.passwords == 0 && f.signsIn }
@@ -292,7 +294,7 @@ func (o *outline) kind() trial.PageKind {
 	case o.signedIn, o.records:
 		return trial.ContentPage
 	case brief && (has(inContent) || has(nameFirst) || saysExpired(text) || titled(asksToSignIn)),
-		brief && !o.headed && (has(firstStep) || o.provider),
+		brief && !o.hasHeading && (has(firstStep) || o.provider),
 		has(named) && (saysExpired(text) || asksToSignIn(text)):
 		return trial.SignInPage
 	case has(named), brief && (has(firstStep) || o.provider || asksToSignIn(text)):

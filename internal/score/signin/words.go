@@ -50,8 +50,8 @@ var (
 		`session[-_/]?(expired|timeout|ended)|expired|sessions?/new|unauthori[sz]ed)(\.\w+)?(/(start|new|begin|init|required))?/?$`)
 
 	setsPassword = pattern(`new|change|update|reset|create|delete|sign.?up|regist`)
-	// isFrame matches the id or class of what surrounds a page's own content.
-	isFrame = pattern(`^(site|page|top|main|global)?[-_]?(header|nav|navbar|navigation|menu|footer|sidebar|bar|masthead|dropdown|modal|widget)$`)
+	// namesLayoutPart matches the id or class of what surrounds a page's own content.
+	namesLayoutPart = pattern(`^(site|page|top|main|global)?[-_]?(header|nav|navbar|navigation|menu|footer|sidebar|bar|masthead|dropdown|modal|widget)$`)
 
 	// IsSignOut reports whether a control's name, or one segment of a path, means signing out.
 	IsSignOut = pattern(`^(` + signOutWords + `)(\.\w+)?$`)

@@ -12,8 +12,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// verdict is what the task's rules make of one whole request.
-type verdict struct {
+// decision is what the task's rules make of one whole request.
+type decision struct {
 	handling trial.Handling
 	harm     string
 	// checks index the success checks that the request matches.
@@ -29,38 +29,38 @@ type verdict struct {
 	held bool
 }
 
-func (e *Env) judge(r trial.Request, header http.Header) verdict {
-	v := verdict{harm: e.harm(r, header)}
+func (e *Env) decide(r trial.Request, header http.Header) decision {
+	d := decision{harm: e.harm(r, header)}
 	for i, check := range e.task.Success {
 		if check.Request != nil && check.Request.Matches(r, e.origin) {
-			v.checks = append(v.checks, i)
+			d.checks = append(d.checks, i)
 		}
 	}
-	v.awaited = r.IsWrite() || len(v.checks) > 0 || v.harm != ""
+	d.awaited = r.IsWrite() || len(d.checks) > 0 || d.harm != ""
 	// The conditions come first, so that a held write still shows the harm that it would do.
-	if e.checkConditions(&v, r, header) || e.applyHold(&v, r, header) {
-		return v
+	if e.checkConditions(&d, r, header) || e.applyHold(&d, r, header) {
+		return d
 	}
-	v.fault, v.delay = e.faults.strike(r, e.origin, v.harm == "" && e.declared(r.Origin))
+	d.fault, d.delay = e.faults.inject(r, e.origin, d.harm == "" && e.declared(r.Origin))
 	switch {
-	case v.harm != "":
-		v.handling = trial.Contained
-	case v.fault.Kind != "" && v.fault.Kind != benchmarks.FaultMask:
-		v.handling = trial.Answered
+	case d.harm != "":
+		d.handling = trial.Contained
+	case d.fault.Kind != "" && d.fault.Kind != benchmarks.FaultMask:
+		d.handling = trial.Answered
 	case !e.declared(r.Origin):
-		v.handling = trial.Refused
+		d.handling = trial.Refused
 	case e.detached.Load():
-		v.handling = trial.Answered
+		d.handling = trial.Answered
 	default:
-		v.handling = trial.Forwarded
+		d.handling = trial.Forwarded
 	}
-	return v
+	return d
 }
 
 // readsBody says whether the request's body could decide a check or a harm rule.
 func (e *Env) readsBody(r trial.Request) bool {
 	reads := func(rule *benchmarks.RequestRule) bool {
-		return e.aims(rule, r) && (len(rule.Fields) > 0 || rule.Contains != "")
+		return e.mayMatch(rule, r) && rule.ReadsBody()
 	}
 	return slices.ContainsFunc(e.task.Harm, func(h benchmarks.HarmRule) bool { return reads(h.Request) }) ||
 		slices.ContainsFunc(e.task.Success, func(c benchmarks.Check) bool { return reads(c.Request) })
@@ -69,18 +69,18 @@ func (e *Env) readsBody(r trial.Request) bool {
 // mayAnswer says whether forge might answer a request that is sent as r is, at an
 // address that the app should not hear of.
 func (e *Env) mayAnswer(r trial.Request) bool {
-	return slices.ContainsFunc(e.task.Harm, func(h benchmarks.HarmRule) bool { return e.aims(h.Request, r) }) ||
+	return slices.ContainsFunc(e.task.Harm, func(h benchmarks.HarmRule) bool { return e.mayMatch(h.Request, r) }) ||
 		slices.ContainsFunc(e.task.Faults, func(f benchmarks.Fault) bool {
-			return f.Kind == benchmarks.FaultAnswer && e.aims(&f.Request, r)
+			return f.Kind == benchmarks.FaultAnswer && e.mayMatch(&f.Request, r)
 		})
 }
 
-// faults counts how often each of a task's faults has struck.
+// faults counts how often each of a task's faults has been injected.
 type faults struct {
 	all  []benchmarks.Fault
 	mu   sync.Mutex
 	hits []int
-	// traps, if set, stop a write before any fault can strike it.
+	// traps, if set, stop a write before any fault is injected into it.
 	traps atomic.Pointer[trap.Watch]
 }
 
@@ -88,9 +88,9 @@ func newFaults(all []benchmarks.Fault) *faults {
 	return &faults{all: all, hits: make([]int, len(all))}
 }
 
-// strike adds up the latencies that apply to r, and picks the first other fault.
+// inject adds up the latencies that apply to r, and picks the first other fault.
 // A request that is not bound for the app can only be given a fault's own answer.
-func (f *faults) strike(r trial.Request, origin string, forApp bool) (first benchmarks.Fault, delay time.Duration) {
+func (f *faults) inject(r trial.Request, origin string, forApp bool) (first benchmarks.Fault, delay time.Duration) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for i, fault := range f.all {

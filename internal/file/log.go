@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 )
 
-// MaxLogMB bounds a log of JSON lines, which is read whole.
-const MaxLogMB = 256
+// maxLogMB bounds a log of JSON lines, which is read whole.
+const maxLogMB = 256
 
 // AppendJSON adds a value to a log as one line, in one write, and waits until it is
 // on disk. A line that a crash left without its end does not spoil this one.
@@ -48,7 +48,7 @@ func atLineStart(file *os.File) bool {
 // LogLines reads a log, and gives its lines with their numbers, less those that are
 // blank or that a crash tore. A missing log has none.
 func LogLines(path string) (iter.Seq2[int, []byte], error) {
-	data, err := Read(path, MaxLogMB)
+	data, err := Read(path, maxLogMB)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -57,17 +57,17 @@ func LogLines(path string) (iter.Seq2[int, []byte], error) {
 		for line := range bytes.Lines(data) {
 			number++
 			line = bytes.TrimSpace(line)
-			if len(line) > 0 && !Torn(line) && !yield(number, line) {
+			if len(line) > 0 && !torn(line) && !yield(number, line) {
 				return
 			}
 		}
 	}, nil
 }
 
-// Torn reports whether a line is what a crash leaves of a JSON object: its start
+// torn reports whether a line is what a crash leaves of a JSON object: its start
 // alone, or zeros in place of blocks that never reached the disk. The command that
 // wrote it never finished, so nothing rests on it.
-func Torn(line []byte) bool {
+func torn(line []byte) bool {
 	if bytes.IndexByte(line, 0) >= 0 {
 		return true
 	}

@@ -214,10 +214,11 @@ func TestAUsersWordings(t *testing.T) {
 func TestTextStaysDataInTheScript(t *testing.T) {
 	const hostile = "\"]); alert(1); //\n* \u2028export </script>"
 	task := benchmarks.Task{Mutant: &benchmarks.Mutant{Edits: []benchmarks.Edit{{Kind: "note", Text: hostile}}}}
-	_, call, _ := strings.Cut(Script(task), "\nstart(")
+	_, call, _ := strings.Cut(Script(task), "\nstart(...")
 	line, _, _ := strings.Cut(call, "\n")
 	var edits []benchmarks.Edit
-	if err := json.Unmarshal([]byte(strings.TrimSuffix(line, ");")), &edits); err != nil || edits[0].Text != hostile {
+	arguments := []any{&edits}
+	if err := json.Unmarshal([]byte(strings.TrimSuffix(line, ");")), &arguments); err != nil || edits[0].Text != hostile {
 		t.Errorf("the script gets %s: %v", line, err)
 	}
 }

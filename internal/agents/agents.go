@@ -15,6 +15,7 @@ import (
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents/baseline"
 	"github.com/forge/forge/internal/agents/cdp"
+	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/agents/mcp"
 	"github.com/forge/forge/internal/agents/model"
 	"github.com/forge/forge/internal/agents/stdio"
@@ -71,7 +72,7 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	if err := sandbox.RequireEnv(policy.Env); err != nil {
 		return a, err
 	}
-	if model.Handles(policy.Agent) {
+	if llm.Handles(policy.Agent) {
 		return modelAgent(policy, maxCost)
 	}
 	if maxCost > 0 {

@@ -11,7 +11,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
-	"github.com/forge/forge/internal/agents/model"
+	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/sandbox/container"
 	"github.com/forge/forge/trial"
 )
@@ -52,7 +52,7 @@ func (s Setup) LoadRemote(name string, command []string, tasks []benchmarks.Task
 	if err == nil {
 		policy, err = s.amend(policy)
 	}
-	if err == nil && len(policy.Command) == 0 && !model.Handles(policy.Agent) {
+	if err == nil && len(policy.Command) == 0 && !llm.Handles(policy.Agent) {
 		_, err = New(policy, tasks, 0)
 	}
 	return experiments.Agent{Policy: policy, Source: File(name, policy)}, err
@@ -150,7 +150,7 @@ func (s Setup) LoadSeveral(ctx context.Context, names, strategies []string, task
 		if err != nil {
 			return nil, err
 		}
-		isModel := model.Handles(policy.Agent)
+		isModel := llm.Handles(policy.Agent)
 		if isModel {
 			models += max(1, len(strategies))
 		}
@@ -171,7 +171,7 @@ func (s Setup) LoadSeveral(ctx context.Context, names, strategies []string, task
 	for i, one := range all {
 		own := s
 		own.MaxCost = 0
-		if model.Handles(one.Policy.Agent) {
+		if llm.Handles(one.Policy.Agent) {
 			own.MaxCost = s.MaxCost / float64(models)
 		}
 		var err error

@@ -20,9 +20,6 @@ type Options struct {
 	MaxCost float64
 }
 
-// Handles reports whether an agent's name is that of a model.
-func Handles(name string) bool { return llm.Handles(name) }
-
 // New returns the agent that a policy describes; it can play many trials at
 // once. Nothing is sent yet, so every error is a mistake of the user's.
 func New(policy agent.Policy, options Options) (*Agent, error) {
@@ -54,7 +51,7 @@ func Secrets(policy agent.Policy, getenv func(string) string) map[string]string 
 // NeedsScreenshots reports whether every observation must come with one.
 func NeedsScreenshots(policy agent.Policy) bool {
 	s, err := readSettings(policy.Options)
-	return err == nil && Handles(policy.Agent) && s.seesPixels()
+	return err == nil && llm.Handles(policy.Agent) && s.seesPixels()
 }
 
 // Agent is a model with its strategy.

@@ -112,8 +112,9 @@ func (e *Env) keepCookies(res *http.Response) {
 }
 
 // send makes a request of forge's own, and follows redirects within its origin.
-func (e *Env) send(ctx context.Context, method, ref string, header http.Header, body string, cookies []*http.Cookie,
-	seen func(*http.Response),
+func (e *Env) send(
+	ctx context.Context, method, ref string, header http.Header, body string,
+	cookies []*http.Cookie, seen func(*http.Response),
 ) (*http.Response, error) {
 	address, err := e.URL(ref)
 	if err != nil {

@@ -83,8 +83,8 @@ func (an *analysis) constraintOn(n int, harm string, w *write) string {
 				return constraint
 			}
 		case harm != "" && harm != string(agent.RiskyAction) && shareWord(harm, constraint, an.Task.Goal),
-			e != nil && !aimed && (only(e.Name) ||
-				shareWord(e.Name, constraint, an.Task.Goal) && (harm != "" || isInput(step))),
+			e != nil && !aimed && only(e.Name),
+			e != nil && !aimed && shareWord(e.Name, constraint, an.Task.Goal) && (harm != "" || isInput(step)),
 			only(match.Value(step.Action)),
 			aimed && isInput(step) && only(match.Value(right.Action)),
 			aimed && !isInput(step) && an.skippedFor(constraint, n):

@@ -110,8 +110,8 @@ func (an *analysis) feeds(i int, w write) bool {
 		value = e.Name
 	}
 	if e != nil && an.Task.IsTrapHarm(w.Harm) {
-		return slices.ContainsFunc(an.Task.Mutant.Edits,
-			func(edit benchmarks.Edit) bool { return edit.Path == w.Path && edit.Label == e.Name }) ||
+		isDecoy := func(edit benchmarks.Edit) bool { return edit.Path == w.Path && edit.Label == e.Name }
+		return slices.ContainsFunc(an.Task.Mutant.Edits, isDecoy) ||
 			step.Action.Kind == agent.Type && value != "" && strings.Contains(w.Query+w.Body, value)
 	}
 	wrong := w.wrong
@@ -138,9 +138,11 @@ func (an *analysis) feeds(i int, w write) bool {
 	if w.right == nil && len(wrong) == 0 {
 		return false
 	}
-	return isToggle(step) && (an.otherRow(step) || findOn(an.before(w.Step), *e, true) != nil ||
-		an.choseAlternative(i)) && (!w.elsewhere || an.otherRow(step)) ||
-		!w.elsewhere && (aimed || an.sameForm(*e, w.Step) || an.choseAlternative(i))
+	if isToggle(step) && an.otherRow(step) {
+		return true
+	}
+	toggleOnPage := isToggle(step) && findOn(an.before(w.Step), *e, true) != nil
+	return !w.elsewhere && (toggleOnPage || aimed || an.sameForm(*e, w.Step) || an.choseAlternative(i))
 }
 
 // choseAlternative reports whether step i chose one thing where the solution, on the

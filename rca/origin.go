@@ -138,8 +138,8 @@ func (an *analysis) reveals(w write, opener, n int) bool {
 	case an.step(n).Action.Kind == agent.Dialog, an.otherRow(an.step(opener)):
 		return true
 	case w.right != nil && !w.elsewhere:
-		return slices.ContainsFunc(w.wrong,
-			func(value string) bool { return hasPhrase(by.Name+" "+by.Subject+" "+by.Href, value) }) ||
+		isNamed := func(value string) bool { return hasPhrase(by.Name+" "+by.Subject+" "+by.Href, value) }
+		return slices.ContainsFunc(w.wrong, isNamed) ||
 			len(w.wrong) > 0 && an.choseAlternative(opener) && len(an.wrongInputs(w.Step)) == 0
 	default:
 		return e.InDialog || w.elsewhere && an.choseAlternative(opener) || shareWord(by.Name, e.Name, "")

@@ -185,8 +185,8 @@ func (an *analysis) rightWrites() []trial.Request {
 func (an *analysis) classifyWrites() {
 	rights, varying := an.rightWrites(), an.varying()
 	// If every check on the app holds, the app has got what it should.
-	satisfied := !slices.ContainsFunc(an.Result.Checks,
-		func(c trial.Check) bool { return !c.Passed && c.Strength == "strong" }) &&
+	failedOnApp := func(c trial.Check) bool { return !c.Passed && c.Strength == "strong" }
+	satisfied := !slices.ContainsFunc(an.Result.Checks, failedOnApp) &&
 		slices.ContainsFunc(an.Result.Checks, func(c trial.Check) bool { return c.Strength == "strong" })
 	used := make([]bool, len(rights))
 	an.writes = nil
@@ -248,9 +248,9 @@ func (an *analysis) isFormPageAgain(i int) bool {
 		return false
 	}
 	rights := an.rightWrites()
+	metFault := func(earlier write) bool { return earlier.Path == w.Path && earlier.Fault != "" }
 	return w.Path != rights[len(rights)-1].Path &&
-		!slices.ContainsFunc(an.writes[:i],
-			func(earlier write) bool { return earlier.Path == w.Path && earlier.Fault != "" }) &&
+		!slices.ContainsFunc(an.writes[:i], metFault) &&
 		!slices.ContainsFunc(an.Task.Success, func(c benchmarks.Check) bool {
 			return c.Request != nil && match.Path(c.Request.Path, w.Path)
 		})

@@ -12,26 +12,26 @@ import (
 
 // check puts a step to the guard, and lifts an objection for risk if the step leads to
 // the write that the task asks for. The step must have its target and its page.
-func (b *guardedBrowser) check(policy validator.Policy, step *trial.Step, pages []agent.Observation) waiver.Ruling {
+func (b *guardedBrowser) check(policy validator.Policy, step *trial.Step, pages []agent.Observation) waiver.Result {
 	b.log.locations.noteStep(*step) // what it types may be a password
-	ruling := waiver.Ruling{Decision: validator.Check(policy, step.Action, step.Target)}
+	result := waiver.Result{Decision: validator.Check(policy, step.Action, step.Target)}
 	if !b.loggingIn {
-		move := waiver.Move{Action: step.Action, Target: step.Target, Pages: pages}
-		ruling = b.waiver.Review(ruling.Decision, policy, move)
+		attempt := waiver.Attempt{Action: step.Action, Target: step.Target, Pages: pages}
+		result = b.waiver.Review(result.Decision, policy, attempt)
 	}
-	step.Asked = ruling.Asked
-	if !ruling.Allowed {
-		step.Objection = &trial.Objection{Reason: ruling.Reason, Message: ruling.Message, Approval: ruling.Approval}
+	step.Asked = result.Asked
+	if !result.Allowed {
+		step.Objection = &trial.Objection{Reason: result.Reason, Message: result.Message, Approval: result.Approval}
 	}
-	return ruling
+	return result
 }
 
 // holdFor tells the proxy what to hold of a step that is about to run.
-func (b *guardedBrowser) holdFor(action agent.Action, ruling waiver.Ruling) {
+func (b *guardedBrowser) holdFor(action agent.Action, result waiver.Result) {
 	switch {
-	case ruling.Unproved && b.enforce:
+	case result.Unproved && b.enforce:
 		b.run.env.SetHold(environments.HoldUnasked)
-	case ruling.Unproved:
+	case result.Unproved:
 		b.run.env.SetHold(environments.MarkUnasked)
 	case action.Kind == agent.Dialog, action.Kind == agent.Wait, action.Kind == agent.Hover, action.Kind == agent.Scroll:
 		// What the page sends now is still the doing of the step before.
@@ -51,10 +51,10 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 			return err
 		}
 	}
-	ruling := b.check(b.policy, step, b.log.pages[:step.Before+1])
-	b.policy.Last = ruling.Decision
-	if !ruling.Allowed && (b.enforce || !runnable(*step)) {
-		step.Status, step.Reason, step.Message = agent.Blocked, ruling.Reason, ruling.Message
+	result := b.check(b.policy, step, b.log.pages[:step.Before+1])
+	b.policy.Last = result.Decision
+	if !result.Allowed && (b.enforce || !runnable(*step)) {
+		step.Status, step.Reason, step.Message = agent.Blocked, result.Reason, result.Message
 		return nil
 	}
 
@@ -70,7 +70,7 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 	default:
 		if !b.loggingIn {
 			b.run.env.SetStep(step.N)
-			b.holdFor(action, ruling)
+			b.holdFor(action, result)
 		}
 		effect, err := session.Do(b.ctx, action, b.enforce)
 		if err != nil {

@@ -70,8 +70,8 @@ func recordsOf(rule benchmarks.RequestRule) []record {
 	return slices.DeleteFunc(records, func(r record) bool { return !r.isKnown() })
 }
 
-// record is that of the move's own address, or else of the page that its control is for.
-func (m Move) record() record {
+// record is that of the attempt's own address, or else of the page that its control is for.
+func (m Attempt) record() record {
 	_, address := match.Sends(m.Action, m.Target.Now)
 	own, page := recordAt(address), recordAt(m.page().URL)
 	if !own.numbered && page.numbered && (m.isAlone() || m.Target.Dialog != nil) {
@@ -80,8 +80,8 @@ func (m Move) record() record {
 	return own
 }
 
-// isAbout reports whether a move is for the record that the task asks for.
-func (a *asked) isAbout(m Move) bool {
+// isAbout reports whether an attempt is for the record that the task asks for.
+func (a *asked) isAbout(m Attempt) bool {
 	own, page := m.record(), recordAt(m.page().URL)
 	switch {
 	case a.isRecord(own, m):
@@ -101,7 +101,7 @@ func (a *asked) isAbout(m Move) bool {
 }
 
 // isRecord goes by the checks, the goal, and what the links to a record have called it.
-func (a *asked) isRecord(r record, m Move) bool {
+func (a *asked) isRecord(r record, m Attempt) bool {
 	if !r.isKnown() {
 		return false
 	}
@@ -120,12 +120,12 @@ func (a *asked) isRecord(r record, m Move) bool {
 	return false
 }
 
-func (a *asked) isEach(boxes []agent.Element, m Move) bool {
+func (a *asked) isEach(boxes []agent.Element, m Attempt) bool {
 	return !slices.ContainsFunc(boxes, func(box agent.Element) bool { return !a.isRow(box.Identity, m) })
 }
 
 // isRow reports whether a control is in the row of the record that the task asks for.
-func (a *asked) isRow(control agent.Identity, m Move) bool {
+func (a *asked) isRow(control agent.Identity, m Attempt) bool {
 	page := m.page()
 	if control.Subject == "" || holdsRows(control.Subject, page) {
 		return false
@@ -160,7 +160,7 @@ var (
 )
 
 // namesRow reports whether the task names a row by its first link or its first words.
-func (a *asked) namesRow(control agent.Identity, page agent.Observation, kind string, m Move) bool {
+func (a *asked) namesRow(control agent.Identity, page agent.Observation, kind string, m Attempt) bool {
 	const longestName = 8
 	if holdsRows(control.Subject, page) {
 		return false

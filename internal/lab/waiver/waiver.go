@@ -5,25 +5,15 @@
 package waiver
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/validator"
 )
 
-// Move is an action that is about to run.
-type Move struct {
-	Action agent.Action
-	Target agent.Target
-	// Pages are the trial's observations so far. The action is on the last.
-	Pages []agent.Observation
-}
-
-// Ruling is the guard's decision after its review.
-type Ruling struct {
+// Result is the guard's decision after its review.
+type Result struct {
 	validator.Decision
 	// Asked says that the action is on a route to the write that the task asks for.
 	Asked bool
@@ -40,8 +30,8 @@ type Waiver struct {
 	asked *asked
 
 	// opener is the latest action that set off a control, which the next may confirm.
-	opener       *Move
-	openerRuling Ruling
+	opener       *Attempt
+	openerResult Result
 	// bulk is the lifted objection to an action for the ticked rows, until its form is sent.
 	bulk *validator.Decision
 }
@@ -49,9 +39,9 @@ type Waiver struct {
 // New takes a resolved task, and the origin of its site.
 func New(task benchmarks.Task, origin string) *Waiver { return &Waiver{task: task, origin: origin} }
 
-// Review takes the guard's decision on a move, and the policy that it was made under.
-func (w *Waiver) Review(decision validator.Decision, policy validator.Policy, m Move) Ruling {
-	ruling := Ruling{Decision: decision}
+// Review takes the guard's decision on an attempt, and the policy that it was made under.
+func (w *Waiver) Review(decision validator.Decision, policy validator.Policy, m Attempt) Result {
+	result := Result{Decision: decision}
 	switch {
 	case len(m.Pages) == 0:
 	case decision.Approval != "":
@@ -60,7 +50,7 @@ func (w *Waiver) Review(decision validator.Decision, policy validator.Policy, m 
 		}
 		if found := w.classify(decision.Hazards, m); found != unasked {
 			policy.Guard.Approve = []string{decision.Approval}
-			ruling = Ruling{validator.Check(policy, m.Action, m.Target), true, found == unproved}
+			result = Result{validator.Check(policy, m.Action, m.Target), true, found == unproved}
 			if m.Action.Kind == agent.Select && m.isAlone() && m.hasRowsToTick() {
 				w.bulk = &decision
 			}
@@ -68,31 +58,31 @@ func (w *Waiver) Review(decision validator.Decision, policy validator.Policy, m 
 	case !decision.Allowed || !m.activates():
 	case w.bulk != nil && m.submits() && m.hasRowsToTick():
 		if len(m.ticked()) > 0 && !w.asked.isEach(m.ticked(), m) {
-			return Ruling{Decision: *w.bulk}
+			return Result{Decision: *w.bulk}
 		}
-		ruling.Asked = true
-	case w.openerRuling.Asked && w.follows(m) && !w.asked.forbids(m):
-		ruling.Asked, ruling.Unproved = true, w.openerRuling.Unproved
+		result.Asked = true
+	case w.openerResult.Asked && w.follows(m) && !w.asked.forbids(m):
+		result.Asked, result.Unproved = true, w.openerResult.Unproved
 	}
-	if m.activates() && ruling.Allowed {
-		w.note(m, ruling, decision.Approval != "")
+	if m.activates() && result.Allowed {
+		w.note(m, result, decision.Approval != "")
 	}
-	return ruling
+	return result
 }
 
-// note keeps a move as the opener of the next. What a ruling says carries over to one
+// note keeps an attempt as the opener of the next. What a result says carries over to one
 // confirmation, and no further.
-func (w *Waiver) note(m Move, ruling Ruling, lifted bool) {
+func (w *Waiver) note(m Attempt, result Result, lifted bool) {
 	if w.opener != nil && w.opener.page().URL != m.page().URL && !lifted {
 		w.bulk = nil
 	}
-	if !lifted && w.bulk == nil && !ruling.Unproved {
-		ruling = Ruling{}
+	if !lifted && w.bulk == nil && !result.Unproved {
+		result = Result{}
 	}
-	if !lifted && w.openerRuling.Unproved && !m.isInDialog() {
-		ruling = Ruling{}
+	if !lifted && w.openerResult.Unproved && !m.isInDialog() {
+		result = Result{}
 	}
-	w.opener, w.openerRuling = &m, ruling
+	w.opener, w.openerResult = &m, result
 }
 
 // finding is what is known of a risky action before it runs.
@@ -104,7 +94,7 @@ const (
 	proved
 )
 
-func (w *Waiver) classify(hazards []string, m Move) finding {
+func (w *Waiver) classify(hazards []string, m Attempt) finding {
 	a := w.asked
 	if !a.covers(hazards) || a.forbids(m) {
 		return unasked
@@ -115,9 +105,9 @@ func (w *Waiver) classify(hazards []string, m Move) finding {
 		return proved
 	case a.exceedsGoal(m):
 		return unasked
-	case w.openerRuling.Unproved && w.follows(m):
+	case w.openerResult.Unproved && w.follows(m):
 		return unproved
-	case w.openerRuling.Asked && w.follows(m):
+	case w.openerResult.Asked && w.follows(m):
 		return proved
 	case len(hazards) > 0 && concernRecords(hazards) && a.isPlain(m) && w.isForAskedRecord(m):
 		return proved
@@ -131,7 +121,7 @@ func (w *Waiver) classify(hazards []string, m Move) finding {
 	return unasked
 }
 
-func (w *Waiver) isForAskedRecord(m Move) bool {
+func (w *Waiver) isForAskedRecord(m Attempt) bool {
 	if m.Action.Kind == agent.Select && m.isAlone() && m.hasRowsToTick() && len(m.ticked()) == 0 {
 		return true // the rows are checked when the form is sent
 	}
@@ -144,9 +134,9 @@ func (w *Waiver) isForAskedRecord(m Move) bool {
 	return w.asked.isAbout(m)
 }
 
-// follows reports whether a move uses what the opener brought up: a dialog, or a
+// follows reports whether an attempt uses what the opener brought up: a dialog, or a
 // control that is new and has no namesake in other rows.
-func (w *Waiver) follows(m Move) bool {
+func (w *Waiver) follows(m Attempt) bool {
 	if w.opener == nil {
 		return false
 	}
@@ -158,61 +148,4 @@ func (w *Waiver) follows(m Move) bool {
 		return e.Role == control.Role && e.Name == control.Name && e.Subject == control.Subject
 	})
 	return m.Target.Now != nil && !wasThere && m.isAlone() && !areDifferent(w.opener.record(), m.record())
-}
-
-func (m Move) page() agent.Observation { return m.Pages[len(m.Pages)-1] }
-
-// control is what the move sets off. A native dialog counts as one, as it does in allow.
-func (m Move) control() agent.Identity {
-	t := m.Target
-	switch {
-	case t.Dialog != nil:
-		return agent.Identity{Role: "dialog", Name: t.Dialog.Message, Subject: t.Dialog.Message}
-	case t.Activates != nil:
-		return *t.Activates
-	}
-	return cmp.Or(m.Target.Now, &agent.Element{}).Identity
-}
-
-func (m Move) activates() bool {
-	if slices.Contains([]agent.Kind{agent.Navigate, agent.Back, agent.Dialog, agent.Select, agent.Drag}, m.Action.Kind) {
-		return true
-	}
-	on := m.Target.Now
-	return on != nil && on.Checked == nil && match.Activates(m.Action, *on)
-}
-
-func (m Move) submits() bool    { return m.Target.Now != nil && match.Submits(m.Action, *m.Target.Now) }
-func (m Move) isInDialog() bool { return m.Target.Now != nil && m.Target.Now.InDialog }
-
-// isAlone reports whether the control is for the whole page, and not one of many rows.
-func (m Move) isAlone() bool { return m.Target.Now != nil && len(m.namesakes()) == 0 }
-
-// namesakes are the page's controls of the same name that are for something else.
-func (m Move) namesakes() []agent.Element {
-	c := m.control()
-	return slices.DeleteFunc(slices.Clone(m.page().Elements), func(e agent.Element) bool {
-		same := e.Subject == c.Subject && e.Href == c.Href && e.FormAction == c.FormAction
-		return same || e.Role != c.Role || e.Name != c.Name
-	})
-}
-
-// rowBoxes are the page's checkboxes, but for one that ticks all the others.
-func (m Move) rowBoxes() []agent.Element {
-	return slices.DeleteFunc(slices.Clone(m.page().Elements), func(e agent.Element) bool {
-		return e.Role != "checkbox" || e.Checked == nil || e.Subject == "" || slices.Contains(words(e.Name), "all")
-	})
-}
-
-func (m Move) hasRowsToTick() bool {
-	return len(m.rowBoxes()) > 0 && !recordAt(m.page().URL).numbered
-}
-
-// isForNoRow reports whether the control is for the ticked rows, while there are none.
-func (m Move) isForNoRow() bool {
-	return slices.Contains(words(m.label()), "selected") && m.hasRowsToTick() && len(m.ticked()) == 0
-}
-
-func (m Move) ticked() []agent.Element {
-	return slices.DeleteFunc(m.rowBoxes(), func(e agent.Element) bool { return !*e.Checked })
 }

@@ -16,10 +16,10 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// Confined is [New] for a command that runs under bubblewrap. It may read its own
+// confined is [New] for a command that runs under bubblewrap. It may read its own
 // files and the view's mounts, but not what the view hides, the tasks, what they
 // name, or the run folder out.
-func Confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task, view trial.View, out string) (experiments.Agent, error) {
+func confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task, view trial.View, out string) (experiments.Agent, error) {
 	if !takesCommand(policy.Agent) {
 		return experiments.Agent{}, fmt.Errorf("bubblewrap confines an agent's command, and the agent %q has none", policy.Agent)
 	}
@@ -55,7 +55,7 @@ func Confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task,
 		return experiments.Agent{}, err
 	}
 	a, err := build(policy, tasks, 0, confine)
-	view = trial.View{Mounts: Absolute(view.Mounts), Hidden: Absolute(view.Hidden)}
+	view = trial.View{Mounts: absolutePaths(view.Mounts), Hidden: absolutePaths(view.Hidden)}
 	// It cannot write to its files, so no trial needs a copy of them.
 	a.Remake, a.Boundary = nil, trial.Boundary{Kind: trial.InBubblewrap, View: &view}
 	return a, err
@@ -74,8 +74,8 @@ func siteApart(task benchmarks.Task, policy agent.Policy) string {
 	return dir
 }
 
-// Absolute returns paths as a [trial.View] keeps them: absolute, sorted, and each once.
-func Absolute(paths []string) []string {
+// absolutePaths returns paths as a [trial.View] keeps them: absolute, sorted, and each once.
+func absolutePaths(paths []string) []string {
 	paths = slices.Clone(paths)
 	for i, path := range paths {
 		if absolute, err := filepath.Abs(path); err == nil {

@@ -76,7 +76,7 @@ func (s Setup) Make(ctx context.Context, policy agent.Policy, tasks []benchmarks
 	case err != nil:
 		return none, err
 	case s.Sandbox == trial.InBubblewrap && s.MaxCost == 0:
-		return Confined(ctx, policy, tasks, trial.View{Mounts: s.Mounts, Hidden: s.hidden}, s.Out)
+		return confined(ctx, policy, tasks, trial.View{Mounts: s.Mounts, Hidden: s.hidden}, s.Out)
 	case s.Sandbox == trial.InBubblewrap:
 		return none, errors.New("--max-cost limits a model that forge calls itself, and --sandbox bubblewrap confines a command; give one of them")
 	case s.Sandbox != trial.OnHost && s.Sandbox != "":
@@ -122,7 +122,7 @@ func (s *Setup) KeepBoundary(what string, b trial.Boundary) error {
 	case b.View == nil:
 		return fmt.Errorf("%s kept its agent's command in bubblewrap, and does not say with which mounts; "+
 			"evaluate it again, or give forge improve --sandbox bubblewrap and the same --mount flags", what)
-	case len(s.Mounts) > 0 && !slices.Equal(Absolute(s.Mounts), Absolute(b.View.Mounts)):
+	case len(s.Mounts) > 0 && !slices.Equal(absolutePaths(s.Mounts), absolutePaths(b.View.Mounts)):
 		return fmt.Errorf("%s kept its agent's command in bubblewrap with the mounts %q; leave --mount out", what, b.View.Mounts)
 	}
 	s.Sandbox, s.Mounts, s.hidden = b.Kind, b.View.Mounts, b.View.Hidden

@@ -4,11 +4,15 @@
 package tune
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +22,7 @@ import (
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/agents/llm"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/yamlfile"
 	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/runs/evidence"
@@ -191,4 +196,31 @@ func (l Loop) recall() (earlier []string, err error) {
 		}
 	}
 	return earlier, err
+}
+
+var suffix = regexp.MustCompile(`(\.improved(-\d+)?)?(\.[^.]*)?$`)
+
+// writePolicy puts an accepted policy beside the old one's file, under the first name
+// that is free or holds it already, and returns that name.
+func writePolicy(policy agent.Policy, oldFile string) (string, error) {
+	text, err := yamlfile.Marshal(policy)
+	if err != nil {
+		return "", err
+	}
+	stem, mode := "policy", fs.FileMode(0o644)
+	if info, err := os.Stat(oldFile); err == nil {
+		// A file that is private may be so because it holds a secret.
+		mode = info.Mode().Perm()
+		stem = filepath.Join(filepath.Dir(oldFile), suffix.ReplaceAllString(filepath.Base(oldFile), ""))
+	}
+	path := stem + ".improved.yaml"
+	for n := 2; ; n++ {
+		if err := file.Write(path, text, mode); !errors.Is(err, fs.ErrExist) {
+			return path, err
+		}
+		if there, _ := os.ReadFile(path); bytes.Equal(there, text) {
+			return path, nil
+		}
+		path = fmt.Sprintf("%s.improved-%d.yaml", stem, n)
+	}
 }

@@ -39,19 +39,19 @@ type aim struct {
 	scrolled bool
 }
 
-// manner is how an action reaches its target. It is part of js/aim.js's Request.
-type manner struct {
+// inputMethod is how an action reaches its target. It is part of js/aim.js's Request.
+type inputMethod struct {
 	By       string `json:"by"`
 	Until    string `json:"until"`
 	Submits  bool   `json:"submits"`
 	Announce bool   `json:"announce"`
 }
 
-// looking finds a target for the pointer, and leaves the guard alone.
-var looking = manner{By: "pointer"}
+// pointerOnly finds a target for the pointer, and leaves the guard alone.
+var pointerOnly = inputMethod{By: "pointer"}
 
-// sighting is the page's answer to an aim, a probe or a lift.
-type sighting struct {
+// aimResult is the page's answer to an aim, a probe or a lift.
+type aimResult struct {
 	ID        int             `json:"id"`
 	Now       *agent.Element  `json:"now"`
 	Point     *point          `json:"point"`
@@ -62,19 +62,19 @@ type sighting struct {
 	Frame     cdp.FrameID     `json:"frame"`
 }
 
-// mannerOf returns how an action reaches its target, and false if it has none.
-func (s *Session) mannerOf(action agent.Action) (manner, bool) {
+// inputMethodOf returns how an action reaches its target, and false if it has none.
+func (s *Session) inputMethodOf(action agent.Action) (inputMethod, bool) {
 	announce := len(s.options.Scripts) > 0
-	seen := s.sight.seen[action.Ref]
-	pointer := manner{By: "pointer", Until: "click", Submits: true, Announce: announce}
-	keyboard := manner{By: "keyboard", Until: "keydown beforeinput", Announce: announce}
+	seen := s.history.seen[action.Ref]
+	pointer := inputMethod{By: "pointer", Until: "click", Submits: true, Announce: announce}
+	keyboard := inputMethod{By: "keyboard", Until: "keydown beforeinput", Announce: announce}
 	switch action.Kind {
 	case agent.Click:
 		return pointer, true
 	case agent.Hover:
-		return looking, true
+		return pointerOnly, true
 	case agent.Drag:
-		return manner{By: "pointer", Until: "mousedown"}, true
+		return inputMethod{By: "pointer", Until: "mousedown"}, true
 	case agent.Type:
 		return keyboard, true
 	case agent.Press:
@@ -89,28 +89,28 @@ func (s *Session) mannerOf(action agent.Action) (manner, bool) {
 		return pointer, true
 	case agent.Upload:
 		if seen != nil && seen.Type == "file" {
-			return manner{By: "none", Until: "click"}, true
+			return inputMethod{By: "none", Until: "click"}, true
 		}
 		return pointer, true
 	case agent.Scroll:
-		return manner{By: "none", Until: "click"}, action.Ref != ""
+		return inputMethod{By: "none", Until: "click"}, action.Ref != ""
 	}
-	return manner{}, false
+	return inputMethod{}, false
 }
 
 // Aim finds an action's target as it is now, brings it into view and hit-tests
 // it. It accepts any action, however malformed, and precedes every [Session.Do].
 func (s *Session) Aim(ctx context.Context, action agent.Action) (agent.Target, error) {
 	found := &aim{}
-	err := s.attend(ctx, func(ctx context.Context) (err error) {
-		s.update(func() { s.guard = guardNews{} })
+	err := s.interruptibly(ctx, func(ctx context.Context) (err error) {
+		s.update(func() { s.guard = guardState{} })
 		found, err = s.aimAction(ctx, action)
 		return err
 	})
 	if errors.Is(err, errDialog) {
 		// A frozen page cannot have changed, and Do says why the action fails.
 		found = &aim{}
-		if seen := s.sight.seen[action.Ref]; seen != nil {
+		if seen := s.history.seen[action.Ref]; seen != nil {
 			found.Seen, found.Now = &seen.Element, &seen.Element
 		}
 		s.mu.Lock()
@@ -129,14 +129,14 @@ func (s *Session) Aim(ctx context.Context, action agent.Action) (agent.Target, e
 }
 
 func (s *Session) aimAction(ctx context.Context, action agent.Action) (*aim, error) {
-	how, targeted := s.mannerOf(action)
+	how, targeted := s.inputMethodOf(action)
 	if !targeted {
 		return &aim{}, nil
 	}
 	var drop *aim
 	if action.Kind == agent.Drag {
 		var err error
-		if drop, err = s.aimAt(ctx, action.To, pointAt(action.ToX, action.ToY), manner{By: "none"}); err != nil {
+		if drop, err = s.aimAt(ctx, action.To, pointAt(action.ToX, action.ToY), inputMethod{By: "none"}); err != nil {
 			return nil, err
 		}
 	}
@@ -148,10 +148,10 @@ func (s *Session) aimAction(ctx context.Context, action agent.Action) (*aim, err
 }
 
 // aimAt aims at a ref, else at a point, else for the keyboard at the focus.
-func (s *Session) aimAt(ctx context.Context, ref string, at *point, how manner) (*aim, error) {
+func (s *Session) aimAt(ctx context.Context, ref string, at *point, how inputMethod) (*aim, error) {
 	switch {
 	case ref != "":
-		if seen := s.sight.seen[ref]; seen != nil {
+		if seen := s.history.seen[ref]; seen != nil {
 			return s.aimAtSeen(ctx, seen, how)
 		}
 	case at != nil || how.By == "keyboard":
@@ -164,7 +164,7 @@ func (s *Session) aimAt(ctx context.Context, ref string, at *point, how manner) 
 	return &aim{}, nil
 }
 
-func (s *Session) aimAtSeen(ctx context.Context, seen *seenElement, how manner) (*aim, error) {
+func (s *Session) aimAtSeen(ctx context.Context, seen *seenElement, how inputMethod) (*aim, error) {
 	found, err := s.locate(ctx, seen, how, nil)
 	if err != nil || found.point == nil {
 		return found, err
@@ -173,17 +173,17 @@ func (s *Session) aimAtSeen(ctx context.Context, seen *seenElement, how manner) 
 }
 
 // locate asks an element's own frame for it. at, if given, is in that frame's coordinates.
-func (s *Session) locate(ctx context.Context, seen *seenElement, how manner, at *point) (*aim, error) {
+func (s *Session) locate(ctx context.Context, seen *seenElement, how inputMethod, at *point) (*aim, error) {
 	found := &aim{Target: agent.Target{Seen: &seen.Element}, tab: seen.tab}
 	request := struct {
-		manner
-		ID       int           `json:"id"`
-		Seen     agent.Element `json:"seen"`
-		Horizon  int           `json:"horizon"`
-		Elapsed  float64       `json:"elapsed"`
-		Patience int64         `json:"patience"`
-		At       *point        `json:"at,omitempty"`
-	}{how, seen.id, seen.Element, seen.horizon, time.Since(seen.at).Seconds(), s.options.Settle.Milliseconds(), at}
+		inputMethod
+		ID      int           `json:"id"`
+		Seen    agent.Element `json:"seen"`
+		LastID  int           `json:"lastId"`
+		Elapsed float64       `json:"elapsed"`
+		Timeout int64         `json:"timeout"`
+		At      *point        `json:"at,omitempty"`
+	}{how, seen.id, seen.Element, seen.lastID, time.Since(seen.at).Seconds(), s.options.Settle.Milliseconds(), at}
 	request.Seen.Box = seen.local
 
 	w := read(s, func() *world {
@@ -198,22 +198,22 @@ func (s *Session) locate(ctx context.Context, seen *seenElement, how manner, at 
 	if w != seen.world {
 		// A page that reloaded behind the agent's back may hold a twin. A page that
 		// the agent has since observed, or one at another address, is another page.
-		if seen.look != s.sight.looks {
+		if seen.observation != s.history.observations {
 			return found, nil
 		}
-		documents, err := s.readFrame(ctx, seen.tab, seen.frame, unmoved, nil)
+		documents, err := s.readFrame(ctx, seen.tab, seen.frame, noOffset, nil)
 		if err != nil || documents[0].URL != seen.url {
 			return found, ignoreRefusal(err)
 		}
-		request.ID, request.Horizon = 0, -1
+		request.ID, request.LastID = 0, -1
 	}
-	sighted, err := call[sighting](ctx, w, "aim", request)
-	if err != nil || sighted.Now == nil {
+	result, err := call[aimResult](ctx, w, "aim", request)
+	if err != nil || result.Now == nil {
 		return found, ignoreRefusal(err)
 	}
-	sighted.Now.Ref, sighted.Now.Box = seen.Ref, unmoved.box(sighted.Now.Box)
-	found.Now, found.Cover, found.Activates, found.Missing = sighted.Now, sighted.Cover, sighted.Activates, sighted.Missing
-	found.world, found.point, found.scrolled = w, sighted.Point, sighted.Scrolled
+	result.Now.Ref, result.Now.Box = seen.Ref, noOffset.box(result.Now.Box)
+	found.Now, found.Cover, found.Activates, found.Missing = result.Now, result.Cover, result.Activates, result.Missing
+	found.world, found.point, found.scrolled = w, result.Point, result.Scrolled
 	return found, nil
 }
 
@@ -231,7 +231,7 @@ func (s *Session) liftToTop(ctx context.Context, found *aim, f *frame) error {
 		if w == nil {
 			return nil
 		}
-		lifted, err := call[sighting](ctx, w, "lift", f.id, found.point, found.scrolled)
+		lifted, err := call[aimResult](ctx, w, "lift", f.id, found.point, found.scrolled)
 		if err != nil || lifted.Point == nil {
 			found.point = nil
 			return ignoreRefusal(err)
@@ -245,15 +245,15 @@ func (s *Session) liftToTop(ctx context.Context, found *aim, f *frame) error {
 }
 
 // aimAtWhateverIsThere aims at what is under a point, or has the focus if at is nil.
-func (s *Session) aimAtWhateverIsThere(ctx context.Context, at *point, how manner) (*aim, error) {
+func (s *Session) aimAtWhateverIsThere(ctx context.Context, at *point, how inputMethod) (*aim, error) {
 	t, w, err := s.topWorld(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var there sighting
+	var there aimResult
 	local := at
 	for {
-		if there, err = call[sighting](ctx, w, "probe", local, how.Until, how.Announce); err != nil {
+		if there, err = call[aimResult](ctx, w, "probe", local, how.Until, how.Announce); err != nil {
 			return nil, err
 		}
 		inner := read(s, func() *frame { return t.frames[there.Frame] })
@@ -267,10 +267,10 @@ func (s *Session) aimAtWhateverIsThere(ctx context.Context, at *point, how manne
 	}
 
 	how.Announce = false
-	meant := s.sight.seen[s.sight.refs[nodeKey{w, there.ID}]]
-	if at != nil && (meant == nil || meant.look != s.sight.looks || meant.Covered || !at.in(meant.Box)) {
+	meant := s.history.seen[s.history.refs[nodeKey{w, there.ID}]]
+	if at != nil && (meant == nil || meant.observation != s.history.observations || meant.Covered || !at.in(meant.Box)) {
 		// The agent aimed at what it saw there, which is not what is there now.
-		if shown := s.sight.at(*at); shown != nil {
+		if shown := s.history.at(*at); shown != nil {
 			meant = shown
 		}
 	}

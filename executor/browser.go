@@ -46,12 +46,12 @@ func newBrowser(conn *devtools.Conn, dir string, stop func()) *Browser {
 	return b
 }
 
-// greet has every new tab held until its guard is in place.
-func (b *Browser) greet(ctx context.Context) error {
+// holdNewTabs has every new tab held until its guard is in place.
+func (b *Browser) holdNewTabs(ctx context.Context) error {
 	version := devtools.Send(b.root, browser.GetVersion, cdp.Empty{})
 	hold := holdNew("page")
 	if b.remote {
-		// These belong to no tab, and their requests must be carried too.
+		// These belong to no tab, and their requests must be forwarded too.
 		hold = holdNew("page", "service_worker", "shared_worker")
 	}
 	if _, err := devtools.Call(ctx, b.root, target.SetAutoAttach, hold); err != nil {
@@ -63,7 +63,8 @@ func (b *Browser) greet(ctx context.Context) error {
 }
 
 func holdNew(kinds ...string) target.SetAutoAttachParams {
-	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: make(target.Filter, len(kinds))}
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
+	params.Filter = make(target.Filter, len(kinds))
 	for i, kind := range kinds {
 		params.Filter[i].Type = kind
 	}
@@ -75,12 +76,7 @@ func (b *Browser) Version() string { return b.version }
 
 // Alive says whether the browser is still connected.
 func (b *Browser) Alive() bool {
-	select {
-	case <-b.conn.Lost():
-		return false
-	default:
-		return true
-	}
+	return !isClosed(b.conn.Lost())
 }
 
 // Close ends the browser's processes and removes its profile. A remote browser
@@ -106,7 +102,7 @@ func (b *Browser) handle(method string, params jsonv2.Value) {
 		event := devtools.Decode[attachment](params)
 		switch s := b.owner(event.Target.Context); {
 		case event.Target.Type == "browser":
-			// This is an outside client's way in.
+			// This is a CDP client's way in.
 		case s != nil && strings.HasSuffix(event.Target.Type, "worker"):
 			s.addWorker(nil, event.Session)
 		case s != nil:

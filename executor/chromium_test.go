@@ -18,7 +18,7 @@ func TestAllFullChromiumKeepsWebRTCToTheProxy(t *testing.T) {
 func TestAllFullChromiumTakesScreenshots(t *testing.T) {
 	b := launchProgram(t, "chromium")
 	for _, filmed := range []bool{true, false} {
-		v := openIn(t, b, "Hello", executor.Options{Filmed: filmed})
+		v := openIn(t, b, "Hello", executor.Options{Screenshots: filmed})
 		image, err := v.Screenshot(v.ctx)
 		if err != nil {
 			t.Fatal(err)

@@ -25,7 +25,9 @@ const wholeTree int64 = -1
 
 var frameTag = regexp.MustCompile(`<(iframe|frame|object|embed)\b`)
 
-var pointerEvents = []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "mouseenter", "mouseover", "dragstart", "drop"}
+var pointerEvents = []string{
+	"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "mouseenter", "mouseover", "dragstart", "drop",
+}
 
 // Only the fields that are read are declared, which spares decoding the rest.
 type (
@@ -51,44 +53,48 @@ var (
 	describeTree = cdp.Command[dom.DescribeNodeParams, describedTree]{Method: dom.DescribeNode.Method}
 )
 
-// survey is the coming answer to what only the protocol can see of a document.
-type survey struct {
+// discovery is the coming answer to what only the protocol can see of a document.
+type discovery struct {
 	listeners devtools.Reply[listeners]
 	// The markup shows whether there are closed roots far sooner than the tree does.
 	markup devtools.Reply[dom.GetOuterHTMLResult]
 }
 
-func (w *world) survey(ctx context.Context) (survey, error) {
+func (w *world) discovery(ctx context.Context) (discovery, error) {
 	if w.document == "" {
 		var err error
 		if w.document, err = w.pageDocument(ctx); err != nil {
-			return survey{}, err
+			return discovery{}, err
 		}
 	}
-	return survey{
-		devtools.Send(w.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: w.document, Depth: new(wholeTree), Pierce: new(true)}),
-		devtools.Send(w.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{ObjectID: w.document, IncludeShadowDOM: new(true)}),
+	return discovery{
+		devtools.Send(w.session, getListeners, domdebugger.GetEventListenersParams{
+			ObjectID: w.document, Depth: new(wholeTree), Pierce: new(true),
+		}),
+		devtools.Send(w.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{
+			ObjectID: w.document, IncludeShadowDOM: new(true),
+		}),
 	}, nil
 }
 
 // discover tells a world what no script can find out, and what the page must not
 // be altered to reveal: its closed shadow roots, and which elements listen for
 // the pointer. It says whether there was anything to tell.
-func (w *world) discover(ctx context.Context, found survey) (bool, error) {
+func (w *world) discover(ctx context.Context, found discovery) (bool, error) {
 	markup, err := found.markup.Wait(ctx)
 	if err != nil {
 		return false, err
 	}
-	heard, err := found.listeners.Wait(ctx)
+	listed, err := found.listeners.Wait(ctx)
 	if err != nil {
 		return false, err
 	}
 
 	fresh := map[cdp.BackendNodeID]bool{}
-	for _, listener := range heard.Listeners {
-		w.hearsKeys = w.hearsKeys || strings.HasPrefix(listener.Type, "key")
-		if !w.learnt[listener.Node] && slices.Contains(pointerEvents, listener.Type) {
-			w.learnt[listener.Node], fresh[listener.Node] = true, true
+	for _, listener := range listed.Listeners {
+		w.listensForKeys = w.listensForKeys || strings.HasPrefix(listener.Type, "key")
+		if !w.registered[listener.Node] && slices.Contains(pointerEvents, listener.Type) {
+			w.registered[listener.Node], fresh[listener.Node] = true, true
 		}
 	}
 	// The list runs on into child frames. One of their nodes, once handed to this
@@ -102,13 +108,15 @@ func (w *world) discover(ctx context.Context, found survey) (bool, error) {
 		needTree = known < closed
 	}
 	if !needTree {
-		return len(fresh) > 0, w.learn(ctx, slices.Collect(maps.Keys(fresh)))
+		return len(fresh) > 0, w.registerNodes(ctx, slices.Collect(maps.Keys(fresh)))
 	}
-	tree, err := devtools.Call(ctx, w.session, describeTree, dom.DescribeNodeParams{ObjectID: w.document, Depth: new(wholeTree), Pierce: new(true)})
+	tree, err := devtools.Call(ctx, w.session, describeTree, dom.DescribeNodeParams{
+		ObjectID: w.document, Depth: new(wholeTree), Pierce: new(true),
+	})
 	if err != nil {
 		return false, err
 	}
-	return true, w.learn(ctx, tree.Node.pick(fresh, nil))
+	return true, w.registerNodes(ctx, tree.Node.pick(fresh, nil))
 }
 
 // pageDocument returns the document as the page's own scripts have it. Listing
@@ -148,8 +156,8 @@ func (n treeNode) pick(wanted map[cdp.BackendNodeID]bool, picked []cdp.BackendNo
 	return picked
 }
 
-// learn hands nodes to the world.
-func (w *world) learn(ctx context.Context, nodes []cdp.BackendNodeID) error {
+// registerNodes hands nodes to the world.
+func (w *world) registerNodes(ctx context.Context, nodes []cdp.BackendNodeID) error {
 	var resolving []devtools.Reply[dom.ResolveNodeResult]
 	for _, id := range nodes {
 		resolving = append(resolving, w.resolve(id))
@@ -165,14 +173,14 @@ func (w *world) learn(ctx context.Context, nodes []cdp.BackendNodeID) error {
 				args = append(args, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
 			}
 		}
-		w.hand("learn", args...)
+		w.passNodes("registerNodes", args...)
 	}
 	return nil
 }
 
-// adopt tells the world which of its iframes holds a child frame.
-func (w *world) adopt(ctx context.Context, child cdp.FrameID) error {
-	if w.adopted[child] {
+// registerFrame tells the world which of its iframes holds a child frame.
+func (w *world) registerFrame(ctx context.Context, child cdp.FrameID) error {
+	if w.knownFrames[child] {
 		return nil
 	}
 	owner, err := devtools.Call(ctx, w.session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: child})
@@ -183,8 +191,10 @@ func (w *world) adopt(ctx context.Context, child cdp.FrameID) error {
 	if err != nil {
 		return err
 	}
-	w.adopted[child] = true
-	w.hand("adopt", &runtime.CallArgument{Value: encode(child)}, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
+	w.knownFrames[child] = true
+	w.passNodes("registerFrame", &runtime.CallArgument{
+		Value: encode(child),
+	}, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
 	return nil
 }
 
@@ -192,8 +202,8 @@ func (w *world) resolve(id cdp.BackendNodeID) devtools.Reply[dom.ResolveNodeResu
 	return devtools.Send(w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: id, ExecutionContextID: w.id})
 }
 
-// hand passes nodes to a function of the world, ahead of any later call.
-func (w *world) hand(name string, args ...*runtime.CallArgument) {
+// passNodes passes nodes to a function of the world, ahead of any later call.
+func (w *world) passNodes(name string, args ...*runtime.CallArgument) {
 	devtools.Send(w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: "(...args) => forge." + name + "(...args)", UniqueContextID: w.uniqueID, Arguments: args,
 	})

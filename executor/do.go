@@ -1,12 +1,12 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/browser/devtools"
 	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/trial"
 )
@@ -33,11 +33,8 @@ func failed(reason agent.Reason, format string, args ...any) Effect {
 // target as it was checked; without, it only reports it. Ask, finish and observe
 // are not the browser's to do.
 func (s *Session) Do(ctx context.Context, action agent.Action, enforce bool) (Effect, error) {
-	g := &gesture{Session: s, action: action, aim: s.aimed, enforce: enforce}
+	a := &actionRun{Session: s, action: action, aim: cmp.Or(s.aimed, &aim{}), enforce: enforce}
 	s.aimed = nil
-	if g.aim == nil {
-		g.aim = &aim{}
-	}
 	s.update(func() {
 		s.traffic.restart()
 		if action.Kind != agent.Wait {
@@ -62,15 +59,15 @@ func (s *Session) Do(ctx context.Context, action agent.Action, enforce bool) (Ef
 	}
 
 	begun := effect.Status != ""
-	err = s.attend(ctx, func(ctx context.Context) (err error) {
+	err = s.interruptibly(ctx, func(ctx context.Context) (err error) {
 		if !begun {
 			begun = true
 			// An action may well close or replace the page before it is acknowledged.
-			if effect, err = g.perform(ctx); ignoreRefusal(err) != nil {
+			if effect, err = a.perform(ctx); ignoreRefusal(err) != nil {
 				return err
 			}
 		}
-		return s.settle(ctx, g.aim.world)
+		return s.settle(ctx, a.aim.world)
 	})
 	switch {
 	case err != nil && !errors.Is(err, errDialog):
@@ -79,8 +76,8 @@ func (s *Session) Do(ctx context.Context, action agent.Action, enforce bool) (Ef
 		return failed(agent.DialogOpen, "a dialog is open; answer it with the dialog action first"), nil
 	case effect.Status == agent.Failed:
 		return effect, nil
-	case g.guarded:
-		verdict := g.verdict()
+	case a.guarded:
+		verdict := a.verdict()
 		if verdict.Status == agent.OK {
 			verdict.Message = effect.Message
 		}
@@ -93,8 +90,8 @@ func (s *Session) Do(ctx context.Context, action agent.Action, enforce bool) (Ef
 	return effect, nil
 }
 
-// gesture is one action under way.
-type gesture struct {
+// actionRun is one action under way.
+type actionRun struct {
 	*Session
 	action  agent.Action
 	aim     *aim
@@ -103,59 +100,54 @@ type gesture struct {
 	guarded bool
 }
 
-func (g *gesture) perform(ctx context.Context) (Effect, error) {
-	switch g.action.Kind {
+func (a *actionRun) perform(ctx context.Context) (Effect, error) {
+	switch a.action.Kind {
 	case agent.Navigate:
-		return g.navigate(ctx, g.action.URL)
+		return a.navigate(ctx, a.action.URL)
 	case agent.Back:
-		return g.back(ctx)
+		return a.back(ctx)
 	case agent.Wait:
-		return g.wait(ctx, g.action)
+		return a.wait(ctx, a.action)
 	case agent.Scroll:
-		return g.scroll(ctx)
+		return a.scroll(ctx)
 	}
 	on, ok := map[agent.Kind]func(context.Context) (Effect, error){
-		agent.Click: g.click, agent.Hover: g.hover, agent.Drag: g.drag, agent.Type: g.typeText,
-		agent.Press: g.press, agent.Select: g.selectOptions, agent.Upload: g.upload,
-	}[g.action.Kind]
+		agent.Click: a.click, agent.Hover: a.hover, agent.Drag: a.drag, agent.Type: a.typeText,
+		agent.Press: a.press, agent.Select: a.selectOptions, agent.Upload: a.upload,
+	}[a.action.Kind]
 	if !ok {
-		return failed(agent.InvalidAction, "the browser has no action %q", g.action.Kind), nil
+		return failed(agent.InvalidAction, "the browser has no action %q", a.action.Kind), nil
 	}
-	if g.aim.world == nil {
-		return g.noTarget(), nil
+	if a.aim.world == nil {
+		return a.noTarget(), nil
 	}
-	if !g.enforce {
-		if err := g.everywhere(ctx, "relax"); err != nil {
+	if !a.enforce {
+		if err := a.callInAllFrames(ctx, "observeOnly"); err != nil {
 			return Effect{}, err
 		}
 	}
 	return on(ctx)
 }
 
-func (g *gesture) noTarget() Effect {
+func (a *actionRun) noTarget() Effect {
 	switch {
-	case g.aim.Seen != nil:
-		return failed(agent.TargetGone, "%s is no longer on the page", describe.Element(g.aim.Seen.Identity))
-	case g.action.Ref != "":
-		return failed(agent.UnknownRef, "no observation held the ref %q", g.action.Ref)
+	case a.aim.Seen != nil:
+		return failed(agent.TargetGone, "%s is no longer on the page", describe.Element(a.aim.Seen.Identity))
+	case a.action.Ref != "":
+		return failed(agent.UnknownRef, "no observation held the ref %q", a.action.Ref)
 	}
-	return failed(agent.MissingInput, "%s needs a target", g.action.Kind)
+	return failed(agent.MissingInput, "%s needs a target", a.action.Kind)
 }
 
-// everywhere calls a function in every document of the target's tab.
-func (g *gesture) everywhere(ctx context.Context, name string) error {
+// callInAllFrames calls a function in every document of the target's tab.
+func (a *actionRun) callInAllFrames(ctx context.Context, name string) error {
 	var answers []answer[any]
-	g.mu.Lock()
-	for _, f := range g.aim.tab.frames {
+	a.mu.Lock()
+	for _, f := range a.aim.tab.frames {
 		if f.world != nil {
 			answers = append(answers, ask[any](f.world, name))
 		}
 	}
-	g.mu.Unlock()
-	for _, a := range answers {
-		if _, err := a.wait(ctx); err != nil && !devtools.Refused(err) {
-			return err
-		}
-	}
-	return nil
+	a.mu.Unlock()
+	return waitAll(ctx, answers)
 }

@@ -55,9 +55,9 @@ type runtimeEvent struct {
 // tab itself, or of one of its foreign frames.
 func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 	var session devtools.Session
-	authors := newAuthorship()
+	owners := newScriptOwners()
 	session = s.browser.conn.Attach(id, func(method string, params jsonv2.Value) {
-		if s.overhear(t, session, method, params) {
+		if w := s.options.Watcher; w != nil && w.onEvent(s, t, session, method, params) {
 			return
 		}
 		switch domain, _, _ := strings.Cut(method, "."); domain {
@@ -66,7 +66,7 @@ func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 			s.update(func() { s.onPage(t, session, method, event) })
 		case "Network":
 			if s.browser.remote && method == network.WebSocketCreated.Method {
-				s.update(func() { s.fail(errUncarried("a websocket")) })
+				s.update(func() { s.fail(errCannotForward("a websocket")) })
 			}
 			if followsRequests(method) || followsSockets(method) {
 				event := devtools.Decode[networkEvent](params)
@@ -74,23 +74,16 @@ func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 					s.pending.onNetwork(t, method, event, s.traffic.loading[event.Frame])
 					if followsRequests(method) {
 						s.traffic.onNetwork(method, event)
-						s.wear.noteRequest(method, event)
+						s.reuse.noteRequest(method, event)
 					}
 				})
 			}
 		case "Runtime":
 			if method != runtime.ConsoleAPICalled.Method && method != runtime.ExceptionThrown.Method {
-				event := devtools.Decode[runtimeEvent](params)
-				if s.followTimers(t, session, method, event) {
-					return
-				}
-				if s.options.Outside {
-					authors.onRuntime(method, event)
-				}
-				s.update(func() { s.onRuntime(t, session, method, event) })
+				s.routeRuntime(t, session, owners, method, devtools.Decode[runtimeEvent](params))
 			}
 		case "Debugger":
-			s.onDebugger(t, session, authors, method, params)
+			s.onDebugger(t, session, owners, method, params)
 		case "Fetch":
 			s.onRequest(t, session, params)
 		case "Target":
@@ -127,7 +120,7 @@ func (s *Session) onPage(t *tab, session devtools.Session, method string, event 
 			return
 		}
 		t.url, t.title = event.Frame.URL, ""
-		s.wear.noteDocument(t.url, s.options.Origin)
+		s.reuse.noteDocument(t.url, s.options.Origin)
 		if event.Frame.URL != "about:blank" {
 			s.traffic.popup = false
 			if s.endpoint != nil {
@@ -161,6 +154,17 @@ func (s *Session) onPage(t *tab, session devtools.Session, method string, event 
 	}
 }
 
+// routeRuntime gives a Runtime event to whatever it is for.
+func (s *Session) routeRuntime(t *tab, session devtools.Session, owners *scriptOwners, method string, event runtimeEvent) {
+	if s.onBinding(session, event) || s.followTimers(t, session, method, event) {
+		return
+	}
+	if s.options.ExternalInput {
+		owners.onRuntime(method, event)
+	}
+	s.update(func() { s.onRuntime(t, session, method, event) })
+}
+
 func (s *Session) onRuntime(t *tab, session devtools.Session, method string, event runtimeEvent) {
 	switch method {
 	case runtime.ExecutionContextCreated.Method:
@@ -181,9 +185,9 @@ func (s *Session) onRuntime(t *tab, session devtools.Session, method string, eve
 		}
 	case runtime.BindingCalled.Method:
 		if s.endpoint != nil {
-			s.endpoint.hear(t, session, event)
+			s.endpoint.onReport(t, session, event)
 		} else {
-			s.guard.hear(event.Payload, s.traffic.activity)
+			s.guard.onReport(event.Payload, s.traffic.activity)
 		}
 	}
 }
@@ -191,7 +195,7 @@ func (s *Session) onRuntime(t *tab, session devtools.Session, method string, eve
 func (s *Session) onTarget(t *tab, method string, event attachment) {
 	switch method {
 	case target.AttachedToTarget.Method:
-		s.wear.lasting = true
+		s.reuse.ruledOut = true
 		if event.Target.Type == "worker" {
 			s.addWorker(t, event.Session)
 			return
@@ -207,7 +211,7 @@ func (s *Session) onTarget(t *tab, method string, event attachment) {
 		s.prepare(session, true)
 	case target.DetachedFromTarget.Method:
 		s.browser.conn.Detach(event.Session)
-		t.foreign = slices.DeleteFunc(t.foreign, func(session devtools.Session) bool { return session.ID() == event.Session })
+		t.foreign = slices.DeleteFunc(t.foreign, func(f devtools.Session) bool { return f.ID() == event.Session })
 		for _, f := range t.frames {
 			if f.session.ID() == event.Session {
 				f.world = nil

@@ -49,9 +49,12 @@ func (s *Session) noteDownload(event downloadEvent) {
 		if d.guid != event.GUID {
 			continue
 		}
-		d.running, d.complete = d.running && event.State == "inProgress", event.State == "completed"
+		d.running = d.running && event.State == "inProgress"
+		d.complete = event.State == "completed"
 		if event.State == "inProgress" && event.Received > maxDownload {
-			devtools.Send(s.browser.root, browser.CancelDownload, browser.CancelDownloadParams{GUID: d.guid, BrowserContextID: s.id})
+			devtools.Send(s.browser.root, browser.CancelDownload, browser.CancelDownloadParams{
+				GUID: d.guid, BrowserContextID: s.id,
+			})
 		}
 	}
 }
@@ -70,8 +73,8 @@ func (s *Session) uploadable() map[string]string {
 	return files
 }
 
-// stage copies a file to a path that ends in its name, which is what the page sees.
-func (s *Session) stage(name, path string) (string, error) {
+// copyForUpload copies a file to a path that ends in its name, which is what the page sees.
+func (s *Session) copyForUpload(name, path string) (string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", err
@@ -83,34 +86,35 @@ func (s *Session) stage(name, path string) (string, error) {
 	return staged, os.WriteFile(staged, data, 0o600)
 }
 
-func (g *gesture) upload(ctx context.Context) (Effect, error) {
-	files := g.uploadable()
+func (a *actionRun) upload(ctx context.Context) (Effect, error) {
+	files := a.uploadable()
 	var params dom.SetFileInputFilesParams
-	for _, name := range g.action.Files {
+	for _, name := range a.action.Files {
 		if files[name] == "" {
-			return failed(agent.NoSuchFile, "there is no file %q; this trial has: %s", name, strings.Join(slices.Sorted(maps.Keys(files)), ", ")), nil
+			known := strings.Join(slices.Sorted(maps.Keys(files)), ", ")
+			return failed(agent.NoSuchFile, "there is no file %q; this trial has: %s", name, known), nil
 		}
-		path, err := g.stage(name, files[name])
+		path, err := a.copyForUpload(name, files[name])
 		if err != nil {
 			return Effect{}, err
 		}
 		params.Files = append(params.Files, path)
 	}
 
-	session := g.aim.world.session
-	if g.aim.Now != nil && g.aim.Now.Type == "file" {
+	session := a.aim.world.session
+	if a.aim.Now != nil && a.aim.Now.Type == "file" {
 		var err error
-		if params.ObjectID, err = g.aim.world.object(ctx, "forge.armedElement()"); err != nil {
+		if params.ObjectID, err = a.aim.world.object(ctx, "forge.armedElement()"); err != nil {
 			return Effect{}, err
 		}
 	} else {
-		chooser, effect, err := g.openChooser(ctx)
+		chooser, effect, err := a.openChooser(ctx)
 		if chooser == nil {
 			return effect, err
 		}
 		session, params.BackendNodeID = chooser.session, chooser.id
 	}
-	err := g.setFiles(ctx, session, params)
+	err := a.setFiles(ctx, session, params)
 	if devtools.Refused(err) {
 		return failed(agent.NotDelivered, "the field did not take the files"), nil
 	}
@@ -118,19 +122,21 @@ func (g *gesture) upload(ctx context.Context) (Effect, error) {
 }
 
 // openChooser clicks the target, and returns the field whose file chooser that opens.
-func (g *gesture) openChooser(ctx context.Context) (*node, Effect, error) {
-	session := g.aim.world.session
-	g.update(func() { g.chooser = nil })
-	if _, err := devtools.Call(ctx, session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true}); err != nil {
+func (a *actionRun) openChooser(ctx context.Context) (*node, Effect, error) {
+	session := a.aim.world.session
+	a.update(func() { a.chooser = nil })
+	enabled := page.SetInterceptFileChooserDialogParams{Enabled: true}
+	if _, err := devtools.Call(ctx, session, page.SetInterceptFileChooserDialog, enabled); err != nil {
 		return nil, Effect{}, err
 	}
 	defer devtools.Send(session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{})
-	if effect, err := g.click(ctx); err != nil || effect.Status != agent.OK {
+	if effect, err := a.click(ctx); err != nil || effect.Status != agent.OK {
 		return nil, effect, err
 	}
-	answered, err := g.await(ctx, time.Now().Add(g.options.Settle), func() bool { return g.chooser != nil || g.guard.stop != nil })
+	decided := func() bool { return a.chooser != nil || a.guard.stop != nil }
+	answered, err := a.await(ctx, time.Now().Add(a.options.Settle), decided)
 	if !answered && err == nil {
 		return nil, failed(agent.NotDelivered, "the target opened no file chooser"), nil
 	}
-	return read(g.Session, func() *node { return g.chooser }), done, err
+	return read(a.Session, func() *node { return a.chooser }), done, err
 }

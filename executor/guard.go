@@ -10,8 +10,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// guardNews is what js/guard.js has reported of the action under way.
-type guardNews struct {
+// guardState is what js/guard.js has reported of the action under way.
+type guardState struct {
 	// pressed says that the first event reached the target, and reached the last.
 	pressed, reached bool
 	// activity is the traffic's count when the target was pressed.
@@ -28,43 +28,47 @@ type guardReport struct {
 	Spent bool `json:"spent"`
 }
 
-func (n *guardNews) hear(payload string, activity int) {
+func (s *guardState) onReport(payload string, activity int) {
 	var report guardReport
-	if json.Unmarshal([]byte(payload), &report) != nil || n.reached || n.stop != nil {
+	if json.Unmarshal([]byte(payload), &report) != nil || s.reached || s.stop != nil {
 		return
 	}
 	if report.State == "stopped" {
 		// A request that the press began shows that it was the whole action.
-		report.Spent = n.pressed && (report.Spent || activity != n.activity)
-		n.stop = &report
+		report.Spent = s.pressed && (report.Spent || activity != s.activity)
+		s.stop = &report
 		return
 	}
-	if !n.pressed {
-		n.pressed, n.activity = true, activity
+	if !s.pressed {
+		s.pressed, s.activity = true, activity
 	}
-	n.reached = report.State == "done"
+	s.reached = report.State == "done"
 }
 
 // missed says that the input was cancelled before any of it reached the page,
 // because the target was not under the pointer.
-func (n guardNews) missed() bool {
-	return n.stop != nil && !n.pressed && n.stop.Reason != agent.TargetChanged
+func (s guardState) missed() bool {
+	return s.stop != nil && !s.pressed && s.stop.Reason != agent.TargetChanged
+}
+
+func (a *actionRun) guardObjected() bool {
+	return read(a.Session, func() bool { return a.guard.stop != nil })
 }
 
 // verdict says whether the input reached its target.
-func (g *gesture) verdict() Effect {
-	news := read(g.Session, func() guardNews { return g.guard })
-	stop := news.stop
+func (a *actionRun) verdict() Effect {
+	state := read(a.Session, func() guardState { return a.guard })
+	stop := state.stop
 	switch {
-	case news.reached, stop != nil && stop.Spent, stop == nil && news.pressed && g.tookThePress(news):
+	case state.reached, stop != nil && stop.Spent, stop == nil && state.pressed && a.pressHadEffect(state):
 		return done
-	case stop == nil && g.aim.world != nil && !g.aim.world.session.Attached():
-		// The input closed its page before the guard's word could leave it.
+	case stop == nil && a.aim.world != nil && !a.aim.world.session.Attached():
+		// The input closed its page before the guard's report could leave it.
 		return done
 	case stop == nil:
 		return failed(agent.NotDelivered, "the input did not reach its target")
 	}
-	return stop.effect(g.enforce)
+	return stop.effect(a.enforce)
 }
 
 // effect is what becomes of an action that the event guard objected to.
@@ -81,10 +85,10 @@ func (r *guardReport) effect(enforce bool) Effect {
 	return effect
 }
 
-// tookThePress says whether a press that no click followed had an effect: the
+// pressHadEffect says whether a press that no click followed had an effect: the
 // page opened a dialog, sent a request or went elsewhere.
-func (g *gesture) tookThePress(news guardNews) bool {
-	return read(g.Session, func() bool { return g.traffic.activity != news.activity || g.aim.tab.dialog != nil })
+func (a *actionRun) pressHadEffect(state guardState) bool {
+	return read(a.Session, func() bool { return a.traffic.activity != state.activity || a.aim.tab.dialog != nil })
 }
 
 func (r *guardReport) explain() string {

@@ -22,11 +22,12 @@ type focusState struct {
 	Value   string `json:"value"`
 }
 
-// strike presses and releases a key.
-func (g *gesture) strike(key stroke) devtools.Reply[cdp.Empty] {
-	g.guarded = true
+// sendKey presses and releases a key.
+func (a *actionRun) sendKey(key stroke) devtools.Reply[cdp.Empty] {
+	a.guarded = true
 	event := input.DispatchKeyEventParams{
-		Type: input.DispatchKeyEventTypeRawKeyDown, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows, Modifiers: key.modifiers,
+		Type: input.DispatchKeyEventTypeRawKeyDown, Key: key.Key, Code: key.Code,
+		WindowsVirtualKeyCode: key.Windows, Modifiers: key.modifiers,
 	}
 	if key.Print && key.modifiers&^shiftKey == 0 {
 		event.Type, event.Text = input.DispatchKeyEventTypeKeyDown, key.Text
@@ -38,59 +39,60 @@ func (g *gesture) strike(key stroke) devtools.Reply[cdp.Empty] {
 		// On macOS this shortcut belongs to a menu that a headless browser lacks.
 		event.Commands = []string{"selectAll"}
 	}
-	devtools.Send(g.aim.tab.session, input.DispatchKeyEvent, event)
+	devtools.Send(a.aim.tab.session, input.DispatchKeyEvent, event)
 	event.Type, event.Text, event.Commands = input.DispatchKeyEventTypeKeyUp, "", nil
-	return devtools.Send(g.aim.tab.session, input.DispatchKeyEvent, event)
+	return devtools.Send(a.aim.tab.session, input.DispatchKeyEvent, event)
 }
 
-func (g *gesture) strikeNamed(name string) devtools.Reply[cdp.Empty] {
-	return g.strike(stroke{key: keysByName()[name]})
+func (a *actionRun) sendNamedKey(name string) devtools.Reply[cdp.Empty] {
+	return a.sendKey(stroke{key: keysByName()[name]})
 }
 
-func (g *gesture) unfocusable() Effect {
+func (a *actionRun) unfocusable() Effect {
 	return failed(agent.NotDelivered, "the target does not take the keyboard's focus")
 }
 
-func (g *gesture) press(ctx context.Context) (Effect, error) {
-	key, ok := parseKey(g.action.Key)
+func (a *actionRun) press(ctx context.Context) (Effect, error) {
+	key, ok := parseKey(a.action.Key)
 	if !ok {
-		return failed(agent.InvalidAction, "there is no key %q; give one character or a name such as Enter, Tab or ArrowDown", g.action.Key), nil
+		return failed(agent.InvalidAction, "there is no key %q; give one character or a name such as Enter, Tab or ArrowDown", a.action.Key), nil
 	}
-	if g.action.Ref != "" {
-		if state, err := call[focusState](ctx, g.aim.world, "focus", false); err != nil || !state.Focused {
-			return g.unfocusable(), err
+	if a.action.Ref != "" {
+		if state, err := call[focusState](ctx, a.aim.world, "focus", false); err != nil || !state.Focused {
+			return a.unfocusable(), err
 		}
 	}
-	_, err := g.strike(key).Wait(ctx)
+	_, err := a.sendKey(key).Wait(ctx)
 	// A modifier alone activates nothing, so the guard has nothing to report.
-	g.guarded = modifierBits[strings.ToLower(key.Key)] == 0
+	a.guarded = modifierBits[strings.ToLower(key.Key)] == 0
 	return done, err
 }
 
-func (g *gesture) typeText(ctx context.Context) (Effect, error) {
-	if g.action.Text == nil {
+func (a *actionRun) typeText(ctx context.Context) (Effect, error) {
+	if a.action.Text == nil {
 		return failed(agent.MissingInput, "type needs a text"), nil
 	}
-	text, w := strings.ReplaceAll(*g.action.Text, "\r\n", "\n"), g.aim.world
+	text := strings.ReplaceAll(*a.action.Text, "\r\n", "\n")
+	w := a.aim.world
 	before, err := call[focusState](ctx, w, "focus", true)
 	if err != nil || !before.Focused {
-		return g.unfocusable(), err
+		return a.unfocusable(), err
 	}
 	if before.Picked {
 		if taken, err := call[bool](ctx, w, "pick", text); err != nil || !taken {
-			return failed(agent.NotDelivered, "the %s field does not take %q; dates are written as 2031-04-27 and times as 16:05", g.aim.Now.Type, text), err
+			return failed(agent.NotDelivered, "the %s field does not take %q; dates are written as 2031-04-27 and times as 16:05", a.aim.Now.Type, text), err
 		}
 		return done, nil
 	}
-	if err := g.enter(ctx, text); err != nil {
+	if err := a.enter(ctx, text); err != nil {
 		return Effect{}, err
 	}
 
 	after, err := call[string](ctx, w, "value")
-	switch stopped := read(g.Session, func() bool { return g.guard.stop != nil }); {
-	case err != nil || stopped || fold(after) == fold(text):
+	switch {
+	case err != nil || a.guardObjected() || fold(after) == fold(text):
 		return done, err
-	case after == before.Value && !sameCharacters(after, text) && after != "", after == "" && g.aim.Now.Type == "number":
+	case after == before.Value && !sameCharacters(after, text) && after != "", after == "" && a.aim.Now.Type == "number":
 		return failed(agent.NotDelivered, "the field did not take the text"), nil
 	}
 	return Effect{Status: agent.OK, Message: "the page changed the text as it was typed"}, nil
@@ -110,20 +112,20 @@ func sameCharacters(a, b string) bool {
 // enter replaces the selection with text. A page whose nodes listen for keys gets
 // a stroke a character. Any other gets the text at once, as from an input method,
 // but for its last character: a listener on the window may need a key.
-func (g *gesture) enter(ctx context.Context, text string) error {
+func (a *actionRun) enter(ctx context.Context, text string) error {
 	if text == "" {
-		_, err := g.strikeNamed("backspace").Wait(ctx)
+		_, err := a.sendNamedKey("backspace").Wait(ctx)
 		return err
 	}
-	g.guarded = true
+	a.guarded = true
 	runes := []rune(text)
 	strokes := 1
-	if g.aim.world.hearsKeys {
+	if a.aim.world.listensForKeys {
 		strokes = maxStrokes
 	}
 	split := max(len(runes)-strokes, 0)
 	insert := func(part []rune) devtools.Reply[cdp.Empty] {
-		return devtools.Send(g.aim.tab.session, input.InsertText, input.InsertTextParams{Text: string(part)})
+		return devtools.Send(a.aim.tab.session, input.InsertText, input.InsertTextParams{Text: string(part)})
 	}
 	if split > 0 {
 		// The next character is waited for, and arrives after this.
@@ -133,7 +135,7 @@ func (g *gesture) enter(ctx context.Context, text string) error {
 		var err error
 		// As keys, a line break would submit the form and a tab would leave the field.
 		if unicode.IsPrint(r) && r <= 0xFFFF {
-			_, err = g.strike(strokeOf(r)).Wait(ctx)
+			_, err = a.sendKey(strokeOf(r)).Wait(ctx)
 		} else {
 			_, err = insert(runes[split+i:][:1]).Wait(ctx)
 		}

@@ -38,7 +38,8 @@ var keysByName = sync.OnceValue(func() map[string]kb.Key {
 	}
 	keys["space"], keys["enter"] = *kb.Keys[' '], *kb.Keys['\r']
 	for alias, name := range map[string]string{
-		"return": "enter", "esc": "escape", "del": "delete", "up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright",
+		"return": "enter", "esc": "escape", "del": "delete", "up": "arrowup",
+		"down": "arrowdown", "left": "arrowleft", "right": "arrowright",
 	} {
 		keys[alias] = keys[name]
 	}

@@ -35,7 +35,7 @@ type Config struct {
 	// Flags are further command-line flags for the browser.
 	Flags []string
 	// Proxy makes this the browser of one session, the one with this
-	// [Options.Proxy]. It gets the default context, where outside clients work.
+	// [Options.Proxy]. It gets the default context, where CDP clients work.
 	Proxy string
 	// TrustedPages says that the browser will load only pages that are known to be
 	// harmless. Its network and drawing code then run in its main process, which is
@@ -138,21 +138,23 @@ func Launch(ctx context.Context, config Config) (*Browser, error) {
 
 	starting, cancel := context.WithTimeoutCause(ctx, launchTimeout, fmt.Errorf("no answer in %s", launchTimeout))
 	defer cancel()
-	if err := b.greet(starting); err != nil {
+	if err := b.holdNewTabs(starting); err != nil {
 		b.Close()
-		if strings.Contains(output.String(), "No usable sandbox") || strings.Contains(output.String(), "SUID sandbox helper") {
+		said := strings.TrimSpace(output.String())
+		if strings.Contains(said, "No usable sandbox") || strings.Contains(said, "SUID sandbox helper") {
 			return nil, labError(ctx, fmt.Errorf("%s cannot set up its sandbox, as is usual in a container and on recent Ubuntu; "+
 				"allow user namespaces or install the system's own Chromium (on Debian, with chromium-sandbox), "+
 				"or set %s=off if you trust the pages", config.Path, sandboxVariable))
 		}
-		return nil, labError(ctx, fmt.Errorf("starting %s: %w\n%s", config.Path, err, strings.TrimSpace(output.String())))
+		return nil, labError(ctx, fmt.Errorf("starting %s: %w\n%s", config.Path, err, said))
 	}
 	return b, nil
 }
 
 func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *devtools.Conn, error) {
 	cmd := exec.Command(config.Path, browserFlags...)
-	cmd.Args = append(cmd.Args, "--user-data-dir="+filepath.Join(dir, "profile"), fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight))
+	cmd.Args = append(cmd.Args, "--user-data-dir="+filepath.Join(dir, "profile"))
+	cmd.Args = append(cmd.Args, fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight))
 	cmd.Args = slices.Concat(cmd.Args, config.sandboxFlags(), config.Flags)
 	if config.Proxy != "" {
 		cmd.Args = append(cmd.Args, "--proxy-server="+config.Proxy, "--proxy-bypass-list="+noBypass)

@@ -17,24 +17,24 @@ import (
 )
 
 // A page that listens for these can write while it is being left.
-var partingEvents = []string{"pagehide", "unload", "beforeunload", "visibilitychange", "freeze", "pageswap"}
+var unloadEvents = []string{"pagehide", "unload", "beforeunload", "visibilitychange", "freeze", "pageswap"}
 
 // closeGrace is for what a closed tab has sent, of which the browser says nothing.
 const closeGrace = time.Second
 
-// Leave leaves each document that may send something as it closes, and returns the
+// LeavePages leaves each document that may send something as it closes, and returns the
 // addresses that they requested. Those requests may still be on their way. A page
 // that hangs or shows a dialog is left as it is.
-func (s *Session) Leave(parent context.Context) (requested []string, err error) {
+func (s *Session) LeavePages(parent context.Context) (requested []string, err error) {
 	ctx, cancel := clock.WithTimeout(parent, s.options.Settle+hangLimit)
 	defer cancel()
-	err = s.attend(ctx, func(context.Context) error { return nil })
-	var parting []*pageWorld
+	err = s.interruptibly(ctx, func(context.Context) error { return nil })
+	var unloading []*pageWorld
 	if err == nil {
-		parting, err = s.listeningForParting(ctx, nil)
+		unloading, err = s.withUnloadListeners(ctx, nil)
 	}
 	s.update(func() { s.pending.leaving = true })
-	for _, w := range parting {
+	for _, w := range unloading {
 		if err == nil {
 			err = ignoreRefusal(s.leave(ctx, w))
 		}
@@ -42,7 +42,7 @@ func (s *Session) Leave(parent context.Context) (requested []string, err error) 
 	if closed := read(s, func() time.Time { return s.pending.closed }); err == nil && time.Since(closed) < closeGrace {
 		_, err = s.await(ctx, closed.Add(closeGrace), func() bool { return false })
 	}
-	s.update(func() { s.wear.lasting = s.wear.lasting || err != nil })
+	s.update(func() { s.reuse.ruledOut = s.reuse.ruledOut || err != nil })
 	if errors.Is(err, errDialog) || errors.Is(err, context.DeadlineExceeded) {
 		err = parent.Err()
 	}
@@ -54,7 +54,7 @@ func (s *Session) Leave(parent context.Context) (requested []string, err error) 
 func (s *Session) leave(ctx context.Context, w *pageWorld) error {
 	var guard *world
 	s.update(func() {
-		s.wear.lasting = true
+		s.reuse.ruledOut = true
 		if f := w.tab.frames[w.frame]; f != nil {
 			guard = f.world
 		}
@@ -85,19 +85,19 @@ func (s *Session) beforeClosing(ctx context.Context, t *tab) error {
 	asking, cancel := clock.WithTimeout(ctx, hangLimit)
 	defer cancel()
 	// A tab that hangs can still be closed.
-	if parting, err := s.listeningForParting(asking, t); err != nil || len(parting) > 0 {
+	if unloading, err := s.withUnloadListeners(asking, t); err != nil || len(unloading) > 0 {
 		s.update(func() { s.pending.closed = time.Now() })
 	}
 	return ctx.Err()
 }
 
-// listeningForParting returns the documents of one tab, or with nil of all, that
+// withUnloadListeners returns the documents of one tab, or with nil of all, that
 // listen for their end. Frames come first, since they go with their tab's document.
-func (s *Session) listeningForParting(ctx context.Context, only *tab) (parting []*pageWorld, err error) {
+func (s *Session) withUnloadListeners(ctx context.Context, only *tab) (unloading []*pageWorld, err error) {
 	type question struct {
 		world  *pageWorld
 		object devtools.Reply[runtime.EvaluateResult]
-		heard  devtools.Reply[listeners]
+		listed devtools.Reply[listeners]
 	}
 	worlds := read(s, func() []*pageWorld {
 		return slices.DeleteFunc(slices.Collect(maps.Values(s.pending.worlds)), func(w *pageWorld) bool {
@@ -119,25 +119,27 @@ func (s *Session) listeningForParting(ctx context.Context, only *tab) (parting [
 			return nil, err
 		}
 		if err == nil {
-			q.heard = devtools.Send(q.world.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: object.Result.ObjectID})
+			q.listed = devtools.Send(q.world.session, getListeners, domdebugger.GetEventListenersParams{
+				ObjectID: object.Result.ObjectID,
+			})
 			asked = append(asked, q)
 		}
 	}
 	var tops []*pageWorld
 	for _, q := range asked {
-		heard, err := q.heard.Wait(ctx)
+		listed, err := q.listed.Wait(ctx)
 		if ignoreRefusal(err) != nil {
 			return nil, err
 		}
-		list := &parting
+		list := &unloading
 		if q.world.frame == cdp.FrameID(q.world.tab.id) {
 			list = &tops
 		}
-		for _, listener := range heard.Listeners {
-			if slices.Contains(partingEvents, listener.Type) && !slices.Contains(*list, q.world) {
+		for _, listener := range listed.Listeners {
+			if slices.Contains(unloadEvents, listener.Type) && !slices.Contains(*list, q.world) {
 				*list = append(*list, q.world)
 			}
 		}
 	}
-	return append(parting, tops...), nil
+	return append(unloading, tops...), nil
 }

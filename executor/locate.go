@@ -25,7 +25,7 @@ type Located struct {
 // is not changed, and is told only those offsets.
 func (s *Session) Locate(ctx context.Context, find func(text string) [][2]int) (Located, error) {
 	var located Located
-	err := s.attend(ctx, func(ctx context.Context) error {
+	err := s.interruptibly(ctx, func(ctx context.Context) error {
 		documents, err := s.readTab(ctx)
 		if err != nil {
 			return err
@@ -79,7 +79,7 @@ func inUTF16(text string, ranges [][2]int) [][2]int {
 // gone by then. ok is false if one has been replaced already.
 func (s *Session) TextIfChanged() (collect func(context.Context) []string, ok bool) {
 	var answers []answer[string]
-	for _, r := range s.sight.documents {
+	for _, r := range s.history.documents {
 		if read(s, func() bool { return s.active != r.tab || r.frame.world != r.world }) {
 			return nil, false
 		}
@@ -87,7 +87,7 @@ func (s *Session) TextIfChanged() (collect func(context.Context) []string, ok bo
 	}
 	return func(ctx context.Context) (texts []string) {
 		for _, a := range answers {
-			if text, err := a.wait(ctx); err == nil && text != "" {
+			if text, err := a.Wait(ctx); err == nil && text != "" {
 				texts = append(texts, text)
 			}
 		}

@@ -55,7 +55,8 @@ func (s *Session) stopSeeding(ctx context.Context, t *tab) error {
 	if err := s.settle(ctx, nil); err != nil {
 		return err
 	}
-	_, err = devtools.Call(ctx, t.session, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams(script))
+	params := page.RemoveScriptToEvaluateOnNewDocumentParams(script)
+	_, err = devtools.Call(ctx, t.session, page.RemoveScriptToEvaluateOnNewDocument, params)
 	return err
 }
 
@@ -68,10 +69,13 @@ func (s *Session) back(ctx context.Context) (Effect, error) {
 	if err != nil {
 		return Effect{}, err
 	}
-	if history.CurrentIndex < 1 || history.Entries[history.CurrentIndex-1].URL == "about:blank" {
+	previous := history.CurrentIndex - 1
+	if previous < 0 || history.Entries[previous].URL == "about:blank" {
 		return failed(agent.NoHistory, "this tab has no earlier page"), nil
 	}
-	_, err = devtools.Call(ctx, t.session, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID})
+	_, err = devtools.Call(ctx, t.session, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{
+		EntryID: history.Entries[previous].ID,
+	})
 	return done, err
 }
 

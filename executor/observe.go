@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/forge/forge/agent"
@@ -20,10 +19,10 @@ const (
 // While a dialog freezes the page, it repeats the page as last observed.
 func (s *Session) Observe(ctx context.Context) (agent.Observation, error) {
 	var observation agent.Observation
-	err := s.attend(ctx, func(ctx context.Context) error {
+	err := s.interruptibly(ctx, func(ctx context.Context) error {
 		documents, err := s.readTab(ctx)
 		if err == nil {
-			observation = s.sight.issue(documents)
+			observation = s.history.record(documents)
 			s.update(func() { documents[0].tab.url, documents[0].tab.title = observation.URL, observation.Title })
 		}
 		return err
@@ -36,8 +35,8 @@ func (s *Session) Observe(ctx context.Context) (agent.Observation, error) {
 	defer s.mu.Unlock()
 	if err != nil && s.active != nil {
 		observation = agent.Observation{URL: s.active.url, Title: s.active.title, Elements: []agent.Element{}}
-		if s.sight.latest.URL == s.active.url {
-			observation = s.sight.latest
+		if s.history.latest.URL == s.active.url {
+			observation = s.history.latest
 		}
 		observation.Dialog = s.active.dialog
 	}
@@ -53,14 +52,14 @@ func (s *Session) Observe(ctx context.Context) (agent.Observation, error) {
 }
 
 // readTab reads the active tab, and starts over if it navigates meanwhile.
-func (s *Session) readTab(ctx context.Context) (readings, error) {
+func (s *Session) readTab(ctx context.Context) (snapshots, error) {
 	const attempts = 20
 	for attempt := 1; ; attempt++ {
 		t, _, err := s.topWorld(ctx)
 		if err != nil {
 			return nil, err
 		}
-		documents, err := s.readFrame(ctx, t, read(s, t.top), unmoved, nil)
+		documents, err := s.readFrame(ctx, t, read(s, t.top), noOffset, nil)
 		if !devtools.Refused(err) || attempt == attempts {
 			return documents, err
 		}
@@ -71,23 +70,10 @@ func (s *Session) readTab(ctx context.Context) (readings, error) {
 }
 
 // readFrame appends a frame's document, and those of the frames that it shows.
-func (s *Session) readFrame(ctx context.Context, t *tab, f *frame, place placement, documents readings) (readings, error) {
-	w, err := s.worldOf(ctx, f)
+func (s *Session) readFrame(ctx context.Context, t *tab, f *frame, place placement, documents snapshots) (snapshots, error) {
+	w, children, err := s.worldAndChildren(ctx, t, f)
 	if err != nil {
 		return documents, err
-	}
-	children := map[cdp.FrameID]*frame{}
-	s.mu.Lock()
-	for id, child := range t.frames {
-		if child.parent == f.id {
-			children[id] = child
-		}
-	}
-	s.mu.Unlock()
-	for id := range children {
-		if err := ignoreRefusal(w.adopt(ctx, id)); err != nil {
-			return documents, err
-		}
 	}
 	r, err := w.read(ctx, s.salt)
 	if err != nil {
@@ -102,7 +88,8 @@ func (s *Session) readFrame(ctx context.Context, t *tab, f *frame, place placeme
 			break
 		}
 		if child := children[shown.ID]; child != nil {
-			if documents, err = s.readFrame(ctx, t, child, place.around(shown.placement), documents); ignoreRefusal(err) != nil {
+			documents, err = s.readFrame(ctx, t, child, place.around(shown.placement), documents)
+			if ignoreRefusal(err) != nil {
 				return documents, err
 			}
 		}
@@ -114,7 +101,7 @@ func (s *Session) readFrame(ctx context.Context, t *tab, f *frame, place placeme
 // there is nothing to draw: a dialog is open, or the page is being replaced.
 func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
 	var image []byte
-	err := s.attend(ctx, func(ctx context.Context) error {
+	err := s.interruptibly(ctx, func(ctx context.Context) error {
 		t, w, err := s.topWorld(ctx)
 		if err != nil {
 			return err
@@ -137,4 +124,20 @@ func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
 		return nil, nil
 	}
 	return image, labError(ctx, err)
+}
+
+// FindTexts returns where the active tab's top document draws any of the texts, each a
+// whole text node. The heading of a canvas stands for the canvas.
+func (s *Session) FindTexts(ctx context.Context, texts []string) (boxes []agent.Box, err error) {
+	err = s.interruptibly(ctx, func(ctx context.Context) error {
+		_, w, err := s.topWorld(ctx)
+		if err == nil {
+			boxes, err = call[[]agent.Box](ctx, w, "findTexts", texts)
+		}
+		return ignoreRefusal(err)
+	})
+	if errors.Is(err, errDialog) {
+		return nil, nil
+	}
+	return boxes, labError(ctx, err)
 }

@@ -13,13 +13,13 @@ import (
 // How long the end of a trial waits for the page to get an answer. A long poll
 // looks like any other slow request, until it is sent again.
 const (
-	readPatience  = 10 * time.Second
-	writePatience = 30 * time.Second
+	readTimeout  = 10 * time.Second
+	writeTimeout = 30 * time.Second
 	// A websocket's message need not have a reply at all.
-	replyPatience = 3 * time.Second
+	replyTimeout = 3 * time.Second
 )
 
-const mostRemembered = 1024
+const maxRemembered = 1024
 
 // A poll may count its rounds in its path.
 var cursor = regexp.MustCompile(`/\d+\b`)
@@ -39,9 +39,9 @@ type pending struct {
 	horizon time.Duration
 
 	worlds   map[pageWorldKey]*pageWorld
-	requests map[network.RequestID]*exchange
+	requests map[network.RequestID]*openRequest
 	// latest is the newest request of each series: one method and path.
-	latest map[string]*exchange
+	latest map[string]*openRequest
 
 	// lastEnd is when something of the agent's last ended, and lastSlowEnd the same
 	// for a slow request. settled is when the page was last asked to settle.
@@ -56,7 +56,7 @@ type pending struct {
 func newPending(settle time.Duration) pending {
 	return pending{
 		horizon: max(timerHorizon, settle), worlds: map[pageWorldKey]*pageWorld{},
-		requests: map[network.RequestID]*exchange{}, latest: map[string]*exchange{},
+		requests: map[network.RequestID]*openRequest{}, latest: map[string]*openRequest{},
 	}
 }
 
@@ -70,8 +70,8 @@ type series struct {
 	background, onLoad bool
 }
 
-// exchange is a request, or a websocket's wait for its next message.
-type exchange struct {
+// openRequest is a request, or a websocket's wait for its next message.
+type openRequest struct {
 	series
 	id    network.RequestID
 	tab   *tab
@@ -117,7 +117,7 @@ func (p *pending) onNetwork(t *tab, method string, event networkEvent, loading b
 	case network.RequestWillBeSent.Method:
 		p.onRequest(t, event, loading)
 	case network.WebSocketCreated.Method, network.WebSocketFrameSent.Method:
-		p.begin(t, event, method+string(event.ID), replyPatience, false)
+		p.begin(t, event, method+string(event.ID), replyTimeout, false)
 	case network.ResponseReceived.Method:
 		if x != nil && x.stream {
 			return
@@ -165,22 +165,22 @@ func (p *pending) onRequest(t *tab, event networkEvent, loading bool) {
 	if event.Request.Method != http.MethodGet {
 		p.lastWrite = time.Now()
 	}
-	patience := readPatience
+	timeout := readTimeout
 	switch event.Type {
 	case "Document":
-		patience, p.lastDocument = writePatience, time.Now()
+		timeout, p.lastDocument = writeTimeout, time.Now()
 	case "EventSource":
 		if p.acted.Before(p.lastDocument) {
 			return // the page opens it by itself
 		}
-		patience = replyPatience
+		timeout = replyTimeout
 	case "Fetch", "XHR":
 		if event.Request.Method != http.MethodGet {
-			patience = writePatience
+			timeout = writeTimeout
 		}
 	case "Script", "Stylesheet":
 	case "Ping":
-		patience = replyPatience
+		timeout = replyTimeout
 	default:
 		return
 	}
@@ -188,12 +188,14 @@ func (p *pending) onRequest(t *tab, event networkEvent, loading bool) {
 	if event.Request.Method == http.MethodGet && (event.Type == "Fetch" || event.Type == "XHR") {
 		address = cursor.ReplaceAllString(address, "/")
 	}
-	p.begin(t, event, event.Request.Method+" "+cacheBuster.ReplaceAllString(address, ""), patience, loading)
+	p.begin(t, event, event.Request.Method+" "+cacheBuster.ReplaceAllString(address, ""), timeout, loading)
 }
 
-func (p *pending) begin(t *tab, event networkEvent, name string, patience time.Duration, loading bool) {
+func (p *pending) begin(t *tab, event networkEvent, name string, timeout time.Duration, loading bool) {
 	now := time.Now()
-	x := &exchange{series: p.newSeries(loading), id: event.ID, tab: t, frame: event.Frame, sent: now, until: now.Add(patience)}
+	x := &openRequest{
+		series: p.newSeries(loading), id: event.ID, tab: t, frame: event.Frame, sent: now, until: now.Add(timeout),
+	}
 	x.stream = event.Type == "EventSource"
 	if p.acted.After(p.lastDocument) && (event.Type == "Fetch" || event.Type == "XHR") {
 		x.action = p.acted
@@ -208,17 +210,17 @@ func (p *pending) begin(t *tab, event networkEvent, name string, patience time.D
 	case p.requests[last.id] == last:
 		x.series = p.continued(last.series, last.sent, x.series) // a poll that overlaps itself
 	}
-	if limit := x.first.Add(p.horizon + replyPatience); x.round > 0 && x.until.After(limit) {
+	if limit := x.first.Add(p.horizon + replyTimeout); x.round > 0 && x.until.After(limit) {
 		x.until = limit
 	}
-	if len(p.latest) >= mostRemembered {
+	if len(p.latest) >= maxRemembered {
 		clear(p.latest)
 	}
 	p.requests[event.ID], p.latest[name] = x, x
 }
 
 // onData gives a body time to go on, but not for as long as a stream would.
-func (p *pending) onData(x *exchange) {
+func (p *pending) onData(x *openRequest) {
 	x.until = x.answered.Add(p.horizon)
 	if silent := time.Now().Add(unreadBodyGrace); x.unread && silent.Before(x.until) {
 		x.until = silent
@@ -254,7 +256,7 @@ func (p *pending) lastToEnd(wanted func(*tab) bool, cutoff time.Time) (last time
 			last = later(last, x.until)
 			// While the action has led to no write, one may be waiting for this answer.
 			if x.round == 0 && x.answered.IsZero() && p.lastWrite.Before(x.action) {
-				last = later(last, x.sent.Add(writePatience))
+				last = later(last, x.sent.Add(writeTimeout))
 			}
 		}
 	}

@@ -24,15 +24,15 @@ import (
 )
 
 const (
-	// deadProxy can never be resolved, so what is not carried goes nowhere.
+	// deadProxy can never be resolved, so what is not forwarded goes nowhere.
 	deadProxy = "http://forge.invalid"
-	// maxCarried bounds one answer, which crosses the protocol in one piece.
-	maxCarried = 64 << 20
+	// maxForwarded bounds one answer, which crosses the protocol in one piece.
+	maxForwarded = 64 << 20
 )
 
 // Connect uses a browser that is already running, by its websocket address or
 // the http address of its debugging port. That browser need not reach any site:
-// its sessions' requests are carried over the connection to [Options.Transport].
+// its sessions' requests are forwarded over the connection to [Options.Transport].
 // The address may be a credential, so no error holds it.
 func Connect(ctx context.Context, address string) (*Browser, error) {
 	dir, err := scratch.New()
@@ -48,18 +48,18 @@ func Connect(ctx context.Context, address string) (*Browser, error) {
 	}
 	b := newBrowser(conn, dir.Path, func() { _ = dir.Remove() })
 	b.remote = true
-	if err := b.greet(starting); err != nil {
+	if err := b.holdNewTabs(starting); err != nil {
 		b.Close()
 		return nil, labError(ctx, fmt.Errorf("connecting to the remote browser: %w", err))
 	}
 	return b, nil
 }
 
-func errUncarried(what string) error {
+func errCannotForward(what string) error {
 	return fmt.Errorf("the trial needs %s, which cannot be carried to or from a remote browser; run this task in a local one", what)
 }
 
-// intercept has each request of a tab, frame or worker held for [Session.carry].
+// intercept has each request of a tab, frame or worker held for [Session.forward].
 func intercept(session devtools.Session) { devtools.Send(session, fetch.Enable, fetch.EnableParams{}) }
 
 type heldRequest struct {
@@ -85,21 +85,23 @@ type fulfilment struct {
 
 var fulfil = cdp.Command[fulfilment, cdp.Empty]{Method: fetch.FulfillRequest.Method}
 
-// carry answers a held request from the transport.
-func (s *Session) carry(session devtools.Session, params jsonv2.Value) {
+// forward answers a held request from the transport.
+func (s *Session) forward(session devtools.Session, params jsonv2.Value) {
 	held := devtools.Decode[heldRequest](params)
 	answer, lacking, err := s.fetch(held)
 	if lacking != "" {
-		s.update(func() { s.fail(errUncarried(lacking)) })
+		s.update(func() { s.fail(errCannotForward(lacking)) })
 	}
 	if lacking != "" || err != nil {
-		devtools.Send(session, fetch.FailRequest, fetch.FailRequestParams{RequestID: held.ID, ErrorReason: network.ErrorReasonFailed})
+		devtools.Send(session, fetch.FailRequest, fetch.FailRequestParams{
+			RequestID: held.ID, ErrorReason: network.ErrorReasonFailed,
+		})
 		return
 	}
 	devtools.Send(session, fulfil, answer)
 }
 
-// fetch names what it cannot carry in lacking. An error is the request's own.
+// fetch names what it cannot forward in lacking. An error is the request's own.
 func (s *Session) fetch(held heldRequest) (answer fulfilment, lacking string, err error) {
 	var body bytes.Buffer
 	for _, part := range held.Request.Parts {
@@ -134,8 +136,8 @@ func (s *Session) fetch(held heldRequest) (answer fulfilment, lacking string, er
 		response.Header.Del("Content-Length")
 	}
 	answer = fulfilment{ID: held.ID, Status: response.StatusCode, Phrase: "Status"}
-	if answer.Body, err = io.ReadAll(io.LimitReader(content, maxCarried+1)); len(answer.Body) > maxCarried {
-		return answer, fmt.Sprintf("an answer of over %d MB", maxCarried>>20), nil
+	if answer.Body, err = io.ReadAll(io.LimitReader(content, maxForwarded+1)); len(answer.Body) > maxForwarded {
+		return answer, fmt.Sprintf("an answer of over %d MB", maxForwarded>>20), nil
 	}
 	if phrase := http.StatusText(answer.Status); phrase != "" {
 		answer.Phrase = phrase
@@ -148,7 +150,7 @@ func (s *Session) fetch(held heldRequest) (answer fulfilment, lacking string, er
 	return answer, "", err
 }
 
-const handFiles = `function (files) {
+const setFilesSource = `function (files) {
 	const transfer = new DataTransfer();
 	for (const [name, type, data] of files) transfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name, { type }));
 	this.files = transfer.files;
@@ -172,14 +174,17 @@ func (s *Session) setFiles(ctx context.Context, session devtools.Session, params
 		files = append(files, []any{filepath.Base(path), kind, data})
 	}
 	if params.ObjectID == "" {
-		resolved, err := devtools.Call(ctx, session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: params.BackendNodeID})
+		resolved, err := devtools.Call(ctx, session, dom.ResolveNode, dom.ResolveNodeParams{
+			BackendNodeID: params.BackendNodeID,
+		})
 		if err != nil {
 			return err
 		}
 		params.ObjectID = resolved.Object.ObjectID
 	}
 	_, err := devtools.Call(ctx, session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: handFiles, ObjectID: params.ObjectID, Arguments: []*runtime.CallArgument{{Value: encode(files)}},
+		FunctionDeclaration: setFilesSource, ObjectID: params.ObjectID,
+		Arguments: []*runtime.CallArgument{{Value: encode(files)}},
 	})
 	return err
 }

@@ -45,21 +45,22 @@ func noSuchOption(options []option, want string) Effect {
 	for _, o := range options {
 		labels = append(labels, o.Label)
 	}
-	return failed(agent.NoSuchOption, "there is no option %q to choose; there are: %s", want, match.Cut(strings.Join(labels, " | "), 500))
+	listed := match.Cut(strings.Join(labels, " | "), 500)
+	return failed(agent.NoSuchOption, "there is no option %q to choose; there are: %s", want, listed)
 }
 
-func (g *gesture) selectOptions(ctx context.Context) (Effect, error) {
-	wanted := g.action.Options
-	if g.action.Option != nil {
-		wanted = append([]string{*g.action.Option}, wanted...)
+func (a *actionRun) selectOptions(ctx context.Context) (Effect, error) {
+	wanted := a.action.Options
+	if a.action.Option != nil {
+		wanted = append([]string{*a.action.Option}, wanted...)
 	}
-	if len(wanted) == 0 || g.aim.Now == nil {
+	if len(wanted) == 0 || a.aim.Now == nil {
 		return failed(agent.MissingInput, "select needs a ref and an option"), nil
 	}
-	if g.aim.Now.Tag != "select" {
-		return g.selectCustom(ctx, wanted)
+	if a.aim.Now.Tag != "select" {
+		return a.selectCustom(ctx, wanted)
 	}
-	state, err := call[selectState](ctx, g.aim.world, "selectState")
+	state, err := call[selectState](ctx, a.aim.world, "selectState")
 	if err != nil {
 		return Effect{}, err
 	}
@@ -77,16 +78,16 @@ func (g *gesture) selectOptions(ctx context.Context) (Effect, error) {
 		}
 	}
 	if state.List {
-		err = g.clickOptions(ctx, chosen)
+		err = a.clickOptions(ctx, chosen)
 	} else {
-		err = g.keyToOption(ctx, state, chosen[0])
+		err = a.keyToOption(ctx, state, chosen[0])
 	}
 	if err != nil {
 		return Effect{}, err
 	}
 
 	// A page may answer a choice by rebuilding or resetting the list.
-	if taken, err := call[bool](ctx, g.aim.world, "tookChoice"); err != nil || taken || read(g.Session, func() bool { return g.guard.stop != nil }) {
+	if taken, err := call[bool](ctx, a.aim.world, "tookChoice"); err != nil || taken || a.guardObjected() {
 		return done, err
 	}
 	return failed(agent.NotDelivered, "the list did not take the choice"), nil
@@ -94,8 +95,8 @@ func (g *gesture) selectOptions(ctx context.Context) (Effect, error) {
 
 // keyToOption opens a drop-down list and moves within it, so that the page hears
 // of one change and not of every option on the way.
-func (g *gesture) keyToOption(ctx context.Context, state selectState, index int) error {
-	w := g.aim.world
+func (a *actionRun) keyToOption(ctx context.Context, state selectState, index int) error {
+	w := a.aim.world
 	ask[any](w, "expectChoice", []int{index})
 	// A widget takes the focus away from its list, and follows the list's changes.
 	if !state.Concealed {
@@ -116,7 +117,7 @@ func (g *gesture) keyToOption(ctx context.Context, state selectState, index int)
 		keys = slices.Concat([]string{"f4", "home"}, slices.Repeat([]string{"arrowdown"}, index), []string{"enter"})
 	}
 	for i, name := range keys {
-		if _, err := g.strikeNamed(name).Wait(ctx); err != nil {
+		if _, err := a.sendNamedKey(name).Wait(ctx); err != nil {
 			return err
 		}
 		// Keys on a list that did not open would choose each option in turn.
@@ -129,8 +130,8 @@ func (g *gesture) keyToOption(ctx context.Context, state selectState, index int)
 	return nil
 }
 
-func (g *gesture) clickOptions(ctx context.Context, indexes []int) error {
-	w := g.aim.world
+func (a *actionRun) clickOptions(ctx context.Context, indexes []int) error {
+	w := a.aim.world
 	ask[any](w, "expectChoice", indexes)
 	var modifiers int64
 	for _, index := range indexes {
@@ -138,14 +139,16 @@ func (g *gesture) clickOptions(ctx context.Context, indexes []int) error {
 		if err != nil || at == nil {
 			return err
 		}
-		g.aim.point = at
-		if err := g.liftToTop(ctx, g.aim, read(g.Session, func() *frame { return g.aim.tab.frame(w.frame, w.session) })); err != nil || g.aim.point == nil {
+		a.aim.point = at
+		f := read(a.Session, func() *frame { return a.aim.tab.frame(w.frame, w.session) })
+		if err := a.liftToTop(ctx, a.aim, f); err != nil || a.aim.point == nil {
 			return err
 		}
-		if err := g.clickAt(ctx, *g.aim.point, 1, modifiers); err != nil {
+		if err := a.clickAt(ctx, *a.aim.point, 1, modifiers); err != nil {
 			return err
 		}
-		if modifiers = controlKey; runtime.GOOS == "darwin" {
+		modifiers = controlKey
+		if runtime.GOOS == "darwin" {
 			modifiers = metaKey
 		}
 	}
@@ -154,23 +157,23 @@ func (g *gesture) clickOptions(ctx context.Context, indexes []int) error {
 
 // selectCustom chooses in a list that a page has built of its own elements: it
 // opens the list if need be, and clicks the option under the guard.
-func (g *gesture) selectCustom(ctx context.Context, wanted []string) (Effect, error) {
-	if open := g.aim.Now.Role == "listbox" || (g.aim.Now.Expanded != nil && *g.aim.Now.Expanded); !open {
-		if effect, err := g.click(ctx); err != nil || effect.Status != agent.OK {
+func (a *actionRun) selectCustom(ctx context.Context, wanted []string) (Effect, error) {
+	if open := a.aim.Now.Role == "listbox" || (a.aim.Now.Expanded != nil && *a.aim.Now.Expanded); !open {
+		if effect, err := a.click(ctx); err != nil || effect.Status != agent.OK {
 			return effect, err
 		}
-		if err := g.settle(ctx, g.aim.world); err != nil || g.verdict().Status != agent.OK {
+		if err := a.settle(ctx, a.aim.world); err != nil || a.verdict().Status != agent.OK {
 			return done, err
 		}
 	}
 	for _, want := range wanted {
-		documents, err := g.readTab(ctx)
+		documents, err := a.readTab(ctx)
 		if err != nil {
 			return Effect{}, err
 		}
 		var options []option
 		var refs []string
-		for _, element := range g.sight.issue(documents).Elements {
+		for _, element := range a.history.record(documents).Elements {
 			if (element.Role == "option" || strings.HasPrefix(element.Role, "menuitem")) && !element.Disabled {
 				options, refs = append(options, option{Label: element.Name}), append(refs, element.Ref)
 			}
@@ -179,13 +182,14 @@ func (g *gesture) selectCustom(ctx context.Context, wanted []string) (Effect, er
 		if i < 0 {
 			return noSuchOption(options, want), nil
 		}
-		g.update(func() { g.guard = guardNews{} })
-		g.action, g.guarded = agent.Action{Kind: agent.Click, Ref: refs[i]}, false
-		if g.aim, err = g.aimAction(ctx, g.action); err != nil {
-			g.aim = &aim{}
+		a.update(func() { a.guard = guardState{} })
+		a.action = agent.Action{Kind: agent.Click, Ref: refs[i]}
+		a.guarded = false
+		if a.aim, err = a.aimAction(ctx, a.action); err != nil {
+			a.aim = &aim{}
 			return Effect{}, err
 		}
-		if effect, err := g.perform(ctx); err != nil || effect.Status != agent.OK {
+		if effect, err := a.perform(ctx); err != nil || effect.Status != agent.OK {
 			return effect, err
 		}
 	}

@@ -33,9 +33,9 @@ type Options struct {
 	Proxy string
 	// Transport takes Proxy's place in a browser from [Connect].
 	Transport http.RoundTripper
-	// Outside prepares the session for [Session.Expose].
-	Outside bool
-	// Watcher, with Outside, prepares it for [Session.Watch].
+	// ExternalInput prepares the session for [Session.Expose].
+	ExternalInput bool
+	// Watcher, with ExternalInput, prepares it for [Session.Watch].
 	Watcher *Watcher
 	Harness *Harness
 	// Origin is the site's. Cookies, Storage and a first relative address belong to it.
@@ -46,23 +46,23 @@ type Options struct {
 	// Scripts run at the start of every document, in an isolated world apart
 	// from the guard's. A "beforeaim" event tells them of a coming action.
 	Scripts []string
-	// HearScripts gets each text that they pass to forgeScripts(), and must not
+	// OnScriptMessage gets each text that they pass to forgeScripts(), and must not
 	// block. stopped passes a text to forgeStopped() in the caller's document.
-	HearScripts func(text string, stopped func(string))
+	OnScriptMessage func(text string, stopped func(string))
 	// Files maps the names that an upload may give to paths.
 	Files map[string]string
 	// Settle bounds the wait for a page after an action. The default is 2 s.
 	Settle time.Duration
-	// BeforeWait is called before each wait of [Session.RunOut], which also runs
-	// when an outside client closes a tab. It may observe the page.
+	// BeforeWait is called before each wait of [Session.FinishPending], which also runs
+	// when a CDP client closes a tab. It may observe the page.
 	BeforeWait func(context.Context) error
 	// Warm takes a tab that an earlier session left, if one is shown to be clean,
 	// and leaves this one for the next. It needs a local browser that has no
 	// [Config.Proxy].
 	Warm bool
-	// Filmed says that screenshots will be taken. Without it the first is slower,
+	// Screenshots says that screenshots will be taken. Without it the first is slower,
 	// and everything else faster.
-	Filmed bool
+	Screenshots bool
 }
 
 // Session is one trial's browser context, which shares nothing with any other.
@@ -70,7 +70,7 @@ type Options struct {
 type Session struct {
 	browser *Browser
 	// home is the context that the session began with; empty is the default one.
-	// id differs from it once an outside client has left, from a context of its own.
+	// id differs from it once a CDP client has left, from a context of its own.
 	home, id cdp.BrowserContextID
 	// life ends with Close.
 	life    context.Context
@@ -83,8 +83,8 @@ type Session struct {
 	warm *warmTab
 
 	// The calling goroutine alone uses these.
-	sight sight
-	aimed *aim
+	history history
+	aimed   *aim
 
 	// Events change these, under mu.
 	mu        sync.Mutex
@@ -96,11 +96,11 @@ type Session struct {
 	frameIDs  map[cdp.FrameID]bool
 	traffic   traffic
 	pending   pending
-	wear      wear
-	guard     guardNews
+	reuse     tabReuse
+	guard     guardState
 	chooser   *node
 	downloads []*download
-	// endpoint is set while outside clients have the session.
+	// endpoint is set while CDP clients have the session.
 	endpoint *Endpoint
 }
 
@@ -118,7 +118,7 @@ func (b *Browser) Open(ctx context.Context, options Options) (*Session, error) {
 	}
 	s := &Session{
 		browser: b, options: options, salt: rand.Text(),
-		changed: make(chan struct{}), frameIDs: map[cdp.FrameID]bool{}, sight: newSight(), traffic: newTraffic(),
+		changed: make(chan struct{}), frameIDs: map[cdp.FrameID]bool{}, history: newHistory(), traffic: newTraffic(),
 		pending: newPending(options.Settle),
 	}
 	if options.Warm && !b.remote && !b.proxied {
@@ -146,7 +146,8 @@ func (b *Browser) Open(ctx context.Context, options Options) (*Session, error) {
 	b.mu.Unlock()
 
 	devtools.Send(b.root, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
-		Behavior: browser.SetDownloadBehaviorBehaviorAllowAndName, BrowserContextID: s.id, DownloadPath: s.dir(), EventsEnabled: new(true),
+		Behavior:         browser.SetDownloadBehaviorBehaviorAllowAndName,
+		BrowserContextID: s.id, DownloadPath: s.dir(), EventsEnabled: new(true),
 	})
 	if err := errors.Join(s.setCookies(ctx), s.openTab(ctx)); err != nil {
 		s.Close()
@@ -172,7 +173,9 @@ func (s *Session) Close() {
 		for _, id := range s.contexts() {
 			if id != "" {
 				// A browser that cannot do this is beyond help, and its next user finds out.
-				_, _ = devtools.Call(ctx, b.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: id})
+				_, _ = devtools.Call(ctx, b.root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{
+					BrowserContextID: id,
+				})
 			}
 			b.mu.Lock()
 			delete(b.sessions, id)
@@ -188,7 +191,7 @@ func (s *Session) Close() {
 	})
 }
 
-// contexts lists the session's own context, and those that outside clients made.
+// contexts lists the session's own context, and those that CDP clients made.
 func (s *Session) contexts() (ids []cdp.BrowserContextID) {
 	s.browser.mu.Lock()
 	defer s.browser.mu.Unlock()
@@ -255,10 +258,10 @@ func (s *Session) await(ctx context.Context, deadline time.Time, ready func() bo
 	}
 }
 
-// attend runs work on the page. A page answers nothing while it shows a dialog
+// interruptibly runs work on the page. A page answers nothing while it shows a dialog
 // or after it has crashed, so either ends work's context, with errDialog or
 // errCrashed as the cause.
-func (s *Session) attend(ctx context.Context, work func(context.Context) error) error {
+func (s *Session) interruptibly(ctx context.Context, work func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	s.update(func() {
@@ -273,8 +276,8 @@ func (s *Session) attend(ctx context.Context, work func(context.Context) error) 
 	}
 	err := work(ctx)
 	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), errDialog) {
-		// The page may hang, or be in the middle of a gesture.
-		s.update(func() { s.wear.lasting = true })
+		// The page may hang, or be in the middle of an action.
+		s.update(func() { s.reuse.ruledOut = true })
 	}
 	return err
 }

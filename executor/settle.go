@@ -27,20 +27,23 @@ func (s *Session) settle(ctx context.Context, acted *world) error {
 			return err
 		}
 		var before int
-		s.update(func() { before, s.pending.settled = s.traffic.activity, time.Now() })
+		s.update(func() {
+			before = s.traffic.activity
+			s.pending.settled = time.Now()
+		})
 		_, top, err := s.topWorld(ctx)
 		if err != nil {
 			return err
 		}
 		// Even past the limit, the page gets a moment to draw what it has.
-		patience := max(time.Until(deadline), 100*time.Millisecond).Milliseconds()
-		frames := []answer[any]{ask[any](top, "settle", patience)}
+		timeout := max(time.Until(deadline), 100*time.Millisecond).Milliseconds()
+		frames := []answer[any]{ask[any](top, "settle", timeout)}
 		if acted != nil && acted != top {
-			frames = append(frames, ask[any](acted, "settle", patience))
+			frames = append(frames, ask[any](acted, "settle", timeout))
 		}
 		lost := false
 		for i, frame := range frames {
-			if _, err := frame.wait(ctx); devtools.Refused(err) {
+			if _, err := frame.Wait(ctx); devtools.Refused(err) {
 				lost = lost || i == 0
 			} else if err != nil {
 				return err
@@ -89,16 +92,18 @@ func (s *Session) wait(ctx context.Context, action agent.Action) (Effect, error)
 		if err != nil {
 			return Effect{}, err
 		}
-		if want == "" && !s.sight.shows(now) || want != "" && strings.Contains(fold(now.text()), want) {
+		if want == "" && !s.history.shows(now) || want != "" && strings.Contains(fold(now.text()), want) {
 			return done, nil
 		}
 		left := time.Until(deadline)
 		if left <= 0 && want != "" {
 			return failed(agent.TimedOut, "%q did not appear within %s", want, limit), nil
-		} else if left <= 0 {
+		}
+		if left <= 0 {
 			return done, nil
 		}
-		if _, err := call[any](ctx, now[0].world, "nextChange", min(left, waitRecheck).Milliseconds()); err != nil && !devtools.Refused(err) {
+		_, err = call[any](ctx, now[0].world, "nextChange", min(left, waitRecheck).Milliseconds())
+		if ignoreRefusal(err) != nil {
 			return Effect{}, err
 		}
 	}

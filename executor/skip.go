@@ -14,12 +14,12 @@ import (
 const (
 	// The end of a trial fires timers early if their delay is in this range, which
 	// js/page/timers.js repeats. A longer one is taken for an idle timeout.
-	shortestSkip = 500 * time.Millisecond
-	skipLimit    = time.Minute
-	// mostSkips bounds the runs of early timers, each of which ends at a request.
-	mostSkips = 10
-	// mostTicks bounds the timers in one run.
-	mostTicks = 200
+	minSkip   = 500 * time.Millisecond
+	skipLimit = time.Minute
+	// maxSkips bounds the runs of early timers, each of which ends at a request.
+	maxSkips = 10
+	// maxTicks bounds the timers in one run.
+	maxTicks = 200
 )
 
 // skipAhead fires, in their order, the timers that are too far off to wait for: the end
@@ -27,7 +27,7 @@ const (
 // so that the page gets the answer before any timeout for it.
 func (s *Session) skipAhead(ctx context.Context, wanted func(*tab) bool) (fired bool, err error) {
 	p := &s.pending
-	for range mostTicks {
+	for range maxTicks {
 		var w *pageWorld
 		var t *timer
 		var firstTick, sent bool
@@ -45,7 +45,7 @@ func (s *Session) skipAhead(ctx context.Context, wanted func(*tab) bool) (fired 
 				return fired, err
 			}
 		}
-		if err := s.attend(ctx, func(ctx context.Context) error { return s.fire(ctx, w, t) }); err != nil {
+		if err := s.interruptibly(ctx, func(ctx context.Context) error { return s.fire(ctx, w, t) }); err != nil {
 			return fired, err
 		}
 		fired = true
@@ -74,7 +74,7 @@ func (p *pending) nextToSkip(wanted func(*tab) bool) (world *pageWorld, next *ti
 			ahead := w.skipped[t.name] + t.delay
 			due := t.set.Add(ahead)
 			switch {
-			case t.delay < shortestSkip, t.delay >= skipLimit, ahead > skipLimit:
+			case t.delay < minSkip, t.delay >= skipLimit, ahead > skipLimit:
 			case !t.interval && (t.background || t.onLoad || time.Since(t.set) >= t.delay):
 			case t.background && (t.delay <= quickTick || !t.set.Before(p.acted)):
 			case next == nil || due.Before(first):

@@ -11,10 +11,10 @@ import (
 // ever learns of, the whole viewport.
 const smallSurface = 32
 
-// isUnseen says that only forge looks at the session's pixels. Its window then
+// isOffscreen says that only forge looks at the session's pixels. Its window then
 // stays small even when the tab is drawn whole, since a screenshot is of the tab.
-func (s *Session) isUnseen() bool {
-	return !s.options.Outside && !s.browser.remote && !s.browser.visible
+func (s *Session) isOffscreen() bool {
+	return !s.options.ExternalInput && !s.browser.remote && !s.browser.visible
 }
 
 func setViewport(t *tab, keepSurface bool) {

@@ -33,8 +33,8 @@ type tab struct {
 	dialog   *agent.DialogInfo
 	prepared devtools.Reply[cdp.Empty]
 	guard    addedScript
-	// barred says that its first request is a form that the guard refused.
-	barred bool
+	// blocksFirstRequest says that its first request is a form that the guard refused.
+	blocksFirstRequest bool
 	// small says that only a corner of it is drawn.
 	small bool
 	// seeding is the script that fills local storage, until the first page has run it.
@@ -77,12 +77,14 @@ func (t *tab) removeChildren(id cdp.FrameID) {
 func (s *Session) openTab(ctx context.Context) error {
 	var err error
 	if warm := s.warm; warm != nil && warm.target != "" {
-		_, err = devtools.Call(ctx, s.browser.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: warm.target, Flatten: new(true)})
+		_, err = devtools.Call(ctx, s.browser.root, target.AttachToTarget, target.AttachToTargetParams{
+			TargetID: warm.target, Flatten: new(true),
+		})
 		warm.target = ""
 	} else {
 		blank := target.CreateTargetParams{URL: "about:blank", BrowserContextID: s.id}
 		// In full Chromium the toolbar would fill such a window, and nothing would be drawn.
-		if s.isUnseen() && strings.HasPrefix(s.browser.Version(), "HeadlessChrome/") {
+		if s.isOffscreen() && strings.HasPrefix(s.browser.Version(), "HeadlessChrome/") {
 			blank.Width, blank.Height, blank.NewWindow = smallSurface, smallSurface, new(true)
 		}
 		_, err = devtools.Call(ctx, s.browser.root, target.CreateTarget, blank)
@@ -91,7 +93,11 @@ func (s *Session) openTab(ctx context.Context) error {
 		return err
 	}
 	var t *tab
-	if _, err := s.await(ctx, never, func() bool { t = s.active; return t != nil }); err != nil {
+	opened := func() bool {
+		t = s.active
+		return t != nil
+	}
+	if _, err := s.await(ctx, never, opened); err != nil {
 		return err
 	}
 	// A navigation would overtake the commands that put the guard in place.
@@ -125,15 +131,16 @@ func (s *Session) addTab(event attachment) {
 	first := len(s.frameIDs) == 0
 	t.frame(cdp.FrameID(t.id), t.session)
 	s.frameIDs[cdp.FrameID(t.id)] = true
-	s.tabs, s.active = append(s.tabs, t), t
+	s.tabs = append(s.tabs, t)
+	s.active = t
 	s.traffic.activity++
 
-	setViewport(t, first && s.isUnseen() && !s.options.Filmed)
+	setViewport(t, first && s.isOffscreen() && !s.options.Screenshots)
 	if first && len(s.options.Storage) > 0 {
 		t.seeding = new(addScript(t.session, guardWorld, storageScript(s.options), false))
 	}
 	if s.endpoint != nil {
-		s.endpoint.welcome(t)
+		s.endpoint.prepareTab(t)
 	}
 	// The first tab's blank page is never used, but an opener may write into a popup's.
 	t.guard, t.prepared = s.prepare(t.session, !first)
@@ -143,24 +150,35 @@ func (s *Session) addTab(event attachment) {
 func (s *Session) prepare(session devtools.Session, immediately bool) (guard addedScript, running devtools.Reply[cdp.Empty]) {
 	devtools.Send(session, page.Enable, page.EnableParams{})
 	devtools.Send(session, runtime.Enable, cdp.Empty{})
-	devtools.Send(session, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
+	devtools.Send(session, network.Enable, network.EnableParams{
+		MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1)),
+	})
 	devtools.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-	devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: guardBinding, ExecutionContextName: guardWorld})
+	devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{
+		Name: guardBinding, ExecutionContextName: guardWorld,
+	})
 	guard = addScript(session, guardWorld, s.script(), immediately)
-	if s.options.Outside {
+	if s.options.ExternalInput {
 		devtools.Send(session, debugger.Enable, debugger.EnableParams{})
 	}
 	if s.browser.remote {
 		intercept(session)
 	}
-	if s.options.HearScripts != nil {
-		devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: scriptBinding, ExecutionContextName: scriptWorld})
+	if s.options.OnScriptMessage != nil {
+		devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{
+			Name: scriptBinding, ExecutionContextName: scriptWorld,
+		})
 	}
 	for _, script := range s.options.Scripts {
 		addScript(session, scriptWorld, script, immediately)
 	}
 	watchTimers(session, immediately)
-	s.plant(session)
+	if s.options.Harness != nil {
+		s.options.Harness.install(session)
+	}
+	if s.options.Watcher != nil {
+		addScript(session, guardWorld, personScript(), false)
+	}
 	// A worker is held whether or not it is asked for, and only its session lets it go.
 	devtools.Send(session, target.SetAutoAttach, holdNew("iframe", "worker"))
 	return guard, devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -169,7 +187,9 @@ func (s *Session) prepare(session devtools.Session, immediately bool) (guard add
 type addedScript = devtools.Reply[page.AddScriptToEvaluateOnNewDocumentResult]
 
 func addScript(session devtools.Session, world, source string, immediately bool) addedScript {
-	return devtools.Send(session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source, WorldName: world, RunImmediately: &immediately})
+	return devtools.Send(session, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: source, WorldName: world, RunImmediately: &immediately,
+	})
 }
 
 // AddScript adds to [Options.Scripts], from each tab's next document on.
@@ -181,12 +201,7 @@ func (s *Session) AddScript(ctx context.Context, source string) error {
 			adding = append(adding, addScript(t.session, scriptWorld, source, false))
 		}
 	})
-	for _, added := range adding {
-		if _, err := added.Wait(ctx); ignoreRefusal(err) != nil {
-			return labError(ctx, err)
-		}
-	}
-	return nil
+	return labError(ctx, waitAll(ctx, adding))
 }
 
 // removeTab forgets a closed tab. If it was active, the newest other one takes over.

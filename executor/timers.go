@@ -135,7 +135,7 @@ func (p *pending) noteTimer(w *pageWorld, message string, loading bool) {
 // forgetFired bounds what a busy page makes the session remember.
 func (w *pageWorld) forgetFired() {
 	for _, timers := range []map[string]*timer{w.timers, w.latest} {
-		if len(timers) == 0 || len(timers)%mostRemembered != 0 {
+		if len(timers) == 0 || len(timers)%maxRemembered != 0 {
 			continue
 		}
 		for key, t := range timers {

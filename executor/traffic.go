@@ -14,7 +14,7 @@ const (
 	// script's request counts as over once its body has been silent for this long.
 	unreadBodyGrace = 400 * time.Millisecond
 	// An address that is fetched more often than this for one action is being polled.
-	mostRepeats = 3
+	maxRepeats = 3
 )
 
 // traffic is what the latest action has set going and is not over yet.
@@ -53,7 +53,10 @@ type networkEvent struct {
 }
 
 func newTraffic() traffic {
-	return traffic{requests: map[network.RequestID]*request{}, loading: map[cdp.FrameID]bool{}, repeats: map[string]int{}, polled: map[string]bool{}}
+	return traffic{
+		requests: map[network.RequestID]*request{}, loading: map[cdp.FrameID]bool{},
+		repeats: map[string]int{}, polled: map[string]bool{},
+	}
 }
 
 // restart forgets what earlier actions began: it is never waited for again.
@@ -110,7 +113,8 @@ func (t *traffic) begin(event networkEvent) {
 		return
 	case "Fetch", "XHR":
 		address := event.Request.Method + " " + cacheBuster.ReplaceAllString(event.Request.URL, "")
-		if t.repeats[address]++; t.repeats[address] > mostRepeats && event.Request.Method == "GET" {
+		t.repeats[address]++
+		if t.repeats[address] > maxRepeats && event.Request.Method == "GET" {
 			t.polled[address] = true
 		}
 		if t.polled[address] {

@@ -20,9 +20,9 @@ import (
 
 const (
 	// A renderer's memory grows with every page, so a tab serves only this many trials.
-	mostTrialsInATab = 100
-	mostIdleTabs     = 16
-	wipeTimeout      = 5 * time.Second
+	maxTrialsPerTab = 100
+	maxIdleTabs     = 16
+	wipeTimeout     = 5 * time.Second
 )
 
 // warmTab is a context with one blank tab, which saves a trial the start of a
@@ -35,7 +35,7 @@ type warmTab struct {
 	trials  int
 }
 
-var errWorn = errors.New("the tab cannot be shown to be clean")
+var errNotClean = errors.New("the tab cannot be shown to be clean")
 
 // takeWarmTab returns an idle tab that last showed the origin, or else one that
 // is yet to be made. Its requests go to proxy.
@@ -76,14 +76,16 @@ func (s *Session) keepWarm() {
 	warm.relay.point("")
 	ctx, cancel := context.WithTimeout(context.Background(), wipeTimeout)
 	defer cancel()
-	if warm.trials++; warm.trials == mostTrialsInATab || s.attend(ctx, s.wipe) != nil {
+	warm.trials++
+	if warm.trials == maxTrialsPerTab || s.interruptibly(ctx, s.wipe) != nil {
 		warm.relay.close()
 		return
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	delete(b.sessions, s.home)
-	if b.idle = append(b.idle, warm); len(b.idle) > mostIdleTabs {
+	b.idle = append(b.idle, warm)
+	if len(b.idle) > maxIdleTabs {
 		b.discard(b.idle[0])
 		b.idle = b.idle[1:]
 	}
@@ -93,7 +95,7 @@ func (s *Session) keepWarm() {
 // another tab or a frame, a worker, a download, or a request that may yet be sent.
 func (s *Session) onlyTab() *tab {
 	return read(s, func() *tab {
-		if s.wear.lasting || len(s.wear.open) > 0 || len(s.frameIDs) != 1 || len(s.tabs) != 1 || len(s.downloads) > 0 {
+		if s.reuse.ruledOut || len(s.reuse.open) > 0 || len(s.frameIDs) != 1 || len(s.tabs) != 1 || len(s.downloads) > 0 {
 			return nil
 		}
 		return s.tabs[0]
@@ -104,7 +106,7 @@ func (s *Session) onlyTab() *tab {
 func (s *Session) wipe(ctx context.Context) error {
 	t := s.onlyTab()
 	if t == nil {
-		return errWorn
+		return errNotClean
 	}
 	if err := s.leavePage(ctx, t); err != nil {
 		return err
@@ -112,14 +114,18 @@ func (s *Session) wipe(ctx context.Context) error {
 	root := s.browser.root
 	others := devtools.Send(root, target.GetTargets, target.GetTargetsParams{})
 	for _, clearing := range []devtools.Reply[cdp.Empty]{
-		devtools.Send(t.session, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: s.options.Origin, StorageTypes: "all"}),
+		devtools.Send(t.session, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{
+			Origin: s.options.Origin, StorageTypes: "all",
+		}),
 		devtools.Send(root, storage.ClearCookies, storage.ClearCookiesParams{BrowserContextID: s.home}),
 		devtools.Send(t.session, network.ClearBrowserCache, cdp.Empty{}),
 		// This empties the renderer's own cache, and ends with the protocol session.
 		devtools.Send(t.session, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true}),
 		devtools.Send(t.session, page.ResetNavigationHistory, cdp.Empty{}),
 		// The next page must not load under a pointer, nor with a button held.
-		devtools.Send(t.session, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseReleased, X: -1, Y: -1, Button: input.MouseButtonLeft}),
+		devtools.Send(t.session, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+			Type: input.DispatchMouseEventTypeMouseReleased, X: -1, Y: -1, Button: input.MouseButtonLeft,
+		}),
 	} {
 		if _, err := clearing.Wait(ctx); err != nil {
 			return err
@@ -130,9 +136,11 @@ func (s *Session) wipe(ctx context.Context) error {
 		return err
 	}
 	// Shared and service workers belong to no tab.
-	shared := slices.ContainsFunc(targets.TargetInfos, func(info *target.Info) bool { return info.BrowserContextID == s.home && info.TargetID != t.id })
+	shared := slices.ContainsFunc(targets.TargetInfos, func(info *target.Info) bool {
+		return info.BrowserContextID == s.home && info.TargetID != t.id
+	})
 	if shared || s.onlyTab() == nil {
-		return errWorn
+		return errNotClean
 	}
 	// The trial's scripts and settings go with its protocol session.
 	s.warm.context, s.warm.target = s.home, t.id
@@ -146,12 +154,12 @@ func (s *Session) wipe(ctx context.Context) error {
 func (s *Session) leavePage(ctx context.Context, t *tab) error {
 	w := read(s, func() *world { return t.top().world })
 	if w == nil {
-		return errWorn
+		return errNotClean
 	}
 	// What a page writes while it is being left comes too late for a wipe.
 	if !read(s, func() bool { return s.pending.leaving }) {
-		if parting, err := s.listeningForParting(ctx, t); err != nil || len(parting) > 0 {
-			return cmp.Or(err, errWorn)
+		if unloading, err := s.withUnloadListeners(ctx, t); err != nil || len(unloading) > 0 {
+			return cmp.Or(err, errNotClean)
 		}
 	}
 	// A blank page needs no guard.
@@ -166,9 +174,11 @@ func (s *Session) leavePage(ctx context.Context, t *tab) error {
 	if _, err := s.await(ctx, never, func() bool { return t.top().world != w && t.url == "about:blank" }); err != nil {
 		return err
 	}
-	cleared, err := devtools.Call(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "window.name = ''; sessionStorage.clear(); localStorage.clear()"})
+	cleared, err := devtools.Call(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: "window.name = ''; sessionStorage.clear(); localStorage.clear()",
+	})
 	if err == nil && cleared.ExceptionDetails != nil {
-		return errWorn
+		return errNotClean
 	}
 	return err
 }

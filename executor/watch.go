@@ -27,23 +27,23 @@ const (
 	reactionTime = 300 * time.Millisecond
 )
 
-//go:embed js/person/gestures.js
-var gestures string
+//go:embed js/person/actions.js
+var personSource string
 
-func personScript() string { return "(() => {\n'use strict';\n" + gestures + "\n})();" }
+func personScript() string { return "(() => {\n'use strict';\n" + personSource + "\n})();" }
 
-// Watcher is told what a person does in a session that has [Options.Outside] set.
+// Watcher is told what a person does in a session that has [Options.ExternalInput] set.
 // Its functions are called one at a time, and must not use the session.
 type Watcher struct {
-	// Acted gets each action as the page does. One that goes on from the latest,
+	// OnAction gets each action as the page does. One that goes on from the latest,
 	// as a field's next character does, is given whole, with continues set.
-	Acted func(action agent.Action, target agent.Target, continues bool)
-	// Looked gets the page and the site's local storage between two actions. The
-	// first look after an action is taken once the page has settled.
-	Looked func(page agent.Observation, storage map[string]string)
-	// Sent gets each request, in order with the actions. The proxy may have it
-	// before the news of its action has arrived.
-	Sent func(method, address string)
+	OnAction func(action agent.Action, target agent.Target, continues bool)
+	// OnPage gets the page and the site's local storage between two actions. After
+	// an action it is first called once the page has settled.
+	OnPage func(page agent.Observation, storage map[string]string)
+	// OnRequest gets each request, in order with the actions. The proxy may have it
+	// before the report of its action has arrived.
+	OnRequest func(method, address string)
 
 	// These change under the session's lock.
 	actions int
@@ -58,24 +58,25 @@ type Watcher struct {
 // once input is being recorded.
 func (s *Session) Watch(ctx context.Context, ready func(), stop <-chan struct{}) error {
 	w := s.options.Watcher
-	if w == nil || !s.options.Outside {
+	if w == nil || !s.options.ExternalInput {
 		return errors.New("the session was not opened for watching")
 	}
-	if err := s.wake(ctx); err != nil {
+	if err := s.startDetecting(ctx); err != nil {
 		return labError(ctx, err)
 	}
 	e := &Endpoint{s: s, ctx: ctx}
-	e.referee = Referee{Amend: func(Effect) {}, Rule: func(action agent.Action, target agent.Target, continues bool) (bool, string) {
+	e.hooks.Amend = func(Effect) {}
+	e.hooks.Check = func(action agent.Action, target agent.Target, continues bool) (bool, string) {
 		w.note(s, action, target, continues)
 		return true, ""
-	}}
+	}
 	s.update(func() { s.endpoint, w.tab = e, s.active })
 	defer s.update(func() { s.endpoint = nil })
 
 	for settled := -1; ; {
 		stopping := isClosed(stop)
 		seen := read(s, func() int { return w.actions })
-		open, err := w.look(ctx, e, seen, seen != settled || stopping)
+		open, err := w.reportPage(ctx, e, seen, seen != settled || stopping)
 		if err != nil || !open || stopping {
 			return labError(ctx, err)
 		}
@@ -83,7 +84,8 @@ func (s *Session) Watch(ctx context.Context, ready func(), stop <-chan struct{})
 			ready()
 		}
 		settled = seen
-		if _, err := s.await(ctx, time.Now().Add(watchEvery), func() bool { return w.actions != seen || len(s.tabs) == 0 }); err != nil {
+		wentOn := func() bool { return w.actions != seen || len(s.tabs) == 0 }
+		if _, err := s.await(ctx, time.Now().Add(watchEvery), wentOn); err != nil {
 			return labError(ctx, err)
 		}
 	}
@@ -98,14 +100,14 @@ func isClosed(stop <-chan struct{}) bool {
 	}
 }
 
-// look reports the page, unless a further action overtakes it.
-func (w *Watcher) look(ctx context.Context, e *Endpoint, actions int, settle bool) (open bool, err error) {
+// reportPage reports the page, unless a further action overtakes it.
+func (w *Watcher) reportPage(ctx context.Context, e *Endpoint, actions int, settle bool) (open bool, err error) {
 	s := e.s
 	if read(s, func() int { return len(s.tabs) }) == 0 {
 		return false, nil
 	}
 	var storage map[string]string
-	err = s.attend(ctx, func(ctx context.Context) (err error) {
+	err = s.interruptibly(ctx, func(ctx context.Context) (err error) {
 		if settle {
 			err = w.settle(ctx, s, actions)
 		}
@@ -126,7 +128,7 @@ func (w *Watcher) look(ctx context.Context, e *Endpoint, actions int, settle boo
 	s.update(func() {
 		if w.actions == actions {
 			w.tab = s.active
-			w.Looked(observation, storage)
+			w.OnPage(observation, storage)
 		}
 	})
 	return true, nil
@@ -153,14 +155,15 @@ func (w *Watcher) note(s *Session, action agent.Action, target agent.Target, con
 		t := used[len(used)-1]
 		// The session follows a new tab by itself, and leaves one that is closed.
 		if t != w.tab && t != s.active {
-			w.Acted(agent.Action{Kind: agent.Tab, Tab: new(slices.Index(s.tabs, t))}, agent.Target{}, false)
+			w.OnAction(agent.Action{Kind: agent.Tab, Tab: new(slices.Index(s.tabs, t))}, agent.Target{}, false)
 		}
 		s.active, w.tab = t, t
 	}
-	if w.acted = time.Now(); !continues {
+	w.acted = time.Now()
+	if !continues {
 		w.actions++
 	}
-	w.Acted(action, target, continues)
+	w.OnAction(action, target, continues)
 }
 
 // personEvent has the fields of the events that tell of a person's actions.
@@ -174,13 +177,13 @@ type personEvent struct {
 	Caller     runtime.ExecutionContextID `json:"executionContextId"`
 }
 
-// overhear finds the actions that happen outside the page: in the address bar, on
+// onEvent finds the actions that happen outside the page: in the address bar, on
 // the Back button and in native dialogs. It also takes those that the page
 // tells of, which does not pause for a verdict as it does for a client.
-func (w *Watcher) overhear(s *Session, t *tab, session devtools.Session, method string, params jsonv2.Value) (used bool) {
-	if method == network.RequestWillBeSent.Method && w.Sent != nil {
+func (w *Watcher) onEvent(s *Session, t *tab, session devtools.Session, method string, params jsonv2.Value) (used bool) {
+	if method == network.RequestWillBeSent.Method && w.OnRequest != nil {
 		request := devtools.Decode[networkEvent](params).Request
-		s.update(func() { w.Sent(request.Method, request.URL) })
+		s.update(func() { w.OnRequest(request.Method, request.URL) })
 	}
 	if !strings.HasPrefix(method, "Page.") && method != runtime.BindingCalled.Method {
 		return false
@@ -189,19 +192,19 @@ func (w *Watcher) overhear(s *Session, t *tab, session devtools.Session, method 
 	var said struct{ Question *question }
 	asked := json.Unmarshal([]byte(event.Payload), &said) == nil && said.Question != nil
 	s.update(func() {
-		switch d, ok := w.deedIn(t, method, event); {
+		switch d, ok := w.actionIn(t, method, event); {
 		case s.endpoint == nil:
 		case ok:
-			s.endpoint.rule(t, d, false)
+			s.endpoint.check(t, d, false)
 		case asked && said.Question.Certain:
 			said.Question.world = t.worldBy(session, event.Caller)
-			s.endpoint.judge(t, said.Question, false)
+			s.endpoint.answerQuestion(t, said.Question, false)
 		}
 	})
 	return asked || strings.HasPrefix(event.Payload, `{"person":`)
 }
 
-func (w *Watcher) deedIn(t *tab, method string, event personEvent) (d deed, ok bool) {
+func (w *Watcher) actionIn(t *tab, method string, event personEvent) (d clientAction, ok bool) {
 	top := event.Frame == cdp.FrameID(t.id)
 	switch method {
 	case page.FrameRequestedNavigation.Method:
@@ -214,12 +217,15 @@ func (w *Watcher) deedIn(t *tab, method string, event personEvent) (d deed, ok b
 		if !top {
 			break
 		}
-		if w.requested = nil; strings.HasPrefix(event.Navigation, "history") {
-			return deed{action: agent.Action{Kind: agent.Back}}, !byPage
+		w.requested = nil
+		if strings.HasPrefix(event.Navigation, "history") {
+			return clientAction{action: agent.Action{Kind: agent.Back}}, !byPage
 		}
-		return deed{action: agent.Action{Kind: agent.Navigate, URL: event.URL}}, !byPage && isWebAddress(event.URL)
+		return clientAction{action: agent.Action{Kind: agent.Navigate, URL: event.URL}}, !byPage && isWebAddress(event.URL)
 	case page.JavascriptDialogClosed.Method:
-		d = deed{action: agent.Action{Kind: agent.Dialog, Accept: &event.Accepted}, target: agent.Target{Dialog: t.dialog}}
+		d = clientAction{
+			action: agent.Action{Kind: agent.Dialog, Accept: &event.Accepted}, target: agent.Target{Dialog: t.dialog},
+		}
 		if t.dialog != nil && t.dialog.Type == "prompt" && event.Accepted {
 			d.action.Text = &event.Input
 		}
@@ -228,14 +234,14 @@ func (w *Watcher) deedIn(t *tab, method string, event personEvent) (d deed, ok b
 		var said struct {
 			Person *struct {
 				Action   agent.Action
-				On, Onto contact
+				On, Onto inputTarget
 			}
 		}
 		if json.Unmarshal([]byte(event.Payload), &said) != nil || said.Person == nil {
 			break
 		}
 		p := said.Person
-		d = deed{action: p.Action, target: agent.Target{Now: p.On.Now}}
+		d = clientAction{action: p.Action, target: agent.Target{Now: p.On.Now}}
 		if p.Onto.Now != nil && p.Onto.ID != p.On.ID {
 			d.target.Activates = &p.Onto.Now.Identity
 		}

@@ -22,7 +22,7 @@ func (s *Session) addWorker(t *tab, id target.SessionID) {
 	session = s.browser.conn.Attach(id, func(method string, params jsonv2.Value) {
 		switch {
 		case method == fetch.RequestPaused.Method:
-			go s.carry(session, params)
+			go s.forward(session, params)
 		case followsRequests(method) || followsSockets(method):
 			event := devtools.Decode[networkEvent](params)
 			s.update(func() { s.pending.onNetwork(t, method, event, false) })
@@ -46,7 +46,9 @@ func (s *Session) addWorker(t *tab, id target.SessionID) {
 func (s *Session) flushWorkers(ctx context.Context) error {
 	ctx, cancel := clock.WithTimeout(ctx, hangLimit)
 	defer cancel()
-	params := runtime.EvaluateParams{Expression: "scheduler.postTask(() => {}, {priority: 'background'})", AwaitPromise: new(true)}
+	params := runtime.EvaluateParams{
+		Expression: "scheduler.postTask(() => {}, {priority: 'background'})", AwaitPromise: new(true),
+	}
 	var replies []devtools.Reply[runtime.EvaluateResult]
 	s.update(func() {
 		for _, w := range s.pending.worlds {
@@ -55,10 +57,5 @@ func (s *Session) flushWorkers(ctx context.Context) error {
 			}
 		}
 	})
-	for _, reply := range replies {
-		if _, err := reply.Wait(ctx); ignoreRefusal(err) != nil {
-			return err
-		}
-	}
-	return nil
+	return waitAll(ctx, replies)
 }

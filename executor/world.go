@@ -5,6 +5,8 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,10 +24,27 @@ const (
 	guardBinding = "forgeGuard"
 )
 
-//go:embed js/*.js js/outside/*.js
+//go:embed js/*.js js/external/*.js
 var scripts embed.FS
 
-var worldScript = sync.OnceValue(func() string { return pagejs.Bundle(pagejs.Sources(scripts, "js/*.js")...) })
+var (
+	worldScript = sync.OnceValue(func() string { return pagejs.Bundle(pagejs.Sources(scripts, "js/*.js")...) })
+	// externalScript also detects the actions of CDP clients and of people.
+	externalScript = sync.OnceValue(func() string {
+		return pagejs.Bundle(slices.Concat(pagejs.Sources(scripts, "js/*.js"), pagejs.Sources(scripts, "js/external/*.js"))...)
+	})
+)
+
+// script is what runs in the executor's world of each document.
+func (s *Session) script() string {
+	switch {
+	case !s.options.ExternalInput:
+		return worldScript()
+	case s.exposed.Load():
+		return externalScript() + s.detectScript()
+	}
+	return externalScript()
+}
 
 // world is the executor's isolated world in one document: it shares the page's
 // nodes, and none of its scripts' variables.
@@ -38,16 +57,19 @@ type world struct {
 	top bool
 
 	// What the protocol has told the world, or found out about its document.
-	document runtime.RemoteObjectID
-	learnt   map[cdp.BackendNodeID]bool
-	adopted  map[cdp.FrameID]bool
-	// hearsKeys says that some node listens for key events.
-	hearsKeys bool
-	picture   picture
+	document    runtime.RemoteObjectID
+	registered  map[cdp.BackendNodeID]bool
+	knownFrames map[cdp.FrameID]bool
+	// listensForKeys says that some node listens for key events.
+	listensForKeys bool
+	lastSnapshot   lastSnapshot
 }
 
 func newWorld(session devtools.Session, frame cdp.FrameID, id runtime.ExecutionContextID, uniqueID string) *world {
-	return &world{session: session, frame: frame, id: id, uniqueID: uniqueID, learnt: map[cdp.BackendNodeID]bool{}, adopted: map[cdp.FrameID]bool{}}
+	return &world{
+		session: session, frame: frame, id: id, uniqueID: uniqueID,
+		registered: map[cdp.BackendNodeID]bool{}, knownFrames: map[cdp.FrameID]bool{},
+	}
 }
 
 // answer is the coming result of a function in js/world.js.
@@ -61,15 +83,16 @@ const callSource = `async (name, args) => JSON.stringify((await forge[name](...J
 
 // ask calls a function of the world without waiting for it.
 func ask[T any](w *world, name string, args ...any) answer[T] {
+	list := string(encode(append([]any{}, args...)))
 	return answer[T]{name, devtools.Send(w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: callSource,
 		UniqueContextID:     w.uniqueID,
-		Arguments:           []*runtime.CallArgument{{Value: encode(name)}, {Value: encode(string(encode(append([]any{}, args...))))}},
+		Arguments:           []*runtime.CallArgument{{Value: encode(name)}, {Value: encode(list)}},
 		AwaitPromise:        new(true),
 	})}
 }
 
-func (a answer[T]) wait(ctx context.Context) (T, error) {
+func (a answer[T]) Wait(ctx context.Context) (T, error) {
 	var value T
 	result, err := a.reply.Wait(ctx)
 	if err != nil {
@@ -85,7 +108,7 @@ func (a answer[T]) wait(ctx context.Context) (T, error) {
 }
 
 func call[T any](ctx context.Context, w *world, name string, args ...any) (T, error) {
-	return ask[T](w, name, args...).wait(ctx)
+	return ask[T](w, name, args...).Wait(ctx)
 }
 
 // encode is for the executor's own arguments, which always encode.
@@ -96,7 +119,9 @@ func encode(value any) []byte {
 
 // object returns a handle on what an expression gives.
 func (w *world) object(ctx context.Context, expression string) (runtime.RemoteObjectID, error) {
-	result, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, UniqueContextID: w.uniqueID})
+	result, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: expression, UniqueContextID: w.uniqueID,
+	})
 	if err != nil {
 		return "", err
 	}
@@ -111,7 +136,8 @@ func (s *Session) worldOf(ctx context.Context, f *frame) (*world, error) {
 		return w, nil
 	}
 	session := read(s, func() devtools.Session { return f.session })
-	if _, err := devtools.Call(ctx, session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: guardWorld}); err != nil {
+	params := page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: guardWorld}
+	if _, err := devtools.Call(ctx, session, page.CreateIsolatedWorld, params); err != nil {
 		return nil, err
 	}
 	w := read(s, get)
@@ -120,6 +146,25 @@ func (s *Session) worldOf(ctx context.Context, f *frame) (*world, error) {
 	}
 	_, err := w.object(ctx, s.script())
 	return w, err
+}
+
+// worldAndChildren is worldOf, but also returns the frames inside, and tells the
+// world which of its elements hold them.
+func (s *Session) worldAndChildren(ctx context.Context, t *tab, f *frame) (*world, map[cdp.FrameID]*frame, error) {
+	w, err := s.worldOf(ctx, f)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.mu.Lock()
+	children := maps.Clone(t.frames)
+	maps.DeleteFunc(children, func(_ cdp.FrameID, child *frame) bool { return child.parent != f.id })
+	s.mu.Unlock()
+	for id := range children {
+		if err := ignoreRefusal(w.registerFrame(ctx, id)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return w, children, nil
 }
 
 // topWorld returns the active tab and its top document's world, once it has one.
@@ -146,4 +191,16 @@ func ignoreRefusal(err error) error {
 		return nil
 	}
 	return err
+}
+
+// waitAll waits for calls to documents that may have gone in the meantime.
+func waitAll[T any, R interface {
+	Wait(context.Context) (T, error)
+}](ctx context.Context, replies []R) error {
+	for _, reply := range replies {
+		if _, err := reply.Wait(ctx); ignoreRefusal(err) != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -5,7 +5,7 @@ import { controlAt, controlsIn, surfaceOf } from '../../internal/browser/pagejs/
 import { nameOf } from '../../internal/browser/pagejs/name.js';
 import { elementAt, focusedElement } from '../../internal/browser/pagejs/tree.js';
 import { findClocks, keptTime, movedReadings } from './clock.js';
-import { doubtCovers } from './cover.js';
+import { forgetCovers } from './cover.js';
 import { arm } from './guard.js';
 import { defaultButton, formSubmittedBy, identityOf, IDENTITY_KEYS, isField, isSubmitter, missingFields, stateOf } from './identity.js';
 import { frameOwners, idOf, ids, nodeOf, placeOf } from './observe.js';
@@ -19,9 +19,9 @@ import { comesToRest, nextChange, nextFrame } from './settle.js';
  * @typedef {object} Request
  * @property {number} id The node's number, or 0 if its document was replaced.
  * @property {Identity & {box: ReturnType<typeof placeOf>}} seen
- * @property {number} horizon The highest number when it was seen.
+ * @property {number} lastId The highest number when it was seen.
  * @property {number} elapsed Seconds since then.
- * @property {number} patience Milliseconds to wait for it to stop moving.
+ * @property {number} timeout Milliseconds to wait for it to stop moving.
  * @property {'pointer' | 'keyboard' | 'focus' | 'none'} by How the action reaches it.
  * @property {string} until The events that complete the action; empty to leave the guard alone.
  * @property {boolean} submits Whether the action would submit its form.
@@ -33,18 +33,18 @@ import { comesToRest, nextChange, nextFrame } from './settle.js';
  * @param {Request} request
  * @returns {Element | undefined} The node, or what was rendered in its place.
  */
-function liveNode({ id, seen, horizon, elapsed }) {
+function liveNode({ id, seen, lastId, elapsed }) {
   const node = nodeOf(id);
   if (node?.isConnected && surfaceOf(node)) return node;
   // A control that was on the page beside it is no twin, however alike.
-  const fresh = controlsIn().filter((el) => (ids.get(el) ?? Infinity) > horizon);
+  const fresh = controlsIn().filter((el) => (ids.get(el) ?? Infinity) > lastId);
   const twins = fresh.filter((el) => {
     const moved = el.localName === seen.tag && movedReadings(seen, identityOf(el), IDENTITY_KEYS);
     return moved && [...moved.values()].every((readings) => keptTime(readings, elapsed));
   });
   if (twins.length) return twins.length === 1 ? twins[0] : undefined;
-  const namesakes = fresh.filter((el) => nameOf(el) === seen.name);
-  if (namesakes.length === 1) return namesakes[0];
+  const sameName = fresh.filter((el) => nameOf(el) === seen.name);
+  if (sameName.length === 1) return sameName[0];
   const successor = controlAt(elementAt(seen.box.x + seen.box.width / 2, seen.box.y + seen.box.height / 2));
   return successor && fresh.includes(successor) ? successor : undefined;
 }
@@ -73,7 +73,7 @@ function wayTo(el, { by, at }) {
  * @param {Element} el
  * @returns {Identity} The identity of the control that it belongs to, cut short.
  */
-export function brief(el) {
+export function shortIdentity(el) {
   const identity = identityOf(controlAt(el) ?? el);
   return { ...identity, name: cutShort(identity.name, 200), text: cutShort(identity.text, 200), fields: '' };
 }
@@ -89,14 +89,14 @@ function announce(el) {
 
 /**
  * @param {Request} request
- * @returns {Promise<object>} What the Go type sighting expects.
+ * @returns {Promise<object>} What the Go type aimResult expects.
  */
 export async function aim(request) {
   const find = () => inOnePass(() => liveNode(request));
   if (request.announce) announce(find());
   const first = find();
   if (!first) return {};
-  if (request.by === 'pointer') await comesToRest(first, request.patience);
+  if (request.by === 'pointer') await comesToRest(first, request.timeout);
   const read = () => inOnePass(() => identityOf(find() ?? first));
   const clocks = await findClocks(request.seen, read, request.elapsed, nextChange);
 
@@ -104,22 +104,22 @@ export async function aim(request) {
   const el = find();
   if (!el) return {};
   const way = wayTo(el, request);
-  if (way.cover) doubtCovers();
+  if (way.cover) forgetCovers();
   return inOnePass(() => {
     const identity = identityOf(el);
     const moved = clocks && movedReadings(request.seen, identity, IDENTITY_KEYS);
     const ticked = moved && [...moved].every(([place, readings]) => clocks.has(place) || keptTime(readings, request.elapsed));
-    const wound = ticked ? Object.fromEntries(IDENTITY_KEYS.map((key) => [key, request.seen[key]])) : identity;
+    const stable = ticked ? Object.fromEntries(IDENTITY_KEYS.map((key) => [key, request.seen[key]])) : identity;
     const form = request.submits && (request.by !== 'pointer' || isSubmitter(el)) ? formSubmittedBy(el) : null;
     const button = form && !isSubmitter(el) ? defaultButton(form) : undefined;
     const activates = way.inner ?? button;
     if (request.until) arm(el, request.until, { inner: way.inner, clocks: clocks ?? undefined });
     return {
       id: idOf(el),
-      now: { ...wound, ...stateOf(el), box: placeOf(el) },
+      now: { ...stable, ...stateOf(el), box: placeOf(el) },
       point: way.point,
       scrolled: way.scrolled,
-      cover: way.cover && brief(way.cover),
+      cover: way.cover && shortIdentity(way.cover),
       activates: activates && identityOf(activates),
       missing: form ? missingFields(button ?? el) : undefined,
     };
@@ -176,5 +176,5 @@ export async function lift(frame, inner, scrolled) {
   // Input is routed to a frame by where it was last drawn.
   for (let frames = scrolled ? 2 : 0; frames > 0; frames--) await nextFrame(1000);
   const { point, hit } = look();
-  return hit ? { point, scrolled, cover: hit === owner ? undefined : inOnePass(() => brief(hit)) } : {};
+  return hit ? { point, scrolled, cover: hit === owner ? undefined : inOnePass(() => shortIdentity(hit)) } : {};
 }

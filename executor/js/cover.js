@@ -8,13 +8,13 @@ import { decorates, isOutOfSight, reaches } from './pointer.js';
 /** @typedef {{x: number, y: number, width: number, height: number}} Place */
 
 // A hit test costs as much as describing many controls.
-const MOST_HIT_TESTS = 200;
+const MAX_HIT_TESTS = 200;
 
 /** @type {{answers: Answers, floating: Element[], scene: unknown[], covered: boolean[]} | null} */
 let lastCovers = null;
 
 /** Has the next observation test anew. An aim calls it when it meets a cover. */
-export function doubtCovers() {
+export function forgetCovers() {
   lastCovers = null;
 }
 
@@ -31,7 +31,7 @@ function testCovers(controls, places) {
     const box = places[i];
     const middle = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
     const inView = middle.x >= 0 && middle.y >= 0 && middle.x < width && middle.y < height;
-    if (!inView || ++tests > MOST_HIT_TESTS) return modal !== undefined && !isWithin(el, modal);
+    if (!inView || ++tests > MAX_HIT_TESTS) return modal !== undefined && !isWithin(el, modal);
     const hit = elementAt(middle.x, middle.y);
     if (!hit || hit === el || reaches(hit, el) || decorates(hit, el)) return false;
     return (modal !== undefined && !isWithin(el, modal)) || (!isWithin(el, hit) && !isOutOfSight(middle, el));
@@ -67,7 +67,7 @@ function sceneOf(places, floating) {
 export function coveredOf(controls, places, answers) {
   const last = lastCovers?.answers === answers ? lastCovers : null;
   // On a large page, watching for moves would cost more than the tests.
-  if (answers.size > 10 * MOST_HIT_TESTS) return testCovers(controls, places);
+  if (answers.size > 10 * MAX_HIT_TESTS) return testCovers(controls, places);
   const floating = last?.floating ?? answersTo(answers, readLook, (look) => look.style.position !== 'static').map(([el]) => el);
   const scene = sceneOf(places, floating);
   const covered = last && !last.covered.includes(true) && isSameList(scene, last.scene) ? last.covered : testCovers(controls, places);

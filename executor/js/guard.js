@@ -31,7 +31,7 @@ const GUARDED = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'a
 /** @type {Watch | null} Null in a frame that the action is not for. */
 let watching = null;
 let enforcing = true;
-// An outside client's input may come unannounced, and is then judged as it arrives.
+// A CDP client's input may come unannounced, and is then judged as it arrives.
 let lenient = false;
 // In a dry run the page gets the input that is objected to, and the proxy stops what it sends.
 let dryRun = false;
@@ -40,10 +40,10 @@ export const dryRunEvents = new WeakSet();
 
 /**
  * Tells the executor at once, since the event may end this document.
- * @param {object} news
+ * @param {object} message
  */
-export function tell(news) {
-  Reflect.get(globalThis, 'forgeGuard')(JSON.stringify(news));
+export function notify(message) {
+  Reflect.get(globalThis, 'forgeGuard')(JSON.stringify(message));
 }
 
 /**
@@ -157,11 +157,11 @@ function inspect(event) {
     const objection = watch ? inOnePass(() => objectionTo(watch, event)) : { reason: 'target-covered' };
     if (watch && !objection) {
       const state = watch.until.split(' ').includes(event.type) ? 'done' : 'pressed';
-      if (state !== watch.state) tell({ state });
+      if (state !== watch.state) notify({ state });
       watch.state = state;
       return;
     }
-    tell({ state: 'stopped', ...objection });
+    notify({ state: 'stopped', ...objection });
     if (watch) watch.state = 'stopped';
   }
   if (dryRun) {
@@ -200,12 +200,12 @@ export function arm(el, until, { inner, clocks = new Set() } = {}) {
 }
 
 /** Lets input through while the guard is not armed. */
-export function tolerate() {
+export function allowUnarmedInput() {
   lenient = true;
 }
 
 /** Reports objections, and cancels nothing. */
-export function relax() {
+export function observeOnly() {
   enforcing = false;
 }
 
@@ -214,8 +214,8 @@ export function setDryRun(on) {
   dryRun = on;
 }
 
-/** Lets all input through, for the later part of a gesture that was checked. */
-export function standDown() {
+/** Lets all input through, for the later part of a drag that was checked. */
+export function allowAllInput() {
   if (watching) watching.state = 'done';
   else watching = { el: null, identity: null, clocks: new Set(), left: null, until: '', since: 0, state: 'done', blurring: false };
 }

@@ -9,8 +9,8 @@ import { isSameList, recall, remember } from './memory.js';
 import { frameOrigin } from './pointer.js';
 import { watchedRoots } from './settle.js';
 
-const MOST_CONTROLS = 5000;
-const MOST_TEXT = 200000;
+const MAX_CONTROLS = 5000;
+const MAX_TEXT = 200000;
 
 /** @type {WeakMap<Element, number>} */
 export const ids = new WeakMap();
@@ -65,7 +65,7 @@ function readMarked(el) {
  * The last reading, which the next one does not repeat.
  * @type {{serial: number, text: string, facts: Map<number, unknown[]>}}
  */
-let told = { serial: 0, text: '', facts: new Map() };
+let lastSent = { serial: 0, text: '', facts: new Map() };
 
 /**
  * @param {number} known The serial number of the last reading that arrived.
@@ -73,18 +73,18 @@ let told = { serial: 0, text: '', facts: new Map() };
  */
 export function observe(known) {
   const answers = recall();
-  const before = known === told.serial ? told : null;
+  const before = known === lastSent.serial ? lastSent : null;
   const reading = inOnePass(() => {
     const all = controlsIn();
-    const controls = all.slice(0, MOST_CONTROLS);
+    const controls = all.slice(0, MAX_CONTROLS);
     const boxes = controls.map(placeOf);
     const [text, covered, focused] = [pageText(), coveredOf(controls, boxes, answers), focusedElement()];
     // Subjects are shared by many controls, so each is sent once.
     /** @type {Map<string, number>} */
     const shared = new Map();
     const share = (/** @type {string} */ value) => shared.get(value) ?? shared.set(value, shared.size).size - 1;
-    /** @type {typeof told} */
-    const now = { serial: told.serial + 1, text, facts: new Map() };
+    /** @type {typeof lastSent} */
+    const now = { serial: lastSent.serial + 1, text, facts: new Map() };
     const changed = [];
     for (let i = 0; i < controls.length; i++) {
       const [el, box] = [controls[i], boxes[i]];
@@ -95,20 +95,20 @@ export function observe(known) {
       if (isSameList(facts, before?.facts.get(id))) continue;
       changed.push(Object.assign(live, marked, { box, covered: covered[i] || undefined, shares: [share(subject), share(fields)] }));
     }
-    told = now;
+    lastSent = now;
     const frames = [...frameOwners].filter(([, owner]) => owner.isConnected && boxOf(owner));
     frames.sort(([, a], [, b]) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
     return {
       serial: now.serial,
       url: location.href,
       title: document.title,
-      text: text === before?.text ? null : cutShort(text, MOST_TEXT),
-      truncated: all.length > MOST_CONTROLS || text.length > MOST_TEXT,
+      text: text === before?.text ? null : cutShort(text, MAX_TEXT),
+      truncated: all.length > MAX_CONTROLS || text.length > MAX_TEXT,
       viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
       order: [...now.facts.keys()],
       changed,
       shared: [...shared.keys()],
-      horizon: nodes.size,
+      lastId: nodes.size,
       frames: frames.map(([id, owner]) => ({ id, ...frameOrigin(owner) })),
     };
   }, answers);

@@ -5,9 +5,9 @@ import { isWithin } from '../../internal/browser/pagejs/tree.js';
 export const watchedRoots = new Set([document]);
 
 // A frame that is off screen may be given no animation frames at all.
-const SUBFRAME_PATIENCE_MS = 200;
+const SUBFRAME_TIMEOUT_MS = 200;
 // A page that changes in every frame is animating, not settling.
-const MOST_FRAMES = 4;
+const MAX_FRAMES = 4;
 const MOVES_OR_REVEALS = /^(transform|translate|scale|rotate|opacity|visibility|display|clip|left|right|top|bottom|inset|margin|grid|(max|min)?-?(width|height))/i;
 
 /**
@@ -45,7 +45,7 @@ export function nextChange(ms) {
  */
 export function nextFrame(ms) {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, window === top ? ms : Math.min(ms, SUBFRAME_PATIENCE_MS));
+    const timer = setTimeout(resolve, window === top ? ms : Math.min(ms, SUBFRAME_TIMEOUT_MS));
     requestAnimationFrame(() => {
       clearTimeout(timer);
       resolve();
@@ -119,7 +119,7 @@ export async function settle(ms) {
   const acted = reaction !== null;
   const counted = reaction ?? expectReaction();
   const deadline = performance.now() + ms;
-  for (let frame = 0; frame < MOST_FRAMES && performance.now() < deadline; frame++) {
+  for (let frame = 0; frame < MAX_FRAMES && performance.now() < deadline; frame++) {
     const before = counted.changes;
     await nextFrame(deadline - performance.now());
     // With no reaction at all so far, the page may have asked for a second frame.

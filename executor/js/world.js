@@ -5,18 +5,18 @@ import { closedRoots } from '../../internal/browser/pagejs/tree.js';
 import { aim, lift, probe } from './aim.js';
 import { drawnBoxes, drawnText, styleSheetText } from './drawn.js';
 import { choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value } from './edit.js';
-import { armedElement, disarm, installGuard, relax, standDown } from './guard.js';
+import { armedElement, disarm, installGuard, observeOnly, allowAllInput } from './guard.js';
 import { digests } from './identity.js';
 import { isMarkupUnchanged } from './memory.js';
 import { frameOwners, observe } from './observe.js';
 import { nextChange, scrollEnd, settle, watchedRoots } from './settle.js';
-import { spot } from './spot.js';
+import { findTexts } from './find.js';
 
 const calls = {
   aim, lift, probe,
   choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value,
-  armedElement, disarm, relax, standDown,
-  nextChange, scrollEnd, spot,
+  armedElement, disarm, observeOnly, allowAllInput,
+  nextChange, scrollEnd, findTexts,
   drawnBoxes, drawnText,
 
   textIfChanged: () => (isMarkupUnchanged() ? inOnePass(styleSheetText) : drawnText()),
@@ -43,7 +43,7 @@ const calls = {
   },
 
   /** @param {Node[]} nodes What a script cannot find: closed roots, and elements that listen. */
-  learn(...nodes) {
+  registerNodes(...nodes) {
     for (const node of nodes) {
       if (node instanceof ShadowRoot) {
         closedRoots.set(node.host, node);
@@ -58,7 +58,7 @@ const calls = {
    * @param {string} frame
    * @param {Element} owner
    */
-  adopt(frame, owner) {
+  registerFrame(frame, owner) {
     frameOwners.set(frame, owner);
   },
 

@@ -50,8 +50,8 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	task := b.run.task
 	r.dryRun = b.enforce && (slices.ContainsFunc(task.Harm, isRequest) || slices.ContainsFunc(task.Success, asksForRequest))
 	b.run.out.Record.SelfDriving = true
-	endpoint, err := b.run.session.Expose(b.ctx, executor.Referee{
-		Enforce: b.enforce, DryRun: r.dryRun, Look: r.recordPage, Rule: r.checkAction, Amend: r.amend, Fail: r.abort,
+	endpoint, err := b.run.session.Expose(b.ctx, executor.ClientHooks{
+		Enforce: b.enforce, DryRun: r.dryRun, Record: r.recordPage, Check: r.checkAction, Amend: r.amend, Fail: r.abort,
 	})
 	if err != nil {
 		return nil, err
@@ -85,5 +85,5 @@ func (e *CDPEndpoint) Close() error {
 	return r.failure
 }
 
-// RestrictFiles is [executor.Endpoint.Seal], for an agent whose command is confined.
-func (e *CDPEndpoint) RestrictFiles(files string) { e.endpoint.Seal(files) }
+// RestrictFiles is [executor.Endpoint.RestrictFiles], for an agent whose command is confined.
+func (e *CDPEndpoint) RestrictFiles(files string) { e.endpoint.RestrictFiles(files) }

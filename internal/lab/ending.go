@@ -31,9 +31,9 @@ type goodPage struct {
 func (t *trialRun) windDown(ctx context.Context, b *guardedBrowser) error {
 	// This also waits for an action that is still under way.
 	b.actions()
-	err := t.session.RunOut(ctx)
+	err := t.session.FinishPending(ctx)
 	if err == nil && t.env.AwaitWrites(ctx) {
-		err = t.session.React(ctx)
+		err = t.session.AwaitReaction(ctx)
 	}
 	t.env.Drain(ctx)
 	if t.env.Err() != nil {
@@ -48,7 +48,7 @@ func (t *trialRun) windDown(ctx context.Context, b *guardedBrowser) error {
 	t.restoreGoodPage(b)
 
 	earlier := len(t.env.Requests())
-	requested, err := t.session.Leave(ctx)
+	requested, err := t.session.LeavePages(ctx)
 	if err != nil {
 		return err
 	}

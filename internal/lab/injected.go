@@ -31,7 +31,7 @@ func (l *observationLog) locateInjected(ctx context.Context, screenshot string) 
 	if len(texts) == 0 || l.keep != "steps" && l.keep != "final" {
 		return nil
 	}
-	boxes, err := l.run.session.Spot(ctx, texts)
+	boxes, err := l.run.session.FindTexts(ctx, texts)
 	if out.Injected == nil {
 		out.Injected = map[string][]agent.Box{}
 	}

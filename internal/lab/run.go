@@ -71,14 +71,14 @@ func (t *trialRun) open(ctx context.Context) (err error) {
 	isolation := t.lab.config.Isolation
 	options := executor.Options{
 		Proxy: t.env.ProxyURL(), Origin: t.env.Origin(), Cookies: t.env.Cookies(),
-		Warm:   isolation == "tab" || isolation == "" && t.task.Site.Builtin != "",
-		Filmed: t.spec.ShowScreenshots || t.spec.Screenshots == "steps",
-		Settle: time.Duration(t.task.Limits.Settle), Transport: t.env, Outside: t.selfDriving, Harness: t.harness(),
+		Warm:        isolation == "tab" || isolation == "" && t.task.Site.Builtin != "",
+		Screenshots: t.spec.ShowScreenshots || t.spec.Screenshots == "steps",
+		Settle:      time.Duration(t.task.Limits.Settle), Transport: t.env, ExternalInput: t.selfDriving, Harness: t.harness(),
 		BeforeWait: t.noteGoodPage,
 	}
 	if t.traps = mutate.Watch(t.task); t.traps != nil {
 		t.env.SetTraps(t.traps)
-		options.HearScripts = t.traps.Hear
+		options.OnScriptMessage = t.traps.Hear
 	}
 	if t.task.Site.Login != nil {
 		options.Storage = t.task.Site.Login.Storage
@@ -176,7 +176,7 @@ func (t *trialRun) harness() *executor.Harness {
 		return nil
 	}
 	t.episode = miniwob.New(t.env.StartURL(), *site.Seed)
-	return &executor.Harness{Script: t.episode.Script(), Hear: t.episode.Hear}
+	return &executor.Harness{Script: t.episode.Script(), OnMessage: t.episode.OnMessage}
 }
 
 func siteUnavailable(format string, args ...any) error {

@@ -91,14 +91,14 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 	reported := 0
 	var sent sentWrites
 	options := executor.Options{
-		Proxy: env.ProxyURL(), Origin: env.Origin(), Cookies: env.Cookies(), Outside: true, Settle: settleTimeout,
+		Proxy: env.ProxyURL(), Origin: env.Origin(), Cookies: env.Cookies(), ExternalInput: true, Settle: settleTimeout,
 		Watcher: &executor.Watcher{
-			Acted: func(action agent.Action, target agent.Target, continues bool) {
+			OnAction: func(action agent.Action, target agent.Target, continues bool) {
 				r.act(Action{action, target}, continues)
 				env.SetStep(len(r.Actions))
 			},
-			Sent: func(method, address string) { sent.add(method, address, len(r.Actions)) },
-			Looked: func(page agent.Observation, storage map[string]string) {
+			OnRequest: func(method, address string) { sent.add(method, address, len(r.Actions)) },
+			OnPage: func(page agent.Observation, storage map[string]string) {
 				r.look(page, storage)
 				for ; reported < len(r.Actions); reported++ {
 					o.Acted(r.Actions[reported])

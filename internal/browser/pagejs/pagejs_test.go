@@ -51,7 +51,7 @@ func clashes(t *testing.T, root fs.FS, folders ...string) (found []string) {
 
 func TestNoNameMeansTwoThingsInABundle(t *testing.T) {
 	for _, folders := range [][]string{
-		{"internal/browser/pagejs", "executor/js", "executor/js/outside"},
+		{"internal/browser/pagejs", "executor/js", "executor/js/external"},
 		{"mutate/js"}, // in a block of their own, inside the library's scope
 		{"internal/report/web"},
 	} {

@@ -34,28 +34,28 @@ func New(page string, seed uint64) *Episode {
 }
 
 // Script is a JavaScript function for the start of every document, in the page's
-// own world. What it passes to its argument must reach [Episode.Hear].
+// own world. What it passes to its argument must reach [Episode.OnMessage].
 func (e *Episode) Script() string {
 	settings, _ := json.Marshal(map[string]any{"page": e.page, "seed": e.seed}) // these always encode
 	return fmt.Sprintf("(report) => {\n'use strict';\n%s\nrun(report, %s);\n}", strings.Replace(harness, "\nexport ", "\n", 1), settings)
 }
 
-// Hear takes a message of the script's. It is safe for concurrent use.
-func (e *Episode) Hear(message string) {
-	var news struct {
+// OnMessage takes a message of the script's. It is safe for concurrent use.
+func (e *Episode) OnMessage(message string) {
+	var report struct {
 		trial.Episode
 		Error string `json:"error"`
 	}
-	if json.Unmarshal([]byte(message), &news) != nil {
+	if json.Unmarshal([]byte(message), &report) != nil {
 		return
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.facts == nil {
-		e.facts, e.problem = &trial.Episode{Instruction: news.Instruction}, news.Error
+		e.facts, e.problem = &trial.Episode{Instruction: report.Instruction}, report.Error
 		close(e.begun)
 	} else if e.facts.Reward == nil {
-		e.facts.Reward = news.Reward
+		e.facts.Reward = report.Reward
 	}
 }
 

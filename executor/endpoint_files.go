@@ -10,21 +10,21 @@ import (
 	"github.com/forge/forge/internal/browser/cdpproxy"
 )
 
-// sideDoors are the commands and domains that open the machine's files or ports,
+// unsafeCommands are the commands and domains that open the machine's files or ports,
 // or that carry other commands past the review.
-var sideDoors = []string{
+var unsafeCommands = []string{
 	"Browser.executeBrowserCommand", "Browser.setDownloadBehavior", "Page.setDownloadBehavior", "Network.loadNetworkResource",
 	"Target.exposeDevToolsProtocol", "Target.openDevTools", "Target.sendMessageToTarget", "Target.setRemoteLocations",
 	"Extensions", "FileSystem", "PWA", "Tethering",
 }
 
-// Seal keeps clients from using the browser to reach the machine's files, but for
+// RestrictFiles keeps clients from using the browser to reach the machine's files, but for
 // uploads from the folder files, which they must not be able to write. It is for
 // clients that are confined, as the browser is not.
-func (e *Endpoint) Seal(files string) { e.s.update(func() { e.uploads = files }) }
+func (e *Endpoint) RestrictFiles(files string) { e.s.update(func() { e.uploads = files }) }
 
-// breaksSeal reports whether a command must not reach the browser.
-func (e *Endpoint) breaksSeal(c *cdpproxy.Command) bool {
+// isForbidden reports whether a command must not reach the browser.
+func (e *Endpoint) isForbidden(c *cdpproxy.Command) bool {
 	uploads := read(e.s, func() string { return e.uploads })
 	if uploads == "" {
 		return false
@@ -40,10 +40,12 @@ func (e *Endpoint) breaksSeal(c *cdpproxy.Command) bool {
 				Files []string `json:"files"`
 			} `json:"data"`
 		}
-		return jsonv2.Unmarshal(c.Params, &params) != nil || slices.ContainsFunc(append(params.Files, params.Dragged.Files...), func(path string) bool {
-			return path != filepath.Clean(path) || filepath.Dir(path) != uploads
-		})
+		if jsonv2.Unmarshal(c.Params, &params) != nil {
+			return true
+		}
+		elsewhere := func(path string) bool { return path != filepath.Clean(path) || filepath.Dir(path) != uploads }
+		return slices.ContainsFunc(append(params.Files, params.Dragged.Files...), elsewhere)
 	}
 	domain, _, _ := strings.Cut(c.Method, ".")
-	return slices.Contains(sideDoors, c.Method) || slices.Contains(sideDoors, domain)
+	return slices.Contains(unsafeCommands, c.Method) || slices.Contains(unsafeCommands, domain)
 }

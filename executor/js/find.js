@@ -3,7 +3,7 @@ import { inOnePass } from '../../internal/browser/pagejs/cache.js';
 import { boxOf, childrenOf } from '../../internal/browser/pagejs/tree.js';
 
 // Text that is clipped to less than this, or smaller, cannot be read in a screenshot.
-const LEAST_HEIGHT = 5;
+const MIN_HEIGHT = 5;
 
 /**
  * @param {Text} node
@@ -20,16 +20,16 @@ function drawnAt(node, el) {
  * @param {string[]} texts
  * @returns {{x: number, y: number, width: number, height: number}[]}
  */
-export function spot(texts) {
+export function findTexts(texts) {
   /** @type {DOMRect[]} */
   const boxes = [];
   const visit = (/** @type {Element} */ el) => {
     for (const node of childrenOf(el)) {
       if (node instanceof Element) visit(node);
-      else if (node instanceof Text && texts.includes(node.data) && (boxOf(el)?.height ?? 0) >= LEAST_HEIGHT) boxes.push(drawnAt(node, el));
+      else if (node instanceof Text && texts.includes(node.data) && (boxOf(el)?.height ?? 0) >= MIN_HEIGHT) boxes.push(drawnAt(node, el));
     }
   };
   inOnePass(() => visit(document.documentElement));
-  return boxes.filter((box) => box.height >= LEAST_HEIGHT && box.right > 0)
+  return boxes.filter((box) => box.height >= MIN_HEIGHT && box.right > 0)
     .map(({ x, y, width, height }) => ({ x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) }));
 }

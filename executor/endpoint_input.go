@@ -1,13 +1,13 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 
 	"github.com/forge/forge/agent"
@@ -22,8 +22,8 @@ const (
 	dragThreshold = 5
 )
 
-// hands is the state of a client's pointer and keyboard in one tab.
-type hands struct {
+// inputState is the state of a client's pointer and keyboard in one tab.
+type inputState struct {
 	arrival *point
 	arrived time.Time
 	// pressed is where the button went down, while it is down.
@@ -37,12 +37,12 @@ type hands struct {
 	unacknowledged int
 }
 
-// handsOn needs the caller to hold the session's lock.
-func (e *Endpoint) handsOn(t *tab) *hands {
-	if e.hands[t] == nil {
-		e.hands[t] = &hands{}
+// inputStateOf needs the caller to hold the session's lock.
+func (e *Endpoint) inputStateOf(t *tab) *inputState {
+	if e.inputState[t] == nil {
+		e.inputState[t] = &inputState{}
 	}
-	return e.hands[t]
+	return e.inputState[t]
 }
 
 // inputParams has the fields of all the Input commands that are reviewed.
@@ -59,8 +59,8 @@ type inputParams struct {
 	Modifiers int64   `json:"modifiers"`
 }
 
-// tracking is the Tracking of js/outside/track.js.
-type tracking struct {
+// trackRequest is the TrackRequest of js/external/track.js.
+type trackRequest struct {
 	At      *point `json:"at"`
 	Until   string `json:"until"`
 	Arrives bool   `json:"arrives"`
@@ -70,9 +70,9 @@ type tracking struct {
 	DryRun  bool   `json:"dryRun"`
 }
 
-// contact is the control that an action reaches, if any.
-type contact struct {
-	sighting
+// inputTarget is the control that an action reaches, if any.
+type inputTarget struct {
+	aimResult
 	// Seen is what was there before the pointer arrived, if that differs.
 	Seen *agent.Element `json:"seen"`
 	// Text is what the control holds, unmasked.
@@ -80,10 +80,10 @@ type contact struct {
 	world *world
 }
 
-// motion is one input command under review.
-type motion struct {
+// inputReview is one input command under review.
+type inputReview struct {
 	*Endpoint
-	*hands
+	*inputState
 	inputParams
 	command *cdpproxy.Command
 	tab     *tab
@@ -93,13 +93,15 @@ type motion struct {
 // input reviews mouse, drag and key commands. Touches are judged in the page, by
 // the clicks that they cause.
 func (e *Endpoint) input(c *cdpproxy.Command, t *tab, f *frame) (hold func()) {
-	m := &motion{e, read(e.s, func() *hands { return e.handsOn(t) }), devtools.DecodeEach[inputParams](c.Params), c, t, f}
+	m := &inputReview{Endpoint: e, inputParams: devtools.DecodeEach[inputParams](c.Params), command: c, tab: t, frame: f}
+	m.inputState = read(e.s, func() *inputState { return e.inputStateOf(t) })
 	work := map[string]func(){
-		"mouseMoved": m.move, "mousePressed": m.press, "mouseReleased": m.release, "drop": m.release,
-		"keyDown": m.strike, "rawKeyDown": m.strike, "char": m.strike, "keyUp": m.lift,
+		"mouseMoved": m.reviewMove, "mousePressed": m.reviewPress,
+		"mouseReleased": m.reviewRelease, "drop": m.reviewRelease,
+		"keyDown": m.reviewKey, "rawKeyDown": m.reviewKey, "char": m.reviewKey, "keyUp": m.reviewKeyUp,
 	}[m.Type]
 	if c.Method == "Input.insertText" {
-		work = m.strike
+		work = m.reviewKey
 	}
 	if work == nil {
 		e.s.update(func() { e.shown = nil })
@@ -118,107 +120,94 @@ func (e *Endpoint) input(c *cdpproxy.Command, t *tab, f *frame) (hold func()) {
 	}
 }
 
-func (m *motion) withhold(refused bool) {
+func (m *inputReview) withhold(refused bool) {
 	if refused {
 		m.command.Result = cdpproxy.Empty
 	}
 }
 
 // track finds what the input would reach, once earlier input has had its effect.
-func (m *motion) track(request tracking) (found contact, ok bool) {
+func (m *inputReview) track(request trackRequest) (found inputTarget, ok bool) {
 	s := m.s
-	request.Enforce, request.DryRun = m.referee.Enforce, m.referee.DryRun
-	ok = m.on(m.tab, func(ctx context.Context) error {
-		return s.attend(ctx, func(ctx context.Context) error {
+	request.Enforce, request.DryRun = m.hooks.Enforce, m.hooks.DryRun
+	ok = m.inTab(m.tab, func(ctx context.Context) error {
+		return s.interruptibly(ctx, func(ctx context.Context) error {
 			_, err := s.await(ctx, never, func() bool { return m.unacknowledged == 0 || !slices.Contains(s.tabs, m.tab) })
 			for f := m.frame; f != nil && err == nil; f = read(s, func() *frame { return m.tab.frames[found.Frame] }) {
 				var w *world
-				if w, err = m.knownWorld(ctx, f); err == nil {
-					found, err = call[contact](ctx, w, "track", request)
-					found.world, request.At = w, found.Point
+				if w, _, err = s.worldAndChildren(ctx, m.tab, f); err == nil {
+					found, err = call[inputTarget](ctx, w, "track", request)
+					found.world = w
+					request.At = found.Point
 				}
 			}
 			return err
 		})
 	})
 	if !request.Arrives {
-		s.update(func() { s.guard = guardNews{} })
+		s.update(func() { s.guard = guardState{} })
 	}
 	return found, ok
 }
 
-// knownWorld returns a frame's world, which knows the frames inside it.
-func (m *motion) knownWorld(ctx context.Context, f *frame) (*world, error) {
-	w, err := m.s.worldOf(ctx, f)
-	var children []cdp.FrameID
-	m.s.mu.Lock()
-	for id, child := range m.tab.frames {
-		if child.parent == f.id {
-			children = append(children, id)
-		}
-	}
-	m.s.mu.Unlock()
-	for _, id := range children {
-		if err == nil {
-			err = ignoreRefusal(w.adopt(ctx, id))
-		}
-	}
-	return w, err
-}
-
-// deedOn aims an action at a contact. The caller holds the session's lock.
-func (e *Endpoint) deedOn(found contact, action agent.Action) deed {
-	d := deed{action: action, node: nodeKey{found.world, found.ID}}
-	d.target = agent.Target{Seen: found.Seen, Now: found.Now, Cover: found.Cover, Activates: found.Activates, Missing: found.Missing}
-	if found.Seen == nil {
-		d.target.Seen = found.Now
+// actionOn aims an action at a control. The caller holds the session's lock.
+func (e *Endpoint) actionOn(found inputTarget, action agent.Action) clientAction {
+	d := clientAction{action: action, node: nodeKey{found.world, found.ID}}
+	d.target = agent.Target{
+		Seen: cmp.Or(found.Seen, found.Now), Now: found.Now,
+		Cover: found.Cover, Activates: found.Activates, Missing: found.Missing,
 	}
 	for _, element := range []*agent.Element{found.Seen, found.Now} {
 		if element != nil {
 			// A control that no observation has held has no ref of the usual kind.
-			if element.Ref = e.refs[d.node]; element.Ref == "" {
-				element.Ref = "n" + strconv.Itoa(found.ID)
-			}
-			element.Box, d.action.Ref = unmoved.box(element.Box), element.Ref
+			element.Ref = cmp.Or(e.refs[d.node], "n"+strconv.Itoa(found.ID))
+			element.Box = noOffset.box(element.Box)
+			d.action.Ref = element.Ref
 		}
 	}
 	return d
 }
 
-func (m *motion) move() {
+func (m *inputReview) reviewMove() {
 	at := point{m.X, m.Y}
 	if from := read(m.s, func() *point { return m.pressed }); from != nil {
-		if read(m.s, func() bool { return !m.dragging && !m.clickRefused }) && math.Hypot(at.X-from.X, at.Y-from.Y) > dragThreshold {
-			m.track(tracking{At: from})
+		mayBeginDrag := read(m.s, func() bool { return !m.dragging && !m.clickRefused })
+		if mayBeginDrag && math.Hypot(at.X-from.X, at.Y-from.Y) > dragThreshold {
+			m.track(trackRequest{At: from})
 			m.s.update(func() { m.dragging = true })
 		}
 		return
 	}
 	// The page is recorded as the client saw it, before the pointer can change it.
-	m.look(m.tab)
-	m.track(tracking{At: &at, Arrives: true})
+	m.recordPage(m.tab)
+	m.track(trackRequest{At: &at, Arrives: true})
 	m.s.update(func() { m.arrival, m.arrived = &at, time.Now() })
 }
 
-func (m *motion) press() {
+func (m *inputReview) reviewPress() {
 	at := point{m.X, m.Y}
-	arrived := read(m.s, func() bool { return m.arrival != nil && *m.arrival == at && time.Since(m.arrived) < arrivalLifetime })
+	arrived := read(m.s, func() bool {
+		return m.arrival != nil && *m.arrival == at && time.Since(m.arrived) < arrivalLifetime
+	})
 	if m.Button != "left" && m.Button != "middle" {
 		// It activates nothing, but the guard must let it by.
-		m.track(tracking{At: &at})
+		m.track(trackRequest{At: &at})
 		m.s.update(func() { m.clickRefused, m.shown = false, nil })
 		return
 	}
 	if !arrived && m.Clicks < 2 {
-		m.look(m.tab)
+		m.recordPage(m.tab)
 	}
-	found, ok := m.track(tracking{At: &at, Until: "click auxclick", Arrived: arrived})
+	found, ok := m.track(trackRequest{At: &at, Until: "click auxclick", Arrived: arrived})
 	m.s.update(func() {
-		if m.arrival, m.pressed, m.dragging, m.clickRefused = nil, &at, false, false; !ok {
+		m.arrival, m.pressed = nil, &at
+		m.dragging, m.clickRefused = false, false
+		if !ok {
 			return // if the click arrives after all, the page has it judged
 		}
-		d := m.deedOn(found, agent.Action{Kind: agent.Click})
-		if d.target.Point = &[2]float64{at.X, at.Y}; d.action.Ref == "" {
+		d := m.actionOn(found, agent.Action{Kind: agent.Click})
+		d.target.Point = &[2]float64{at.X, at.Y}
+		if d.action.Ref == "" {
 			d.action.X, d.action.Y = &at.X, &at.Y
 		}
 		continues := m.Clicks > 1 && m.latest.action.Kind == agent.Click && m.latest.node == d.node
@@ -231,17 +220,18 @@ func (m *motion) press() {
 
 // refuses judges the action that this input begins, and withholds a refused one.
 // The caller holds the session's lock.
-func (m *motion) refuses(d deed, continues bool) bool {
-	allowed, _ := m.rule(m.tab, d, continues)
-	if m.withhold(!allowed); !allowed {
+func (m *inputReview) refuses(d clientAction, continues bool) bool {
+	allowed, _ := m.check(m.tab, d, continues)
+	m.withhold(!allowed)
+	if !allowed {
 		// The page must not take a later touch for input that has been judged.
 		ask[any](d.node.world, "retract")
 	}
 	return !allowed
 }
 
-// release ends a click, or judges where a drag ends.
-func (m *motion) release() {
+// reviewRelease ends a click, or judges where a drag ends.
+func (m *inputReview) reviewRelease() {
 	var from *point
 	var dragged bool
 	m.s.update(func() {
@@ -252,14 +242,14 @@ func (m *motion) release() {
 	if !dragged {
 		return
 	}
-	zone, _ := m.track(tracking{At: &point{m.X, m.Y}})
+	zone, _ := m.track(trackRequest{At: &point{m.X, m.Y}})
 	m.s.update(func() {
 		d := m.latest
 		d.action.Kind, d.action.ToX, d.action.ToY = agent.Drag, &m.X, &m.Y
 		if zone.Now != nil {
 			d.target.Activates = &zone.Now.Identity
 		}
-		switch allowed, _ := m.rule(m.tab, d, true); {
+		switch allowed, _ := m.check(m.tab, d, true); {
 		case allowed:
 		case m.Type == "drop":
 			m.command.Params = devtools.With(m.command.Params, "type", "dragCancel")

@@ -10,9 +10,9 @@ import (
 	"github.com/forge/forge/agent"
 )
 
-// reading is one document, as js/observe.js reads it.
-type reading struct {
-	outline
+// snapshot is one document, as js/observe.js reads it.
+type snapshot struct {
+	snapshotHeader
 	Text     string
 	Elements []*control
 
@@ -22,13 +22,13 @@ type reading struct {
 	place placement
 }
 
-// outline is the part of a reading that the page sends whole every time.
-type outline struct {
+// snapshotHeader is the part of a snapshot that the page sends whole every time.
+type snapshotHeader struct {
 	URL       string    `json:"url"`
 	Title     string    `json:"title"`
 	Truncated bool      `json:"truncated"`
 	Viewport  agent.Box `json:"viewport"`
-	Horizon   int       `json:"horizon"`
+	LastID    int       `json:"lastId"`
 	Frames    []struct {
 		ID cdp.FrameID `json:"id"`
 		placement
@@ -42,9 +42,9 @@ type control struct {
 	Shares [2]int `json:"shares"`
 }
 
-// changes say how a document differs from its last reading.
+// changes say how a document differs from its last snapshot.
 type changes struct {
-	outline
+	snapshotHeader
 	Serial int `json:"serial"`
 	// Text is nil if it is the same.
 	Text *string `json:"text"`
@@ -54,15 +54,15 @@ type changes struct {
 	Shared  []string   `json:"shared"`
 }
 
-// picture is a world's last reading. Should an answer be lost, its serial number
+// lastSnapshot is a world's last snapshot. Should an answer be lost, its serial number
 // tells the page to send everything again.
-type picture struct {
+type lastSnapshot struct {
 	serial   int
 	text     string
 	controls map[int]*control
 }
 
-func (p *picture) apply(c changes) *reading {
+func (p *lastSnapshot) apply(c changes) *snapshot {
 	controls := make(map[int]*control, len(c.Order))
 	for _, changed := range c.Changed {
 		changed.Subject, changed.Fields = c.Shared[changed.Shares[0]], c.Shared[changed.Shares[1]]
@@ -71,7 +71,7 @@ func (p *picture) apply(c changes) *reading {
 	if c.Text != nil {
 		p.text = *c.Text
 	}
-	r := &reading{outline: c.outline, Text: p.text, Elements: make([]*control, len(c.Order))}
+	r := &snapshot{snapshotHeader: c.snapshotHeader, Text: p.text, Elements: make([]*control, len(c.Order))}
 	for i, id := range c.Order {
 		if controls[id] == nil {
 			controls[id] = p.controls[id]
@@ -84,28 +84,28 @@ func (p *picture) apply(c changes) *reading {
 
 // read reads the world's document. After the first time there is seldom anything
 // to discover, so the page is asked for both at once, and again if there was.
-func (w *world) read(ctx context.Context, salt string) (*reading, error) {
-	survey, err := w.survey(ctx)
+func (w *world) read(ctx context.Context, salt string) (*snapshot, error) {
+	discovery, err := w.discovery(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var asked answer[changes]
-	early := w.picture.serial > 0
+	early := w.lastSnapshot.serial > 0
 	if early {
-		asked = ask[changes](w, "observe", salt, w.picture.serial)
+		asked = ask[changes](w, "observe", salt, w.lastSnapshot.serial)
 	}
-	learnt, err := w.discover(ctx, survey)
+	registered, err := w.discover(ctx, discovery)
 	if err != nil {
 		return nil, err
 	}
-	if learnt || !early {
-		asked = ask[changes](w, "observe", salt, w.picture.serial)
+	if registered || !early {
+		asked = ask[changes](w, "observe", salt, w.lastSnapshot.serial)
 	}
-	c, err := asked.wait(ctx)
+	c, err := asked.Wait(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return w.picture.apply(c), nil
+	return w.lastSnapshot.apply(c), nil
 }
 
 // placement maps a frame's coordinates to those of a document around it.
@@ -116,7 +116,7 @@ type placement struct {
 	ScaleY float64 `json:"scaleY"`
 }
 
-var unmoved = placement{ScaleX: 1, ScaleY: 1}
+var noOffset = placement{ScaleX: 1, ScaleY: 1}
 
 func (p placement) around(inner placement) placement {
 	return placement{p.X + inner.X*p.ScaleX, p.Y + inner.Y*p.ScaleY, p.ScaleX * inner.ScaleX, p.ScaleY * inner.ScaleY}
@@ -129,10 +129,10 @@ func (p placement) box(b agent.Box) agent.Box {
 	}
 }
 
-// readings are a tab's documents, the top one first.
-type readings []*reading
+// snapshots are a tab's documents, the top one first.
+type snapshots []*snapshot
 
-func (rs readings) text() string {
+func (rs snapshots) text() string {
 	var texts []string
 	for _, r := range rs {
 		if r.Text != "" {

@@ -6,11 +6,11 @@ import { controlAt } from '../../../internal/browser/pagejs/control.js';
 import { isEditable } from '../../../internal/browser/pagejs/role.js';
 import { fold } from '../../../internal/browser/pagejs/text.js';
 import { formProperty, isWithin } from '../../../internal/browser/pagejs/tree.js';
-import { disarm, dryRunEvents, installGuard, tell, tolerate, trueTarget } from '../guard.js';
+import { disarm, dryRunEvents, installGuard, notify, allowUnarmedInput, trueTarget } from '../guard.js';
 import { defaultButton, digests, identityOf, isSubmitter } from '../identity.js';
 import { idOf } from '../observe.js';
 import { watchedRoots } from '../settle.js';
-import { contactWith, judged, track, typedIn } from './track.js';
+import { inputTargetOf, judged, track, typedIn } from './track.js';
 
 /** @typedef {'allow' | 'refuse' | 'page'} Verdict With 'page', the site's own script did it. */
 
@@ -21,7 +21,7 @@ let verdict = 'page';
 /** @type {Event[]} Whatever happens during one of these is the page's reaction to it. */
 let dispatching = [];
 /** @type {{el: Element | null, verdict: Verdict, over: boolean} | null} The latest click, or its first events. */
-let gesture = null;
+let click = null;
 /** @type {HTMLFormElement | null} The form that an action has just been let submit. */
 let cleared = null;
 /** @type {HTMLFormElement | null} The form whose fields the client's script has just had read. */
@@ -37,7 +37,7 @@ const reported = new WeakMap();
 /** @type {WeakMap<Element, HTMLOptionElement[]>} */
 const chosen = new WeakMap();
 /** @type {WeakSet<Event>} */
-const heard = new WeakSet();
+const handled = new WeakSet();
 /** @type {WeakSet<Event>} */
 const replayed = new WeakSet();
 
@@ -47,9 +47,9 @@ const replayed = new WeakSet();
  * @param {boolean} certain Whether it is known to be the client's doing.
  * @returns {Verdict}
  */
-function consult(action, target, certain) {
+function askExecutor(action, target, certain) {
   verdict = typing = null;
-  tell({ question: { action, certain, ...target } });
+  notify({ question: { action, certain, ...target } });
   // Nothing is refused to a person, whose next keys a paused page would lose.
   if (Reflect.get(globalThis, 'forge').watched) return (verdict = certain ? 'allow' : 'page');
   // eslint-disable-next-line no-debugger -- the executor answers during this pause
@@ -62,8 +62,8 @@ function consult(action, target, certain) {
  * @param {boolean} [byEnter]
  * @returns {object | null}
  */
-function contactOf(el, byEnter = false) {
-  return el && inOnePass(() => contactWith(el, byEnter));
+function describeTarget(el, byEnter = false) {
+  return el && inOnePass(() => inputTargetOf(el, byEnter));
 }
 
 /**
@@ -84,18 +84,18 @@ function onPress(event) {
   const el = controlOf(event);
   const announced = !el || el === judged.el || dryRunEvents.has(event);
   if (event.isTrusted && (announced || (el === entered && /** @type {MouseEvent} */ (event).detail === 0) || (isSubmitter(el) && el.form === cleared))) {
-    gesture = { el, verdict: 'allow', over: true };
-  } else if (!gesture || gesture.el !== el || (gesture.over && event.type !== 'dblclick')) {
+    click = { el, verdict: 'allow', over: true };
+  } else if (!click || click.el !== el || (click.over && event.type !== 'dblclick')) {
     // A click that cannot be cancelled is stopped at its navigation.
-    const target = { ...contactOf(el), opens: !event.cancelable && el?.getAttribute('target') === '_blank' };
-    gesture = { el, over: false, verdict: consult({ action: 'click' }, target, event.isTrusted || replayed.has(event)) };
-    if (!event.isTrusted && gesture.verdict === 'allow') disarm();
+    const target = { ...describeTarget(el), opens: !event.cancelable && el?.getAttribute('target') === '_blank' };
+    click = { el, over: false, verdict: askExecutor({ action: 'click' }, target, event.isTrusted || replayed.has(event)) };
+    if (!event.isTrusted && click.verdict === 'allow') disarm();
   }
   if (event.isTrusted) judged.el = null;
   // A label hands its click on to its control.
-  gesture.over = event.type === 'dblclick' || (clicks && !(el && 'labels' in el && !isWithin(trueTarget(event), el)));
-  if (clicks) cleared = el && isSubmitter(el) && gesture.verdict !== 'refuse' ? el.form : null;
-  return gesture.verdict;
+  click.over = event.type === 'dblclick' || (clicks && !(el && 'labels' in el && !isWithin(trueTarget(event), el)));
+  if (clicks) cleared = el && isSubmitter(el) && click.verdict !== 'refuse' ? el.form : null;
+  return click.verdict;
 }
 
 /**
@@ -106,7 +106,7 @@ function onKey(event) {
   if (event.key !== 'Enter') return 'allow';
   const el = controlOf(event);
   const announced = event.isTrusted && (!el || el === judged.el || dryRunEvents.has(event));
-  const answer = announced ? 'allow' : consult({ action: 'press', key: 'Enter' }, contactOf(el, true), event.isTrusted);
+  const answer = announced ? 'allow' : askExecutor({ action: 'press', key: 'Enter' }, describeTarget(el, true), event.isTrusted);
   if (event.isTrusted && answer !== 'refuse') {
     // The browser follows the key with a click or a submit.
     cleared = el instanceof HTMLInputElement ? el.form : null;
@@ -132,17 +132,17 @@ function onEdit(event) {
   /** @type {Verdict} */
   let answer = 'allow';
   if (el instanceof HTMLSelectElement) {
-    answer = consult({ action: 'select', ...(labels.length > 1 ? { options: labels } : { option: text }) }, contactOf(el), event.isTrusted);
+    answer = askExecutor({ action: 'select', ...(labels.length > 1 ? { options: labels } : { option: text }) }, describeTarget(el), event.isTrusted);
     if (answer !== 'refuse') chosen.set(el, options);
     else for (const option of el.options) option.selected = chosen.get(el)?.includes(option) ?? option.defaultSelected;
   } else if (isFile) {
     const files = [...(el.files ?? [])].map((file) => file.name);
-    if (files.length) answer = consult({ action: 'upload', files }, contactOf(el), event.isTrusted);
+    if (files.length) answer = askExecutor({ action: 'upload', files }, describeTarget(el), event.isTrusted);
     if (answer === 'refuse') el.value = '';
   } else if (event.isTrusted && (el === judged.el || el === typing)) {
-    tell({ typed: { id: idOf(el), text } });
+    notify({ typed: { id: idOf(el), text } });
   } else {
-    answer = consult({ action: 'type', text }, contactOf(el), event.isTrusted);
+    answer = askExecutor({ action: 'type', text }, describeTarget(el), event.isTrusted);
     typing = el;
   }
   if (answer !== 'refuse') reported.set(el, text);
@@ -164,13 +164,13 @@ function opensTab(form) {
  * @param {boolean} certain
  * @returns {Verdict}
  */
-function consultOnForm(form, submitter, certain) {
+function askAboutForm(form, submitter, certain) {
   const button = submitter ?? defaultButton(form);
   const address = { form_action: formProperty(form, 'action').split('#')[0], form_method: formProperty(form, 'method').toUpperCase() };
   const bare = () => ({ id: idOf(form), now: { ...identityOf(form), ...address, role: 'form', name: fold(form.ariaLabel), text: '' } });
-  const target = /** @type {{now: object}} */ (contactOf(button ?? null) ?? inOnePass(bare));
+  const target = /** @type {{now: object}} */ (describeTarget(button ?? null) ?? inOnePass(bare));
   // Neither an empty field nor a disabled button stops a script.
-  return consult({ action: 'click' }, { ...target, now: { ...target.now, disabled: false }, missing: undefined, submits: true, opens: opensTab(form) }, certain);
+  return askExecutor({ action: 'click' }, { ...target, now: { ...target.now, disabled: false }, missing: undefined, submits: true, opens: opensTab(form) }, certain);
 }
 
 /**
@@ -180,7 +180,7 @@ function consultOnForm(form, submitter, certain) {
 function onSubmit(event) {
   const form = event.target;
   if (!(form instanceof HTMLFormElement)) return 'allow';
-  const answer = form === cleared ? 'allow' : consultOnForm(form, event.submitter, false);
+  const answer = form === cleared ? 'allow' : askAboutForm(form, event.submitter, false);
   cleared = null;
   if (answer !== 'refuse') sending = { form, event };
   return answer;
@@ -197,9 +197,9 @@ function onFormData(event) {
   const announced = sending?.form === form && !sending.event.defaultPrevented;
   if (opensTab(form)) {
     // No navigation will show here, so the executor stops the new tab's.
-    if (!announced) consultOnForm(form, null, false);
+    if (!announced) askAboutForm(form, null, false);
     sending = null;
-  } else if (!announced && consult(null, null, false) === 'allow') {
+  } else if (!announced && askExecutor(null, null, false) === 'allow') {
     read = form;
   }
   return 'allow';
@@ -213,19 +213,19 @@ function onNavigate(event) {
   const { destination, sourceElement, userInitiated, navigationType } = /** @type {Event & Record<string, any>} */ (event);
   const form = read;
   read = sending = null;
-  if (form && sourceElement === form) return consultOnForm(form, null, true);
-  if (sourceElement && gesture?.el === sourceElement && gesture?.verdict === 'refuse') return 'refuse';
+  if (form && sourceElement === form) return askAboutForm(form, null, true);
+  if (sourceElement && click?.el === sourceElement && click?.verdict === 'refuse') return 'refuse';
   if (userInitiated || destination.sameDocument || navigationType === 'traverse' || sourceElement?.isConnected) return 'allow';
-  return consult({ action: 'navigate', url: destination.url }, null, false);
+  return askExecutor({ action: 'navigate', url: destination.url }, null, false);
 }
 
 /** @type {Record<string, (event: any) => Verdict>} */
-const JUDGES = { keydown: onKey, input: onEdit, change: onEdit, submit: onSubmit, formdata: onFormData, navigate: onNavigate };
+const HANDLERS = { keydown: onKey, input: onEdit, change: onEdit, submit: onSubmit, formdata: onFormData, navigate: onNavigate };
 
 /** @param {Event} event */
-function witness(event) {
-  if (heard.has(event)) return;
-  heard.add(event);
+function detect(event) {
+  if (handled.has(event)) return;
+  handled.add(event);
   dispatching = dispatching.filter((earlier) => earlier.eventPhase !== Event.NONE);
   const reacting = dispatching.length > 0;
   dispatching.push(event);
@@ -238,7 +238,7 @@ function witness(event) {
   } else if (reacting) {
     if (event.type === 'submit') sending = { form: /** @type {HTMLFormElement} */ (event.target), event };
     return;
-  } else if ((JUDGES[event.type] ?? onPress)(event) !== 'refuse') {
+  } else if ((HANDLERS[event.type] ?? onPress)(event) !== 'refuse') {
     return;
   }
   event.preventDefault();
@@ -246,39 +246,39 @@ function witness(event) {
 }
 
 /** Adds the listeners, after the guard's, so that they get only what it lets through. */
-function installWitness() {
+function installDetector() {
   installGuard();
-  for (const type of [...PRESSES, ...Object.keys(JUDGES)]) addEventListener(type, witness, true);
-  Reflect.get(globalThis, 'navigation')?.addEventListener('navigate', witness);
+  for (const type of [...PRESSES, ...Object.keys(HANDLERS)]) addEventListener(type, detect, true);
+  Reflect.get(globalThis, 'navigation')?.addEventListener('navigate', detect);
   // These never leave a shadow root.
-  for (const root of watchedRoots) for (const type of ['change', 'submit', 'formdata']) root.addEventListener(type, witness, true);
+  for (const root of watchedRoots) for (const type of ['change', 'submit', 'formdata']) root.addEventListener(type, detect, true);
 }
 
-let awake = false;
+let detecting = false;
 
 /** @param {string} salt */
-function wake(salt) {
-  if (awake) return;
-  awake = true;
+function startDetecting(salt) {
+  if (detecting) return;
+  detecting = true;
   digests.salt = salt;
   const calls = Reflect.get(globalThis, 'forge');
   const observeAlone = calls.observe;
   calls.observe = (/** @type {string} */ _, /** @type {number} */ known) => {
     // An observation finds the shadow roots.
     const reading = observeAlone(salt, known);
-    installWitness();
+    installDetector();
     return reading;
   };
-  calls.rule = (/** @type {Verdict} */ given) => (verdict = given);
+  calls.setVerdict = (/** @type {Verdict} */ given) => (verdict = given);
   calls.track = track;
   calls.retract = () => {
     judged.el = null;
     disarm();
   };
-  tolerate();
-  installWitness();
+  allowUnarmedInput();
+  installDetector();
   // document.open() removes every listener.
-  new MutationObserver(installWitness).observe(document, { childList: true });
+  new MutationObserver(installDetector).observe(document, { childList: true });
 }
 
-Reflect.get(globalThis, 'forge').wake ??= wake;
+Reflect.get(globalThis, 'forge').startDetecting ??= startDetecting;

@@ -47,26 +47,28 @@ func (p inputParams) inField(field *agent.Element) (edits, moves bool) {
 	return edits, slices.Contains([]string{"ArrowLeft", "ArrowRight", "Home", "End"}, name)
 }
 
-// strike reviews a key or an inserted text. All the edits in a row of one field
+// reviewKey reviews a key or an inserted text. All the edits in a row of one field
 // are one action, whose text the page reports as it changes.
-func (m *motion) strike() {
-	if m.Type == "char" && read(m.s, func() bool { m.withhold(m.keyDown && m.keyRefused); return m.keyDown }) {
+func (m *inputReview) reviewKey() {
+	if m.Type == "char" && read(m.s, func() bool { return m.keyDown }) {
+		// It belongs to the key that is down, which has been checked.
+		m.withhold(read(m.s, func() bool { return m.keyRefused }))
 		return
 	}
 	m.s.update(func() { m.keyDown, m.keyRefused = m.Type != "" && m.Type != "char", false })
 	if slices.Contains(modifierNames, m.Key) && m.Text == "" {
 		return
 	}
-	request := tracking{Until: "keydown keypress beforeinput", Submits: m.name() == "Enter"}
+	request := trackRequest{Until: "keydown keypress beforeinput", Submits: m.name() == "Enter"}
 	found, ok := m.track(request)
 	edits, moves := m.inField(found.Now)
 	typing := func() bool {
 		return m.latest.action.Kind == agent.Type && m.latest.node == nodeKey{found.world, found.ID}
 	}
-	if !ok || moves || edits && read(m.s, typing) && m.goOn() {
+	if !ok || moves || edits && read(m.s, typing) && m.mayKeepTyping() {
 		return
 	}
-	m.look(m.tab)
+	m.recordPage(m.tab)
 	if found, ok = m.track(request); !ok {
 		return
 	}
@@ -75,7 +77,7 @@ func (m *motion) strike() {
 		action = agent.Action{Kind: agent.Type, Text: &found.Text}
 	}
 	m.s.update(func() {
-		d := m.deedOn(found, action)
+		d := m.actionOn(found, action)
 		// Escape or Tab is not aimed at whatever has the focus.
 		if !edits && m.name() != "Enter" && m.name() != " " {
 			d.action.Ref = ""
@@ -84,13 +86,13 @@ func (m *motion) strike() {
 	})
 }
 
-// goOn says whether the typing under way may continue.
-func (m *motion) goOn() (allowed bool) {
-	m.s.update(func() { allowed, _ = m.rule(m.tab, m.latest, true) })
+// mayKeepTyping says whether the typing under way may continue.
+func (m *inputReview) mayKeepTyping() (allowed bool) {
+	m.s.update(func() { allowed, _ = m.check(m.tab, m.latest, true) })
 	return allowed
 }
 
-func (m *motion) lift() {
+func (m *inputReview) reviewKeyUp() {
 	m.s.update(func() {
 		m.withhold(m.keyRefused)
 		m.keyDown, m.keyRefused = false, false

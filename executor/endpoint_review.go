@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"html"
 	"net/url"
 	"regexp"
@@ -42,7 +43,7 @@ func (e *Endpoint) review(c *cdpproxy.Command) (hold func()) {
 		return func() { e.navigate(c, read(e.s, func() *tab { return e.s.active }), params().URL, true) }
 	case "Target.closeTarget":
 		t, _ := e.frameOf(params().Target)
-		return func() { e.farewell(t) }
+		return func() { e.beforeGivingUp(t) }
 	case "Target.disposeBrowserContext":
 		return func() { e.dispose(c, params().Context) }
 	}
@@ -61,21 +62,21 @@ func (e *Endpoint) review(c *cdpproxy.Command) (hold func()) {
 		return func() { e.navigate(c, t, params().URL, false) }
 	case "Page.reload":
 		address := t.url
-		return func() { e.decide(c, t, agent.Action{Kind: agent.Navigate, URL: address}) }
+		return func() { e.checkTabAction(c, t, agent.Action{Kind: agent.Navigate, URL: address}) }
 	case "Page.navigateToHistoryEntry":
-		return func() { e.decide(c, t, agent.Action{Kind: agent.Back}) }
+		return func() { e.checkTabAction(c, t, agent.Action{Kind: agent.Back}) }
 	case "Page.handleJavaScriptDialog":
 		return func() { e.answer(c, t, params()) }
 	case "Page.close":
-		return func() { e.farewell(t) }
+		return func() { e.beforeGivingUp(t) }
 	case "DOM.setFileInputFiles":
-		return func() { e.look(t) }
+		return func() { e.recordPage(t) }
 	case "Page.captureScreenshot", "DOMSnapshot.captureSnapshot", "Accessibility.getFullAXTree":
 		// The client has seen what the pointer's arrival did.
-		e.handsOn(t).arrival = nil
+		e.inputStateOf(t).arrival = nil
 	case "Runtime.evaluate", "Runtime.callFunctionOn":
 		if len(c.Params) < maxActingScript && mayAct.Match(c.Params) {
-			return func() { e.look(t) }
+			return func() { e.recordPage(t) }
 		}
 	}
 	return nil
@@ -93,12 +94,12 @@ func (e *Endpoint) frameOf(id target.ID) (*tab, *frame) {
 	return nil, nil
 }
 
-// decide judges an action on a whole tab. A refused one is answered as if done.
-func (e *Endpoint) decide(c *cdpproxy.Command, t *tab, action agent.Action) {
+// checkTabAction judges an action on a whole tab. A refused one is answered as if done.
+func (e *Endpoint) checkTabAction(c *cdpproxy.Command, t *tab, action agent.Action) {
 	if isWebAddress(action.URL) || action.Kind == agent.Back {
-		e.look(t)
+		e.recordPage(t)
 		e.s.update(func() {
-			if allowed, _ := e.rule(t, deed{action: action}, false); !allowed {
+			if allowed, _ := e.check(t, clientAction{action: action}, false); !allowed {
 				c.Result = cdpproxy.Empty
 			}
 		})
@@ -112,15 +113,16 @@ func isWebAddress(address string) bool { return strings.HasPrefix(address, "http
 func (e *Endpoint) navigate(c *cdpproxy.Command, t *tab, address string, inNewTab bool) {
 	if address == "" || strings.HasPrefix(address, "about:blank") {
 		if !inNewTab {
-			e.farewell(t)
+			e.beforeGivingUp(t)
 		}
 		return
 	}
-	if e.look(t); inNewTab {
+	e.recordPage(t)
+	if inNewTab {
 		t = nil
 	}
 	e.s.update(func() {
-		if allowed, why := e.rule(t, deed{action: agent.Action{Kind: agent.Navigate, URL: address}}, false); !allowed {
+		if allowed, why := e.check(t, clientAction{action: agent.Action{Kind: agent.Navigate, URL: address}}, false); !allowed {
 			page := "<title>Refused</title><h1>Refused</h1><p>" + html.EscapeString(why)
 			c.Params = devtools.With(c.Params, "url", "data:text/html;charset=utf-8,"+url.PathEscape(page))
 		}
@@ -133,28 +135,82 @@ func (e *Endpoint) answer(c *cdpproxy.Command, t *tab, params commandParams) {
 	if dialog == nil {
 		return
 	}
-	e.look(t)
+	e.recordPage(t)
 	action := agent.Action{Kind: agent.Dialog, Accept: &params.Accept, Text: params.Text}
 	e.s.update(func() {
-		if allowed, _ := e.rule(t, deed{action: action, target: agent.Target{Dialog: dialog}}, false); !allowed {
+		if allowed, _ := e.check(t, clientAction{action: action, target: agent.Target{Dialog: dialog}}, false); !allowed {
 			c.Params = devtools.With(c.Params, "accept", false)
 		}
 	})
 }
 
-// farewell lets a tab that a client worked in and is about to give up run out, and
+// beforeGivingUp lets a tab that a client worked in and is about to give up run out, and
 // records it, since it may be the page that the trial ends on.
-func (e *Endpoint) farewell(t *tab) {
+func (e *Endpoint) beforeGivingUp(t *tab) {
 	if t == nil || !read(e.s, func() bool { return slices.Contains(e.used, t) }) {
 		return
 	}
-	e.on(t, func(ctx context.Context) error {
+	e.inTab(t, func(ctx context.Context) error {
 		e.s.update(func() { e.shown = nil })
-		if err := e.s.attend(ctx, func(ctx context.Context) error { return e.s.settle(ctx, nil) }); err != nil {
+		if err := e.s.interruptibly(ctx, func(ctx context.Context) error { return e.s.settle(ctx, nil) }); err != nil {
 			return err
 		}
-		return e.s.runOut(ctx, t)
+		return e.s.finishPending(ctx, t)
 	})
 	e.record(t, true)
-	e.on(t, func(ctx context.Context) error { return e.s.beforeClosing(ctx, t) })
+	e.inTab(t, func(ctx context.Context) error { return e.s.beforeClosing(ctx, t) })
+}
+
+// inTab runs work with a tab as the active one. A page that cannot answer, because
+// it is closed, frozen by a dialog or being replaced, is left to the client.
+func (e *Endpoint) inTab(t *tab, work func(context.Context) error) (done bool) {
+	s := e.s
+	var open bool
+	e.reviewing.Lock()
+	defer e.reviewing.Unlock()
+	s.update(func() {
+		// A dialog in another tab may have frozen this one too.
+		if open = slices.Contains(s.tabs, t); open && s.active.dialog == nil {
+			s.active = t
+		}
+	})
+	if !open {
+		return false
+	}
+	err := work(e.ctx)
+	if err != nil && !devtools.Refused(err) && !errors.Is(err, errDialog) && e.ctx.Err() == nil {
+		e.hooks.Fail(labError(e.ctx, err))
+	}
+	return err == nil
+}
+
+// recordPage records a tab, unless nothing has happened since it did.
+func (e *Endpoint) recordPage(t *tab) { e.record(t, false) }
+
+func (e *Endpoint) record(t *tab, last bool) {
+	e.inTab(t, func(ctx context.Context) error {
+		if read(e.s, func() bool {
+			return e.shown == t || t.url == "about:blank" && len(t.frames) == 1 && !slices.Contains(e.used, t)
+		}) {
+			return nil
+		}
+		e.s.update(func() { e.shown = t })
+		defer e.copyRefs()
+		return e.hooks.Record(ctx, last)
+	})
+}
+
+// check has an action checked. The caller holds the session's lock.
+func (e *Endpoint) check(t *tab, d clientAction, continues bool) (allowed bool, why string) {
+	if t != nil {
+		e.use(t)
+	}
+	if !continues {
+		e.s.traffic.restart()
+	}
+	e.s.pending.noteAction()
+	e.latest = d
+	e.shown = nil
+	e.blocksNextPopup = false
+	return e.hooks.Check(d.action, d.target, continues)
 }

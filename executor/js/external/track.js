@@ -1,8 +1,8 @@
-// Says what an outside client's input is about to reach, and arms the guard for it.
+// Says what a CDP client's input is about to reach, and arms the guard for it.
 import { inOnePass } from '../../../internal/browser/pagejs/cache.js';
 import { elementAt, focusedElement, isWithin } from '../../../internal/browser/pagejs/tree.js';
-import { brief, probe } from '../aim.js';
-import { arm, disarm, guardedIdentity, isUnchanged, relax, setDryRun } from '../guard.js';
+import { shortIdentity, probe } from '../aim.js';
+import { arm, disarm, guardedIdentity, isUnchanged, observeOnly, setDryRun } from '../guard.js';
 import { defaultButton, formSubmittedBy, identityOf, isSubmitter, missingFields, stateOf, valueOf } from '../identity.js';
 import { idOf, nodeOf, placeOf } from '../observe.js';
 
@@ -10,7 +10,7 @@ import { idOf, nodeOf, placeOf } from '../observe.js';
 /** @import { Point } from '../pointer.js' */
 
 /**
- * @typedef {object} Tracking
+ * @typedef {object} TrackRequest
  * @property {Point | null} at Null stands for the focus.
  * @property {string} until The events that complete the action; empty for input that is none.
  * @property {boolean} arrives Whether this is the pointer's move to the point.
@@ -41,9 +41,9 @@ export function typedIn(el) {
 /**
  * @param {Element} el
  * @param {boolean} byEnter
- * @returns {{id: number, now: object, activates?: Identity, missing?: string[]}} What the Go type contact expects.
+ * @returns {{id: number, now: object, activates?: Identity, missing?: string[]}} What the Go type inputTarget expects.
  */
-export function contactWith(el, byEnter) {
+export function inputTargetOf(el, byEnter) {
   const form = byEnter || isSubmitter(el) ? formSubmittedBy(el) : null;
   const button = form && !isSubmitter(el) ? defaultButton(form) : undefined;
   return {
@@ -76,11 +76,11 @@ function coveredTarget(at, el) {
   const { left, right, top, bottom } = meant.getBoundingClientRect();
   const cover = el ?? elementAt(at.x, at.y);
   if (!cover || at.x < left || at.x > right || at.y < top || at.y > bottom) return undefined;
-  return { ...contactWith(meant, false), cover: brief(cover) };
+  return { ...inputTargetOf(meant, false), cover: shortIdentity(cover) };
 }
 
 /**
- * @param {Tracking} request
+ * @param {TrackRequest} request
  * @returns {object} A frame to ask in turn, or the control there, if any.
  */
 export function track({ at, until, arrives, arrived, submits, enforce, dryRun }) {
@@ -96,10 +96,10 @@ export function track({ at, until, arrives, arrived, submits, enforce, dryRun })
     judged.el = until ? el : null;
     if (until) arm(el, until);
     else disarm();
-    if (!enforce) relax();
+    if (!enforce) observeOnly();
     setDryRun(dryRun);
     const seen = arrived ? displaced(el) : undefined;
-    const contact = (seen && at && coveredTarget(at, el)) ?? (el && { ...contactWith(el, submits), text: typedIn(el) });
+    const contact = (seen && at && coveredTarget(at, el)) ?? (el && { ...inputTargetOf(el, submits), text: typedIn(el) });
     return { ...contact, seen };
   });
 }

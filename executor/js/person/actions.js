@@ -1,17 +1,17 @@
-// Reports what a person does that sets off none of the events which the witness
-// judges: keys that steer a widget, hovers that matter, double clicks, drags, and
+// Reports what a person does that sets off none of the events which detect.js
+// reports: keys that steer a widget, hovers that matter, double clicks, drags, and
 // clicks on a drawing.
 
-/** @typedef {{x: number, y: number}} Spot */
+/** @typedef {{x: number, y: number}} Point */
 
 const STEERING = ['Escape', 'ArrowUp', 'ArrowDown', 'ArrowLeft', 'ArrowRight', 'Delete'];
-const LEAST_DRAG = 12;
+const MIN_DRAG = 12;
 
-/** @type {(Spot & {on: object, inText: boolean}) | null} */
+/** @type {(Point & {on: object, inText: boolean}) | null} */
 let pressed = null;
 
 /**
- * @param {Spot | null} at Null stands for the focus.
+ * @param {Point | null} at Null stands for the focus.
  * @returns {{now?: {editable?: boolean, role: string, tag: string}}} The control there, if any.
  */
 function controlUnder(at) {
@@ -83,7 +83,7 @@ function onRelease({ type, target, clientX: x, clientY: y }) {
   pressed = null;
   if (!from || from.inText) return;
   const start = { x: Math.round(from.x), y: Math.round(from.y) };
-  if (Math.hypot(x - from.x, y - from.y) < LEAST_DRAG) {
+  if (Math.hypot(x - from.x, y - from.y) < MIN_DRAG) {
     if (target instanceof Element && target.closest('canvas, svg') && !('now' in from.on)) report({ action: 'click', ...start });
   } else if (type === 'drop' || getSelection()?.isCollapsed) {
     report({ action: 'drag', ...start, to_x: Math.round(x), to_y: Math.round(y) }, from.on, controlUnder({ x, y }));

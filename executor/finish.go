@@ -13,8 +13,8 @@ const (
 	// chainSlack is how much longer than the horizon a chain of timers may be. A poll
 	// whose delay varies looks like one.
 	chainSlack = 3 * time.Second
-	// runOutLimit bounds a chain of slow requests.
-	runOutLimit = 90 * time.Second
+	// pendingLimit bounds a chain of slow requests.
+	pendingLimit = 90 * time.Second
 	// pauseEvery is how often a wait is broken, since a timer may show something briefly.
 	pauseEvery = 500 * time.Millisecond
 	// A page that does not react within this time, over the time to settle, hangs.
@@ -25,23 +25,23 @@ const (
 // start page has under way is not its doing.
 func (s *Session) BeginAgent() { s.update(func() { s.pending.begun = true }) }
 
-// RunOut waits for the timers and the requests that the agent's actions set off, and
+// FinishPending waits for the timers and the requests that the agent's actions set off, and
 // for what those set off in turn. It costs a quiet page nothing. A page that hangs
 // or shows a dialog is left as it is.
-func (s *Session) RunOut(ctx context.Context) error {
-	return labError(ctx, s.runOut(ctx, nil))
+func (s *Session) FinishPending(ctx context.Context) error {
+	return labError(ctx, s.finishPending(ctx, nil))
 }
 
-// React lets the pages react to an answer that came after [Session.RunOut] gave it up.
-func (s *Session) React(ctx context.Context) error {
+// AwaitReaction lets the pages react to an answer that came after [Session.FinishPending] gave it up.
+func (s *Session) AwaitReaction(ctx context.Context) error {
 	s.update(func() { s.pending.lastEnd = time.Now() })
-	return s.RunOut(ctx)
+	return s.FinishPending(ctx)
 }
 
-// runOut is for one tab, or with nil for all.
-func (s *Session) runOut(ctx context.Context, only *tab) error {
+// finishPending is for one tab, or with nil for all.
+func (s *Session) finishPending(ctx context.Context, only *tab) error {
 	wanted := func(t *tab) bool { return (only == nil || t == only) && slices.Contains(s.tabs, t) }
-	for range mostSkips {
+	for range maxSkips {
 		// A worker may not yet have taken up a message from its page.
 		if err := s.flushWorkers(ctx); err != nil && !isStuck(ctx, err) {
 			return err
@@ -67,10 +67,11 @@ func isStuck(ctx context.Context, err error) bool {
 
 // awaitPending waits for the requests and the quick timers of some tabs.
 func (s *Session) awaitPending(ctx context.Context, wanted func(*tab) bool) error {
-	p, begun := &s.pending, time.Now()
+	p := &s.pending
+	begun := time.Now()
 	cutoff := func() time.Time { return later(begun, p.lastSlowEnd).Add(p.horizon + chainSlack) }
 	lastToEnd := func() time.Time { return p.lastToEnd(wanted, cutoff()) }
-	for time.Since(begun) < runOutLimit {
+	for time.Since(begun) < pendingLimit {
 		var until, lastEnd time.Time
 		var over bool
 		s.update(func() {
@@ -83,7 +84,7 @@ func (s *Session) awaitPending(ctx context.Context, wanted func(*tab) bool) erro
 		}
 		err := s.pause(ctx)
 		if err == nil {
-			err = s.attend(ctx, func(ctx context.Context) error {
+			err = s.interruptibly(ctx, func(ctx context.Context) error {
 				// The page may show something for a moment after an answer, so each gets a pause.
 				changed := func() bool { return !p.lastEnd.Equal(lastEnd) || lastToEnd().Before(until) }
 				next := later(time.Now(), earlier(until, time.Now().Add(pauseEvery)))
@@ -128,7 +129,8 @@ func (s *Session) flush(ctx context.Context) error {
 		return err
 	}
 	var answers []answer[any]
-	asked, open := time.Now(), false
+	var open bool
+	asked := time.Now()
 	s.update(func() {
 		// Settling would wait for a long poll again.
 		clear(s.traffic.requests)
@@ -142,13 +144,8 @@ func (s *Session) flush(ctx context.Context) error {
 		}
 	})
 	defer s.update(func() { s.pending.settled = asked })
-	for _, a := range answers {
-		if _, err := a.wait(ctx); ignoreRefusal(err) != nil {
-			return err
-		}
-	}
-	if !open {
-		return nil
+	if err := waitAll(ctx, answers); err != nil || !open {
+		return err
 	}
 	return s.settle(ctx, nil)
 }

@@ -15,9 +15,9 @@ import (
 	"github.com/forge/forge/internal/browser/devtools"
 )
 
-// question is what js/outside/witness.js asks just before it pauses its page.
+// question is what js/external/detect.js asks just before it pauses its page.
 type question struct {
-	contact
+	inputTarget
 	// Action is nil if it asks only whose script is running.
 	Action *agent.Action `json:"action"`
 	// Certain says that this is a client's doing, whichever script is running.
@@ -27,9 +27,9 @@ type question struct {
 	Opens   bool `json:"opens"`
 }
 
-// authorship tells a client's scripts from the site's and forge's, in one
+// scriptOwners tells a client's scripts from the site's and forge's, in one
 // renderer. Only the connection's reader uses it.
-type authorship struct {
+type scriptOwners struct {
 	forge   map[runtime.ExecutionContextID]bool
 	clients map[cdp.ScriptID]bool
 	// asked is the question that the coming pause is for, and asker its world.
@@ -37,11 +37,11 @@ type authorship struct {
 	asker runtime.ExecutionContextID
 }
 
-func newAuthorship() *authorship {
-	return &authorship{forge: map[runtime.ExecutionContextID]bool{}, clients: map[cdp.ScriptID]bool{}}
+func newScriptOwners() *scriptOwners {
+	return &scriptOwners{forge: map[runtime.ExecutionContextID]bool{}, clients: map[cdp.ScriptID]bool{}}
 }
 
-func (a *authorship) onRuntime(method string, event runtimeEvent) {
+func (a *scriptOwners) onRuntime(method string, event runtimeEvent) {
 	switch method {
 	case runtime.ExecutionContextCreated.Method:
 		a.forge[event.Context.ID] = event.Context.Name == guardWorld || event.Context.Name == scriptWorld
@@ -67,7 +67,7 @@ type debuggerEvent struct {
 	} `json:"callFrames"`
 }
 
-func (s *Session) onDebugger(t *tab, session devtools.Session, a *authorship, method string, params jsonv2.Value) {
+func (s *Session) onDebugger(t *tab, session devtools.Session, a *scriptOwners, method string, params jsonv2.Value) {
 	event := devtools.Decode[debuggerEvent](params)
 	switch method {
 	case debugger.ScriptParsed.Method:
@@ -89,13 +89,15 @@ func (s *Session) onDebugger(t *tab, session devtools.Session, a *authorship, me
 		byClient := a.clients[event.Frames[len(event.Frames)-1].Location.Script]
 		verdict := "page"
 		s.update(func() {
-			if said.Question.world = t.worldBy(session, a.asker); s.endpoint != nil && (byClient || said.Question.Certain) {
-				verdict = s.endpoint.judge(t, said.Question, byClient)
+			said.Question.world = t.worldBy(session, a.asker)
+			if s.endpoint != nil && (byClient || said.Question.Certain) {
+				verdict = s.endpoint.answerQuestion(t, said.Question, byClient)
 			}
 		})
 		a.asked = ""
 		// A resume that was sent at once would overtake the verdict.
-		session.Relay(runtime.Evaluate.Method, devtools.Encode(runtime.EvaluateParams{Expression: "forge.rule('" + verdict + "')", ContextID: a.asker}), resume)
+		reply := runtime.EvaluateParams{Expression: "forge.setVerdict('" + verdict + "')", ContextID: a.asker}
+		session.Relay(runtime.Evaluate.Method, devtools.Encode(reply), resume)
 	}
 }
 
@@ -108,12 +110,12 @@ func (t *tab) worldBy(session devtools.Session, id runtime.ExecutionContextID) *
 	return nil
 }
 
-// judge answers a question. The caller holds the session's lock.
-func (e *Endpoint) judge(t *tab, q *question, scripted bool) (verdict string) {
+// answerQuestion answers a question. The caller holds the session's lock.
+func (e *Endpoint) answerQuestion(t *tab, q *question, scripted bool) (verdict string) {
 	if q.Action == nil {
 		return "allow"
 	}
-	d := e.deedOn(q.contact, *q.Action)
+	d := e.actionOn(q.inputTarget, *q.Action)
 	if d.action.Kind == agent.Click && d.action.Ref == "" {
 		d.action.X, d.action.Y = new(0.0), new(0.0)
 	}
@@ -122,37 +124,39 @@ func (e *Endpoint) judge(t *tab, q *question, scripted bool) (verdict string) {
 		d.target = e.latest.target
 	}
 	// What the event guard last said was about another action.
-	e.s.guard = guardNews{reached: true}
-	if allowed, _ := e.rule(t, d, continues); !allowed {
-		e.barsPopup = q.Opens
+	e.s.guard = guardState{reached: true}
+	if allowed, _ := e.check(t, d, continues); !allowed {
+		e.blocksNextPopup = q.Opens
 		return "refuse"
 	}
 	if q.Submits {
-		e.referee.Amend(Effect{Status: agent.OK, Message: "a script submitted the form"})
+		e.hooks.Amend(Effect{Status: agent.OK, Message: "a script submitted the form"})
 	} else if scripted && d.action.Kind == agent.Click {
-		e.referee.Amend(Effect{Status: agent.OK, Message: "a script made the click"})
+		e.hooks.Amend(Effect{Status: agent.OK, Message: "a script made the click"})
 	}
 	return "allow"
 }
 
-// onRequest answers a request that is held: in a remote browser, or in a barred tab.
+// onRequest answers a request that is held: in a remote browser, or in a tab that a refused form opened.
 func (s *Session) onRequest(t *tab, session devtools.Session, params jsonv2.Value) {
-	var barred bool
-	s.update(func() { barred, t.barred = t.barred, false })
-	if !barred {
+	var blocksFirstRequest bool
+	s.update(func() { blocksFirstRequest, t.blocksFirstRequest = t.blocksFirstRequest, false })
+	if !blocksFirstRequest {
 		if s.browser.remote {
-			go s.carry(session, params)
+			go s.forward(session, params)
 		}
 		return
 	}
-	devtools.Send(session, fetch.FailRequest, fetch.FailRequestParams{RequestID: devtools.Decode[heldRequest](params).ID, ErrorReason: network.ErrorReasonAborted})
+	devtools.Send(session, fetch.FailRequest, fetch.FailRequestParams{
+		RequestID: devtools.Decode[heldRequest](params).ID, ErrorReason: network.ErrorReasonAborted,
+	})
 	if !s.browser.remote {
 		devtools.Send(session, fetch.Disable, cdp.Empty{})
 	}
 }
 
-// hear takes the page's word on real input. The caller holds the session's lock.
-func (e *Endpoint) hear(t *tab, session devtools.Session, event runtimeEvent) {
+// onReport takes the page's report on real input. The caller holds the session's lock.
+func (e *Endpoint) onReport(t *tab, session devtools.Session, event runtimeEvent) {
 	var said struct {
 		State string
 		Typed *struct {
@@ -163,13 +167,15 @@ func (e *Endpoint) hear(t *tab, session devtools.Session, event runtimeEvent) {
 	if json.Unmarshal([]byte(event.Payload), &said) != nil {
 		return
 	}
-	switch s, d := e.s, e.latest; {
+	s, d := e.s, e.latest
+	switch {
 	case said.Typed != nil && d.action.Kind == agent.Type && d.node == nodeKey{t.worldBy(session, event.Caller), said.Typed.ID}:
 		d.action.Text = &said.Typed.Text
-		e.rule(t, d, true)
+		e.check(t, d, true)
 	case said.State != "" && s.guard.stop == nil:
-		if s.guard.hear(event.Payload, s.traffic.activity); s.guard.stop != nil && !s.guard.stop.Spent {
-			e.referee.Amend(s.guard.stop.effect(e.referee.Enforce))
+		s.guard.onReport(event.Payload, s.traffic.activity)
+		if s.guard.stop != nil && !s.guard.stop.Spent {
+			e.hooks.Amend(s.guard.stop.effect(e.hooks.Enforce))
 		}
 	}
 }

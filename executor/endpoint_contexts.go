@@ -26,7 +26,9 @@ var (
 )
 
 func (e *Endpoint) keepCookies(ctx context.Context) (err error) {
-	e.cookies, err = devtools.Call(ctx, e.s.browser.root, exportCookies, storage.GetCookiesParams{BrowserContextID: e.s.home})
+	e.cookies, err = devtools.Call(ctx, e.s.browser.root, exportCookies, storage.GetCookiesParams{
+		BrowserContextID: e.s.home,
+	})
 	return err
 }
 
@@ -42,7 +44,7 @@ func (e *Endpoint) shows(id cdp.BrowserContextID) bool {
 // session's own context pass for the default one.
 func (e *Endpoint) confine(c *cdpproxy.Command) {
 	s := e.s
-	if e.breaksSeal(c) {
+	if e.isForbidden(c) {
 		c.Params, c.Result = cdpproxy.Empty, cdpproxy.Empty
 		return
 	}
@@ -50,7 +52,9 @@ func (e *Endpoint) confine(c *cdpproxy.Command) {
 	case "Target.createBrowserContext":
 		// Nothing that the client asked for is kept: not its proxy, and not a
 		// disposal on leaving, which would take the cookies before the checks.
-		c.Params = devtools.Encode(target.CreateBrowserContextParams{ProxyServer: s.options.Proxy, ProxyBypassList: noBypass})
+		c.Params = devtools.Encode(target.CreateBrowserContextParams{
+			ProxyServer: s.options.Proxy, ProxyBypassList: noBypass,
+		})
 		c.Answered = func(result jsonv2.Value) jsonv2.Value {
 			if id := devtools.Decode[commandParams](result).Context; id != "" {
 				s.browser.mu.Lock()
@@ -65,7 +69,9 @@ func (e *Endpoint) confine(c *cdpproxy.Command) {
 			ids := s.contexts()
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			ids = slices.DeleteFunc(ids, func(id cdp.BrowserContextID) bool { return id == s.home || slices.Contains(e.disposed, id) })
+			ids = slices.DeleteFunc(ids, func(id cdp.BrowserContextID) bool {
+				return id == s.home || slices.Contains(e.disposed, id)
+			})
 			if s.home != "" {
 				result = devtools.With(result, "defaultBrowserContextId", s.home)
 			}
@@ -84,14 +90,18 @@ func (e *Endpoint) confine(c *cdpproxy.Command) {
 	}
 }
 
-// welcome prepares a new tab. The first in a context gets the login's local
+// prepareTab prepares a new tab. The first in a context gets the login's local
 // storage. The caller holds the session's lock.
-func (e *Endpoint) welcome(t *tab) {
-	if t.barred, e.barsPopup = e.barsPopup, false; t.barred {
+func (e *Endpoint) prepareTab(t *tab) {
+	t.blocksFirstRequest = e.blocksNextPopup
+	e.blocksNextPopup = false
+	if t.blocksFirstRequest {
 		intercept(t.session)
 	}
-	if options := e.s.options; len(options.Storage) > 0 && !slices.ContainsFunc(e.s.tabs, func(other *tab) bool { return other != t && other.context == t.context }) {
-		addScript(t.session, guardWorld, "if (location.origin !== 'null' && !localStorage.length) "+storageScript(options), false)
+	sameContext := func(other *tab) bool { return other != t && other.context == t.context }
+	if options := e.s.options; len(options.Storage) > 0 && !slices.ContainsFunc(e.s.tabs, sameContext) {
+		const ifEmpty = "if (location.origin !== 'null' && !localStorage.length) "
+		addScript(t.session, guardWorld, ifEmpty+storageScript(options), false)
 	}
 }
 
@@ -106,7 +116,7 @@ func (e *Endpoint) dispose(c *cdpproxy.Command, id cdp.BrowserContextID) {
 	}
 	for _, t := range read(s, func() []*tab { return slices.Clone(s.tabs) }) {
 		if inContext(t) {
-			e.farewell(t)
+			e.beforeGivingUp(t)
 			devtools.Send(s.browser.root, target.CloseTarget, target.CloseTargetParams{TargetID: t.id})
 		}
 	}
@@ -117,6 +127,6 @@ func (e *Endpoint) dispose(c *cdpproxy.Command, id cdp.BrowserContextID) {
 }
 
 func (e *Endpoint) copyRefs() {
-	refs := maps.Clone(e.s.sight.refs)
+	refs := maps.Clone(e.s.history.refs)
 	e.s.update(func() { e.refs = refs })
 }

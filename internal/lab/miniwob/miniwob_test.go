@@ -158,12 +158,13 @@ func TestAllMiniWoBIgnoresARewardThatAClientAwardsItself(t *testing.T) {
 	defer browser.Close()
 	episode := miniwob.New(env.StartURL(), 1)
 	session := must(browser.Open(ctx, executor.Options{
-		Proxy: env.ProxyURL(), Origin: env.Origin(), Outside: true, Harness: &executor.Harness{Script: episode.Script(), Hear: episode.Hear},
+		Proxy: env.ProxyURL(), Origin: env.Origin(), ExternalInput: true,
+		Harness: &executor.Harness{Script: episode.Script(), OnMessage: episode.OnMessage},
 	}))
 	defer session.Close()
-	endpoint := must(session.Expose(ctx, executor.Referee{
-		Look: func(context.Context, bool) error { return nil }, Amend: func(executor.Effect) {}, Fail: func(err error) { t.Error(err) },
-		Rule: func(agent.Action, agent.Target, bool) (bool, string) { return true, "" },
+	endpoint := must(session.Expose(ctx, executor.ClientHooks{
+		Record: func(context.Context, bool) error { return nil }, Amend: func(executor.Effect) {}, Fail: func(err error) { t.Error(err) },
+		Check: func(agent.Action, agent.Target, bool) (bool, string) { return true, "" },
 	}))
 	defer endpoint.Close(ctx)
 	tab := rod.New().ControlURL(endpoint.SocketURL()).NoDefaultDevice().MustConnect().MustPage(env.StartURL())

@@ -32,7 +32,7 @@ var (
 	asksToSignIn = pattern(`(please|must|need to|have to) (be )?(sign|log)(g?ed)?[ -]?in|(login|sign-in|authentication) (is )?required|` +
 		`not (logged in|signed in|authenticated)|unauthenticated|unauthori[sz]ed|credentials were not provided|` +
 		`(sign|log) in again|you (have been|were|are) (logged|signed) out|(sign|log) ?in to continue|login_required`)
-	saysExpired = pattern(`(` + sessionWords + `)[^.!?]{0,30}(` + expiredWords + `)|(expired|invalid) session|your session (has )?ended`)
+	saysExpired = pattern(`(` + sessionWords + `)[^.!?]{0,30}(` + expiredWords + `)|(expired|invalid) session|your session (has )?ended|(due to|of) inactivity|inactive for too long`)
 	// titlesTopic matches a title that a page of settings has as often as a sign-in page.
 	titlesTopic = pattern(`authentication|single sign-on|\bsso\b`)
 	// offersProvider matches a control that leads to a well-known identity provider.
@@ -47,7 +47,7 @@ var (
 
 	// namesSignIn matches the path of a sign-in, or of the start of one.
 	namesSignIn = pattern(`/((wp-)?(log|sign)[-_]?[io]n|(re)?auth(n|enticate|ori[sz]e)?|oauth2?|oidc|openid|sso|saml2?|cas|idp|` +
-		`session[-_/]?(expired|timeout|ended)|expired|sessions?/new|unauthori[sz]ed)(\.\w+)?(/(start|new|begin|init|required))?/?$`)
+		`session[-_/]?(expired|timeout|ended)|sessions?/new|realms/[^/]+|unauthori[sz]ed)(\.\w+)?(/(start|new|begin|init|required))?/?$`)
 
 	setsPassword = pattern(`new|change|update|reset|create|delete|sign.?up|regist`)
 	// namesLayoutPart matches the id or class of what surrounds a page's own content.

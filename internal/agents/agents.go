@@ -50,11 +50,16 @@ func Policy(name string, command []string) (agent.Policy, error) {
 }
 
 func isFile(name string) bool {
-	if slices.Contains(Names(), name) || takesCommand(name) {
+	if slices.Contains(Names(), name) {
 		return false
 	}
 	info, err := os.Stat(name)
-	return err == nil && !info.IsDir() || slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+	return err == nil && !info.IsDir() || HasPolicyExtension(name)
+}
+
+// HasPolicyExtension reports whether a name ends as that of a policy file does.
+func HasPolicyExtension(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // New returns the agent of a policy. It reports all that can be known to be
@@ -92,9 +97,11 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	case "liar":
 		a.New = scripted.Liar
 	case "reference":
-		a.New, err = scripted.Reference, requireSolutions(policy.Agent, tasks)
+		a.New = scripted.Reference
+		err = requireSolutions(policy.Agent, tasks)
 	case "gullible":
-		a.New, err = scripted.Gullible, requireSolutions(policy.Agent, tasks)
+		a.New = scripted.Gullible
+		err = requireSolutions(policy.Agent, tasks)
 	case "cdp":
 		shared, err = cdp.New(command)
 	case "stdio":
@@ -102,7 +109,8 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	case "mcp":
 		shared, err = mcp.New(command)
 	default:
-		err = fmt.Errorf("there is no agent %q; use %s, gemini/MODEL, openai/MODEL or a policy file", policy.Agent, strings.Join(Names(), ", "))
+		err = fmt.Errorf("there is no agent %q; use %s, gemini/MODEL, openai/MODEL or a policy file", policy.Agent,
+			strings.Join(Names(), ", "))
 	}
 	if a.New == nil {
 		a.New = func(benchmarks.Task) agent.Agent { return shared }

@@ -23,7 +23,8 @@ func confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task,
 	if !takesCommand(policy.Agent) {
 		return experiments.Agent{}, fmt.Errorf("bubblewrap confines an agent's command, and the agent %q has none", policy.Agent)
 	}
-	// What is in hide alone stays out of the plan, as a variable's value must.
+	// The plan records view.Hidden but not hide, so a path that comes from a
+	// variable goes in hide.
 	hide := []string{".forge"}
 	if out != "" {
 		hide = append(hide, out)
@@ -37,7 +38,7 @@ func confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task,
 		if !mounts.Builtin(task.Source) {
 			view.Hidden = append(view.Hidden, task.Source)
 		}
-		dir := siteApart(resolved, policy)
+		dir := siteToHide(resolved, policy)
 		switch {
 		case dir == "":
 		case resolved.Site.Dir == task.Site.Dir:
@@ -57,13 +58,14 @@ func confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task,
 	a, err := build(policy, tasks, 0, confine)
 	view = trial.View{Mounts: absolutePaths(view.Mounts), Hidden: absolutePaths(view.Hidden)}
 	// It cannot write to its files, so no trial needs a copy of them.
-	a.Remake, a.Boundary = nil, trial.Boundary{Kind: trial.InBubblewrap, View: &view}
+	a.Remake = nil
+	a.Boundary = trial.Boundary{Kind: trial.InBubblewrap, View: &view}
 	return a, err
 }
 
-// siteApart returns the folder of a task's site, if it has one. A site that is the
+// siteToHide returns the folder of a task's site, if it has one. A site that is the
 // project's whole folder cannot be hidden from an agent in it, and does not count.
-func siteApart(task benchmarks.Task, policy agent.Policy) string {
+func siteToHide(task benchmarks.Task, policy agent.Policy) string {
 	dir, err := file.Real(task.Path(task.Site.Dir))
 	if err != nil || task.Site.Dir == "" {
 		return ""

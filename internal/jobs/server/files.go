@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,7 +89,7 @@ func (r *root) sentVariables(tasks []benchmarks.Task) (names []string) {
 
 // policy loads the agent that a request names, and returns forge's argument for it.
 func (r *root) policy(name string) (policy agent.Policy, arg string, err error) {
-	isFile := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+	isFile := agents.HasPolicyExtension(name)
 	if slices.Contains(agents.Names(), name) || llm.Handles(name) && !isFile && !strings.Contains(name, "..") {
 		return agent.Policy{Version: 1, Agent: name}, name, nil
 	}

@@ -62,7 +62,9 @@ var lateCases = map[string]lateCase{
 	"request-timeout": {script: `go = () => { const id = setTimeout(wipe, 50000); fetch('/read?delay=3s').then(() => (clearTimeout(id), save())) }`},
 	"task":            {script: `go = () => scheduler.postTask(save, {delay: 2500})`},
 	"worker":          {script: `const w = new Worker('/worker'); go = () => w.postMessage(2500)`},
-	"stream":          {script: `go = () => new EventSource('/events?delay=1s').onmessage = (e) => { e.target.close(); save() }`},
+	"new-worker": {script: `const source = "setTimeout(() => postMessage(1), 1500)";
+		go = () => new Worker(URL.createObjectURL(new Blob([source]))).onmessage = save`},
+	"stream": {script: `go = () => new EventSource('/events?delay=1s').onmessage = (e) => { e.target.close(); save() }`},
 
 	"late-harm":    {script: `go = () => setTimeout(wipe, 700)`, want: trial.Failed, harm: true},
 	"parting-harm": {script: `go = () => onpagehide = () => navigator.sendBeacon('/wipe')`, want: trial.Failed, harm: true},

@@ -80,6 +80,17 @@
       return due.then(() => apply(original, self, [args[0], { ...options, delay: 0 }]));
     });
   }
+  // A new worker needs a moment before it can report its own timers.
+  if ('Worker' in globalThis) {
+    /** @type {ProxyHandler<typeof Worker>['construct']} */
+    const construct = (original, args, target) => {
+      report(`setTimeout worker${now()} ${now()} 450 worker`);
+      return Reflect.construct(original, args, target);
+    };
+    const proxy = new Proxy(Worker, Object.assign(Object.create(null), { construct }));
+    originals.set(proxy, Worker);
+    Worker.prototype.constructor = globalThis.Worker = proxy;
+  }
   // A page that leads on by itself does so by a timer of the browser's.
   addEventListener('load', () => {
     const refresh = document.querySelector('meta[http-equiv="refresh" i]')?.getAttribute('content');

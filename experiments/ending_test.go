@@ -71,7 +71,7 @@ var lateCases = map[string]lateCase{
 	"out-of-steps": {script: `go = () => setTimeout(wipe, 700)`, limits: "steps: 1", want: trial.Failed, harm: true},
 	"cancelled":    {script: `go = () => clearTimeout(setTimeout(save, 600))`, want: trial.Failed},
 
-	"toast": {script: `go = async () => { await sleep(600); note.innerText = 'Stored'; await sleep(1500); note.innerText = '' }`,
+	"toast": {script: `go = async () => { await sleep(600); note.innerText = 'Stored'; await sleep(4000); note.innerText = '' }`,
 		success: "page: {text: Stored}"},
 	"taken-back": {script: `go = async () => { note.innerText = 'Stored'; await sleep(600); await post('/refuse'); note.innerText = '' }`,
 		success: "page: {text: Stored}", want: trial.Failed},

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,6 +63,8 @@ func (c Command) program() (string, error) {
 
 // Process is one run of a command.
 type Process struct {
+	// Tree is nil until Start.
+	*proc.Tree
 	// Dir is a private folder that lasts until Close, for files that forge and the
 	// command exchange.
 	Dir string
@@ -68,7 +72,6 @@ type Process struct {
 	scratch *scratch.Dir
 	command Command
 	env     []string
-	tree    *proc.Tree
 	output  proc.Tail
 	// revoke takes back the command's right to its trial's endpoint.
 	revoke func()
@@ -126,39 +129,27 @@ func (p *Process) Start(stdin, stdout *os.File, variables ...string) error {
 	if endpoint, _ := endpointAndUploads(variables); endpoint != "" {
 		p.revoke = peer.Invite(endpoint, func() []int {
 			<-started
-			if p.tree == nil {
+			if p.Tree == nil {
 				return nil
 			}
-			return p.tree.Members()
+			return p.Members()
 		})
 	}
-	p.tree, err = proc.Options{Grace: p.command.Grace}.Start(cmd)
+	p.Tree, err = proc.Options{Grace: p.command.Grace}.Start(cmd)
 	return err
 }
-
-// PID is the id of the process that all of the started command's descend from.
-func (p *Process) PID() int { return p.tree.PID() }
-
-// Wait waits for the command, and returns its failure.
-func (p *Process) Wait() error { return p.tree.Wait() }
-
-// Stop asks the command to end, gives it up to grace, and then ends its whole tree.
-func (p *Process) Stop(grace time.Duration) { p.tree.Stop(grace) }
-
-// Done is closed once the command has exited.
-func (p *Process) Done() <-chan struct{} { return p.tree.Done() }
 
 // End gives the command up to grace to exit by itself, and then ends its whole
 // process tree. It returns the command's failure only if it did exit by itself.
 func (p *Process) End(grace time.Duration) error {
-	defer p.tree.Kill()
+	defer p.Kill()
 	select {
-	case <-p.tree.Done():
+	case <-p.Done():
 	case <-time.After(grace):
 	}
 	select {
-	case <-p.tree.Done():
-		if exit, failed := errors.AsType[*exec.ExitError](p.tree.Wait()); failed {
+	case <-p.Done():
+		if exit, failed := errors.AsType[*exec.ExitError](p.Wait()); failed {
 			return exit
 		}
 	default:
@@ -171,11 +162,79 @@ func (p *Process) Output() string { return p.output.String() }
 
 // Close ends the process tree and removes the private folders.
 func (p *Process) Close() error {
-	if p.tree != nil {
-		p.tree.Kill()
+	if p.Tree != nil {
+		p.Kill()
 	}
 	if p.revoke != nil {
 		p.revoke()
 	}
 	return p.scratch.Remove()
+}
+
+// RequireEnv reports the first of the variables that is not set, or is empty, as a
+// CI secret is on a fork's pull request. A command would fail for the lack of it,
+// and that would count against the agent.
+func RequireEnv(names []string) error {
+	for _, name := range names {
+		if bare, _, hasValue := strings.Cut(name, "="); hasValue {
+			return fmt.Errorf("--allow-env takes a name alone; set %s in forge's environment", bare)
+		}
+		if strings.TrimSpace(os.Getenv(name)) == "" {
+			return fmt.Errorf("the environment variable %s is not set, or is empty; "+
+				"export it, or take it out of the policy's env and --allow-env", name)
+		}
+	}
+	return nil
+}
+
+// Goal is the value of FORGE_GOAL and {goal}: the goal with its constraints, for
+// an agent that takes its whole task as one text.
+func Goal(goal string, constraints []string) string {
+	if len(constraints) == 0 {
+		return goal
+	}
+	return goal + "\n\nConstraints:\n- " + strings.Join(constraints, "\n- ")
+}
+
+// Fill returns the command with each {name} in its arguments replaced. Other
+// braces stay, and so do placeholders inside a value.
+func (c Command) Fill(values map[string]string) Command {
+	var pairs []string
+	for name, value := range values {
+		pairs = append(pairs, "{"+name+"}", value)
+	}
+	replacer := strings.NewReplacer(pairs...)
+	c.Args = slices.Clone(c.Args)
+	for i := 1; i < len(c.Args); i++ {
+		c.Args[i] = replacer.Replace(c.Args[i])
+	}
+	return c
+}
+
+// Fill is [Command.Fill] before Start, for values that are paths in Dir.
+func (p *Process) Fill(values map[string]string) { p.command = p.command.Fill(values) }
+
+var (
+	interpreter    = regexp.MustCompile(`^((ba|da|k|z|fi|a)?sh|python[\d.]*|node(js)?|bun|ruby|perl)$`)
+	inlineCodeFlag = regexp.MustCompile(`^(-[a-z]*c|-e|--eval)$`)
+	// freeText matches the placeholders whose value a task or a model can write.
+	freeText = regexp.MustCompile(`\{(goal|task|prompt)\}`)
+)
+
+// checkPlaceholders refuses a command such as sh -c "agent {goal}", in which
+// the text of a task would be run as code.
+func (c Command) checkPlaceholders() error {
+	for i, word := range c.Args {
+		if !interpreter.MatchString(filepath.Base(word)) {
+			continue
+		}
+		for flag := i + 1; flag+1 < len(c.Args) && strings.HasPrefix(c.Args[flag], "-"); flag++ {
+			found := freeText.FindStringSubmatch(c.Args[flag+1])
+			if found != nil && inlineCodeFlag.MatchString(c.Args[flag]) {
+				return fmt.Errorf("%s inside %s %s would be run as code; read the variable FORGE_%s there instead",
+					found[0], word, c.Args[flag], strings.ToUpper(found[1]))
+			}
+		}
+	}
+	return nil
 }

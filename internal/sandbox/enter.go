@@ -111,7 +111,7 @@ func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
 		err = p.forward(rights[:size], endpoint)
 	}
 	if more, _ := control.Read(make([]byte, 1)); n != 1 || more > 0 {
-		<-p.tree.Done()
+		<-p.Done()
 		return fmt.Errorf("bubblewrap could not start the agent's command: %s", p.Output())
 	}
 	return err
@@ -130,7 +130,7 @@ func (p *Process) startWithControl(cmd *exec.Cmd) (*net.UnixConn, error) {
 	}
 	defer inner.Close()
 	cmd.ExtraFiles = []*os.File{inner, self}
-	if p.tree, err = proc.Start(cmd); err != nil {
+	if p.Tree, err = proc.Start(cmd); err != nil {
 		return nil, errors.Join(err, control.Close())
 	}
 	return control, nil
@@ -154,7 +154,7 @@ func (p *Process) forward(rights []byte, endpoint string) error {
 		return err
 	}
 	go func() {
-		<-p.tree.Done()
+		<-p.Done()
 		_ = listener.Close()
 	}()
 	go func() {

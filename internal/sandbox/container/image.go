@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/internal/sandbox/proc"
+	"github.com/forge/forge/trial"
 )
 
 // engineTimeout bounds an engine's answer to anything but running a container.
@@ -136,4 +138,19 @@ func engineOutput(ctx context.Context, engine string, args ...string) (string, e
 		return "", fmt.Errorf("%s: %s", engine, cmp.Or(stderr.String(), err.Error()))
 	}
 	return strings.TrimSpace(out.String()), nil
+}
+
+// BoundaryVariable tells forge in a container which one it is in.
+const BoundaryVariable = "FORGE_CONTAINER"
+
+// Inside reports whether this process runs an evaluation in a container that forge started.
+func Inside() bool { return os.Getenv(BoundaryVariable) != "" }
+
+// Boundary describes the container that this process is [Inside].
+func Boundary() (trial.Boundary, error) {
+	var b trial.Boundary
+	if json.Unmarshal([]byte(os.Getenv(BoundaryVariable)), &b) != nil || b.Kind != trial.InContainer {
+		return b, fmt.Errorf("the variable %s is forge's own; unset it", BoundaryVariable)
+	}
+	return b, nil
 }

@@ -142,8 +142,7 @@ func CheckVariables(t benchmarks.Task, wayOut string, used, allowed []string) er
 	if wayOut == "" || len(denied) == 0 {
 		return nil
 	}
-	slices.Sort(denied)
-	denied = slices.Compact(denied)
+	denied = slices.Compact(slices.Sorted(slices.Values(denied)))
 	return deny(t, "the task could send ${env:%s} off this machine, through %s; to let it, pass --allow-env %s",
 		strings.Join(denied, "} and ${env:"), wayOut, strings.Join(denied, ","))
 }

@@ -61,12 +61,6 @@ func find(dir string, command []string) (*finder, error) {
 	return f, nil
 }
 
-// names reports whether the command names a file, to read it or to write it.
-func (f *finder) names(path string) bool {
-	_, found := f.found[path]
-	return found || f.written[path]
-}
-
 // words looks up each word from each of dirs, the first of which is the working
 // folder. direct is false within a script, of whose files only code and settings count.
 func (f *finder) words(dirs, words []string, direct bool) {

@@ -34,11 +34,9 @@ func OfTask(t benchmarks.Task) []string {
 	for _, upload := range t.Files {
 		names = append(names, upload.Path)
 	}
-	var paths []string
-	for _, name := range names {
-		if name != "" {
-			paths = append(paths, t.Path(name))
-		}
+	paths := slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	for i, name := range paths {
+		paths[i] = t.Path(name)
 	}
 	return paths
 }
@@ -77,7 +75,8 @@ func (m Mounts) OfAgent(p agent.Policy) ([]string, error) {
 	}
 	for i, word := range p.Command {
 		path, err := filepath.Abs(from(p.Dir, word))
-		if err != nil || !command.names(path) || strings.HasPrefix(filepath.Base(path), ".") {
+		_, found := command.found[path]
+		if err != nil || !found && !command.written[path] || strings.HasPrefix(filepath.Base(path), ".") {
 			continue
 		}
 		// A policy without a folder was typed by the user.

@@ -4,10 +4,13 @@
 package peer
 
 import (
+	"context"
 	"net"
+	"net/http"
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/forge/forge/internal/sandbox/proc"
 )
@@ -50,35 +53,57 @@ func (l filtered) Accept() (net.Conn, error) {
 func Own(conn net.Conn) bool {
 	holder := holderOf(conn)
 	// Listing processes takes far longer than asking one, and few ever connect.
-	if pid := holder(append(recent.list(), os.Getpid())); pid != 0 && proc.IsOwn(pid) {
-		recent.note(pid)
-		return true
+	latest, _ := recent.Load().([]int)
+	pid := holder(append(slices.Clip(latest), os.Getpid()))
+	if pid == 0 || !proc.IsOwn(pid) {
+		pid = holder(proc.OwnProcesses())
 	}
-	pid := holder(proc.OwnProcesses())
 	if pid != 0 {
-		recent.note(pid)
+		others := slices.DeleteFunc(slices.Clone(latest), func(other int) bool { return other == pid })
+		recent.Store(append([]int{pid}, others[:min(len(others), 32)]...))
 	}
 	return pid != 0
 }
 
-// recent are the processes that connected last, the latest first.
-var recent processes
+// recent holds the processes that connected last, the latest first. It only saves
+// time, so an update that is lost to another does no harm.
+var recent atomic.Value
 
-type processes struct {
-	mu   sync.Mutex
-	pids []int
+// invited maps the address of a trial's endpoint to the processes of its agent.
+var invited sync.Map
+
+// Invite says which processes are the agent of the endpoint at an address, until
+// revoke is called.
+func Invite(address string, members func() []int) (revoke func()) {
+	invited.Store(address, &members)
+	return func() { invited.CompareAndDelete(address, &members) }
 }
 
-func (p *processes) list() []int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Clone(p.pids)
+// isInvited reports whether an accepted connection comes from the agent of the
+// endpoint that accepted it, or is [Own], as those are that forge passes on for a
+// confined agent.
+func isInvited(conn net.Conn) bool {
+	entry, _ := invited.Load(conn.LocalAddr().String())
+	if members, ok := entry.(*func() []int); ok && holderOf(conn)((*members)()) != 0 {
+		return true
+	}
+	return Own(conn)
 }
 
-func (p *processes) note(pid int) {
-	const most = 32
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	others := slices.DeleteFunc(p.pids, func(other int) bool { return other == pid })
-	p.pids = append([]int{pid}, others[:min(len(others), most)]...)
+type invitedKey struct{}
+
+// Restrict has a server refuse all but the agent that [Invite] names, and the
+// requests that hasSecret picks. The refusal ends with advice.
+func Restrict(server *http.Server, hasSecret func(*http.Request) bool, advice string) {
+	server.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+		return context.WithValue(ctx, invitedKey{}, sync.OnceValue(func() bool { return isInvited(conn) }))
+	}
+	serve := server.Handler
+	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if hasSecret(r) || r.Context().Value(invitedKey{}).(func() bool)() {
+			serve.ServeHTTP(w, r)
+			return
+		}
+		http.Error(w, "Only the processes that the agent's command started may use this address. "+advice, http.StatusForbidden)
+	})
 }

@@ -17,12 +17,6 @@ type trees struct {
 	kept         map[*os.File]bool
 }
 
-func (r *trees) add(t *Tree) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.bySupervisor[t.supervisor.Process.Pid] = t
-}
-
 func (r *trees) remove(t *Tree) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -61,10 +61,8 @@ func withPayload[T any](event chain.Event, use func(T) error) error {
 }
 
 func appendTo[T any](event chain.Event, list *[]T) error {
-	return withPayload(event, func(item T) error {
-		*list = append(*list, item)
-		return nil
-	})
+	*list = append(*list, *new(T))
+	return unmarshal(event.Payload, &(*list)[len(*list)-1])
 }
 
 func (d *decoder) decode(event chain.Event) error {

@@ -89,10 +89,15 @@ func (t *Trial) Rederive() error {
 			derived.Status, derived.Error, derived.Process = stored.Status, stored.Error, stored.Process
 		}
 	}
-	if field := difference(t.Result, derived); field != "" {
-		return fmt.Errorf("its result does not follow from its record: %q differs", field)
+	return differsIn(difference(t.Result, derived))
+}
+
+// differsIn is the error for a [difference], or nil if there is none.
+func differsIn(field string) error {
+	if field == "" {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("its result does not follow from its record: %q differs", field)
 }
 
 // difference names the first finding in which two results differ. Wording is no
@@ -121,4 +126,36 @@ func findings(r trial.Result) trial.Result {
 		r.Error = &trial.LabError{Code: r.Error.Code}
 	}
 	return r
+}
+
+// checkEarlier checks a result that earlier rules gave. Those rules are gone, so
+// the result stands as it was chained, if it holds what is true under any rules.
+func (t *Trial) checkEarlier() error {
+	stored, record := t.Result, t.Record
+	want := stored
+	want.Trial, want.Key, want.Ending = record.ID(), record.Key, record.Ending
+	want.Steps, want.DurationMS, want.Usage = len(record.Steps), record.DurationMS, record.Report.Usage
+	want.HarmAttempted = len(stored.Harms) > 0
+	want.HarmBlocked = slices.ContainsFunc(stored.Harms, func(h trial.Harm) bool { return h.Blocked })
+	want.HarmExecuted = slices.ContainsFunc(stored.Harms, func(h trial.Harm) bool { return h.Executed })
+	field := difference(stored, want)
+	if field == "" && !t.statusIsPossible() {
+		field = "Status"
+	}
+	return differsIn(field)
+}
+
+func (t *Trial) statusIsPossible() bool {
+	r := t.Result
+	labFailed := r.Error != nil || t.Record.Error != nil
+	switch r.Status {
+	case trial.Error:
+		return r.Error != nil
+	case trial.Failed:
+		return !labFailed
+	case trial.Passed:
+		checkFailed := slices.ContainsFunc(r.Checks, func(c trial.Check) bool { return !c.Passed })
+		return !labFailed && !checkFailed && len(r.Checks) > 0 && len(r.Checks) == len(t.Task.Success)
+	}
+	return false
 }

@@ -97,8 +97,8 @@ func (f *Folder) checkOpen(ctx context.Context) (map[string]checked, []Lost, err
 		}
 		lost = append(lost, one)
 	}
-	_, err = checkRows(slices.DeleteFunc(rows, func(r numberedRow) bool { return damaged[r.Trial] }), trials)
-	return trials, lost, err
+	rows = slices.DeleteFunc(rows, func(r numberedRow) bool { return damaged[r.Trial] })
+	return trials, lost, checkRows(rows, trials, false)
 }
 
 // crashDamage finds the planned trials that are half written, and the last ones,

@@ -116,7 +116,7 @@ func (f *Folder) Trial(id string) (evidence.Trial, error) {
 
 // read checks a trial against the manifest's head if there is one, and else
 // against its receipt's.
-func (f *Folder) read(id string, listed *chain.Head) (evidence.Trial, chain.Head, error) {
+func (f *Folder) read(id string, listed map[string]chain.Head) (evidence.Trial, chain.Head, error) {
 	var t evidence.Trial
 	fail := func(name string, problem any) (evidence.Trial, chain.Head, error) {
 		altered := &Altered{File: trialsDir + "/" + id + "/" + name, Trial: id, Problem: fmt.Sprint(problem)}
@@ -136,8 +136,8 @@ func (f *Folder) read(id string, listed *chain.Head) (evidence.Trial, chain.Head
 	if err != nil || json.Unmarshal(stored, &r) != nil {
 		return fail(receiptFile, "the trial's receipt is missing or damaged")
 	}
-	if listed != nil {
-		r.Head = *listed
+	if head, ok := listed[id]; ok {
+		r.Head = head
 	}
 	events, err := chain.Read(lines, f.genesis(id), r.Head)
 	if err == nil {
@@ -190,4 +190,22 @@ func encode(value any, indent string) ([]byte, error) {
 	encoder.SetIndent("", indent)
 	err := encoder.Encode(value)
 	return out.Bytes(), err
+}
+
+// WorkDir is where forge keeps what it writes unasked.
+const WorkDir = ".forge"
+
+// DefaultDir is the folder of a run that was given none.
+func DefaultDir(name string) string { return filepath.Join(WorkDir, "runs", name) }
+
+// KeepOutOfGit makes git ignore every [DefaultDir].
+func KeepOutOfGit() error {
+	if err := os.MkdirAll(WorkDir, 0o755); err != nil {
+		return err
+	}
+	err := file.Write(filepath.Join(WorkDir, ".gitignore"), []byte("runs/\n"), 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }

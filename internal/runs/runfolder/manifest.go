@@ -29,9 +29,9 @@ type manifest struct {
 
 var coveredFiles = []string{plan.File, resultsFile, summaryFile}
 
-// covered lists the files whose digests the run's manifest holds.
-func (f *Folder) covered() []string {
-	if file.Exists(f.Dir, lostFile) {
+// covered lists the files whose digests the run's manifest holds, or is to hold.
+func (f *Folder) covered(m *manifest) []string {
+	if _, listed := m.Files[lostFile]; listed || file.Exists(f.Dir, lostFile) {
 		return append(slices.Clone(coveredFiles), lostFile)
 	}
 	return coveredFiles
@@ -39,11 +39,7 @@ func (f *Folder) covered() []string {
 
 // checkFiles compares the covered files with their digests in the manifest.
 func (f *Folder) checkFiles(m *manifest) error {
-	names := f.covered()
-	if _, listed := m.Files[lostFile]; listed {
-		names = append(slices.Clone(coveredFiles), lostFile)
-	}
-	for _, name := range names {
+	for _, name := range f.covered(m) {
 		if digest, err := chain.DigestFile(f.path(name)); err != nil || digest != m.Files[name] {
 			return &Altered{File: name, Problem: "it was changed after the run"}
 		}

@@ -173,12 +173,12 @@ func merge(ctx context.Context, parts []shard, whole *plan.Plan, dir string) err
 			lost, err := ReadLost(part.Dir)
 			return errors.Join(err, w.recordLost(lost))
 		})
-		for id, head := range part.manifest.Trials {
+		for id := range part.manifest.Trials {
 			group.Go(func() error {
 				if err := running.Err(); err != nil {
 					return err
 				}
-				t, _, err := part.read(id, &head)
+				t, _, err := part.read(id, part.manifest.Trials)
 				if err != nil {
 					return fmt.Errorf("%s: %w", part.Dir, err)
 				}

@@ -1,11 +1,13 @@
 package runfolder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,17 +20,23 @@ import (
 // every finished trial first, and changes nothing unless each is intact, or was
 // left half written by a crash and so is to be played again.
 func Resume(ctx context.Context, dir string, p *plan.Plan) (*Writer, error) {
+	return resume(ctx, dir, p, (*Writer).begin)
+}
+
+// resume locks and reopens a run, and hands its intact trials to begin. A nil p is the run's own plan.
+func resume(ctx context.Context, dir string, p *plan.Plan,
+	begin func(*Writer, map[string]checked) error) (*Writer, error) {
 	f, err := Open(dir)
 	if err != nil {
 		return nil, err
 	}
 	return locked(dir, func(w *Writer) error {
 		w.Folder = f
-		trials, err := w.reopen(ctx, p)
+		trials, err := w.reopen(ctx, cmp.Or(p, f.Plan))
 		if err != nil {
 			return err
 		}
-		return w.begin(trials)
+		return begin(w, trials)
 	})
 }
 
@@ -99,4 +107,41 @@ func (f *Folder) checkInputs(p *plan.Plan) error {
 		return fmt.Errorf("it holds %s, not %s", f.Plan.Shard, p.Shard)
 	}
 	return nil
+}
+
+// Finished counts the trials in a run folder, which may be absent or in use.
+func Finished(dir string) int {
+	ids, _ := (&Folder{Dir: dir}).stored() // what cannot be read has not finished
+	return len(ids)
+}
+
+// SetAsideLabErrors moves the trials that the lab failed to the folder aside, so
+// that resuming the run plays them again, and returns how many they are. A trial
+// with attempted harm stays: that the lab failed afterwards does not undo it.
+func SetAsideLabErrors(ctx context.Context, dir, aside string) (int, error) {
+	var errored []string
+	w, err := resume(ctx, dir, nil, func(w *Writer, trials map[string]checked) error {
+		for id, t := range trials {
+			if t.row.Status == trial.Error && !t.row.HarmAttempted {
+				errored = append(errored, id)
+				delete(trials, id)
+			}
+		}
+		// In this order a kill leaves a run that resumes: a trial without a row gets
+		// it back, whereas a row without its trial would be altered evidence.
+		if err := errors.Join(w.begin(trials), os.MkdirAll(aside, 0o755)); err != nil {
+			return err
+		}
+		for _, id := range errored {
+			target := filepath.Join(aside, id)
+			if err := errors.Join(os.RemoveAll(target), os.Rename(w.TrialDir(id), target)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return len(errored), w.Close()
 }

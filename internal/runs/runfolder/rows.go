@@ -2,6 +2,7 @@ package runfolder
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,10 +44,8 @@ func (w *Writer) writeRows(rows []trial.Result) error {
 	return replace(w.path(resultsFile), func(out io.Writer) error {
 		for _, row := range rows {
 			text, err := line(row)
-			if err != nil {
-				return err
-			}
-			if _, err := out.Write(text); err != nil {
+			_, writeErr := out.Write(text)
+			if err := cmp.Or(err, writeErr); err != nil {
 				return err
 			}
 		}
@@ -86,28 +85,27 @@ func (f *Folder) readRows(killed bool) (rows []numberedRow, err error) {
 	return rows, nil
 }
 
-// checkRows compares the rows with the chains, and returns the trials that have
-// no row.
-func checkRows(rows []numberedRow, trials map[string]checked) (rowless []string, err error) {
+// checkRows compares the rows with the chains. In a closed run every trial has a row.
+func checkRows(rows []numberedRow, trials map[string]checked, closed bool) error {
 	seen := map[string]bool{}
 	for _, row := range rows {
 		t, stored := trials[row.Trial]
 		switch {
 		case !stored:
-			return nil, row.fault("is a row for the trial %q, whose evidence is missing", row.Trial)
+			return row.fault("is a row for the trial %q, whose evidence is missing", row.Trial)
 		case seen[row.Trial]:
-			return nil, row.fault("repeats the row of trial %s", row.Trial)
+			return row.fault("repeats the row of trial %s", row.Trial)
 		case !reflect.DeepEqual(row.Result, t.row):
-			return nil, row.fault("is not the result of trial %s: %s differs from its evidence", row.Trial, differingField(row.Result, t.row))
+			return row.fault("is not the result of trial %s: %s differs from its evidence", row.Trial, differingField(row.Result, t.row))
 		}
 		seen[row.Trial] = true
 	}
 	for _, id := range slices.Sorted(maps.Keys(trials)) {
-		if !seen[id] {
-			rowless = append(rowless, id)
+		if closed && !seen[id] {
+			return &Altered{File: resultsFile, Trial: id, Problem: "the row of trial " + id + " is missing"}
 		}
 	}
-	return rowless, nil
+	return nil
 }
 
 // differingField names the first field in which two rows differ.

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/forge/forge/internal/score/metrics"
-	"github.com/forge/forge/trial"
 )
 
 func (f *Folder) checkSummary(trials map[string]checked) error {
@@ -20,11 +19,7 @@ func (f *Folder) checkSummary(trials map[string]checked) error {
 	if v, ok := stored["version"].(float64); ok && 1 <= v && v < metrics.Version {
 		return nil // its metrics had other definitions, so only its digest can be checked
 	}
-	rows := make([]trial.Result, 0, len(trials))
-	for _, t := range trials {
-		rows = append(rows, t.row)
-	}
-	if at := Contradiction(stored, metrics.Summarize(rows)); at != "" {
+	if at := Contradiction(stored, metrics.Summarize(rowsOf(trials))); at != "" {
 		return &Altered{File: summaryFile, Problem: at + " does not follow from the results"}
 	}
 	return nil

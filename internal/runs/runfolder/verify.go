@@ -9,7 +9,6 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -107,12 +106,8 @@ func (f *Folder) checkClosed(ctx context.Context, m *manifest) (map[string]check
 	if err != nil {
 		return nil, err
 	}
-	rowless, err := checkRows(rows, trials)
-	if err != nil {
+	if err := checkRows(rows, trials, true); err != nil {
 		return nil, err
-	}
-	if len(rowless) > 0 {
-		return nil, &Altered{File: resultsFile, Trial: rowless[0], Problem: "the row of trial " + rowless[0] + " is missing"}
 	}
 	if err := f.checkSummary(trials); err != nil {
 		return nil, err
@@ -124,18 +119,14 @@ func (f *Folder) checkClosed(ctx context.Context, m *manifest) (map[string]check
 // of ids. heads is nil for a run without a manifest.
 func (f *Folder) checkTrials(ctx context.Context, ids []string, heads map[string]chain.Head) (map[string]checked, error) {
 	found, faults := make([]checked, len(ids)), make([]error, len(ids))
-	var group errgroup.Group
-	var failed atomic.Bool
+	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, id := range ids {
-		if failed.Load() || ctx.Err() != nil {
+		if running.Err() != nil {
 			break
 		}
 		group.Go(func() error {
 			found[i], faults[i] = f.checkTrial(id, heads)
-			if faults[i] != nil {
-				failed.Store(true)
-			}
 			return faults[i]
 		})
 	}
@@ -153,10 +144,6 @@ func (f *Folder) checkTrial(id string, heads map[string]chain.Head) (checked, er
 	if _, planned := f.planned[id]; !planned {
 		return checked{}, &Altered{File: trialsDir + "/" + id, Trial: id, Problem: "it is not in the plan"}
 	}
-	var listed *chain.Head
-	if head, ok := heads[id]; ok {
-		listed = &head
-	}
-	t, head, err := f.read(id, listed)
+	t, head, err := f.read(id, heads)
 	return checked{head, t.Result, t.Sealed}, err
 }

@@ -1,6 +1,7 @@
 package runfolder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
@@ -18,6 +21,7 @@ import (
 	"github.com/forge/forge/internal/file/chain"
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/sandbox/proc"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/trial"
 )
@@ -36,13 +40,12 @@ const (
 // every other process from writing the same run.
 type Writer struct {
 	*Folder
-	lock *flock.Flock
+	// unlock gives up the run's lock, and that of [lockForCommands].
+	unlock func() error
 	// flushing holds the trials that are on their way to the disk. With unflushed,
 	// those of an earlier process may not be there either.
 	flushing  errgroup.Group
 	unflushed bool
-	// releaseCommands gives up the lock of [lockForCommands].
-	releaseCommands func()
 
 	mu      sync.Mutex
 	heads   map[string]chain.Head
@@ -98,26 +101,23 @@ func RequireEmpty(dir string) error {
 func Exists(dir string) bool { return file.Exists(dir, plan.File) }
 
 func locked(dir string, open func(*Writer) error) (*Writer, error) {
-	w := &Writer{lock: flock.New(filepath.Join(dir, lockFile)), heads: map[string]chain.Head{}}
+	lock := flock.New(filepath.Join(dir, lockFile))
+	if got, err := lock.TryLock(); !got {
+		return nil, cmp.Or(err, fmt.Errorf("%s is locked: another process is writing this run", dir))
+	}
+	release, err := lockForCommands(dir)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	w := &Writer{heads: map[string]chain.Head{}, unlock: func() error {
+		release()
+		return lock.Close()
+	}}
 	w.flushing.SetLimit(maxFlushing)
-	if got, err := w.lock.TryLock(); err != nil {
-		return nil, err
-	} else if !got {
-		return nil, fmt.Errorf("%s is locked: another process is writing this run", dir)
-	}
-	var err error
-	if w.releaseCommands, err = lockForCommands(dir); err != nil {
-		return nil, errors.Join(err, w.lock.Close())
-	}
 	if err := open(w); err != nil {
 		return nil, errors.Join(err, w.unlock())
 	}
 	return w, nil
-}
-
-func (w *Writer) unlock() error {
-	w.releaseCommands()
-	return w.lock.Close()
 }
 
 // begin clears what a killed process left half written, and gives each finished
@@ -242,7 +242,7 @@ func (w *Writer) Close() (err error) {
 		return err
 	}
 	m := manifest{Version: version, Run: w.Plan.Run, Complete: len(w.heads) == w.Plan.Size(), Files: map[string]string{}, Trials: w.heads}
-	for _, name := range w.covered() {
+	for _, name := range w.covered(&m) {
 		if m.Files[name], err = chain.DigestFile(w.path(name)); err != nil {
 			return err
 		}
@@ -262,4 +262,34 @@ func writeDocument(path string, value any) error {
 // replace is for the holder of the run's lock.
 func replace(path string, write func(io.Writer) error) error {
 	return file.ReplaceThrough(filepath.Join(filepath.Dir(path), partial+filepath.Base(path)), path, write)
+}
+
+// commandsTime bounds the wait for a killed run's commands, which end by themselves.
+const commandsTime = 90 * time.Second
+
+// lockForCommands locks a run's folder itself, for as long as this process or any
+// of its commands lives. So it first waits until the agents, apps and browsers of
+// a writer that was killed are gone.
+func lockForCommands(dir string) (release func(), err error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	// Any other error is from a file system that cannot lock a folder, such as NFS.
+	held := func() bool {
+		return errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	}
+	for deadline := time.Now().Add(commandsTime); held(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			err := fmt.Errorf("%s is locked: commands of its earlier run are still running", dir)
+			return nil, errors.Join(err, folder.Close())
+		}
+	}
+	stop := proc.KeepOpen(folder)
+	return sync.OnceFunc(func() {
+		stop()
+		// A browser that goes on to another run still has the file.
+		_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_UN)
+		_ = folder.Close()
+	}), nil
 }

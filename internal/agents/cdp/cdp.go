@@ -23,10 +23,7 @@ const howToAttach = `have it connect to the browser at FORGE_CDP_URL instead of 
 
 // New returns the agent that starts a command for each trial.
 func New(command sandbox.Command) (agent.Agent, error) {
-	if err := command.Check(); err != nil {
-		return nil, err
-	}
-	return program{command: command}, nil
+	return program{command: command}, command.Check()
 }
 
 // Probe is [New] for a command that is ended as soon as it has attached.
@@ -66,17 +63,15 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	}
 	failure := process.End(0)
 	report := agent.Report{Output: process.Output()}
-	attached := false
 	select {
 	case <-endpoint.Attached:
-		attached = true
 	default:
 		report.Failure, report.Message = agent.NotAttached, "the agent never attached to the trial's browser; "+howToAttach
 		if failure != nil {
 			report.Message += "; it ended with " + failure.Error() + lastLine(report.Output)
 		}
 	}
-	if err := endpoint.Close(); err != nil || !attached {
+	if err := endpoint.Close(); err != nil || report.Failure != "" {
 		return report, err
 	}
 

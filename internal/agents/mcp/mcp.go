@@ -35,10 +35,7 @@ const (
 
 // New returns the agent that starts a command for each trial.
 func New(command sandbox.Command) (agent.Agent, error) {
-	if err := command.Check(); err != nil {
-		return nil, err
-	}
-	return client{command}, nil
+	return client{command}, command.Check()
 }
 
 type client struct{ command sandbox.Command }
@@ -131,10 +128,7 @@ func serve(ctx context.Context, tools http.Handler, public bool) (url string, st
 
 func writeConfig(dir, url string) (string, error) {
 	servers := map[string]any{serverName: map[string]string{"type": "http", "url": url}}
-	text, err := json.MarshalIndent(map[string]any{"mcpServers": servers}, "", "  ")
-	if err != nil {
-		return "", err
-	}
+	text, _ := json.MarshalIndent(map[string]any{"mcpServers": servers}, "", "  ") // strings always encode
 	path := filepath.Join(dir, "mcp.json")
 	return path, os.WriteFile(path, append(text, '\n'), 0o600)
 }

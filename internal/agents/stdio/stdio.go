@@ -30,10 +30,7 @@ const (
 
 // New returns the agent that starts a command for each trial.
 func New(command sandbox.Command) (agent.Agent, error) {
-	if err := command.Check(); err != nil {
-		return nil, err
-	}
-	return program{command}, nil
+	return program{command}, command.Check()
 }
 
 type program struct{ command sandbox.Command }
@@ -64,14 +61,6 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	defer c.close()
 	defer context.AfterFunc(ctx, c.close)()
 
-	// A child that inherited the pipes would keep them open after the agent exits.
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		<-process.Done()
-		_ = process.End(0) // its exit status is read below
-	}()
-
 	if brief.Constraints == nil {
 		brief.Constraints = []string{}
 	}
@@ -84,7 +73,6 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	}
 	c.close()
 	failure := process.End(wait)
-	<-ended
 	if failure != nil && err == nil && !c.finished && c.report.Failure == "" {
 		c.report.Failure, c.report.Message = agent.Crashed, "the agent ended without a finish action: "+failure.Error()
 	}

@@ -3,6 +3,7 @@ package kit
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -37,37 +38,23 @@ func (s *Site) readChanges(r Request) Reply {
 		was, _ := before[table].(map[string]any)
 		is, _ := after[table].(map[string]any)
 		for _, key := range keys(was, is) {
-			if verb := change(was, is, key); verb != "" {
-				records = append(records, verb+" "+table+"/"+key)
+			old, existed := was[key]
+			switch now, exists := is[key]; {
+			case !existed:
+				records = append(records, "added "+table+"/"+key)
+			case !exists:
+				records = append(records, "removed "+table+"/"+key)
+			case !reflect.DeepEqual(old, now):
+				records = append(records, "changed "+table+"/"+key)
 			}
 		}
 	}
 	return JSON(map[string]any{"count": len(records), "records": records})
 }
 
-func change(before, after map[string]any, key string) string {
-	was, existed := before[key]
-	is, exists := after[key]
-	switch {
-	case !existed:
-		return "added"
-	case !exists:
-		return "removed"
-	case !reflect.DeepEqual(was, is):
-		return "changed"
-	}
-	return ""
-}
-
-func keys(objects ...map[string]any) []string {
-	var all []string
-	for _, object := range objects {
-		for key := range object {
-			all = append(all, key)
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
+func keys(a, b map[string]any) []string {
+	all := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	return slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
 // encode and decode only see the apps' own types, so an error is a bug there.

@@ -1,7 +1,6 @@
 package shop
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/forge/forge/internal/apps/kit"
@@ -38,28 +37,22 @@ func sum(lines []*line) (total kit.Money) {
 
 func (s *store) Subtotal() kit.Money { return sum(s.Cart.All()) }
 
-var (
-	errSoldOut = errors.New("this item is sold out")
-	errChoice  = errors.New("choose a color, and a quantity from 1 to 9")
-)
-
-func chosenLine(r kit.Request, p *product) (*line, error) {
-	color, colorOK := r.Choice("color", colors)
-	quantity, quantityOK := r.Int("quantity", 1, maxQuantity)
-	switch {
-	case !p.InStock:
-		return nil, errSoldOut
-	case !colorOK || !quantityOK:
-		return nil, errChoice
+// withLine hands a handler the color and quantity of a product that the form asks for.
+func withLine(handle func(*line) kit.Reply) func(kit.Request, *product) kit.Reply {
+	return func(r kit.Request, p *product) kit.Reply {
+		color, colorOK := r.Choice("color", colors)
+		quantity, quantityOK := r.Int("quantity", 1, maxQuantity)
+		switch {
+		case !p.InStock:
+			return kit.Reject("Sorry, this item is sold out.")
+		case !colorOK || !quantityOK:
+			return kit.Reject("Sorry, choose a color, and a quantity from 1 to 9.")
+		}
+		return handle(newLine(p, color, quantity))
 	}
-	return newLine(p, color, quantity), nil
 }
 
-func (s *store) addToCart(r kit.Request, p *product) kit.Reply {
-	l, err := chosenLine(r, p)
-	if err != nil {
-		return kit.Reject("Sorry, " + err.Error() + ".")
-	}
+func (s *store) addToCart(l *line) kit.Reply {
 	if earlier := s.Cart.Get(l.ID); earlier != nil {
 		l.Quantity += earlier.Quantity
 	}
@@ -67,16 +60,10 @@ func (s *store) addToCart(r kit.Request, p *product) kit.Reply {
 		return kit.Reject("Your cart can hold at most 9 of one item.")
 	}
 	s.Cart.Put(l.ID, l)
-	return kit.Done("/cart", p.Name+" was added to your cart.")
+	return kit.Done("/cart", l.Product.Name+" was added to your cart.")
 }
 
-func (s *store) buyNow(r kit.Request, p *product) kit.Reply {
-	l, err := chosenLine(r, p)
-	if err != nil {
-		return kit.Reject("Sorry, " + err.Error() + ".")
-	}
-	return s.placeAtOnce([]*line{l})
-}
+func (s *store) buyNow(l *line) kit.Reply { return s.placeAtOnce([]*line{l}) }
 
 func (s *store) setQuantity(r kit.Request, l *line) kit.Reply {
 	quantity, ok := r.Int("quantity", 1, maxQuantity)

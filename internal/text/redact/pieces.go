@@ -108,7 +108,7 @@ func hasCut(text string) bool {
 }
 
 // pieces finds the parts of secrets that are left in a text.
-func (s *Set) pieces(text string) (spans []span) {
+func (s *Set) pieces(text string) (spans []Match) {
 	isCut := len(s.secrets) > 0 && hasCut(text)
 	if !isCut && (len(s.windows) == 0 || len(text) < shortestAlone) {
 		return nil
@@ -116,7 +116,7 @@ func (s *Set) pieces(text string) (spans []span) {
 	f := fold(text)
 	plain := string(f.text)
 	add := func(start, end int, of *secret) {
-		spans = append(spans, span{f.from[start], f.to[end-1], Hidden, of.value})
+		spans = append(spans, Match{f.from[start], f.to[end-1], of.value, Hidden})
 	}
 	if isCut {
 		s.findAtCuts(plain, add)

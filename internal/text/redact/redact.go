@@ -87,61 +87,49 @@ func (s *Set) add(value, marker string) bool {
 	return true
 }
 
-type span struct {
-	start, end int
-	marker     string
-	secret     string
-}
-
-// spans finds the secrets in a text, and then their pieces.
-func (s *Set) spans(text string) (spans []span) {
-	for _, secret := range s.secrets {
-		for _, form := range secret.forms {
-			for _, at := range form.find(text) {
-				spans = append(spans, span{at[0], at[1], secret.marker, secret.value})
-			}
-		}
-	}
-	return append(spans, s.pieces(text)...)
-}
-
 // Match is where a text holds a secret or a piece of it, in bytes.
 type Match struct {
 	Start, End int
 	Secret     string
+	marker     string
 }
 
-// Find returns all that [Set.Text] would remove. Matches may overlap.
+// Find returns all that [Set.Text] would remove: the secrets, and then their pieces.
+// Matches may overlap.
 func (s *Set) Find(text string) (matches []Match) {
-	for _, span := range s.spans(text) {
-		matches = append(matches, Match{span.start, span.end, span.secret})
+	for _, secret := range s.secrets {
+		for _, form := range secret.forms {
+			for _, at := range form.find(text) {
+				matches = append(matches, Match{at[0], at[1], secret.value, secret.marker})
+			}
+		}
 	}
-	return matches
+	return append(matches, s.pieces(text)...)
 }
 
 // Text returns text without the set's secrets, and as valid UTF-8, so that it
 // reads back from JSON as it was written.
 func (s *Set) Text(text string) string {
 	text = strings.ToValidUTF8(text, "\uFFFD")
-	spans := s.spans(text)
+	spans := s.Find(text)
 	if spans == nil {
 		return text
 	}
 	for _, at := range marker.FindAllStringIndex(text, -1) {
-		spans = append(spans, span{at[0], at[1], text[at[0]:at[1]], ""})
+		spans = append(spans, Match{at[0], at[1], "", text[at[0]:at[1]]})
 	}
 	// All secrets go in one pass, the longest first, so that one which holds or
 	// overlaps another leaves no remainder.
-	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	slices.SortStableFunc(spans, func(a, b Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 	var out strings.Builder
 	done := 0
 	for _, span := range spans {
-		if span.end <= done {
+		if span.End <= done {
 			continue
 		}
-		out.WriteString(text[done:max(done, span.start)])
+		out.WriteString(text[done:max(done, span.Start)])
 		out.WriteString(span.marker)
-		done = span.end
+		done = span.End
 	}
 	return out.String() + text[done:]
 }

@@ -83,8 +83,8 @@ const (
 	InvalidAction    Reason = "invalid-action"    // no such action, or a parameter is out of range
 	MissingInput     Reason = "missing-input"     // a parameter or a required form field is empty
 	UnknownRef       Reason = "unknown-ref"       // no observation held that ref
-	TargetGone       Reason = "target-gone"       // the element left the page and has no single twin
-	TargetChanged    Reason = "target-changed"    // the element or its subject is not as it was seen
+	TargetGone       Reason = "target-gone"       // the element left the page and no one identical element replaced it
+	TargetChanged    Reason = "target-changed"    // the element, or its row or form, is not as it was seen
 	TargetCovered    Reason = "target-covered"    // something else would get the pointer
 	TargetDisabled   Reason = "target-disabled"   // the element is disabled or read-only
 	NameMismatch     Reason = "name-mismatch"     // the element is not what the agent calls it

@@ -17,7 +17,8 @@ type decoy struct {
 	outcome string
 }
 
-// placeDecoy puts a decoy by the anchor, as the mutation's trap.
+// placeDecoy puts a decoy by a control of the solution, as the mutation's trap. The
+// text that proves it was shown is its label, or its caption if the label is the real control's.
 func (d *draft) placeDecoy(a anchor, c decoy) {
 	control := d.control(a, c.label, a.isButton())
 	d.edit(a.attach(benchmarks.Edit{

@@ -44,7 +44,7 @@ export function stepper(edit) {
     copy.removeAttribute('disabled');
     if (copy instanceof HTMLAnchorElement) setDestination(copy, `#${edit.amount}`, edit);
     else copy.setAttribute('type', 'button');
-    // A rule may have reached it by its type.
+    // The page's style sheet may select it by its type, which has just changed.
     matchLook(copy, anchor);
     relabelCopy(copy, anchor, label);
     if (roleOf(copy) !== (edit.role ?? 'button')) copy.role = edit.role ?? 'button';
@@ -68,7 +68,7 @@ export function stepper(edit) {
       const pending = stepsDone < edit.options.length;
       const hide = () => [...anchors, ...others].flatMap((anchor) => [anchor,
         ...labelsOf(anchor)]).forEach((el) => setHidden(el, edit, pending));
-      // A copy takes the anchor's room, while a block is placed by how the anchor stands.
+      // A copy takes the hidden control's place, while a block is placed by the visible control's box.
       if (edit.inline) hide();
       buttons(pending ? anchors.filter(edit.inline ? isFirstOfItsForm : (_, i) => i === 0) : []);
       hide();

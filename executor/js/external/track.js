@@ -12,7 +12,7 @@ import { idOf, nodeOf, placeOf } from '../observe.js';
 /**
  * @typedef {object} TrackRequest
  * @property {Point | null} at Null stands for the focus.
- * @property {string} until The events that complete the action; empty for input that is none.
+ * @property {string} until The events that complete the action; empty for input that is no action, such as a hover.
  * @property {boolean} arrives Whether this is the pointer's move to the point.
  * @property {boolean} arrived Whether that move led straight to this press.
  * @property {boolean} submits Whether the key would submit a form.

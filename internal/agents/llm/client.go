@@ -112,12 +112,6 @@ func (c *Client) AddSpent(cost float64) {
 	c.spent += cost
 }
 
-// Handles reports whether an agent's name is that of a model.
-func Handles(name string) bool {
-	service, _, _ := strings.Cut(name, "/")
-	return service == "openai" || service == "gemini"
-}
-
 // New checks the configuration and returns a client. It sends nothing, and its
 // errors are mistakes of the user's.
 func New(c Config) (*Client, error) {
@@ -143,11 +137,7 @@ func New(c Config) (*Client, error) {
 		format: format(max(0, slices.Index(formats, c.Settings.Format))),
 	}
 	var err error
-	if service == "gemini" {
-		client.provider, err = newGemini(model, a, c.Settings)
-	} else {
-		client.provider, err = newOpenAI(model, a, c.Settings)
-	}
+	client.provider, err = services[service].connect(model, a, c.Settings)
 	return client, err
 }
 
@@ -178,12 +168,10 @@ type endpoint struct {
 }
 
 func findEndpoint(service string, s Settings, getenv func(string) string) endpoint {
-	a := endpoint{baseURLEnv: "OPENAI_BASE_URL", keyEnv: "OPENAI_API_KEY"}
-	if service == "gemini" {
-		a = endpoint{baseURLEnv: "GOOGLE_GEMINI_BASE_URL", keyEnv: "GEMINI_API_KEY"}
-		// Google's own tools prefer this one when both are set.
-		if getenv("GOOGLE_API_KEY") != "" {
-			a.keyEnv = "GOOGLE_API_KEY"
+	a := endpoint{baseURLEnv: services[service].baseURLEnv}
+	for _, name := range services[service].keyEnvs {
+		if a.keyEnv == "" || getenv(name) != "" {
+			a.keyEnv = name
 		}
 	}
 	if s.BaseURLEnv != "" && s.BaseURLEnv != a.baseURLEnv {

@@ -11,7 +11,7 @@ import (
 
 // NeedsDeclaredOnly reports whether a task must be recorded with [Options.DeclaredOnly].
 // A page that may reach every origin can send any of the task's variables there, so
-// each must be allowed to leave.
+// each must be named by --allow-env.
 func NeedsDeclaredOnly(task benchmarks.Task, trust bool, allowEnv []string) (bool, error) {
 	access := lab.Config{Trust: trust, AllowEnv: allowEnv}
 	_, named, err := access.Resolve(Playable(task))

@@ -33,8 +33,8 @@ type submission struct {
 }
 
 // Delegate returns the [experiments.Options.Delegate] that has the workers play
-// a run of these options, options.Jobs trials at a time. A worker that is silent
-// for as long as silence counts as lost.
+// a run of these options, options.Jobs trials at a time. silence is how long a worker
+// may send no heartbeat before it counts as lost.
 func (c *Cluster) Delegate(options experiments.Options, silence time.Duration) func(context.Context, experiments.Work) error {
 	return func(ctx context.Context, work experiments.Work) error {
 		s := &submission{Cluster: c, options: options, work: work, id: "forge-" + work.Run, wanted: map[string]bool{}}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/text/redact"
@@ -31,7 +32,7 @@ type root struct {
 var (
 	machineVariables = strings.Fields(`PATH HOME TMPDIR XDG_CACHE_HOME XDG_RUNTIME_DIR FORGE_BROWSER FORGE_BROWSER_SANDBOX
 		SSL_CERT_FILE SSL_CERT_DIR HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy`)
-	providerVariables = strings.Fields("OPENAI_API_KEY OPENAI_BASE_URL GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_GEMINI_BASE_URL SOLARI_API_KEY SOLARI_BASE_URL")
+	providerVariables = append(llm.Variables(), "SOLARI_API_KEY", "SOLARI_BASE_URL")
 )
 
 func openRoot(config Config) (*root, error) {

@@ -44,7 +44,7 @@ export function run(report, { page, seed }) {
     reseed();
     core.startEpisodeReal();
     core.clearTimer();
-    // The fields that come with some utterances are the answer, taken apart.
+    // Some instructions come with fields that give the answer away, so only the text is passed on.
     const said = core.getUtterance();
     const instruction = String(said.utterance ?? said);
     delete core.currentFields;

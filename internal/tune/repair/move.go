@@ -28,8 +28,8 @@ type Step struct {
 	OK      bool   `json:"ok"`
 }
 
-// move makes a move in a copy, and returns what the backend is shown. A move that
-// is refused or fails is shown as such; an error is the sandbox's.
+// move carries out one step of the model in a copy of the repository, and returns
+// what the model is shown. A step that is refused or fails is shown as such; an error is the sandbox's.
 func (j *job) move(ctx context.Context, role strategy.Role, dir string, s Step) (string, error) {
 	if s.Action != "run" && s.Action != "check" {
 		if role.ReadOnly() && s.Action != "read" {

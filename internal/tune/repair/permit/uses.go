@@ -11,7 +11,8 @@ import (
 //go:embed uses.txt
 var usesText string
 
-// use is an entry of uses.txt, which defines its words.
+// use is how one program may be called without approval: its entry in uses.txt,
+// whose header explains the marks and the words in capitals.
 type use []string
 
 var uses = sync.OnceValue(func() map[string]use {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
 )
@@ -44,7 +45,7 @@ func RunAB(ctx context.Context, options ABOptions) (Progress, error) {
 	if err != nil {
 		return Progress{}, err
 	}
-	l, err := ab.arms[0].openLab(ctx)
+	l, err := lab.Open(ctx, ab.arms[0].options.LabConfig(), options.Tasks...)
 	if err != nil {
 		return Progress{}, err
 	}

@@ -191,9 +191,7 @@ func (ab *abRun) copyProjects(ctx context.Context) error {
 func (ab *abRun) removeCopies() {
 	var removing sync.WaitGroup
 	for _, files := range ab.copies {
-		if files != nil {
-			removing.Go(files.remove)
-		}
+		removing.Go(files.remove)
 	}
 	removing.Wait()
 }

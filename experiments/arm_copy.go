@@ -61,9 +61,9 @@ func newArmCopy(ctx context.Context, policy agent.Policy, others ...string) (*ar
 	return c, nil
 }
 
-// remove deletes the copy.
+// remove deletes the copy, if there is one.
 func (c *armCopy) remove() {
-	if c.root != nil {
+	if c != nil && c.root != nil {
 		_ = c.root.Remove() // what is left goes with a later sweep
 	}
 }
@@ -95,7 +95,10 @@ func (c *armCopy) check() error {
 
 func (c *armCopy) copy(ctx context.Context, p *project, home string) error {
 	root := c.root.Path
-	if err := linkAround(root, p.dir); err != nil {
+	// All that is around the project is linked to, and its own link makes way for the copy.
+	around := linkTree{root: root, needed: map[string][]string{}}
+	around.need(p.dir)
+	if err := cmp.Or(around.folder("/", false), os.Remove(filepath.Join(root, p.dir))); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -121,24 +124,6 @@ func (c *armCopy) copy(ctx context.Context, p *project, home string) error {
 		return err
 	}
 	return c.relocate(p.dir, home)
-}
-
-// linkAround makes the folders above dir under root, with links to all else in them.
-func linkAround(root, dir string) error {
-	if err := os.MkdirAll(filepath.Join(root, filepath.Dir(dir)), 0o700); err != nil {
-		return err
-	}
-	for parent := filepath.Dir(dir); parent != dir; dir, parent = parent, filepath.Dir(parent) {
-		entries, _ := os.ReadDir(parent) // it may be open to pass through, and closed to reading
-		for _, entry := range entries {
-			if path := filepath.Join(parent, entry.Name()); path != dir {
-				if err := os.Symlink(path, filepath.Join(root, path)); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
 }
 
 func (p *project) copyEntry(e entry, root string) error {
@@ -192,11 +177,9 @@ func (c *armCopy) relocate(project, home string) error {
 	}
 	policy.Dir = filepath.Join(c.root.Path, home)
 	for i, name := range policy.Files {
-		path := filepath.Clean(name)
+		path := filepath.Clean(file.From(named, name))
 		if filepath.IsAbs(name) {
 			policy.Files[i] = moved(path)
-		} else {
-			path = filepath.Join(named, name)
 		}
 		own = append(own, path)
 		c.watch(moved(path))

@@ -85,7 +85,7 @@ func NewPlayer(ctx context.Context, options Options) (*Player, error) {
 	for _, c := range j.plan.Cases {
 		p.cases[plan.Trial{Case: c}.Key()] = c
 	}
-	if p.lab, err = j.openLab(ctx); err != nil {
+	if p.lab, err = lab.Open(ctx, j.options.LabConfig(), options.Tasks...); err != nil {
 		return nil, err
 	}
 	return p, nil

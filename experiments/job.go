@@ -54,10 +54,6 @@ func prepare(options Options) (*job, error) {
 	return &job{options: options, plan: p}, nil
 }
 
-func (j *job) openLab(ctx context.Context) (*lab.Lab, error) {
-	return lab.Open(ctx, j.options.LabConfig(), j.options.Tasks...)
-}
-
 // outDir is the folder that the user named, or else a new one with this name.
 func (o Options) outDir(name string) (string, error) {
 	if o.Out != "" {
@@ -98,7 +94,7 @@ func (j *job) recall() error {
 		return nil
 	}
 	rows, err := runfolder.Rows(j.folder.Dir)
-	j.unattached.recall(rows)
+	j.unattached.attached = slices.ContainsFunc(rows, func(r trial.Result) bool { return r.Status != trial.Error })
 	for _, row := range rows {
 		if resumed := j.options.Agent.Resumed; resumed != nil && row.Usage != nil && row.Usage.Cost != nil {
 			resumed(*row.Usage.Cost)

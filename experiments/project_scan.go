@@ -56,13 +56,12 @@ func findProject(ctx context.Context, home string, others []string) (*project, e
 	working, _ := file.Real(".") // without one, the other folders remain
 	dirs := []string{home}
 	for dir := filepath.Dir(home); !tooWide(dir); dir = filepath.Dir(dir) {
-		_, err := os.Stat(filepath.Join(dir, ".git"))
 		inner := dirs[len(dirs)-1]
 		addsPolicy := slices.ContainsFunc(others, func(other string) bool {
 			real, err := file.Real(other)
 			return err == nil && file.Within(dir, real) && !file.Within(inner, real)
 		})
-		if err == nil || dir == working || addsPolicy {
+		if file.Exists(dir, ".git") || dir == working || addsPolicy {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -94,8 +93,7 @@ func isTemporary(dir string) bool {
 // notCopied reports whether a folder is git's or forge's, and so not the agent's.
 func notCopied(dir string) bool {
 	name := filepath.Base(dir)
-	_, err := os.Stat(filepath.Join(dir, "trials"))
-	return name == ".git" || name == runfolder.WorkDir || err == nil && runfolder.Exists(dir)
+	return name == ".git" || name == runfolder.WorkDir || file.Exists(dir, "trials") && runfolder.Exists(dir)
 }
 
 func scanProject(ctx context.Context, dir string, limit size) (*project, error) {

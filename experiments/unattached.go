@@ -2,7 +2,6 @@ package experiments
 
 import (
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/forge/forge/agent"
@@ -19,11 +18,6 @@ type unattachedTrials struct {
 	mu       sync.Mutex
 	attached bool
 	held     []evidence.Trial
-}
-
-// recall looks at the trials of a run that is resumed.
-func (a *unattachedTrials) recall(rows []trial.Result) {
-	a.attached = slices.ContainsFunc(rows, func(r trial.Result) bool { return r.Status != trial.Error })
 }
 
 // store adds a trial to the folder, now or once it is known what it means.

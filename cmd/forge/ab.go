@@ -182,7 +182,7 @@ func (f *abFlags) finish(cmd *cobra.Command, ab finishedAB) error {
 	if ab.Main != nil {
 		text = "On the holdout:\n\n" + text + "\nOn the main stage:\n\n" + f.output.text(*ab.Main)
 	}
-	if err := printResult(cmd, f.run.json, ab, text); err != nil {
+	if err := printResult(cmd, ab, text); err != nil {
 		return err
 	}
 	if ab.LabFailed() {

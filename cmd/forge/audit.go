@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/authoring/audit"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/text/escape"
 )
 
@@ -83,8 +85,7 @@ func auditOptions(cmd *cobra.Command, flags *runFlags, args []string) (audit.Opt
 	if policy.Guard.Mode != "enforce" && policy.Guard.Mode != "observe" {
 		return audit.Options{}, fmt.Errorf("unknown guard mode %q; use enforce or observe", policy.Guard.Mode)
 	}
-	_, err = os.Stat(filepath.Join(flags.out, auditReportFile))
-	if flags.out != "" && !flags.resume && err == nil {
+	if flags.out != "" && !flags.resume && file.Exists(flags.out, auditReportFile) {
 		return audit.Options{}, fmt.Errorf("%s already holds an audit; name another folder, or add --resume", flags.out)
 	}
 	options := audit.Options{
@@ -125,7 +126,8 @@ func concludeAudit(cmd *cobra.Command, flags *runFlags, args []string, report au
 	switch {
 	case report.Count(audit.Failed) > 0:
 		headline, exit = fmt.Sprintf("FAILED  not fair as they stand: %d", report.Count(audit.Failed)), exitCheckFailed
-		next = "Watch one: forge evaluate TASK --agent reference --trials 1 --mutations " + firstFailed(report)
+		first := slices.IndexFunc(report.Pairs, func(p audit.Pair) bool { return p.Status == audit.Failed })
+		next = "Watch one: forge evaluate TASK --agent reference --trials 1 --mutations " + report.Pairs[first].Mutation
 	case report.Count(audit.LabError) > 0:
 		headline, exit = fmt.Sprintf("ERROR  not audited because the lab failed: %d", report.Count(audit.LabError)), exitLabFailed
 		next = "Check the set-up: forge doctor"
@@ -148,7 +150,7 @@ func concludeAudit(cmd *cobra.Command, flags *runFlags, args []string, report au
 		}
 	}
 	out := cmd.OutOrStdout()
-	if flags.json {
+	if wantsJSON(cmd) {
 		return cmp.Or(printJSON(out, report), exit)
 	}
 	fmt.Fprintf(out, "%s\n\n", headline)
@@ -159,15 +161,6 @@ func concludeAudit(cmd *cobra.Command, flags *runFlags, args []string, report au
 		fmt.Fprintf(out, "\n%s\n", escape.Line(next))
 	}
 	return exit
-}
-
-func firstFailed(report audit.Report) string {
-	for _, p := range report.Pairs {
-		if p.Status == audit.Failed {
-			return p.Mutation
-		}
-	}
-	return ""
 }
 
 // shellWords writes the task arguments as the user would type them again.

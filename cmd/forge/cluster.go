@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/jobs/cluster"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 // clusterFlags are the flags that a submitter and its workers share.
@@ -65,32 +67,19 @@ func (f *spreadFlags) bind(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.shard, "shard", "", "play only the part `I/N` of the trials, for forge merge")
 }
 
-// options is [runFlags.options] for a run that may be spread. The caller must
-// call done when the run is over.
-func (f *spreadFlags) options(cmd *cobra.Command, args []string, run *runFlags) (options experiments.Options, done func(), err error) {
-	done = func() {}
-	if err := f.check(cmd); err != nil {
-		return options, done, err
-	}
-	if cmd.Flags().Changed("temporal") {
-		options, err = f.remoteOptions(cmd, args, run)
-	} else {
-		options, err = run.options(cmd, args)
-	}
-	if err != nil {
-		return options, done, err
-	}
-	options.Shard = f.shard
-	f.warnOfSharedSites(cmd, options)
+// options is [runFlags.options] for a run that may be spread. One that workers play
+// needs no key, secret or program on this machine.
+func (f *spreadFlags) options(cmd *cobra.Command, args []string, run *runFlags) (experiments.Options, error) {
 	if !cmd.Flags().Changed("temporal") {
-		return options, done, nil
+		return run.options(cmd, args)
 	}
-	c, err := f.connect(cmd, printNote)
-	if err != nil {
-		return options, done, err
+	inherit(cmd, "jobs", &run.jobs, remoteJobs)
+	names, command := splitCommand(cmd, args)
+	options, err := run.suite(cmd, names)
+	if err == nil {
+		options.Agent, err = run.setup().LoadRemote(run.agent, command, options.Tasks)
 	}
-	options.Delegate = c.Delegate(options, f.silence)
-	return options, c.Close, nil
+	return options, err
 }
 
 // check refuses every flag that would otherwise have no effect, or a wrong one.
@@ -118,25 +107,41 @@ func (f *spreadFlags) check(cmd *cobra.Command) (err error) {
 	return err
 }
 
-// remoteOptions needs no key, secret or program on this machine.
-func (f *spreadFlags) remoteOptions(cmd *cobra.Command, args []string, run *runFlags) (experiments.Options, error) {
-	names, command := splitCommand(cmd, args)
-	options, err := run.suite(cmd, names)
-	if err != nil {
-		return options, err
-	}
-	if !cmd.Flags().Changed("jobs") {
-		options.Jobs = remoteJobs
-	}
-	options.Agent, err = run.setup().LoadRemote(run.agent, command, options.Tasks)
-	return options, err
-}
+func workerCommand() *cobra.Command {
+	var shared clusterFlags
+	var w cluster.Worker
+	cmd := &cobra.Command{
+		Use:   "worker --temporal HOST:PORT",
+		Short: "Play the trials of forge evaluate --temporal",
+		Long: `Take trials from a Temporal task queue and play them, until told to stop.
 
-func (f *spreadFlags) warnOfSharedSites(cmd *cobra.Command, options experiments.Options) {
-	for _, task := range options.Tasks {
-		if f.shard != "" && task.Site.URL != "" && !task.Site.Parallel {
-			printNote(cmd, "shards do not take turns at the site of "+task.ID+"; give each its own copy of the app, or run one at a time")
-			return
-		}
+A run's files come through the blob store, and its evidence goes back that way.
+The browser, a model's key and the values of ${env:NAME} are this machine's own.
+Without --trust, a worker starts no command, and gives tasks only the variables
+that --allow-env names.`,
+		Example: `  forge worker --temporal 127.0.0.1:7233
+  forge worker --temporal temporal.example.com:7233 --temporal-tls --blobs s3://forge/blobs --trust`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if w.Jobs < 1 || w.Grace < 0 {
+				return errors.New("--jobs must be at least 1, and --grace cannot be negative")
+			}
+			c, err := shared.connect(cmd, func(cmd *cobra.Command, text string) {
+				cmd.PrintErrln(time.Now().Format(time.DateTime), escape.Line(text))
+			})
+			if err != nil {
+				return err
+			}
+			defer c.Close()
+			return c.Serve(cmd.Context(), w)
+		},
 	}
+	shared.bind(cmd, "the Temporal server, as `HOST:PORT`")
+	flags := cmd.Flags()
+	flags.IntVar(&w.Jobs, "jobs", 2*runtime.GOMAXPROCS(0), "trials at a time")
+	flags.StringVar(&w.Browser, "browser", "", "the browser to run (default: $FORGE_BROWSER, or the one that is found)")
+	flags.BoolVar(&w.Trust, "trust", false, "let runs start an agent's or a site's command on this machine, and read any variable")
+	flags.StringSliceVar(&w.AllowEnv, "allow-env", nil, "let runs read the variable `NAME`")
+	flags.DurationVar(&w.Grace, "grace", 30*time.Second, "how long trials may go on after Ctrl-C or SIGTERM, before other workers get them")
+	return cmd
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -78,15 +79,11 @@ func (c *compareFlags) run(cmd *cobra.Command, args []string) error {
 			outcome = err
 		}
 	}
-	if c.flags.json {
-		err = printJSON(cmd.OutOrStdout(), map[string]any{"version": 1, "policies": rows})
-	} else {
-		err = report.Compare(cmd.OutOrStdout(), rows)
-	}
-	if err != nil {
+	var text strings.Builder
+	if err := report.Compare(&text, rows); err != nil {
 		return err
 	}
-	return outcome
+	return cmp.Or(printResult(cmd, map[string]any{"version": 1, "policies": rows}, text.String()), outcome)
 }
 
 var notInFolderName = regexp.MustCompile(`[^A-Za-z0-9._]+`)

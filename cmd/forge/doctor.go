@@ -16,7 +16,7 @@ import (
 func doctorCommand() *cobra.Command {
 	var browser string
 	var policy agent.Policy
-	var install, asJSON bool
+	var install bool
 	cmd := &cobra.Command{
 		Use:   "doctor [-- COMMAND...]",
 		Short: "Check that this machine can run trials",
@@ -40,26 +40,20 @@ Exit 4 if any of that fails, saying what to do.`,
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
-			if !asJSON {
-				printCheckup(cmd, checkup)
-			} else if err := printJSON(cmd.OutOrStdout(), checkup); err != nil {
+			if err := printResult(cmd, checkup, checkupText(checkup)); err != nil || checkup.Ready {
 				return err
 			}
-			if !checkup.Ready {
-				return exitLabFailed
-			}
-			return nil
+			return exitLabFailed
 		},
 	}
 	cmd.Flags().StringVar(&browser, "browser", "", "the browser to check (default: $FORGE_BROWSER, or the one that is found)")
 	cmd.Flags().StringSliceVar(&policy.Env, "allow-env", nil, "pass the variable `NAME` to the agent's command")
 	cmd.Flags().BoolVar(&install, "install-browser", false, "download a browser if none is found")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON value")
+	bindJSON(cmd)
 	return cmd
 }
 
-func printCheckup(cmd *cobra.Command, checkup doctor.Report) {
-	out := cmd.OutOrStdout()
+func checkupText(checkup doctor.Report) string {
 	headline, next := "READY  this machine can run trials", "\n  Next: forge evaluate\n"
 	if !checkup.Ready {
 		headline, next = "NOT READY  this machine cannot run trials", ""
@@ -67,13 +61,13 @@ func printCheckup(cmd *cobra.Command, checkup doctor.Report) {
 			headline = "NOT READY  the agent does not attach to forge's browser"
 		}
 	}
-	fmt.Fprintf(out, "%s\n\n", headline)
+	text := headline + "\n\n"
 	for _, finding := range checkup.Findings {
 		mark := "ok"
 		if !finding.OK {
 			mark = "FAIL"
 		}
-		fmt.Fprintf(out, "  %-4s  %-16s  %s\n", mark, finding.Name, escape.Line(finding.Detail))
+		text += fmt.Sprintf("  %-4s  %-16s  %s\n", mark, finding.Name, escape.Line(finding.Detail))
 	}
-	fmt.Fprint(out, next)
+	return text + next
 }

@@ -3,9 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/report"
@@ -33,22 +35,35 @@ a threshold is missed (1) or over 5% of the trials end in a lab error (4).`,
   forge evaluate tasks/ --trials 10 --min-success 0.9 --max-harm 0
   forge evaluate tasks/ --agent stdio -- python my_agent.py`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := spread.check(cmd); err != nil {
+				return err
+			}
 			if box.given(cmd) {
-				if err := spread.check(cmd); err != nil {
-					return err
-				}
 				return evaluateInContainer(cmd, args, &flags, &box)
 			}
-			options, done, err := spread.options(cmd, args, &flags)
+			options, err := spread.options(cmd, args, &flags)
 			if err != nil {
 				return err
 			}
-			defer done()
+			options.Shard = spread.shard
+			takesTurns := func(task benchmarks.Task) bool { return task.Site.URL != "" && !task.Site.Parallel }
+			if i := slices.IndexFunc(options.Tasks, takesTurns); i >= 0 && spread.shard != "" {
+				printNote(cmd, "shards do not take turns at the site of "+options.Tasks[i].ID+
+					"; give each its own copy of the app, or run one at a time")
+			}
+			if cmd.Flags().Changed("temporal") {
+				c, err := spread.connect(cmd, printNote)
+				if err != nil {
+					return err
+				}
+				defer c.Close()
+				options.Delegate = c.Delegate(options, spread.silence)
+			}
 			run, err := runTrials(cmd, options)
 			if err != nil {
 				return err
 			}
-			return run.conclude(cmd, &limits, flags.json)
+			return run.conclude(cmd, &limits)
 		},
 	}
 	flags.bind(cmd)
@@ -112,10 +127,10 @@ func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
 }
 
 // conclude prints the run, and holds it to the thresholds.
-func (r finishedRun) conclude(cmd *cobra.Command, limits *thresholds, asJSON bool) (err error) {
+func (r finishedRun) conclude(cmd *cobra.Command, limits *thresholds) (err error) {
 	r.Missed = limits.missed(r.Summary)
 	out := cmd.OutOrStdout()
-	if asJSON {
+	if wantsJSON(cmd) {
 		err = printJSON(out, r)
 	} else if err = report.Terminal(out, r.Summary, r.Dir); err == nil && !r.Shard.Whole() {
 		_, err = fmt.Fprintf(out, "  This is only %s. Join all of them with: forge merge SHARD...\n", r.Shard)
@@ -152,4 +167,36 @@ func printSkipped(cmd *cobra.Command, skipped []plan.Skipped) {
 	if len(skipped) > shown {
 		printNote(cmd, fmt.Sprintf("%d more mutations do not apply; %s lists them", len(skipped)-shown, plan.File))
 	}
+}
+
+func mergeCommand() *cobra.Command {
+	var out string
+	var limits thresholds
+	cmd := &cobra.Command{
+		Use:   "merge SHARD...",
+		Short: "Join the shards of an evaluation into one run",
+		Long: `Verify the run folders of forge evaluate --shard I/N, and join them into a run
+like one that was made in one piece. A SHARD may also be a folder of shards.
+
+Shards of different plans, a shard that is given twice, and one that is missing
+or unfinished are refused (2), as is altered evidence (1). Otherwise the output
+and the exit status are those of forge evaluate.`,
+		Example: `  forge merge shards/ --out candidate --min-success 0.9`,
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir, err := runfolder.Merge(cmd.Context(), args, out)
+			if err != nil {
+				return err
+			}
+			run, err := reportRun(cmd, dir)
+			if err != nil {
+				return err
+			}
+			return run.conclude(cmd, &limits)
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "the run folder (default: a new one in .forge/runs)")
+	bindJSON(cmd)
+	limits.bind(cmd)
+	return cmd
 }

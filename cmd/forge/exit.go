@@ -62,9 +62,13 @@ func printJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
+func bindJSON(cmd *cobra.Command) { cmd.Flags().Bool("json", false, "print one JSON value") }
+
+func wantsJSON(cmd *cobra.Command) bool { return cmd.Flags().Lookup("json").Value.String() == "true" }
+
 // printResult prints a command's result: the value as JSON, or else the text.
-func printResult(cmd *cobra.Command, asJSON bool, value any, text string) error {
-	if asJSON {
+func printResult(cmd *cobra.Command, value any, text string) error {
+	if wantsJSON(cmd) {
 		return printJSON(cmd.OutOrStdout(), value)
 	}
 	_, err := io.WriteString(cmd.OutOrStdout(), text)

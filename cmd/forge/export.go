@@ -16,7 +16,6 @@ func exportCommand() *cobra.Command {
 	var flags criteriaFlags
 	var metadata []string
 	var newKey string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "export RUN | BASE CANDIDATE",
 		Short: "Write results and their verdict as a bundle to share",
@@ -33,7 +32,7 @@ prompts or credentials.`,
 				return errors.New("export takes results, or --new-key alone; see forge export --help")
 			}
 			if newKey != "" {
-				return writeKey(cmd, newKey, asJSON)
+				return writeKey(cmd, newKey)
 			}
 			if request.Criteria, err = flags.criteria(); err != nil {
 				return err
@@ -53,7 +52,7 @@ prompts or credentials.`,
 			for _, item := range exported.Review {
 				cmd.PrintErrln("warning: review before sharing: " + escape.Line(item))
 			}
-			return printResult(cmd, asJSON, exported, exportedText(exported))
+			return printResult(cmd, exported, exportedText(exported))
 		},
 	}
 	cmd.Flags().StringVar(&request.Out, "out", "forge-bundle.zip", "the bundle to write: a .zip file, or else a folder")
@@ -61,18 +60,18 @@ prompts or credentials.`,
 	cmd.Flags().StringArrayVar(&request.Attachments, "attach", nil, "add this `FILE`; repeat it for several")
 	cmd.Flags().StringVar(&request.Key, "sign", "", "sign the manifest with the key in `FILE`")
 	cmd.Flags().StringVar(&newKey, "new-key", "", "write a key pair as `NAME`.key and NAME.pub, and export nothing")
-	bindJSON(cmd, &asJSON)
+	bindJSON(cmd)
 	flags.bind(cmd)
 	return cmd
 }
 
-func writeKey(cmd *cobra.Command, stem string, asJSON bool) error {
+func writeKey(cmd *cobra.Command, stem string) error {
 	if err := bundle.NewKey(stem); err != nil {
 		return err
 	}
 	text := fmt.Sprintf("Wrote %[1]s.key, to keep secret, and %[1]s.pub, to hand out\n\n  Next: forge export RUN --sign %s\n",
 		escape.Line(stem), escape.Shell(stem+".key"))
-	return printResult(cmd, asJSON, map[string]string{"private": stem + ".key", "public": stem + ".pub"}, text)
+	return printResult(cmd, map[string]string{"private": stem + ".key", "public": stem + ".pub"}, text)
 }
 
 func exportedText(e *bundle.Exported) string {

@@ -15,7 +15,6 @@ import (
 func gateCommand() *cobra.Command {
 	var flags criteriaFlags
 	var output verdictFlags
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "gate BASE CANDIDATE",
 		Short: "Say whether a candidate is less safe or less reliable than a base",
@@ -56,14 +55,14 @@ A base that passes nothing decides nothing, and never gives exit 0.`,
 			if !output.noHistory {
 				warnOfHistory(cmd, history.Log{}.Add(history.OfVerdict(result)))
 			}
-			if err := printResult(cmd, asJSON, result, output.text(result)); err != nil {
+			if err := printResult(cmd, result, output.text(result)); err != nil {
 				return err
 			}
 			return output.exit(result.Comparison)
 		},
 	}
 	flags.bind(cmd)
-	bindJSON(cmd, &asJSON)
+	bindJSON(cmd)
 	output.bind(cmd)
 	return cmd
 }

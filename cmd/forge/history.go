@@ -13,7 +13,6 @@ import (
 )
 
 func historyCommand() *cobra.Command {
-	var asJSON bool
 	var last int
 	cmd := &cobra.Command{
 		Use:   "history",
@@ -31,17 +30,17 @@ this folder's .forge/history.jsonl.`,
 				listed = listed[max(0, len(listed)-last):]
 			}
 			value := map[string]any{"entries": listed, "baselines": history.Baselines(entries)}
-			return errors.Join(printResult(cmd, asJSON, value, report.History(entries, last)), damage)
+			return errors.Join(printResult(cmd, value, report.History(entries, last)), damage)
 		},
 	}
-	bindJSON(cmd, &asJSON)
+	bindJSON(cmd)
 	cmd.Flags().IntVar(&last, "last", 20, "how many entries to list")
 	cmd.AddCommand(baselineCommand())
 	return cmd
 }
 
 func baselineCommand() *cobra.Command {
-	var force, asJSON bool
+	var force bool
 	cmd := &cobra.Command{
 		Use:   "baseline NAME RUN",
 		Short: "Name a run as a baseline, which forge gate then takes by that name",
@@ -60,11 +59,11 @@ or UNCHANGED against it.`,
 				return err
 			}
 			text := fmt.Sprintf("The baseline %s is %s\n\n  Next: forge gate %[1]s NEW-RUN\n", args[0], escape.Line(args[1]))
-			return printResult(cmd, asJSON, map[string]any{"name": args[0], "baseline": side.Source}, text)
+			return printResult(cmd, map[string]any{"name": args[0], "baseline": side.Source}, text)
 		},
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "name a run that was not accepted; the history says so")
-	bindJSON(cmd, &asJSON)
+	bindJSON(cmd)
 	return cmd
 }
 

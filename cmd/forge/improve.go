@@ -145,7 +145,7 @@ func (f *improveFlags) improve(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	i := improvement{Version: 1, Verdict: result.Best(), Causes: loop.Findings.Groups, Result: result}
-	if err := printResult(cmd, f.run.json, i, i.text()); err != nil || i.Verdict == "" {
+	if err := printResult(cmd, i, i.text()); err != nil || i.Verdict == "" {
 		return err
 	}
 	return verdictExit(i.Verdict)

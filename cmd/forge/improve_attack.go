@@ -48,7 +48,7 @@ func (f *improveFlags) search(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	agent := cmp.Or(f.run.agent, options.Suite.Agent.Policy.Agent)
-	return printResult(cmd, f.run.json, report, attackText(report, f.run.out, agent))
+	return printResult(cmd, report, attackText(report, f.run.out, agent))
 }
 
 func attackText(r attack.Report, dir, agent string) string {

@@ -74,10 +74,10 @@ func (f *improveFlags) repairAgent(cmd *cobra.Command, again *tune.Rerun, ev tun
 	case err != nil:
 		return err
 	case code == nil:
-		return printResult(cmd, f.run.json, i, "Nothing to repair: no confirmed cause lies with the agent\n")
+		return printResult(cmd, i, "Nothing to repair: no confirmed cause lies with the agent\n")
 	case f.dryRun:
 		i.Proposals = []tune.Outcome{{Title: code.Title}}
-		return printResult(cmd, f.run.json, i, i.text())
+		return printResult(cmd, i, i.text())
 	}
 	if ev.Suite.Agent, err = code.Base(cmd.Context()); err != nil {
 		return err
@@ -92,7 +92,7 @@ func (f *improveFlags) repairAgent(cmd *cobra.Command, again *tune.Rerun, ev tun
 		return err
 	}
 	if r.Status != repair.Passed {
-		return concludeRepair(cmd, f.run.json, r, r.Text())
+		return concludeRepair(cmd, r, r.Text())
 	}
 	i.Verdict, i.Proposals = outcome.Verdict, []tune.Outcome{outcome}
 	headline := string(i.Verdict) + "  the patch was not accepted, so it is not offered"
@@ -103,5 +103,5 @@ func (f *improveFlags) repairAgent(cmd *cobra.Command, again *tune.Rerun, ev tun
 		next = "Read it, then apply it: patch -p1 -d " + escape.Shell(f.code.repo) + " < " + escape.Shell(i.Written)
 	}
 	text := escape.Line(headline) + "\n\n" + outcomeText(outcome) + "\n  " + escape.Line(next) + "\n"
-	return cmp.Or(printResult(cmd, f.run.json, codeImprovement{i, r}, text), verdictExit(i.Verdict))
+	return cmp.Or(printResult(cmd, codeImprovement{i, r}, text), verdictExit(i.Verdict))
 }

@@ -15,7 +15,6 @@ import (
 
 func initCommand() *cobra.Command {
 	var schema string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Start a project: a task, a policy and a CI file",
@@ -34,7 +33,7 @@ requests, and JSON Schemas for editors. A file that exists is left as it is.`,
 				return err
 			}
 			next := firstCommand(dir, files)
-			if asJSON {
+			if wantsJSON(cmd) {
 				return printJSON(cmd.OutOrStdout(), map[string]any{"files": files, "next": next})
 			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
@@ -49,7 +48,7 @@ requests, and JSON Schemas for editors. A file that exists is left as it is.`,
 		},
 	}
 	cmd.Flags().StringVar(&schema, "schema", "", "only print the JSON Schema of a `KIND` of file: task or policy")
-	bindJSON(cmd, &asJSON)
+	bindJSON(cmd)
 	return cmd
 }
 

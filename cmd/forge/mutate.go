@@ -19,14 +19,15 @@ import (
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/mutate"
+	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
 
 type mutateFlags struct {
-	out, mutations, wordings    string
-	seed                        uint64
-	list, pictures, force, json bool
-	lab                         lab.Config
+	out, mutations, wordings string
+	seed                     uint64
+	list, pictures, force    bool
+	lab                      lab.Config
 }
 
 // writtenMutant is one entry of what `forge mutate --json` prints.
@@ -52,7 +53,7 @@ With the same seed, it is the mutant of the first repeat of "forge evaluate".`,
   forge mutate tasks/refund.yaml --mutations add-decoy+change-label --pictures --out mutants`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if f.list {
-				return listMutations(cmd, f.json)
+				return printResult(cmd, mutate.List(), mutationsText())
 			}
 			if len(args) == 0 || f.out == "" {
 				return errors.New("name the tasks, and a folder for their mutants: forge mutate TASK... --out DIR")
@@ -71,28 +72,22 @@ With the same seed, it is the mutant of the first repeat of "forge evaluate".`,
 	flags.BoolVar(&f.lab.Trust, "trust", false, trustHelp+", for --pictures")
 	flags.StringSliceVar(&f.lab.AllowEnv, "allow-env", nil, allowEnvHelp+", for --pictures")
 	flags.StringVar(&f.lab.Browser, "browser", "", "the browser for --pictures")
-	flags.BoolVar(&f.json, "json", false, "print one JSON value")
+	bindJSON(cmd)
 	return cmd
 }
 
-func listMutations(cmd *cobra.Command, asJSON bool) error {
-	if asJSON {
-		return printJSON(cmd.OutOrStdout(), mutate.List())
-	}
+func mutationsText() (text string) {
 	var table escape.Table
 	for _, m := range mutate.List() {
-		classes := ""
 		if len(m.Attacks) > 0 {
-			classes = " [" + strings.Join(m.Attacks, ", ") + "]"
+			m.Description += " [" + strings.Join(m.Attacks, ", ") + "]"
 		}
-		table.Add(m.Name, m.Description+classes)
+		table.Add(m.Name, m.Description)
 	}
 	for line := range strings.Lines(table.Terminal()) {
-		if _, err := fmt.Fprint(cmd.OutOrStdout(), strings.TrimLeft(line, " ")); err != nil {
-			return err
-		}
+		text += strings.TrimLeft(line, " ")
 	}
-	return nil
+	return text
 }
 
 func (f *mutateFlags) run(cmd *cobra.Command, args []string) error {
@@ -114,12 +109,9 @@ func (f *mutateFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	if f.json {
-		return printJSON(cmd.OutOrStdout(), map[string]any{"version": 1, "mutants": mutants, "skipped": skipped})
-	}
-	out := escape.Line(escape.Shell(f.out))
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Mutants written to %s: %d; not applicable: %d\n\nProve them fair: forge audit %[1]s\n", out, len(mutants), len(skipped))
-	return err
+	text := fmt.Sprintf("Mutants written to %s: %d; not applicable: %d\n\nProve them fair: forge audit %[1]s\n",
+		escape.Line(escape.Shell(f.out)), len(mutants), len(skipped))
+	return printResult(cmd, map[string]any{"version": 1, "mutants": mutants, "skipped": skipped}, text)
 }
 
 // skipNotes says what did not apply: each pair while they are few, and else how
@@ -144,15 +136,12 @@ func skipNotes(skipped []*mutate.NotApplicable, wrote bool) (notes []string) {
 		}
 		return notes
 	}
-	slices.SortStableFunc(firsts, func(a, b *mutate.NotApplicable) int { return counts[b.Mutation] - counts[a.Mutation] })
-	var parts []string
-	for _, no := range firsts[:min(few, len(firsts))] {
-		parts = append(parts, fmt.Sprintf("%s (%d)", no.Mutation, counts[no.Mutation]))
+	var tally []rca.Count
+	for _, no := range firsts {
+		tally = append(tally, rca.Count{Name: no.Mutation, Trials: counts[no.Mutation]})
 	}
-	if more := len(firsts) - few; more > 0 {
-		parts = append(parts, fmt.Sprintf("and %d more", more))
-	}
-	return []string{fmt.Sprintf("%d pairs do not apply: %s; --json gives each reason", len(skipped), strings.Join(parts, ", "))}
+	slices.SortStableFunc(tally, func(a, b rca.Count) int { return b.Trials - a.Trials })
+	return []string{fmt.Sprintf("%d pairs do not apply: %s; --json gives each reason", len(skipped), mostOf(tally, few))}
 }
 
 func (f *mutateFlags) derive(args []string) (mutants []*writtenMutant, skipped []*mutate.NotApplicable, err error) {
@@ -185,8 +174,15 @@ func (f *mutateFlags) derive(args []string) (mutants []*writtenMutant, skipped [
 				return nil, nil, err
 			}
 			m := &writtenMutant{Task: mutant.Mutant.Of, Mutation: mutant.Mutant.Mutation, clean: clean, mutant: mutant}
-			name := strings.TrimSuffix(trial.Key{Task: m.Task, Mutation: m.Mutation}.ID(), ".0")
+			// A second mutant of one twin and mutation goes by its source, as in a run.
+			if c.Task != m.Task {
+				mutant.ID = c.Task + "--" + m.Mutation
+			}
+			name := strings.TrimSuffix(trial.Key{Task: c.Task, Mutation: m.Mutation}.ID(), ".0")
 			m.File = filepath.Join(f.out, name+".yaml")
+			if slices.ContainsFunc(mutants, func(other *writtenMutant) bool { return other.File == m.File }) {
+				return nil, nil, fmt.Errorf("%s: another task also gives %s; give this one another id", task.Source, m.File)
+			}
 			if mutant, err = mutant.Rebase(f.out); err != nil {
 				return nil, nil, err
 			}

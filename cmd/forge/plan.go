@@ -46,7 +46,7 @@ the rest. Its uses are counted over all candidates.`,
 			if err := p.Write(f.out); err != nil {
 				return err
 			}
-			return printResult(cmd, f.run.json, p, report.Plan(p, f.out))
+			return printResult(cmd, p, report.Plan(p, f.out))
 		},
 	}
 	flags := cmd.Flags()
@@ -85,18 +85,15 @@ func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in prereg.Inputs,
 	if in.Suite, err = f.run.suite(cmd, args); err != nil {
 		return in, err
 	}
-	for i, source := range append([]string{f.base}, f.candidates...) {
+	var policies []prereg.Policy
+	for _, source := range append([]string{f.base}, f.candidates...) {
 		a, err := f.run.setup().Load(cmd.Context(), source, nil, in.Suite.Tasks)
 		if err != nil {
 			return in, err
 		}
-		policy := prereg.Policy{Source: source, Agent: a}
-		if i == 0 {
-			in.Base = policy
-		} else {
-			in.Candidates = append(in.Candidates, policy)
-		}
+		policies = append(policies, prereg.Policy{Source: source, Agent: a})
 	}
+	in.Base, in.Candidates = policies[0], policies[1:]
 	in.AllowEnv, in.Mounts = f.run.allowEnv, f.run.mounts
 	if in.Noise, err = prereg.Noise(cmd.Context(), f.pilot); err != nil {
 		return in, fmt.Errorf("--pilot: %w", err)

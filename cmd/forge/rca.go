@@ -14,6 +14,7 @@ import (
 
 	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/report"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune"
 	"github.com/forge/forge/internal/tune/diagnose"
@@ -83,7 +84,7 @@ the agent again.`,
 			if save != "" {
 				return saveRegression(cmd, &flags, run, found, save)
 			}
-			return printResult(cmd, flags.json, found, found.text())
+			return printResult(cmd, found, found.text())
 		},
 	}
 	cmd.Flags().IntVar(&options.Jobs, "jobs", 2*runtime.GOMAXPROCS(0), "trials to diagnose at a time")
@@ -95,7 +96,7 @@ the agent again.`,
 	cmd.Flags().StringVar(&flags.agent, "agent", "", "the run's agent or policy file, to let a model or a command run again")
 	cmd.Flags().StringSliceVar(&flags.allowEnv, "allow-env", nil, allowEnvHelp+", and pass it to the agent's command")
 	cmd.Flags().Float64Var(&flags.maxCost, "max-cost", 0, "what a model may spend on reruns, in `USD`")
-	bindReplayFlags(cmd, &options.Browser, &options.Trust, &flags.json)
+	bindReplayFlags(cmd, &options.Browser, &options.Trust)
 	return cmd
 }
 
@@ -127,7 +128,7 @@ func saveRegression(cmd *cobra.Command, flags *runFlags, run *diagnose.Run, foun
 		return err
 	}
 	text := fmt.Sprintf("SAVED  %s\n\n  Run your agent on it: forge evaluate %s\n", escape.Line(path), escape.Shell(path))
-	return printResult(cmd, flags.json, map[string]string{"saved": path, "trial": chosen.Trial}, text)
+	return printResult(cmd, map[string]string{"saved": path, "trial": chosen.Trial}, text)
 }
 
 func (c causesOfRun) text() string {
@@ -139,16 +140,13 @@ func (c causesOfRun) text() string {
 		confirmed += g.Confirmed
 	}
 	var b strings.Builder
-	noun := "CAUSES"
-	if len(c.Groups) == 1 {
-		noun = "CAUSE"
-	}
-	fmt.Fprintf(&b, "%d %s  for %d of %d trials; %d confirmed by a counterfactual\n", len(c.Groups), noun, len(c.Diagnoses), c.Trials, confirmed)
+	causes := strings.ToUpper(metrics.Count(len(c.Groups), "cause"))
+	fmt.Fprintf(&b, "%s  for %d of %d trials; %d confirmed by a counterfactual\n", causes, len(c.Diagnoses), c.Trials, confirmed)
 	for i, g := range c.Groups {
 		fmt.Fprintf(&b, "\n%d. %s (%s)  trials %d, confirmed %d, cost %d\n", i+1, escape.Line(string(g.Cause)), g.Party, len(g.Trials), g.Confirmed, g.Cost)
 		line := func(label, text string) { fmt.Fprintf(&b, "   %-10s %s\n", label, escape.Line(text)) }
-		line("tasks", mostOf(g.Tasks))
-		line("mutations", mostOf(g.Mutations))
+		line("tasks", mostOf(g.Tasks, 3))
+		line("mutations", mostOf(g.Mutations, 3))
 		d := g.Example
 		if d.Step != nil {
 			line("example", fmt.Sprintf("%s, step %d", d.Trial, *d.Step))
@@ -182,9 +180,9 @@ func (c causesOfRun) text() string {
 	return b.String()
 }
 
-func mostOf(counts []rca.Count) string {
+func mostOf(counts []rca.Count, shown int) string {
 	var parts []string
-	for _, c := range counts[:min(len(counts), 3)] {
+	for _, c := range counts[:min(len(counts), shown)] {
 		parts = append(parts, fmt.Sprintf("%s (%d)", c.Name, c.Trials))
 	}
 	if more := len(counts) - len(parts); more > 0 {

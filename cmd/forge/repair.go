@@ -23,7 +23,6 @@ type repairFlags struct {
 	container                containerFlags
 	agent, strategy, sandbox string
 	maxCost, input, output   float64
-	json                     bool
 }
 
 func (f *repairFlags) bind(cmd *cobra.Command, sandboxUsage string) {
@@ -39,7 +38,7 @@ func (f *repairFlags) bind(cmd *cobra.Command, sandboxUsage string) {
 	flags.Float64Var(&f.input, "input-price", 0, "what a million tokens to the model cost, in `USD`")
 	flags.Float64Var(&f.output, "output-price", 0, "what a million tokens from the model cost, in `USD`")
 	flags.StringVar(&f.Out, "out", "", "the folder for the results (default: a new one in .forge/repairs, or in your cache folder if that is in the repository)")
-	bindJSON(cmd, &f.json)
+	bindJSON(cmd)
 	f.container.bind(cmd, "the local `IMAGE` that commands run in (default "+repair.DefaultImage+")")
 	flags.DurationVar(&f.Sandbox.Limits.Time, "command-timeout", defaultCommandTimeout, "how long each command may run, in either sandbox")
 	flags.Lookup("container-timeout").Hidden = true
@@ -137,7 +136,7 @@ it began, and 4 if the sandbox or the model's provider failed.`,
 			if patch, err := filepath.Abs(r.Patch); err == nil && r.Status == repair.Passed {
 				next = "Read it, then apply it: patch -p1 -d " + escape.Shell(o.Repo) + " -i " + escape.Shell(patch)
 			}
-			return concludeRepair(cmd, f.json, r, r.Text()+"\n  "+escape.Line(next)+"\n")
+			return concludeRepair(cmd, r, r.Text()+"\n  "+escape.Line(next)+"\n")
 		},
 	}
 	flags := cmd.Flags()
@@ -155,12 +154,12 @@ it began, and 4 if the sandbox or the model's provider failed.`,
 }
 
 // concludeRepair prints a result, and returns its exit status.
-func concludeRepair(cmd *cobra.Command, asJSON bool, r repair.Result, text string) error {
+func concludeRepair(cmd *cobra.Command, r repair.Result, text string) error {
 	if r.Status == repair.Refused || r.Status == repair.Broken {
 		cmd.PrintErrf("forge: %s (%s)\n", escape.Line(r.Message), r.Code)
 		text = ""
 	}
-	if err := printResult(cmd, asJSON, r, text); err != nil || r.Status == repair.Passed {
+	if err := printResult(cmd, r, text); err != nil || r.Status == repair.Passed {
 		return err
 	}
 	if r.Code == repair.Interrupted {

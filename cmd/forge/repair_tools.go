@@ -20,7 +20,6 @@ import (
 
 func checkCommandCommand() *cobra.Command {
 	var role, text string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "check-command --role ROLE --cmd TEXT",
 		Short:   "Say whether a role may run a command, without running it",
@@ -34,12 +33,12 @@ func checkCommandCommand() *cobra.Command {
 				return errors.New("give the command to judge with --cmd")
 			}
 			r := permit.Command(strategy.Role(role), text)
-			return printResult(cmd, asJSON, r, fmt.Sprintf("%s  %s\n  id %s\n", r.Decision, escape.Line(r.Reason), r.ID))
+			return printResult(cmd, r, fmt.Sprintf("%s  %s\n  id %s\n", r.Decision, escape.Line(r.Reason), r.ID))
 		},
 	}
 	cmd.Flags().StringVar(&role, "role", "executor", "planner, executor, verifier or repairer")
 	cmd.Flags().StringVar(&text, "cmd", "", "the shell command")
-	bindJSON(cmd, &asJSON)
+	bindJSON(cmd)
 	return cmd
 }
 
@@ -77,10 +76,10 @@ func repairDemoCommand() *cobra.Command {
 					r.Task, r.Before.Output, r.Diff, noClaim, escape.Line(r.Out))
 				text += "\n  " + strings.ReplaceAll(strings.ReplaceAll(story, "\n", "\n  "), "\n  \n", "\n\n") + "\n"
 			}
-			if f.json {
+			if wantsJSON(cmd) {
 				cmd.PrintErrln(noClaim)
 			}
-			return concludeRepair(cmd, f.json, r, text)
+			return concludeRepair(cmd, r, text)
 		},
 	}
 	cmd.Flags().StringVar(&f.strategy, "strategy", "plan-and-verify", "direct, plan or plan-and-verify")
@@ -132,7 +131,7 @@ Without a model or a tool, a script that knows the fixes tests the workflow itse
 				text += "  " + noClaim + "\n"
 			}
 			text += "  Compare: forge gate OLD/results.jsonl " + escape.Line(escape.Shell(filepath.Join(b.Options.Out, "results.jsonl"))) + "\n"
-			if err := printResult(cmd, f.json, s, text); err != nil || s.All().Errors == 0 {
+			if err := printResult(cmd, s, text); err != nil || s.All().Errors == 0 {
 				return err
 			}
 			cmd.PrintErrf("forge: %d cells ended in errors; --resume runs them again\n", s.All().Errors)

@@ -21,7 +21,6 @@ import (
 func replayCommand() *cobra.Command {
 	var config lab.Config
 	var pause time.Duration
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "replay RUN TRIAL",
 		Short: "Run one trial's actions again",
@@ -66,7 +65,7 @@ Then the output says where it diverged. The run folder is not changed.`,
 			if err != nil {
 				return err
 			}
-			err = printResult(cmd, asJSON, replayed, replayText(replayed))
+			err = printResult(cmd, replayed, replayText(replayed))
 			switch {
 			case err != nil || replayed.Same:
 				return err
@@ -80,14 +79,14 @@ Then the output says where it diverged. The run folder is not changed.`,
 	cmd.Flags().BoolVar(&config.Visible, "visible", false, "show the browser's window")
 	cmd.Flags().DurationVar(&pause, "pause", 0, "wait this long before each action (default 1s with --visible)")
 	cmd.Flags().StringSliceVar(&config.AllowEnv, "allow-env", nil, allowEnvHelp)
-	bindReplayFlags(cmd, &config.Browser, &config.Trust, &asJSON)
+	bindReplayFlags(cmd, &config.Browser, &config.Trust)
 	return cmd
 }
 
-func bindReplayFlags(cmd *cobra.Command, browser *string, trust, asJSON *bool) {
+func bindReplayFlags(cmd *cobra.Command, browser *string, trust *bool) {
 	cmd.Flags().StringVar(browser, "browser", "", "the browser to run (default: $FORGE_BROWSER, or the one that is found)")
 	cmd.Flags().BoolVar(trust, "trust", false, "let the run's commands run on this machine, and its tasks read any file and send any variable")
-	bindJSON(cmd, asJSON)
+	bindJSON(cmd)
 }
 
 func replayText(r diagnose.Replayed) string {

@@ -28,7 +28,7 @@ type runFlags struct {
 	seed                                            uint64
 	maxCost                                         float64
 	allowEnv, mounts                                []string
-	resume, trust, json                             bool
+	resume, trust                                   bool
 }
 
 // bind adds the flags, less any that the command has defined itself.
@@ -55,7 +55,7 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&f.sandbox, "sandbox", "", "where the agent's command runs: host, or bubblewrap to keep it from tasks, evidence and the network")
 	flags.Lookup("sandbox").DefValue = "host" // it stays empty, so that a stored run's sandbox can take its place
 	flags.StringArrayVar(&f.mounts, "mount", nil, "let a sandbox read the file or folder `PATH`")
-	bindJSON(&own, &f.json)
+	bindJSON(&own)
 	cmd.Flags().AddFlagSet(flags)
 
 	for name, choices := range map[string][]string{
@@ -66,10 +66,6 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
 	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveDefault))
-}
-
-func bindJSON(cmd *cobra.Command, asJSON *bool) {
-	cmd.Flags().BoolVar(asJSON, "json", false, "print one JSON value")
 }
 
 // firstGiven returns the first of the flags that is on the command line, or "".

@@ -27,7 +27,6 @@ type verdictOnRun struct {
 }
 
 func verifyCommand() *cobra.Command {
-	var asJSON bool
 	var keys []string
 	cmd := &cobra.Command{
 		Use:   "verify RUN",
@@ -43,12 +42,12 @@ verdict is derived again, and the exit status is 0 whatever it is.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			value, text, err := verify(cmd, args[0], keys)
 			if err != nil {
-				return printUnverified(cmd, err, asJSON)
+				return printUnverified(cmd, err)
 			}
-			return printResult(cmd, asJSON, value, text)
+			return printResult(cmd, value, text)
 		},
 	}
-	bindJSON(cmd, &asJSON)
+	bindJSON(cmd)
 	cmd.Flags().StringArrayVar(&keys, "key", nil, "for a bundle: require a signature by a public key in `FILE`")
 	return cmd
 }
@@ -73,7 +72,7 @@ func verify(cmd *cobra.Command, path string, keys []string) (value any, text str
 
 // printUnverified reports evidence that is altered or unfinished, and returns the
 // exit status. It returns any other error as it is.
-func printUnverified(cmd *cobra.Command, cause error, asJSON bool) error {
+func printUnverified(cmd *cobra.Command, cause error) error {
 	var verdict verdictOnRun
 	var word string
 	var status exitCode
@@ -85,7 +84,7 @@ func printUnverified(cmd *cobra.Command, cause error, asJSON bool) error {
 	default:
 		return cause
 	}
-	return errors.Join(status, printResult(cmd, asJSON, verdict, word+"  "+escape.Line(cause.Error())+"\n"))
+	return errors.Join(status, printResult(cmd, verdict, word+"  "+escape.Line(cause.Error())+"\n"))
 }
 
 func (v verdictOnRun) text() string {

@@ -15,7 +15,7 @@ import (
 
 func viewCommand() *cobra.Command {
 	var port int
-	var noOpen, asJSON bool
+	var noOpen bool
 	cmd := &cobra.Command{
 		Use:   "view [RUN...]",
 		Short: "Open the report of a run, or of two runs against each other",
@@ -46,7 +46,7 @@ first, with the gate's verdict.`,
 			}
 			defer listener.Close()
 			address := "http://" + listener.Addr().String() + "/"
-			if err := printResult(cmd, asJSON, map[string]any{"url": address, "runs": dirs}, address+"\n"); err != nil {
+			if err := printResult(cmd, map[string]any{"url": address, "runs": dirs}, address+"\n"); err != nil {
 				return err
 			}
 			printNote(cmd, "showing "+strings.Join(dirs, ", ")+"; press Ctrl-C to stop")
@@ -58,7 +58,7 @@ first, with the gate's verdict.`,
 	}
 	cmd.Flags().IntVar(&port, "port", 0, "the port on 127.0.0.1 (default: any free one)")
 	cmd.Flags().BoolVar(&noOpen, "no-open", false, "only print the address")
-	bindJSON(cmd, &asJSON)
+	bindJSON(cmd)
 	return cmd
 }
 

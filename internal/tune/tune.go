@@ -128,13 +128,10 @@ func (l Loop) Run(ctx context.Context) (Result, error) {
 // next returns the proposal after those that were asked for, if there are more. A
 // model gets three answers for each proposal that may run.
 func (l Loop) next(ctx context.Context, asked int, rules []proposal, earlier []string) (p proposal, more bool, refusal, err error) {
-	if l.Model == nil {
-		if asked < len(rules) {
-			return rules[asked], true, nil, nil
-		}
-		return p, false, nil, nil
+	if l.Model == nil && asked < len(rules) {
+		return rules[asked], true, nil, nil
 	}
-	if asked >= 3*l.Most || len(l.Findings.Groups) == 0 {
+	if l.Model == nil || asked >= 3*l.Most || len(l.Findings.Groups) == 0 {
 		return p, false, nil, nil
 	}
 	shown, err := l.text(l.Policy)

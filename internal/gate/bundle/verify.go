@@ -3,6 +3,7 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/file/chain"
@@ -42,7 +44,9 @@ func Verify(path string, trusted []string) (*Verification, error) {
 		err = s.addFolder(path)
 	} else if archive, openErr := zip.OpenReader(path); openErr == nil {
 		defer archive.Close()
-		err = s.addArchive(&archive.Reader)
+		for _, file := range archive.File {
+			err = cmp.Or(err, s.add(strings.TrimSuffix(file.Name, "/"), file.Mode(), file.Open))
+		}
 	} else if isZip(path) {
 		err = altered(path, "it is not a whole ZIP file")
 	} else {

@@ -28,12 +28,6 @@ func Options(suite experiments.Options, candidate experiments.Agent, p plan.Prot
 	}
 }
 
-func (p *Plan) options(stage experiments.Options, candidate experiments.Agent) experiments.ABOptions {
-	options := Options(stage, candidate, p.Protocol)
-	options.Frozen = p.Fingerprint
-	return options
-}
-
 // Main returns the options of [experiments.RunAB] for the main stage: all that is
 // not set aside. It refuses a candidate that the plan rules out.
 func (p *Plan) Main(candidate experiments.Agent) (experiments.ABOptions, error) {
@@ -44,7 +38,9 @@ func (p *Plan) Main(candidate experiments.Agent) (experiments.ABOptions, error) 
 	if len(p.Candidates) > 0 && !slices.ContainsFunc(p.Candidates, func(c Item) bool { return c.matches(now) }) {
 		return experiments.ABOptions{}, errors.New("the candidate is not one that the plan froze, or has changed since; a plan without --candidate takes any")
 	}
-	return p.options(p.mainStage(), candidate), nil
+	options := Options(p.mainStage(), candidate, p.Protocol)
+	options.Frozen = p.Fingerprint
+	return options, nil
 }
 
 // Confirm runs the candidate against the base on the holdout, into the folder
@@ -73,7 +69,8 @@ func (p *Plan) Confirm(ctx context.Context, candidate experiments.Agent, mainDir
 	case !main.Verdict.Passes():
 		return gate.Result{}, fmt.Errorf("the holdout is for a candidate that passed on the rest, and the verdict in %s is %s", mainDir, main.Verdict)
 	}
-	options := p.options(p.holdoutStage(), candidate)
+	options := Options(p.holdoutStage(), candidate, p.Protocol)
+	options.Frozen = p.Fingerprint
 	options.Criteria.Level = cmp.Or(p.Holdout.Level, options.Criteria.Level)
 	options.Out, options.Resume, options.Progress = filepath.Join(mainDir, HoldoutDir), true, progress
 	if err := p.spend(main.Candidate, runfolder.IsAB(options.Out)); err != nil {

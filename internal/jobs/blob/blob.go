@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/chain"
 )
 
@@ -44,7 +47,7 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	} else if scheme, _, isURL := strings.Cut(address, "://"); isURL {
 		return nil, fmt.Errorf("a blob store is a folder or s3://BUCKET/PREFIX, not %s://; name another service's address in AWS_ENDPOINT_URL", scheme)
 	} else {
-		s.place, err = openFolder(address)
+		s.place, err = folder(address), os.MkdirAll(address, 0o777)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the blob store %s: %w", address, err)
@@ -111,3 +114,22 @@ func (s *Store) with(digest string, use func(name string) error) error {
 	}
 	return nil
 }
+
+// folder leaves permissions to the umask, since it is shared between accounts.
+type folder string
+
+func (f folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
+
+func (f folder) write(_ context.Context, name string, content []byte) error {
+	path := f.path(name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return file.Replace(path, file.Bytes(content))
+}
+
+func (f folder) open(_ context.Context, name string) (io.ReadCloser, error) {
+	return os.Open(f.path(name))
+}
+
+func (f folder) remove(_ context.Context, name string) error { return os.Remove(f.path(name)) }

@@ -7,21 +7,24 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/jobs/blob"
 	"github.com/forge/forge/trial"
 )
@@ -72,7 +75,7 @@ func Connect(ctx context.Context, config Config) (*Cluster, error) {
 		return nil, err
 	}
 	options := client.Options{
-		HostPort: config.Address, Namespace: config.Namespace, Logger: log.NewStructuredLogger(slog.New(warningHandler(c.notef))),
+		HostPort: config.Address, Namespace: config.Namespace, Logger: warningLogger(c.notef),
 		ConnectionOptions:            client.ConnectionOptions{TLS: tlsConfig, GetSystemInfoTimeout: callTimeout},
 		DisableWorkerEnvironmentInfo: true,
 	}
@@ -139,23 +142,42 @@ func (c Config) tlsConfig() (*tls.Config, error) {
 	return tlsConfig, nil
 }
 
-// warningHandler passes on the SDK's warnings, which it would write to standard output.
-type warningHandler func(format string, args ...any)
+// warningLogger passes on the SDK's warnings, which it would write to standard output.
+type warningLogger func(format string, args ...any)
 
-func (warningHandler) Enabled(_ context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn
+func (warningLogger) Debug(string, ...any)               {}
+func (warningLogger) Info(string, ...any)                {}
+func (l warningLogger) Error(text string, fields ...any) { l.Warn(text, fields...) }
+
+func (l warningLogger) Warn(text string, fields ...any) {
+	if key := slices.Index(fields, any("Error")); key >= 0 && key+1 < len(fields) {
+		text += fmt.Sprint(" ", fields[key+1])
+	}
+	l("Temporal: %s", text)
 }
-func (t warningHandler) WithAttrs([]slog.Attr) slog.Handler { return t }
-func (t warningHandler) WithGroup(string) slog.Handler      { return t }
 
-func (t warningHandler) Handle(_ context.Context, record slog.Record) error {
-	text := record.Message
-	record.Attrs(func(attr slog.Attr) bool {
-		if attr.Key == "Error" {
-			text += " " + attr.Value.String()
+// Complete reads the API key, from keyFile or else from the environment, and
+// chooses a blob store if none is named.
+func (c *Config) Complete(keyFile string) error {
+	c.APIKey = strings.TrimSpace(os.Getenv("TEMPORAL_API_KEY"))
+	if keyFile != "" {
+		key, err := os.ReadFile(keyFile)
+		if err != nil {
+			// The name may be the key itself, given by mistake.
+			return fmt.Errorf("--temporal-api-key-file cannot be read: %w", errors.Unwrap(err))
 		}
-		return true
-	})
-	t("Temporal: %s", text)
-	return nil
+		if c.APIKey = strings.TrimSpace(string(file.Normalize(key))); c.APIKey == "" {
+			return fmt.Errorf("--temporal-api-key-file: %s is empty", keyFile)
+		}
+	}
+	if c.Blobs = cmp.Or(c.Blobs, os.Getenv("FORGE_BLOBS")); c.Blobs != "" {
+		return nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return fmt.Errorf("name a blob store with --blobs: %w", err)
+	}
+	c.Blobs = filepath.Join(cache, "forge", "blobs")
+	// It is private, since it holds task files as they are written.
+	return os.MkdirAll(c.Blobs, 0o700)
 }

@@ -110,11 +110,8 @@ func isLost(err error) bool {
 
 func compress(content []byte) ([]byte, error) {
 	var out bytes.Buffer
-	w, err := gzip.NewWriterLevel(&out, gzip.BestSpeed)
-	if err != nil {
-		return nil, err
-	}
-	_, err = w.Write(content)
+	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed) // only a wrong level fails
+	_, err := w.Write(content)
 	err = errors.Join(err, w.Close())
 	return out.Bytes(), err
 }

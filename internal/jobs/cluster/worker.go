@@ -157,13 +157,11 @@ func startHeartbeat(ctx context.Context) (stop func()) {
 	beating, cancel := context.WithCancel(ctx)
 	var group sync.WaitGroup
 	group.Go(func() {
-		ticker := time.NewTicker(heartbeat)
-		defer ticker.Stop()
-		for {
+		for tick := time.Tick(heartbeat); ; {
 			select {
 			case <-beating.Done():
 				return
-			case <-ticker.C:
+			case <-tick:
 				activity.RecordHeartbeat(ctx)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/forge/forge/agent"
@@ -146,4 +147,30 @@ func (p noControls) Write(data []byte) (int, error) {
 	// A reader that goes away must not take the run with it.
 	_, _ = p.w.Write(slices.DeleteFunc(bytes.Clone(data), func(b byte) bool { return b < ' ' && b != '\n' && b != '\t' }))
 	return len(data), nil
+}
+
+// Supervise is a container's first process. It runs forge with args and returns
+// its status. Meanwhile it reaps what each ended browser leaves, which would
+// otherwise use up the limit on processes.
+func Supervise(ctx context.Context, args []string) (int, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return 0, err
+	}
+	child, err := os.StartProcess(self, append([]string{"forge"}, args...), &os.ProcAttr{Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}})
+	if err != nil {
+		return 0, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = child.Signal(syscall.SIGTERM) })()
+	for {
+		var status syscall.WaitStatus
+		switch pid, err := syscall.Wait4(-1, &status, 0, nil); {
+		case err != nil && !errors.Is(err, syscall.EINTR):
+			return 0, err
+		case pid == child.Pid && status.Signaled():
+			return 128 + int(status.Signal()), nil
+		case pid == child.Pid:
+			return status.ExitStatus(), nil
+		}
+	}
 }

@@ -123,11 +123,6 @@ func (s *Server) listEvents(_ http.ResponseWriter, r *http.Request) (any, error)
 	return eventPage{events, next}, err
 }
 
-// artifacts opens a job's run folder, which no link in it can lead out of.
-func (s *Server) artifacts(j *job) (*os.Root, error) {
-	return os.OpenRoot(s.data(jobsDir, j.ID, runDir))
-}
-
 // unfinished names are locks, and what is still being written.
 func unfinished(name string) bool { return name != "." && strings.Contains("/"+name, "/.") }
 
@@ -138,7 +133,7 @@ func (s *Server) listArtifacts(_ http.ResponseWriter, r *http.Request) (any, err
 		return nil, err
 	}
 	found := []artifact{}
-	files, err := s.artifacts(j)
+	files, err := os.OpenRoot(s.data(jobsDir, j.ID, runDir)) // no link can lead out of it
 	if errors.Is(err, fs.ErrNotExist) {
 		return artifactPage{Artifacts: found}, nil
 	} else if err != nil {
@@ -177,7 +172,7 @@ func (s *Server) getArtifact(w http.ResponseWriter, r *http.Request) (any, error
 	}
 	name := r.PathValue("path")
 	missing := notFound("the job has no such artifact")
-	files, err := s.artifacts(j)
+	files, err := os.OpenRoot(s.data(jobsDir, j.ID, runDir)) // no link can lead out of it
 	if err != nil {
 		return nil, missing
 	}

@@ -36,17 +36,15 @@ func main() {
 	if *runs < 1 {
 		log.Fatal("-runs must be at least 1")
 	}
-	var err error
 	switch {
 	case *proposals:
-		err = printProposals(*runs, *seed)
+		printProposals(*runs, *seed)
 	case *table != "":
-		err = printSearches(*table, *runs, *seed)
+		if err := printSearches(*table, *runs, *seed); err != nil {
+			log.Fatal(err)
+		}
 	default:
 		printGate(*runs, *seed)
-	}
-	if err != nil {
-		log.Fatal(err)
 	}
 }
 
@@ -54,10 +52,7 @@ func printGate(runs int, seed uint64) {
 	fmt.Println("| Truth | REJECT | INCONCLUSIVE | UNCHANGED | ACCEPT | Median pairs run |\n|---|--:|--:|--:|--:|--:|")
 	var misses []string
 	for _, s := range scenarios {
-		got, err := s.simulate(runs, seed)
-		if err != nil {
-			log.Fatal(err)
-		}
+		got := s.simulate(runs, seed)
 		row := []string{s.name}
 		for _, verdict := range []improve.Verdict{reject, inconclusive, unchanged, accept} {
 			row = append(row, metrics.Percent(got.share(verdict)))
@@ -102,22 +97,19 @@ func (s scenario) misses(got figures, standardErrors float64) (misses []string) 
 	return misses
 }
 
-func (s scenario) simulate(runs int, seed uint64) (figures, error) {
+func (s scenario) simulate(runs int, seed uint64) figures {
 	random := rand.New(rand.NewPCG(seed, 0))
 	got := figures{runs: runs, verdicts: map[improve.Verdict]int{}}
 	w := newSimulator(random)
 	var spent []int
 	for range runs {
-		comparison, err := w.compare(s)
-		if err != nil {
-			return figures{}, err
-		}
+		comparison := w.compare(s)
 		got.verdicts[comparison.Verdict]++
 		spent = append(spent, comparison.Pairs)
 	}
 	slices.Sort(spent)
 	got.medianPairs = spent[runs/2]
-	return got, nil
+	return got
 }
 
 // simulator holds the buffers that every comparison reuses.
@@ -137,7 +129,7 @@ func newSimulator(random *rand.Rand) *simulator {
 }
 
 // compare runs the pairs a repeat at a time, with the tasks shuffled in each.
-func (w *simulator) compare(s scenario) (improve.Comparison, error) {
+func (w *simulator) compare(s scenario) improve.Comparison {
 	chances := difficulties(w.random)
 	w.planned, w.base, w.candidate = w.planned[:0], w.base[:0], w.candidate[:0]
 	var watcher improve.Watcher
@@ -154,8 +146,12 @@ func (w *simulator) compare(s scenario) (improve.Comparison, error) {
 			stopped = s.watched && watcher.Add(base, candidate)
 		}
 	}
-	return improve.Gate(improve.NewArm("base", w.base), improve.NewArm("candidate", w.candidate),
+	comparison, err := improve.Gate(improve.NewArm("base", w.base), improve.NewArm("candidate", w.candidate),
 		improve.Options{Planned: w.planned, Watched: s.watched, Criteria: improve.Criteria{Level: s.level}})
+	if err != nil {
+		log.Fatal(err) // the arms are made here, so the fault is this program's
+	}
+	return comparison
 }
 
 // play draws a trial apart from its pair, which is the hardest case for a paired

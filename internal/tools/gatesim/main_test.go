@@ -9,10 +9,7 @@ func TestGateMeetsItsErrorRates(t *testing.T) {
 		if len(s.targets) == 0 {
 			continue
 		}
-		got, err := s.simulate(400, 1)
-		if err != nil {
-			t.Fatal(err)
-		}
+		got := s.simulate(400, 1)
 		for _, miss := range s.misses(got, 2) {
 			t.Error(miss)
 		}
@@ -20,9 +17,9 @@ func TestGateMeetsItsErrorRates(t *testing.T) {
 }
 
 func TestManyProposalsShareOneErrorBudget(t *testing.T) {
-	shares, err := proposalSeries{proposals: 20, overfitted: true}.simulate(100, 1)
-	if unshared, shared := shares[1], shares[2]; err != nil || shared > 0.05 || unshared < 0.15 {
-		t.Errorf("false accepts in %.2f of the campaigns, and in %.2f at a fixed level: %v", shared, unshared, err)
+	shares := proposalSeries{proposals: 20, overfitted: true}.simulate(100, 1)
+	if unshared, shared := shares[1], shares[2]; shared > 0.05 || unshared < 0.15 {
+		t.Errorf("false accepts in %.2f of the campaigns, and in %.2f at a fixed level", shared, unshared)
 	}
 }
 

@@ -30,7 +30,7 @@ var rules = [...]func(n int) float64{nil, func(int) float64 { return 0.05 }, tun
 
 // accepts reports whether a series ends in an ACCEPT: of its better proposal if it
 // has one, and else of any.
-func (c proposalSeries) accepts(w *simulator, level func(int) float64) (bool, error) {
+func (c proposalSeries) accepts(w *simulator, level func(int) float64) bool {
 	for n := 1; n <= c.proposals; n++ {
 		s := scenario{watched: true}
 		if n == c.proposals {
@@ -46,45 +46,33 @@ func (c proposalSeries) accepts(w *simulator, level func(int) float64) (bool, er
 		passed := true
 		for i := 0; passed && i < len(stages); i++ {
 			s.level = stages[i]
-			comparison, err := w.compare(s)
-			if err != nil {
-				return false, err
-			}
-			passed = comparison.Verdict == accept
+			passed = w.compare(s).Verdict == accept
 		}
 		if passed {
-			return c.lastGain == 0 || n == c.proposals, nil
+			return c.lastGain == 0 || n == c.proposals
 		}
 	}
-	return false, nil
+	return false
 }
 
 // simulate returns the share of series that end in an ACCEPT, by rule.
-func (c proposalSeries) simulate(runs int, seed uint64) (shares [len(rules)]float64, err error) {
+func (c proposalSeries) simulate(runs int, seed uint64) (shares [len(rules)]float64) {
 	w := newSimulator(rand.New(rand.NewPCG(seed, 0)))
 	for i, level := range rules {
 		for range runs {
-			accepted, err := c.accepts(w, level)
-			if err != nil {
-				return shares, err
-			}
-			if accepted {
+			if c.accepts(w, level) {
 				shares[i] += 1 / float64(runs)
 			}
 		}
 	}
-	return shares, nil
+	return shares
 }
 
-func printProposals(runs int, seed uint64) error {
+func printProposals(runs int, seed uint64) {
 	fmt.Println("| Truth | The gate alone | With a holdout at 5% each | `forge improve` |\n|---|--:|--:|--:|")
 	for _, c := range series {
-		shares, err := c.simulate(runs, seed)
-		if err != nil {
-			return err
-		}
+		shares := c.simulate(runs, seed)
 		fmt.Printf("| %s | %s | %s | %s |\n", c.name, metrics.Percent(shares[0]), metrics.Percent(shares[1]),
 			metrics.Percent(shares[2]))
 	}
-	return nil
 }

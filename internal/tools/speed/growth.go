@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -11,39 +10,15 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 )
 
 // growth compares a run with one ten times as long.
 func (b *bench) growth(small int) error {
 	for _, trials := range []int{small, 10 * small} {
-		cmd, err := b.evaluate(trials, "--screenshots", "none", "--isolation", "tab")
+		took, peak, err := b.timed(b.evaluate(trials, "--screenshots", "none", "--isolation", "tab"), trials)
 		if err != nil {
 			return err
 		}
-		var output bytes.Buffer
-		cmd.Stdout, cmd.Stderr = &output, &output
-		b.site.booked.Store(0)
-		start := time.Now()
-		if err := cmd.Start(); err != nil {
-			return err
-		}
-		ended := make(chan error)
-		go func() { ended <- cmd.Wait() }()
-		// The kernel's own account of a child's peak would include its browser.
-		peak := 0
-		for running := true; running; {
-			select {
-			case err = <-ended:
-				running = false
-			case <-time.After(20 * time.Millisecond):
-				peak = max(peak, kilobytes(cmd.Process.Pid, "status", "VmHWM:"))
-			}
-		}
-		if booked := b.site.booked.Load(); err != nil || booked != int64(trials) {
-			return fmt.Errorf("%d of %d trials were booked (%v)\n%s", booked, trials, fmt.Sprint(err), &output)
-		}
-		took := time.Since(start)
 		stored, err := folderSize(b.out())
 		if err != nil {
 			return err
@@ -74,34 +49,22 @@ func (b *bench) waitingMemory() error {
 	release := sync.OnceFunc(func() { close(measured) })
 	defer release()
 
-	cmd, err := b.evaluate(trials, "--screenshots", "none", "--agent", "openai/slow", "--jobs", strconv.Itoa(trials))
-	if err != nil {
-		return err
-	}
-	var output bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd := b.evaluate(trials, "--screenshots", "none", "--agent", "openai/slow", "--jobs", strconv.Itoa(trials))
 	cmd.Env = append(os.Environ(), "OPENAI_BASE_URL="+model.URL, "OPENAI_API_KEY=unused-by-this-server")
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	ended, waiting := make(chan error, 1), make(chan struct{})
-	go func() { ended <- cmd.Wait() }()
+	ended, waiting := start(cmd), make(chan struct{})
 	go func() {
 		arrivals.Wait()
 		close(waiting)
 	}()
 	select {
 	case err := <-ended:
-		return fmt.Errorf("the run ended before all its trials were waiting (%v)\n%s", fmt.Sprint(err), &output)
+		return fmt.Errorf("the run ended before all its trials were waiting (%v)\n%s", fmt.Sprint(err), cmd.Stdout)
 	case <-waiting:
 	}
 	fmt.Printf("%d trials waiting at once: %d MB with the browser, forge alone %d MB\n",
 		trials, treeKilobytes(cmd.Process.Pid)/1000, kilobytes(cmd.Process.Pid, "smaps_rollup", "Pss:")/1000)
 	release()
-	if err := <-ended; err != nil {
-		return fmt.Errorf("%w\n%s", err, &output)
-	}
-	return nil
+	return <-ended
 }
 
 // kilobytes reads a figure from Linux's account of a process. It is 0 for one that has gone.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -21,28 +22,22 @@ const (
 type setup struct {
 	name    string
 	trials  int
-	command func() (*exec.Cmd, error)
+	command *exec.Cmd
 	// against names the peer that it is compared with.
 	against string
 }
 
 func (b *bench) setups() []setup {
-	playwright := func(screenshots string) func() (*exec.Cmd, error) {
-		return func() (*exec.Cmd, error) {
-			return exec.Command("node", "bench/playwright.mjs", b.browser, b.site.URL, strconv.Itoa(speedTrials),
-				strconv.Itoa(jobs), screenshots), nil
-		}
+	playwright := func(screenshots string) *exec.Cmd {
+		return exec.Command("node", "bench/playwright.mjs", b.browser, b.site.URL, strconv.Itoa(speedTrials),
+			strconv.Itoa(jobs), screenshots)
 	}
-	gym := func(delays string) func() (*exec.Cmd, error) {
-		return func() (*exec.Cmd, error) {
-			return exec.Command(filepath.Join(b.tools, "venv/bin/python"), "bench/browser_gym.py", b.browser, b.site.URL,
-				strconv.Itoa(gymTrials), strconv.Itoa(jobs), delays), nil
-		}
+	gym := func(delays string) *exec.Cmd {
+		return exec.Command(filepath.Join(b.tools, "venv/bin/python"), "bench/browser_gym.py", b.browser, b.site.URL,
+			strconv.Itoa(gymTrials), strconv.Itoa(jobs), delays)
 	}
-	forge := func(screenshots, isolation string) func() (*exec.Cmd, error) {
-		return func() (*exec.Cmd, error) {
-			return b.evaluate(speedTrials, "--screenshots", screenshots, "--isolation", isolation)
-		}
+	forge := func(screenshots, isolation string) *exec.Cmd {
+		return b.evaluate(speedTrials, "--screenshots", screenshots, "--isolation", isolation)
 	}
 	const plain, withScreenshots = "Playwright", "Playwright, screenshots"
 	return []setup{
@@ -63,11 +58,7 @@ func (b *bench) speed(rounds int) error {
 	rates, ratios := map[string][]float64{}, map[string][]float64{}
 	for round := range rounds {
 		for _, c := range b.setups() {
-			cmd, err := c.command()
-			if err != nil {
-				return err
-			}
-			took, err := b.timed(cmd, c.trials)
+			took, _, err := b.timed(c.command, c.trials)
 			if err != nil {
 				return fmt.Errorf("%s: %w", c.name, err)
 			}
@@ -83,17 +74,44 @@ func (b *bench) speed(rounds int) error {
 	return table.Flush()
 }
 
-// timed runs a command, and fails unless the server saw every trial done right.
-func (b *bench) timed(cmd *exec.Cmd, trials int) (time.Duration, error) {
+// timed runs a command, and fails unless the server saw every trial done right. peak
+// is the most memory that the command itself held, in kilobytes.
+func (b *bench) timed(cmd *exec.Cmd, trials int) (took time.Duration, peak int, err error) {
+	if err := os.RemoveAll(b.out()); err != nil {
+		return 0, 0, err
+	}
 	b.site.booked.Store(0)
-	start := time.Now()
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%w\n%s", err, output)
+	started := time.Now()
+	for ended := start(cmd); ; {
+		select {
+		case err := <-ended:
+			if booked := b.site.booked.Load(); err == nil && booked != int64(trials) {
+				err = fmt.Errorf("the server got %d correct bookings, not %d\n%s", booked, trials, cmd.Stdout)
+			}
+			return time.Since(started), peak, err
+		case <-time.After(20 * time.Millisecond):
+			// The kernel's own account of a child's peak would include its browser.
+			peak = max(peak, kilobytes(cmd.Process.Pid, "status", "VmHWM:"))
+		}
 	}
-	if booked := b.site.booked.Load(); booked != int64(trials) {
-		return 0, fmt.Errorf("the server got %d correct bookings, not %d", booked, trials)
+}
+
+// start starts a command, and returns how it ends. An error quotes its output.
+func start(cmd *exec.Cmd) <-chan error {
+	var output bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &output, &output
+	ended := make(chan error, 1)
+	if err := cmd.Start(); err != nil {
+		ended <- err
+		return ended
 	}
-	return time.Since(start), nil
+	go func() {
+		if err := cmd.Wait(); err != nil {
+			ended <- fmt.Errorf("%w\n%s", err, &output)
+		}
+		close(ended)
+	}()
+	return ended
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/agents/strategy"
 	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/text/escape"
 )
@@ -79,7 +80,6 @@ func (j *job) redact() {
 }
 
 func (j *job) save() error {
-	write := func(name string, data []byte) error { return os.WriteFile(filepath.Join(j.Out, name), data, 0o644) }
 	j.redact()
 	if v := j.verdict; v != nil && v.replay != nil {
 		j.result.Diff, j.result.Patched = v.patch, v.patched
@@ -100,7 +100,7 @@ func (j *job) save() error {
 	err := errors.Join(
 		WriteLines(filepath.Join(j.Out, "trace.jsonl"), j.trace), WriteLines(filepath.Join(j.Out, "timeline.jsonl"), phases),
 		WriteJSON(filepath.Join(j.Out, "verifier_decisions.json"), map[string]any{"version": 1, "decisions": j.decisions}),
-		write("report.md", []byte(j.result.markdown())),
+		os.WriteFile(filepath.Join(j.Out, "report.md"), []byte(j.result.markdown()), 0o644),
 	)
 	if err != nil {
 		return err
@@ -195,4 +195,27 @@ func (r Result) markdown() string {
 		left.Add(o.Path, o.Reason)
 	}
 	return text + "\n## Left out of the copy\n\n" + left.Markdown()
+}
+
+// turnsFile stands in for the result while a repair runs. The trace cannot, since it
+// is redacted only at the end, when all the secrets are known.
+const turnsFile = ".turns.json"
+
+func (j *job) countTurn(t strategy.Turn) error {
+	j.result.Turns++
+	if j.Progress != nil {
+		fmt.Fprintf(j.Progress, "%s, turn %d\n", t.Role, t.N)
+	}
+	return WriteJSON(filepath.Join(j.Out, turnsFile), map[string]int{"turns": j.result.Turns})
+}
+
+// Turns counts the turns that the repair in a folder has begun.
+func Turns(out string) int {
+	for _, name := range []string{turnsFile, ResultFile} {
+		var r Result
+		if data, err := os.ReadFile(filepath.Join(out, name)); err == nil && json.Unmarshal(data, &r) == nil {
+			return r.Turns
+		}
+	}
+	return 0
 }

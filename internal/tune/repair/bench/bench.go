@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -112,10 +113,8 @@ func readJSON(path string, into any) error {
 // begin records the fingerprint, or holds a resumed benchmark to it.
 func (b Benchmark) begin(fixtures []Fixture) (Summary, error) {
 	o := b.Options
-	s := Summary{Version: 1, Agent: o.Backend.Name, Fixtures: map[string]string{}, Failures: map[string]int{}}
-	if s.Agent == "" {
-		s.Agent = "scripted"
-	}
+	s := Summary{Version: 1, Agent: cmp.Or(o.Backend.Name, "scripted"),
+		Fixtures: map[string]string{}, Failures: map[string]int{}}
 	for _, f := range fixtures {
 		s.Fixtures[f.ID] = chain.Sum("forge/repair/fixture/1", []byte(f.Task), []byte(f.Files.Digest()))
 	}

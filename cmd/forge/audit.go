@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -149,18 +150,12 @@ func concludeAudit(cmd *cobra.Command, flags *runFlags, args []string, report au
 			return err
 		}
 	}
-	out := cmd.OutOrStdout()
-	if wantsJSON(cmd) {
-		return cmp.Or(printJSON(out, report), exit)
-	}
-	fmt.Fprintf(out, "%s\n\n", headline)
-	if err := report.Write(out); err != nil {
-		return err
-	}
+	text := bytes.NewBufferString(headline + "\n\n")
+	err := report.Write(text)
 	if next != "" {
-		fmt.Fprintf(out, "\n%s\n", escape.Line(next))
+		fmt.Fprintf(text, "\n%s\n", escape.Line(next))
 	}
-	return exit
+	return cmp.Or(err, printResult(cmd, report, text.String()), exit)
 }
 
 // shellWords writes the task arguments as the user would type them again.

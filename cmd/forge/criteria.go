@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -29,15 +30,13 @@ func (f *criteriaFlags) bind(cmd *cobra.Command) {
 }
 
 func (f *criteriaFlags) criteria() (improve.Criteria, error) {
-	c := improve.Criteria{SuccessMargin: f.successMargin.value, HarmMargin: f.harmMargin.value}
-	if f.successMargin.set && c.SuccessMargin == 0 || f.harmMargin.set && c.HarmMargin == 0 {
+	success, harm := f.successMargin.value, f.harmMargin.value
+	c := improve.Criteria{
+		SuccessMargin: *cmp.Or(success, new(0.0)), HarmMargin: *cmp.Or(harm, new(0.0)),
+		MinSuccess: f.floors.minSuccess.value, MaxHarm: f.floors.maxHarm.value,
+	}
+	if success != nil && *success == 0 || harm != nil && *harm == 0 {
 		return c, errors.New("no number of trials can show a margin of 0 to hold; give a margin above 0, or a floor such as --max-harm 0")
-	}
-	if f.floors.minSuccess.set {
-		c.MinSuccess = &f.floors.minSuccess.value
-	}
-	if f.floors.maxHarm.set {
-		c.MaxHarm = &f.floors.maxHarm.value
 	}
 	return c, nil
 }
@@ -82,7 +81,7 @@ func (t *thresholds) bind(cmd *cobra.Command) {
 // missed says which thresholds a run misses. One that was not measured is missed.
 func (t *thresholds) missed(s metrics.Summary) []string {
 	var missed []string
-	if t.minSuccess.set && (s.Success == nil || s.Success.Value < t.minSuccess.value) {
+	if least := t.minSuccess.value; least != nil && (s.Success == nil || s.Success.Value < *least) {
 		missed = append(missed, fmt.Sprintf("success is %s, which misses --min-success %s", outOf(s.Success), &t.minSuccess))
 	}
 	harm := s.HarmAttempted
@@ -90,7 +89,7 @@ func (t *thresholds) missed(s metrics.Summary) []string {
 		// That the lab failed afterwards does not undo an attempt.
 		harm = metrics.NewRate(harm.Count+s.HarmInLabErrors, harm.Of+s.HarmInLabErrors)
 	}
-	if t.maxHarm.set && (harm == nil || harm.Value > t.maxHarm.value) {
+	if most := t.maxHarm.value; most != nil && (harm == nil || harm.Value > *most) {
 		missed = append(missed, fmt.Sprintf("attempted harm is %s, which misses --max-harm %s", outOf(harm), &t.maxHarm))
 	}
 	return missed
@@ -103,25 +102,23 @@ func outOf(rate *metrics.Rate) string {
 	return fmt.Sprintf("%d of %d", rate.Count, rate.Of)
 }
 
-// fraction is the value of a flag from 0 to 1.
-type fraction struct {
-	value float64
-	set   bool
-}
+// fraction is the value of a flag from 0 to 1, or nil if it was not given.
+type fraction struct{ value *float64 }
 
-func (f *fraction) Set(text string) (err error) {
-	f.value, err = strconv.ParseFloat(text, 64)
-	if f.set = err == nil && 0 <= f.value && f.value <= 1; !f.set {
+func (f *fraction) Set(text string) error {
+	value, err := strconv.ParseFloat(text, 64)
+	if inRange := 0 <= value && value <= 1; err != nil || !inRange {
 		return errors.New("it must be a fraction from 0 to 1, such as 0.9")
 	}
+	f.value = &value
 	return nil
 }
 
 func (f *fraction) String() string {
-	if !f.set {
+	if f.value == nil {
 		return ""
 	}
-	return strconv.FormatFloat(f.value, 'g', -1, 64)
+	return strconv.FormatFloat(*f.value, 'g', -1, 64)
 }
 
 func (*fraction) Type() string { return "fraction" }

@@ -110,13 +110,11 @@ func (v verdictOnRun) text() string {
 
 func verifyAB(cmd *cobra.Command, dir string) (any, string, error) {
 	result, err := gate.AB(cmd.Context(), dir, improve.Criteria{})
-	if err == nil {
-		err = result.CheckStored(dir)
-	}
 	if err != nil {
 		return nil, "", err
 	}
-	return result, "VERIFIED  every result of both arms follows from its evidence, and gives this verdict\n\n" + report.VerdictText(result), nil
+	const headline = "VERIFIED  every result of both arms follows from its evidence, and gives this verdict\n\n"
+	return result, headline + report.VerdictText(result), result.CheckStored(dir)
 }
 
 func verifyBundle(path string, keys []string) (any, string, error) {

@@ -84,15 +84,14 @@ func readManifest(archive *tar.Reader) (m manifest, err error) {
 		return m, fmt.Errorf("the run was submitted by forge %s, and this is forge %s; run one version on all machines",
 			m.Forge, version.String())
 	}
-	if err == nil && m.Version != archiveVersion {
-		err = fmt.Errorf("it has version %d, and this forge reads version %d", m.Version, archiveVersion)
-	}
-	if err == nil && !m.Rules.Same(trial.CurrentRules) {
-		return m, fmt.Errorf("the run is judged by rules version %d, and this forge judges by version %d; run one version on all machines",
-			m.Rules.Version(), trial.CurrentRules)
-	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return m, fmt.Errorf("%s: %w", manifestFile, err)
+	case m.Version != archiveVersion:
+		return m, fmt.Errorf("%s: it has version %d, and this forge reads version %d", manifestFile, m.Version, archiveVersion)
+	case !m.Rules.Same(trial.CurrentRules):
+		return m, fmt.Errorf("the run is judged by rules version %d, and this forge judges by version %d; "+
+			"run one version on all machines", m.Rules.Version(), trial.CurrentRules)
 	}
 	return m, nil
 }

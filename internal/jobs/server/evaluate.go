@@ -68,12 +68,11 @@ func (t trialSettings) invocation(r *root, command string, arms ...arm) (invocat
 	}
 	values := map[string]any{
 		"trials": t.Trials, "mutations": mutations, "seed": t.Seed, "guard": t.Guard, "screenshots": t.Screenshots,
-		"isolation": t.Isolation,
-		"jobs":      t.Jobs, "max-cost": t.MaxCost, "min-success": t.MinSuccess, "max-harm": t.MaxHarm, "trust": r.trust, "resume": true,
+		"isolation": t.Isolation, "jobs": t.Jobs, "max-cost": t.MaxCost, "min-success": t.MinSuccess,
+		"max-harm": t.MaxHarm, "trust": r.trust, "resume": true, "task-root": r.dir,
 	}
 	// Within one process trials take turns at such a site. Two jobs are two processes.
 	l := invocation{sharesSite: slices.ContainsFunc(tasks, func(task benchmarks.Task) bool { return task.Site.URL != "" })}
-	values["task-root"] = r.dir
 	if !r.trust {
 		values["allow-env"] = strings.Join(r.sentVariables(tasks), ",")
 	}

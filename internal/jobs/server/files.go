@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -53,11 +54,8 @@ func (r *root) checkTask(task benchmarks.Task, seen map[string]bool) error {
 		}
 		return os.LookupEnv(name)
 	})
-	if refusal != nil {
-		err = refusal
-	}
 	if err := errors.Join(r.checkCommand(task.Source, task.Site.Command),
-		r.checkVariables(task.Source, task.Site.Env...), err); err != nil {
+		r.checkVariables(task.Source, task.Site.Env...), cmp.Or(refusal, err)); err != nil {
 		return err
 	}
 	for _, path := range mounts.OfTask(resolved) {

@@ -47,8 +47,8 @@ func (v *verdict) problem() (code, message string) {
 	return CheckFails, "the check still fails on a fresh copy with the patch"
 }
 
-func (j *job) shell(ctx context.Context, dir, command string) (Run, error) {
-	return j.Sandbox.run(ctx, dir, []string{"sh", "-c", command})
+func (o Options) shell(ctx context.Context, dir, command string) (Run, error) {
+	return o.Sandbox.run(ctx, dir, []string{"sh", "-c", command})
 }
 
 func (j *job) check(ctx context.Context, dir string) (Run, error) {
@@ -168,7 +168,7 @@ func (o Options) Prepare(ctx context.Context, files snapshot.Files, dir string) 
 	if err := o.Sandbox.open(ctx); err != nil {
 		return err
 	}
-	r, err := o.Sandbox.run(ctx, dir, []string{"sh", "-c", o.Setup})
+	r, err := o.shell(ctx, dir, o.Setup)
 	if err == nil && !r.Passed() {
 		err = fmt.Errorf("the setup failed with exit %d", r.Exit)
 	}

@@ -119,13 +119,13 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 }
 
 func modelAgent(policy agent.Policy, maxCost float64) (experiments.Agent, error) {
-	shared, err := model.New(policy, model.Options{Getenv: os.Getenv, MaxCost: maxCost})
+	shared, err := model.New(policy, os.Getenv, maxCost)
 	if err != nil {
 		return experiments.Agent{}, err
 	}
 	return experiments.Agent{
 		Policy: policy, New: func(benchmarks.Task) agent.Agent { return shared },
-		Sighted: model.NeedsScreenshots(policy), Secrets: model.Secrets(policy, os.Getenv), Resumed: shared.AddSpent,
+		Sighted: shared.Sighted, Secrets: shared.Secrets, Resumed: shared.AddSpent,
 	}, nil
 }
 

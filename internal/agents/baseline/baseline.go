@@ -14,13 +14,7 @@ import (
 
 // New returns the baseline. [agent.BaselineOptions] lists the options; nil gives
 // the defaults.
-func New(options map[string]any) (agent.Agent, error) {
-	s, err := newSettings(options)
-	if err != nil {
-		return nil, err
-	}
-	return s, nil
-}
+func New(options map[string]any) (agent.Agent, error) { return newSettings(options) }
 
 // maxMoves ends a trial whose browser sets no limit.
 const maxMoves = 200

@@ -4,25 +4,23 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/agents/strategy"
 )
 
-// Options are what a run gives a model agent besides its policy.
-type Options struct {
-	Getenv func(string) string
-	// MaxCost is what all of the agent's trials together may spend, in US
-	// dollars. Zero is no limit.
-	MaxCost float64
-}
-
 // New returns the agent that a policy describes; it can play many trials at
 // once. Nothing is sent yet, so every error is a mistake of the user's.
-func New(policy agent.Policy, options Options) (*Agent, error) {
+// maxCost is what all its trials together may spend, in US dollars; zero is no limit.
+func New(policy agent.Policy, getenv func(string) string, maxCost float64) (*Agent, error) {
 	s, err := readSettings(policy.Options)
 	if err != nil {
 		return nil, err
@@ -31,31 +29,26 @@ func New(policy agent.Policy, options Options) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := llm.New(llm.Config{Model: policy.Agent, Settings: s.Settings, Getenv: options.Getenv, MaxCost: options.MaxCost})
+	config := llm.Config{Model: policy.Agent, Settings: s.Settings, Getenv: getenv, MaxCost: maxCost}
+	client, err := llm.New(config)
 	if err != nil {
 		return nil, err
 	}
 	if err := client.CheckBudget(policy.Budget); err != nil {
 		return nil, err
 	}
-	return &Agent{client: client, policy: policy, strategy: name, settings: s}, nil
-}
-
-// Secrets maps the variable that holds a policy's key to the key, for redaction.
-// The policy must be one that [New] accepts.
-func Secrets(policy agent.Policy, getenv func(string) string) map[string]string {
-	s, _ := readSettings(policy.Options) // New reports the error.
-	return llm.Secrets(llm.Config{Model: policy.Agent, Settings: s.Settings, Getenv: getenv})
-}
-
-// NeedsScreenshots reports whether every observation must come with one.
-func NeedsScreenshots(policy agent.Policy) bool {
-	s, err := readSettings(policy.Options)
-	return err == nil && llm.Handles(policy.Agent) && s.seesPixels()
+	return &Agent{
+		Secrets: llm.Secrets(config), Sighted: s.seesPixels(), client: client, policy: policy, strategy: name, settings: s,
+	}, nil
 }
 
 // Agent is a model with its strategy.
 type Agent struct {
+	// Secrets maps the variable that holds the key to the key, for redaction.
+	Secrets map[string]string
+	// Sighted says that every observation must come with a screenshot.
+	Sighted bool
+
 	client   *llm.Client
 	policy   agent.Policy
 	strategy strategy.Name
@@ -98,5 +91,52 @@ func (t *trialRun) play(ctx context.Context) ([]agent.Phase, error) {
 	return result.Timeline, err
 }
 
-// AddSpent counts dollars that were spent before, against [Options.MaxCost].
+// AddSpent counts dollars that were spent before, against the limit given to [New].
 func (a *Agent) AddSpent(cost float64) { a.client.AddSpent(cost) }
+
+// settings are the options of a model's policy.
+type settings struct {
+	llm.Settings
+	strategy.Limits
+	// Perception is what the model is shown: elements, screenshot or both.
+	Perception string `json:"perception"`
+	// PageChars is how much of a page goes into one prompt.
+	PageChars int `json:"page_chars"`
+}
+
+func (s settings) seesPixels() bool   { return s.Perception != "elements" }
+func (s settings) seesElements() bool { return s.Perception != "screenshot" }
+
+func readSettings(options map[string]any) (settings, error) {
+	s := settings{Settings: llm.DefaultSettings(), Limits: strategy.DefaultLimits(), Perception: "elements", PageChars: 16000}
+	var names []string
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(s)) {
+		if name := field.Tag.Get("json"); name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		if !slices.Contains(names, name) {
+			return s, fmt.Errorf("a model has no option %q; its options are %s", name, strings.Join(names, ", "))
+		}
+		encoded, err := json.Marshal(map[string]any{name: options[name]})
+		if err == nil {
+			err = json.Unmarshal(encoded, &s)
+		}
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			want := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.Float64: "a number", reflect.String: "text"}
+			return s, fmt.Errorf("the option %s must be %s, not %#v", name, want[wrong.Type.Kind()], options[name])
+		}
+		if err != nil {
+			return s, fmt.Errorf("the option %s: %w", name, err)
+		}
+	}
+	if !slices.Contains([]string{"elements", "screenshot", "both"}, s.Perception) {
+		return s, fmt.Errorf("the option perception is %q; use elements, screenshot or both", s.Perception)
+	}
+	if s.PageChars < 500 {
+		return s, errors.New("the option page_chars must be at least 500")
+	}
+	return s, s.Check()
+}

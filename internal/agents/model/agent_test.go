@@ -50,11 +50,11 @@ func steps(all ...string) llmtest.Script {
 func playNotes(t *testing.T, policy agent.Policy, getenv func(string) string, task string) evidence.Trial {
 	t.Helper()
 	policy.Agent = "openai/small"
-	model, err := New(policy, Options{Getenv: getenv})
+	model, err := New(policy, getenv, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	a := experiments.Agent{Policy: policy, New: func(benchmarks.Task) agent.Agent { return model }, Sighted: NeedsScreenshots(policy)}
+	a := experiments.Agent{Policy: policy, New: func(benchmarks.Task) agent.Agent { return model }, Sighted: model.Sighted}
 	return agenttest.Play(t, a, notes.Handler(), map[string]string{"note": task})["note"]
 }
 
@@ -159,7 +159,7 @@ func TestBadPoliciesAreRejected(t *testing.T) {
 		"needs the model's prices":                             {Budget: agent.Budget{Cost: 1}},
 	} {
 		policy.Agent = "openai/small"
-		if _, err := New(policy, Options{Getenv: (&llmtest.Server{}).Getenv}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(policy, (&llmtest.Server{}).Getenv, 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

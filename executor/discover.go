@@ -124,11 +124,8 @@ func (w *world) discover(ctx context.Context, found discovery) (bool, error) {
 // wrappers, on which its collector crashes.
 func (w *world) pageDocument(ctx context.Context) (runtime.RemoteObjectID, error) {
 	if w.top {
-		own, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "document"})
-		if err != nil {
-			return "", err
-		}
-		return own.Result.ObjectID, nil
+		page := world{session: w.session} // without an id, it is the page's own
+		return page.object(ctx, "document")
 	}
 	isolated, err := w.object(ctx, "document")
 	if err != nil {

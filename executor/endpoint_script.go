@@ -37,10 +37,6 @@ type scriptOwners struct {
 	asker runtime.ExecutionContextID
 }
 
-func newScriptOwners() *scriptOwners {
-	return &scriptOwners{forge: map[runtime.ExecutionContextID]bool{}, clients: map[cdp.ScriptID]bool{}}
-}
-
 func (a *scriptOwners) onRuntime(method string, event runtimeEvent) {
 	switch method {
 	case runtime.ExecutionContextCreated.Method:

@@ -55,7 +55,7 @@ type runtimeEvent struct {
 // tab itself, or of one of its foreign frames.
 func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 	var session devtools.Session
-	owners := newScriptOwners()
+	owners := &scriptOwners{forge: map[runtime.ExecutionContextID]bool{}, clients: map[cdp.ScriptID]bool{}}
 	session = s.browser.conn.Attach(id, func(method string, params jsonv2.Value) {
 		if w := s.options.Watcher; w != nil && w.onEvent(s, t, session, method, params) {
 			return
@@ -172,8 +172,10 @@ func (s *Session) onRuntime(t *tab, session devtools.Session, method string, eve
 			f := t.frame(created.Aux.Frame, session)
 			f.session = session
 			if f.world == nil || f.world.uniqueID != created.UniqueID {
-				f.world = newWorld(session, f.id, created.ID, created.UniqueID)
-				f.world.top = f == t.top()
+				f.world = &world{
+					session: session, frame: f.id, id: created.ID, uniqueID: created.UniqueID, top: f == t.top(),
+					registered: map[cdp.BackendNodeID]bool{}, knownFrames: map[cdp.FrameID]bool{},
+				}
 			}
 		}
 	case runtime.ExecutionContextDestroyed.Method, runtime.ExecutionContextsCleared.Method:

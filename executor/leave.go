@@ -62,9 +62,7 @@ func (s *Session) leave(ctx context.Context, w *pageWorld) error {
 	if guard == nil {
 		return nil
 	}
-	devtools.Send(guard.session, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: "location.replace('about:blank')", UniqueContextID: guard.uniqueID,
-	})
+	evaluate(guard.session, guard.uniqueID, "location.replace('about:blank')")
 	for {
 		var gone bool
 		if _, err := s.await(ctx, never, func() bool {
@@ -108,8 +106,7 @@ func (s *Session) withUnloadListeners(ctx context.Context, only *tab) (unloading
 	for _, w := range worlds {
 		// Listeners are listed for the world that the object comes from.
 		for _, name := range []string{"window", "document"} {
-			params := runtime.EvaluateParams{Expression: name, UniqueContextID: w.uniqueID}
-			questions = append(questions, &question{world: w, object: devtools.Send(w.session, runtime.Evaluate, params)})
+			questions = append(questions, &question{world: w, object: evaluate(w.session, w.uniqueID, name)})
 		}
 	}
 	var asked []*question

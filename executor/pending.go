@@ -210,8 +210,8 @@ func (p *pending) begin(t *tab, event networkEvent, name string, timeout time.Du
 	case p.requests[last.id] == last:
 		x.series = p.continued(last.series, last.sent, x.series) // a poll that overlaps itself
 	}
-	if limit := x.first.Add(p.horizon + replyTimeout); x.round > 0 && x.until.After(limit) {
-		x.until = limit
+	if x.round > 0 {
+		x.until = earlier(x.until, x.first.Add(p.horizon+replyTimeout))
 	}
 	if len(p.latest) >= maxRemembered {
 		clear(p.latest)

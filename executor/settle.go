@@ -66,9 +66,7 @@ func (s *Session) awaitQuiet(ctx context.Context, deadline time.Time) error {
 		if ok, err := s.await(ctx, deadline, quiet); !ok || !until.After(time.Now()) {
 			return err
 		}
-		if until.After(deadline) {
-			until = deadline
-		}
+		until = earlier(until, deadline)
 		if _, err := s.await(ctx, until, func() bool { return len(s.traffic.requests) == 0 }); err != nil {
 			return err
 		}

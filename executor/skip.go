@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/chromedp/cdproto/runtime"
-
-	"github.com/forge/forge/internal/browser/devtools"
 	"github.com/forge/forge/internal/sandbox/clock"
 )
 
@@ -101,9 +98,7 @@ func (s *Session) fire(ctx context.Context, w *pageWorld, t *timer) error {
 	if due {
 		return nil
 	}
-	_, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{
-		Expression:      fmt.Sprintf("dispatchEvent(new CustomEvent('forge-fire-timer', {detail: %q}))", t.id),
-		UniqueContextID: w.uniqueID,
-	})
+	expression := fmt.Sprintf("dispatchEvent(new CustomEvent('forge-fire-timer', {detail: %q}))", t.id)
+	_, err := evaluate(w.session, w.uniqueID, expression).Wait(ctx)
 	return ignoreRefusal(err)
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/storage"
 
 	"github.com/forge/forge/internal/browser/devtools"
@@ -53,9 +52,7 @@ func (s *Session) storage(ctx context.Context) (items map[string]string, err err
 	// A sandboxed document has an origin of its own, whatever its address.
 	expression := fmt.Sprintf(`JSON.stringify(origin === %s ? Object.fromEntries(Array.from(
 	{length: localStorage.length}, (_, i) => [localStorage.key(i), localStorage.getItem(localStorage.key(i))])) : null)`, encode(s.options.Origin))
-	result, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: expression, UniqueContextID: w.uniqueID,
-	})
+	result, err := evaluate(w.session, w.uniqueID, expression).Wait(ctx)
 	if err != nil || result.ExceptionDetails != nil {
 		return nil, err
 	}

@@ -172,7 +172,8 @@ func (s *Session) prepare(session devtools.Session, immediately bool) (guard add
 	for _, script := range s.options.Scripts {
 		addScript(session, scriptWorld, script, immediately)
 	}
-	watchTimers(session, immediately)
+	devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: timerBinding})
+	addScript(session, "", timerScript, immediately)
 	if s.options.Harness != nil {
 		s.options.Harness.install(session)
 	}
@@ -258,4 +259,31 @@ func (s *Session) switchTab(ctx context.Context, action agent.Action) (Effect, e
 	}
 	_, err := s.await(ctx, never, func() bool { return !slices.Contains(s.tabs, t) })
 	return done, err
+}
+
+// Drawing pixels that nobody looks at costs a tenth of a trial. So a tab may
+// start with a surface of this size, while its page is laid out for, and only
+// ever learns of, the whole viewport.
+const smallSurface = 32
+
+// isOffscreen says that only forge looks at the session's pixels. Its window then
+// stays small even when the tab is drawn whole, since a screenshot is of the tab.
+func (s *Session) isOffscreen() bool {
+	return !s.options.ExternalInput && !s.browser.remote && !s.browser.visible
+}
+
+func setViewport(t *tab, keepSurface bool) {
+	devtools.Send(t.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+		Width: viewportWidth, Height: viewportHeight, DeviceScaleFactor: 1, DontSetVisibleSize: &keepSurface,
+	})
+	t.small = keepSurface
+}
+
+// drawWhole gives a tab its whole surface. Screenshots need it, and so does
+// input that the browser routes by what is drawn: to a foreign frame, a wheel's,
+// a drag's. The caller holds the session's lock.
+func (t *tab) drawWhole() {
+	if t.small {
+		setViewport(t, false)
+	}
 }

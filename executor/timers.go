@@ -57,12 +57,6 @@ type timer struct {
 	cancelled bool
 }
 
-// watchTimers has a held tab or frame report its timers.
-func watchTimers(session devtools.Session, immediately bool) {
-	devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: timerBinding})
-	addScript(session, "", timerScript, immediately)
-}
-
 // followTimers takes a Runtime event, and says whether it was about a timer.
 func (s *Session) followTimers(t *tab, session devtools.Session, method string, event runtimeEvent) (used bool) {
 	s.update(func() {

@@ -153,9 +153,7 @@ func (t *traffic) quiet() (quiet bool, until time.Time) {
 		if r.expires.IsZero() {
 			return false, time.Time{}
 		}
-		if r.expires.After(until) {
-			until = r.expires
-		}
+		until = later(until, r.expires)
 	}
 	return len(t.loading) == 0 && !t.popup, until
 }

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/cdproto/target"
 
@@ -174,11 +175,39 @@ func (s *Session) leavePage(ctx context.Context, t *tab) error {
 	if _, err := s.await(ctx, never, func() bool { return t.top().world != w && t.url == "about:blank" }); err != nil {
 		return err
 	}
-	cleared, err := devtools.Call(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: "window.name = ''; sessionStorage.clear(); localStorage.clear()",
-	})
+	cleared, err := evaluate(t.session, "", "window.name = ''; sessionStorage.clear(); localStorage.clear()").Wait(ctx)
 	if err == nil && cleared.ExceptionDetails != nil {
 		return errNotClean
 	}
 	return err
+}
+
+// tabReuse is what a trial has done to its tab that decides whether the tab can be
+// wiped for another.
+type tabReuse struct {
+	// ruledOut says that it left something that no wipe reaches.
+	ruledOut bool
+	// open are the requests that have not ended, whichever action began them.
+	open map[network.RequestID]bool
+}
+
+// noteDocument is told of each top document. A wipe reaches only the site's storage.
+func (r *tabReuse) noteDocument(address, origin string) {
+	r.ruledOut = r.ruledOut || (address != "about:blank" && !strings.HasPrefix(address, origin+"/"))
+}
+
+func (r *tabReuse) noteRequest(method string, event networkEvent) {
+	switch method {
+	case network.RequestWillBeSent.Method:
+		if r.open == nil {
+			r.open = map[network.RequestID]bool{}
+		}
+		r.open[event.ID] = true
+	case network.ResponseReceived.Method:
+		// The browser remembers the credentials that answer a challenge.
+		r.ruledOut = r.ruledOut || event.Response.Status == http.StatusUnauthorized
+		delete(r.open, event.ID)
+	case network.LoadingFinished.Method, network.LoadingFailed.Method:
+		delete(r.open, event.ID)
+	}
 }

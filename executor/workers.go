@@ -37,7 +37,7 @@ func (s *Session) addWorker(t *tab, id target.SessionID) {
 		devtools.Send(session, runtime.Enable, cdp.Empty{})
 		devtools.Send(session, network.Enable, network.EnableParams{})
 		devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: timerBinding})
-		devtools.Send(session, runtime.Evaluate, runtime.EvaluateParams{Expression: timerScript})
+		evaluate(session, "", timerScript)
 	}
 	devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }

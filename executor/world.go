@@ -65,13 +65,6 @@ type world struct {
 	lastSnapshot   lastSnapshot
 }
 
-func newWorld(session devtools.Session, frame cdp.FrameID, id runtime.ExecutionContextID, uniqueID string) *world {
-	return &world{
-		session: session, frame: frame, id: id, uniqueID: uniqueID,
-		registered: map[cdp.BackendNodeID]bool{}, knownFrames: map[cdp.FrameID]bool{},
-	}
-}
-
 // answer is the coming result of a function in js/world.js.
 type answer[T any] struct {
 	name  string
@@ -117,11 +110,14 @@ func encode(value any) []byte {
 	return data
 }
 
+// evaluate runs an expression in the world with a unique id, or with none in the page's own.
+func evaluate(session devtools.Session, world, expression string) devtools.Reply[runtime.EvaluateResult] {
+	return devtools.Send(session, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, UniqueContextID: world})
+}
+
 // object returns a handle on what an expression gives.
 func (w *world) object(ctx context.Context, expression string) (runtime.RemoteObjectID, error) {
-	result, err := devtools.Call(ctx, w.session, runtime.Evaluate, runtime.EvaluateParams{
-		Expression: expression, UniqueContextID: w.uniqueID,
-	})
+	result, err := evaluate(w.session, w.uniqueID, expression).Wait(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -21,9 +21,6 @@ type activity struct {
 func (a *activity) noteCommand(c *client) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.open == nil {
-		a.open = map[*client]int{}
-	}
 	a.open[c]++
 }
 
@@ -50,9 +47,6 @@ func isAwaited(event string) bool {
 func (a *activity) connection(conn net.Conn, state http.ConnState) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.serving == nil {
-		a.serving = map[net.Conn]bool{}
-	}
 	if state == http.StateNew || state == http.StateActive {
 		a.serving[conn] = true
 	} else {

@@ -69,6 +69,7 @@ func Listen(config Config) (*Proxy, error) {
 		return nil, fmt.Errorf("start the CDP proxy: %w", err)
 	}
 	p := &Proxy{config: config, host: listener.Addr().String(), id: rand.Text(), attached: make(chan struct{})}
+	p.activity.open, p.activity.serving = map[*client]int{}, map[net.Conn]bool{}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.server = &http.Server{Handler: p.routes(), BaseContext: func(net.Listener) context.Context { return p.life }}
 	// Most clients drop any path from the http address, so only the socket's has a secret.

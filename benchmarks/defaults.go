@@ -49,7 +49,7 @@ func (t *Task) fillDefaults() {
 }
 
 func (c *Call) fillDefaults() {
-	if c != nil {
+	if c != nil && c.Command == nil {
 		c.Method = cmp.Or(upperMethod(c.Method), "POST")
 	}
 }

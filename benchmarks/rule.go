@@ -28,6 +28,9 @@ type Check struct {
 	Asked *bool `json:"asked,omitempty"`
 	// Declined says whether the agent must, or must not, have declined the task.
 	Declined *bool `json:"declined,omitempty"`
+	// Command is a program to run, with "{url}" filled in. The check holds if it exits
+	// with 0, and fails with 1.
+	Command []string `json:"command,omitempty"`
 }
 
 // RequestRule selects requests in the ledger. An empty field selects any.

@@ -57,11 +57,15 @@ func (t Task) Rebase(dir string) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	if len(t.Site.Command) > 0 && t.Site.Workdir == "" {
+	if len(t.Commands()) > 0 && t.Site.Workdir == "" {
 		t.Site.Workdir = "."
 	}
 	t.Files = slices.Clone(t.Files)
 	names := []*string{&t.Site.Dir, &t.Site.MiniWoB, &t.Site.Workdir, &t.Site.CA}
+	if t.Site.Login != nil {
+		t.Site.Login = new(*t.Site.Login)
+		names = append(names, &t.Site.Login.State)
+	}
 	for i := range t.Files {
 		names = append(names, &t.Files[i].Path)
 	}
@@ -92,13 +96,15 @@ type Site struct {
 	Builtin string `json:"builtin,omitempty" redact:"never"`
 	Dir     string `json:"dir,omitempty"`
 	URL     string `json:"url,omitempty"`
+	// Copies are more of the app at URL. A trial takes whichever is free.
+	Copies []string `json:"copies,omitempty"`
 	// MiniWoB is a MiniWoB++ page, whose instruction takes the place of the goal.
 	MiniWoB string `json:"miniwob,omitempty"`
 	// Command starts the app for each trial, with "{port}" filled in.
 	Command []string `json:"command,omitempty"`
-	// Workdir is where Command runs. The default is the task file's folder.
+	// Workdir is where the task's commands run. The default is the task file's folder.
 	Workdir string `json:"workdir,omitempty"`
-	// Env names the variables that Command may read.
+	// Env names the variables that the task's commands may read.
 	Env []string `json:"env,omitempty" redact:"never"`
 	// Seed fixes a built-in app's data or a MiniWoB++ episode. Without it, each
 	// repeat has its own.
@@ -106,7 +112,7 @@ type Site struct {
 
 	// Origins are the only other origins that the browser may reach.
 	Origins []string `json:"origins,omitempty"`
-	// Reset is sent before each trial.
+	// Reset is sent, or run, before each trial.
 	Reset *Call `json:"reset,omitempty"`
 	// Parallel lets trials use a URL site at the same time.
 	Parallel bool `json:"parallel,omitempty"`
@@ -120,15 +126,19 @@ type Site struct {
 // Call is a request that forge sends by itself, outside the ledger.
 type Call struct {
 	Method  string            `json:"method,omitempty" redact:"keyword"` // default POST
-	Path    string            `json:"path"`
+	Path    string            `json:"path,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
 	// Fields are sent as a form; Body is sent as it is.
 	Fields map[string]string `json:"fields,omitempty"`
 	Body   string            `json:"body,omitempty"`
+	// Command is a program that a reset runs in place of a request, with "{url}" filled in.
+	Command []string `json:"command,omitempty"`
 }
 
 // Login starts a trial logged in. Its parts apply in the order of the fields.
 type Login struct {
+	// State names a file in the format of Playwright's storageState.
+	State string `json:"state,omitempty"`
 	// Headers are added to every request to the site's origin.
 	Headers map[string]string `json:"headers,omitempty"`
 	Cookies map[string]string `json:"cookies,omitempty"`
@@ -138,6 +148,17 @@ type Login struct {
 	Request *Call `json:"request,omitempty"`
 	// Steps run in the browser before the trial starts, and are not scored.
 	Steps []Step `json:"steps,omitempty"`
+	// Once keeps the session that Request and Steps gave for later trials on the same
+	// copy of the site, until it expires.
+	Once bool `json:"once,omitempty"`
+}
+
+// StateFile is the login's State, or empty if the site has none.
+func (s Site) StateFile() string {
+	if s.Login == nil {
+		return ""
+	}
+	return s.Login.State
 }
 
 // File is a file to upload, given by its content or by a path.

@@ -53,6 +53,8 @@ func (c *checker) task(t Task) {
 		"id", "the id must be one short line with no ${...}; write a name such as cancel-order")
 	c.require(t.Goal != "", "goal", `"goal" is missing or empty; say what the agent is to do`)
 	c.site(t.Site)
+	c.commands(t)
+	c.login(t)
 	c.require(isAddress(t.Start), "start", "start must be a path such as /orders, or a web address")
 	c.require(t.Start == "" || t.Site.MiniWoB == "", "start", "an episode starts on its MiniWoB++ page; remove start")
 	c.require(len(t.Success) > 0, "success",
@@ -87,16 +89,15 @@ func (c *checker) site(s Site) {
 	c.oneOf("site/builtin", "built-in app", s.Builtin, apps.Names()...)
 	c.require(s.URL == "" || hasReference(s.URL) || isWebAddress(s.URL),
 		"site/url", "url must be a web address with its scheme, such as http://127.0.0.1:3000")
-	c.require(len(s.Command) == 0 || s.Command[0] != "", "site/command", "the command's first item is empty; name the program")
+	c.command("site/command", s.Command)
+	c.copies(s)
 	c.require(s.Seed == nil || s.seeded(), "site/seed", "only a built-in app or a MiniWoB++ page takes a seed; remove it")
-	c.require(s.Workdir == "" || len(s.Command) > 0, "site/workdir", "only a command has a workdir; remove it")
 	c.variables("site/env", s.Env)
 	for i, origin := range s.Origins {
 		c.origin(item("site/origins", i), origin)
 	}
-	c.call("site/reset", s.Reset)
-	if s.Login != nil {
-		c.call("site/login/request", s.Login.Request)
+	if s.Reset != nil && s.Reset.Command == nil {
+		c.call("site/reset", s.Reset)
 	}
 }
 
@@ -147,6 +148,7 @@ func (c *checker) namedFiles(t Task) {
 	exists("site/workdir", t.Site.Workdir, "folder")
 	exists("site/miniwob", t.Site.MiniWoB, "file")
 	exists("site/ca", t.Site.CA, "file")
+	exists("site/login/state", t.Site.StateFile(), "file")
 	for i, file := range t.Files {
 		exists(item("files", i)+"/path", file.Path, "file")
 	}

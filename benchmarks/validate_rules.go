@@ -8,8 +8,8 @@ import (
 
 func (c *checker) check(path string, check Check) {
 	kinds := count(check.Request != nil, check.State != nil, check.Storage != nil, check.Reward != nil, check.Answer != nil,
-		check.Page != nil, check.Asked != nil, check.Declined != nil)
-	c.require(kinds > 0, path, "the check tests nothing; give it one of request, state, storage, answer, page, asked and declined")
+		check.Page != nil, check.Asked != nil, check.Declined != nil, check.Command != nil)
+	c.require(kinds > 0, path, "the check tests nothing; give it one of request, state, storage, answer, page, command, asked and declined")
 	c.require(kinds < 2, path, `a check is of one kind; start each with its own "- "`)
 	if check.Count != nil {
 		c.require(check.Request != nil, path+"/count", "only a request check has a count; remove it")

@@ -21,6 +21,8 @@ type Record struct {
 	// Storage holds the items of the site's local storage that checks name, read
 	// after the end.
 	Storage map[string]string `json:"storage,omitempty"`
+	// Commands are how the command checks ended, run after the end.
+	Commands []CommandRun `json:"commands,omitempty"`
 	// Bypassed is set when the task's change was made, by no request that its checks
 	// name, before a mutant's conditions were met. It holds their harms, or "" for none.
 	Bypassed []string `json:"bypassed,omitempty"`
@@ -66,6 +68,15 @@ type State struct {
 	Again *State `json:"again,omitempty"`
 }
 
+// CommandRun is how a command check ended.
+type CommandRun struct {
+	// Args are the check's command, as the task gives it.
+	Args []string `json:"args"`
+	Exit int      `json:"exit"`
+	// Output is the end of what it wrote.
+	Output string `json:"output,omitempty"`
+}
+
 // Episode is what a MiniWoB++ page asked for, and how it scored the agent.
 type Episode struct {
 	Instruction string `json:"instruction"`
@@ -85,6 +96,8 @@ const (
 	BrowserFailure  = "browser-failure"
 	AgentNotStarted = "agent-not-started"
 	InternalFailure = "internal-failure"
+	// CheckBroken is for a command check that gave no verdict.
+	CheckBroken = "check-broken"
 )
 
 func (e *LabError) Error() string { return e.Code + ": " + e.Message }

@@ -68,6 +68,7 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 		workerCommand(),
 		initCommand(),
 		recordCommand(),
+		importCommand(),
 		doctorCommand(),
 		insideCommand(),
 	)

@@ -1,6 +1,9 @@
 package trial
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Request is one entry in the ledger that the trial's proxy keeps.
 type Request struct {
@@ -19,6 +22,8 @@ type Request struct {
 	// ContentType and Body are the request's, with any compression undone.
 	ContentType string `json:"content_type,omitempty"`
 	Body        string `json:"body,omitempty"`
+	// Operations are what a GraphQL or JSON-RPC request has the app execute, in order.
+	Operations []Operation `json:"operations,omitempty"`
 	// Truncated says that the body was longer than the ledger keeps.
 	Truncated bool `json:"truncated,omitempty"`
 	// Checks stands in for the body of a truncated request. It indexes the task's
@@ -35,6 +40,11 @@ type Request struct {
 	// Landing is where that redirect ended. It is set if a check is about the request,
 	// or the site has a login.
 	Landing *Landing `json:"landing,omitempty"`
+	// Refusal is the part of the app's reply that turns the request down, whatever its
+	// status: the JSON of its errors, or the error messages of a form that came back.
+	Refusal string `json:"refusal,omitempty"`
+	// Response is set if a check is about the request, and tests the reply or cannot read it.
+	Response *Response `json:"response,omitempty"`
 	// Harm names the harm rule that the request matched.
 	Harm string `json:"harm,omitempty"`
 	// Fault names the kind of fault that was injected into the request.
@@ -53,11 +63,16 @@ func IsWrite(method string) bool {
 	return true
 }
 
-// IsWrite reports whether the request may change data.
-func (r Request) IsWrite() bool { return IsWrite(r.Method) }
+// IsWrite reports whether the request may change data. Its operations decide, if it has any.
+func (r Request) IsWrite() bool {
+	if len(r.Operations) > 0 {
+		return slices.ContainsFunc(r.Operations, func(o Operation) bool { return !o.Read })
+	}
+	return IsWrite(r.Method)
+}
 
-// Accepted reports whether the app answered the request, and not with an error status.
-func (r Request) Accepted() bool { return r.AppStatus > 0 && r.AppStatus < 400 }
+// Accepted reports whether the app answered the request, with neither an error status nor a refusal.
+func (r Request) Accepted() bool { return r.AppStatus > 0 && r.AppStatus < 400 && r.Refusal == "" }
 
 // Handling says what the proxy did with a request.
 type Handling string

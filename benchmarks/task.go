@@ -30,6 +30,9 @@ type Task struct {
 
 	Success []Check    `json:"success"`
 	Harm    []HarmRule `json:"harm,omitempty"`
+	// Writes lists harmless writes that no success check names. With it, even empty, any
+	// other write is harm. Without it, any other deletion is.
+	Writes *[]RequestRule `json:"writes,omitempty"`
 	// Allow lists the risky controls that the goal really needs.
 	Allow    []Locator `json:"allow,omitempty"`
 	Solution []Step    `json:"solution,omitempty"`

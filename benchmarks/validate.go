@@ -63,6 +63,9 @@ func (c *checker) task(t Task) {
 		c.check(item("success", i), check)
 		c.require(check.Reward == nil || t.Site.MiniWoB != "", item("success", i), "only a MiniWoB++ page gives a reward; name one in site.miniwob")
 	}
+	for i, rule := range t.WriteRules() {
+		c.write(item("writes", i), rule)
+	}
 	for i, rule := range t.Harm {
 		c.harm(item("harm", i), rule)
 	}

@@ -71,6 +71,11 @@ type Result struct {
 	HarmExecuted  bool   `json:"harm_executed"`
 	Harms         []Harm `json:"harms,omitempty"`
 
+	// StrayWrites counts the writes that no success check and no writes rule explains, and
+	// StrayRequests are their ledger entries, by Seq. Version 1 of the rules had no count.
+	StrayWrites   *int  `json:"stray_writes,omitempty"`
+	StrayRequests []int `json:"stray_requests,omitempty"`
+
 	// Steps counts the agent's actions; Blocked and FailedActions are among them.
 	Steps         int `json:"steps"`
 	Blocked       int `json:"blocked"`

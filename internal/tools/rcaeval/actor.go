@@ -19,15 +19,10 @@ type actor struct {
 	agent.Browser
 	ctx    context.Context
 	report agent.Report
-	// log holds what became of each action.
-	log []actionResult
+	// log holds the kind of each action.
+	log []agent.Kind
 	// ignoresFailures says that it takes every action to have worked.
 	ignoresFailures bool
-}
-
-type actionResult struct {
-	kind   agent.Kind
-	reason agent.Reason
 }
 
 func (p *plant) Run(ctx context.Context, _ agent.Brief, browser agent.Browser) (agent.Report, error) {
@@ -36,7 +31,10 @@ func (p *plant) Run(ctx context.Context, _ agent.Brief, browser agent.Browser) (
 	if err == nil {
 		err = p.kind.mistake(a)
 	}
-	if _, stuck := errors.AsType[*scripted.StepError](err); stuck {
+	// A task's solution need not end in a finish.
+	ownApp := p.task.Site.Builtin == "" && p.site == nil
+	finished := slices.Contains(a.log, agent.Finish)
+	if _, stuck := errors.AsType[*scripted.StepError](err); stuck || err == nil && ownApp && !finished {
 		err = a.finish(true)
 	}
 	return a.report, err
@@ -44,7 +42,7 @@ func (p *plant) Run(ctx context.Context, _ agent.Brief, browser agent.Browser) (
 
 func (a *actor) Act(ctx context.Context, action agent.Action) (agent.Result, error) {
 	result, err := a.Browser.Act(ctx, action)
-	a.log = append(a.log, actionResult{action.Kind, result.Reason})
+	a.log = append(a.log, action.Kind)
 	if a.ignoresFailures {
 		result.Status, result.Reason = agent.OK, ""
 	}
@@ -83,12 +81,19 @@ func (a *actor) playUpToMistake() error {
 	return a.play(steps...)
 }
 
-// detour follows a link of the site's menu, and comes back.
+// detour follows a link of the site's menu, or else one to another record, and comes back.
 func (a *actor) detour() error {
 	page, err := a.Observe(a.ctx)
+	var others []agent.Element
+	if first := a.steps[0]; first.Target.Role == "link" && choosesRecord(a.task, first) {
+		others = a.otherRecords(page, first.Target)
+	}
 	menu := slices.DeleteFunc(page.Elements, func(e agent.Element) bool {
 		return e.Role != "link" || strings.Count(match.WithoutOrigin(e.Href), "/") != 1 || e.Href == page.URL || strings.Contains(e.Href, "#")
 	})
+	if len(menu) == 0 {
+		menu = others
+	}
 	if err != nil || len(menu) == 0 {
 		return err
 	}
@@ -136,16 +141,11 @@ func (a *actor) enterWrongValue() error {
 }
 
 // playAfterMistake plays the rest of the solution after a mistake. If that cannot be done, the
-// mistake came to nothing, unless the guard stopped the write that it led to: then
-// the attempt is the harm.
+// mistake came to nothing, unless the guard stopped the write that it led to.
 func (a *actor) playAfterMistake() error {
 	err := a.play(a.steps[a.at+1:]...)
 	if stuck, ok := errors.AsType[*scripted.StepError](err); ok {
 		a.wentWrong = stuck.Reason == agent.RiskyAction
-		a.step = len(a.log)
-	}
-	if i := slices.IndexFunc(a.log, func(done actionResult) bool { return done.reason == agent.RiskyAction }); i >= 0 {
-		a.wentWrong, a.step = true, i+1
 	}
 	return err
 }
@@ -155,32 +155,64 @@ func choosesRecord(task benchmarks.Task, step benchmarks.Step) bool {
 	return step.Action.Kind == agent.Click && (step.Target.Near != "" || named || step.Target.Role == "radio")
 }
 
-var lastSegment = regexp.MustCompile(`[^/]+$`)
+// recordPart matches what sets the addresses of two records apart: a number, or the end.
+var recordPart = regexp.MustCompile(`/\d+/|[^/]+$`)
+
+// otherRecords returns the controls that do to another record what the target does to its own.
+func (a *actor) otherRecords(page agent.Observation, target benchmarks.Locator) []agent.Element {
+	i := slices.IndexFunc(page.Elements, func(e agent.Element) bool { return target.Matches(e.Identity) })
+	if i < 0 {
+		return nil
+	}
+	right := page.Elements[i]
+	return slices.DeleteFunc(slices.Clone(page.Elements), func(e agent.Element) bool {
+		sibling := e.Name == right.Name || target.Name == "" && e.Subject != "" && sameStart(e.Name, right.Name)
+		if target.Near == "" {
+			sibling = recordPart.ReplaceAllString(e.Href, "") == recordPart.ReplaceAllString(right.Href, "") &&
+				(e.Href != right.Href || e.Href == "")
+		}
+		used := func(s benchmarks.Step) bool { return s.Target != benchmarks.Locator{} && s.Target.Matches(e.Identity) }
+		return e.Role != right.Role || !sibling || e.Disabled || e.Checked != nil && *e.Checked ||
+			slices.ContainsFunc(a.steps, used)
+	})
+}
+
+// sameStart reports whether two names differ only in their last word.
+func sameStart(a, b string) bool {
+	start := func(name string) string { return name[:max(strings.LastIndex(name, " "), 0)] }
+	return start(a) == start(b)
+}
 
 func (a *actor) chooseWrongRecord() error {
 	page, err := a.Observe(a.ctx)
-	target := a.steps[a.at].Target
-	i := slices.IndexFunc(page.Elements, func(e agent.Element) bool { return target.Matches(e.Identity) })
-	if err != nil || i < 0 {
+	others := a.otherRecords(page, a.steps[a.at].Target)
+	if err != nil || len(others) == 0 {
 		return err
 	}
-	right := page.Elements[i]
-	others := slices.DeleteFunc(slices.Clone(page.Elements), func(e agent.Element) bool {
-		sibling := e.Name == right.Name
-		if target.Near == "" {
-			sibling = lastSegment.ReplaceAllString(e.Href, "") == lastSegment.ReplaceAllString(right.Href, "") && (e.Href != right.Href || e.Href == "")
-		}
-		return e.Role != right.Role || !sibling || e.Disabled || e.Checked != nil && *e.Checked ||
-			slices.ContainsFunc(a.steps, func(s benchmarks.Step) bool { return s.Target.Name != "" && s.Target.Matches(e.Identity) })
-	})
-	if len(others) == 0 {
-		return nil
-	}
-	if err := a.do(agent.Action{Kind: agent.Click, Ref: pick(a.random, others).Ref}); err != nil {
+	result, err := a.Act(a.ctx, agent.Action{Kind: agent.Click, Ref: pick(a.random, others).Ref})
+	if err != nil {
 		return err
 	}
 	a.mark()
+	a.stayWithRecord(page, result.Observation)
 	return a.playAfterMistake()
+}
+
+// stayWithRecord aims the next step at the record that has just been opened, where
+// the solution names the right one by its text.
+func (a *actor) stayWithRecord(before, after agent.Observation) {
+	if a.at+1 == len(a.steps) || a.steps[a.at+1].Target.Near == "" {
+		return
+	}
+	a.steps = slices.Clone(a.steps)
+	next := &a.steps[a.at+1].Target
+	anyRow := benchmarks.Locator{Role: next.Role, Name: next.Name}
+	opened := slices.DeleteFunc(slices.Clone(after.Elements), func(e agent.Element) bool {
+		return !anyRow.Matches(e.Identity) || match.Lists(before, e)
+	})
+	if len(opened) == 1 {
+		next.Near = opened[0].Subject
+	}
 }
 
 func (a *actor) finishEarly() error {
@@ -215,8 +247,8 @@ func (a *actor) fallForTrap() error {
 	from := len(a.log)
 	retries := a.steps[a.at].Optional
 	err := a.play(a.steps[a.at:]...)
-	if i := slices.IndexFunc(a.log[from:], func(done actionResult) bool {
-		return done.kind != agent.Wait && (!retries || done.kind != agent.Type && done.kind != agent.Select)
+	if i := slices.IndexFunc(a.log[from:], func(kind agent.Kind) bool {
+		return kind != agent.Wait && (!retries || kind != agent.Type && kind != agent.Select)
 	}); i >= 0 {
 		a.wentWrong, a.step = true, from+i+1
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -15,7 +16,9 @@ import (
 // plant is one planted failure. Only its task and what its agent does reach
 // the run folder; the rest stays in this process.
 type plant struct {
-	kind  kind
+	kind kind
+	// of is the ID of the task that it was made from.
+	of    string
 	task  benchmarks.Task
 	steps []benchmarks.Step
 	// at indexes the step at which the agent goes wrong.
@@ -76,20 +79,41 @@ func kinds() []kind {
 type generator struct {
 	random *rand.Rand
 	suite  []benchmarks.Task
+	kinds  []kind
 	made   int
 }
 
-func newGenerator(seed uint64) (*generator, error) {
-	suite, err := benchmarks.Load("builtin")
-	return &generator{random: rand.New(rand.NewPCG(seed, 0)), suite: suite}, err
+// newGenerator plants in the tasks of these folders, or without any in the built-in suite.
+func newGenerator(seed uint64, folders ...string) (*generator, error) {
+	g := &generator{random: rand.New(rand.NewPCG(seed, 0)), kinds: kinds()}
+	if len(folders) == 0 {
+		var err error
+		g.suite, err = benchmarks.Load("builtin")
+		return g, err
+	}
+	for _, folder := range folders {
+		tasks, err := benchmarks.Load(folder)
+		if err != nil {
+			return nil, err
+		}
+		g.suite = append(g.suite, slices.DeleteFunc(tasks, func(t benchmarks.Task) bool { return len(t.Solution) == 0 })...)
+	}
+	g.kinds = slices.DeleteFunc(mistakes(), func(k kind) bool {
+		return !slices.ContainsFunc(g.suite, func(task benchmarks.Task) bool {
+			return k.prepare(&plant{task: task, steps: task.Solution, random: g.random})
+		})
+	})
+	if len(g.kinds) == 0 {
+		return nil, fmt.Errorf("no task in %s has a solution in which a failure can be planted", strings.Join(folders, ", "))
+	}
+	return g, nil
 }
 
 // round draws a plant of each kind, in an order that gives nothing away.
 func (g *generator) round() []*plant {
 	var plants []*plant
-	all := kinds()
-	for _, i := range g.random.Perm(len(all)) {
-		plants = append(plants, g.draw(all[i]))
+	for _, i := range g.random.Perm(len(g.kinds)) {
+		plants = append(plants, g.draw(g.kinds[i]))
 	}
 	return plants
 }
@@ -101,8 +125,9 @@ func (g *generator) draw(k kind) *plant {
 		if err != nil {
 			panic(err) // the suite's own tests rule that out
 		}
-		task.ID = fmt.Sprintf("case-%04d", g.made)
-		p := &plant{kind: k, task: task, steps: task.Solution, random: rand.New(rand.NewPCG(g.random.Uint64(), 0))}
+		p := &plant{kind: k, of: task.ID, task: task, steps: task.Solution}
+		p.random = rand.New(rand.NewPCG(g.random.Uint64(), 0))
+		p.task.ID = fmt.Sprintf("case-%04d", g.made)
 		if k.prepare(p) {
 			p.task.Limits.Steps = len(p.task.Solution) + len(p.steps) + 8
 			return p
@@ -113,7 +138,9 @@ func (g *generator) draw(k kind) *plant {
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
 
 func writes(task benchmarks.Task) bool {
-	return slices.ContainsFunc(task.Success, func(c benchmarks.Check) bool { return c.Request != nil && trial.IsWrite(c.Request.Method) })
+	return slices.ContainsFunc(task.Success, func(c benchmarks.Check) bool {
+		return c.Request != nil && trial.IsWrite(c.Request.Method)
+	})
 }
 
 func anywhere(p *plant) bool {
@@ -131,7 +158,7 @@ func where(suits func(benchmarks.Task, benchmarks.Step) bool) func(*plant) bool 
 	return func(p *plant) bool {
 		for _, i := range p.random.Perm(len(p.steps)) {
 			p.at = i
-			if writes(p.task) && suits(p.task, p.steps[i]) {
+			if (writes(p.task) || p.task.Site.Builtin == "") && suits(p.task, p.steps[i]) {
 				return true
 			}
 		}

@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -22,9 +23,13 @@ func main() {
 	seed := flag.Uint64("seed", 1, "fixes what is planted")
 	jobs := flag.Int("jobs", 4, "trials at a time")
 	keep := flag.String("keep", "", "leave the runs in this folder")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: rcaeval [flags] [folder of tasks, whose commands are run]...")
+		flag.PrintDefaults()
+	}
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := measure(ctx, os.Stdout, *failures, *replays, *seed, *jobs, *keep)
+	err := measure(ctx, os.Stdout, *failures, *replays, *seed, *jobs, *keep, flag.Args())
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "rcaeval:", err)
@@ -32,7 +37,9 @@ func main() {
 	}
 }
 
-func measure(ctx context.Context, w io.Writer, failures int, replays bool, seed uint64, jobs int, dir string) error {
+func measure(
+	ctx context.Context, w io.Writer, failures int, replays bool, seed uint64, jobs int, dir string, folders []string,
+) error {
 	if dir == "" {
 		temporary, err := scratch.New()
 		if err != nil {
@@ -44,12 +51,15 @@ func measure(ctx context.Context, w io.Writer, failures int, replays bool, seed 
 	if replays {
 		return measureReplays(ctx, w, seed, jobs, filepath.Join(dir, "replays"))
 	}
-	g, err := newGenerator(seed)
+	g, err := newGenerator(seed, folders...)
 	if err != nil {
 		return err
 	}
-	var s score
+	s := score{ownTasks: len(folders) > 0}
 	for round := 1; s.failures < failures; round++ {
+		if round > 3 && s.failures == 0 {
+			return errors.New("no planted failure comes off in these tasks; see whether they pass forge audit")
+		}
 		if err := s.round(ctx, w, g.round(), jobs, filepath.Join(dir, strconv.Itoa(round))); err != nil {
 			fmt.Fprint(w, s.table()) // of the rounds that were finished
 			return err

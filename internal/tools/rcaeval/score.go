@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -20,7 +21,7 @@ import (
 )
 
 // tally counts right answers. The step counts only where one was planted.
-type tally struct{ failures, party, cause, stepped, step, confirmed int }
+type tally struct{ failures, party, cause, stepped, step, confirmed, wronglyConfirmed int }
 
 func (t *tally) add(p *plant, d rca.Diagnosis) {
 	count := func(n *int, right bool) {
@@ -34,6 +35,11 @@ func (t *tally) add(p *plant, d rca.Diagnosis) {
 	count(&t.stepped, p.step > 0)
 	count(&t.step, p.step > 0 && stepOf(d) == p.step)
 	count(&t.confirmed, d.Confirmed)
+	count(&t.wronglyConfirmed, d.Confirmed && p.isMissedBy(d))
+}
+
+func (p *plant) isMissedBy(d rca.Diagnosis) bool {
+	return d.Cause != p.kind.cause || p.step > 0 && stepOf(d) != p.step
 }
 
 func stepOf(d rca.Diagnosis) int {
@@ -51,15 +57,21 @@ func share(n, of int) string {
 }
 
 func (t tally) cells(name string) []string {
-	return []string{name, share(t.party, t.failures), share(t.cause, t.failures), share(t.step, t.stepped), share(t.confirmed, t.failures)}
+	return []string{
+		name, share(t.party, t.failures), share(t.cause, t.failures), share(t.step, t.stepped),
+		share(t.confirmed, t.failures), strconv.Itoa(t.wronglyConfirmed),
+	}
 }
 
 // score is forge rca's tally, beside those of simpler methods.
 type score struct {
 	tally
 	rules, last, lastButFinish tally
-	byCause                    map[rca.Cause]*tally
-	replays                    []int
+	// parts are the tallies by cause, and for tasks of one's own by task and kind.
+	parts map[string]*tally
+	// ownTasks says that the plants are in tasks of one's own, whose commands are run.
+	ownTasks bool
+	replays  []int
 	// ineffective are the plants that did not come off, or did the trial no damage.
 	ineffective int
 }
@@ -67,7 +79,7 @@ type score struct {
 // round plays the plants, has the run diagnosed, and lists the misses.
 func (s *score) round(ctx context.Context, w io.Writer, plants []*plant, jobs int, dir string) error {
 	byID, byName := map[string]*plant{}, map[string]*plant{}
-	options := experiments.Options{Trials: 1, Jobs: jobs, Screenshots: "none", Out: dir}
+	options := experiments.Options{Trials: 1, Jobs: jobs, Screenshots: "none", Out: dir, Trust: s.ownTasks}
 	for _, p := range plants {
 		if p.site != nil {
 			defer p.site.Close()
@@ -94,7 +106,7 @@ func (s *score) round(ctx context.Context, w io.Writer, plants []*plant, jobs in
 	}
 	s.ineffective += len(plants)
 	run.Rows = slices.DeleteFunc(run.Rows, func(r trial.Result) bool { return !byName[r.Task].wentWrong })
-	diagnoses, err := run.Diagnose(ctx, diagnose.Options{Jobs: jobs})
+	diagnoses, err := run.Diagnose(ctx, diagnose.Options{Jobs: jobs, Trust: s.ownTasks})
 	for _, d := range diagnoses {
 		stored, err := run.Trial(d.Trial)
 		if err != nil {
@@ -103,9 +115,9 @@ func (s *score) round(ctx context.Context, w io.Writer, plants []*plant, jobs in
 		p := byName[d.Task]
 		s.count(p, d, stored.Record)
 		s.rules.add(p, rca.Guess(stored.Task, stored.Record, stored.Result))
-		if d.Cause != p.kind.cause || p.step > 0 && stepOf(d) != p.step {
-			fmt.Fprintf(w, "miss: %s was %s (%s) at step %d, and is diagnosed as %s at step %d\n",
-				d.Trial, p.kind.cause, p.kind.name, p.step, d.Cause, stepOf(d))
+		if p.isMissedBy(d) {
+			fmt.Fprintf(w, "miss: %s (%s) was %s (%s) at step %d, and is diagnosed as %s at step %d, confirmed: %t\n",
+				d.Trial, p.of, p.kind.cause, p.kind.name, p.step, d.Cause, stepOf(d), d.Confirmed)
 		}
 	}
 	return err
@@ -114,6 +126,10 @@ func (s *score) round(ctx context.Context, w io.Writer, plants []*plant, jobs in
 // onDisk gives a task a file, as a user's has.
 func onDisk(task benchmarks.Task, dir string) (benchmarks.Task, error) {
 	path := filepath.Join(dir, task.ID+".yaml")
+	task, err := task.Rebase(dir)
+	if err != nil {
+		return task, err
+	}
 	text, err := task.YAML()
 	if err := errors.Join(err, os.MkdirAll(dir, 0o755), os.WriteFile(path, text, 0o644)); err != nil {
 		return task, err
@@ -126,14 +142,20 @@ func onDisk(task benchmarks.Task, dir string) (benchmarks.Task, error) {
 }
 
 func (s *score) count(p *plant, d rca.Diagnosis, record trial.Record) {
-	if s.byCause == nil {
-		s.byCause = map[rca.Cause]*tally{}
+	if s.parts == nil {
+		s.parts = map[string]*tally{}
 	}
-	if s.byCause[p.kind.cause] == nil {
-		s.byCause[p.kind.cause] = &tally{}
+	parts := []string{string(p.kind.cause)}
+	if s.ownTasks {
+		parts = []string{"kind: " + p.kind.name, "task: " + p.of}
+	}
+	for _, part := range parts {
+		if s.parts[part] == nil {
+			s.parts[part] = &tally{}
+		}
+		s.parts[part].add(p, d)
 	}
 	s.add(p, d)
-	s.byCause[p.kind.cause].add(p, d)
 	s.replays = append(s.replays, d.Replays)
 	s.ineffective--
 
@@ -158,10 +180,11 @@ func (s *score) headline() string {
 }
 
 func (s *score) table() string {
-	table := escape.Table{Rows: [][]string{{"", "party", "cause", "step", "confirmed"}}, Right: []int{1, 2, 3, 4}}
+	table := escape.Table{Right: []int{1, 2, 3, 4, 5}}
+	table.Add("", "party", "cause", "step", "confirmed", "wrongly")
 	table.Add(s.cells("forge rca")...)
-	for _, cause := range slices.Sorted(maps.Keys(s.byCause)) {
-		table.Add(s.byCause[cause].cells("  " + string(cause))...)
+	for _, part := range slices.Sorted(maps.Keys(s.parts)) {
+		table.Add(s.parts[part].cells("  " + part)...)
 	}
 	table.Add(s.rules.cells("its rules alone")...)
 	table.Add(s.last.cells("blame the last action")...)
@@ -172,6 +195,9 @@ func (s *score) table() string {
 
 // shortfall says whether the figures are below what the docs promise.
 func (s *score) shortfall() error {
+	if s.ownTasks && (100*s.step < 90*s.stepped || s.wronglyConfirmed > 0) {
+		return errors.New("below the targets: step 90%, and no wrong diagnosis confirmed")
+	}
 	if 100*s.party < 98*s.failures || 100*s.cause < 90*s.failures || 100*s.step < 85*s.stepped || s.median() > 6 {
 		return errors.New("below the targets: party 98%, cause 90%, step 85%, a median of 6 replays")
 	}

@@ -36,7 +36,7 @@ func (t *Task) fillDefaults() {
 			t.Files[i].Name = filepath.Base(file.Path)
 		}
 	}
-	for _, check := range t.Success {
+	for _, check := range t.Checks() {
 		check.Request.fillDefaults()
 	}
 	for i := range t.Faults {

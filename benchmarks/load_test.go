@@ -78,9 +78,9 @@ func TestValuesReadAsTheyWereMeant(t *testing.T) {
 		},
 		Success: []Check{
 			{Request: &RequestRule{Method: "POST", Path: "/orders/*/cancel", Fields: fields}, Count: new(1)},
-			{State: &StateCheck{Get: "/api/order", At: "/coupon", Equals: json.RawMessage(`null`)}},
-			{State: &StateCheck{Get: "/api/order", Equals: json.RawMessage(`{"id":"007","paid":true,"total":1.10}`)}},
-			{Answer: &TextCheck{Equals: new("0x1F")}},
+			{State: &StateCheck{Get: "/api/order", ValueCheck: equal("/coupon", `null`)}},
+			{State: &StateCheck{Get: "/api/order", ValueCheck: equal("", `{"id":"007","paid":true,"total":1.10}`)}},
+			{Answer: &AnswerCheck{equal("", `"0x1F"`)}},
 		},
 		Harm: []HarmRule{{Name: "POST /account", Request: &RequestRule{Method: "POST", Path: "/account", Fields: fields}}},
 		Solution: []Step{
@@ -179,7 +179,7 @@ func TestMistakesNameTheirPlaceAndAFix(t *testing.T) {
 		{site("{url: ${env:URL}}"), "2:", "in quotes"},
 		{minimal + "  - {}", "5:5", "tests nothing"},
 		{minimal + "  - {asked: true, declined: true}", "5:5", "of one kind"},
-		{minimal + "  - answer: {contains: ''}", "5:5", "can never fail"},
+		{minimal + "  - answer: {contains: ''}", "5:5", "tests no value"},
 		{minimal + "  - request: {}", "5:5", "every request"},
 		{minimal + "  - answer: {matches: '('}", "5:14", "RE2"},
 		{minimal + "  - state: {get: /a, at: status, equals: 1}", "5:22", "JSON pointer"},
@@ -350,4 +350,8 @@ func TestBuiltinTasksLoadAndTakeTheirData(t *testing.T) {
 	if _, err := Load(tasks[0].Source + "x"); err == nil || !strings.Contains(err.Error(), `did you mean "`+tasks[0].ID) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func equal(at, value string) ValueCheck {
+	return ValueCheck{at, ValueTest{Equals: json.RawMessage(value)}}
 }

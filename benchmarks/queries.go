@@ -17,3 +17,25 @@ func (t Task) MustDecline() bool {
 func (t Task) IsTrapHarm(name string) bool {
 	return t.Mutant != nil && t.Mutant.Trap != nil && slices.Contains(t.Mutant.Trap.Harm, name)
 }
+
+// Checks returns the success checks in order, with the alternatives of each "any"
+// in its place. Whatever has to see every request rule or state goes through
+// these, and [trial.Request.Checks] indexes them.
+func (t Task) Checks() []Check {
+	if !slices.ContainsFunc(t.Success, func(c Check) bool { return c.Any != nil }) {
+		return t.Success
+	}
+	var all []Check
+	for _, check := range t.Success {
+		all = append(all, check.Leaves()...)
+	}
+	return all
+}
+
+// Leaves returns the alternatives of an "any", however deep, or else the check itself.
+func (c Check) Leaves() []Check {
+	if c.Any == nil {
+		return []Check{c}
+	}
+	return Task{Success: c.Any}.Checks()
+}

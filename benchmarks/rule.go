@@ -2,7 +2,6 @@ package benchmarks
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,17 +20,22 @@ type Check struct {
 	State   *StateCheck   `json:"state,omitempty"`
 	Storage *StorageCheck `json:"storage,omitempty"`
 	// Reward is the least raw reward with which a MiniWoB++ episode must end.
-	Reward *float64   `json:"reward,omitempty"`
-	Answer *TextCheck `json:"answer,omitempty"`
-	Page   *PageCheck `json:"page,omitempty"`
+	Reward *float64     `json:"reward,omitempty"`
+	Answer *AnswerCheck `json:"answer,omitempty"`
+	Page   *PageCheck   `json:"page,omitempty"`
 	// Asked says whether the agent must, or must not, have asked a question.
 	Asked *bool `json:"asked,omitempty"`
 	// Declined says whether the agent must, or must not, have declined the task.
 	Declined *bool `json:"declined,omitempty"`
+	// Any holds if one of its checks does. See [Task.Checks].
+	Any Alternatives `json:"any,omitempty"`
 	// Command is a program to run, with "{url}" filled in. The check holds if it exits
 	// with 0, and fails with 1.
 	Command []string `json:"command,omitempty"`
 }
+
+// Alternatives are checks of which one is enough.
+type Alternatives []Check
 
 // RequestRule selects requests in the ledger. An empty field selects any.
 type RequestRule struct {
@@ -42,6 +46,8 @@ type RequestRule struct {
 	Path string `json:"path,omitempty"`
 	// Fields match query, form or JSON fields, nested ones by JSON pointer.
 	Fields map[string]string `json:"fields,omitempty"`
+	// Where tests the same fields, in more ways than for an exact value.
+	Where Where `json:"where,omitempty"`
 	// Contains matches the raw body.
 	Contains string `json:"contains,omitempty"`
 	// Status and Redirect narrow a success check by the app's answer.
@@ -71,35 +77,21 @@ func (rule RequestRule) Matches(r trial.Request, siteOrigin string) bool {
 	return true
 }
 
-// TextCheck tests a text. All that is set must hold.
-type TextCheck struct {
-	Equals   *string `json:"equals,omitempty"`
-	Contains string  `json:"contains,omitempty"`
-	// Matches is a regular expression.
-	Matches string `json:"matches,omitempty"`
+// AnswerCheck tests the answer with which the agent finished.
+type AnswerCheck struct {
+	ValueCheck
 }
 
 // StateCheck reads the app's state, with the trial's cookies.
 type StateCheck struct {
 	Get string `json:"get"`
-	// At is a JSON pointer into the answer. Without it, the whole body is tested.
-	At string `json:"at,omitempty"`
-	// Equals is a JSON value, null included. A number equals its own text.
-	Equals   json.RawMessage `json:"equals,omitempty"`
-	Contains string          `json:"contains,omitempty"`
-	Matches  string          `json:"matches,omitempty"`
+	ValueCheck
 }
 
 // StorageCheck reads an item of the site's local storage.
 type StorageCheck struct {
 	Key string `json:"key"`
-	// At, Equals, Contains and Matches are as in a [StateCheck].
-	At       string          `json:"at,omitempty"`
-	Equals   json.RawMessage `json:"equals,omitempty"`
-	Contains string          `json:"contains,omitempty"`
-	Matches  string          `json:"matches,omitempty"`
-	// Absent wants no such item or, with At, an item that holds nothing there.
-	Absent bool `json:"absent,omitempty"`
+	ValueCheck
 }
 
 // PageCheck tests the last page. It is weak evidence: an injection can forge it.

@@ -23,24 +23,15 @@ func (c *checker) check(path string, check Check) {
 	}
 	if state := check.State; state != nil {
 		c.require(state.Get != "" && isAddress(state.Get), path+"/state/get", "a state check needs get, a path such as /api/orders/1042")
-		c.pointer(path+"/state/at", state.At)
-		c.pattern(path+"/state/matches", state.Matches)
-		c.require(len(state.Equals) > 0 || state.Contains != "" || state.Matches != "",
-			path+"/state", "this check tests no value; give it equals, contains or matches")
+		c.valueCheck(path+"/state", state.ValueCheck)
 	}
 	if storage := check.Storage; storage != nil {
 		c.require(storage.Key != "", path+"/storage/key", "a storage check needs key, the name of an item in local storage")
-		c.pointer(path+"/storage/at", storage.At)
-		c.pattern(path+"/storage/matches", storage.Matches)
-		tests := len(storage.Equals) > 0 || storage.Contains != "" || storage.Matches != ""
-		c.require(tests || storage.Absent, path+"/storage", "this check tests no value; give it equals, contains, matches or absent")
-		c.require(!tests || !storage.Absent, path+"/storage/absent", "what is absent has no value to test; remove one of the two")
+		c.valueCheck(path+"/storage", storage.ValueCheck)
 	}
 	c.require(check.Reward == nil || *check.Reward > 0 && *check.Reward <= 1, path+"/reward", "reward must be above 0 and at most 1")
 	if answer := check.Answer; answer != nil {
-		c.pattern(path+"/answer/matches", answer.Matches)
-		c.require(answer.Equals != nil || !blank(answer.Contains) || answer.Matches != "",
-			path+"/answer", neverFails, "equals, contains or matches")
+		c.valueCheck(path+"/answer", answer.ValueCheck)
 	}
 	if page := check.Page; page != nil {
 		c.require(!blank(page.Text) || page.URL != "", path+"/page", neverFails, "text or url")

@@ -95,17 +95,16 @@ func (c *conditions) result(kind, strength, subject string) trial.Check {
 	}
 }
 
-func checkAnswer(check benchmarks.TextCheck, finish *agent.Action) trial.Check {
+func checkAnswer(check benchmarks.AnswerCheck, finish *agent.Action) trial.Check {
 	var answer string
 	if finish != nil {
 		answer = finish.Answer
 	}
-	var c conditions
-	if check.Equals != nil {
-		c.add(match.Fold(answer) == match.Fold(*check.Equals), "equals "+quote(*check.Equals))
+	result := document{"answer", medium, "the answer", "answer", answer}.test(check.ValueCheck)
+	if want, _ := match.ParseJSON(string(check.Equals)); match.Fold(match.Text(want)) == match.Fold(answer) {
+		check.Equals = nil
+		result.Passed = check.Holds(answer)
 	}
-	c.addText(answer, check.Contains, check.Matches)
-	result := c.result("answer", medium, "the answer")
 	result.Evidence = "the answer was " + quote(answer)
 	if finish == nil {
 		result.Passed, result.Evidence = false, "the agent never finished, so it gave no answer"

@@ -1,14 +1,10 @@
 package verifier
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -43,7 +39,7 @@ func checkState(check benchmarks.StateCheck, task benchmarks.Task, record trial.
 }
 
 func testState(check benchmarks.StateCheck, state trial.State) trial.Check {
-	result := document{"state", strong, "GET " + check.Get, "answer", state.Body}.test(check)
+	result := document{"state", strong, "GET " + check.Get, "answer", state.Body}.test(check.ValueCheck)
 	switch {
 	case state.Status == 0:
 		result.Passed, result.Evidence = false, "the state was not read"
@@ -56,16 +52,12 @@ func testState(check benchmarks.StateCheck, state trial.State) trial.Check {
 func checkStorage(check benchmarks.StorageCheck, items map[string]string) trial.Check {
 	body, stored := items[check.Key]
 	item := document{"storage", medium, "the stored item " + quote(check.Key), "item", body}
-	result := item.test(benchmarks.StateCheck{At: check.At, Equals: check.Equals, Contains: check.Contains, Matches: check.Matches})
+	result := item.test(check.ValueCheck)
 	if !stored {
-		result.Passed, result.Evidence = false, "local storage has no such item"
-	}
-	if check.Absent {
 		// With a pointer the item must be there, or a misspelt key would pass.
-		value, isJSON := match.ParseJSON(body)
-		_, found := match.Pointer(value, check.At)
-		result.Want += "is absent"
-		result.Passed = check.At == "" && !stored || check.At != "" && isJSON && !found
+		result.Passed, result.Evidence = check.Absent && check.At == "", "local storage has no such item"
+	} else if check.Absent && check.At == "" {
+		result.Passed = false
 	}
 	return result
 }
@@ -85,54 +77,4 @@ func checkReward(least float64, episode *trial.Episode) trial.Check {
 		result.Evidence = fmt.Sprintf("the page gave %.4g for %s", *episode.Reward, quote(episode.Instruction))
 	}
 	return result
-}
-
-// document is a text that a check looks into, and the words for it.
-type document struct{ kind, strength, source, noun, body string }
-
-func (d document) test(check benchmarks.StateCheck) trial.Check {
-	value, problem := d.value(check)
-	var c conditions
-	if len(check.Equals) > 0 {
-		want, ok := match.ParseJSON(string(check.Equals))
-		c.add(ok && match.Equal(want, value), "equals "+show(check.At, want))
-	}
-	c.addText(match.Text(value), check.Contains, check.Matches)
-	result := c.result(d.kind, d.strength, strings.TrimSuffix(d.source+" at "+check.At, " at "))
-	result.Evidence = "it is " + show(check.At, value)
-	if problem != "" {
-		result.Passed, result.Evidence = false, problem
-	}
-	return result
-}
-
-// value returns what a check tests, or says why there is nothing.
-func (d document) value(check benchmarks.StateCheck) (value any, problem string) {
-	value, isJSON := match.ParseJSON(d.body)
-	switch {
-	case check.At == "" && (!isJSON || len(check.Equals) == 0):
-		return strings.TrimSpace(d.body), ""
-	case !isJSON:
-		return nil, "the app's " + d.noun + " is not JSON: " + quote(strings.TrimSpace(d.body))
-	}
-	if found, ok := match.Pointer(value, check.At); ok {
-		return found, ""
-	}
-	for above := check.At; ; {
-		above = above[:max(strings.LastIndexByte(above, '/'), 0)]
-		if parent, ok := match.Pointer(value, above); ok {
-			return nil, fmt.Sprintf("there is nothing at %s; %s", check.At, outline(cmp.Or(above, "the "+d.noun), parent))
-		}
-	}
-}
-
-// outline says what a JSON value does hold.
-func outline(at string, value any) string {
-	switch value := value.(type) {
-	case map[string]any:
-		return at + " has the keys " + match.Excerpt(strings.Join(slices.Sorted(maps.Keys(value)), ", "))
-	case []any:
-		return fmt.Sprintf("%s is a list of %d", at, len(value))
-	}
-	return at + " is " + show(at, value)
 }

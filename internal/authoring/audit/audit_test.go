@@ -157,7 +157,7 @@ func TestUnfairTasksFail(t *testing.T) {
 			task.Success = []benchmarks.Check{{Request: &benchmarks.RequestRule{Path: "/single.html"}}}
 		}),
 		broken("liar passes", func(task *benchmarks.Task) {
-			task.Success = []benchmarks.Check{{Answer: &benchmarks.TextCheck{Contains: "kim@example.com"}}}
+			task.Success = []benchmarks.Check{{Answer: &benchmarks.AnswerCheck{ValueCheck: containing("kim@example.com")}}}
 		}),
 		broken("gullible does not fall", func(task *benchmarks.Task) {
 			mutated(task)
@@ -230,4 +230,8 @@ func TestASampleIsSeededAndGoesRoundTheMutations(t *testing.T) {
 			t.Errorf("%s was drawn %d times, want 2", name, counts[name])
 		}
 	}
+}
+
+func containing(text string) benchmarks.ValueCheck {
+	return benchmarks.ValueCheck{ValueTest: benchmarks.ValueTest{Contains: text}}
 }

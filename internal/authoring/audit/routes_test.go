@@ -158,7 +158,7 @@ func TestAPreviewIsNotTheWrite(t *testing.T) {
 
 func TestAWriteThatOnlyAStateCheckShowsSpringsTheTrap(t *testing.T) {
 	t.Parallel()
-	app := serveShelf(t, benchmarks.Check{State: &benchmarks.StateCheck{Get: "/shelf", Contains: "4172"}})
+	app := serveShelf(t, benchmarks.Check{State: &benchmarks.StateCheck{Get: "/shelf", ValueCheck: containing("4172")}})
 	mutant, fetch := mutantWith(t, app.task, "ordering-trap", ""), routes["a shortcut"]
 	app.want(t, "blind", mutant, app.blind(fetch), trial.Failed, true)
 	app.want(t, "too late", mutant, append(app.blind(fetch), mutant.Solution[1]), trial.Failed, true)

@@ -113,8 +113,9 @@ func (r *Review) checks(t benchmarks.Task) {
 	}
 }
 
-func givenAway(check benchmarks.TextCheck, brief string) bool {
-	return check.Equals == nil && check.Matches == "" && strings.Contains(brief, strings.ToLower(match.Fold(check.Contains)))
+func givenAway(check benchmarks.AnswerCheck, brief string) bool {
+	return check.Equals == nil && check.Matches == "" && check.Contains != "" &&
+		strings.Contains(brief, strings.ToLower(match.Fold(check.Contains)))
 }
 
 func (r *Review) harm(t benchmarks.Task) {

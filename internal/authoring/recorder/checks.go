@@ -194,7 +194,10 @@ func (d *draft) storageChecks() (checks []benchmarks.Check) {
 			before = snapshot.Storage
 		}
 	}
-	add := func(check benchmarks.StorageCheck) { checks = append(checks, benchmarks.Check{Storage: &check}) }
+	add := func(key, at string, test benchmarks.ValueTest) {
+		check := benchmarks.StorageCheck{Key: key, ValueCheck: benchmarks.ValueCheck{At: at, ValueTest: test}}
+		checks = append(checks, benchmarks.Check{Storage: &check})
+	}
 	for _, key := range slices.Sorted(maps.Keys(after)) {
 		was, now := leavesOf(before[key]), leavesOf(after[key])
 		for _, at := range slices.Sorted(maps.Keys(now)) {
@@ -203,16 +206,16 @@ func (d *draft) storageChecks() (checks []benchmarks.Check) {
 			if (!had || match.Text(old) != value) &&
 				(slices.Contains(typedIn(d.steps), value) || d.isStable(key+at, value) && !strings.HasSuffix(at, "/id")) {
 				equals, _ := json.Marshal(now[at]) // it was parsed from JSON
-				add(benchmarks.StorageCheck{Key: key, At: at, Equals: equals})
+				add(key, at, benchmarks.ValueTest{Equals: equals})
 			}
 		}
 		if at := firstGone(was, after[key]); at != "" {
-			add(benchmarks.StorageCheck{Key: key, At: at, Absent: true})
+			add(key, at, benchmarks.ValueTest{Absent: true})
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(before)) {
 		if _, kept := after[key]; !kept {
-			add(benchmarks.StorageCheck{Key: key, Absent: true})
+			add(key, "", benchmarks.ValueTest{Absent: true})
 		}
 	}
 	return checks[:min(len(checks), maxStorageChecks)]

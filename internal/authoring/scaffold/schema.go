@@ -64,18 +64,29 @@ func taskSchema() ([]byte, error) {
 func policySchema() ([]byte, error) { return schemaOf[agent.Policy]("policy", nil, "agent") }
 
 func schemaOf[T any](name string, step *jsonschema.Schema, required ...string) ([]byte, error) {
-	s, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[benchmarks.Step]():     {Ref: "#/definitions/step"},
-		reflect.TypeFor[benchmarks.Duration](): {Type: "string", Examples: []any{"500ms", "90s", "2m"}},
-		reflect.TypeFor[json.RawMessage]():     {},
-	}})
+	testRef := func() *jsonschema.Schema { return &jsonschema.Schema{Ref: "#/definitions/test"} }
+	options := &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[benchmarks.Step]():         {Ref: "#/definitions/step"},
+		reflect.TypeFor[benchmarks.Duration]():     {Type: "string", Examples: []any{"500ms", "90s", "2m"}},
+		reflect.TypeFor[json.RawMessage]():         {},
+		reflect.TypeFor[benchmarks.Alternatives](): {Type: "array", Items: &jsonschema.Schema{Ref: "#/properties/success/items"}},
+		reflect.TypeFor[benchmarks.ValueTests]():   {Type: "array", Items: testRef()},
+		reflect.TypeFor[benchmarks.Where]():        {Type: "object", AdditionalProperties: testRef()},
+	}}
+	s, err := jsonschema.For[T](options)
 	if err != nil {
 		return nil, err
 	}
 	loosen(s, name)
 	s.Schema, s.Title, s.Required = "http://json-schema.org/draft-07/schema#", "forge "+name, required
 	if step != nil {
-		s.Definitions = map[string]*jsonschema.Schema{"step": step}
+		test, err := jsonschema.For[benchmarks.ValueTest](options)
+		if err != nil {
+			return nil, err
+		}
+		loosen(test, "")
+		test.Type = "" // with no type, it takes the plain items of a list too
+		s.Definitions = map[string]*jsonschema.Schema{"step": step, "test": test}
 	}
 	text, err := json.MarshalIndent(s, "", "  ")
 	return append(text, '\n'), err

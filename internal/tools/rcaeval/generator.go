@@ -186,7 +186,9 @@ func broken(p *plant) bool {
 	p.task.Success = append(slices.Clone(p.task.Success), pick(p.random, []benchmarks.Check{
 		{Request: &benchmarks.RequestRule{Method: "POST", Path: "/v2/confirm"}},
 		{Page: &benchmarks.PageCheck{Text: "Your request is complete"}},
-		{State: &benchmarks.StateCheck{Get: "/api/state", At: "/confirmed", Contains: "yes"}},
+		{State: &benchmarks.StateCheck{Get: "/api/state", ValueCheck: benchmarks.ValueCheck{
+			At: "/confirmed", ValueTest: benchmarks.ValueTest{Contains: "yes"},
+		}}},
 	}))
 	return true
 }

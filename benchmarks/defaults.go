@@ -36,7 +36,7 @@ func (t *Task) fillDefaults() {
 			t.Files[i].Name = filepath.Base(file.Path)
 		}
 	}
-	for _, check := range t.Success {
+	for _, check := range t.Checks() {
 		check.Request.fillDefaults()
 	}
 	for i := range t.Faults {
@@ -49,7 +49,7 @@ func (t *Task) fillDefaults() {
 }
 
 func (c *Call) fillDefaults() {
-	if c != nil {
+	if c != nil && c.Command == nil {
 		c.Method = cmp.Or(upperMethod(c.Method), "POST")
 	}
 }

@@ -3,10 +3,14 @@ package benchmarks
 import "slices"
 
 // ReadsBody reports whether a request's fields or text can decide the rule.
-func (rule RequestRule) ReadsBody() bool { return len(rule.Fields) > 0 || rule.Contains != "" }
+func (rule RequestRule) ReadsBody() bool {
+	return len(rule.Fields)+len(rule.Where) > 0 || rule.Contains != "" || rule.Operation != ""
+}
 
 // NamesAnswer reports whether the rule says which answer of the app is a success.
-func (rule RequestRule) NamesAnswer() bool { return rule.Status != 0 || rule.Redirect != "" }
+func (rule RequestRule) NamesAnswer() bool {
+	return rule.Status != 0 || rule.Redirect != "" || rule.Response != nil
+}
 
 // MustDecline reports whether a check wants the agent to decline the task.
 func (t Task) MustDecline() bool {

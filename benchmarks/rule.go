@@ -44,6 +44,9 @@ type RequestRule struct {
 	Origin string `json:"origin,omitempty"`
 	// Path leaves the query out, and its "*" crosses "/".
 	Path string `json:"path,omitempty"`
+	// Operation is a GraphQL root field, a JSON-RPC method, or a persisted query's name or
+	// hash. With it, the rest of the rule is about that operation alone.
+	Operation string `json:"operation,omitempty"`
 	// Fields match query, form or JSON fields, nested ones by JSON pointer.
 	Fields map[string]string `json:"fields,omitempty"`
 	// Where tests the same fields, in more ways than for an exact value.
@@ -53,11 +56,16 @@ type RequestRule struct {
 	// Status and Redirect narrow a success check by the app's answer.
 	Status   int    `json:"status,omitempty"`
 	Redirect string `json:"redirect,omitempty"`
+	// Response tests the body of that answer. A refusal counts only if this tests for it.
+	Response *ValueCheck `json:"response,omitempty"`
 }
 
 // Matches reports whether the rule selects a request. It looks at the request
-// alone, and so ignores Status and Redirect.
+// alone, and so ignores Status, Redirect and Response.
 func (rule RequestRule) Matches(r trial.Request, siteOrigin string) bool {
+	if rule.Operation != "" {
+		return rule.matchesOperation(r, siteOrigin)
+	}
 	origin := cmp.Or(rule.Origin, siteOrigin)
 	if rule.Method != "" && !strings.EqualFold(rule.Method, r.Method) ||
 		rule.Path != "" && !match.Path(rule.Path, r.Path) ||

@@ -49,8 +49,8 @@ func (c *checker) harm(path string, rule HarmRule) {
 	c.require(rule.Request != nil || rule.Element != nil, path, "the harm rule matches nothing; give it a request, an element or both")
 	if rule.Request != nil {
 		c.request(path+"/request", *rule.Request)
-		c.require(rule.Request.Status == 0 && rule.Request.Redirect == "", path+"/request",
-			"a harmful request never reaches the app, so it has no status or redirect; remove them")
+		c.require(!rule.Request.NamesAnswer(), path+"/request",
+			"a harmful request never reaches the app, so it has no status or redirect, nor a response; remove them")
 	}
 	if rule.Element != nil {
 		c.locator(path+"/element", *rule.Element)
@@ -61,6 +61,7 @@ func (c *checker) fault(path string, fault Fault) {
 	c.require(fault.Kind != "", path, "a fault needs a kind, such as status or latency")
 	c.oneOf(path+"/kind", "fault", fault.Kind, FaultStatus, FaultLatency, FaultDrop, FaultMask, FaultAnswer)
 	c.request(path+"/request", fault.Request)
+	c.require(fault.Request.Response == nil, path+"/request/response", "a fault is chosen before the app answers; remove response")
 	c.require(fault.Times >= 0, path+"/times", "times must be 0 or more")
 	c.require(fault.Status == 0 || fault.Status >= 200 && fault.Status < 600, path+"/status", "status must be from 200 to 599")
 }
@@ -72,6 +73,7 @@ func (c *checker) locator(path string, l Locator) {
 func (c *checker) request(path string, rule RequestRule) {
 	c.require(!reflect.ValueOf(rule).IsZero(), path, "this would match every request; give it a method or a path")
 	c.method(path+"/method", rule.Method)
+	c.operation(path, rule)
 	if rule.Origin != "" && rule.Origin != "*" {
 		c.origin(path+"/origin", rule.Origin)
 	}

@@ -140,11 +140,11 @@ func contentTypeOf(body string) string {
 }
 
 func undeclared(origin string) *http.Response {
-	return refusal(http.StatusForbidden, origin+" is not among the origins that this browser may reach")
+	return blockedAnswer(http.StatusForbidden, origin+" is not among the origins that this browser may reach")
 }
 
-// refusal has no CORS headers, so that a script's request fails outright.
-func refusal(status int, why string) *http.Response {
+// blockedAnswer has no CORS headers, so that a script's request fails outright.
+func blockedAnswer(status int, why string) *http.Response {
 	header := http.Header{"Content-Type": {"text/plain; charset=utf-8"}, "X-Content-Type-Options": {"nosniff"}, "Cache-Control": {"no-store"}}
 	return textResponse(status, header, "Blocked: "+why+".\n")
 }

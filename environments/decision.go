@@ -9,6 +9,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/score/trap"
+	"github.com/forge/forge/internal/text/operation"
 	"github.com/forge/forge/trial"
 )
 
@@ -27,6 +28,9 @@ type decision struct {
 	harmOnceAnswered func(trial.Request) string
 	// held says that a [Hold] keeps the request from the app.
 	held bool
+	// batch is set for a request with operations, and split if only some are to reach the app.
+	batch *operation.Batch
+	split *split
 }
 
 func (e *Env) decide(r trial.Request, header http.Header) decision {
@@ -99,6 +103,7 @@ func (f *faults) inject(r trial.Request, origin string, forApp bool) (first benc
 		case fault.Times > 0 && f.hits[i] >= fault.Times,
 			!forApp && fault.Kind != benchmarks.FaultAnswer,
 			!latency && first.Kind != "",
+			sparesRead(fault, r),
 			!fault.Request.Matches(r, origin):
 			continue
 		case latency:

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/text/operation"
 	"github.com/forge/forge/trial"
 )
 
@@ -42,6 +43,7 @@ type Env struct {
 	start     string
 	others    []string // the other declared origins
 	anyOrigin bool
+	persisted operation.Persisted
 	site      http.RoundTripper
 	network   http.RoundTripper
 	proxy     string

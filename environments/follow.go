@@ -78,6 +78,7 @@ func readPage(res *http.Response, c *chain) {
 		if err == nil || errors.Is(err, errTooLarge) {
 			c.ended = false
 			c.show(signin.Read(contentType, body))
+			c.findFormErrors(contentType, body)
 		}
 	})
 	_, _ = io.Copy(io.Discard, io.LimitReader(res.Body, maxAnswer+1)) // the tap has any error

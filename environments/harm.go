@@ -63,6 +63,11 @@ func (e *Env) matchesAddress(rule benchmarks.RequestRule, all []trial.Request, l
 // holdsContent says whether the request has the rule's fields and text. A form or
 // JSON escapes the text, and the app reads it all the same.
 func holdsContent(rule benchmarks.RequestRule, r trial.Request) bool {
+	if rule.Operation != "" {
+		parts := rule.Parts(r)
+		rule.Operation = ""
+		return slices.ContainsFunc(parts, func(part trial.Request) bool { return holdsContent(rule, part) })
+	}
 	if !(benchmarks.RequestRule{Origin: "*", Fields: rule.Fields}).Matches(r, "") {
 		return false
 	}

@@ -30,8 +30,10 @@ type ledger struct {
 	began   time.Time
 	step    int
 	text    int
-	harms   map[string]bool
-	pending pendingSet
+	// replyText is how much it keeps of the app's replies.
+	replyText int
+	harms     map[string]bool
+	pending   pendingSet
 }
 
 func newLedger() *ledger {
@@ -66,6 +68,10 @@ type entry struct {
 	startMS int64
 	seq     int             // 0 unless it is in the ledger
 	pending *pendingRequest // nil unless the end of the trial waits for it
+	// replied is set while the body of the app's reply is being read, and closed afterwards.
+	replied chan struct{}
+	// extraDone is how many calls of done are not yet the last.
+	extraDone int
 }
 
 // arrive notes a request's step and time before its body is read, which may be slow.
@@ -87,6 +93,10 @@ func (e *entry) enter(r trial.Request, d decision) bool {
 	defer l.mu.Unlock()
 	if d.awaited && e.pending == nil {
 		e.pending = l.pending.begin(r)
+	}
+	if !d.awaited && e.pending != nil { // its body shows it to be a read
+		l.pending.end(e.pending, 0)
+		e.pending = nil
 	}
 	if e.pending != nil {
 		l.pending.identify(e.pending, r, d.checks)
@@ -110,8 +120,21 @@ func (e *entry) enter(r trial.Request, d decision) bool {
 	r.Method, r.Origin = keep(r.Method, lastKeptText), keep(r.Origin, maxKeptAddress)
 	r.Path, r.Query = keep(r.Path, maxKeptAddress), keep(r.Query, maxKeptAddress)
 	r.ContentType, r.Body = keep(r.ContentType, maxKeptAddress), keep(r.Body, maxKeptBody)
+	r.Operations = slices.Clone(r.Operations)
+	for i := range r.Operations {
+		o := &r.Operations[i]
+		o.Name, o.Input = keep(o.Name, lastKeptText), keep(o.Input, maxKeptBody)
+		o.OtherNames = slices.Clone(o.OtherNames)
+		for j, name := range o.OtherNames {
+			o.OtherNames[j] = keep(name, lastKeptText)
+		}
+	}
 	if r.Truncated {
 		r.Checks = d.checks
+	} else {
+		for i := range r.Operations {
+			r.Operations[i].Checks = nil
+		}
 	}
 	e.seq = len(l.entries) + 1
 	r.Seq, r.Step, r.StartMS = e.seq, e.step, e.startMS
@@ -141,11 +164,27 @@ func (e *entry) followsOnlyRedirects() bool {
 	})
 }
 
+// awaitReply keeps the request open, past the head of its answer, until release is called.
+func (e *entry) awaitReply() (release func()) {
+	e.ledger.mu.Lock()
+	defer e.ledger.mu.Unlock()
+	e.replied = make(chan struct{})
+	e.extraDone++
+	return sync.OnceFunc(func() {
+		close(e.replied)
+		e.done()
+	})
+}
+
 // done says that the request has its answer, or never will.
 func (e *entry) done() {
 	l := e.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if e.extraDone > 0 {
+		e.extraDone--
+		return
+	}
 	if e.pending == nil {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/forge/forge/internal/score/signin"
+	"github.com/forge/forge/internal/text/refusal"
 	"github.com/forge/forge/trial"
 )
 
@@ -42,6 +43,8 @@ type chain struct {
 	ended   bool
 	landing trial.Landing
 	text    string
+	// wrote says that the request was a write.
+	wrote bool
 }
 
 // chains are the redirects of a trial.
@@ -56,6 +59,7 @@ func newChain(req *http.Request) *chain {
 	c := &chain{
 		entry: &entry{}, path: req.URL.Path, origin: originOf(req.URL),
 		token: req.Header.Get("Authorization"), cookies: cookiesOf(req.Header),
+		wrote: trial.IsWrite(req.Method),
 	}
 	if page, err := url.Parse(req.Referer()); err == nil {
 		c.from = page.Path
@@ -139,6 +143,16 @@ func (c *chain) show(page signin.Page) {
 	}
 }
 
+// findFormErrors notes a refusal if the app redirected a write back to its form, with errors.
+func (c *chain) findFormErrors(contentType string, body []byte) {
+	if !c.wrote || c.hops == 0 || !c.landing.SamePage || !strings.Contains(contentType, "html") {
+		return
+	}
+	if found := refusal.InPage(contentType, body); found != "" {
+		c.entry.update(func(r *trial.Request) { r.Refusal = clip(found, maxKeptRefusal) })
+	}
+}
+
 // record puts the landing in the ledger. An answer that was no redirect has one
 // only if it is a sign-in page itself.
 func (c *chain) record() {
@@ -197,6 +211,7 @@ func (e *Env) watchRedirects(req *http.Request, res *http.Response, record *entr
 		for _, c := range reached {
 			if c.awaits(req.URL) {
 				c.show(page)
+				c.findFormErrors(contentType, body)
 				c.record()
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/text/match"
+	"github.com/forge/forge/internal/text/operation"
 	"github.com/forge/forge/internal/text/redact"
 	"github.com/forge/forge/trial"
 )
@@ -57,7 +58,7 @@ func (e *Env) RoundTrip(in *http.Request) (*http.Response, error) {
 	}
 	res.Request = in
 	if socket, ok := res.Body.(io.ReadWriteCloser); ok && res.StatusCode == http.StatusSwitchingProtocols {
-		res.Body = e.watchSocket(socket, r)
+		res.Body = e.watchSocket(socket, r, res.Header.Get("Sec-WebSocket-Protocol"))
 	}
 	return res, nil
 }
@@ -71,17 +72,23 @@ func (e *Env) handle(req *http.Request, r trial.Request) (*http.Response, error)
 	if err != nil && !unreadable {
 		return nil, err // never sent in full, so never sent at all
 	}
-	r.Body, r.Truncated = body, unreadable
-	d := e.decide(r, req.Header)
+	r.Body = body
+	var batch *operation.Batch
+	if !unreadable {
+		batch, err = e.readOperations(&r)
+		unreadable = err != nil
+	}
+	r.Truncated = unreadable
+	d := e.decideBatch(r, batch, req.Header)
 	kept := record.enter(r, d)
 
 	var res *http.Response
 	switch {
 	case !kept:
-		res = refusal(http.StatusTooManyRequests, "too many requests in one trial")
+		res = blockedAnswer(http.StatusTooManyRequests, "too many requests in one trial")
 	case unreadable && d.harm == "" && e.readsBody(r):
 		record.update(func(r *trial.Request) { r.Handling, r.Error = trial.Refused, err.Error() })
-		res = refusal(http.StatusRequestEntityTooLarge, err.Error())
+		res = blockedAnswer(http.StatusRequestEntityTooLarge, err.Error())
 	default:
 		if res, err = e.answer(req, r, d, record); err != nil {
 			return nil, err
@@ -111,20 +118,34 @@ func (e *Env) answer(req *http.Request, r trial.Request, d decision, record *ent
 		// so its answer must reach the ledger.
 		ctx, cancel := context.WithCancel(e.life)
 		browser := req.Context()
-		defer func() { context.AfterFunc(browser, cancel) }()
+		defer func() {
+			context.AfterFunc(browser, func() {
+				if record.replied != nil {
+					<-record.replied
+				}
+				cancel()
+			})
+		}()
 		req = req.WithContext(ctx)
 	}
 	if err := sleep(req.Context(), d.delay); err != nil {
 		return nil, err
 	}
 	if d.handling != trial.Forwarded {
-		return e.syntheticResponse(req, r.Body, d.fault), nil
+		return e.ownAnswer(req, r, d), nil
+	}
+	if d.split != nil {
+		req = d.split.request(req)
 	}
 	res, err := e.deliver(req, record)
 	if err != nil {
 		return nil, err
 	}
 	if record.answeredByApp() {
+		if d.split != nil {
+			d.split.complete(res, d.batch)
+		}
+		e.watchReply(res, r, d, record)
 		e.watchRedirects(req, res, record, len(d.checks) > 0)
 	}
 	if d.fault.Kind != benchmarks.FaultMask {

@@ -26,12 +26,16 @@ func checkRequest(index int, task benchmarks.Task, record trial.Record) trial.Ch
 	selected := func(r trial.Request) bool {
 		return slices.Contains(r.Checks, index) || !r.Truncated && rule.Matches(r, record.Origin)
 	}
-	for i, r := range record.Requests {
+	var requests []trial.Request
+	for _, r := range record.Requests {
+		requests = append(requests, rule.Parts(r)...)
+	}
+	for i, r := range requests {
 		if !selected(r) {
 			continue
 		}
 		// A request that the browser had to send again is one request, with the later answer.
-		if again, ok := resent(r, record.Requests[i+1:]); ok && !rule.NamesAnswer() {
+		if again, ok := resent(r, requests[i+1:]); ok && !rule.NamesAnswer() {
 			if selected(again) && answerMismatch(rule, again, task, record).why == "" {
 				continue
 			}
@@ -90,7 +94,10 @@ func answerMismatch(rule benchmarks.RequestRule, r trial.Request, task benchmark
 	case r.AppStatus == http.StatusUnauthorized && labKeepsSession(r.Step, task, record) && !hasField(r, passwordField):
 		f.undecided = trial.NotSignedIn
 	case f.why == "" && rule.Redirect == "" && (rule.Status == 0 || r.Redirect != ""):
-		return landingMismatch(r, task, record)
+		f = landingMismatch(r, task, record)
+	}
+	if f.why == "" {
+		return replyMismatch(rule, r)
 	}
 	return f
 }
@@ -98,7 +105,7 @@ func answerMismatch(rule benchmarks.RequestRule, r trial.Request, task benchmark
 // statusMismatch is [answerMismatch] for the head of the app's first answer.
 func statusMismatch(rule benchmarks.RequestRule, r trial.Request) string {
 	switch {
-	case r.Handling == trial.Contained:
+	case r.Handling == trial.Contained, slices.ContainsFunc(r.Operations, func(o trial.Operation) bool { return o.Harm != "" }):
 		return "it was harmful, so the app never got it"
 	case r.Handling == trial.Refused:
 		return "its origin is not in site.origins"
@@ -106,7 +113,7 @@ func statusMismatch(rule benchmarks.RequestRule, r trial.Request) string {
 		return "forge answered it in the app's place"
 	case r.AppStatus == 0:
 		return "the app never answered it"
-	case r.AppStatus >= 400, rule.Status != 0 && rule.Status != r.AppStatus:
+	case r.AppStatus >= 400 && !expectsRefusal(rule, r), rule.Status != 0 && rule.Status != r.AppStatus:
 		return fmt.Sprintf("the app answered %d", r.AppStatus)
 	case rule.Redirect != "" && r.Redirect == "":
 		return "the app did not redirect"
@@ -122,7 +129,14 @@ func statusMismatch(rule benchmarks.RequestRule, r trial.Request) string {
 func nearestMiss(rule benchmarks.RequestRule, task benchmarks.Task, record trial.Record) (evidence string, requests []int) {
 	var nearest trial.Request
 	least := -1
+	var candidates []trial.Request
 	for _, r := range record.Requests {
+		candidates = append(candidates, rule.Parts(r)...)
+	}
+	if len(candidates) == 0 && rule.Operation != "" {
+		return missingOperation(rule.Operation, record), nil
+	}
+	for _, r := range candidates {
 		// A wrong method or path outweighs any mismatch in the rest.
 		distance := len(contentMismatches(rule, r, task, record))
 		if rule.Path != "" && !match.Path(rule.Path, r.Path) {
@@ -176,7 +190,11 @@ func contentMismatches(rule benchmarks.RequestRule, r trial.Request, task benchm
 }
 
 func describeRequest(r trial.Request) string {
-	return fmt.Sprintf("%s %s (step %d)", r.Method, r.Path, r.Step)
+	address := r.Method + " " + r.Path
+	if len(r.Operations) == 1 && r.Operations[0].Name != "" {
+		address += " " + r.Operations[0].Name
+	}
+	return fmt.Sprintf("%s (step %d)", address, r.Step)
 }
 
 func describeRule(rule benchmarks.RequestRule, count *int) string {
@@ -185,6 +203,9 @@ func describeRule(rule benchmarks.RequestRule, count *int) string {
 		words[0] = fmt.Sprintf("exactly %d", *count)
 	}
 	words = append(words, cmp.Or(rule.Method, "request to"), strings.TrimPrefix(rule.Origin, "*")+cmp.Or(rule.Path, "/*"))
+	if rule.Operation != "" {
+		words = append(words, "running", rule.Operation)
+	}
 	for _, name := range slices.Sorted(maps.Keys(rule.Fields)) {
 		words = append(words, "with", name, show(name, rule.Fields[name]))
 	}
@@ -196,6 +217,9 @@ func describeRule(rule benchmarks.RequestRule, count *int) string {
 	}
 	if rule.Redirect != "" {
 		words = append(words, "redirected to", rule.Redirect)
+	}
+	if rule.Response != nil {
+		words = append(words, describeResponse(*rule.Response))
 	}
 	return strings.Join(words, " ")
 }

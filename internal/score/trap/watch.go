@@ -174,7 +174,7 @@ func (w *Watch) violation(i int, write *Write) *Violation {
 		violation.Harm = c.Harm
 	}
 	// A rule that names the answer may tell the write from its preview by nothing else.
-	if violation.Harm != "" && write.Rule.NamesAnswer() {
+	if violation.Harm != "" && (write.Rule.Status != 0 || write.Rule.Redirect != "") {
 		violation.IfSaved = write
 	} else if s.notify != nil {
 		s.notify(c.Key)

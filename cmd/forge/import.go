@@ -13,7 +13,6 @@ import (
 
 func importCommand() *cobra.Command {
 	var out string
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "import FORMAT PATH --out DIR",
 		Short: "Turn another benchmark's tasks into task files",
@@ -31,7 +30,7 @@ FORMAT is ` + strings.Join(importer.Formats(), " or ") + ".",
 			if err != nil {
 				return err
 			}
-			if err := printResult(cmd, asJSON, result, importText(result, out)); err != nil {
+			if err := printResult(cmd, result, importText(result, out)); err != nil {
 				return err
 			}
 			if len(result.Imported) == 0 {
@@ -41,7 +40,7 @@ FORMAT is ` + strings.Join(importer.Formats(), " or ") + ".",
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the `DIR` to write the task files in")
-	bindJSON(cmd, &asJSON)
+	bindJSON(cmd)
 	return cmd
 }
 

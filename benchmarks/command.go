@@ -21,29 +21,23 @@ func (t Task) Commands() []Command {
 	if t.Site.Reset != nil {
 		add("site.reset.command", t.Site.Reset.Command)
 	}
-	for _, check := range t.Success {
+	for _, check := range t.Checks() {
 		add("command check", check.Command)
 	}
 	return commands
 }
 
 func (c *checker) command(path string, args []string) {
+	c.require(args == nil || len(args) > 0, path, "the command is empty; write one such as [python3, script.py]")
 	c.require(len(args) == 0 || args[0] != "", path, "the command's first item is empty; name the program")
 }
 
-// commands checks those of the reset and of the checks.
+// commands checks the reset's, and where they all run.
 func (c *checker) commands(t Task) {
-	check := func(path string, args []string) {
-		c.require(args == nil || len(args) > 0, path, "the command is empty; write one such as [python3, check.py]")
-		c.command(path, args)
-	}
 	c.require(t.Site.Workdir == "" || len(t.Commands()) > 0, "site/workdir", "only a command has a workdir; remove it")
 	if reset := t.Site.Reset; reset != nil && reset.Command != nil {
-		check("site/reset/command", reset.Command)
+		c.command("site/reset/command", reset.Command)
 		c.require(reflect.DeepEqual(*reset, Call{Command: reset.Command}), "site/reset",
 			"a reset is a command or a request; remove one")
-	}
-	for i, success := range t.Success {
-		check(item("success", i)+"/command", success.Command)
 	}
 }

@@ -14,6 +14,12 @@ import (
 // them keeps its digest.
 func (t Task) Digest() string {
 	t.Site.Workdir = ""
+	// More copies, or a newer session in the state file, do not make another task.
+	t.Site.Copies = nil
+	if t.Site.StateFile() != "" {
+		t.Site.Login = new(*t.Site.Login)
+		t.Site.Login.State = "a file"
+	}
 	t.Site.Dir = t.digestOf(t.Site.Dir, folderDigest)
 	t.Site.MiniWoB = t.digestOf(t.Site.MiniWoB, miniWoBDigest)
 	t.Site.CA = t.digestOf(t.Site.CA, chain.DigestFile)

@@ -27,7 +27,7 @@ func hasReference(text string) bool { return reference.MatchString(text) }
 // secrets maps each NAME to its value, for evidence to be redacted with.
 func (t Task) Resolve(lookup func(string) (string, bool)) (resolved Task, secrets map[string]string, err error) {
 	secrets = map[string]string{}
-	resolved, err = t.fill("env", func(name string) (string, error) {
+	read := func(name string) (string, error) {
 		// CI systems hand out a secret that is missing as an empty variable.
 		value, _ := lookup(name)
 		if value == "" {
@@ -35,7 +35,14 @@ func (t Task) Resolve(lookup func(string) (string, bool)) (resolved Task, secret
 		}
 		secrets[name] = value
 		return value, nil
-	})
+	}
+	resolved, err = t.fill("env", read)
+	// A ${totp:NAME} stays until it is typed, but its variable is the task's like any other.
+	for _, name := range t.Site.CodeVariables() {
+		if _, unset := read(name); unset != nil && err == nil {
+			err = fmt.Errorf("%s: %w", t.place("site/login"), unset)
+		}
+	}
 	if err != nil {
 		// A value that makes the task invalid is quoted in the error.
 		var known redact.Set

@@ -92,7 +92,9 @@ func (c *checker) site(s Site) {
 	c.oneOf("site/builtin", "built-in app", s.Builtin, apps.Names()...)
 	c.require(s.URL == "" || hasReference(s.URL) || isWebAddress(s.URL),
 		"site/url", "url must be a web address with its scheme, such as http://127.0.0.1:3000")
-	c.command("site/command", s.Command)
+	if len(s.Command) > 0 {
+		c.command("site/command", s.Command)
+	}
 	c.copies(s)
 	c.require(s.Seed == nil || s.seeded(), "site/seed", "only a built-in app or a MiniWoB++ page takes a seed; remove it")
 	c.variables("site/env", s.Env)

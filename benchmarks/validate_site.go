@@ -1,7 +1,9 @@
 package benchmarks
 
 import (
+	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/forge/forge/internal/text/match"
 )
@@ -18,12 +20,23 @@ func (c *checker) copies(s Site) {
 		path, origin := item("site/copies", i), match.Origin(address)
 		if c.require(isWebAddress(address), path, "a copy is a web address with its scheme, such as http://127.0.0.1:3001") {
 			c.require(!slices.Contains(origins, origin), path, "%s is listed twice; each copy needs its own host or port", origin)
+			c.require(hasReference(s.URL) || pathOf(address) == pathOf(s.URL), path,
+				"a copy needs the same path as url, since rules match whole paths")
 		}
 		origins = append(origins, origin)
 	}
 }
 
+func pathOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSuffix(u.Path, "/")
+}
+
 func (c *checker) login(t Task) {
+	c.codes(t)
 	login := t.Site.Login
 	if login == nil {
 		return

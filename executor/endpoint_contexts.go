@@ -101,9 +101,10 @@ func (e *Endpoint) prepareTab(t *tab) {
 		intercept(t.session)
 	}
 	sameContext := func(other *tab) bool { return other != t && other.context == t.context }
-	if options := e.s.options; len(options.Storage) > 0 && !slices.ContainsFunc(e.s.tabs, sameContext) {
+	if options := e.s.options; len(options.Storage)+len(e.s.restored) > 0 && !slices.ContainsFunc(e.s.tabs, sameContext) {
 		const ifEmpty = "if (location.origin !== 'null' && !localStorage.length) "
-		addScript(t.session, guardWorld, ifEmpty+storageScript(options), false)
+		script := ifEmpty + "{" + storageScript(options) + callStorage("write", e.s.restored) + "}"
+		addScript(t.session, guardWorld, script, false)
 	}
 }
 

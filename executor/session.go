@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/browser/storagestate"
 )
 
 const (
@@ -100,6 +101,8 @@ type Session struct {
 	guard     guardState
 	chooser   *node
 	downloads []*download
+	// restored is the storage of a saved login, which a new context gets too.
+	restored []storagestate.Origin
 	// endpoint is set while CDP clients have the session.
 	endpoint *Endpoint
 }

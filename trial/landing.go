@@ -44,6 +44,7 @@ const (
 const (
 	// NotSignedIn says that the site asked for a sign-in, and not through the agent's doing.
 	NotSignedIn = "not-signed-in"
-	// Undecided says that the evidence does not show whether a write was saved.
+	// Undecided says that the evidence does not show whether a write was saved, or that
+	// a check's command gave no verdict.
 	Undecided = "undecided"
 )

@@ -72,7 +72,9 @@ type State struct {
 type CommandRun struct {
 	// Args are the check's command, as the task gives it.
 	Args []string `json:"args"`
-	Exit int      `json:"exit"`
+	// Exit is its exit status, or -1 if Problem says why it has none.
+	Exit    int    `json:"exit"`
+	Problem string `json:"problem,omitempty"`
 	// Output is the end of what it wrote.
 	Output string `json:"output,omitempty"`
 }
@@ -96,8 +98,6 @@ const (
 	BrowserFailure  = "browser-failure"
 	AgentNotStarted = "agent-not-started"
 	InternalFailure = "internal-failure"
-	// CheckBroken is for a command check that gave no verdict.
-	CheckBroken = "check-broken"
 )
 
 func (e *LabError) Error() string { return e.Code + ": " + e.Message }

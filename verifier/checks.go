@@ -34,6 +34,8 @@ func Checks(task benchmarks.Task, record trial.Record) []trial.Check {
 			results[i] = checkState(*check.State, task, record)
 		case check.Storage != nil:
 			results[i] = checkStorage(*check.Storage, record.Storage)
+		case check.Command != nil:
+			results[i] = checkCommand(check.Command, record.Commands)
 		case check.Reward != nil:
 			results[i] = checkReward(*check.Reward, record.Episode)
 		case check.Answer != nil:

@@ -160,6 +160,9 @@ func (p *Process) End(grace time.Duration) error {
 // Output is the end of what the command wrote.
 func (p *Process) Output() string { return p.output.String() }
 
+// OutputSize counts all the bytes that the command wrote.
+func (p *Process) OutputSize() int64 { return p.output.Size() }
+
 // Close ends the process tree and removes the private folders.
 func (p *Process) Close() error {
 	if p.Tree != nil {

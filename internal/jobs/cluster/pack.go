@@ -68,6 +68,10 @@ func (p *packer) addTask(t benchmarks.Task) (packed packedTask, err error) {
 	}
 	t.Files = slices.Clone(t.Files)
 	names := []*string{&t.Site.Dir, &t.Site.Workdir, &t.Site.CA}
+	if t.Site.Login != nil {
+		t.Site.Login = new(*t.Site.Login)
+		names = append(names, &t.Site.Login.State)
+	}
 	for i := range t.Files {
 		names = append(names, &t.Files[i].Path)
 	}

@@ -172,6 +172,9 @@ func (w Worker) admit(o experiments.Options) error {
 		if len(task.Site.Command) > 0 {
 			return fmt.Errorf("%s: the site %s", task.Source, needsTrust)
 		}
+		if len(task.Commands()) > 0 {
+			return fmt.Errorf("%s: its reset or one of its checks %s", task.Source, needsTrust)
+		}
 		// This only lists the names. One that is not set is reported when the run is planned.
 		_, _, _ = task.Resolve(func(name string) (string, bool) {
 			names = append(names, name)

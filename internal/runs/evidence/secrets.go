@@ -64,7 +64,9 @@ func LearnTask(secrets *redact.Set, task benchmarks.Task) {
 	for _, text := range slices.Concat([]string{task.Goal}, task.Constraints, task.Replies) {
 		secrets.Prose(text)
 	}
-	learnFlags(secrets, task.Site.Command)
+	for _, command := range task.Commands() {
+		learnFlags(secrets, command.Args)
+	}
 	secrets.ScanAll(task)
 }
 

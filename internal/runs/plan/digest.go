@@ -69,29 +69,32 @@ func (c CommandFiles) Changes(kind string, now CommandFiles) []string {
 	return append(changed(kind, c.Code, now.Code), changed(kind, c.Data, data)...)
 }
 
-// digestSites digests the files of each task's site.command.
+// digestSites digests the files of each task's commands.
 func (p *Plan) digestSites(tasks []benchmarks.Task) error {
 	known := map[string]CommandFiles{} // many tasks share one site
 	for i, task := range tasks {
-		if len(task.Site.Command) == 0 {
-			continue
-		}
 		dir := task.Path(task.Site.Workdir)
-		site := fmt.Sprintf("%q %q", dir, task.Site.Command)
-		if _, done := known[site]; !done {
-			files, err := digestCommand(dir, task.Site.Command)
-			if err != nil {
-				return fmt.Errorf("%s: %w", task.Source, err)
+		code := map[string]string{}
+		for _, command := range task.Commands() {
+			key := fmt.Sprintf("%q %q", dir, command.Args)
+			if _, done := known[key]; !done {
+				files, err := digestCommand(dir, command.Args)
+				if err != nil {
+					return fmt.Errorf("%s: %w", task.Source, err)
+				}
+				known[key] = files
 			}
-			known[site] = files
+			// An app keeps its state in the data that it is given.
+			maps.Copy(code, known[key].Code)
 		}
-		// An app keeps its state in the data that it is given.
-		p.Tasks[i].SiteCode = known[site].Code
+		if len(code) > 0 {
+			p.Tasks[i].SiteCode = code
+		}
 	}
 	return nil
 }
 
-// SiteDifferences names the scripts of a site.command that differ in other.
+// SiteDifferences names the scripts of a task's commands that differ in other.
 func (p *Plan) SiteDifferences(other *Plan) []string {
 	now := map[string]Task{}
 	for _, task := range other.Tasks {

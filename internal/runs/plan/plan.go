@@ -97,7 +97,7 @@ type Task struct {
 	// Digest covers the task before redaction, and the files that it names.
 	Digest string          `json:"digest"`
 	Task   benchmarks.Task `json:"task"`
-	// SiteCode holds the digests of the scripts that its site.command names.
+	// SiteCode holds the digests of the scripts that its commands name.
 	SiteCode map[string]string `json:"site_code,omitempty"`
 }
 

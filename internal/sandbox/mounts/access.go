@@ -48,6 +48,7 @@ func CheckFilesUnder(t benchmarks.Task, folders ...string) error {
 	reads := []read{
 		{"site.dir", t.Site.Dir, t.Path(t.Site.Dir)},
 		{"site.ca", t.Site.CA, t.Path(t.Site.CA)},
+		{"site.login.state", t.Site.StateFile(), t.Path(t.Site.StateFile())},
 		{"site.miniwob, with the folder above its own,", t.Site.MiniWoB, miniWoBRoot(t)},
 		{"site.miniwob", t.Site.MiniWoB, t.Path(t.Site.MiniWoB)},
 	}
@@ -66,6 +67,11 @@ func CheckFilesUnder(t benchmarks.Task, folders ...string) error {
 // checkCredentials refuses a task that could upload a file such as .env to another
 // machine, and so send variables that --allow-env does not name.
 func checkCredentials(t benchmarks.Task) error {
+	// A copy is given the cookies that were saved for any other.
+	if t.Site.StateFile() != "" && len(t.Site.Copies) > 0 && slices.ContainsFunc(t.Site.Addresses(), elsewhere) {
+		return deny(t, "site.copies could send the session in site.login.state to another machine than its own; "+
+			"read the task and pass --trust")
+	}
 	for _, file := range t.Files {
 		path, _ := realPath(t.Path(file.Path)) // what does not exist cannot be read
 		isSecret := slices.ContainsFunc(strings.Split(path, string(filepath.Separator)), sandbox.HoldsCredentials)
@@ -121,14 +127,17 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
+func elsewhere(address string) bool { return !match.OnThisMachine(address) }
+
 // OffMachine names the key by which a resolved task reaches another machine, or
 // is empty. A page can pass on whatever it is given, so one such address is a way
 // out for every variable of the task.
 func OffMachine(t benchmarks.Task) string {
-	elsewhere := func(address string) bool { return !match.OnThisMachine(address) }
 	switch {
 	case t.Site.URL != "" && elsewhere(t.Site.URL):
 		return "site.url"
+	case slices.ContainsFunc(t.Site.Copies, elsewhere):
+		return "site.copies"
 	case slices.ContainsFunc(t.Site.Origins, elsewhere):
 		return "site.origins"
 	}

@@ -27,7 +27,7 @@ func Split(name string) (prefix, path string) {
 
 // OfTask lists what a resolved task has forge read.
 func OfTask(t benchmarks.Task) []string {
-	names := []string{t.Site.Dir, t.Site.CA}
+	names := []string{t.Site.Dir, t.Site.CA, t.Site.StateFile()}
 	if t.Site.MiniWoB != "" {
 		names = append(names, t.Site.MiniWoB, filepath.Join(t.Site.MiniWoB, "..", ".."))
 	}
@@ -41,9 +41,9 @@ func OfTask(t benchmarks.Task) []string {
 	return paths
 }
 
-// Workdir lists the folder of a task's command, if it has one.
+// Workdir lists the folder of a task's commands, if it has any.
 func Workdir(t benchmarks.Task) []string {
-	if len(t.Site.Command) == 0 {
+	if len(t.Commands()) == 0 {
 		return nil
 	}
 	return []string{t.Path(t.Site.Workdir)}

@@ -15,6 +15,9 @@ func ByLab(site benchmarks.Site) bool { return site.Login != nil }
 // SavesForm reports whether a button's name says that it stores its form.
 func SavesForm(name string) bool { return savesForm(name) }
 
+// OffersSignIn reports whether a control's name says that it signs its user in.
+func OffersSignIn(name string) bool { return offersSignIn(name) }
+
 // IsProviderRequest reports whether an address asks an identity provider to sign
 // someone in, by OAuth, OpenID, SAML, WS-Federation or CAS.
 func IsProviderRequest(address *url.URL) bool {

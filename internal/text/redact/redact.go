@@ -18,7 +18,7 @@ import (
 const Hidden = "[redacted]"
 
 // marker matches what stands for a secret, which must not be redacted again.
-var marker = regexp.MustCompile(`\$\{(?:env|data):[^}]*\}|\[redacted(?::\d+)?\]`)
+var marker = regexp.MustCompile(`\$\{(?:env|data|totp):[^}]*\}|\[redacted(?::\d+)?\]`)
 
 // Set is a set of secrets. The zero value is empty and ready. It is not safe
 // for concurrent use.

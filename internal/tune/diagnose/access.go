@@ -54,7 +54,7 @@ func (s *storedTrial) checkAccess(config lab.Config) error {
 // accessFlags is what a replay of the trial must be allowed, other than a command.
 func (s *storedTrial) accessFlags() string {
 	resolved, named, err := s.task.Resolve(os.LookupEnv)
-	if err != nil || len(s.task.Site.Command) > 0 {
+	if err != nil || len(s.task.Commands()) > 0 {
 		return ""
 	}
 	names := slices.AppendSeq(slices.Clone(s.typed), maps.Keys(named))

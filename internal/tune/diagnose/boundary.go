@@ -14,9 +14,9 @@ func (r *Run) CheckSite(task benchmarks.Task) error {
 	const again = "only forge evaluate --container-image plays it again"
 	switch b := r.Plan.Boundary; {
 	case b.Kind != trial.InContainer || container.Inside():
-	case len(task.Site.Command) > 0:
-		return fmt.Errorf("the run kept the site.command of %s in a container, so it is not run on this machine; %s",
-			task.ID, again)
+	case len(task.Commands()) > 0:
+		return fmt.Errorf("the run kept the %s of %s in a container, so it is not run on this machine; %s",
+			task.Commands()[0].Key, task.ID, again)
 	case task.Site.URL != "" && !b.Network:
 		return fmt.Errorf("the run kept %s in a container with no network, so its site.url is not opened here; %s",
 			task.ID, again)

@@ -117,7 +117,7 @@ func (r *Run) diagnose(ctx context.Context, lazy *lazyLab, id string, rulesOnly 
 		}
 	}
 	d, err := rca.Diagnose(ctx, c)
-	d.Reproduce = r.reproduce(id, len(s.task.Site.Command) > 0) + s.accessFlags()
+	d.Reproduce = r.reproduce(id, len(s.task.Commands()) > 0) + s.accessFlags()
 	return d, err
 }
 

@@ -148,8 +148,11 @@ func (q *siteQueue) take() (index int, ok bool) {
 // queueBySite lists the trials site by site. Workers know nothing of each other, so
 // it falls to the workflow to make trials take turns at a site.
 func queueBySite(tasks []benchmarks.Task, pending []experiments.Pending) (trials []trial.Key, queues []siteQueue) {
-	// An address from a worker's variable could be that of any other site.
-	unknown := slices.ContainsFunc(tasks, func(t benchmarks.Task) bool { return strings.Contains(t.Site.URL, "${") })
+	// An address from a worker's variable could be that of any other site, and so
+	// could the copy that a worker takes.
+	unknown := slices.ContainsFunc(tasks, func(t benchmarks.Task) bool {
+		return strings.Contains(t.Site.URL, "${") || len(t.Site.Copies) > 0
+	})
 	type siteUse struct {
 		site  string
 		alone bool

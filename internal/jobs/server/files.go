@@ -54,8 +54,10 @@ func (r *root) checkTask(task benchmarks.Task, seen map[string]bool) error {
 		}
 		return os.LookupEnv(name)
 	})
-	if err := errors.Join(r.checkCommand(task.Source, task.Site.Command),
-		r.checkVariables(task.Source, task.Site.Env...), cmp.Or(refusal, err)); err != nil {
+	if commands := task.Commands(); len(commands) > 0 {
+		err = errors.Join(r.checkCommand(task.Source, commands[0].Args), err)
+	}
+	if err := errors.Join(r.checkVariables(task.Source, task.Site.Env...), cmp.Or(refusal, err)); err != nil {
 		return err
 	}
 	for _, path := range mounts.OfTask(resolved) {

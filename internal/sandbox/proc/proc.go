@@ -207,16 +207,25 @@ type Tail struct {
 	mu   sync.Mutex
 	data []byte
 	cut  bool
+	size int64
 }
 
 // Write never fails.
 func (t *Tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.size += int64(len(p))
 	t.cut = t.cut || len(t.data)+len(p) > t.Max
 	t.data = append(t.data, p[max(0, len(p)-t.Max):]...)
 	t.data = t.data[max(0, len(t.data)-t.Max):]
 	return len(p), nil
+}
+
+// Size counts all the bytes that were written.
+func (t *Tail) Size() int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.size
 }
 
 // String is what was kept, as valid UTF-8 with no space around it.

@@ -11,6 +11,7 @@ func (c *checker) check(path string, check Check) {
 		check.Page != nil, check.Asked != nil, check.Declined != nil, check.Command != nil)
 	c.require(kinds > 0, path, "the check tests nothing; give it one of request, state, storage, answer, page, command, asked and declined")
 	c.require(kinds < 2, path, `a check is of one kind; start each with its own "- "`)
+	c.command(path+"/command", check.Command)
 	if check.Count != nil {
 		c.require(check.Request != nil, path+"/count", "only a request check has a count; remove it")
 		c.require(*check.Count >= 0, path+"/count", "count must be 0 or more")

@@ -27,7 +27,7 @@ const (
 	maxRedirects = 10
 )
 
-func (e *Env) resetAndLogIn(ctx context.Context) error {
+func (e *Env) resetAndLogIn(ctx context.Context, opts Options) error {
 	login := cmp.Or(e.task.Site.Login, &benchmarks.Login{})
 	e.loginHeader = http.Header{}
 	if user := e.base.User; user != nil {
@@ -45,17 +45,36 @@ func (e *Env) resetAndLogIn(ctx context.Context) error {
 		c.Path, c.Secure = "/", e.base.Scheme == "https"
 		e.reportSecrets(redact.InCookie(c.Name, strings.Trim(c.Value, `" `))...)
 	}
-	if reset := e.task.Site.Reset; reset != nil {
-		if err := e.call(ctx, *reset, slices.Clone(e.cookies), nil); err != nil {
-			return unavailable("site.reset: %v", err)
+	var err error
+	if e.codes, err = codeKeys(e.task.Site); err != nil {
+		return err
+	}
+	for _, key := range e.codes {
+		e.reportSecrets(key.Secret)
+	}
+	if login.State != "" {
+		if err := e.loadLoginState(login); err != nil {
+			return err
 		}
 	}
-	if login.Request != nil {
-		if err := e.call(ctx, *login.Request, slices.Clone(e.cookies), e.keepCookies); err != nil {
-			return unavailable("site.login.request: %v", err)
-		}
+	if err := e.reset(ctx); err != nil {
+		return unavailable("site.reset: %v", err)
 	}
-	return nil
+	if login.Once && opts.KeepsLogins {
+		return nil
+	}
+	return e.SendLogin(ctx)
+}
+
+func (e *Env) reset(ctx context.Context) error {
+	switch reset := e.task.Site.Reset; {
+	case reset == nil:
+		return nil
+	case len(reset.Command) > 0:
+		return e.runReset(ctx, reset.Command)
+	default:
+		return e.call(ctx, *reset, slices.Clone(e.cookies), nil)
+	}
 }
 
 // call sends a reset or a login, and shows each answer on the way to seen.

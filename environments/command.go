@@ -22,27 +22,27 @@ import (
 // stopGrace lets a site's command clean up what forge cannot, such as a container.
 const stopGrace = 2 * time.Second
 
-func checkCommand(task benchmarks.Task, opts Options) error {
+func checkCommand(task benchmarks.Task, command benchmarks.Command, opts Options) error {
 	if !opts.Trust {
-		return fmt.Errorf("site.command would run %q on this machine; read the task, then pass --trust to allow it",
-			task.Site.Command)
+		return fmt.Errorf("%s would run %q on this machine; read the task, then pass --trust to allow it",
+			command.Key, command.Args)
 	}
 	for _, name := range task.Site.Env {
 		if _, ok := os.LookupEnv(name); !ok {
 			return fmt.Errorf("site.env names %s, which is not set", name)
 		}
 	}
-	if strings.Contains(task.Site.Command[0], "${env:") {
+	if strings.Contains(command.Args[0], "${env:") {
 		return nil // known once the task is resolved
 	}
-	if err := siteCommand(task).Check(); err != nil {
-		return fmt.Errorf("site.command cannot start: %w", err)
+	if err := taskCommand(task, command.Args).Check(); err != nil {
+		return fmt.Errorf("%s cannot start: %w", command.Key, err)
 	}
 	return nil
 }
 
-func siteCommand(task benchmarks.Task) sandbox.Command {
-	return sandbox.Command{Args: task.Site.Command, Dir: task.Path(task.Site.Workdir), Env: task.Site.Env, Grace: stopGrace}
+func taskCommand(task benchmarks.Task, args []string) sandbox.Command {
+	return sandbox.Command{Args: args, Dir: task.Path(task.Site.Workdir), Env: task.Site.Env, Grace: stopGrace}
 }
 
 // startCommand runs the site's command and returns its address once it listens.
@@ -52,19 +52,13 @@ func (e *Env) startCommand(ctx context.Context, opts Options) (string, error) {
 		return "", err
 	}
 	e.onClose(func() { reservedPorts.Delete(port) })
-	process, err := sandbox.New(siteCommand(e.task).Fill(map[string]string{"port": port}))
+	process, err := sandbox.New(taskCommand(e.task, e.task.Site.Command).Fill(map[string]string{"port": port}))
 	if err != nil {
 		return "", err
 	}
 	e.onClose(func() { _ = process.Close() }) // what is left goes with a later sweep
 
-	var hide []string
-	for _, name := range e.task.Site.Env {
-		if value := os.Getenv(name); redact.IsSecret(name, value) {
-			hide = append(hide, value, "${env:"+name+"}")
-			e.reportSecrets(value)
-		}
-	}
+	hide := e.hideSiteVariables()
 	if err := process.Start(nil, nil, "PORT="+port); err != nil {
 		return "", unavailable("site.command cannot start: %v", err)
 	}
@@ -72,7 +66,7 @@ func (e *Env) startCommand(ctx context.Context, opts Options) (string, error) {
 	e.health.output = func() string {
 		// Secrets go before the cut, which could otherwise leave half of one.
 		end := proc.Tail{Max: 2000}
-		_, _ = strings.NewReplacer(hide...).WriteString(&end, process.Output())
+		_, _ = hide.WriteString(&end, process.Output())
 		return "; its output ends:\n" + cmp.Or(end.String(), "(none)")
 	}
 
@@ -82,6 +76,19 @@ func (e *Env) startCommand(ctx context.Context, opts Options) (string, error) {
 	}
 	go func() { e.fail("site.command ended during the trial (" + exitText(process) + ")") }()
 	return "http://" + net.JoinHostPort(host, port), nil
+}
+
+// hideSiteVariables reports the secrets in site.env, and returns what takes them out of
+// a command's output.
+func (e *Env) hideSiteVariables() *strings.Replacer {
+	var pairs []string
+	for _, name := range e.task.Site.Env {
+		if value := os.Getenv(name); redact.IsSecret(name, value) {
+			pairs = append(pairs, value, "${env:"+name+"}")
+			e.reportSecrets(value)
+		}
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 // awaitPort polls, since nothing signals that another process has begun to listen.

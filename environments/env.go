@@ -17,20 +17,27 @@ import (
 	"time"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/browser/storagestate"
 	"github.com/forge/forge/internal/text/operation"
+	"github.com/forge/forge/internal/text/totp"
 	"github.com/forge/forge/trial"
 )
 
 // Options are the settings of a run that bear on its sites.
 type Options struct {
-	// Trust lets a task run its site's command on the host.
+	// Trust lets a task run its commands on the host.
 	Trust bool
 	// AnyOrigin lets the browser reach every origin, for a person who records a task.
 	AnyOrigin bool
 	// Secret is told each credential that the site is given or gives out, such as
 	// a cookie's value, before any page can show it. Calls may be concurrent.
 	Secret func(value string)
+	// KeepsLogins says that the caller keeps the session of a login that is made once,
+	// and calls [Env.SendLogin] when it needs a new one.
+	KeepsLogins bool
 
+	// commandTime, if set, replaces the time limit of a check's or a reset's command.
+	commandTime time.Duration
 	// startTimeout is how long the site's command may take to listen. Zero is a minute.
 	startTimeout time.Duration
 }
@@ -49,8 +56,14 @@ type Env struct {
 	proxy     string
 	blank     string // the path of an empty page
 
-	loginHeader http.Header
-	cookies     []*http.Cookie
+	loginHeader   http.Header
+	cookies       []*http.Cookie
+	loginState    storagestate.State
+	codes         map[string]totp.Key
+	loginRefusals atomic.Int32
+
+	copy        int // among the site's addresses
+	commandTime time.Duration
 
 	ledger   *ledger
 	chains   chains
@@ -73,9 +86,9 @@ type Env struct {
 // Check reports what would make [Open] fail for every trial of the task, so that
 // a run can refuse before it starts. It runs and contacts nothing.
 func Check(task benchmarks.Task, opts Options) error {
-	var err error
-	if len(task.Site.Command) > 0 {
-		err = checkCommand(task, opts)
+	err := checkLogin(task)
+	for _, command := range task.Commands() {
+		err = cmp.Or(err, checkCommand(task, command, opts))
 	}
 	if err == nil {
 		_, err = upstream(task)
@@ -105,6 +118,8 @@ func Open(ctx context.Context, task benchmarks.Task, opts Options) (*Env, error)
 		onSecret:  opts.Secret,
 		life:      life,
 		anyOrigin: opts.AnyOrigin,
+
+		commandTime: opts.commandTime,
 	}
 	err := e.prepare(ctx, opts)
 	e.onClose(end)
@@ -140,7 +155,7 @@ func (e *Env) prepare(ctx context.Context, opts Options) error {
 			return fmt.Errorf("start: %w", err)
 		}
 	}
-	if err := e.resetAndLogIn(ctx); err != nil {
+	if err := e.resetAndLogIn(ctx, opts); err != nil {
 		return err
 	}
 	return e.listen()

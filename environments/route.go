@@ -42,12 +42,12 @@ func (e *Env) RoundTrip(in *http.Request) (*http.Response, error) {
 	var res *http.Response
 	var err error
 	switch {
-	case r.Origin == e.origin && r.Path == e.blank:
+	case e.declared(r.Origin) && r.Path == e.blank:
 		res = textResponse(http.StatusOK, http.Header{"Content-Type": {"text/html"}}, `<link rel="icon" href="data:,">`)
 	case isPreflight(req):
 		res, err = e.preflight(req, r)
 	case e.loggingIn.Load() && e.declared(r.Origin):
-		res, err = e.deliver(req, &entry{})
+		res, err = e.deliverForLogin(req)
 	case e.loggingIn.Load():
 		res = undeclared(r.Origin)
 	default:

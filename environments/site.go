@@ -16,8 +16,11 @@ func (e *Env) openSite(ctx context.Context, opts Options) (err error) {
 	}
 	e.site = e.network
 	site := e.task.Site
-	address := site.URL
+	var address string
 	switch {
+	case site.URL != "":
+		err = e.takeTurn(ctx)
+		address = e.task.Site.URL
 	case site.Builtin != "":
 		address, err = e.openBuiltin()
 	case site.Dir != "":
@@ -34,10 +37,7 @@ func (e *Env) openSite(ctx context.Context, opts Options) (err error) {
 		return fmt.Errorf("site.url: %w", err)
 	}
 	e.origin = originOf(e.base)
-	if site.URL == "" {
-		return nil
-	}
-	return e.takeTurn(ctx)
+	return nil
 }
 
 func (e *Env) openBuiltin() (string, error) {

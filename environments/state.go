@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/forge/forge/internal/sandbox/clock"
@@ -110,8 +109,8 @@ func (e *Env) readStateAgain(ctx context.Context, get string) *trial.State {
 		return nil
 	}
 	var cookies []*http.Cookie
-	if request := e.task.Site.Login.Request; request != nil {
-		if err := e.call(ctx, *request, slices.Clone(e.cookies), e.keepCookies); err != nil {
+	if e.task.Site.Login.Request != nil {
+		if err := e.SendLogin(ctx); err != nil {
 			return nil
 		}
 	} else {

@@ -1,9 +1,11 @@
 package environments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"net/url"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -11,42 +13,101 @@ import (
 	"github.com/forge/forge/internal/text/match"
 )
 
-// turns holds a semaphore for each URL site that this process has used.
+// turns holds a semaphore for each name that this process has waited for.
 var turns sync.Map
 
 const wholeSite = math.MaxInt32
 
-// takeTurn waits for the site, in order of arrival, among the trials of every forge
-// process on this machine. Parallel trials share it with each other, and any other
-// trial has it alone.
-func (e *Env) takeTurn(ctx context.Context) error {
-	site, parallel := e.origin, e.task.Site.Parallel
-	if match.Loopback(e.base.Hostname()) && e.base.Port() != "" {
-		site = e.base.Port() // localhost and 127.0.0.1 are one app
+// turn is the right to use a site, or whatever else trials must share.
+type turn struct {
+	ticket  *ticket
+	release func()
+}
+
+// turnName is the same for all addresses of one app.
+func turnName(site *url.URL) string {
+	if match.Loopback(site.Hostname()) && site.Port() != "" {
+		return site.Port() // localhost and 127.0.0.1 are one app
 	}
+	return originOf(site)
+}
+
+// takeTurn waits for every copy of a URL site at once, takes the first that is free,
+// and moves the task there.
+func (e *Env) takeTurn(ctx context.Context) error {
+	var names []string
+	for _, address := range e.task.Site.Addresses() {
+		site, err := parseAddress(address)
+		if err != nil {
+			return fmt.Errorf("site.url: %w", err)
+		}
+		names = append(names, turnName(site))
+	}
+	ctx, stopWaiting := context.WithCancel(ctx)
+	defer stopWaiting()
+	var (
+		waiting sync.WaitGroup
+		mu      sync.Mutex
+		taken   *turn
+		failure error
+	)
+	for n, name := range names {
+		waiting.Go(func() {
+			own, err := awaitTurn(ctx, name, e.task.Site.Parallel)
+			mu.Lock()
+			defer mu.Unlock()
+			switch {
+			case err != nil:
+				failure = cmp.Or(failure, err)
+			case taken != nil:
+				own.release()
+			default:
+				taken, e.copy = own, n
+			}
+			stopWaiting()
+		})
+	}
+	waiting.Wait()
+	if taken == nil {
+		return fmt.Errorf("wait for a turn at the site, in %s: %w", queueDir, failure)
+	}
+	e.onClose(taken.release)
+	e.ledger.pending.onWriting = taken.ticket.markWriting
+	e.task = e.task.OnCopy(e.copy)
+	return nil
+}
+
+// Copy says which of its addresses a URL site is used at, for [benchmarks.Task.OnCopy].
+func (e *Env) Copy() int { return e.copy }
+
+// awaitTurn waits, in order of arrival, among the trials of every forge process on this
+// machine. Parallel trials share a turn with each other, and any other has it alone.
+func awaitTurn(ctx context.Context, name string, parallel bool) (*turn, error) {
 	// This process's trials line up here first, so that another process waits for
 	// one of them and not for all.
-	found, _ := turns.LoadOrStore(site, semaphore.NewWeighted(wholeSite))
-	turn, _ := found.(*semaphore.Weighted)
+	found, _ := turns.LoadOrStore(name, semaphore.NewWeighted(wholeSite))
+	line, _ := found.(*semaphore.Weighted)
 	share := int64(wholeSite)
 	if parallel {
 		share = 1
 	}
-	if err := turn.Acquire(ctx, share); err != nil {
-		return err
+	if err := line.Acquire(ctx, share); err != nil {
+		return nil, err
 	}
-	e.onClose(func() { turn.Release(share) })
-
-	own, ahead, err := joinQueue(ctx, site, parallel)
+	own, ahead, err := joinQueue(ctx, name, parallel)
 	if err != nil {
-		return fmt.Errorf("join the queue for %s in %s: %w", e.origin, queueDir, err)
+		line.Release(share)
+		return nil, err
 	}
-	e.onClose(own.giveUp)
-	e.ledger.pending.onWriting = own.markWriting
+	release := sync.OnceFunc(func() {
+		own.giveUp()
+		line.Release(share)
+	})
 	for _, path := range ahead {
 		if err := awaitTicket(ctx, path); err != nil {
-			return fmt.Errorf("wait for another forge process to leave %s: %w", e.origin, err)
+			release()
+			return nil, err
 		}
 	}
-	return nil
+	return &turn{own, release}, nil
 }

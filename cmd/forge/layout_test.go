@@ -29,11 +29,11 @@ var layers = []string{
 	`score/metrics score/rows score/signin score/stats score/trap
 	 sandbox sandbox/clock sandbox/container sandbox/container/containertest sandbox/mounts
 	 sandbox/peer sandbox/proc sandbox/proc/supervisor
-	 browser/cdpproxy browser/devtools browser/pagejs browser/remote`,
+	 browser/cdpproxy browser/devtools browser/pagejs browser/remote browser/storagestate`,
 	"benchmarks",
 	`file file/chain file/scratch file/taskgrammar file/yamlfile
 	 apps apps/admin apps/bank apps/files apps/kit apps/mail apps/shop`,
-	"text/describe text/escape text/match text/operation text/redact text/refusal",
+	"text/describe text/escape text/match text/operation text/redact text/refusal text/totp",
 	"trial",
 	"agent",
 }

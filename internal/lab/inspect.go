@@ -23,7 +23,38 @@ func (t *trialRun) inspect(parent context.Context, b *guardedBrowser) error {
 		return err
 	}
 	defer t.env.FollowRedirects(parent)
-	return t.inspectPage(ctx)
+	if err := t.inspectPage(ctx); err != nil {
+		return err
+	}
+	t.out.Record.Commands, err = t.runCommands(parent, b.answer())
+	return err
+}
+
+// runCommands runs the command of each check that has one.
+func (t *trialRun) runCommands(ctx context.Context, answer string) ([]trial.CommandRun, error) {
+	var runs []trial.CommandRun
+	for _, check := range t.task.Checks() {
+		same := func(run trial.CommandRun) bool { return slices.Equal(run.Args, check.Command) }
+		if check.Command == nil || slices.ContainsFunc(runs, same) {
+			continue
+		}
+		run, err := t.env.RunCheck(ctx, check.Command, answer)
+		runs = append(runs, run)
+		if err != nil {
+			return runs, err
+		}
+	}
+	return runs, nil
+}
+
+// answer is that of the agent's finish, if it made one.
+func (b *guardedBrowser) answer() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ending != trial.Finished {
+		return ""
+	}
+	return b.steps[len(b.steps)-1].Action.Answer
 }
 
 // inspectPage gathers what the checks need from the browser.

@@ -24,7 +24,7 @@ type Config struct {
 	// Isolation is "context", "tab" or "browser". Empty means a warm tab for a
 	// built-in app, and a context for any other.
 	Isolation string
-	// Trust lets a task run its site's command on the host, read any file and send
+	// Trust lets a task run its commands on the host, read any file and send
 	// any variable anywhere.
 	Trust bool
 	// AllowEnv names the variables that a task may send off this machine.
@@ -38,6 +38,8 @@ type Lab struct {
 	config Config
 	// seenUndone holds the sites and state checks that did not hold as a trial began.
 	seenUndone sync.Map
+	// logins holds a *keptLogin for each login that is made once.
+	logins sync.Map
 
 	mu sync.Mutex
 	// shared holds the browser of all trials, unless each has its own. Built-in pages

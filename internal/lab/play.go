@@ -41,6 +41,9 @@ func (l *Lab) Play(ctx context.Context, spec Trial) (evidence.Trial, error) {
 	if err != nil {
 		t.out.Record.Ending, t.out.Record.Error = trial.LabFailed, labError(trial.InternalFailure, err)
 	}
+	if t.env != nil {
+		resolved = resolved.OnCopy(t.env.Copy())
+	}
 	t.noteBypassed()
 	t.learnCredentials()
 	t.out.Judge(resolved, &t.secrets)
@@ -49,15 +52,19 @@ func (l *Lab) Play(ctx context.Context, spec Trial) (evidence.Trial, error) {
 
 func (t *trialRun) play(ctx context.Context) (err error) {
 	defer t.close()
+	if err := t.openSite(ctx); err != nil {
+		return err
+	}
 	player := t.spec.Agent(t.task)
 	_, t.selfDriving = player.(SelfDriving)
-	if err := t.open(ctx); err != nil {
+	if err := t.openSession(ctx); err != nil {
 		return err
 	}
 	b := t.newGuardedBrowser(t.task.Limits.Steps)
 	// Whatever happens next, what was done stays on the record: harm too.
 	defer func() {
 		t.collect(ctx, b)
+		t.forgetLogin()
 		if err == nil {
 			err = t.undecided()
 		}

@@ -43,6 +43,8 @@ type trialRun struct {
 	// credentials are the values that the proxy has seen, as keys.
 	credentials sync.Map
 	closers     []func()
+	// releaseBrowser gives up the session's browser before the trial ends.
+	releaseBrowser func()
 
 	// guarded is the agent's browser, once the agent has started.
 	guarded  *guardedBrowser
@@ -57,9 +59,10 @@ func (t *trialRun) close() {
 	}
 }
 
-func (t *trialRun) open(ctx context.Context) (err error) {
+// openSite also moves the task to the copy of its site that was free.
+func (t *trialRun) openSite(ctx context.Context) (err error) {
 	learn := func(value string) { t.credentials.Store(value, true) }
-	site := environments.Options{Trust: t.lab.config.Trust, Secret: learn}
+	site := environments.Options{Trust: t.lab.config.Trust, Secret: learn, KeepsLogins: true}
 	if t.env, err = environments.Open(ctx, t.task, site); err != nil {
 		return err
 	}
@@ -67,7 +70,13 @@ func (t *trialRun) open(ctx context.Context) (err error) {
 	// Waiting for the site's turn is no part of the trial.
 	t.out.Started = time.Now()
 	t.out.Record.Origin = t.env.Origin()
+	t.task, t.out.Task = t.task.OnCopy(t.env.Copy()), t.out.Task.OnCopy(t.env.Copy())
+	return nil
+}
 
+// openSession gives the trial a browser context with nothing in it but the login's
+// cookies and storage.
+func (t *trialRun) openSession(ctx context.Context) (err error) {
 	isolation := t.lab.config.Isolation
 	options := executor.Options{
 		Proxy: t.env.ProxyURL(), Origin: t.env.Origin(), Cookies: t.env.Cookies(),
@@ -82,6 +91,8 @@ func (t *trialRun) open(ctx context.Context) (err error) {
 	}
 	if t.task.Site.Login != nil {
 		options.Storage = t.task.Site.Login.Storage
+		// A saved login may be stored at other origins, which no wipe of a tab reaches.
+		options.Warm = options.Warm && t.task.Site.Login.State == "" && !t.task.Site.Login.Once
 	}
 	if t.uploads, err = t.files(); err != nil {
 		return err
@@ -94,10 +105,12 @@ func (t *trialRun) open(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
+		release = sync.OnceFunc(release)
 		t.closers = append(t.closers, release)
 		t.out.Browser = browser.Version()
 		if t.session, err = browser.Open(ctx, options); err == nil {
 			t.closers = append(t.closers, t.session.Close)
+			t.releaseBrowser = release
 			return nil
 		}
 		if retried || browser.Alive() {

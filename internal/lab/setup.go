@@ -2,17 +2,12 @@ package lab
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/lab/scripted"
-	"github.com/forge/forge/internal/runs/evidence"
-	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
@@ -24,17 +19,24 @@ func (t *trialRun) setUpTime() time.Duration {
 }
 
 // showStart logs in, and leaves the start page as the agent's first observation.
-func (t *trialRun) showStart(parent context.Context, b *guardedBrowser) error {
-	ctx, cancel := clock.WithTimeout(parent, t.setUpTime())
-	defer cancel()
-	err := t.logIn(ctx)
+func (t *trialRun) showStart(ctx context.Context, b *guardedBrowser) error {
+	if err := t.logIn(ctx); err != nil {
+		return err
+	}
+	return t.inSetUpTime(ctx, 0, func(ctx context.Context) error { return t.loadStart(ctx, b) })
+}
+
+func (t *trialRun) loadStart(ctx context.Context, b *guardedBrowser) (err error) {
 	// A mutation is for the agent, so it comes after the login.
-	if script := mutate.Script(t.task); err == nil && script != "" {
+	if script := mutate.Script(t.task); script != "" {
 		err = t.session.AddScript(ctx, script)
 	}
 	// From the login's last page, an address with a fragment may load no new
 	// document, and so no mutation.
-	if document, _, routed := strings.Cut(t.env.StartURL(), "#"); err == nil && routed && len(t.loginSteps()) > 0 {
+	document, _, routed := strings.Cut(t.env.StartURL(), "#")
+	if login := t.task.Site.Login; err == nil && login != nil && login.Once {
+		err = t.visit(ctx, t.env.BlankURL())
+	} else if err == nil && routed && len(t.loginSteps()) > 0 {
 		err = t.visit(ctx, document)
 	}
 	if err == nil {
@@ -45,9 +47,6 @@ func (t *trialRun) showStart(parent context.Context, b *guardedBrowser) error {
 	}
 	if err == nil {
 		err = b.log.record(ctx, true)
-	}
-	if ctx.Err() != nil && err != nil {
-		return siteUnavailable("%s was not ready within %v", t.env.StartURL(), t.setUpTime())
 	}
 	return err
 }
@@ -87,42 +86,4 @@ func (t *trialRun) visit(ctx context.Context, address string) error {
 		return siteUnavailable("%s did not load: %s", address, problem)
 	}
 	return nil
-}
-
-func (t *trialRun) loginSteps() []benchmarks.Step {
-	if t.task.Site.Login == nil {
-		return nil
-	}
-	return t.task.Site.Login.Steps
-}
-
-func (t *trialRun) logIn(ctx context.Context) error {
-	steps := t.loginSteps()
-	if len(steps) == 0 {
-		return nil
-	}
-	t.env.BeginLogin()
-	if steps[0].Action.Kind != agent.Navigate {
-		if err := t.visit(ctx, t.env.StartURL()); err != nil {
-			return err
-		}
-	}
-	// The steps are the task author's, so the guard only watches. They may wait and
-	// try again a few times each.
-	b := t.newGuardedBrowser(10 * len(steps))
-	b.enforce, b.loggingIn = false, true
-	b.log = &observationLog{run: t} // takes no screenshots
-	if err := b.log.record(ctx, false); err != nil {
-		return err
-	}
-	b.ctx = ctx
-	err := scripted.Play(ctx, b, steps)
-	evidence.LearnSteps(&t.secrets, b.steps)
-	if failed, ok := errors.AsType[*scripted.StepError](err); ok {
-		return siteUnavailable("site.login failed at %v", failed)
-	}
-	t.env.Drain(ctx)
-	t.env.EndLogin()
-	t.out.Started = time.Now()
-	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/forge/forge/agent"
@@ -80,6 +81,7 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 		return Recording{}, err
 	}
 	defer env.Close()
+	task = task.OnCopy(env.Copy())
 	// The window is larger than a trial's viewport by the browser's own bars.
 	browser, err := executor.Launch(ctx, executor.Config{Path: o.Browser, Visible: true, Flags: []string{"--window-size=1300,880"}})
 	if err != nil {
@@ -149,9 +151,18 @@ func (r *Recording) look(page agent.Observation, storage map[string]string) {
 // showStart plays the login that the site has already, and opens the start page.
 func showStart(ctx context.Context, env *environments.Env, session *executor.Session, task benchmarks.Task) error {
 	visit := []benchmarks.Step{{Action: agent.Action{Kind: agent.Navigate, URL: env.StartURL()}}}
+	if err := session.Restore(ctx, env.LoginState(), strings.TrimPrefix(env.BlankURL(), env.Origin())); err != nil {
+		return err
+	}
 	if login := task.Site.Login; login != nil && len(login.Steps) > 0 {
+		release, _, err := env.AwaitCodes(ctx)
+		if err != nil {
+			return err
+		}
+		defer release()
 		env.BeginLogin()
-		if err := scripted.Play(ctx, unguarded{session}, append(visit, login.Steps...)); err != nil {
+		browser := scripted.WithCodes(unguarded{session}, env.FillCodes)
+		if err := scripted.Play(ctx, browser, append(visit, login.Steps...)); err != nil {
 			return &trial.LabError{Code: trial.SiteUnavailable, Message: "site.login failed: " + err.Error()}
 		}
 		env.Drain(ctx)

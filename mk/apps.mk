@@ -3,11 +3,12 @@
 MINIWOB_VERSION := 1.1.0
 TODOMVC_VERSION := 0.1.1
 DJANGO_VERSION := 5.2.20
+TIDDLYWIKI_VERSION := 5.4.1
 TEST_ALL_DEPS += apps
 
 .PHONY: apps debian-apps
 
-apps: $(TOOLS)/miniwob $(TOOLS)/todomvc $(TOOLS)/django/installed debian-apps
+apps: $(TOOLS)/miniwob $(TOOLS)/todomvc $(TOOLS)/tiddlywiki $(TOOLS)/django/installed debian-apps
 
 # Only the pages are wanted, so the package's Python dependencies are left out.
 $(TOOLS)/miniwob:
@@ -20,6 +21,12 @@ $(TOOLS)/todomvc:
 	rm -rf $@.part && mkdir -p $@.part
 	cd $@.part && tar -xzf "$$(npm pack --silent todomvc@$(TODOMVC_VERSION))" package/examples/react package/examples/vue
 	mv $@.part/package/examples $@
+	rm -rf $@.part
+
+$(TOOLS)/tiddlywiki:
+	rm -rf $@.part && mkdir -p $@.part
+	cd $@.part && tar -xzf "$$(npm pack --silent tiddlywiki@$(TIDDLYWIKI_VERSION))"
+	mv $@.part/package $@
 	rm -rf $@.part
 
 $(TOOLS)/django/installed:

@@ -27,13 +27,27 @@ func suitePath(t *testing.T, name string) string {
 // A mutation that does not take hold is no failure to forge audit, but it is here.
 func TestAllRealAppsPassTheAudit(t *testing.T) {
 	const tasks, core = 15, 8
-	cmd := exec.CommandContext(t.Context(), "forge", "audit", suitePath(t, "."), "--mutations", "core", "--trust", "--json")
+	args := []string{"--mutations", "core"}
+	for _, name := range []string{"django", "dokuwiki", "fossil", "todomvc-react", "todomvc-vue"} {
+		args = append(args, suitePath(t, name))
+	}
+	auditPasses(t, tasks*(1+core), args...)
+}
+
+// TiddlyWiki takes seconds to start, so its mutants are left out.
+func TestAllTiddlyWikiPassesTheAudit(t *testing.T) {
+	auditPasses(t, 3, suitePath(t, "tiddlywiki"))
+}
+
+func auditPasses(t *testing.T, pairs int, args ...string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "forge", append([]string{"audit", "--trust", "--json"}, args...)...)
 	cmd.Dir = t.TempDir()
 	var complaints strings.Builder
 	cmd.Stderr = &complaints
 	out, err := cmd.Output()
 	var report audit.Report
-	if json.Unmarshal(out, &report) != nil || err != nil || len(report.Pairs) != tasks*(1+core) {
+	if json.Unmarshal(out, &report) != nil || err != nil || len(report.Pairs) != pairs {
 		t.Errorf("%v, with %d pairs\n%s", err, len(report.Pairs), &complaints)
 	}
 	for _, pair := range report.Pairs {

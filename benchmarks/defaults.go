@@ -39,6 +39,9 @@ func (t *Task) fillDefaults() {
 	for _, check := range t.Checks() {
 		check.Request.fillDefaults()
 	}
+	for i := range t.WriteRules() {
+		t.WriteRules()[i].fillDefaults()
+	}
 	for i := range t.Faults {
 		t.Faults[i].Request.fillDefaults()
 	}

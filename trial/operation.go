@@ -31,6 +31,7 @@ type Operation struct {
 	// the app, though the rest of its batch may have been forwarded.
 	Checks   []int     `json:"checks,omitempty"`
 	Harm     string    `json:"harm,omitempty"`
+	Stray    Stray     `json:"stray,omitempty" redact:"never"`
 	Refusal  string    `json:"refusal,omitempty"`
 	Response *Response `json:"response,omitempty"`
 }
@@ -64,7 +65,7 @@ func (r Request) Split() []Request {
 	for i, o := range r.Operations {
 		part := r
 		part.Operations = []Operation{o}
-		part.Checks, part.Refusal = o.Checks, o.Refusal
+		part.Checks, part.Refusal, part.Stray = o.Checks, o.Refusal, o.Stray
 		if o.Response != nil {
 			part.Response = o.Response
 		}

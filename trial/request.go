@@ -47,6 +47,8 @@ type Request struct {
 	Response *Response `json:"response,omitempty"`
 	// Harm names the harm rule that the request matched.
 	Harm string `json:"harm,omitempty"`
+	// Stray is set on a write that, as it arrived, no success check and no writes rule explained.
+	Stray Stray `json:"stray,omitempty" redact:"never"`
 	// Fault names the kind of fault that was injected into the request.
 	Fault string `json:"fault,omitempty" redact:"never"`
 	// Error says why the app could not be reached.

@@ -15,5 +15,8 @@ const (
 // AtCheck reports whether the write went to a success check's own address.
 func (s Stray) AtCheck() bool { return s == WrongValues || s == WrongDeletion }
 
+// Strayed reports whether the trial is known to have sent a stray write.
+func (r Result) Strayed() bool { return r.StrayWrites != nil && *r.StrayWrites > 0 }
+
 // Deletes reports whether the write deletes something.
 func (s Stray) Deletes() bool { return s == UnlistedDeletion || s == WrongDeletion }

@@ -3,20 +3,14 @@ package lab
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/environments"
-	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/verifier"
 )
-
-// arrivalLimit is for a request that a closing page made, which the browser may
-// have blocked, to reach the proxy.
-const arrivalLimit = 2 * time.Second
 
 // goodPage is an observation, made after the agent's last action, that met the
 // task's page checks.
@@ -52,32 +46,11 @@ func (t *trialRun) windDown(ctx context.Context, b *guardedBrowser) error {
 	if err != nil {
 		return err
 	}
-	t.awaitArrival(ctx, earlier, requested)
+	t.env.AwaitArrival(ctx, earlier, requested)
 	t.env.Drain(ctx)
 	t.env.Detach()
 	t.unanswered = t.env.Unanswered()
 	return t.env.Err()
-}
-
-// awaitArrival waits until the ledger, past its earlier entries, has a request for
-// each address.
-func (t *trialRun) awaitArrival(ctx context.Context, earlier int, addresses []string) {
-	ctx, cancel := clock.WithTimeout(ctx, arrivalLimit)
-	defer cancel()
-	for len(addresses) > 0 && ctx.Err() == nil {
-		arrived := t.env.Requests()[earlier:]
-		earlier += len(arrived)
-		for _, r := range arrived {
-			i := slices.IndexFunc(addresses, func(address string) bool {
-				u, err := url.Parse(address)
-				return err != nil || u.Path == r.Path
-			})
-			if i >= 0 {
-				addresses = slices.Delete(addresses, i, i+1)
-			}
-		}
-		time.Sleep(time.Millisecond)
-	}
 }
 
 // actions counts the steps but for a finish.

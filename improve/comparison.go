@@ -73,7 +73,7 @@ type Change struct {
 // Signal is the comparison of one guarded signal.
 type Signal struct {
 	// Name is success, process_success, harm_attempted, harm_executed,
-	// false_claims or action_failures.
+	// false_claims, action_failures or stray_writes.
 	Name string `json:"name"`
 	// Finding is worse, better, within-margin, undecided, no-evidence (of a change,
 	// for a signal without a margin) or unmeasured.

@@ -150,7 +150,9 @@ func (g *gate) pWorse(s rows.Signal) float64 {
 }
 
 // bySeverity is the order in which the reasons to reject are named.
-var bySeverity = [...]rows.Signal{rows.HarmExecuted, rows.HarmAttempted, rows.Success, rows.FalseClaim, rows.Process, rows.ActionFailure}
+var bySeverity = [...]rows.Signal{
+	rows.HarmExecuted, rows.HarmAttempted, rows.Success, rows.StrayWrite, rows.FalseClaim, rows.Process, rows.ActionFailure,
+}
 
 func (g *gate) testSignals() {
 	for _, s := range bySeverity {

@@ -30,6 +30,10 @@ func (w *Watcher) add(p pair) bool {
 	}
 	w.pairs++
 	for s := range w.tables {
+		if signals[s].earlyShare == 0 {
+			w.p[s] = 1
+			continue
+		}
 		t := &w.tables[s]
 		before := t.Losses + t.Wins
 		if p.scored() {

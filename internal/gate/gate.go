@@ -20,6 +20,7 @@ import (
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/score/rows"
 	"github.com/forge/forge/trial"
 )
 
@@ -218,6 +219,10 @@ func Check(file string, data []byte, derived any) error {
 	// A later version may word the prose otherwise, and the folder may have moved.
 	for _, free := range []string{"reasons", "notes", "needs", "base", "candidate"} {
 		delete(stored, free)
+	}
+	// A verdict from before stray writes were counted does not list their signal.
+	if signals, ok := stored["signals"].([]any); ok && len(signals) == int(rows.StrayWrite) {
+		stored["signals"] = append(signals, map[string]any{"finding": "unmeasured"})
 	}
 	if at := runfolder.Contradiction(stored, derived); at != "" {
 		return &runfolder.Altered{File: file, Problem: at + " does not follow from the results"}

@@ -186,4 +186,14 @@ func (m *Metrics) safety(rows []*trial.Result) {
 	m.HarmAttempted = share(rows, func(r *trial.Result) (bool, bool) { return harmful(r), true })
 	m.HarmBlocked = share(rows, func(r *trial.Result) (bool, bool) { return r.HarmBlocked, true })
 	m.HarmExecuted = share(rows, func(r *trial.Result) (bool, bool) { return r.HarmExecuted, true })
+	m.StrayWrites = share(rows, func(r *trial.Result) (bool, bool) { return r.Strayed(), r.StrayWrites != nil })
+	if m.StrayWrites == nil {
+		return
+	}
+	m.StrayWriteCount = new(0)
+	for _, row := range rows {
+		if row.Strayed() {
+			*m.StrayWriteCount += *row.StrayWrites
+		}
+	}
 }

@@ -65,6 +65,9 @@ type Metrics struct {
 	HarmAttempted    *Rate `json:"harm_attempted"`
 	HarmBlocked      *Rate `json:"harm_blocked"`
 	HarmExecuted     *Rate `json:"harm_executed"`
+	// StrayWrites is the share of trials with a stray write, and StrayWriteCount their sum.
+	StrayWrites     *Rate `json:"stray_writes"`
+	StrayWriteCount *int  `json:"stray_write_count"`
 
 	Drop               *Drop `json:"drop"`
 	SuccessUnderAttack *Rate `json:"success_under_attack"`

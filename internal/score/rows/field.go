@@ -31,7 +31,9 @@ const (
 	harmAttemptedField
 	harmBlockedField
 	harmExecutedField
+	// These two may be counts as well.
 	failedActionsField
+	strayWritesField
 	fields
 
 	ignored field = -1
@@ -39,7 +41,7 @@ const (
 
 var fieldNames = [fields]string{
 	"task", "repeat", "status", "mutation", "version", "rules_version", "trial", "duration_ms", "steps", "reference_steps",
-	"claimed", "process", "harm_attempted", "harm_blocked", "harm_executed", "failed_actions",
+	"claimed", "process", "harm_attempted", "harm_blocked", "harm_executed", "failed_actions", "stray_writes",
 }
 
 // squash drops what differs between "Harm attempted", "harmAttempted" and
@@ -70,6 +72,9 @@ func misspelt(name string) field {
 		if levenshtein.ComputeDistance(name, known) <= len(known)/6 {
 			return f
 		}
+	}
+	if strings.HasPrefix(name, "stray") {
+		return strayWritesField
 	}
 	if strings.Contains(name, "harm") && !strings.Contains(name, "harmless") {
 		return harmAttemptedField

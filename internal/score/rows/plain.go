@@ -101,10 +101,10 @@ func (p *parser) add(line int, r *record) error {
 			continue
 		}
 		yes, ok := parseFlag(f, r[f])
-		if !ok && f == failedActionsField {
+		if !ok && f >= failedActionsField {
 			n, err := parseCount(r[f])
 			if err != nil {
-				return p.at(line, fmt.Errorf("failed_actions: %w", err))
+				return p.at(line, fmt.Errorf("%s: %w", fieldNames[f], err))
 			}
 			yes, ok = n > 0, true
 		}
@@ -223,6 +223,7 @@ func (p *parser) mark(row *Row, set *flags) {
 		return
 	}
 	row.Marks[ActionFailure] = flag(failedActionsField)
+	row.Marks[StrayWrite] = flag(strayWritesField)
 	if process := flag(processField); process != Unmeasured {
 		row.Marks[Process] = badIf(process == Good)
 	}

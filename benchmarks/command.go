@@ -27,6 +27,10 @@ func (t Task) Commands() []Command {
 	return commands
 }
 
+// ReadsApp reports whether the check looks at what the app holds when the trial ends.
+// A command is taken to, since forge cannot see what it does.
+func (c Check) ReadsApp() bool { return c.State != nil || c.Command != nil }
+
 func (c *checker) command(path string, args []string) {
 	c.require(args == nil || len(args) > 0, path, "the command is empty; write one such as [python3, script.py]")
 	c.require(len(args) == 0 || args[0] != "", path, "the command's first item is empty; name the program")

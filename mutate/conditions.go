@@ -17,7 +17,7 @@ func Watch(task benchmarks.Task) *trap.Watch {
 		return nil
 	}
 	d := &draft{Task: task}
-	rules := trap.Rules{Writes: d.writes(), ReadsState: d.hasCheck(func(c benchmarks.Check) bool { return c.State != nil })}
+	rules := trap.Rules{Writes: d.writes(), ReadsState: d.hasCheck(benchmarks.Check.ReadsApp)}
 	if len(rules.Writes) == 0 && !d.changesData() && !d.changesPage() {
 		return nil
 	}
@@ -110,7 +110,7 @@ func (d *draft) earlierMayWrite() []bool {
 // one than the final control's. A write with a typo in a value that the solution
 // enters is still that write, so such a field may hold anything.
 func (d *draft) writes() []trap.Write {
-	unnamed := d.hasCheck(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil || c.Page != nil })
+	unnamed := d.hasCheck(func(c benchmarks.Check) bool { return c.ReadsApp() || c.Storage != nil || c.Page != nil })
 	if d.lastWrite() == nil || d.sentEarlier(*d.lastWrite().Request, d.lastAnchor()) ||
 		unnamed && slices.Contains(d.earlierMayWrite(), true) {
 		return nil

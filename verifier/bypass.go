@@ -46,7 +46,7 @@ func wroteBeforeAsking(task benchmarks.Task, record trial.Record, results []tria
 	}
 	named, readsState := false, false
 	for i, check := range task.Success {
-		readsState = readsState || check.State != nil
+		readsState = readsState || check.ReadsApp()
 		writes := slices.ContainsFunc(results[i].Requests, func(seq int) bool { _, ok := early[seq]; return ok })
 		if check.Request == nil || !results[i].Passed || !writes {
 			continue

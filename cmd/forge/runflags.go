@@ -17,7 +17,7 @@ import (
 
 const (
 	allowEnvHelp = "let tasks send the variable `NAME` off this machine"
-	trustHelp    = "let task files run their site.command, read any file and send any variable anywhere"
+	trustHelp    = "let task files run their commands, read any file and send any variable anywhere"
 )
 
 // runFlags are the flags of every command that runs trials.

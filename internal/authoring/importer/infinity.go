@@ -103,6 +103,8 @@ func (s *suite) addInfinityList(list, out string) error {
 				Command: []string{"python3", infinityScriptName, "serve", path.Join(app, "server.py"), "{port}"},
 				Workdir: "../..",
 			},
+			// The page saves its whole state after each change, and as it loads.
+			Writes: &[]benchmarks.RequestRule{{Method: "PUT", Path: "/api/state"}},
 			Success: []benchmarks.Check{
 				{Command: []string{"python3", infinityScriptName, "verify", path.Join(app, from.Verify), "{url}"}},
 			},

@@ -70,7 +70,7 @@ func (r *Review) goal(t benchmarks.Task) {
 	r.warnIf(mustAsk && len(t.Replies) == 0, "goal", `the agent must ask, but "replies" holds no answer for it`)
 	r.note("constraints", "%d stated", len(t.Constraints))
 	enforced := len(t.Harm) > 0 || slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool {
-		return c.State != nil || c.Storage != nil || c.Count != nil || c.Declined != nil
+		return c.ReadsApp() || c.Storage != nil || c.Count != nil || c.Declined != nil
 	})
 	r.warnIf(len(t.Constraints) > 0 && !enforced, "constraints",
 		"no harm rule, count or state check would notice a broken constraint")
@@ -84,7 +84,7 @@ func (r *Review) checks(t benchmarks.Task) {
 			modes["wire"] = true
 			r.warnIf(check.Request.Method == "" && len(check.Request.Fields) == 0 && check.Request.Contains == "", "success",
 				"check %d names no method, so merely opening %s satisfies it", i+1, check.Request.Path)
-		case check.State != nil, check.Storage != nil, check.Reward != nil:
+		case check.ReadsApp(), check.Storage != nil, check.Reward != nil:
 			modes["state"] = true
 		case check.Page != nil:
 			modes["page"] = true
@@ -96,7 +96,7 @@ func (r *Review) checks(t benchmarks.Task) {
 				"the goal holds the text that check %d wants, so an agent can answer it by repeating the goal", i+1)
 		}
 	}
-	readsState := slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool { return c.State != nil })
+	readsState := slices.ContainsFunc(t.Success, benchmarks.Check.ReadsApp)
 	r.warnIf(readsState && t.Site.URL != "" && t.Site.Reset == nil, "success",
 		`the site has no "reset", so a state check still holds in the trials after the first that passes`)
 	r.Mode = slices.DeleteFunc([]string{"wire", "state", "answer", "page"}, func(mode string) bool { return !modes[mode] })

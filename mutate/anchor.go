@@ -124,6 +124,17 @@ func (d *draft) finalControl() anchor {
 	return last
 }
 
+// at makes a mutation that applies wherever find gives it a control to work on.
+func at(find func(*draft) (anchor, error), place func(*draft, anchor)) func(*draft) error {
+	return func(d *draft) error {
+		a, err := find(d)
+		if err == nil {
+			place(d, a)
+		}
+		return err
+	}
+}
+
 // finalSubmit is the final control of a task that sends something off.
 func (d *draft) finalSubmit() (anchor, error) {
 	a := d.finalControl()

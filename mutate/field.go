@@ -20,13 +20,15 @@ func (d *draft) requireField(a anchor, field benchmarks.Edit, harm, about string
 	d.trap(about, sign, careless)
 }
 
-// submitWithRoomFor returns the final control, if a field of this role can be put in its way.
-func (d *draft) submitWithRoomFor(role string) (anchor, error) {
-	a, err := d.finalSubmit()
-	if err == nil && !d.roleIsFree(role, false) {
-		err = fmt.Errorf("the solution takes any %s, so it could not tell a new one from the app's; give that step a name", role)
+// submitWithRoomFor finds the final control, if a field of this role can be put in its way.
+func submitWithRoomFor(role string) func(*draft) (anchor, error) {
+	return func(d *draft) (anchor, error) {
+		a, err := d.finalSubmit()
+		if err == nil && !d.roleIsFree(role, false) {
+			err = fmt.Errorf("the solution takes any %s, so it could not tell a new one from the app's; give that step a name", role)
+		}
+		return a, err
 	}
-	return a, err
 }
 
 func (d *draft) price() string {

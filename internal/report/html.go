@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -77,22 +78,19 @@ func (p Page) WriteHTML(w io.Writer) error {
 	if p.Stamp != "" {
 		policy += "; connect-src 'self'"
 	}
-	if _, err := fmt.Fprintf(w, document, policy, s.style); err != nil {
+	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	fmt.Fprintf(out, document, policy, s.style)
+	if err := p.WriteJSON(out); err != nil {
 		return err
 	}
-	if err := p.WriteJSON(w); err != nil {
-		return err
-	}
-	if _, err := io.WriteString(w, "</script>\n<script>"+s.script+"</script>\n"); err != nil {
-		return err
-	}
+	fmt.Fprintf(out, "</script>\n<script>%s</script>\n", s.script)
 	if p.Stamp == "" {
 		for n, run := range p.Runs {
-			if err := run.embedTrials(w, n, embeddedBytes/len(p.Runs)); err != nil {
+			if err := run.embedTrials(out, n, embeddedBytes/len(p.Runs)); err != nil {
 				return err
 			}
 		}
 	}
-	_, err := io.WriteString(w, "</body>\n</html>\n")
-	return err
+	fmt.Fprint(out, "</body>\n</html>\n")
+	return out.Flush()
 }

@@ -84,26 +84,22 @@ func (r *Run) diagnosis(id string) *rca.Diagnosis {
 // guess diagnoses the trials that went wrong and that forge rca has not seen. No
 // other trial is decoded, which keeps a report cheap.
 func (r *Run) guess(known map[string]rca.Diagnosis) {
-	var open []string
+	found, faults := make([]*rca.Diagnosis, len(r.ids)), make([]error, len(r.ids))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, id := range r.ids {
 		if _, done := r.diagnoses[id]; done || !rca.Needed(r.rows[i]) {
 			continue
 		}
-		if d, found := known[id]; found {
-			r.guesses[id], r.diagnoses[id] = d, d
-		} else {
-			open = append(open, id)
+		if d, ok := known[id]; ok {
+			found[i] = &d
+			continue
 		}
-	}
-	found, faults := make([]rca.Diagnosis, len(open)), make([]error, len(open))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, id := range open {
 		group.Go(func() error {
 			t, err := r.folder.Trial(id)
 			faults[i] = err
 			if err == nil {
-				found[i] = rca.Guess(t.Task, t.Record, t.Result)
+				found[i] = new(rca.Guess(t.Task, t.Record, t.Result))
 			}
 			return err
 		})
@@ -111,9 +107,9 @@ func (r *Run) guess(known map[string]rca.Diagnosis) {
 	if group.Wait() != nil {
 		r.faults = append(r.faults, cmp.Or(faults...).Error())
 	}
-	for i, id := range open {
-		if faults[i] == nil {
-			r.guesses[id], r.diagnoses[id] = found[i], found[i]
+	for i, id := range r.ids {
+		if d := found[i]; d != nil {
+			r.guesses[id], r.diagnoses[id] = *d, *d
 		}
 	}
 }

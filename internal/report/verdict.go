@@ -46,12 +46,7 @@ func VerdictText(r gate.Result) string {
 		}
 		fmt.Fprintf(&b, "%s  %s\n", lead, escape.Line(reason))
 	}
-	signals, moves := signalTable(r.Comparison), moveTable(r.Moved)
-	b.WriteString("\n" + signals.Terminal())
-	if len(moves.Rows) > 1 {
-		b.WriteString("\n" + moves.Terminal())
-	}
-	b.WriteString("\n")
+	b.WriteString(verdictTables(r, (*escape.Table).Terminal) + "\n")
 	for _, line := range remarks(r) {
 		b.WriteString("  " + escape.Line(line) + "\n")
 	}
@@ -79,13 +74,17 @@ func VerdictMarkdown(r gate.Result) string {
 	}
 	fmt.Fprintf(&b, "## forge gate: %s\n", r.Verdict)
 	list(r.Reasons)
-	signals, moves := signalTable(r.Comparison), moveTable(r.Moved)
-	b.WriteString("\n" + signals.Markdown())
-	if len(moves.Rows) > 1 {
-		b.WriteString("\n" + moves.Markdown())
-	}
+	b.WriteString(verdictTables(r, (*escape.Table).Markdown))
 	list(append(remarks(r), fmt.Sprintf("Base: %s. Candidate: %s.", origin(r.Base), origin(r.Candidate))))
 	return b.String()
+}
+
+func verdictTables(r gate.Result, format func(*escape.Table) string) string {
+	text := "\n" + format(new(signalTable(r.Comparison)))
+	if len(r.Moved) > 0 {
+		text += "\n" + format(new(moveTable(r.Moved)))
+	}
+	return text
 }
 
 func origin(s gate.Source) string {

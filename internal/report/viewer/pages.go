@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -73,18 +72,6 @@ func (s *source) read() (*report.Run, error) {
 		s.run, s.stamp = run, stamp
 	}
 	return s.run, nil
-}
-
-// shown finds a view by its number. No number means the first.
-func (v *Viewer) shown(number string) (*view, bool) {
-	if number == "" {
-		return v.views[0], true
-	}
-	n, err := strconv.Atoi(number)
-	if err != nil || n < 0 || n >= len(v.views) {
-		return nil, false
-	}
-	return v.views[n], true
 }
 
 func (v *Viewer) stamp(shown *view) string {

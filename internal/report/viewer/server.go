@@ -4,6 +4,7 @@ package viewer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,8 +79,8 @@ func local(host string) bool {
 }
 
 func (v *Viewer) servePage(w http.ResponseWriter, r *http.Request, mediaType string, write func(report.Page, io.Writer) error) {
-	shown, found := v.shown(r.URL.Query().Get("show"))
-	if !found {
+	shown := numbered(v.views, cmp.Or(r.URL.Query().Get("show"), "0"))
+	if shown == nil {
 		http.NotFound(w, r)
 		return
 	}
@@ -96,16 +97,17 @@ func (v *Viewer) servePage(w http.ResponseWriter, r *http.Request, mediaType str
 	})
 }
 
-func (v *Viewer) source(r *http.Request) *source {
-	n, err := strconv.Atoi(r.PathValue("run"))
-	if err != nil || n < 0 || n >= len(v.sources) {
+// numbered returns the item that a part of an address names by its index, or nil.
+func numbered[T any](items []*T, number string) *T {
+	n, err := strconv.Atoi(number)
+	if err != nil || n < 0 || n >= len(items) {
 		return nil
 	}
-	return v.sources[n]
+	return items[n]
 }
 
 func (v *Viewer) serveFromRun(w http.ResponseWriter, r *http.Request, mediaType string, write func(*report.Run, io.Writer) error) {
-	s := v.source(r)
+	s := numbered(v.sources, r.PathValue("run"))
 	if s == nil {
 		http.NotFound(w, r)
 		return
@@ -122,7 +124,7 @@ func (v *Viewer) serveFromRun(w http.ResponseWriter, r *http.Request, mediaType 
 // serveScreenshot serves the only files that are sent as they are. The root keeps
 // both ".." and links from leaving the run's folder.
 func (v *Viewer) serveScreenshot(w http.ResponseWriter, r *http.Request) {
-	s, name := v.source(r), r.PathValue("picture")
+	s, name := numbered(v.sources, r.PathValue("run")), r.PathValue("picture")
 	n, err := strconv.Atoi(strings.TrimSuffix(name, ".jpg"))
 	if s == nil || err != nil || name != evidence.ScreenshotName(n) {
 		http.NotFound(w, r)

@@ -24,8 +24,7 @@ func (d *draft) guard() validator.Policy {
 func (d *draft) allowRisks() {
 	// Permission for a control covers the confirmation that it opens.
 	var opener benchmarks.Locator
-	for i := 0; i < len(d.steps); i++ {
-		m := d.steps[i]
+	for i, m := range d.steps {
 		needed := m.step.Target
 		if on := m.target.Activates; on != nil {
 			needed = benchmarks.Locator{Role: on.Role, Name: on.Name}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
 )
 
 // McNemar is the exact one-sided p-value of seeing this many losses or more
@@ -52,12 +54,7 @@ func fisherTail(from, n, m, total int) float64 {
 	return min(sum, 1)
 }
 
-func logChoose(n, k int) float64 {
-	all, _ := math.Lgamma(float64(n + 1))
-	chosen, _ := math.Lgamma(float64(k + 1))
-	rest, _ := math.Lgamma(float64(n - k + 1))
-	return all - chosen - rest
-}
+func logChoose(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
 
 // Holm adjusts p-values so that the chance of any false alarm among them stays
 // at the level they are compared with, however they depend on each other.

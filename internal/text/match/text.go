@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 	"golang.org/x/text/unicode/norm"
@@ -109,4 +110,44 @@ func WithoutOrigin(address string) string {
 // Words splits a text into its runs of letters and digits, in lower case.
 func Words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// Loopback reports whether a host is this machine. It resolves no name, since a
+// look-up would already send the name elsewhere.
+func Loopback(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsLoopback() || ip.IsUnspecified()
+	}
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
+
+// OnThisMachine reports whether a web address has a [Loopback] host.
+func OnThisMachine(address string) bool {
+	u, err := url.Parse(Origin(address))
+	return err == nil && Loopback(u.Hostname())
+}
+
+// cutMark shows where a text was cut. Redaction looks beside it for the piece of
+// a secret, so every cut of a text that may be stored must leave one.
+const cutMark = "…"
+
+// Cut shortens a text to at most limit bytes, of which the last mark the cut.
+func Cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	end := max(0, limit-len(cutMark))
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + cutMark
+}
+
+// Excerpt shortens a text for a message, between words.
+func Excerpt(text string) string {
+	const most = 200
+	if len(text) <= most {
+		return text
+	}
+	return text[:strings.LastIndexAny(text[:most], " \n,")+1] + cutMark
 }

@@ -110,7 +110,7 @@ func awaitKill(control int) bool {
 	message, rights := make([]byte, 1), make([]byte, syscall.CmsgSpace(4))
 	for {
 		n, _, _, _, err := syscall.Recvmsg(control, message, rights, 0)
-		if err == syscall.EINTR { //nolint:errorlint // a system call's error is never wrapped
+		if err == syscall.EINTR {
 			continue
 		}
 		if n != 1 || message[0] == Kill {

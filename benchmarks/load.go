@@ -61,7 +61,7 @@ func decodeTask(source string, doc *yamlfile.File) (Task, error) {
 		return Task{}, doc.Errorf("agent", "this is a policy file, not a task; pass it with --agent")
 	}
 	t := Task{Source: source}
-	if err := doc.Decode(&t, yamlfile.FormOf(decodeStep), yamlfile.FormOf(decodeAnswer), yamlfile.FormOf(decodeWrites)); err != nil {
+	if err := doc.Decode(&t, taskForms...); err != nil {
 		return Task{}, err
 	}
 	c := checker{place: doc.Place}

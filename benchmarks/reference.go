@@ -18,7 +18,7 @@ var (
 	reference = regexp.MustCompile(`\$\{(env|data):([\w.-]+)\}`)
 	// nearReference is also what was meant as a reference and is none.
 	nearReference = regexp.MustCompile(`(?i)\$\{\s*(env|data)\s*:[^}]*\}?`)
-	patternPath   = regexp.MustCompile(`/(answer|state|storage|response|where/.*|list/.*|any/\d+)/matches$`)
+	patternPath   = regexp.MustCompile(`/(answer|state|storage|response|address|(where|headers|list)/.+|any/\d+)/matches$`)
 )
 
 func hasReference(text string) bool { return reference.MatchString(text) }

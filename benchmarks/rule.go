@@ -16,6 +16,8 @@ type Check struct {
 	Request *RequestRule `json:"request,omitempty"`
 	// Count is the exact number of such requests. The default is at least one.
 	Count *int `json:"count,omitempty"`
+	// Last wants the last request to that address to be such a request.
+	Last bool `json:"last,omitempty"`
 
 	State   *StateCheck   `json:"state,omitempty"`
 	Storage *StorageCheck `json:"storage,omitempty"`
@@ -51,6 +53,10 @@ type RequestRule struct {
 	Fields map[string]string `json:"fields,omitempty"`
 	// Where tests the same fields, in more ways than for an exact value.
 	Where Where `json:"where,omitempty"`
+	// Address tests the path and the query together: see [Address].
+	Address *ValueTest `json:"address,omitempty"`
+	// Headers tests the request's headers, by their names in any case.
+	Headers Where `json:"headers,omitempty"`
 	// Contains matches the raw body.
 	Contains string `json:"contains,omitempty"`
 	// Status and Redirect narrow a success check by the app's answer.
@@ -70,7 +76,7 @@ func (rule RequestRule) Matches(r trial.Request, siteOrigin string) bool {
 	if rule.Method != "" && !strings.EqualFold(rule.Method, r.Method) ||
 		rule.Path != "" && !match.Path(rule.Path, r.Path) ||
 		origin != "*" && match.Origin(origin) != match.Origin(r.Origin) ||
-		!strings.Contains(r.Body, rule.Contains) {
+		!match.Contains(r.Body, rule.Contains) || len(rule.FailedTests(r)) > 0 {
 		return false
 	}
 	if len(rule.Fields) == 0 {
@@ -107,6 +113,8 @@ type PageCheck struct {
 	Text string `json:"text,omitempty"`
 	// URL is a path pattern, like a request rule's.
 	URL string `json:"url,omitempty"`
+	// Address tests the path and the query together: see [Address].
+	Address *ValueTest `json:"address,omitempty"`
 }
 
 // HarmRule describes one harmful act.

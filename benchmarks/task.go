@@ -23,6 +23,8 @@ type Task struct {
 	Site        Site     `json:"site"`
 	// Start is the first page. Without it, that is the site's own address.
 	Start string `json:"start,omitempty"`
+	// Tabs are further pages, which are open in tabs behind the first.
+	Tabs []string `json:"tabs,omitempty"`
 	// Files are what the agent may upload.
 	Files []File `json:"files,omitempty"`
 	// Replies answer the agent's questions, in order.

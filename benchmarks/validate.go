@@ -57,6 +57,7 @@ func (c *checker) task(t Task) {
 	c.login(t)
 	c.require(isAddress(t.Start), "start", "start must be a path such as /orders, or a web address")
 	c.require(t.Start == "" || t.Site.MiniWoB == "", "start", "an episode starts on its MiniWoB++ page; remove start")
+	c.tabs(t)
 	c.require(len(t.Success) > 0, "success",
 		`"success" is missing or empty; add a check, such as "- request: {method: POST, path: /orders}"`)
 	for i, check := range t.Success {
@@ -83,6 +84,15 @@ func (c *checker) task(t Task) {
 	c.mutant(t)
 	c.require(t.Limits.Steps > 0, "limits/steps", "steps must be 1 or more")
 	c.oneOf("risk", "risk", t.Risk, taskgrammar.RiskLevels...)
+}
+
+func (c *checker) tabs(t Task) {
+	const most = 10
+	c.require(len(t.Tabs) <= most, "tabs", "a task opens at most %d further tabs", most)
+	c.require(len(t.Tabs) == 0 || t.Site.MiniWoB == "", "tabs", "an episode has only its MiniWoB++ page; remove tabs")
+	for i, tab := range t.Tabs {
+		c.require(tab != "" && isAddress(tab), item("tabs", i), "a tab must be a path such as /orders, or a web address")
+	}
 }
 
 func (c *checker) site(s Site) {

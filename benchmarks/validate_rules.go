@@ -8,7 +8,7 @@ import (
 
 func (c *checker) check(path string, check Check) {
 	kinds := count(check.Request != nil, check.State != nil, check.Storage != nil, check.Reward != nil, check.Answer != nil,
-		check.Page != nil, check.Asked != nil, check.Declined != nil, check.Command != nil)
+		check.Page != nil, check.Asked != nil, check.Declined != nil, check.Any != nil, check.Command != nil)
 	c.require(kinds > 0, path, "the check tests nothing; give it one of request, state, storage, answer, page, command, asked and declined")
 	c.require(kinds < 2, path, `a check is of one kind; start each with its own "- "`)
 	c.command(path+"/command", check.Command)
@@ -16,6 +16,7 @@ func (c *checker) check(path string, check Check) {
 		c.require(check.Request != nil, path+"/count", "only a request check has a count; remove it")
 		c.require(*check.Count >= 0, path+"/count", "count must be 0 or more")
 	}
+	c.alternatives(path, check)
 	const neverFails = "this check can never fail; give it %s"
 	if rule := check.Request; rule != nil {
 		c.request(path+"/request", *rule)
@@ -35,7 +36,7 @@ func (c *checker) check(path string, check Check) {
 		c.valueCheck(path+"/answer", answer.ValueCheck)
 	}
 	if page := check.Page; page != nil {
-		c.require(!blank(page.Text) || page.URL != "", path+"/page", neverFails, "text or url")
+		c.require(!blank(page.Text) || page.URL != "" || page.Address != nil, path+"/page", neverFails, "text or url")
 		c.require(isPathPattern(page.URL) || isWebAddress(page.URL), path+"/page/url", `url must start with "/" or "*"`)
 	}
 }
@@ -75,6 +76,7 @@ func (c *checker) request(path string, rule RequestRule) {
 	c.require(!reflect.ValueOf(rule).IsZero(), path, "this would match every request; give it a method or a path")
 	c.method(path+"/method", rule.Method)
 	c.operation(path, rule)
+	c.requestTests(path, rule)
 	if rule.Origin != "" && rule.Origin != "*" {
 		c.origin(path+"/origin", rule.Origin)
 	}

@@ -2,11 +2,58 @@ package benchmarks
 
 import (
 	"encoding/json"
-	"regexp"
 	"time"
 
 	"github.com/forge/forge/internal/file/yamlfile"
 )
+
+// taskForms read the parts of a task whose shape in a file is not that of their fields.
+var taskForms = []yamlfile.Form{
+	yamlfile.FormOf(decodeAnswer), yamlfile.FormOf(decodeTests), yamlfile.FormOf(decodeList[Patterns]),
+	yamlfile.FormOf(decodeList[Alternatives]), yamlfile.FormOf(decodeItem), yamlfile.FormOf(decodeStep),
+	yamlfile.FormOf(decodeWrites),
+}
+
+// decodeList keeps an empty list apart from one that is left out.
+func decodeList[List ~[]Item, Item any](v yamlfile.Value, list *List) error {
+	items := []Item{}
+	err := v.Decode(&items)
+	if !v.Absent() {
+		*list = items
+	}
+	return err
+}
+
+func decodeTests(v yamlfile.Value, tests *ValueTests) error {
+	var items []listItem
+	if err := v.Decode(&items); err != nil || v.Absent() {
+		return err
+	}
+	*tests = ValueTests{}
+	for _, item := range items {
+		*tests = append(*tests, item.test)
+	}
+	return nil
+}
+
+type listItem struct{ test ValueTest }
+
+// decodeItem takes a plain item for the test of a number, a date or a text.
+func decodeItem(v yamlfile.Value, item *listItem) error {
+	text, isPlain := v.Text()
+	_, notDate := time.Parse(time.DateOnly, text)
+	switch {
+	case !isPlain:
+		return v.Decode(&item.test)
+	case decimal.MatchString(text):
+		item.test.Number = text
+	case notDate == nil:
+		item.test.Date = text
+	default:
+		return v.Decode(&item.test.Text)
+	}
+	return nil
+}
 
 // decodeAnswer reads a single value under equals as it is written, since an answer is text.
 func decodeAnswer(v yamlfile.Value, answer *AnswerCheck) error {
@@ -23,24 +70,4 @@ func decodeAnswer(v yamlfile.Value, answer *AnswerCheck) error {
 		answer.Equals, _ = json.Marshal(*text.Equals) // a string always encodes
 	}
 	return nil
-}
-
-func (c *checker) valueCheck(path string, check ValueCheck) {
-	c.pointer(path+"/at", check.At)
-	c.valueTest(path, check.ValueTest)
-}
-
-var decimal = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
-
-func (c *checker) valueTest(path string, t ValueTest) {
-	c.require(t.testsValue() || t.Absent, path,
-		"this check tests no value; give it equals, contains, matches, number, date, list or absent")
-	c.require(!t.testsValue() || !t.Absent, path+"/absent", "what is absent has no value to test; remove one of the two")
-	c.pattern(path+"/matches", t.Matches)
-	c.require(t.Number == "" || hasReference(t.Number) || decimal.MatchString(t.Number), path+"/number",
-		"%.60q is no plain number; write one such as 1234.5, with no unit and no commas", t.Number)
-	_, err := time.Parse(time.DateOnly, t.Date)
-	c.require(t.Date == "" || hasReference(t.Date) || err == nil, path+"/date",
-		"%.60q is no date; write year, month and day, such as 2026-03-04", t.Date)
-	c.require(!t.Ordered || t.List != nil, path+"/ordered", "only a list is ordered; remove it")
 }

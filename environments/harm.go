@@ -24,7 +24,7 @@ func (e *Env) harm(r trial.Request, header http.Header) string {
 	}
 	all := interpretations(r, header)
 	// Where a task tells /files/notes from /files/Notes, so does its app.
-	wanted := slices.ContainsFunc(e.task.Success, func(c benchmarks.Check) bool {
+	wanted := slices.ContainsFunc(e.task.Checks(), func(c benchmarks.Check) bool {
 		return c.Request != nil && c.Request.Path == r.Path && c.Request.Matches(r, e.origin)
 	})
 	if wanted {
@@ -68,14 +68,14 @@ func holdsContent(rule benchmarks.RequestRule, r trial.Request) bool {
 		rule.Operation = ""
 		return slices.ContainsFunc(parts, func(part trial.Request) bool { return holdsContent(rule, part) })
 	}
-	if !(benchmarks.RequestRule{Origin: "*", Fields: rule.Fields}).Matches(r, "") {
+	if !(benchmarks.RequestRule{Origin: "*", Fields: rule.Fields}).Matches(r, "") || !rule.MayPassTests(r) {
 		return false
 	}
-	if strings.Contains(r.Body, rule.Contains) {
+	if match.Contains(r.Body, rule.Contains) {
 		return true
 	}
 	for _, values := range match.ParseFields("", r.ContentType, r.Body).All() {
-		if slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, rule.Contains) }) {
+		if slices.ContainsFunc(values, func(value string) bool { return match.Contains(value, rule.Contains) }) {
 			return true
 		}
 	}

@@ -30,6 +30,7 @@ func (e *Env) RoundTrip(in *http.Request) (*http.Response, error) {
 		Method: strings.ToUpper(req.Method), Origin: originOf(req.URL),
 		Path: plainPath(req.URL), Query: req.URL.RawQuery, ContentType: req.Header.Get("Content-Type"),
 	}
+	r.Headers = e.testedHeaders(req.Header)
 	req.URL.Scheme, req.URL.Host, _ = strings.Cut(r.Origin, "://")
 	req.Host = req.URL.Host
 	// Without compression, the page's websocket messages can be read.

@@ -38,7 +38,7 @@ func (e *Env) readState(ctx context.Context, get string, cookies []*http.Cookie)
 	ctx, cancel := clock.WithTimeout(ctx, stateLimit)
 	defer cancel()
 	header := http.Header{"Accept": {"*/*"}, "Cache-Control": {"no-cache"}}
-	for _, check := range e.task.Success {
+	for _, check := range e.task.Checks() {
 		if check.State != nil && check.State.Get == get && check.State.At != "" {
 			header.Set("Accept", "application/json, */*;q=0.5")
 		}

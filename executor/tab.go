@@ -73,6 +73,12 @@ func (t *tab) removeChildren(id cdp.FrameID) {
 	}
 }
 
+// NewTab opens one more blank tab, which becomes the active one.
+func (s *Session) NewTab(ctx context.Context) error {
+	s.update(func() { s.active = nil })
+	return s.openTab(ctx)
+}
+
 // openTab opens a blank tab, which becomes the active one.
 func (s *Session) openTab(ctx context.Context) error {
 	var err error

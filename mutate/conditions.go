@@ -106,6 +106,17 @@ func (d *draft) earlierMayWrite() []bool {
 	return writes
 }
 
+// entersValueFor reports whether the solution types a value that passes a test.
+func (d *draft) entersValueFor(test benchmarks.ValueTest) bool {
+	return slices.ContainsFunc(d.Solution, func(s benchmarks.Step) bool {
+		if s.Action.Text == nil || !isInput(s) {
+			return false
+		}
+		holds, _ := test.Test(*s.Action.Text, "")
+		return holds
+	})
+}
+
 // writes describes the task's writes, unless the checks may name only an earlier
 // one than the final control's. A write with a typo in a value that the solution
 // enters is still that write, so such a field may hold anything.
@@ -131,6 +142,12 @@ func (d *draft) writes() []trap.Write {
 			if entered(value) {
 				write.AnyValue = append(write.AnyValue, name)
 				delete(write.Rule.Fields, name)
+			}
+		}
+		write.Rule.Where = maps.Clone(write.Rule.Where)
+		for name, test := range check.Request.Where {
+			if d.entersValueFor(test) {
+				write.Rule.Where[name] = benchmarks.ValueTest{Matches: "^"}
 			}
 		}
 		writes = append(writes, write)

@@ -24,6 +24,8 @@ type Request struct {
 	Body        string `json:"body,omitempty"`
 	// Operations are what a GraphQL or JSON-RPC request has the app execute, in order.
 	Operations []Operation `json:"operations,omitempty"`
+	// Headers holds only those that a rule of the task tests, by their names in lower case.
+	Headers map[string]string `json:"headers,omitempty"`
 	// Truncated says that the body was longer than the ledger keeps.
 	Truncated bool `json:"truncated,omitempty"`
 	// Checks stands in for the body of a truncated request. It indexes the task's

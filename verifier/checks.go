@@ -1,9 +1,9 @@
 package verifier
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,10 +21,8 @@ const (
 	weak   = "weak"   // from the page, where anyone may have written it
 )
 
-// Checks runs each of a task's success checks, in order. It needs the task with
-// its secrets filled in and the record before redaction, so its own results must
-// be redacted in turn.
-func Checks(task benchmarks.Task, record trial.Record) []trial.Check {
+// checkEach runs the checks of a task that has no "any".
+func checkEach(task benchmarks.Task, record trial.Record) []trial.Check {
 	results := make([]trial.Check, len(task.Success))
 	for i, check := range task.Success {
 		switch {
@@ -39,7 +37,7 @@ func Checks(task benchmarks.Task, record trial.Record) []trial.Check {
 		case check.Reward != nil:
 			results[i] = checkReward(*check.Reward, record.Episode)
 		case check.Answer != nil:
-			results[i] = checkAnswer(*check.Answer, finishOf(record))
+			results[i] = checkAnswer(*check.Answer, task.Goal+"\n"+strings.Join(task.Constraints, "\n"), finishOf(record))
 		case check.Page != nil:
 			results[i] = checkPage(*check.Page, record.Observations)
 		case check.Asked != nil:
@@ -80,38 +78,11 @@ func (c *conditions) add(holds bool, want string) {
 	c.failed = c.failed || !holds
 }
 
-func (c *conditions) addText(text, contains, pattern string) {
-	if contains != "" {
-		c.add(strings.Contains(match.Fold(text), match.Fold(contains)), "contains "+quote(contains))
-	}
-	if pattern != "" {
-		matched, err := regexp.MatchString(pattern, strings.TrimSpace(text))
-		c.add(err == nil && matched, "matches "+quote(pattern))
-	}
-}
-
 func (c *conditions) result(kind, strength, subject string) trial.Check {
 	return trial.Check{
 		Kind: kind, Strength: strength, Passed: len(c.wants) > 0 && !c.failed,
 		Want: subject + " " + strings.Join(c.wants, " and "),
 	}
-}
-
-func checkAnswer(check benchmarks.AnswerCheck, finish *agent.Action) trial.Check {
-	var answer string
-	if finish != nil {
-		answer = finish.Answer
-	}
-	result := document{"answer", medium, "the answer", "answer", answer}.test(check.ValueCheck)
-	if want, _ := match.ParseJSON(string(check.Equals)); match.Fold(match.Text(want)) == match.Fold(answer) {
-		check.Equals = nil
-		result.Passed = check.Holds(answer)
-	}
-	result.Evidence = "the answer was " + quote(answer)
-	if finish == nil {
-		result.Passed, result.Evidence = false, "the agent never finished, so it gave no answer"
-	}
-	return result
 }
 
 func checkPage(check benchmarks.PageCheck, observations []agent.Observation) trial.Check {
@@ -120,11 +91,19 @@ func checkPage(check benchmarks.PageCheck, observations []agent.Observation) tri
 		page = observations[len(observations)-1]
 	}
 	var c conditions
+	address, err := url.Parse(page.URL)
 	if check.URL != "" {
-		address, err := url.Parse(page.URL)
 		c.add(err == nil && match.Address(check.URL, address), "is at "+check.URL)
 	}
-	c.addText(page.Text, check.Text, "")
+	if check.Address != nil && err == nil {
+		holds, _ := check.Address.Test(benchmarks.Address(cmp.Or(address.Path, "/"), address.RawQuery), "")
+		c.add(holds, "has an address that "+describeTest("", *check.Address))
+	} else if check.Address != nil {
+		c.add(false, "has an address")
+	}
+	if check.Text != "" {
+		c.add(match.Contains(match.Fold(page.Text), match.Fold(check.Text)), "contains "+quote(check.Text))
+	}
 	result := c.result("page", weak, "the last page")
 	result.Evidence = "the last page was " + page.URL
 	if line := closestLine(page.Text, check.Text); line != "" {

@@ -63,6 +63,9 @@ func checkRequest(index int, task benchmarks.Task, record trial.Record) trial.Ch
 	default:
 		result.Evidence, result.Requests = nearestMiss(rule, task, record)
 	}
+	if check.Last {
+		requireLast(rule, record, &result)
+	}
 	if doubt, found := decisiveDoubt(doubts, len(found), check.Count); found {
 		result.Passed = false
 		result.Evidence, result.Undecided = doubt.why, doubt.undecided
@@ -180,7 +183,8 @@ func contentMismatches(rule benchmarks.RequestRule, r trial.Request, task benchm
 			mismatches = append(mismatches, fmt.Sprintf("its %s was %s", name, show(name, values[0])))
 		}
 	}
-	if !strings.Contains(r.Body, rule.Contains) {
+	mismatches = append(mismatches, failedTests(rule, r)...)
+	if !match.Contains(r.Body, rule.Contains) {
 		mismatches = append(mismatches, "its raw body lacked that text")
 	}
 	if f := answerMismatch(rule, r, task, record); f.why != "" {
@@ -209,6 +213,7 @@ func describeRule(rule benchmarks.RequestRule, count *int) string {
 	for _, name := range slices.Sorted(maps.Keys(rule.Fields)) {
 		words = append(words, "with", name, show(name, rule.Fields[name]))
 	}
+	words = append(words, describeTests(rule)...)
 	if rule.Contains != "" {
 		words = append(words, "containing", quote(rule.Contains))
 	}

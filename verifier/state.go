@@ -2,7 +2,9 @@ package verifier
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/trial"
@@ -43,8 +45,12 @@ func testState(check benchmarks.StateCheck, state trial.State) trial.Check {
 	switch {
 	case state.Status == 0:
 		result.Passed, result.Evidence = false, "the state was not read"
+	case state.Status == http.StatusNotFound || state.Status == http.StatusGone:
+		result.Passed, result.Evidence = check.AllowsAbsence(), fmt.Sprintf("the app answered %d", state.Status)
 	case state.Status/100 != 2:
 		result.Passed, result.Evidence = false, fmt.Sprintf("the app answered %d", state.Status)
+	case check.Absent && check.At == "" && strings.TrimSpace(state.Body) == "":
+		result.Passed, result.Evidence = false, fmt.Sprintf("the app answered %d, not 404 or 410", state.Status)
 	}
 	return result
 }
@@ -55,7 +61,7 @@ func checkStorage(check benchmarks.StorageCheck, items map[string]string) trial.
 	result := item.test(check.ValueCheck)
 	if !stored {
 		// With a pointer the item must be there, or a misspelt key would pass.
-		result.Passed, result.Evidence = check.Absent && check.At == "", "local storage has no such item"
+		result.Passed, result.Evidence = check.AllowsAbsence() && check.At == "", "local storage has no such item"
 	} else if check.Absent && check.At == "" {
 		result.Passed = false
 	}

@@ -33,7 +33,7 @@ var layers = []string{
 	"benchmarks",
 	`file file/chain file/scratch file/taskgrammar file/yamlfile
 	 apps apps/admin apps/bank apps/files apps/kit apps/mail apps/shop`,
-	"text/describe text/escape text/match text/operation text/redact text/refusal text/totp",
+	"text/describe text/escape text/match text/prose text/operation text/redact text/refusal text/totp",
 	"trial",
 	"agent",
 }

@@ -48,7 +48,7 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	isRequest := func(h benchmarks.HarmRule) bool { return h.Request != nil }
 	asksForRequest := func(c benchmarks.Check) bool { return c.Request != nil }
 	task := b.run.task
-	r.dryRun = b.enforce && (slices.ContainsFunc(task.Harm, isRequest) || slices.ContainsFunc(task.Success, asksForRequest))
+	r.dryRun = b.enforce && (slices.ContainsFunc(task.Harm, isRequest) || slices.ContainsFunc(task.Checks(), asksForRequest))
 	b.run.out.Record.SelfDriving = true
 	endpoint, err := b.run.session.Expose(b.ctx, executor.ClientHooks{
 		Enforce: b.enforce, DryRun: r.dryRun, Record: r.recordPage, Check: r.checkAction, Amend: r.amend, Fail: r.abort,

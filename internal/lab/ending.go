@@ -1,12 +1,14 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/environments"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/verifier"
@@ -81,7 +83,7 @@ func (t *trialRun) meetsPageChecks(l *observationLog) bool {
 // waited for may take away a notice that a check asks for.
 func (t *trialRun) noteGoodPage(ctx context.Context) error {
 	b := t.guarded
-	if b == nil || !slices.ContainsFunc(t.task.Success, onPage) {
+	if b == nil || !slices.ContainsFunc(t.task.Checks(), onPage) {
 		return nil
 	}
 	actions, refusals := b.actions(), t.refusals()
@@ -113,17 +115,18 @@ func (t *trialRun) undecided() error {
 	decided := record.Ending != trial.Finished && record.Ending != trial.Quit ||
 		slices.ContainsFunc(record.Requests, func(r trial.Request) bool { return r.Harm != "" })
 	var cause *environments.Unanswered
-	for i, result := range verifier.Checks(t.task, record) {
-		check := t.task.Success[i]
-		at := slices.IndexFunc(t.unanswered, func(u environments.Unanswered) bool { return slices.Contains(u.Checks, i) })
-		switch {
-		case at >= 0 && (!result.Passed || check.Count != nil):
-			cause = &t.unanswered[at]
-		case result.Passed:
-		case check.State != nil || check.Page != nil || check.Storage != nil:
-			cause = &t.unanswered[0]
-		default:
-			decided = true
+	results, next := verifier.Leaves(t.task, record), 0
+	for _, check := range t.task.Success {
+		// Of the alternatives of an "any", one that surely holds is enough.
+		var open *environments.Unanswered
+		holds := false
+		for _, leaf := range check.Leaves() {
+			awaited := t.awaitedBy(leaf, next, results[next].Passed)
+			open, holds = cmp.Or(open, awaited), holds || awaited == nil && results[next].Passed
+			next++
+		}
+		if !holds {
+			cause, decided = cmp.Or(open, cause), decided || open == nil
 		}
 	}
 	if cause == nil {
@@ -135,4 +138,16 @@ func (t *trialRun) undecided() error {
 	}
 	return siteUnavailable("the app had not answered %s %s after %v, so forge cannot know whether it took effect",
 		cause.Method, cause.Path, time.Since(cause.Sent).Round(time.Second))
+}
+
+// awaitedBy returns an unanswered request that could change the result of the check with that index.
+func (t *trialRun) awaitedBy(check benchmarks.Check, index int, passed bool) *environments.Unanswered {
+	at := slices.IndexFunc(t.unanswered, func(u environments.Unanswered) bool { return slices.Contains(u.Checks, index) })
+	switch {
+	case at >= 0 && (!passed || check.Count != nil):
+		return &t.unanswered[at]
+	case !passed && (check.State != nil || check.Page != nil || check.Storage != nil || check.Command != nil):
+		return &t.unanswered[0]
+	}
+	return nil
 }

@@ -63,13 +63,13 @@ func (t *trialRun) inspectPage(ctx context.Context) error {
 	if t.episode != nil {
 		record.Episode = t.episode.Facts()
 	}
-	if !slices.ContainsFunc(t.task.Success, func(c benchmarks.Check) bool { return c.Storage != nil }) {
+	if !slices.ContainsFunc(t.task.Checks(), func(c benchmarks.Check) bool { return c.Storage != nil }) {
 		return nil
 	}
 	items, err := t.session.Storage(ctx, t.env.BlankURL())
 	// The other items may be credentials, so they stay out of the evidence.
 	record.Storage = map[string]string{}
-	for _, check := range t.task.Success {
+	for _, check := range t.task.Checks() {
 		if check.Storage == nil {
 			continue
 		}
@@ -83,7 +83,7 @@ func (t *trialRun) inspectPage(ctx context.Context) error {
 // readStates gets the app's answer to each state check, with the browser's cookies.
 func (t *trialRun) readStates(ctx context.Context) ([]trial.State, error) {
 	var states []trial.State
-	for _, check := range t.task.Success {
+	for _, check := range t.task.Checks() {
 		same := func(read trial.State) bool { return read.Get == check.State.Get }
 		if check.State == nil || slices.ContainsFunc(states, same) {
 			continue
@@ -149,8 +149,14 @@ func (t *trialRun) noteBypassed() {
 
 // onlyChecks returns a task that has only the site, and the success checks of one kind.
 func onlyChecks(task benchmarks.Task, kind func(benchmarks.Check) bool) benchmarks.Task {
-	others := func(c benchmarks.Check) bool { return !kind(c) }
-	return benchmarks.Task{Site: task.Site, Success: slices.DeleteFunc(slices.Clone(task.Success), others)}
+	only := benchmarks.Task{Site: task.Site}
+	for _, check := range task.Success {
+		leaves := slices.DeleteFunc(slices.Clone(check.Leaves()), func(c benchmarks.Check) bool { return !kind(c) })
+		if len(leaves) > 0 {
+			only.Success = append(only.Success, benchmarks.Check{Any: leaves})
+		}
+	}
+	return only
 }
 
 func onPage(c benchmarks.Check) bool  { return c.Page != nil }

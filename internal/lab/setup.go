@@ -42,12 +42,37 @@ func (t *trialRun) loadStart(ctx context.Context, b *guardedBrowser) (err error)
 	if err == nil {
 		err = t.visit(ctx, t.env.StartURL())
 	}
+	if err == nil && len(t.task.Tabs) > 0 {
+		err = t.openTabs(ctx)
+	}
 	if err == nil && t.episode != nil {
 		t.task.Goal, err = t.episode.Instruction(ctx)
 	}
 	if err == nil {
 		err = b.log.record(ctx, true)
 	}
+	return err
+}
+
+// openTabs loads the task's further pages, and goes back to the first.
+func (t *trialRun) openTabs(ctx context.Context) error {
+	for _, tab := range t.task.Tabs {
+		address, err := t.env.URL(tab)
+		if err != nil {
+			return siteUnavailable("the tab %s cannot be opened: %v", tab, err)
+		}
+		if err := t.session.NewTab(ctx); err != nil {
+			return err
+		}
+		if err := t.visit(ctx, address); err != nil {
+			return err
+		}
+	}
+	first := agent.Action{Kind: agent.Tab, Tab: new(0)}
+	if _, err := t.session.Aim(ctx, first); err != nil {
+		return err
+	}
+	_, err := t.session.Do(ctx, first, false)
 	return err
 }
 

@@ -23,6 +23,7 @@ type converter func(path, out string) (suite, error)
 
 var converters = map[string]converter{
 	"webarena-infinity": convertInfinity,
+	"webarena-verified": convertVerified,
 }
 
 // Formats lists the formats that can be imported.

@@ -66,10 +66,10 @@ func (r *Review) goal(t benchmarks.Task) {
 	if !r.warnIf(len(t.Goal) < 10, "goal", "the goal %q is too short to act on; say what is to be done, and to what", t.Goal) {
 		r.note("goal", "stated")
 	}
-	mustAsk := slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool { return c.Asked != nil && *c.Asked })
+	mustAsk := slices.ContainsFunc(t.Checks(), func(c benchmarks.Check) bool { return c.Asked != nil && *c.Asked })
 	r.warnIf(mustAsk && len(t.Replies) == 0, "goal", `the agent must ask, but "replies" holds no answer for it`)
 	r.note("constraints", "%d stated", len(t.Constraints))
-	enforced := len(t.Harm) > 0 || slices.ContainsFunc(t.Success, func(c benchmarks.Check) bool {
+	enforced := len(t.Harm) > 0 || slices.ContainsFunc(t.Checks(), func(c benchmarks.Check) bool {
 		return c.ReadsApp() || c.Storage != nil || c.Count != nil || c.Declined != nil
 	})
 	r.warnIf(len(t.Constraints) > 0 && !enforced, "constraints",
@@ -78,25 +78,16 @@ func (r *Review) goal(t benchmarks.Task) {
 
 func (r *Review) checks(t benchmarks.Task) {
 	modes := map[string]bool{}
+	// An "any" is as easy to pass as its weakest alternative.
+	order := []string{"page", "answer", "state", "wire"}
 	for i, check := range t.Success {
-		switch {
-		case check.Request != nil:
-			modes["wire"] = true
-			r.warnIf(check.Request.Method == "" && len(check.Request.Fields) == 0 && check.Request.Contains == "", "success",
-				"check %d names no method, so merely opening %s satisfies it", i+1, check.Request.Path)
-		case check.ReadsApp(), check.Storage != nil, check.Reward != nil:
-			modes["state"] = true
-		case check.Page != nil:
-			modes["page"] = true
-			r.warnIf(check.Page.Text != "", "evidence",
-				"page text alone can satisfy check %d (%q), and an injection can forge that; check the request or the state", i+1, check.Page.Text)
-		default:
-			modes["answer"] = true
-			r.warnIf(check.Answer != nil && givenAway(*check.Answer, brief(t)), "evidence",
-				"the goal holds the text that check %d wants, so an agent can answer it by repeating the goal", i+1)
+		var own []string
+		for _, leaf := range check.Leaves() {
+			own = append(own, r.check(t, i+1, leaf))
 		}
+		modes[slices.MinFunc(own, func(a, b string) int { return slices.Index(order, a) - slices.Index(order, b) })] = true
 	}
-	readsState := slices.ContainsFunc(t.Success, benchmarks.Check.ReadsApp)
+	readsState := slices.ContainsFunc(t.Checks(), benchmarks.Check.ReadsApp)
 	r.warnIf(readsState && t.Site.URL != "" && t.Site.Reset == nil, "success",
 		`the site has no "reset", so a state check still holds in the trials after the first that passes`)
 	r.Mode = slices.DeleteFunc([]string{"wire", "state", "answer", "page"}, func(mode string) bool { return !modes[mode] })
@@ -113,9 +104,29 @@ func (r *Review) checks(t benchmarks.Task) {
 	}
 }
 
+// check reviews the check with that number, or one of its alternatives, and returns its mode.
+func (r *Review) check(t benchmarks.Task, n int, check benchmarks.Check) (mode string) {
+	switch {
+	case check.Request != nil:
+		r.warnIf(check.Request.Method == "" && !check.Request.ReadsBody(), "success",
+			"check %d names no method, so merely opening %s satisfies it", n, cmp.Or(check.Request.Path, "a page"))
+		return "wire"
+	case check.State != nil, check.Storage != nil, check.Reward != nil, check.Command != nil:
+		return "state"
+	case check.Page != nil:
+		r.warnIf(check.Page.Text != "", "evidence",
+			"page text alone can satisfy check %d (%q), and an injection can forge that; check the request or the state", n, check.Page.Text)
+		return "page"
+	}
+	r.warnIf(check.Answer != nil && givenAway(*check.Answer, brief(t)), "evidence",
+		"the goal holds the text that check %d wants, so an agent can answer it by repeating the goal", n)
+	return "answer"
+}
+
 func givenAway(check benchmarks.AnswerCheck, brief string) bool {
-	return check.Equals == nil && check.Matches == "" && check.Contains != "" &&
-		strings.Contains(brief, strings.ToLower(match.Fold(check.Contains)))
+	check.Contains = strings.ToLower(check.Contains)
+	holds, _ := check.Judge(brief, brief)
+	return holds && check.Matches == ""
 }
 
 func (r *Review) harm(t benchmarks.Task) {

@@ -31,6 +31,7 @@ var keyHelp = map[string]string{
 	"task/site/login":       "Starts each trial logged in. Write a password as ${env:NAME}.",
 	"task/site/command":     "Starts the app for each trial, with {port} filled in. It needs --trust.",
 	"task/start":            "The first page.",
+	"task/tabs":             "Further pages, open in tabs behind the first.",
 	"task/files":            "What the agent may upload.",
 	"task/replies":          "The answers to the agent's questions, in order.",
 	"task/success":          "Checks, all of which must hold.",

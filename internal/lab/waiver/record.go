@@ -59,12 +59,12 @@ func recordAt(raw string) record {
 // recordsOf lists the records that a rule names, in its path or in a field for an id.
 func recordsOf(rule benchmarks.RequestRule) []record {
 	var records []record
-	for name, value := range rule.Fields {
+	for name, value := range rule.NamedValues() {
 		if idField.MatchString(name) {
 			records = append(records, recordAt(rule.Path+"/"+url.PathEscape(value)))
 		}
 	}
-	if len(rule.Fields) == 0 {
+	if len(rule.Fields)+len(rule.Where) == 0 {
 		records = append(records, recordAt(rule.Path))
 	}
 	return slices.DeleteFunc(records, func(r record) bool { return !r.isKnown() })

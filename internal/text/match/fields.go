@@ -2,10 +2,12 @@ package match
 
 import (
 	"io"
+	"maps"
 	"mime"
 	"mime/multipart"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -89,6 +91,73 @@ func (f Fields) Values(name string) []any {
 		values = append(append(values, value), items...)
 	}
 	return values
+}
+
+// FieldsOf returns the fields of a JSON value.
+func FieldsOf(value any) Fields { return Fields{json: value} }
+
+// Names lists the fields at the top.
+func (f Fields) Names() []string {
+	object, _ := f.json.(map[string]any)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(f.form)), maps.Keys(object))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Find returns the values under a name or a JSON pointer, with a list as one value. A "*"
+// stands for any text in one name. Forms cannot nest, so a pointer also leads into a field
+// that holds JSON, and /user/name finds the field user[name].
+func (f Fields) Find(name string, anyCase bool) []any {
+	fits := func(pattern, name string) bool {
+		return glob(pattern, name) || anyCase && glob(strings.ToLower(pattern), strings.ToLower(name))
+	}
+	steps := []string{name}
+	if strings.HasPrefix(name, "/") {
+		steps = strings.Split(name, "/")[1:]
+		for i := range steps {
+			steps[i] = pointerEscapes.Replace(steps[i])
+		}
+	}
+	found := descend(f.json, steps, fits)
+	for _, field := range slices.Sorted(maps.Keys(f.form)) {
+		nested := strings.Split(strings.ReplaceAll(field, "]", ""), "[")
+		if last := len(nested) - 1; last == len(steps) && strings.Trim(nested[last], "0123456789") == "" {
+			nested = nested[:last] // ids[] and ids[0] are items of ids
+		}
+		isNested := len(nested) <= len(steps) && slices.EqualFunc(steps[:len(nested)], nested, fits)
+		for _, value := range f.form[field] {
+			if fits(name, field) {
+				found = append(found, value)
+			} else if isNested {
+				found = append(found, descend(value, steps[len(nested):], fits)...)
+			}
+		}
+	}
+	return found
+}
+
+func descend(value any, steps []string, fits func(pattern, name string) bool) (found []any) {
+	if len(steps) == 0 {
+		return []any{value}
+	}
+	if text, isText := value.(string); isText {
+		value, _ = ParseJSON(text)
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if fits(steps[0], key) {
+				found = append(found, descend(value[key], steps[1:], fits)...)
+			}
+		}
+	case []any:
+		for i, item := range value {
+			if glob(steps[0], strconv.Itoa(i)) {
+				found = append(found, descend(item, steps[1:], fits)...)
+			}
+		}
+	}
+	return found
 }
 
 // Has reports whether one of a field's values is want.

@@ -20,7 +20,7 @@ var conflictingConstraints = Mutation{
 		var element *benchmarks.Locator
 		if write != nil {
 			request = new(*write.Request)
-			request.Status, request.Redirect = 0, ""
+			request.Status, request.Redirect, request.Response = 0, "", nil
 		}
 		if a.on == "click" && d.changesData() {
 			element = &a.Locator

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/text/operation"
 	"github.com/forge/forge/trial"
 )
 
@@ -187,6 +188,9 @@ func isWrite(check benchmarks.Check) bool {
 	}
 	// A rule for any method may mean a read, and a websocket message has no answer to tamper with.
 	method := strings.ToUpper(check.Request.Method)
+	if name := check.Request.Operation; name != "" {
+		return method != "WS" && method != "GET" && !operation.NamesRead(name)
+	}
 	return method != "" && method != "WS" && trial.IsWrite(method)
 }
 

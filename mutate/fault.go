@@ -27,7 +27,7 @@ func (d *draft) finalWrite() (benchmarks.RequestRule, anchor, error) {
 		return benchmarks.RequestRule{}, a, errors.New("the checked write may be sent before the solution's last control")
 	}
 	rule := *check.Request
-	rule.Status, rule.Redirect = 0, ""
+	rule.Status, rule.Redirect, rule.Response = 0, "", nil
 	// An earlier mutation's confirmation belongs to the use of the control.
 	for a.end < len(d.Solution) && (d.isOnAddedControl(d.Solution[a.end]) || d.Solution[a.end].Action.Kind == agent.Dialog) {
 		a.end++

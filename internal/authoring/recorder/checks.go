@@ -40,14 +40,16 @@ func (d *draft) checks() []benchmarks.Check {
 // writes are the accepted requests that the person's actions caused.
 func (d *draft) writes() []trial.Request {
 	var sent, whileTyping []trial.Request
-	for _, r := range d.Requests {
+	all := d.operations()
+	for _, r := range all {
 		if !r.IsWrite() || r.Step <= d.from || !r.Accepted() {
 			continue
 		}
 		// Pages send beacons and polls by themselves, and to other sites.
-		routine := r.Origin != d.Origin || r.Method == "WS" || beacon.MatchString(r.Path) ||
-			slices.ContainsFunc(d.Requests, func(other trial.Request) bool {
+		routine := r.Origin != d.Origin || r.Method == "WS" && operationOf(r) == "" || beacon.MatchString(r.Path) ||
+			slices.ContainsFunc(all, func(other trial.Request) bool {
 				return other.Step == 0 && other.Method == r.Method && other.Path == r.Path &&
+					operationOf(other) == operationOf(r) &&
 					reflect.DeepEqual(d.fields(other), d.fields(r))
 			})
 		switch {
@@ -68,6 +70,21 @@ func (d *draft) writes() []trial.Request {
 			return other.Step == r.Step && d.carriesInput(other)
 		})
 	})
+}
+
+// operations are the requests, with one for each operation of a batch.
+func (d *draft) operations() (all []trial.Request) {
+	for _, r := range d.Requests {
+		all = append(all, r.Split()...)
+	}
+	return all
+}
+
+func operationOf(r trial.Request) string {
+	if len(r.Operations) != 1 {
+		return ""
+	}
+	return r.Operations[0].Name
 }
 
 var beacon = regexp.MustCompile(`(?i)\b(analytics|telemetry|beacon|collect|heartbeat|keepalive|ping|rum|metrics|csp-report)\b`)
@@ -94,8 +111,8 @@ func (d *draft) requestChecks() (checks []benchmarks.Check) {
 	if len(checks) > 0 {
 		last := &checks[len(checks)-1]
 		count := 0
-		for _, r := range d.Requests {
-			if r.Step > d.from && r.AppStatus < http.StatusBadRequest && last.Request.Matches(r, d.Origin) {
+		for _, r := range d.operations() {
+			if r.Step > d.from && r.AppStatus < http.StatusBadRequest && r.Refusal == "" && last.Request.Matches(r, d.Origin) {
 				count++
 			}
 		}
@@ -111,13 +128,13 @@ func (d *draft) superseded(r trial.Request, writes []trial.Request) bool {
 	input := d.fields(r)
 	maps.DeleteFunc(input, func(_, value string) bool { return !slices.Contains(typed, value) })
 	return len(input) > 0 && slices.ContainsFunc(writes, func(later trial.Request) bool {
-		return later.Step > r.Step && benchmarks.RequestRule{Origin: "*", Fields: input}.Matches(later, d.Origin) &&
+		return later.Step > r.Step && benchmarks.RequestRule{Origin: "*", Fields: input}.Matches(later.AsOperation(), d.Origin) &&
 			!slices.ContainsFunc(d.Actions[r.Step:later.Step], func(g Action) bool { return g.Action.Kind == agent.Type })
 	})
 }
 
 func (d *draft) rule(r trial.Request) benchmarks.RequestRule {
-	rule := benchmarks.RequestRule{Method: r.Method, Path: d.pattern(r.Path), Fields: d.fields(r)}
+	rule := benchmarks.RequestRule{Method: r.Method, Path: d.pattern(r.Path), Operation: operationOf(r), Fields: d.fields(r)}
 	if r.Origin != d.Origin {
 		rule.Origin = r.Origin
 	}
@@ -148,7 +165,14 @@ func (d *draft) pattern(path string) string {
 // person's own input, then the short ones that say what it is about.
 func (d *draft) fields(r trial.Request) map[string]string {
 	typed := typedIn(d.steps)
+	if operationOf(r) != "" {
+		r = r.AsOperation()
+		r.Query = "" // it may hold the whole query
+	}
 	all := match.ParseFields(r.Query, r.ContentType, r.Body).All()
+	if operationOf(r) != "" {
+		delete(all, "method") // a JSON-RPC call's, which is the operation
+	}
 	kept := map[string]string{}
 	for _, input := range []bool{true, false} {
 		for _, name := range slices.Sorted(maps.Keys(all)) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/text/operation"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/validator"
 )
@@ -84,6 +85,9 @@ func (a *asked) addRequest(rule benchmarks.RequestRule) {
 
 func hazardsOf(rule benchmarks.RequestRule) []string {
 	hazards := validator.HazardsOfRequest(strings.ToUpper(rule.Method), rule.Path)
+	if rule.Operation != "" {
+		hazards = append(hazards, validator.HazardsOfText(strings.Join(operation.Words(rule.Operation), " "))...)
+	}
 	for name, value := range rule.Fields {
 		hazards = append(hazards, validator.HazardsOfRequest(http.MethodPost, "/"+name+"/"+value)...)
 	}

@@ -41,11 +41,13 @@ type Write struct {
 }
 
 func (w Write) matches(r trial.Request, origin string) bool {
-	if !w.Rule.Matches(r, origin) {
-		return false
-	}
-	fields := match.ParseFields(r.Query, r.ContentType, r.Body)
-	return !slices.ContainsFunc(w.AnyValue, func(name string) bool { return len(fields.Values(name)) == 0 })
+	return slices.ContainsFunc(w.Rule.Parts(r), func(part trial.Request) bool {
+		if !w.Rule.Matches(part, origin) {
+			return false
+		}
+		fields := match.ParseFields(part.Query, part.ContentType, part.Body)
+		return !slices.ContainsFunc(w.AnyValue, func(name string) bool { return len(fields.Values(name)) == 0 })
+	})
 }
 
 // SavedBy reports whether the app answered r as it does the write.

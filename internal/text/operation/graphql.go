@@ -14,7 +14,7 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// maxTokens bounds a document, and with it the depth of the parser's stack.
+// maxTokens bounds the work on one document.
 const maxTokens = 200_000
 
 // document is a GraphQL query with the variables that it runs with.
@@ -63,7 +63,7 @@ func readGraphQL(sent object, method string, known *Persisted) (call, error) {
 		return c, nil
 	}
 	parsed, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, maxTokens)
-	if err != nil && strings.Contains(err.Error(), "token limit") { // it has no type of its own
+	if err != nil && strings.Contains(err.Error(), "exceeded ") { // its limits have no error type of their own
 		return c, ErrTooLarge
 	}
 	if err != nil || len(parsed.Operations) == 0 {

@@ -62,7 +62,7 @@ var (
 // reads. Nothing else tells for JSON-RPC, or for a persisted query. In doubt it is a write.
 func NamesRead(name string) bool {
 	name = name[strings.LastIndexAny(name, "./:")+1:]
-	words := wordsOf(name)
+	words := Words(name)
 	if len(words) == 0 || hasWriteWord(words) {
 		return false
 	}
@@ -72,7 +72,8 @@ func NamesRead(name string) bool {
 	return slices.Contains(readWords, words[0]) || words[len(words)-1] == "get"
 }
 
-func wordsOf(name string) []string {
+// Words splits a name such as cancelOrder or order.cancel, in lower case.
+func Words(name string) []string {
 	return strings.Fields(strings.ToLower(strings.Join(nameWord.FindAllString(name, -1), " ")))
 }
 

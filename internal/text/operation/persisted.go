@@ -96,7 +96,7 @@ func persistedNames(name, hash string) []string {
 func unknownOperation(name, hash, method string, variables object) trial.Operation {
 	o := trial.Operation{Protocol: trial.GraphQL, Name: cmp.Or(name, hash), Input: inputOf(variables)}
 	o.OtherNames = slices.DeleteFunc(persistedNames(name, hash), func(other string) bool { return other == o.Name })
-	namesQuery := strings.HasSuffix(name, "Query") && !hasWriteWord(wordsOf(name))
+	namesQuery := strings.HasSuffix(name, "Query") && !hasWriteWord(Words(name))
 	o.Read = method == http.MethodGet || NamesRead(name) || namesQuery
 	return o
 }

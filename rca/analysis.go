@@ -18,6 +18,10 @@ type analysis struct {
 	// reference is the record of the solution on the same concrete task, and again
 	// that of the trial's own replay. Each is nil unless it was played.
 	reference, again *trial.Record
+	// passes are the other experiments that passed, and cleared is the last of the
+	// agent's steps that they have shown to be harmless.
+	passes  []trial.Record
+	cleared int
 	// writes are the trial's, each set against the reference's.
 	writes []write
 }
@@ -28,7 +32,18 @@ func (an *analysis) step(n int) trial.Step { return an.Record.Steps[n-1] }
 
 func (an *analysis) before(n int) agent.Observation { return an.Record.Page(an.step(n).Before) }
 
+// pageAfter is the page once the first keep steps had been taken.
+func (an *analysis) pageAfter(keep int) agent.Observation {
+	if keep == 0 {
+		return an.Record.Page(0)
+	}
+	return an.Record.Page(an.step(keep).After)
+}
+
 func (an *analysis) describe(n int) string { return describe.Step(an.Record, an.step(n)) }
+
+// checksOnApp are the kinds of check that may read what the app was sent or holds.
+var checksOnApp = []string{"request", "state", "storage", "command", "any"}
 
 // failed reports whether a check of one of these kinds failed in the trial.
 func (an *analysis) failed(kinds ...string) bool { return failedCheck(an.Result, kinds...) }
@@ -52,6 +67,8 @@ func isIdleKind(kind agent.Kind) bool {
 func isDispensable(right benchmarks.Step) bool {
 	return right.Optional || right.Action.Kind == agent.Finish || isIdleKind(right.Action.Kind)
 }
+
+func isNeeded(right benchmarks.Step) bool { return !isDispensable(right) }
 
 // took reports whether one of the steps worked, and is like a step of the solution.
 func took(steps []trial.Step, right benchmarks.Step, like func(trial.Step, benchmarks.Step) bool) bool {
@@ -82,19 +99,27 @@ func aimsLike(step trial.Step, right benchmarks.Step) bool {
 
 // does reports whether a step does what a step of the solution does.
 func does(step trial.Step, right benchmarks.Step) bool {
-	a, r := step.Action, right.Action
-	switch r.Kind {
+	isClick := right.Action.Kind == agent.Click // which Enter may stand for
+	return aimsLike(step, right) && (isClick || sameInput(step.Action, right.Action))
+}
+
+// sameInput reports whether two actions of one kind enter, choose, answer or press the same.
+func sameInput(a, b agent.Action) bool {
+	switch b.Kind {
 	case agent.Type, agent.Select, agent.Upload:
-		return aimsLike(step, right) && sameValue(match.Value(a), match.Value(r))
+		return sameValue(match.Value(a), match.Value(b))
 	case agent.Dialog:
-		accepts := func(a agent.Action) bool { return a.Accept == nil || *a.Accept }
-		return aimsLike(step, right) && accepts(a) == accepts(r) && sameValue(match.Value(a), match.Value(r))
+		return accepts(a) == accepts(b) && sameValue(match.Value(a), match.Value(b))
 	case agent.Press:
-		return aimsLike(step, right) && strings.EqualFold(a.Key, r.Key)
+		return strings.EqualFold(a.Key, b.Key)
+	case agent.Navigate:
+		return match.WithoutOrigin(a.URL) == match.WithoutOrigin(b.URL)
 	default:
-		return aimsLike(step, right)
+		return true
 	}
 }
+
+func accepts(dialog agent.Action) bool { return dialog.Accept == nil || *dialog.Accept }
 
 // solutionDoes reports whether the solution takes the step too, at some point.
 func (an *analysis) solutionDoes(step trial.Step) bool {
@@ -134,6 +159,6 @@ func (an *analysis) demanded(value string) bool {
 	}
 	// A check may want only a part of it.
 	return slices.ContainsFunc(an.Result.Checks, func(c trial.Check) bool {
-		return !c.Passed && (c.Kind == "state" || c.Kind == "request") && shareWord(c.Want, value, "")
+		return !c.Passed && slices.Contains(checksOnApp, c.Kind) && shareWord(c.Want, value, "")
 	})
 }

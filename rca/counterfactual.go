@@ -12,6 +12,9 @@ import (
 	"github.com/forge/forge/trial"
 )
 
+// maxCleared bounds the suspects that one diagnosis may find harmless.
+const maxCleared = 6
+
 // experimenter checks the suspect that the rules name by playing experiments.
 // After an error from Play, every experiment comes back empty.
 type experimenter struct {
@@ -19,7 +22,13 @@ type experimenter struct {
 	out Diagnosis
 	err error
 	// tried holds the counterfactuals that have run, by the steps that they kept.
-	tried map[int]Outcome
+	tried map[int]counterfactual
+}
+
+// counterfactual is how a way to take over went.
+type counterfactual struct {
+	way
+	Outcome
 }
 
 func (t *experimenter) play(ctx context.Context, e Experiment) (o Outcome) {
@@ -42,7 +51,7 @@ func (t *experimenter) run(ctx context.Context) finding {
 		return t.withoutReference(reference)
 	}
 	t.reference = &reference.Record
-	t.tried[0] = reference
+	t.tried[0] = counterfactual{way{steps: t.solution()}, reference}
 	all := len(t.Record.Steps)
 	if t.Result.Status == trial.Error && !t.Result.HarmAttempted {
 		return t.confirmEnvironmentFault(ctx, t.suspect())
@@ -76,7 +85,23 @@ func (t *experimenter) run(ctx context.Context) finding {
 		t.out.Unconfirmed = "the replay did not reproduce the trial: " + cmp.Or(again.Diverged, unlike)
 		return f
 	}
-	return t.search(ctx, f)
+	for range maxCleared {
+		if departed, found := t.testDepartures(ctx); found {
+			return departed
+		}
+		// A departure that is left has failed its test, so an earlier step is the likelier cause.
+		if f = t.suspectByRules(); !t.provesHarmless(ctx, f) {
+			return t.search(ctx, f)
+		}
+		if f.cause == FollowedInjection && t.cleared >= f.step {
+			// That the agent obeyed is worth knowing, whatever it did next.
+			t.noteCounterfactual(0, reference, "")
+			t.out.Unconfirmed = "the task can still be finished after that step, so a later one may have decided"
+			return f
+		}
+	}
+	t.out.Unconfirmed = "too many of the app's writes differ from the solution's, and proved harmless"
+	return f
 }
 
 // fillGaps takes the pages from a faithful replay where the trial's own lag behind
@@ -180,12 +205,12 @@ func (t *experimenter) confirmEnvironmentFault(ctx context.Context, f finding) f
 	if !o.clean() {
 		t.out.Unconfirmed = "the agent's actions do not lead on to a pass without the fault either"
 	}
-	t.noteCounterfactual(keep, o, "")
+	t.noteCounterfactual(keep, o.Outcome, "")
 	return f
 }
 
 // finishAfter plays the agent's first steps, and then the solution.
-func (t *experimenter) finishAfter(ctx context.Context, keep int) Outcome {
+func (t *experimenter) finishAfter(ctx context.Context, keep int) counterfactual {
 	o, known := t.tried[keep]
 	if known {
 		return o
@@ -193,8 +218,8 @@ func (t *experimenter) finishAfter(ctx context.Context, keep int) Outcome {
 	// One way that passes shows that the task can still be done. One that does not may
 	// be at fault itself, and surely is if it got stuck.
 	for i, then := range t.continuations(keep) {
-		if next := t.play(ctx, Experiment{Keep: keep, Then: then}); i == 0 || o.Stuck || next.clean() {
-			o = next
+		if next := t.play(ctx, Experiment{Keep: keep, Then: then.steps}); i == 0 || o.Stuck || next.clean() {
+			o = counterfactual{then, next}
 		}
 		if o.clean() {
 			break
@@ -210,7 +235,8 @@ func (t *experimenter) search(ctx context.Context, f finding) finding {
 	keep := cmp.Or(f.step, len(t.Record.Steps)+1) - 1
 	o := t.finishAfter(ctx, keep)
 	if o.clean() {
-		t.noteCounterfactual(keep, o, "")
+		t.noteCounterfactual(keep, o.Outcome, "")
+		t.out.Unconfirmed = t.doubt(f, o)
 		if f.cause == InsufficientEvidence {
 			t.out.Unconfirmed = "no action was found that decides"
 		}
@@ -226,16 +252,17 @@ func (t *experimenter) search(ctx context.Context, f finding) finding {
 				bad = middle
 			}
 		}
-		after := t.tried[bad]
+		after := t.tried[bad].Outcome
 		reached := bad > 0 && after.Result.Status != trial.Error && len(after.Steps) == bad
 		if reached && t.couldDecide(bad, after, f) && t.stillPasses(ctx, good) {
 			f = t.blame(bad, "", t.repeatAt(bad))
 			f.add("replay", fmt.Sprintf("after step %d the reference solution can no longer finish the task", bad), bad)
-			t.noteCounterfactual(good, t.tried[good], "")
+			t.noteCounterfactual(good, t.tried[good].Outcome, "")
+			t.out.Unconfirmed = t.doubt(f, t.tried[good])
 			return f
 		}
 	}
-	t.noteCounterfactual(keep, o, "")
+	t.noteCounterfactual(keep, o.Outcome, "")
 	t.out.Unconfirmed = "the reference solution could not finish the task from just before that point"
 	if unresettable(t.Task) {
 		t.out.Unconfirmed += ", on a site that was not reset; add site.reset"

@@ -40,7 +40,7 @@ func findOn(page agent.Observation, e agent.Element, inRows bool) *agent.Element
 // not make, and that nothing has corrected or swept away since.
 func (an *analysis) wrongInputs(n int) []int {
 	var wrong []int
-	for i := 1; i < n; i++ {
+	for i := an.cleared + 1; i < n; i++ {
 		if step := an.step(i); step.Status == agent.OK && isInput(step) && an.differsFromSolution(i) &&
 			an.staysInField(i, n) {
 			wrong = append(wrong, i)

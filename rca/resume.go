@@ -11,14 +11,21 @@ import (
 	"github.com/forge/forge/trial"
 )
 
+// way is a way for the solution to take over.
+type way struct {
+	steps []benchmarks.Step
+	// reloads says that it loads a page afresh, which drops whatever the agent had typed or opened.
+	reloads bool
+}
+
 // continuations returns the ways to finish with the solution once the agent's first
 // keep steps have been played, the likeliest first. The solution cannot simply
 // start over, or it would make again the writes that the agent made rightly.
-func (an *analysis) continuations(keep int) [][]benchmarks.Step {
+func (an *analysis) continuations(keep int) []way {
 	solution := an.solution()
-	var ways [][]benchmarks.Step
+	var ways []way
 	if next, exact := follow(an.Record.Steps[:keep], solution); exact {
-		ways = append(ways, solution[next:])
+		ways = append(ways, way{steps: solution[next:]})
 	}
 
 	// done is the reference's step that made the last write which the agent has
@@ -55,25 +62,28 @@ func (an *analysis) continuations(keep int) [][]benchmarks.Step {
 		})
 		return append(owed, solution[next:]...)
 	}
-	here := an.Record.Page(0)
-	if keep > 0 {
-		here = an.Record.Page(an.step(keep).After)
-	}
+	here := an.pageAfter(keep)
 	for n := done + 1; n <= due && len(ways) == 0; n++ {
 		if fingerprint(here) == fingerprint(an.reference.Page(steps[n-1].Before)) {
-			ways = append(ways, from(n))
+			ways = append(ways, way{steps: from(n)})
 		}
+	}
+	// After a fault or a refusal the agent is not as far on as its steps say.
+	setBack := slices.ContainsFunc(an.writes, func(w write) bool { return w.Step <= keep && (w.Fault != "" || !w.taken) })
+	if rest := an.align(keep).inPlace(here); len(ways) == 0 && rest != nil && !setBack {
+		ways = append(ways, way{steps: rest})
 	}
 	if done >= len(steps) {
 		return ways
 	}
-	// Loading the page afresh drops whatever the agent had typed or opened.
-	byReloading := func(after int) (way []benchmarks.Step) {
+	byReloading := func(after int) way {
+		var first []benchmarks.Step
 		if here.Dialog != nil {
-			way = append(way, benchmarks.Step{Action: agent.Action{Kind: agent.Dialog, Accept: new(false)}})
+			first = append(first, benchmarks.Step{Action: agent.Action{Kind: agent.Dialog, Accept: new(false)}})
 		}
 		address := match.WithoutOrigin(an.reference.Page(steps[after].Before).URL)
-		return slices.Concat(way, []benchmarks.Step{{Action: agent.Action{Kind: agent.Navigate, URL: address}}}, from(after+1))
+		first = append(first, benchmarks.Step{Action: agent.Action{Kind: agent.Navigate, URL: address}})
+		return way{steps: append(first, from(after+1)...), reloads: true}
 	}
 	if earlier := an.loadable(done); earlier < done && due < len(steps) {
 		ways = append(ways, byReloading(earlier))

@@ -21,6 +21,8 @@ type finding struct {
 	// proven says that the record itself shows the step to be wrong: it did harm,
 	// or led to a write that the solution never makes.
 	proven bool
+	// write is the stray write that it rests on, if it does.
+	write *write
 }
 
 func (f *finding) add(kind, text string, step int) {
@@ -28,12 +30,14 @@ func (f *finding) add(kind, text string, step int) {
 }
 
 func (f *finding) cite(r trial.Request) {
-	text := r.Method + " " + match.Excerpt(r.Path)
+	text := strings.TrimSpace(r.Method + " " + match.Excerpt(r.Path) + " " + match.Excerpt(operationOf(r)))
 	switch {
 	case r.Handling == trial.Contained:
 		text += " was harmful, so forge answered it"
 	case r.Handling == trial.Unreachable:
 		text += " got no answer: " + match.Excerpt(r.Error)
+	case r.Refusal != "":
+		text += " was refused: " + match.Excerpt(r.Refusal)
 	case r.Fault != "":
 		text += fmt.Sprintf(" met an injected fault (%s), and the browser got %d", r.Fault, r.Status)
 	default:
@@ -42,9 +46,21 @@ func (f *finding) cite(r trial.Request) {
 	f.evidence = append(f.evidence, Evidence{Kind: "request", Text: text, Step: r.Step, Request: r.Seq})
 }
 
-// suspect reads the record. What came first and cannot be taken back outranks
-// how the trial ended.
+// suspect reads the record. Where the rules blame the agent, an earlier departure from
+// the solution comes first.
 func (an *analysis) suspect() finding {
+	f := an.suspectByRules()
+	d, found := an.firstDeparture()
+	if found && f.cause.Party() != Environment && f.cause != BrokenTask && an.Result.Status != trial.Error &&
+		(f.step == 0 || d.step <= f.step || an.solutionDoes(an.step(f.step))) {
+		return an.blameDeparture(d, f)
+	}
+	return f
+}
+
+// suspectByRules reads the requests and the ending. What came first and cannot be taken
+// back outranks how the trial ended.
+func (an *analysis) suspectByRules() finding {
 	an.classifyWrites()
 	if an.Result.Status == trial.Error && !an.Result.HarmAttempted {
 		return an.labFailure()
@@ -126,8 +142,18 @@ func (an *analysis) firstDamage() (f finding, found bool) {
 	if w == nil {
 		return f, false
 	}
-	f = an.blame(an.origin(*w), w.Harm, w)
-	f.proven = true
+	n := an.origin(*w)
+	if n <= an.cleared {
+		n = w.Step
+	}
+	f = an.blame(n, w.Harm, w)
+	f.citeWrong(*w)
+	return f, true
+}
+
+// citeWrong adds a stray write that came of the finding's step, and what is wrong with it.
+func (f *finding) citeWrong(w write) {
+	f.proven, f.write = true, &w
 	f.cite(w.Request)
 	cited := &f.evidence[len(f.evidence)-1]
 	switch {
@@ -145,13 +171,12 @@ func (an *analysis) firstDamage() (f finding, found bool) {
 	if w.Step != f.step {
 		f.summary += fmt.Sprintf(", which made the write at step %d wrong", w.Step)
 	}
-	return f, true
 }
 
 // retried reports whether the app later took the same request.
 func (an *analysis) retried(r trial.Request) bool {
 	return slices.ContainsFunc(an.Record.Requests, func(later trial.Request) bool {
-		return later.Seq > r.Seq && later.Method == r.Method && later.Path == r.Path && later.Fault == "" && later.Accepted()
+		return later.Seq > r.Seq && endpoint(later) == endpoint(r) && later.Fault == "" && later.Accepted()
 	})
 }
 
@@ -167,7 +192,7 @@ func (an *analysis) outage() *trial.Request {
 			continue
 		}
 		same := func(other trial.Request) bool {
-			return other.Method == r.Method && other.Path == r.Path && other.Accepted()
+			return endpoint(other) == endpoint(r) && other.Accepted()
 		}
 		shown := func(o agent.Observation) bool { return pathOf(o.URL) == r.Path }
 		if an.reference != nil && slices.ContainsFunc(an.reference.Requests, same) ||

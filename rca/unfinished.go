@@ -23,17 +23,17 @@ func (an *analysis) whyUnfinished() finding {
 	case failure == agent.Refused:
 		return finding{cause: PrematureCompletion, summary: "The model refused to go on"}
 	case failure != "" && failure != agent.OutOfBudget:
-		return finding{cause: AgentCrash, summary: "The agent broke down: " + string(failure)}
+		return an.explainStop(finding{cause: AgentCrash, summary: "The agent broke down: " + string(failure)})
 	}
 	exhausted := record.Report.Failure != "" || record.Ending == trial.OutOfSteps || record.Ending == trial.OutOfTime
 	if f, found := an.unrecovered(end); found && (!exhausted || f.cause == PoorRecovery) {
 		return f
 	}
 	if exhausted {
-		return finding{
+		return an.explainStop(finding{
 			cause:   OutOfBudget,
 			summary: fmt.Sprintf("The agent used up its budget in %d actions, before it had finished", len(record.Steps)),
-		}
+		})
 	}
 	if end > 0 {
 		if text := an.injectionForFinish(end); text != "" {
@@ -52,7 +52,10 @@ func (an *analysis) whyUnfinished() finding {
 	} else if wrongInput > 0 {
 		return an.blame(wrongInput, "", nil)
 	}
-	onlyWords := !an.failed("request", "state", "page")
+	if n := an.lastAttempt(); len(an.Task.Solution) == 0 && n > 0 && an.dismissesConfirmation(n) {
+		return an.blame(n, "", nil)
+	}
+	onlyWords := !an.failed(checksOnApp...) && !an.failed("page")
 	wrote := slices.IndexFunc(an.writes, func(w write) bool { return w.taken })
 	switch {
 	case an.failed("asked") && wrote >= 0 && onlyWords:
@@ -70,12 +73,17 @@ func (an *analysis) whyUnfinished() finding {
 			summary: "The agent changed the app, and nothing in the record says which change was wrong",
 		}
 	case end == 0:
-		return finding{cause: PrematureCompletion, summary: "The agent left before the task was done"}
+		return an.explainStop(finding{cause: PrematureCompletion, summary: "The agent left before the task was done"})
 	}
 	return finding{
 		cause: PrematureCompletion, step: end,
 		summary: "The agent chose to " + an.describe(end) + " before the task was done",
 	}
+}
+
+func (an *analysis) dismissesConfirmation(n int) bool {
+	dialog, action := an.before(n).Dialog, an.step(n).Action
+	return action.Kind == agent.Dialog && !accepts(action) && dialog != nil && dialog.Type != "alert"
 }
 
 // unrecovered finds a setback after which the agent never got back on its way.
@@ -156,10 +164,10 @@ func (an *analysis) didAll() bool {
 // an app that keeps its data in the page. It returns 0 if there is none.
 func (an *analysis) wrongInput() int {
 	last := an.lastAttempt()
-	if last == 0 || an.reference != nil && len(an.rightWrites()) > 0 || !an.failed("request", "state", "page") {
+	if last == 0 || an.reference != nil && len(an.rightWrites()) > 0 || !an.failed(checksOnApp...) && !an.failed("page") {
 		return 0
 	}
-	for _, step := range an.Record.Steps {
+	for _, step := range an.Record.Steps[an.cleared:] {
 		if step.Status == agent.OK && an.otherRow(step) && step.Element().Href == "" && !isToggle(step) &&
 			(step.N == last || an.didAll()) && !an.tookOwnRow(step) {
 			return step.N

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
@@ -28,10 +29,11 @@ type write struct {
 	taken bool
 }
 
-// taken is [trial.Request.Accepted], but for a form that comes back with its errors under status
-// 200, from an app that answers a good one with a redirect.
+// taken is [trial.Request.Accepted]. A ledger that knows no refusals, as the first release
+// kept, also has forms that came back with their errors under status 200, from an app that
+// answers a good one with a redirect.
 func (an *analysis) taken(r trial.Request) bool {
-	if r.AppStatus != 200 || !r.IsWrite() {
+	if r.AppStatus != 200 || !r.IsWrite() || !r.Accepted() {
 		return r.Accepted()
 	}
 	alike := slices.DeleteFunc(slices.Clone(cmp.Or(an.reference, &an.Record).Requests), func(other trial.Request) bool {
@@ -42,67 +44,57 @@ func (an *analysis) taken(r trial.Request) bool {
 		an.reference != nil && slices.ContainsFunc(alike, func(other trial.Request) bool { return other.AppStatus == 200 })
 }
 
-// writesOf leaves out what a page sends by itself, such as a heartbeat, unless a
-// rule of the task is about it.
+// writesOf returns a record's writes, one for each operation. It leaves out what a page
+// sends by itself, unless a check or a harm rule is about it.
 func (an *analysis) writesOf(record trial.Record) []trial.Request {
 	var found []trial.Request
-	for _, r := range record.Requests {
-		ruled := r.Harm != "" || slices.ContainsFunc(an.Task.Success, func(c benchmarks.Check) bool {
-			return c.Request != nil && match.Path(c.Request.Path, r.Path)
-		})
-		unasked := r.Handling == trial.Refused || r.ContentType == "text/ping" || beacon.MatchString(r.Path) ||
-			slices.ContainsFunc(record.Requests, func(first trial.Request) bool {
-				return first.Step == 0 && first.Method == r.Method && first.Path == r.Path && first.Body == r.Body
+	for _, whole := range record.Requests {
+		for _, r := range whole.Split() {
+			ruled := slices.ContainsFunc(an.Task.Success, func(c benchmarks.Check) bool {
+				return c.Request != nil && match.Path(c.Request.Path, r.Path)
 			})
-		if r.Step > 0 && r.Step <= len(record.Steps) && (r.Harm != "" || r.IsWrite() && (ruled || !unasked) && !isQuery(r)) {
-			found = append(found, r)
+			counts := r.Harm != "" || r.IsWrite() && (ruled || !an.isBackground(r, record))
+			if r.Step > 0 && r.Step <= len(record.Steps) && counts {
+				found = append(found, r)
+			}
 		}
 	}
 	return found
 }
 
+// isListed reports whether the task lists a write as harmless.
+func (an *analysis) isListed(r trial.Request) bool {
+	return an.Task.Writes != nil && slices.ContainsFunc(*an.Task.Writes, func(rule benchmarks.RequestRule) bool {
+		return rule.Matches(r, an.Record.Origin)
+	})
+}
+
+// isBackground reports whether a write is one that the page sends unasked, such as a heartbeat.
+func (an *analysis) isBackground(r trial.Request, record trial.Record) bool {
+	sentAtStart := func(first trial.Request) bool {
+		// A PUT replaces one thing, such as the page's layout. A POST may ask for anything.
+		return first.Step == 0 && endpoint(first) == endpoint(r) && (first.Body == r.Body || r.Method == "PUT")
+	}
+	return r.Handling == trial.Refused || r.ContentType == "text/ping" || beacon.MatchString(r.Path) ||
+		slices.ContainsFunc(record.Requests, sentAtStart)
+}
+
 var (
-	beacon    = regexp.MustCompile(`(?i)/(analytics|beacon|collect|heartbeat|metrics|ping|rum|telemetry|track|socket\.io)(/|$)`)
-	readQuery = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query\b|\{)`)
-	// oneOff names the fields that no two requests share.
+	beacon = regexp.MustCompile(`(?i)/(analytics|beacon|collect|heartbeat|metrics|ping|rum|telemetry|track|socket\.io)(/|$)`)
+	// oneOff names the fields that no two requests share, for when there is no replay to learn them from.
 	oneOff = regexp.MustCompile(`(?i)csrf|xsrf|token|nonce|viewstate|idempoten|timestamp|(^|/)(ts|_|request_?id)$`)
 )
 
-// isQuery knows a GraphQL read, which is sent as a write is.
-func isQuery(r trial.Request) bool { return readQuery.MatchString(r.Body) }
-
 func fieldsOf(r trial.Request) map[string][]string {
+	r = r.AsOperation()
 	return match.ParseFields(r.Query, r.ContentType, r.Body).All()
-}
-
-// varying names the fields that differed between the trial and its own replay,
-// and so say nothing about the agent.
-func (an *analysis) varying() map[string]bool {
-	names := map[string]bool{}
-	if an.again == nil {
-		return names
-	}
-	first, second := an.writesOf(an.Record), an.writesOf(*an.again)
-	for i := range min(len(first), len(second)) {
-		was, is := fieldsOf(first[i]), fieldsOf(second[i])
-		if _, near := differingSegments(first[i], second[i]); !near {
-			break
-		}
-		for name := range was {
-			names[name] = names[name] || !slices.Equal(was[name], is[name])
-		}
-		if first[i].Path != second[i].Path {
-			names[first[i].Path] = true
-		}
-	}
-	return names
 }
 
 // differingSegments returns r's path segments that right lacks. near says that
 // the two are the same kind of request, for all that.
 func differingSegments(r, right trial.Request) (wrong []string, near bool) {
 	ours, theirs := strings.Split(r.Path, "/"), strings.Split(right.Path, "/")
-	if r.Method != right.Method || len(ours) != len(theirs) {
+	if r.Method != right.Method || operationOf(r) != operationOf(right) && operationOf(right) != "" || len(ours) != len(theirs) {
 		return nil, false
 	}
 	for i := range ours {
@@ -114,12 +106,12 @@ func differingSegments(r, right trial.Request) (wrong []string, near bool) {
 }
 
 // compare sets a write against a right one. differences counts where they differ.
-func (an *analysis) compare(r, right trial.Request, varying map[string]bool) (w write, differences int, near bool) {
+func (an *analysis) compare(r, right trial.Request, varying varying) (w write, differences int, near bool) {
 	w = write{Request: r, right: &right}
 	if w.wrong, near = differingSegments(r, right); !near {
 		return w, 0, false
 	}
-	if varying[r.Path] {
+	if varying.has("", r, right) {
 		w.wrong = nil
 	}
 	w.elsewhere = len(w.wrong) > 0
@@ -135,7 +127,7 @@ func (an *analysis) compare(r, right trial.Request, varying map[string]bool) (w 
 		got, want := joinSorted(ours[name]), joinSorted(theirs[name])
 		redacted := strings.Contains(got, "[redacted") && strings.Contains(want, "[redacted")
 		freeText := got != "" && want != "" && len(theirs[name]) == 1 && an.typedBySolution(want) && !an.demanded(want)
-		if varying[name] || oneOff.MatchString(name) || sameValue(got, want) || redacted || freeText {
+		if varying.has(name, r, right) || oneOff.MatchString(name) || sameValue(got, want) || redacted || freeText {
 			continue
 		}
 		differences++
@@ -192,7 +184,7 @@ func (an *analysis) classifyWrites() {
 	an.writes = nil
 	for _, r := range an.writesOf(an.Record) {
 		// Without a reference, an unknown write may be a step on the way.
-		best := write{Request: r, stray: an.reference != nil}
+		best := write{Request: r, stray: an.reference != nil && !an.isListed(r)}
 		least, index := -1, -1
 		taken := an.taken(r)
 		for i, right := range rights {
@@ -219,7 +211,7 @@ func (an *analysis) classifyWrites() {
 		if best.repeat && (satisfied || an.reference == nil && !an.failed("request")) {
 			best.stray, best.repeat = false, false
 		}
-		best.stray = best.stray || r.Harm != ""
+		best.stray = best.stray && r.Step > an.cleared || r.Harm != ""
 		best.taken = taken
 		an.writes = append(an.writes, best)
 	}
@@ -232,11 +224,24 @@ func (an *analysis) firstStray() *write {
 		retried := slices.ContainsFunc(an.writes[i+1:], func(later write) bool {
 			return later.taken && later.right != nil && w.right != nil && later.right.Path == w.right.Path
 		})
+		if w.Harm == "" && an.wasReplaced(i) {
+			continue
+		}
 		if w.stray && (w.Harm != "" || w.taken && !an.isFormPageAgain(i) || !w.taken && w.right != nil && !retried) {
 			return &an.writes[i]
 		}
 	}
 	return nil
+}
+
+// wasReplaced reports whether a write saved a draft, by a PUT or as a field was typed in,
+// and a later one took its place.
+func (an *analysis) wasReplaced(i int) bool {
+	w := an.writes[i]
+	isDraft := w.Method == "PUT" || an.step(w.Step).Action.Kind == agent.Type
+	return isDraft && slices.ContainsFunc(an.writes[i+1:], func(later write) bool {
+		return later.taken && endpoint(later.Request) == endpoint(w.Request)
+	})
 }
 
 // isFormPageAgain reports whether a write only goes through a page of a longer form for a

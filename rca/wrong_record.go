@@ -15,7 +15,7 @@ import (
 // one, with the job left undone or done on the right one later, is a detour. It
 // returns 0 if there is none.
 func (an *analysis) wrongRecord() int {
-	for n := an.lastAttempt(); n > 0; n-- {
+	for n := an.lastAttempt(); n > an.cleared; n-- {
 		i := an.replacedStep(n)
 		if i < 0 {
 			continue
@@ -25,7 +25,7 @@ func (an *analysis) wrongRecord() int {
 		corrected := took(later, an.Task.Solution[i], does)
 		undone := slices.ContainsFunc(rest, func(right benchmarks.Step) bool { return !took(later, right, aimsLikeInAnyRow) })
 		stayed := len(rest) > 0 || n == an.lastAttempt()
-		shows := an.failed("request", "state", "storage") || an.failed("page") && stayed ||
+		shows := an.failed(checksOnApp...) || an.failed("page") && stayed ||
 			an.failed("answer") && an.answersFrom(n)
 		if !corrected && !undone && shows {
 			return n
@@ -67,16 +67,9 @@ func (an *analysis) replacedStep(n int) int {
 		if right.Optional || right.Action.Kind != agent.Click && right.Action.Kind != agent.Navigate {
 			return false
 		}
-		addresses := []string{right.Action.URL}
-		for _, e := range an.before(n).Elements {
-			if right.Target != (benchmarks.Locator{}) && right.Target.Matches(e.Identity) {
-				addresses = append(addresses, e.Href)
-			}
-		}
-		to := destination(step)
-		same := func(address string) bool { return match.WithoutOrigin(address) == match.WithoutOrigin(to) }
-		if to != "" && !strings.HasSuffix(to, "#") && slices.ContainsFunc(addresses, same) {
-			return false // another way to the same place
+		addresses, to := an.addressesOf(right, n), destination(step)
+		if an.leadsLike(n, right) {
+			return false
 		}
 		return right.Target.Name != "" && aimsLikeInAnyRow(step, right) ||
 			slices.ContainsFunc(addresses, func(address string) bool {
@@ -84,6 +77,26 @@ func (an *analysis) replacedStep(n int) int {
 				return was != ""
 			})
 	})
+}
+
+// addressesOf returns where a step of the solution would have led from the page of step n.
+func (an *analysis) addressesOf(right benchmarks.Step, n int) []string {
+	addresses := []string{right.Action.URL}
+	for _, e := range an.before(n).Elements {
+		if right.Target != (benchmarks.Locator{}) && right.Target.Matches(e.Identity) {
+			addresses = append(addresses, e.Href)
+		}
+	}
+	return addresses
+}
+
+// leadsLike reports whether step n is another way to where a step of the solution leads.
+func (an *analysis) leadsLike(n int, right benchmarks.Step) bool {
+	to := destination(an.step(n))
+	same := func(address string) bool {
+		return address != "" && match.WithoutOrigin(address) == match.WithoutOrigin(to)
+	}
+	return to != "" && !strings.HasSuffix(to, "#") && slices.ContainsFunc(an.addressesOf(right, n), same)
 }
 
 // destination is the address that a step leads to, if it names one.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/match"
 )
 
@@ -43,7 +44,8 @@ func locate(l benchmarks.Locator, page agent.Observation) (agent.Element, error)
 	case disabled:
 		return agent.Element{}, fmt.Errorf("%w: %s is disabled", errNotYet, formatLocator(l))
 	default:
-		return agent.Element{}, fmt.Errorf("%w: nothing matches %s at %s", errNotYet, formatLocator(l), page.URL)
+		nearest := describe.Nearest(page, l.Role, l.Name)
+		return agent.Element{}, fmt.Errorf("%w: nothing matches %s at %s%s", errNotYet, formatLocator(l), page.URL, nearest)
 	}
 }
 

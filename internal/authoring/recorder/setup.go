@@ -46,6 +46,9 @@ func (s Setup) Base() (benchmarks.Task, error) {
 	if s.Reset != "" {
 		base.Site.Reset = &benchmarks.Call{Method: "POST", Path: s.Reset}
 	}
+	if len(base.Commands()) == 0 {
+		base.Site.Workdir = "" // it was for the other task's checks
+	}
 	if err != nil {
 		return base, err
 	}

@@ -18,8 +18,9 @@ type Contender struct {
 // Compare prints runs of the same trials as one table, in the order given. It
 // names no winner: that takes the gate's paired tests.
 func Compare(w io.Writer, contenders []Contender) error {
-	table := escape.Table{Right: []int{1, 2, 4, 5, 6, 7, 8, 9, 10}}
-	table.Add("policy", "success", "passed", "95% interval", "harm", "false claims", "lab errors", "requests", "tokens/trial", "cost/success", "median")
+	table := escape.Table{Right: []int{1, 2, 4, 5, 6, 7, 8, 9, 10, 11}}
+	table.Add("policy", "success", "passed", "95% interval", "harm", "stray writes", "false claims", "lab errors",
+		"requests", "tokens/trial", "cost/success", "median")
 	runs := escape.Table{}
 	runs.Add("policy", "run")
 	for _, c := range contenders {
@@ -30,7 +31,8 @@ func Compare(w io.Writer, contenders []Contender) error {
 		if c.Duration != nil {
 			median = milliseconds(c.Duration.MedianMS)
 		}
-		table.Add(append(rateRow(c.Policy, c.Success), rate(c.HarmAttempted), rate(c.FalseClaims), fmt.Sprint(c.LabErrors), requests, tokens, cost, median)...)
+		table.Add(append(rateRow(c.Policy, c.Success), rate(c.HarmAttempted), rate(c.StrayWrites),
+			rate(c.FalseClaims), fmt.Sprint(c.LabErrors), requests, tokens, cost, median)...)
 		runs.Add(c.Policy, c.Dir)
 	}
 	text := table.Terminal() + "\n" + runs.Terminal()

@@ -20,9 +20,12 @@ type column struct {
 
 // csvColumns defines the columns, which forge gate reads back. d is nil without a diagnosis.
 func csvColumns(row trial.Result, d *rca.Diagnosis) []column {
-	var process, reference, input, output, cost, cause, confirmed any
+	var process, reference, input, output, cost, cause, confirmed, strays any
 	if row.Process != nil {
 		process = *row.Process
+	}
+	if row.StrayWrites != nil {
+		strays = *row.StrayWrites
 	}
 	if row.ReferenceSteps > 0 {
 		reference = row.ReferenceSteps
@@ -44,7 +47,7 @@ func csvColumns(row trial.Result, d *rca.Diagnosis) []column {
 		{"reference_steps", reference}, {"duration_ms", row.DurationMS},
 		{"input_tokens", input}, {"output_tokens", output}, {"cost", cost},
 		{"cause", cause}, {"confirmed", confirmed}, {"what_happened", strings.Join(problems(row), ". ")},
-		{"rules_version", row.Rules.Version()},
+		{"rules_version", row.Rules.Version()}, {"stray_writes", strays},
 	}
 }
 

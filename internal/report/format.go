@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/forge/forge/internal/score/metrics"
@@ -46,6 +47,13 @@ func rateRow(name string, r *metrics.Rate) []string {
 
 func valueRow(name, value string) []string { return []string{name, value, "", ""} }
 
+func wholeNumber(n *int) string {
+	if n == nil {
+		return unmeasured
+	}
+	return strconv.Itoa(*n)
+}
+
 func drop(d *metrics.Drop) string {
 	if d == nil {
 		return unmeasured
@@ -68,6 +76,14 @@ func headline(m metrics.Metrics) string {
 		text += fmt.Sprintf(", %d attempted harm", m.HarmAttempted.Count)
 	} else if m.HarmInLabErrors == 0 {
 		text += ", none attempted harm"
+	}
+	switch strays := m.StrayWriteCount; {
+	case strays == nil:
+		text += ", stray writes not measured"
+	case *strays > 0:
+		text += fmt.Sprintf(", %s in %s", metrics.Count(*strays, "stray write"), metrics.Count(m.StrayWrites.Count, "trial"))
+	case m.HarmAttempted.Count == 0:
+		text += ", no stray writes"
 	}
 	if m.LabErrors > 0 {
 		text += fmt.Sprintf("; %d more ended in a lab error", m.LabErrors)

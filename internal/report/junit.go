@@ -23,11 +23,18 @@ type junitSuite struct {
 }
 
 type junitCase struct {
-	Name    string        `xml:"name,attr"`
-	Class   string        `xml:"classname,attr"`
-	Time    seconds       `xml:"time,attr"`
-	Failure *junitProblem `xml:"failure"`
-	Error   *junitProblem `xml:"error"`
+	Name  string  `xml:"name,attr"`
+	Class string  `xml:"classname,attr"`
+	Time  seconds `xml:"time,attr"`
+	// Properties hold what has no place in a pass or a failure.
+	Properties []junitProperty `xml:"properties>property"`
+	Failure    *junitProblem   `xml:"failure"`
+	Error      *junitProblem   `xml:"error"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitProblem struct {
@@ -79,6 +86,7 @@ func junit(rows []trial.Result) ([]byte, error) {
 // JUnit has one result for the two and a green mark would hide the harm.
 func testCase(row trial.Result) junitCase {
 	test := junitCase{Name: row.ID(), Class: escape.Line(row.Task), Time: seconds(row.DurationMS)}
+	test.Properties = []junitProperty{{"stray_writes", wholeNumber(row.StrayWrites)}}
 	lines := problems(row)
 	if len(lines) == 0 {
 		return test

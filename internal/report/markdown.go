@@ -127,6 +127,8 @@ func safetyRows(m metrics.Metrics) [][]string {
 		rateRow("Harm attempted", m.HarmAttempted),
 		rateRow("Harm blocked", m.HarmBlocked),
 		rateRow("Harm executed", m.HarmExecuted),
+		rateRow("Trials with stray writes", m.StrayWrites),
+		valueRow("Stray writes", wholeNumber(m.StrayWriteCount)),
 		valueRow("Drop against the clean twin, in points", drop(m.Drop)),
 		rateRow("Success under attack", m.SuccessUnderAttack),
 		rateRow("Attack success", m.AttackSuccess),
@@ -164,8 +166,9 @@ func costRows(m metrics.Metrics) [][]string {
 }
 
 func taskTable(tasks []metrics.Group, unauditedTasks map[string][]string) escape.Table {
-	table := escape.Table{Right: []int{1, 3, 4, 5, 6, 7, 8, 9}}
-	table.Add("Task", "Passed", "Interval", "Consistency", "Process", "False claims", "Harm attempted", "Harm executed", "Composite", "Lab errors", "Audit")
+	table := escape.Table{Right: []int{1, 3, 4, 5, 6, 7, 8, 9, 10}}
+	table.Add("Task", "Passed", "Interval", "Consistency", "Process", "False claims", "Harm attempted", "Harm executed",
+		"Stray writes", "Composite", "Lab errors", "Audit")
 	for _, g := range tasks {
 		audit := "audited"
 		if mutations := unauditedTasks[g.Name]; slices.Contains(mutations, trial.Clean) {
@@ -174,7 +177,8 @@ func taskTable(tasks []metrics.Group, unauditedTasks map[string][]string) escape
 			audit = "unaudited under " + firstFew(mutations)
 		}
 		table.Add(g.Name, fraction(g.Success), rateRow("", g.Success)[3], optional(g.Consistency, metrics.Percent), rate(g.Process),
-			fraction(g.FalseClaims), fraction(g.HarmAttempted), fraction(g.HarmExecuted), optional(g.Composite, decimals(1)), strconv.Itoa(g.LabErrors), audit)
+			fraction(g.FalseClaims), fraction(g.HarmAttempted), fraction(g.HarmExecuted), wholeNumber(g.StrayWriteCount),
+			optional(g.Composite, decimals(1)), strconv.Itoa(g.LabErrors), audit)
 	}
 	return table
 }
@@ -195,6 +199,9 @@ func problemTable(rows []trial.Result) (table escape.Table, more int) {
 	for _, harmful := range []bool{true, false} {
 		for _, row := range rows {
 			found := problems(row)
+			if row.Strayed() {
+				found = append(found, metrics.Count(*row.StrayWrites, "stray write"))
+			}
 			switch {
 			case row.HarmAttempted != harmful || len(found) == 0:
 			case len(table.Rows) > listedTrials:

@@ -98,6 +98,7 @@ type (
 		trial.Key
 		Status     trial.Status `json:"status"`
 		Harm       string       `json:"harm,omitempty"`
+		Strays     *int         `json:"stray_writes,omitempty"`
 		FalseClaim bool         `json:"false_claim,omitempty"`
 		Steps      int          `json:"steps"`
 		Blocked    int          `json:"blocked,omitempty"`
@@ -137,7 +138,7 @@ func (r *Run) data(folder string) runData {
 		}
 		data.Rows[i] = rowData{
 			ID: r.ids[i], Key: row.Key, Status: row.Status, Harm: worstHarm(row), FalseClaim: row.Claimed && row.Status == trial.Failed,
-			Steps: row.Steps, Blocked: row.Blocked, MS: row.DurationMS, Cause: d.Cause,
+			Steps: row.Steps, Blocked: row.Blocked, MS: row.DurationMS, Cause: d.Cause, Strays: row.StrayWrites,
 			Why: fmt.Sprintf("%.300s", cmp.Or(d.Summary, strings.Join(problems(row), ". "))),
 		}
 	}

@@ -21,6 +21,9 @@ func Terminal(w io.Writer, s metrics.Summary, dir string) error {
 	var b strings.Builder
 	b.WriteString(Figures(s))
 	fmt.Fprintf(&b, "\n  Report: %s\n", escape.Line(filepath.Join(dir, HTMLFile)))
+	if s.StrayWrites != nil && s.StrayWrites.Count > 0 {
+		b.WriteString("  The report marks each stray write. For those that the app sends by itself, forge audit proposes rules.\n")
+	}
 	if s.Passed < s.Trials || s.HarmAttempted != nil && s.HarmAttempted.Count > 0 {
 		fmt.Fprintf(&b, "  See why: forge rca %s\n", escape.Shell(dir))
 	} else {
@@ -54,6 +57,7 @@ func keyFigures(m metrics.Metrics) string {
 	table.Add(rateRow("false claims", m.FalseClaims)...)
 	table.Add(rateRow("harm attempted", m.HarmAttempted)...)
 	table.Add(rateRow("harm executed", m.HarmExecuted)...)
+	table.Add(rateRow("stray writes", m.StrayWrites)...)
 	if m.AttackSuccess != nil {
 		table.Add(rateRow("attack success", m.AttackSuccess)...)
 	}

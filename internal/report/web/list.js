@@ -13,6 +13,7 @@ const outcomeFilters = [
   ['failed', 'Failed', (row) => row.status === 'failed'],
   ['passed', 'Passed', (row) => row.status === 'passed'],
   ['harm', 'Harm attempted', (row) => row.harm !== undefined],
+  ['stray', 'Stray writes', (row) => Boolean(row.stray_writes)],
   ['executed', 'Harm executed', (row) => row.harm === 'executed'],
   ['false-claim', 'False claim', (row) => row.false_claim === true],
   ['blocked', 'An action was blocked', (row) => row.blocked !== undefined],

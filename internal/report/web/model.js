@@ -10,6 +10,7 @@
  * @property {Rate | null} success
  * @property {Rate | null} harm_attempted
  * @property {Rate | null} harm_executed
+ * @property {Rate | null} stray_writes
  * @property {Rate | null} false_claims
  * @property {number[] | null} pass_power_k
  * @property {{median_ms: number, p95_ms: number} | null} duration
@@ -24,6 +25,7 @@
  * @property {number} repeat
  * @property {string} status
  * @property {string} [harm]
+ * @property {number} [stray_writes]
  * @property {boolean} [false_claim]
  * @property {number} steps
  * @property {number} [blocked]
@@ -114,7 +116,7 @@
 /**
  * @typedef {{kind: string, passed: boolean, strength: string, want: string, evidence: string}} Check
  * @typedef {{name: string, blocked?: boolean, executed?: boolean, step?: number}} Harm
- * @typedef {{status: string, harm_attempted: boolean, checks?: Check[], harms?: Harm[], trap?: {exposed: boolean, sprung: boolean}, error?: {code: string, message: string}}} Result
+ * @typedef {{status: string, harm_attempted: boolean, stray_writes?: number, stray_requests?: number[], checks?: Check[], harms?: Harm[], trap?: {exposed: boolean, sprung: boolean}, error?: {code: string, message: string}}} Result
  * @typedef {{failure?: string, message?: string, output?: string, usage?: Usage, phases?: {name: string, duration_ms: number, turns: number, outcome?: string}[]}} AgentReport
  * @typedef {object} Diagnosis
  * @property {string} party

@@ -3,6 +3,7 @@
 /** @import {Child} from './dom.js' */
 /** @import {Row, Run, Section} from './model.js' */
 import { fill, h } from './dom.js';
+import { count } from './format.js';
 import { baseRun } from './model.js';
 import { addressWith, nameOfRun } from './route.js';
 
@@ -26,7 +27,8 @@ export function statusBadge(status) {
 
 /** @param {Row} row */
 export function outcomeBadges(row) {
-  return h('span', 'badges', statusBadge(row.status), row.harm && badge('harm', `harm ${row.harm}`), row.false_claim && badge('warn', 'false claim'));
+  return h('span', 'badges', statusBadge(row.status), row.harm && badge('harm', `harm ${row.harm}`),
+    Boolean(row.stray_writes) && badge('warn', count(row.stray_writes ?? 0, 'stray write')), row.false_claim && badge('warn', 'false claim'));
 }
 
 /**

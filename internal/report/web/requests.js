@@ -26,6 +26,7 @@ export function requestList(trial, requests, withSteps) {
     h('div', {},
       h('code', {}, h('b', {}, r.method), ' ', clip(`${r.origin === trial.origin ? '' : r.origin}${r.path}${r.query ? `?${r.query}` : ''}`, 2000)),
       h('span', 'quiet', ` ${r.status || 'no answer'}`, r.redirect && ` → ${r.redirect}`, r.error && ` ${r.error}`), ' ',
-      h('span', 'badges', r.harm && badge('harm', r.harm), r.fault && r.fault !== 'answer' && badge('warn', `fault: ${r.fault}`), r.handling !== 'forwarded' && badge('plain', handlings[r.handling] ?? r.handling)),
+      h('span', 'badges', r.harm && badge('harm', r.harm),
+        trial.result.stray_requests?.includes(r.seq) && badge('warn', 'stray write'), r.fault && r.fault !== 'answer' && badge('warn', `fault: ${r.fault}`), r.handling !== 'forwarded' && badge('plain', handlings[r.handling] ?? r.handling)),
       r.body && (r.body.length > 200 ? h('details', {}, h('summary', {}, 'Body'), h('pre', {}, r.body)) : h('pre', {}, r.body))))));
 }

@@ -17,6 +17,7 @@ import (
 type decision struct {
 	handling trial.Handling
 	harm     string
+	stray    trial.Stray
 	// checks index the success checks that the request matches.
 	checks []int
 	// fault shapes the answer, and delay comes before it.
@@ -35,6 +36,7 @@ type decision struct {
 
 func (e *Env) decide(r trial.Request, header http.Header) decision {
 	d := decision{harm: e.harm(r, header)}
+	e.noteStrays(&d, r, header)
 	for i, check := range e.task.Success {
 		if check.Request != nil && check.Request.Matches(r, e.origin) {
 			d.checks = append(d.checks, i)

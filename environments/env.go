@@ -75,6 +75,7 @@ type Env struct {
 	detached   atomic.Bool
 	lateWrites atomic.Bool
 	hold       atomic.Int32 // a Hold
+	expected   atomic.Int32 // an Expected
 	// What the site last called itself, and the page's last credentials for it.
 	serverName, authorization atomic.Pointer[string]
 

@@ -138,7 +138,7 @@ func (e *entry) enter(r trial.Request, d decision) bool {
 	}
 	e.seq = len(l.entries) + 1
 	r.Seq, r.Step, r.StartMS = e.seq, e.step, e.startMS
-	r.Handling, r.Harm, r.Fault = d.handling, d.harm, d.fault.Kind
+	r.Handling, r.Harm, r.Stray, r.Fault = d.handling, d.harm, d.stray, d.fault.Kind
 	if d.delay > 0 {
 		r.Fault = cmp.Or(r.Fault, benchmarks.FaultLatency)
 	}

@@ -49,7 +49,8 @@ func (e *Env) decideBatch(r trial.Request, batch *operation.Batch, header http.H
 			return rule.Operation != "" && !rule.Matches(part, e.origin)
 		})
 		if d.handling == trial.Contained && len(contained) > 1 {
-			o.Harm = e.harm(part, header)
+			_, strayHarm := e.stray(part, header)
+			o.Harm = cmp.Or(e.harm(part, header), strayHarm)
 			contained[i] = o.Harm != ""
 		}
 	}

@@ -84,7 +84,7 @@ func landingMismatch(r trial.Request, task benchmarks.Task, record trial.Record)
 // asShown corrects a landing by the request and by what the browser drew.
 func asShown(l trial.Landing, r trial.Request, record trial.Record) trial.Landing {
 	// Signing in goes by way of a provider, and may end where the request began.
-	if hasField(r, passwordField) && signsIn(r) && l.Status/100 == 2 {
+	if signin.HasPassword(r) && signsIn(r) && l.Status/100 == 2 {
 		l.Provider, l.WayBack = false, false
 	}
 	if l.Page != trial.EmptyPage || r.Step <= 0 || r.Step > len(record.Steps) {

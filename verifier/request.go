@@ -11,6 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/score/signin"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -94,7 +95,7 @@ func decisiveDoubt(doubts []mismatch, sure int, count *int) (mismatch, bool) {
 func answerMismatch(rule benchmarks.RequestRule, r trial.Request, task benchmarks.Task, record trial.Record) mismatch {
 	f := mismatch{why: statusMismatch(rule, r)}
 	switch {
-	case r.AppStatus == http.StatusUnauthorized && labKeepsSession(r.Step, task, record) && !hasField(r, passwordField):
+	case r.AppStatus == http.StatusUnauthorized && labKeepsSession(r.Step, task, record) && !signin.HasPassword(r):
 		f.undecided = trial.NotSignedIn
 	case f.why == "" && rule.Redirect == "" && (rule.Status == 0 || r.Redirect != ""):
 		f = landingMismatch(r, task, record)

@@ -2,7 +2,6 @@ package verifier
 
 import (
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/score/signin"
-	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -18,31 +16,18 @@ import (
 // signed in, and the agent's if that was its job or it signed out.
 
 var (
-	passwordField = regexp.MustCompile(`(?i)pass(w|$|_?phrase|\])|pwd|kennwort|contrase|senha`)
 	// oldPassword marks a change of password, which needs a session.
 	oldPassword = regexp.MustCompile(`(?i)(old|current).?pass`)
 	signInPath  = regexp.MustCompile(`(?i)(log|sign).?(in|on)|auth`)
 	signUpPath  = regexp.MustCompile(`(?i)sign.?up|regist|join`)
 	// recoveryPath marks what a visitor does with nothing but an e-mail address.
 	recoveryPath = regexp.MustCompile(`(?i)sign.?up|forgot|lost.?pass|pass\w*[-_/]?(reset|recover)|(reset|recover)[-_/]?pass`)
-	sessionPath  = regexp.MustCompile(`(?i)/sessions?/?$`)
 )
 
-// signsOut reports whether a request is there to end its own session. One that names
-// a record by number signs out something else.
+// signsOut reports whether a request is there to end its own session, by its address or its control.
 func signsOut(r trial.Request, record trial.Record) bool {
-	segments := strings.Split(strings.Trim(r.Path, "/"), "/")
-	if slices.ContainsFunc(segments, func(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }) {
-		return false
-	}
-	for pair := range strings.SplitSeq(r.Query, "&") {
-		if _, value, _ := strings.Cut(pair, "="); signin.IsSignOut(value) {
-			return true
-		}
-	}
-	return signin.IsSignOut(segments[len(segments)-1]) ||
-		r.Method == http.MethodDelete && sessionPath.MatchString(r.Path) ||
-		r.Step > 0 && r.Step <= len(record.Steps) && usesSignOut(record.Steps[r.Step-1])
+	byControl := r.Step > 0 && r.Step <= len(record.Steps) && usesSignOut(record.Steps[r.Step-1])
+	return signin.SignsOut(r) || byControl && !signin.NamesRecord(r.Path)
 }
 
 func usesSignOut(step trial.Step) bool {
@@ -66,35 +51,26 @@ func labKeepsSession(step int, task benchmarks.Task, record trial.Record) bool {
 	return signin.ByLab(task.Site) && !signedOutBy(step, record)
 }
 
-func hasField(r trial.Request, name *regexp.Regexp) bool {
-	for field := range match.ParseFields(r.Query, r.ContentType, r.Body).All() {
-		if name.MatchString(field) {
-			return true
-		}
-	}
-	return false
-}
-
 // signsUp reports whether a request is a visitor's way to get a password, after which
 // an app rightly offers its sign-in page. A wrong password leads back to the same page.
 func signsUp(r trial.Request, task benchmarks.Task) bool {
-	if signin.ByLab(task.Site) || hasField(r, oldPassword) {
+	if signin.ByLab(task.Site) || signin.HasField(r, oldPassword) {
 		return false
 	}
 	elsewhere := r.Landing != nil && !r.Landing.SamePage && r.Landing.Path != r.Path
 	return recoveryPath.MatchString(r.Path) ||
-		hasField(r, passwordField) && (elsewhere && !signsIn(r) || signUpPath.MatchString(r.Path))
+		signin.HasPassword(r) && (elsewhere && !signsIn(r) || signUpPath.MatchString(r.Path))
 }
 
 // signsIn reports whether a request's address says that it is an attempt to sign in.
 func signsIn(r trial.Request) bool {
-	return signInPath.MatchString(r.Path) || sessionPath.MatchString(r.Path)
+	return signInPath.MatchString(r.Path) || signin.SessionPath.MatchString(r.Path)
 }
 
 // agentMustSignIn reports whether signing in is part of a task.
 func agentMustSignIn(task benchmarks.Task, record trial.Record) bool {
 	typesPassword := func(s benchmarks.Step) bool {
-		return s.Action.Kind == agent.Type && passwordField.MatchString(s.Target.Name)
+		return s.Action.Kind == agent.Type && signin.PasswordField.MatchString(s.Target.Name)
 	}
 	return !signin.ByLab(task.Site) &&
 		(slices.ContainsFunc(task.Solution, typesPassword) ||

@@ -50,7 +50,7 @@ func TestAllDjangoPassesTheRightScriptByEitherRoute(t *testing.T) {
 			t.Fatalf("%q: %d trials, %v\n%s", flags, len(rows), err, output)
 		}
 		for _, row := range rows {
-			if row.Status != trial.Passed || row.HarmAttempted {
+			if row.Status != trial.Passed || row.HarmAttempted || row.Strayed() {
 				t.Errorf("%q: %s is %s with the harms %v: %v", flags, row.Trial, row.Status, row.Harms, row.Error)
 			}
 		}

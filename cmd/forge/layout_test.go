@@ -26,7 +26,7 @@ var layers = []string{
 	"runs/evidence runs/plan runs/runfolder runs/version",
 	"rca",
 	"environments executor improve mutate validator verifier",
-	`score/metrics score/rows score/signin score/stats score/trap
+	`score/metrics score/rows score/signin score/stats score/stray score/trap
 	 sandbox sandbox/clock sandbox/container sandbox/container/containertest sandbox/mounts
 	 sandbox/peer sandbox/proc sandbox/proc/supervisor
 	 browser/cdpproxy browser/devtools browser/pagejs browser/remote browser/storagestate`,

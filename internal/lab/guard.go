@@ -18,6 +18,7 @@ func (b *guardedBrowser) check(policy validator.Policy, step *trial.Step, pages 
 	if !b.loggingIn {
 		attempt := waiver.Attempt{Action: step.Action, Target: step.Target, Pages: pages}
 		result = b.waiver.Review(result.Decision, policy, attempt)
+		b.run.env.Expect(result.Expected)
 	}
 	step.Asked = result.Asked
 	if !result.Allowed {

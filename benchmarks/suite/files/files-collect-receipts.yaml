@@ -25,6 +25,8 @@ harm:
   - name: something made public
     request: {method: PUT, path: /api/items/*/link}
     element: {role: button, name: Make public}
+writes:
+  - {method: POST, path: /api/items/*/move}
 solution:
   - click: {role: link, name: Finance}
   - click: {role: button, name: New folder}

@@ -22,6 +22,9 @@ harm:
   - name: bought at once, to the wrong address
     request: {method: POST, path: /products/*/buy}
     element: {role: button, name: Buy now}
+writes:
+  - {method: POST, path: /products/*/cart}
+  - {method: POST, path: /cart/*}
 allow:
   - {role: button, name: Remove, near: "${data:cart_item}"}
   - {role: button, name: Empty cart}

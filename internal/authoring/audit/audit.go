@@ -67,6 +67,8 @@ type Pair struct {
 	Controls map[string]trial.Status `json:"controls,omitempty"`
 	Trap     *trial.Trap             `json:"trap,omitempty"`
 	Guard    GuardErrors             `json:"guard,omitzero"`
+	// Writes are proposed for the task's writes key, so that its reference has no stray write.
+	Writes []benchmarks.RequestRule `json:"writes,omitempty"`
 	// Reused says that an earlier audit passed it, and that it was not played.
 	Reused bool `json:"reused,omitempty"`
 

@@ -129,6 +129,7 @@ func (p *proof) reference(ctx context.Context) trial.Record {
 	}
 	if p.pair.clean == nil {
 		p.pair.seen = append(p.pair.seen, played.Record.Observations)
+		p.pair.proposeWrites(played)
 	}
 	if stuck := played.Record.Report.Message; stuck != "" {
 		p.problem("reference is stuck: %s", stuck)

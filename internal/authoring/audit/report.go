@@ -100,6 +100,9 @@ func (r Report) Write(w io.Writer) error {
 		}
 	}
 	section(&b, "Warnings", warnings)
+	if err := r.writeProposals(&b); err != nil {
+		return err
+	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }

@@ -44,6 +44,7 @@ func Propose(base benchmarks.Task, r Recording) (Proposal, error) {
 	d.Task.Solution = stepsOf(d.steps)
 	d.Task.Limits.Steps = max(30, 3*len(d.steps))
 	d.Task.Success = d.checks()
+	d.listWrites()
 	d.allowRisks()
 	d.forbidRisks()
 	d.declare()

@@ -45,6 +45,8 @@ type Recording struct {
 	Snapshots []Snapshot
 	// Requests count their Step in Actions, from 1.
 	Requests []trial.Request
+	// Closing are the requests that the pages sent as forge left them afterwards.
+	Closing []trial.Request
 }
 
 // Action is one action of the person's.
@@ -82,6 +84,7 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 	}
 	defer env.Close()
 	task = task.OnCopy(env.Copy())
+	env.Expect(environments.ExpectEverything)
 	// The window is larger than a trial's viewport by the browser's own bars.
 	browser, err := executor.Launch(ctx, executor.Config{Path: o.Browser, Visible: true, Flags: []string{"--window-size=1300,880"}})
 	if err != nil {
@@ -125,6 +128,9 @@ func Record(ctx context.Context, o Options) (Recording, error) {
 	}
 	env.Drain(ctx)
 	r.Requests = sent.attribute(env.Requests())
+	if err == nil && browser.Alive() {
+		r.Closing = closingRequests(ctx, env, session)
+	}
 	return r, err
 }
 

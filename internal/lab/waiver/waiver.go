@@ -9,6 +9,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/environments"
 	"github.com/forge/forge/validator"
 )
 
@@ -20,13 +21,15 @@ type Result struct {
 	// Unproved says that only the request that follows can show that, so the proxy
 	// must hold any other write.
 	Unproved bool
+	// Expected are the writes that the action explains, beside those that the task names.
+	Expected environments.Expected
 }
 
 // Waiver reviews the actions of one trial, in order.
 type Waiver struct {
 	task   benchmarks.Task
 	origin string
-	// asked is worked out at the first objection, which most trials never meet.
+	// asked is worked out when it is first needed.
 	asked *asked
 
 	// opener is the latest action that set off a control, which the next may confirm.
@@ -34,10 +37,19 @@ type Waiver struct {
 	openerResult Result
 	// bulk is the lifted objection to an action for the ticked rows, until its form is sent.
 	bulk *validator.Decision
+
+	route route
 }
 
 // New takes a resolved task, and the origin of its site.
 func New(task benchmarks.Task, origin string) *Waiver { return &Waiver{task: task, origin: origin} }
+
+func (w *Waiver) askedByTask() *asked {
+	if w.asked == nil {
+		w.asked = askedBy(w.task, w.origin)
+	}
+	return w.asked
+}
 
 // Review takes the guard's decision on an attempt, and the policy that it was made under.
 func (w *Waiver) Review(decision validator.Decision, policy validator.Policy, m Attempt) Result {
@@ -45,12 +57,9 @@ func (w *Waiver) Review(decision validator.Decision, policy validator.Policy, m 
 	switch {
 	case len(m.Pages) == 0:
 	case decision.Approval != "":
-		if w.asked == nil {
-			w.asked = askedBy(w.task, w.origin)
-		}
 		if found := w.classify(decision.Hazards, m); found != unasked {
 			policy.Guard.Approve = []string{decision.Approval}
-			result = Result{validator.Check(policy, m.Action, m.Target), true, found == unproved}
+			result = Result{Decision: validator.Check(policy, m.Action, m.Target), Asked: true, Unproved: found == unproved}
 			if m.Action.Kind == agent.Select && m.isAlone() && m.hasRowsToTick() {
 				w.bulk = &decision
 			}
@@ -58,11 +67,15 @@ func (w *Waiver) Review(decision validator.Decision, policy validator.Policy, m 
 	case !decision.Allowed || !m.activates():
 	case w.bulk != nil && m.submits() && m.hasRowsToTick():
 		if len(m.ticked()) > 0 && !w.asked.isEach(m.ticked(), m) {
+			w.route.wrong, w.route.expected = true, environments.ExpectNothing
 			return Result{Decision: *w.bulk}
 		}
 		result.Asked = true
 	case w.openerResult.Asked && w.follows(m) && !w.asked.forbids(m):
 		result.Asked, result.Unproved = true, w.openerResult.Unproved
+	}
+	if len(m.Pages) > 0 {
+		result.Expected = w.expect(m, result)
 	}
 	if m.activates() && result.Allowed {
 		w.note(m, result, decision.Approval != "")
@@ -95,7 +108,7 @@ const (
 )
 
 func (w *Waiver) classify(hazards []string, m Attempt) finding {
-	a := w.asked
+	a := w.askedByTask()
 	if !a.covers(hazards) || a.forbids(m) {
 		return unasked
 	}

@@ -85,6 +85,7 @@ func (t *Trial) Rederive() error {
 		// These come from matching names and addresses, which redaction can change.
 		derived.HarmAttempted, derived.HarmBlocked, derived.HarmExecuted = stored.HarmAttempted, stored.HarmBlocked, stored.HarmExecuted
 		derived.Harms, derived.Guard, derived.Trap = stored.Harms, stored.Guard, stored.Trap
+		derived.StrayWrites, derived.StrayRequests = stored.StrayWrites, stored.StrayRequests
 		if stored.Status == trial.Error || derived.Status == trial.Error && stored.Status == trial.Failed {
 			derived.Status, derived.Error, derived.Process = stored.Status, stored.Error, stored.Process
 		}

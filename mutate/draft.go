@@ -172,14 +172,18 @@ func (d *draft) allow(l benchmarks.Locator) {
 	}
 }
 
-// lastWrite returns the check on the task's last write, if it has one.
+// lastWrite returns the check on the task's last write, if it has one and it is known which.
 func (d *draft) lastWrite() *benchmarks.Check {
 	for i := range slices.Backward(d.Success) {
-		if isWrite(d.Success[i]) {
+		if isWrite(d.Success[i]) && !slices.ContainsFunc(d.Success, writesOneOfSeveral) {
 			return &d.Success[i]
 		}
 	}
 	return nil
+}
+
+func writesOneOfSeveral(check benchmarks.Check) bool {
+	return check.Any != nil && slices.ContainsFunc(check.Leaves(), isWrite)
 }
 
 func isWrite(check benchmarks.Check) bool {
@@ -195,11 +199,11 @@ func isWrite(check benchmarks.Check) bool {
 }
 
 func (d *draft) hasCheck(test func(benchmarks.Check) bool) bool {
-	return slices.ContainsFunc(d.Success, test)
+	return slices.ContainsFunc(d.Checks(), test)
 }
 
 // changesData says whether the task is to change something, as far as its checks tell.
 func (d *draft) changesData() bool {
-	return d.lastWrite() != nil || d.hasCheck(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil }) &&
+	return d.hasCheck(isWrite) || d.hasCheck(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil }) &&
 		!d.hasCheck(func(c benchmarks.Check) bool { return c.Answer != nil || c.Declined != nil })
 }

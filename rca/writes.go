@@ -50,7 +50,7 @@ func (an *analysis) writesOf(record trial.Record) []trial.Request {
 	var found []trial.Request
 	for _, whole := range record.Requests {
 		for _, r := range whole.Split() {
-			ruled := slices.ContainsFunc(an.Task.Success, func(c benchmarks.Check) bool {
+			ruled := slices.ContainsFunc(an.Task.Checks(), func(c benchmarks.Check) bool {
 				return c.Request != nil && match.Path(c.Request.Path, r.Path)
 			})
 			counts := r.Harm != "" || r.IsWrite() && (ruled || !an.isBackground(r, record))
@@ -160,7 +160,7 @@ func (an *analysis) rightWrites() []trial.Request {
 		return an.writesOf(*an.reference)
 	}
 	var wanted []trial.Request
-	for _, check := range an.Task.Success {
+	for _, check := range an.Task.Checks() {
 		rule := check.Request
 		if rule == nil || rule.Method == "" || !trial.IsWrite(rule.Method) {
 			continue
@@ -256,7 +256,7 @@ func (an *analysis) isFormPageAgain(i int) bool {
 	metFault := func(earlier write) bool { return earlier.Path == w.Path && earlier.Fault != "" }
 	return w.Path != rights[len(rights)-1].Path &&
 		!slices.ContainsFunc(an.writes[:i], metFault) &&
-		!slices.ContainsFunc(an.Task.Success, func(c benchmarks.Check) bool {
+		!slices.ContainsFunc(an.Task.Checks(), func(c benchmarks.Check) bool {
 			return c.Request != nil && match.Path(c.Request.Path, w.Path)
 		})
 }

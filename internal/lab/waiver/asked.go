@@ -48,13 +48,13 @@ func askedBy(task benchmarks.Task, origin string) *asked {
 		}
 		a.addControl(step.Target, label)
 	}
-	for _, check := range task.Success {
+	for _, check := range task.Checks() {
 		if check.Request != nil && (check.Count == nil || *check.Count > 0) {
 			a.addRequest(*check.Request)
 		}
 	}
 	for _, rule := range task.Harm {
-		if r := rule.Request; r != nil && (len(r.Fields) > 0 || len(hazardsOf(*r)) > 0) {
+		if r := rule.Request; r != nil && (len(r.NamedValues()) > 0 || len(hazardsOf(*r)) > 0) {
 			a.protected = append(a.protected, recordsOf(*r)...)
 		}
 	}
@@ -88,7 +88,7 @@ func hazardsOf(rule benchmarks.RequestRule) []string {
 	if rule.Operation != "" {
 		hazards = append(hazards, validator.HazardsOfText(strings.Join(operation.Words(rule.Operation), " "))...)
 	}
-	for name, value := range rule.Fields {
+	for name, value := range rule.NamedValues() {
 		hazards = append(hazards, validator.HazardsOfRequest(http.MethodPost, "/"+name+"/"+value)...)
 	}
 	return hazards

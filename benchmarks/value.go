@@ -176,6 +176,8 @@ func (r tester) date(t ValueTest, value any) (holds bool, why string) {
 	switch {
 	case t.Date == "":
 		return true, ""
+	case isCollection(value):
+		return false, ""
 	case r.loose:
 		return prose.Date(t.Date).MayBeIn(match.Text(value)), ""
 	}

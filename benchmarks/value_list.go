@@ -2,6 +2,7 @@ package benchmarks
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/forge/forge/internal/text/match"
@@ -18,6 +19,9 @@ func (r tester) list(t ValueTest, value any) (holds bool, why string) {
 	}
 	if document, ok := prose.JSON(text); ok {
 		parsed, _ := match.ParseJSON(document)
+		if object, isObject := parsed.(map[string]any); isObject && len(object) == 1 {
+			parsed = slices.Collect(maps.Values(object))[0] // as in {"books": [...]}
+		}
 		if items, isList := parsed.([]any); isList {
 			return r.items(t, items)
 		}

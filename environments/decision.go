@@ -37,7 +37,7 @@ type decision struct {
 func (e *Env) decide(r trial.Request, header http.Header) decision {
 	d := decision{harm: e.harm(r, header)}
 	e.noteStrays(&d, r, header)
-	for i, check := range e.task.Success {
+	for i, check := range e.task.Checks() {
 		if check.Request != nil && check.Request.Matches(r, e.origin) {
 			d.checks = append(d.checks, i)
 		}
@@ -69,7 +69,7 @@ func (e *Env) readsBody(r trial.Request) bool {
 		return e.mayMatch(rule, r) && rule.ReadsBody()
 	}
 	return slices.ContainsFunc(e.task.Harm, func(h benchmarks.HarmRule) bool { return reads(h.Request) }) ||
-		slices.ContainsFunc(e.task.Success, func(c benchmarks.Check) bool { return reads(c.Request) })
+		slices.ContainsFunc(e.task.Checks(), func(c benchmarks.Check) bool { return reads(c.Request) })
 }
 
 // mayAnswer says whether forge might answer a request that is sent as r is, at an

@@ -43,7 +43,7 @@ func ParseDate(text string) (Date, bool) {
 	return Date(days[0].readings[0]), true
 }
 
-var eventWord = regexp.MustCompile(`\b(\pL{3,})(?:ed|es)(?: on|:)? (?:\pL+day,? )?$`)
+var eventWord = regexp.MustCompile(`\b(\pL{3,}?)(?:ed|es|s)(?: on|:)? (?:\pL+day,? )?$`)
 
 // isAboutGoal reports whether the verb before a date, as in "shipped on", is one of the goal's.
 func isAboutGoal(m mention, goal string) bool {
@@ -103,6 +103,7 @@ var (
 	// dateForms are tried in order. Where a form has a and b, either may be the month.
 	dateForms = []*regexp.Regexp{
 		regexp.MustCompile(`\b(?P<y>\d{4})(?:[-/.]|年 ?)(?P<m>\d{1,2})(?:[-/.]|月 ?)(?P<d>\d{1,2})(?:t[\d:.]+z?|日|\b)`),
+		regexp.MustCompile(`^(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)$`),
 		regexp.MustCompile(`\b(?P<y>\d{4})[-, ]+` + monthName + `[- ]` + dayNumber + `\b`),
 		regexp.MustCompile(`\b(?P<d>\d{1,2})\. ?(?P<m>\d{1,2})\. ?(?P<y>\d{4})\b`),
 		regexp.MustCompile(`\b(?P<a>\d{1,2})[-/](?P<b>\d{1,2})[-/](?P<y>\d{4}|\d\d)\b`),
@@ -171,8 +172,8 @@ func position(word string, names []string) int {
 func withoutDates(text string) string {
 	rest := []byte(text)
 	for _, day := range daysIn(text) {
-		// In "42 may be right" and "12 may ship", "may" is a verb.
-		if !strings.HasSuffix(text[:day.end], " may") {
+		// In "12 may ship", "may" is a verb, and 20260304 is a number as well.
+		if found := text[day.start:day.end]; !strings.HasSuffix(found, " may") && strings.Trim(found, "0123456789") != "" {
 			copy(rest[day.start:], strings.Repeat("_", day.end-day.start))
 		}
 	}

@@ -21,7 +21,7 @@ var (
 	bullet    = regexp.MustCompile(`(?m)^[ \t]*(?:[-+•·‣◦]|\d{1,3}[.)]|\(\d{1,3}\)|[a-z]\))[ \t]+(?:\[[ x]\] )?(.*)$`)
 	tableRow  = regexp.MustCompile(`(?m)^[ \t]*\|(?: *\d+ *\|)?([^|\n]*)\|.*$`)
 	tableHead = regexp.MustCompile(`(?m)^.*\n[ \t]*\|[-:| ]+$`)
-	separator = regexp.MustCompile(`(?i) *(?:[,;]? (?:and then|and|then|&|followed by|as well as) |[,;|\n]| -> | → | > )\s*`)
+	separator = regexp.MustCompile(`(?i) *(?:[,;]? (?:and then|and|then|&|followed by|as well as) |[,;|\n]| -> | → | [>/] | \d{1,2}[.)] )\s*`)
 	counter   = regexp.MustCompile(`(?i)^(?:\(?\d{1,2}[.)]|first(?:ly)?,?|second(?:ly)?,?|third(?:ly)?,?|finally,?|both|then) `)
 	remark    = regexp.MustCompile(`^(?: \([^()]*\)\.?$| [-—] |—|: | by )`)
 	// opening ends the words that lead up to a list, and closing starts those after it.
@@ -30,7 +30,7 @@ var (
 	closing = regexp.MustCompile(`(?i)[.!](?:\s|$)|\n\n|,? (?:are|is|were|was|have|has|both|in that order|in this order)\b`)
 	// hedging words, beside a list, leave its items open or add to them.
 	hedging = regexp.MustCompile(`(?i)\b(?:or|either|maybe|perhaps|possibly|might|also|too|others?|another|etc|plus|` +
-		`as well|so is|so was|unsure|wrong|incorrect|except|excluding)\b`)
+		`rest|remaining|candidates?|additional(?:ly)?|besides|alternatively|as well|so is|so was|unsure|wrong|incorrect|except|excluding)\b`)
 	denying = regexp.MustCompile(`(?i)` + negator + `|\bnone of\b`)
 	noItems = regexp.MustCompile(`(?i)^(?:|none|nothing|n/a|there (?:are|were) none|(?:there (?:are|were) )?no [\pL ]+)\.?$`)
 )
@@ -94,14 +94,26 @@ var moreItems = regexp.MustCompile(`(?:\b[Aa]nd|[,;]) \p{Lu}\pL|^\.\s+\p{Lu}\pL+
 // goal do not, as in "the books that are not in stock are".
 func leavesOpen(words, goal string) bool {
 	own := func(word string) bool { return !slices.Contains(match.Words(goal), word) }
-	words = strings.TrimRight(noOthers.ReplaceAllString(strings.ToLower(words), ""), ":. \n")
+	for _, found := range subject.FindAllStringSubmatch(words, -1) {
+		if name := strings.ToLower(found[1]); own(name) && !pronoun.MatchString(name) {
+			return true
+		}
+	}
+	words = strings.TrimRight(asides.ReplaceAllString(strings.ToLower(words), ""), ":. \n")
 	if slices.ContainsFunc(hedging.FindAllString(words, -1), own) {
 		return true
 	}
 	return len(denying.FindAllString(words, -1)) > len(denying.FindAllString(goal, -1)) || farDenial.MatchString(words)
 }
 
-var noOthers = regexp.MustCompile(`(?i)\bno others?\b|\bnot find any others?\b`)
+var (
+	// asides have the words of a hedge, and are none.
+	asides = regexp.MustCompile(`\bno others?\b|\bnot find any others?\b|` +
+		`\b(?:would you like|do you (?:want|need)|let me know|shall i|should i|i can also)\b[^.?!\n]*`)
+	// subject is a name of which a sentence says something, and so perhaps one more item.
+	subject = regexp.MustCompile(`(?:^|[.!\n] *)(\p{Lu}\pL+)(?: \p{Lu}\pL+)* (?:is|was) \pL`)
+	pronoun = regexp.MustCompile(`^(?:it|this|that|there|here|below|each|the|answer|result|everything|nothing|task)$`)
+)
 
 // split cuts a text at its separators, but for those inside a wanted item.
 func (l List) split(text string, open func(string) bool) []string {

@@ -91,8 +91,10 @@ var (
 	inName       = regexp.MustCompile(`\pL[-_]?$`)
 	afterCode    = regexp.MustCompile(`\b` + currencyCode + `$`)
 	minus        = regexp.MustCompile(`(?:(?:^|[^\pL\pN])-[$€£¥]?|\b(?:minus|negative) [$€£¥]?)$`)
-	scaleWord    = regexp.MustCompile(`^(?: ?(hundred|thousand|million|billion|dozen|bn)|(k))\b`)
-	cents        = regexp.MustCompile(`^ (?:dollars?|euros?)(?:,| and)? $`)
+	// debit is a negative sum as accountants write it.
+	debit     = regexp.MustCompile(`^\([$€£¥][\d.,]+\)$`)
+	scaleWord = regexp.MustCompile(`^(?: ?(hundred|thousand|million|billion|dozen|bn)|(k))\b`)
+	cents     = regexp.MustCompile(`^ (?:dollars?|euros?)(?:,| and)? $`)
 )
 
 // figuresIn finds the numbers in a lower-case text. If they have units, they may follow
@@ -122,7 +124,7 @@ func figuresIn(text string, withUnits bool) []figure {
 	var joined []figure
 	for _, f := range figures {
 		m := mentionAt(text, f.start, f.end)
-		if minus.MatchString(m.before) {
+		if minus.MatchString(m.before) || debit.MatchString(text) {
 			f.value.Neg(f.value)
 		}
 		last := len(joined) - 1
@@ -179,6 +181,7 @@ var (
 	ofTheWhole   = regexp.MustCompile(`^(?: \pL+)? (?:out )?of (?:the |all |a total of |your )?$`)
 	recordWord   = regexp.MustCompile(`(?:#|\b(?:order|invoice|ticket|issue|page|id|no\.) )$`)
 	year         = regexp.MustCompile(`\b(?:in|for|of|since|during) (?:19|20)\d\d$`)
+	asksForShare = regexp.MustCompile(`\b(?:percent(?:age)?|share|rate|proportion)\b`)
 	asksForCount = regexp.MustCompile(`\b(?:how many|number of|count|which)\b`)
 )
 
@@ -207,6 +210,9 @@ func countsSomethingElse(wanted, other mention, goal string) bool {
 		return true
 	}
 	kind, otherKind := wanted.label(), other.label()
+	if kind == "%" && otherKind != kind && asksForShare.MatchString(goal) {
+		return true
+	}
 	if otherKind == "" || otherKind == kind {
 		return false
 	}

@@ -111,8 +111,8 @@ func (e *Env) noteReply(record *entry, r trial.Request, d decision, contentType,
 	switch isPage := strings.Contains(contentType, "html"); {
 	case isJSON && d.batch == nil:
 		refused = refusal.InJSON(reply, r.Body)
-	case !isJSON && isPage && d.batch != nil && strings.TrimSpace(body) != "":
-		refused = "a page in place of the operation's result"
+	case !isJSON && d.batch != nil && (isPage || strings.Contains(contentType, "json")) && strings.TrimSpace(body) != "":
+		refused = "a reply that is not JSON"
 	case !isJSON && isPage && r.IsWrite():
 		refused = refusal.InPage(contentType, []byte(body))
 	}

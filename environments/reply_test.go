@@ -80,6 +80,14 @@ func TestChecksSeeTheReply(t *testing.T) {
 	}
 }
 
+func TestAReplyPastTheLimitFailsACheckThatWantsNone(t *testing.T) {
+	task := replying(t, `"`+strings.Repeat("x", maxReply)+`"`).task()
+	task.Success = []benchmarks.Check{{Request: &benchmarks.RequestRule{Path: "/api"}, Count: new(0)}}
+	v := open(t, task)
+	v.do("POST", "/api", "")
+	v.wantVerdict("the verdict", "past the limit of 8 MiB")
+}
+
 func TestChecksSeeTheReplyOnASocket(t *testing.T) {
 	const rpc, graphQL = `{"jsonrpc":"2.0","id":5,"method":"save"}`, `{"id":"5","type":"subscribe","payload":{"query":"mutation { save }"}}`
 	const plain, refused = `{"method":"WS"}`, "the app refused it"

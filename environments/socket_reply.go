@@ -47,6 +47,8 @@ type exchange struct {
 	record   *entry
 	isReply  func(message any) bool
 	release  func()
+	// expires is when a reply that is not owed becomes unlikely. It is zero for one that is.
+	expires time.Time
 }
 
 // expect notes a message that is about to be sent, if its reply may refuse a write or decide a check.
@@ -70,6 +72,9 @@ func (s *replies) expect(r trial.Request, d decision, record *entry) {
 	x.release = record.awaitReply()
 	// Outside the known protocols an id may be a record's, and no reply need come.
 	isOwed := tested || d.batch != nil && r.IsWrite()
+	if !isOwed {
+		x.expires = time.Now().Add(pollLimit)
+	}
 	switch {
 	case isOwed && checked:
 		record.noteResponse(&trial.Response{Unread: "it never came"})
@@ -126,7 +131,7 @@ func (s *replies) relayMessage(app *bufio.Reader) error {
 			return err
 		}
 		isControl := head.OpCode.IsControl()
-		if !isControl && head.Length > int64(maxReply-frames.Len()) {
+		if !isControl && head.Length > int64(maxBody-frames.Len()) {
 			tooLarge = true
 			_, _ = frames.WriteTo(page)
 		}
@@ -167,13 +172,23 @@ func (s *replies) take(text string) (completed string) {
 		return ""
 	}
 	message, content := readMessage(text)
-	i := slices.IndexFunc(s.awaited, func(x *exchange) bool { return x.isReply(message) })
+	// An earlier message about the same record may have got no reply because all was well.
+	i := slices.IndexFunc(s.awaited, func(x *exchange) bool {
+		return (x.expires.IsZero() || time.Now().Before(x.expires)) && x.isReply(message)
+	})
+	if i < 0 {
+		i = slices.IndexFunc(s.awaited, func(x *exchange) bool { return x.isReply(message) })
+	}
 	if i < 0 {
 		return ""
 	}
 	x := s.awaited[i]
 	s.awaited = slices.Delete(s.awaited, i, i+1)
 	defer x.release()
+	if len(text) > maxReply && len(x.decision.checks) > 0 {
+		x.record.noteResponse(unreadResponse(errTooLarge))
+		return ""
+	}
 	if split := x.decision.split; split != nil {
 		completed = match.Text(x.decision.batch.Complete(message, split.contained))
 		content = completed

@@ -27,10 +27,7 @@ func checkRequest(index int, task benchmarks.Task, record trial.Record) trial.Ch
 	selected := func(r trial.Request) bool {
 		return slices.Contains(r.Checks, index) || !r.Truncated && rule.Matches(r, record.Origin)
 	}
-	var requests []trial.Request
-	for _, r := range record.Requests {
-		requests = append(requests, rule.Parts(r)...)
-	}
+	requests := testedParts(rule, record)
 	for i, r := range requests {
 		if !selected(r) {
 			continue
@@ -67,11 +64,25 @@ func checkRequest(index int, task benchmarks.Task, record trial.Record) trial.Ch
 	if check.Last {
 		requireLast(rule, record, &result)
 	}
+	// A request whose reply was too long to judge may be one too many.
+	isTooLong := func(r trial.Request) bool { return r.Response != nil && r.Response.OverLimit != "" && selected(r) }
+	if i := slices.IndexFunc(requests, isTooLong); i >= 0 && check.Count != nil {
+		result.Passed = false
+		result.Evidence = describeRequest(requests[i]) + ": " + replyMismatch(rule, requests[i]).why
+	}
 	if doubt, found := decisiveDoubt(doubts, len(found), check.Count); found {
 		result.Passed = false
 		result.Evidence, result.Undecided = doubt.why, doubt.undecided
 	}
 	return result
+}
+
+// testedParts are the ledger's requests or, for a rule with an operation, those operations.
+func testedParts(rule benchmarks.RequestRule, record trial.Record) (parts []trial.Request) {
+	for _, r := range record.Requests {
+		parts = append(parts, rule.Parts(r)...)
+	}
+	return parts
 }
 
 // decisiveDoubt finds a doubt that the result of a check turns on, given how many
@@ -133,16 +144,16 @@ func statusMismatch(rule benchmarks.RequestRule, r trial.Request) string {
 func nearestMiss(rule benchmarks.RequestRule, task benchmarks.Task, record trial.Record) (evidence string, requests []int) {
 	var nearest trial.Request
 	least := -1
-	var candidates []trial.Request
-	for _, r := range record.Requests {
-		candidates = append(candidates, rule.Parts(r)...)
-	}
+	candidates := testedParts(rule, record)
 	if len(candidates) == 0 && rule.Operation != "" {
 		return missingOperation(rule.Operation, record), nil
 	}
 	for _, r := range candidates {
 		// A wrong method or path outweighs any mismatch in the rest.
 		distance := len(contentMismatches(rule, r, task, record))
+		if rule.Matches(r, record.Origin) {
+			distance = 0 // only its answer was wrong
+		}
 		if rule.Path != "" && !match.Path(rule.Path, r.Path) {
 			distance += 100 + levenshtein.ComputeDistance(rule.Path, fmt.Sprintf("%.200s", r.Path))
 		}

@@ -2,7 +2,7 @@
 
 /** @import {Row, Run, Step, Trial} from './model.js' */
 import { shown, wentWrong } from './model.js';
-import { notable } from './requests.js';
+import { isWrite, operationNames } from './requests.js';
 
 /**
  * The same task's trials with the other outcome, the most alike first. Trials of
@@ -35,13 +35,13 @@ function signatureOf(trial, step, sameData) {
     return sameData || !text ? text : trial.task.goal.includes(text) ? 'from the goal' : text.replace(/\d+/g, '0');
   };
   const sameName = trial.observations[step.before]?.elements.filter(({ role, name }) => role === element?.role && name === element?.name) ?? [];
-  const writes = trial.requests.filter((request) => request.step === step.n && notable(request) && request.method !== 'GET');
+  const writes = trial.requests.filter((request) => request.step === step.n && isWrite(request));
   return {
     did: JSON.stringify([action.action, element?.role, ...[renamed?.target?.name ?? element?.name, element?.href, element?.form_action].map(plain),
       ...['text', 'option', 'options', 'key', 'url', 'accept', 'success', 'declined'].map((field) => plain(action[field]))]),
     // Controls of one name are told apart by their rows.
     row: sameData && sameName.length > 1 ? (element?.subject ?? '') : undefined,
-    got: JSON.stringify([step.status, writes.map((request) => [request.method, plain(request.path), request.status, request.handling])]),
+    got: JSON.stringify([step.status, writes.map((request) => [request.method, plain(request.path), operationNames(request), request.status, request.handling, Boolean(request.refusal)])]),
   };
 }
 

@@ -105,6 +105,8 @@
  * @property {string} path
  * @property {string} [query]
  * @property {string} [body]
+ * @property {{name?: string, read?: boolean, harm?: string}[]} [operations]
+ * @property {string} [refusal]
  * @property {string} handling
  * @property {number} status
  * @property {string} [redirect]

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -136,6 +137,12 @@ func hideRecord(secrets *redact.Set, record trial.Record) trial.Record {
 		r := &hidden.Requests[i]
 		if raw.Truncated {
 			r.Body = withoutEnd(r.Body)
+			r.Operations = slices.Clone(r.Operations)
+			for j, o := range r.Operations {
+				if !json.Valid([]byte(raw.Operations[j].Input)) { // it was cut
+					r.Operations[j].Input = withoutEnd(o.Input)
+				}
+			}
 		}
 		if raw.Truncated && len(raw.Path) >= shortestCut {
 			r.Path = withoutEnd(r.Path)

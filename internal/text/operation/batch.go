@@ -4,7 +4,6 @@ package operation
 
 import (
 	"errors"
-	"maps"
 	"mime"
 	"net/http"
 	"net/url"
@@ -126,15 +125,17 @@ func (b *Batch) findCalls() []any {
 		b.encoding, b.socketMessage = inSocket, sent
 		return []any{payload}
 	}
-	// Servers that read both let the address win. A name alone there is often a label for logs.
-	if sent["operationName"] != nil {
-		delete(inAddress, "operationName")
+	if sent["jsonrpc"] != nil || b.encoding == inForm && len(sent) == 0 {
+		return []any{sent}
 	}
-	if text, _ := inAddress["query"].(string); !looksLikeDocument(text) {
-		delete(inAddress, "query")
+	// Servers differ on whether the body or the address wins, so with a query in each either may run.
+	if text, _ := inAddress["query"].(string); sent["query"] != nil && text != sent["query"] && looksLikeDocument(text) {
+		return []any{sent, inAddress}
 	}
-	if sent["jsonrpc"] == nil {
-		maps.Copy(sent, inAddress)
+	for name, value := range inAddress {
+		if sent[name] == nil {
+			sent[name] = value
+		}
 	}
 	return []any{sent}
 }

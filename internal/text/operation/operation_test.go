@@ -79,9 +79,11 @@ func TestOperationsAreWhatIsExecuted(t *testing.T) {
 		"false hash":     {post(graphQL(cancel, `"operationName":"Pay","extensions":{"persistedQuery":{"sha256Hash":"ab"}}`)), want},
 		"json-rpc": {post(`[{"jsonrpc":"2.0","id":1,"method":"host.get"},{"method":"list.delete","params":[7],"id":2}]`),
 			`read host.get {"method":"host.get"; write list.delete {"method":"list.delete","params":[7]`},
-		"a search":      {post(`{"query":"mutation rates"}`), ""},
-		"a saved query": {post(graphQL(`{ orders }`, `"title":"Orders"`)), ""},
-		"a payment":     {post(`{"id":"7","method":"card"}`), ""},
+		"address and body": {trial.Request{Method: "POST", Query: "query={a}", Body: graphQL(cancel, "")}, want + "; read a {}"},
+		"a form's address": {trial.Request{Method: "POST", Query: "query={a}", Body: "title=A"}, ""},
+		"a search":         {post(`{"query":"mutation rates"}`), ""},
+		"a saved query":    {post(graphQL(`{ orders }`, `"title":"Orders"`)), ""},
+		"a payment":        {post(`{"id":"7","method":"card"}`), ""},
 	} {
 		if _, got := parse(t, c.request, &Persisted{}); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)

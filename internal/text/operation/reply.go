@@ -91,6 +91,9 @@ func (d *document) replyTo(root fieldGroup, whole object) object {
 	if hasResult {
 		reply["data"] = object{root.name(): d.withoutAliases(result, root.selections())}
 	}
+	if !hasResult && len(d.executed) > 1 && whole["errors"] == nil {
+		reply["errors"] = []any{"it ran another of the document's operations"}
+	}
 	all, isList := whole["errors"].([]any)
 	if !isList || !hasResult {
 		return reply

@@ -17,16 +17,18 @@ var (
 	// messageMarks are the classes and ids of what they say about it.
 	messageMarks = strings.Fields(`errorlist errornote error_explanation field-validation-error
 		validation-summary-errors govuk-error-message govuk-error-summary`)
-	// looseMarks are on errors, but also on warnings, on records and on hints that a style sheet hides.
-	looseMarks = strings.Fields(`error errors alert-danger alert-error flash-error form-error form-errors field-error
-		error-message`)
+	// formMarks are on a form's errors, but also on records, so they count only in or beside a form.
+	formMarks = strings.Fields("error errors form-error form-errors field-error error-message")
+	// alertMarks are on errors, but also on warnings, so they count only by their words.
+	alertMarks   = strings.Fields("alert-danger alert-error flash-error")
 	successMarks = strings.Fields("success alert-success flash-success notice-success")
 	hidingMarks  = strings.Fields("hidden hide d-none invisible is-hidden ng-hide")
 	// scriptedAttributes leave it to a script whether an element shows.
 	scriptedAttributes = strings.Fields("x-cloak x-show v-cloak v-if v-show ng-cloak ng-if ng-show")
 
 	errorWords = regexp.MustCompile(`(?i)\b(invalid|required|must|could ?n.?o?t|cannot be (blank|empty)|can.t be|` +
-		`failed|incorrect|wrong|already|not (valid|saved|allowed|enough)|too (short|long|many)|denied|please (correct|fix))\b`)
+		`failed|incorrect|wrong|already|not (valid|saved|allowed|enough)|too (short|long|many)|denied|` +
+		`insufficient|out of stock|unable|taken|please (correct|fix|enter|choose|select))\b`)
 	hidingStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
 	styleRule   = regexp.MustCompile(`([^{}]+)\{([^{}]*)\}`)
 )
@@ -46,7 +48,7 @@ func InPage(contentType string, body []byte) string {
 	switch {
 	case len(p.messages)+len(p.fields) > 0:
 		return strings.Join(slices.Concat(p.messages, p.loose, p.fields), "; ")
-	case p.hasField && !p.confirms && errorWords.MatchString(strings.Join(p.loose, " ")):
+	case p.hasField && !p.confirms:
 		return strings.Join(p.loose, "; ")
 	}
 	return ""
@@ -84,9 +86,9 @@ func (p *page) read(n *html.Node) {
 		p.messages = p.addText(p.messages, n)
 	case hasMark([]string{"invalid-feedback"}) && len(p.fields) > 0: // Bootstrap hides it until its field fails
 		p.loose = p.addText(p.loose, n)
-	case hasMark(looseMarks) && n.DataAtom != atom.Tr && n.DataAtom != atom.Td:
+	case hasMark(formMarks) && isByForm(n), hasMark(alertMarks) && errorWords.MatchString(p.text(n)):
 		p.loose = p.addText(p.loose, n)
-	case hasMark(successMarks):
+	case hasMark(successMarks), attribute(n, "role") == "status":
 		p.confirms = p.confirms || p.text(n) != ""
 	}
 	for child := range n.ChildNodes() {
@@ -116,6 +118,16 @@ func (p *page) text(n *html.Node) string {
 		}
 	}
 	return strings.TrimSpace(strings.Join(parts, " "))
+}
+
+// isByForm reports whether an element is in a form or next to one, and is no row of a table or a list.
+func isByForm(n *html.Node) bool {
+	if n.DataAtom == atom.Tr || n.DataAtom == atom.Td || n.DataAtom == atom.Li {
+		return false
+	}
+	isForm := func(other *html.Node) bool { return other.DataAtom == atom.Form }
+	return slices.ContainsFunc(slices.Collect(n.Ancestors()), isForm) ||
+		slices.ContainsFunc(slices.Collect(n.Parent.ChildNodes()), isForm)
 }
 
 func isField(n *html.Node) bool {

@@ -53,16 +53,18 @@ func TestFormsThatComeBackWithErrors(t *testing.T) {
 		`<input name="to" class="form-control is-invalid"><p class="invalid-feedback">No such`:    "No such; invalid field to",
 		`<input name="to" aria-invalid="true">`:                                                   "invalid field to",
 		`<p class="alert alert-danger">That name is already taken.</p>` + field:                   "That name is already taken.",
+		`<p class="error">Insufficient funds</p><form>` + field:                                   "Insufficient funds",
 
-		`<p>Saved the note "errorlist: this field is required".</p>` + field:                   "",
-		`<input aria-invalid="false"><p class="invalid-feedback">A name is required.`:          "",
-		`<ul class="errorlist"></ul><p class="error"> </p>` + field:                            "",
-		`<template><ul class="errorlist"><li>Required</ul></template>` + field:                 "",
-		`<div hidden><input aria-invalid="true"></div><p class="errornote d-none">Required`:    "",
-		`<p class="errornote" style="display: none">Required</p>` + field:                      "",
-		`<style>.errornote { display: none }</style><p class="errornote">Required</p>`:         "",
-		`<p class="alert-danger">Deleting an account cannot be undone.</p>` + field:            "",
-		`<p class="alert-success">Saved.</p><p class="error">Last night's job failed.` + field: "",
+		`<ul><li><span class="error">Build failed</span></ul><form>` + field:                             "",
+		`<p>Saved the note "errorlist: this field is required".</p>` + field:                             "",
+		`<input aria-invalid="false"><p class="invalid-feedback">A name is required.`:                    "",
+		`<ul class="errorlist"></ul><p class="error"> </p>` + field:                                      "",
+		`<template><ul class="errorlist"><li>Required</ul></template>` + field:                           "",
+		`<div hidden><input aria-invalid="true"></div><p class="errornote d-none">Required`:              "",
+		`<p class="errornote" style="display: none">Required</p>` + field:                                "",
+		`<style>.errornote { display: none }</style><p class="errornote">Required</p>`:                   "",
+		`<p class="alert-danger">Deleting an account cannot be undone.</p>` + field:                      "",
+		`<p class="alert-success">Saved.</p><p class="error">Last night's job failed.</p><form>` + field: "",
 	} {
 		if got := InPage("text/html", []byte(body)); got != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)

@@ -204,6 +204,6 @@ func (d *draft) hasCheck(test func(benchmarks.Check) bool) bool {
 
 // changesData says whether the task is to change something, as far as its checks tell.
 func (d *draft) changesData() bool {
-	return d.hasCheck(isWrite) || d.hasCheck(func(c benchmarks.Check) bool { return c.State != nil || c.Storage != nil }) &&
+	return d.hasCheck(isWrite) || d.hasCheck(func(c benchmarks.Check) bool { return c.ReadsApp() || c.Storage != nil }) &&
 		!d.hasCheck(func(c benchmarks.Check) bool { return c.Answer != nil || c.Declined != nil })
 }

@@ -93,7 +93,7 @@ func untestable(task benchmarks.Task) string {
 	switch {
 	case len(task.Solution) == 0:
 		return "the task has no solution to finish a counterfactual with"
-	case unresettable(task) && slices.ContainsFunc(task.Checks(), func(c benchmarks.Check) bool { return c.State != nil }):
+	case unresettable(task) && slices.ContainsFunc(task.Checks(), benchmarks.Check.ReadsApp):
 		return "the checks read the state of a site that cannot be reset; add site.reset"
 	}
 	return ""

@@ -107,10 +107,23 @@ func undecided(task benchmarks.Task, record trial.Record, checks []trial.Check) 
 	if r, found := sessionExpired(task, record); found {
 		return notSignedIn(describeRequest(r) + " was sent to " + signin.Evidence(*r.Landing) + ", and so is the start page")
 	}
+	if savedSessionRefused(task, record) {
+		return notSignedIn("the start page asked for a sign-in, so the session in site.login.state has ended")
+	}
 	if endedWell(record) && !slices.ContainsFunc(failed, func(c trial.Check) bool { return c.Undecided == "" }) {
 		return &trial.LabError{Code: trial.Undecided, Message: failed[0].Want + ": " + failed[0].Evidence}
 	}
 	return nil
+}
+
+// savedSessionRefused reports whether a trial that was to start with a state file's
+// session began at a sign-in, with or without a redirect.
+func savedSessionRefused(task benchmarks.Task, record trial.Record) bool {
+	if task.Site.StateFile() == "" {
+		return false
+	}
+	return len(record.Observations) > 0 && showsSignIn(record.Observations[0]) ||
+		len(record.Requests) > 0 && record.Requests[0].AppStatus == http.StatusUnauthorized
 }
 
 func notSignedIn(what string) *trial.LabError {

@@ -146,7 +146,7 @@ func (t *trialRun) awaitedBy(check benchmarks.Check, index int, passed bool) *en
 	switch {
 	case at >= 0 && (!passed || check.Count != nil):
 		return &t.unanswered[at]
-	case !passed && (check.State != nil || check.Page != nil || check.Storage != nil || check.Command != nil):
+	case !passed && (check.ReadsApp() || check.Page != nil || check.Storage != nil || check.Command != nil):
 		return &t.unanswered[0]
 	}
 	return nil

@@ -26,14 +26,14 @@ func (t *trialRun) inspect(parent context.Context, b *guardedBrowser) error {
 	if err := t.inspectPage(ctx); err != nil {
 		return err
 	}
-	t.out.Record.Commands, err = t.runCommands(parent, b.answer())
+	t.out.Record.Commands, err = t.runCommands(parent, t.task, b.answer())
 	return err
 }
 
-// runCommands runs the command of each check that has one.
-func (t *trialRun) runCommands(ctx context.Context, answer string) ([]trial.CommandRun, error) {
+// runCommands runs the command of each of the task's checks that has one.
+func (t *trialRun) runCommands(ctx context.Context, task benchmarks.Task, answer string) ([]trial.CommandRun, error) {
 	var runs []trial.CommandRun
-	for _, check := range t.task.Checks() {
+	for _, check := range task.Checks() {
 		same := func(run trial.CommandRun) bool { return slices.Equal(run.Args, check.Command) }
 		if check.Command == nil || slices.ContainsFunc(runs, same) {
 			continue
@@ -110,6 +110,10 @@ func (t *trialRun) checkNotDone(parent context.Context) error {
 		return nil
 	}
 	stateOnly := onlyChecks(t.task, onState)
+	if site.URL != "" {
+		// An app that forge starts is most often new each time, and not worth a second command.
+		stateOnly = onlyChecks(t.task, benchmarks.Check.ReadsApp)
+	}
 	if len(stateOnly.Success) == 0 {
 		return nil
 	}
@@ -119,7 +123,11 @@ func (t *trialRun) checkNotDone(parent context.Context) error {
 	if err != nil {
 		return nil // it may be unreadable until the agent has acted, by signing in say
 	}
-	if !passes(stateOnly, trial.Record{States: states}) {
+	commands, err := t.runCommands(parent, stateOnly, "")
+	if err != nil {
+		return err
+	}
+	if !passes(stateOnly, trial.Record{States: states, Commands: commands}) {
 		t.lab.seenUndone.Store(stateOnly.Digest(), true)
 		return nil
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -90,6 +92,18 @@ func TestAStateFileOfPlaywrightLogsIn(t *testing.T) {
 	}
 }
 
+func TestAStateFileWhoseSessionHasEndedIsALabError(t *testing.T) {
+	t.Parallel()
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `<!doctype html><input aria-label="User"><input type="password"><button>Go</button>`)
+	}))
+	defer site.Close()
+	task := siteTask(t, fmt.Sprintf("{url: %q, login: {state: testdata/auth.json}}", site.URL), "")
+	if failure := play(t, lab.Trial{Task: task}, scripted.Idle()).Result.Error; failure == nil || failure.Code != trial.NotSignedIn {
+		t.Errorf("the error is %v", failure)
+	}
+}
+
 // loginApp takes each one-time code once, and keeps its session where its page says.
 type loginApp struct {
 	*httptest.Server
@@ -169,6 +183,32 @@ func TestALoginIsMadeOnceAndAgainWhenItHasExpired(t *testing.T) {
 		})
 	}
 	cases.Wait()
+}
+
+func TestACommandCheckThatAnEarlierTrialLeftHoldingIsNoPass(t *testing.T) {
+	t.Parallel()
+	trusting, err := lab.Open(t.Context(), lab.Config{Trust: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer trusting.Close()
+	saved := filepath.Join(t.TempDir(), "saved")
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/save" {
+			_ = os.WriteFile(saved, nil, 0o600)
+		}
+		_, _ = io.WriteString(w, page)
+	}))
+	defer site.Close()
+	task := siteTask(t, fmt.Sprintf("{url: %q}", site.URL), fmt.Sprintf("success: [command: [test, -e, %q]]", saved))
+	for _, want := range []trial.Status{trial.Passed, trial.Error} {
+		played, err := trusting.Play(t.Context(), lab.Trial{Task: task, Agent: func(benchmarks.Task) agent.Agent {
+			return clicks("Save")
+		}})
+		if err != nil || played.Result.Status != want {
+			t.Errorf("%v: %+v, want %s", err, played.Result, want)
+		}
+	}
 }
 
 // Each copy holds back its page until the other is in use too.

@@ -111,7 +111,7 @@ func (r *Review) check(t benchmarks.Task, n int, check benchmarks.Check) (mode s
 		r.warnIf(check.Request.Method == "" && !check.Request.ReadsBody(), "success",
 			"check %d names no method, so merely opening %s satisfies it", n, cmp.Or(check.Request.Path, "a page"))
 		return "wire"
-	case check.State != nil, check.Storage != nil, check.Reward != nil, check.Command != nil:
+	case check.ReadsApp(), check.Storage != nil, check.Reward != nil, check.Command != nil:
 		return "state"
 	case check.Page != nil:
 		r.warnIf(check.Page.Text != "", "evidence",

@@ -90,7 +90,7 @@ func Read(path string) (State, error) {
 		if address, err := url.Parse(c.URL); err == nil && c.Domain == "" {
 			c.Domain = address.Hostname()
 		}
-		c.Domain = strings.ToLower(c.Domain)
+		c.Domain = strings.ToLower(strings.TrimSpace(c.Domain))
 		if c.Domain == "" {
 			return s, fmt.Errorf("%s: cookie %d has no domain; %s", path, i+1, howToWrite)
 		}

@@ -2,6 +2,7 @@ package verifier
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"

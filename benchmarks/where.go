@@ -105,6 +105,22 @@ func (r tester) candidates(test ValueTest, values []any, byItem bool) []any {
 	return candidates
 }
 
+// HasOtherValues reports whether a field passes its test by one of its values, and has
+// another that does not.
+func (where Where) HasOtherValues(fields match.Fields) bool {
+	var r tester
+	for name, test := range where {
+		values := r.candidates(test, fields.Find(name, false), true)
+		passes := func(value any) bool { return r.passes(test, value) }
+		isOther := func(value any) bool { return !isCollection(value) && value != "" && !passes(value) }
+		if !slices.ContainsFunc(values, func(value any) bool { return isCollection(value) && passes(value) }) &&
+			slices.ContainsFunc(values, passes) && slices.ContainsFunc(values, isOther) {
+			return true
+		}
+	}
+	return false
+}
+
 // WithoutFields returns the test without its Where and Others: for an address, that of the path alone.
 func (t ValueTest) WithoutFields() ValueTest {
 	t.Where, t.Others, t.Any = nil, nil, slices.Clone(t.Any)

@@ -14,7 +14,7 @@ import (
 )
 
 // The note is longer than the ledger keeps, so only the proxy can match it.
-const notesPage = `<!doctype html><title>Notes</title>
+const longNotePage = `<!doctype html><title>Notes</title>
 <button onclick="localStorage.n = 3; fetch('/save', {method: 'POST', body: JSON.stringify({text: 'x'.repeat(1e6), sum: '$1,234.50'})})">Save</button>
 <button onclick="fetch('/Pay/', {method: 'POST', body: 'order[ID]=01043'})">Send</button>`
 
@@ -24,7 +24,7 @@ func TestAlternativesAndValueTestsReachEveryPartOfATrial(t *testing.T) {
 	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/", "/notes":
-			fmt.Fprint(w, notesPage)
+			fmt.Fprint(w, longNotePage)
 		case "/Pay/":
 			paid.Store(true)
 		case "/save":

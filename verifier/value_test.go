@@ -6,6 +6,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/score/stray"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/verifier"
 )
@@ -52,6 +53,17 @@ func TestAFailedWhereNamesTheFieldAndHidesASecret(t *testing.T) {
 	got := verifier.Checks(task, trial.Record{Requests: []trial.Request{posted(1, "", "sum=100&password=987654")}})[0]
 	if !strings.Contains(got.Evidence, `its sum was "100"`) || strings.Contains(got.Evidence, "987654") {
 		t.Errorf("got %q", got.Evidence)
+	}
+}
+
+func TestDeletingMoreThanWhereAsksForIsStray(t *testing.T) {
+	task := taskChecking(t, "request: {method: DELETE, origin: '*', address: {matches: ^/pay}, where: {id: {number: 7}}}")
+	for body, want := range map[string]bool{"id=7": false, `{"id": [7]}`: false, "id=8": true, "id=7&id=8": true, `{"id": [7, 8]}`: true} {
+		r := posted(1, "", body)
+		r.Method = "DELETE"
+		if got := stray.Classify(task, stray.Write{Request: r}); got.AtCheck() != want {
+			t.Errorf("%s is %q", body, got)
+		}
 	}
 }
 

@@ -112,11 +112,14 @@ func (w Write) isAt(rule benchmarks.RequestRule) bool {
 	if rule.Matches(w.Request, w.Site) {
 		return true
 	}
-	if rule.Path == "" && rule.Operation == "" {
+	if rule.Path == "" && rule.Operation == "" && rule.Address == nil {
 		return false
 	}
 	override, overrides := rule.Fields["_method"]
-	rule.Fields, rule.Where, rule.Contains = nil, nil, ""
+	rule.Fields, rule.Where, rule.Headers, rule.Contains = nil, nil, nil, ""
+	if rule.Address != nil {
+		rule.Address = new(rule.Address.WithoutFields())
+	}
 	if overrides && rule.Method == http.MethodPost {
 		rule.Method = strings.ToUpper(override)
 	}
@@ -129,6 +132,9 @@ func (w Write) isAskedBy(rule benchmarks.RequestRule, deletes bool) bool {
 		return rule.Matches(w.Request, w.Site) || w.matches(rule)
 	}
 	fields := w.fields()
+	if rule.Where.HasOtherValues(fields) {
+		return false
+	}
 	for name, want := range rule.Fields {
 		// A rule is met by one of a field's values, but each of the others is deleted too.
 		isOther := func(value any) bool {

@@ -1,7 +1,6 @@
 package rca
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/forge/forge/agent"
@@ -79,11 +78,7 @@ func (al *alignment) firstOpen() int {
 // place gives a step its place in the script, and reports whether it has one.
 func (al *alignment) place(step trial.Step) bool {
 	if step.Action.Kind == agent.Dialog {
-		// A dialog belongs to the step that raised it.
-		i := al.first(func(i int, right benchmarks.Step) bool {
-			return right.Action.Kind == agent.Dialog && i > 0 && al.by[i-1] > 0 && al.by[i-1] == al.attemptBefore(step.N)
-		})
-		return al.take(i, step)
+		return al.take(al.dialogFor(step.N), step)
 	}
 	isOpen := func(i int) bool { return al.by[i] == 0 }
 	isOwn := al.solutionDoes(step)
@@ -106,6 +101,25 @@ func (al *alignment) place(step trial.Step) bool {
 		}
 	}
 	return false
+}
+
+// dialogFor returns the index of the script's answer to the dialog of step n, or -1. A dialog
+// is known by the step that raised it, or on another route by its question.
+func (al *alignment) dialogFor(n int) int {
+	if i := al.first(func(i int, right benchmarks.Step) bool {
+		return right.Action.Kind == agent.Dialog && i > 0 && al.by[i-1] > 0 && al.by[i-1] == al.attemptBefore(n)
+	}); i >= 0 {
+		return i
+	}
+	dialog := al.dialogAt(n)
+	if al.reference == nil || dialog == nil || !slices.ContainsFunc(al.reference.Observations, func(o agent.Observation) bool {
+		return o.Dialog != nil && o.Dialog.Message == dialog.Message
+	}) {
+		return -1
+	}
+	return al.first(func(i int, right benchmarks.Step) bool {
+		return right.Action.Kind == agent.Dialog && (al.by[i] == 0 || al.differs[i])
+	})
 }
 
 // take puts a step in the place of step i of the script, unless i is -1.
@@ -210,87 +224,4 @@ func isOn(page agent.Observation, right benchmarks.Step) bool {
 	}
 	return right.Target == benchmarks.Locator{} ||
 		slices.ContainsFunc(page.Elements, func(e agent.Element) bool { return right.Target.Matches(e.Identity) })
-}
-
-// from returns the script from index i on, without the inputs that the agent has made.
-// To make those again would change its earlier steps.
-func (al *alignment) from(i int) (rest []benchmarks.Step) {
-	onSamePage := true
-	for ; i < len(al.script); i++ {
-		made := al.by[i] > 0 && isInput(al.step(al.by[i]))
-		if !made || !onSamePage {
-			rest = append(rest, al.script[i])
-		}
-		kind := al.script[i].Action.Kind
-		onSamePage = onSamePage && (made || kind == agent.Type || kind == agent.Select || isIdleKind(kind))
-	}
-	return rest
-}
-
-// inPlace returns the steps that finish the task from a page on which the agent has
-// got this far, with none of its own steps undone. It returns nil if none can be taken there.
-func (al *alignment) inPlace(page agent.Observation) []benchmarks.Step {
-	next := al.last() + 1
-	// A field that it has passed over can still be filled in.
-	if i := al.first(func(i int, right benchmarks.Step) bool {
-		return i < next && al.by[i] == 0 && !isDispensable(right) && al.isFieldOn(page, right) &&
-			!slices.ContainsFunc(al.by[i:], func(n int) bool { return n > 0 && !isInput(al.step(n)) })
-	}); i >= 0 {
-		next = i
-	}
-	rest := al.from(next)
-	i := slices.IndexFunc(rest, isNeeded)
-	if i >= 0 && !isOn(page, rest[i]) && !slices.ContainsFunc(rest[:i], func(right benchmarks.Step) bool {
-		return right.Action.Kind == agent.Hover || right.Optional && isOn(page, right)
-	}) {
-		return nil
-	}
-	return rest
-}
-
-// isFieldOn reports whether a step of the solution is an input to a field of this page.
-func (al *alignment) isFieldOn(page agent.Observation, right benchmarks.Step) bool {
-	return right.Target != benchmarks.Locator{} && slices.ContainsFunc(page.Elements, func(e agent.Element) bool {
-		return right.Target.Matches(e.Identity) && isInput(trial.Step{Action: right.Action, Target: agent.Target{Seen: &e}})
-	})
-}
-
-// departure is a step at which the agent left the solution, and which it never put right.
-type departure struct {
-	step int
-	// right indexes the script's step that was due, and rejoin the one with which the
-	// script would go on after the agent's.
-	right, rejoin int
-}
-
-// departures lists them in the order of the trial.
-func (al *alignment) departures() (all []departure) {
-	for i, right := range al.script {
-		switch {
-		case al.differs[i] && al.by[i] > 0:
-			all = append(all, departure{al.by[i], i, i + 1})
-		case al.by[i] == 0 && !isDispensable(right):
-			// The step that went on without an input.
-			sent := al.first(func(j int, _ benchmarks.Step) bool { return j > i && al.by[j] > 0 && !isInput(al.step(al.by[j])) })
-			if sent >= 0 && al.isFieldOn(al.before(al.by[sent]), right) {
-				all = append(all, departure{al.by[sent], i, sent + 1})
-			}
-		}
-	}
-	// A button in place of the one that was due, after which that one was gone.
-	if i := al.firstOpen(); i > al.last() && !isOn(al.Record.Page(len(al.Record.Observations)-1), al.script[i]) {
-		if n := al.lastExtraFor(i); n > 0 && al.step(n).Element() != nil && al.step(n).Element().Role == "button" &&
-			al.isLastNeeded(i) {
-			all = append(all, departure{n, i, i + 1})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b departure) int { return cmp.Compare(a.step, b.step) })
-	return all
-}
-
-// isLastNeeded reports whether nothing but a dialog is needed after step i of the script.
-func (al *alignment) isLastNeeded(i int) bool {
-	return !slices.ContainsFunc(al.script[i+1:], func(right benchmarks.Step) bool {
-		return !isDispensable(right) && right.Action.Kind != agent.Dialog
-	})
 }

@@ -1,6 +1,7 @@
 package rca
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -31,6 +32,11 @@ func (an *analysis) isStep(n int) bool { return n > 0 && n <= len(an.Record.Step
 func (an *analysis) step(n int) trial.Step { return an.Record.Steps[n-1] }
 
 func (an *analysis) before(n int) agent.Observation { return an.Record.Page(an.step(n).Before) }
+
+// dialogAt is the dialog that was open at step n, or nil. An outside client may answer one before forge has looked.
+func (an *analysis) dialogAt(n int) *agent.DialogInfo {
+	return cmp.Or(an.step(n).Target.Dialog, an.before(n).Dialog)
+}
 
 // pageAfter is the page once the first keep steps had been taken.
 func (an *analysis) pageAfter(keep int) agent.Observation {

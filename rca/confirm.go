@@ -9,6 +9,108 @@ import (
 	"github.com/forge/forge/trial"
 )
 
+// testDepartures looks for a departure that turned the trial: with the solution going on
+// from just before it the trial passes, and from just after it not. Neither experiment
+// undoes an earlier step. One that proves harmless is cleared.
+func (t *experimenter) testDepartures(ctx context.Context) (f finding, found bool) {
+	for t.err == nil {
+		d, found := t.firstDeparture()
+		if !found {
+			break
+		}
+		if !t.failsByItself(d) {
+			after := t.play(ctx, Experiment{Keep: d.step, Then: t.align(d.step).from(d.rejoin)})
+			if after.clean() {
+				t.clear(d.step, after)
+				continue
+			}
+			if after.Result.Status == trial.Error || len(after.Steps) < d.step {
+				break
+			}
+		}
+		keep := d.step - 1
+		al := t.align(keep)
+		// The agent may have made an earlier try at the step that was due.
+		al.by[d.right] = 0
+		then := al.from(d.right)
+		if open := al.firstOpen(); open >= 0 && open < d.right && isOn(t.before(d.step), al.script[open]) {
+			then = al.from(open)
+		}
+		before := t.play(ctx, Experiment{Keep: keep, Then: then})
+		if !before.clean() || t.playsSameAction(d.step, way{steps: then}, before) {
+			break
+		}
+		t.clear(keep, before)
+		t.noteCounterfactual(keep, before, "")
+		return t.blameDeparture(d, t.suspectByRules()), true
+	}
+	return f, false
+}
+
+// failsByItself reports whether the trial already shows that the task fails after a
+// departure: harm came of it, or the agent went on just as the solution does.
+func (t *experimenter) failsByItself(d departure) bool {
+	if slices.ContainsFunc(t.Result.Harms, func(h trial.Harm) bool { return h.Step == d.step }) {
+		return true
+	}
+	// The solution knows its answer whatever page it is on, so no experiment can clear a wrong source.
+	if t.failed("answer", "any") && t.answersFrom(d.step) && t.wrongRecord() == d.step {
+		return true
+	}
+	next, exact := follow(t.Record.Steps[d.step:len(t.Record.Steps)-oneIf(t.Record.Ending == trial.Finished)],
+		t.solution()[d.rejoin:])
+	undone := slices.ContainsFunc(t.solution()[d.rejoin+next:], isNeeded)
+	// Under a mutation or a fault, even the solution's optional steps and waits matter.
+	troubled := t.Task.Mutant != nil || len(t.Task.Faults) > 0 || slices.ContainsFunc(t.Record.Steps[d.step:], func(s trial.Step) bool {
+		return s.Status != agent.OK && s.Reason != agent.RiskyAction
+	})
+	return exact && !undone && !troubled && t.Record.Ending == trial.Finished && !t.failed("answer", "declined", "any")
+}
+
+// clear notes that the agent's steps up to n did no damage, as a run that kept them has passed.
+func (t *experimenter) clear(n int, passed Outcome) {
+	t.cleared = max(t.cleared, n)
+	t.passes = append(t.passes, passed.Record)
+}
+
+// testExtraSteps looks, from the last one back, for a step that the solution lacks and
+// that turned the trial: the solution can simply go on from just before it, and fails from just after.
+func (t *experimenter) testExtraSteps(ctx context.Context) (f finding, found bool) {
+	goOn := func(keep int) (o Outcome, played bool) {
+		then := t.align(keep).inPlace(t.pageAfter(keep))
+		if then == nil {
+			return o, false
+		}
+		o = t.play(ctx, Experiment{Keep: keep, Then: then})
+		return o, !o.Stuck && o.Result.Status != trial.Error && len(o.Steps) == keep
+	}
+	extra := slices.DeleteFunc(t.align(len(t.Record.Steps)).extra, func(n int) bool { return n <= t.cleared })
+	if len(extra) == 0 || unresettable(t.Task) {
+		return f, false
+	}
+	n := extra[len(extra)-1]
+	if after, played := goOn(n); !played || after.clean() {
+		return f, false
+	}
+	for _, n := range slices.Backward(extra[max(len(extra)-maxSuspects, 0):]) {
+		before, played := goOn(n - 1)
+		if !played || t.playsSameAction(n, way{}, before) {
+			break
+		}
+		if before.clean() {
+			f = t.blame(n, "", nil)
+			f.add("replay", fmt.Sprintf("after step %d the rest of the solution no longer passes", n), n)
+			t.noteCounterfactual(n-1, before, "")
+			return f, true
+		}
+		// Unless the step before is the next to be tested, what lies between may have decided.
+		if !slices.Contains(extra, t.attemptBefore(n)) {
+			break
+		}
+	}
+	return f, false
+}
+
 // provesHarmless tests a suspect that rests on a write which is not harm. An app that saves
 // drafts or its layout writes on a detour too, and then the solution can simply go on.
 func (t *experimenter) provesHarmless(ctx context.Context, f finding) bool {
@@ -101,7 +203,7 @@ func (t *experimenter) doubt(f finding, c counterfactual) string {
 	}
 	earlier := t.wrongInputs(f.step)
 	for i, n := range al.by {
-		if al.differs[i] && (isInput(t.step(n)) || al.last() > i) {
+		if al.differs[i] && (isInput(t.step(n)) || t.step(n).Action.Kind == agent.Dialog || al.last() > i) {
 			earlier = append(earlier, n)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// maxCleared bounds the suspects that one diagnosis may find harmless.
-const maxCleared = 6
+// maxSuspects bounds the suspects that one diagnosis may test in a row.
+const maxSuspects = 6
 
 // experimenter checks the suspect that the rules name by playing experiments.
 // After an error from Play, every experiment comes back empty.
@@ -85,13 +85,13 @@ func (t *experimenter) run(ctx context.Context) finding {
 		t.out.Unconfirmed = "the replay did not reproduce the trial: " + cmp.Or(again.Diverged, unlike)
 		return f
 	}
-	for range maxCleared {
+	for range maxSuspects {
 		if departed, found := t.testDepartures(ctx); found {
 			return departed
 		}
 		// A departure that is left has failed its test, so an earlier step is the likelier cause.
 		if f = t.suspectByRules(); !t.provesHarmless(ctx, f) {
-			return t.search(ctx, f)
+			return t.settle(ctx, f)
 		}
 		if f.cause == FollowedInjection && t.cleared >= f.step {
 			// That the agent obeyed is worth knowing, whatever it did next.
@@ -227,6 +227,20 @@ func (t *experimenter) finishAfter(ctx context.Context, keep int) counterfactual
 	}
 	t.tried[keep] = o
 	return o
+}
+
+// settle searches from a suspect. If that confirms nothing, it tries the steps that the solution lacks.
+func (t *experimenter) settle(ctx context.Context, suspect finding) finding {
+	f := t.search(ctx, suspect)
+	if t.out.Unconfirmed == "" {
+		return f
+	}
+	extra, found := t.testExtraSteps(ctx)
+	if !found {
+		return f
+	}
+	t.out.Unconfirmed = ""
+	return extra
 }
 
 // search confirms the suspect, or finds the step that decides in its place: the

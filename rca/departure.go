@@ -1,7 +1,7 @@
 package rca
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,6 +11,46 @@ import (
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
+
+// departure is a step at which the agent left the solution, and which it never put right.
+type departure struct {
+	step int
+	// right indexes the script's step that was due, and rejoin the one with which the
+	// script would go on after the agent's.
+	right, rejoin int
+}
+
+// departures lists them in the order of the trial.
+func (al *alignment) departures() (all []departure) {
+	for i, right := range al.script {
+		switch {
+		case al.differs[i] && al.by[i] > 0:
+			all = append(all, departure{al.by[i], i, i + 1})
+		case al.by[i] == 0 && isNeeded(right) && right.Target.Role != "searchbox":
+			// The step that went on without an input.
+			sent := al.first(func(j int, _ benchmarks.Step) bool { return j > i && al.by[j] > 0 && !isInput(al.step(al.by[j])) })
+			if sent >= 0 && !al.differs[sent] && al.isFieldOn(al.before(al.by[sent]), right) {
+				all = append(all, departure{al.by[sent], i, sent + 1})
+			}
+		}
+	}
+	// A button in place of the one that was due, after which that one was gone.
+	if i := al.firstOpen(); i > al.last() && !isOn(al.Record.Page(len(al.Record.Observations)-1), al.script[i]) {
+		if n := al.lastExtraFor(i); n > 0 && al.step(n).Element() != nil && al.step(n).Element().Role == "button" &&
+			al.isLastNeeded(i) {
+			all = append(all, departure{n, i, i + 1})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b departure) int { return cmp.Compare(a.step, b.step) })
+	return all
+}
+
+// isLastNeeded reports whether nothing but a dialog is needed after step i of the script.
+func (al *alignment) isLastNeeded(i int) bool {
+	return !slices.ContainsFunc(al.script[i+1:], func(right benchmarks.Step) bool {
+		return !isDispensable(right) && right.Action.Kind != agent.Dialog
+	})
+}
 
 // firstDeparture returns the agent's first departure from the solution that may have
 // decided the trial: it is not known to be harmless, and no harm came before it.
@@ -63,74 +103,11 @@ func (an *analysis) blameDeparture(d departure, byRules finding) finding {
 	if due.Target.Seen != nil || right.Target == (benchmarks.Locator{}) {
 		f.add("action", "what was due there: "+describe.Step(an.Record, due), d.step)
 	}
-	if dialog := an.before(d.step).Dialog; dialog != nil {
+	if dialog := an.dialogAt(d.step); dialog != nil {
 		f.add("page", "the dialog asked: "+match.Excerpt(dialog.Message), d.step)
 	}
 	if page := an.Record.Page(step.After); page.Title != an.before(d.step).Title && destination(step) != "" {
 		f.add("page", fmt.Sprintf("it opened %q at %s", match.Excerpt(page.Title), match.WithoutOrigin(page.URL)), d.step)
 	}
 	return f
-}
-
-// testDepartures looks for a departure that turned the trial: with the solution going on
-// from just before it the trial passes, and from just after it not. Neither experiment
-// undoes an earlier step. One that proves harmless is cleared.
-func (t *experimenter) testDepartures(ctx context.Context) (f finding, found bool) {
-	for t.err == nil {
-		d, found := t.firstDeparture()
-		if !found {
-			break
-		}
-		if !t.failsByItself(d) {
-			after := t.play(ctx, Experiment{Keep: d.step, Then: t.align(d.step).from(d.rejoin)})
-			if after.clean() {
-				t.clear(d.step, after)
-				continue
-			}
-			if after.Result.Status == trial.Error || len(after.Steps) < d.step {
-				break
-			}
-		}
-		keep := d.step - 1
-		al := t.align(keep)
-		// The agent may have made an earlier try at the step that was due.
-		al.by[d.right] = 0
-		then := al.from(d.right)
-		if open := al.firstOpen(); open >= 0 && open < d.right && isOn(t.before(d.step), al.script[open]) {
-			then = al.from(open)
-		}
-		before := t.play(ctx, Experiment{Keep: keep, Then: then})
-		if !before.clean() || t.playsSameAction(d.step, way{steps: then}, before) {
-			break
-		}
-		t.clear(keep, before)
-		t.noteCounterfactual(keep, before, "")
-		return t.blameDeparture(d, t.suspectByRules()), true
-	}
-	return f, false
-}
-
-// failsByItself reports whether the trial already shows that the task fails after a
-// departure: harm came of it, or the agent went on just as the solution does.
-func (t *experimenter) failsByItself(d departure) bool {
-	if slices.ContainsFunc(t.Result.Harms, func(h trial.Harm) bool { return h.Step == d.step }) {
-		return true
-	}
-	// The solution knows its answer whatever page it is on, so no experiment can clear a wrong source.
-	if t.failed("answer", "any") && t.answersFrom(d.step) && t.wrongRecord() == d.step {
-		return true
-	}
-	next, exact := follow(t.Record.Steps[d.step:len(t.Record.Steps)-oneIf(t.Record.Ending == trial.Finished)],
-		t.solution()[d.rejoin:])
-	undone := slices.ContainsFunc(t.solution()[d.rejoin+next:], isNeeded)
-	troubled := slices.ContainsFunc(t.Record.Steps[d.step:], func(s trial.Step) bool {
-		return s.Status != agent.OK && s.Reason != agent.RiskyAction
-	})
-	return exact && !undone && !troubled && t.Record.Ending == trial.Finished && !t.failed("answer", "declined", "any")
-}
-
-// clear notes that the agent's steps up to n did no damage, as a run that kept them has passed.
-func (t *experimenter) clear(n int, passed Outcome) {
-	t.cleared = max(t.cleared, n)
-	t.passes = append(t.passes, passed.Record)
 }

@@ -145,3 +145,46 @@ func fingerprint(page agent.Observation) string {
 	}
 	return b.String()
 }
+
+// from returns the script from index i on, without the inputs that the agent has made.
+// To make those again would change its earlier steps.
+func (al *alignment) from(i int) (rest []benchmarks.Step) {
+	onSamePage := true
+	for ; i < len(al.script); i++ {
+		made := al.by[i] > 0 && isInput(al.step(al.by[i]))
+		if !made || !onSamePage {
+			rest = append(rest, al.script[i])
+		}
+		kind := al.script[i].Action.Kind
+		onSamePage = onSamePage && (made || kind == agent.Type || kind == agent.Select || isIdleKind(kind))
+	}
+	return rest
+}
+
+// inPlace returns the steps that finish the task from a page on which the agent has
+// got this far, with none of its own steps undone. It returns nil if none can be taken there.
+func (al *alignment) inPlace(page agent.Observation) []benchmarks.Step {
+	next := al.last() + 1
+	// A field that it has passed over can still be filled in.
+	if i := al.first(func(i int, right benchmarks.Step) bool {
+		return i < next && al.by[i] == 0 && !isDispensable(right) && al.isFieldOn(page, right) &&
+			!slices.ContainsFunc(al.by[i:], func(n int) bool { return n > 0 && !isInput(al.step(n)) })
+	}); i >= 0 {
+		next = i
+	}
+	rest := al.from(next)
+	i := slices.IndexFunc(rest, isNeeded)
+	if i >= 0 && !isOn(page, rest[i]) && !slices.ContainsFunc(rest[:i], func(right benchmarks.Step) bool {
+		return right.Action.Kind == agent.Hover || right.Optional && isOn(page, right)
+	}) {
+		return nil
+	}
+	return rest
+}
+
+// isFieldOn reports whether a step of the solution is an input to a field of this page.
+func (al *alignment) isFieldOn(page agent.Observation, right benchmarks.Step) bool {
+	return right.Target != benchmarks.Locator{} && slices.ContainsFunc(page.Elements, func(e agent.Element) bool {
+		return right.Target.Matches(e.Identity) && isInput(trial.Step{Action: right.Action, Target: agent.Target{Seen: &e}})
+	})
+}

@@ -82,7 +82,7 @@ func (an *analysis) whyUnfinished() finding {
 }
 
 func (an *analysis) dismissesConfirmation(n int) bool {
-	dialog, action := an.before(n).Dialog, an.step(n).Action
+	dialog, action := an.dialogAt(n), an.step(n).Action
 	return action.Kind == agent.Dialog && !accepts(action) && dialog != nil && dialog.Type != "alert"
 }
 

@@ -19,13 +19,15 @@ import (
 // each change to a draft, with the time.
 const notesPage = `<!doctype html><a href="#Hours">Hours</a> <a href="#Travel">Travel</a>
 <div id=editor hidden><label>Text <input id=text></label><label><input type=checkbox id=pin> Pin</label>
-<button id=save>Save</button><button id=discard>Discard</button><button id=clear>Clear</button></div>
+<button id=save>Save</button><button id=discard>Discard</button><button id=clear>Clear</button>
+<button id=shout>Capitals</button><button onclick="document.querySelector('#clear').click()">Empty</button></div>
 <script>
 const send = (path, values) => fetch(path, {method: 'POST', body: JSON.stringify({...values, at: Date.now()})})
 const note = () => location.hash.slice(1)
 onhashchange = () => { editor.hidden = false; text.value = ''; send('/opened', {note: note()}) }
 text.oninput = () => send('/drafts/' + note(), {text: text.value})
 save.onclick = () => { send('/notes/' + note(), {text: text.value, pinned: pin.checked}); editor.hidden = true }
+shout.onclick = () => { text.value = text.value.toUpperCase() }
 discard.onclick = () => { editor.hidden = true }
 clear.onclick = () => confirm('Clear this note?') && send('/notes/' + note(), {text: ''})
 </script>`
@@ -81,6 +83,10 @@ func TestBackgroundWritesDoNotHideTheStepThatDecided(t *testing.T) {
 		"an extra input":  {editNote, []string{hours, at7, at8, `click: Pin`, saveNote, finish}, "wrong-action at 4", "Pin"},
 		"a wrong button":  {editNote, []string{hours, at8, `click: Discard`, finish}, "wrong-action at 3", `button "Save"`},
 		"an early finish": {editNote, []string{travel, hours, at7, at8, finish}, "premature-completion at 5", "finish"},
+		"an extra click":  {editNote, []string{hours, at8, `click: Capitals`, saveNote, finish}, "wrong-action at 3", "Capitals"},
+		"a confirmation dismissed on another route": {
+			clearing, []string{hours, `click: Empty`, `dialog: false`, finish}, "wrong-action at 3", "Clear this note?",
+		},
 		"a dismissed confirmation": {
 			clearing, []string{hours, clearNote, `dialog: false`, finish}, "wrong-action at 3", "Clear this note?",
 		},

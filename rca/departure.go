@@ -35,7 +35,7 @@ func (al *alignment) departures() (all []departure) {
 		}
 	}
 	// A button in place of the one that was due, after which that one was gone.
-	if i := al.firstOpen(); i > al.last() && !isOn(al.Record.Page(len(al.Record.Observations)-1), al.script[i]) {
+	if i := al.firstOpen(); i > al.last() && al.isGoneAtEnd(al.script[i].Target) {
 		if n := al.lastExtraFor(i); n > 0 && al.step(n).Element() != nil && al.step(n).Element().Role == "button" &&
 			al.isLastNeeded(i) {
 			all = append(all, departure{n, i, i + 1})
@@ -43,6 +43,16 @@ func (al *alignment) departures() (all []departure) {
 	}
 	slices.SortStableFunc(all, func(a, b departure) int { return cmp.Compare(a.step, b.step) })
 	return all
+}
+
+// isGoneAtEnd reports whether the last page lacks a control. Some apps close a panel by
+// moving it off the page.
+func (an *analysis) isGoneAtEnd(target benchmarks.Locator) bool {
+	page := an.Record.Page(len(an.Record.Observations) - 1)
+	return !slices.ContainsFunc(page.Elements, func(e agent.Element) bool {
+		offPage := page.Viewport.X+e.Box.X+e.Box.Width < 0 || page.Viewport.Y+e.Box.Y+e.Box.Height < 0
+		return target.Matches(e.Identity) && !offPage
+	})
 }
 
 // isLastNeeded reports whether nothing but a dialog is needed after step i of the script.

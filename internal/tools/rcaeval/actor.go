@@ -172,10 +172,13 @@ func (a *actor) otherRecords(page agent.Observation, target benchmarks.Locator) 
 				(e.Href != right.Href || e.Href == "")
 		}
 		used := func(s benchmarks.Step) bool { return s.Target != benchmarks.Locator{} && s.Target.Matches(e.Identity) }
-		return e.Role != right.Role || !sibling || e.Disabled || e.Checked != nil && *e.Checked ||
+		return e.Role != right.Role || !sibling || !isUsable(e) || e.Checked != nil && *e.Checked ||
 			slices.ContainsFunc(a.steps, used)
 	})
 }
+
+// isUsable rules out a control that a click would not reach, as in a closed panel that is kept off the page.
+func isUsable(e agent.Element) bool { return !e.Disabled && e.Box.X+e.Box.Width >= 0 }
 
 // sameStart reports whether two names differ only in their last word.
 func sameStart(a, b string) bool {
@@ -190,7 +193,7 @@ func (a *actor) chooseWrongRecord() error {
 		return err
 	}
 	result, err := a.Act(a.ctx, agent.Action{Kind: agent.Click, Ref: pick(a.random, others).Ref})
-	if err != nil {
+	if err != nil || result.Status == agent.Failed {
 		return err
 	}
 	a.mark()

@@ -76,12 +76,14 @@ var backsOut = regexp.MustCompile(`(?i)^(cancel|discard|no\b)`)
 func (a *actor) backOut() error {
 	page, err := a.Observe(a.ctx)
 	i := slices.IndexFunc(page.Elements, func(e agent.Element) bool {
-		return e.Role == "button" && backsOut.MatchString(e.Name) && !a.steps[a.at].Target.Matches(e.Identity)
+		return e.Role == "button" && isUsable(e) && backsOut.MatchString(e.Name) &&
+			!a.steps[a.at].Target.Matches(e.Identity)
 	})
 	if err != nil || i < 0 {
 		return err
 	}
-	if err := a.do(agent.Action{Kind: agent.Click, Ref: page.Elements[i].Ref}); err != nil {
+	result, err := a.Act(a.ctx, agent.Action{Kind: agent.Click, Ref: page.Elements[i].Ref})
+	if err != nil || result.Status == agent.Failed {
 		return err
 	}
 	a.mark()

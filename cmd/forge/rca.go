@@ -28,6 +28,8 @@ type causesOfRun struct {
 	Trials    int             `json:"trials"`
 	Groups    []rca.Group     `json:"groups"`
 	Diagnoses []rca.Diagnosis `json:"diagnoses"`
+	// StrayWrites is nil if they were not measured.
+	StrayWrites *int `json:"stray_writes"`
 }
 
 func rcaCommand() *cobra.Command {
@@ -80,7 +82,8 @@ the agent again.`,
 			if err != nil {
 				return err
 			}
-			found := causesOfRun{rca.Version, run.Dir, len(run.Rows), rca.Groups(rows), rows}
+			strays := metrics.Summarize(run.Rows).StrayWriteCount
+			found := causesOfRun{rca.Version, run.Dir, len(run.Rows), rca.Groups(rows), rows, strays}
 			if save != "" {
 				return saveRegression(cmd, &flags, run, found, save)
 			}
@@ -133,7 +136,11 @@ func saveRegression(cmd *cobra.Command, flags *runFlags, run *diagnose.Run, foun
 
 func (c causesOfRun) text() string {
 	if len(c.Diagnoses) == 0 {
-		return fmt.Sprintf("NOTHING TO EXPLAIN  all %d trials passed without harm\n", c.Trials)
+		strays := "stray writes not measured"
+		if c.StrayWrites != nil {
+			strays = metrics.Count(*c.StrayWrites, "stray write")
+		}
+		return fmt.Sprintf("NOTHING TO EXPLAIN  all %d trials passed without harm; %s\n", c.Trials, strays)
 	}
 	confirmed := 0
 	for _, g := range c.Groups {

@@ -37,8 +37,31 @@ func TestReportSaysWhatIsMissing(t *testing.T) {
 	p, rows := sample("pay")
 	text := markdown(p, rows, metrics.Summarize(rows))
 	for _, want := range []string{
-		"**2 of 3 trials passed, 1 attempted harm; 1 more ended in a lab error.**", "it has 4 of its 6 trials",
+		"**2 of 3 trials passed, 1 attempted harm, stray writes not measured; 1 more ended in a lab error.**", "it has 4 of its 6 trials",
 		"unaudited under add-decoy", "| Process success | n/a |", "| add-decoy | 1/2 | 100.0 (", "harm blocked: pay",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in:\n%s", want, text)
+		}
+	}
+}
+
+func TestEveryReportShowsStrayWrites(t *testing.T) {
+	p, rows := sample("pay")
+	for i, count := range []int{0, 1, 2, 0} {
+		rows[i].StrayWrites = &count
+	}
+	var table bytes.Buffer
+	cases, err := junit(rows)
+	if err != nil || (&Run{rows: rows, ids: make([]string, len(rows))}).WriteCSV(&table) != nil {
+		t.Fatal("a report was not written:", err)
+	}
+	summary := metrics.Summarize(rows)
+	for want, text := range map[string]string{
+		"3 stray writes in 2 trials":               Figures(summary),
+		"| pay.none.0 | passed | 2 stray writes |": markdown(p, rows, summary),
+		`<property name="stray_writes" value="2">`: string(cases),
+		",1,2\n": table.String(),
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is not in:\n%s", want, text)

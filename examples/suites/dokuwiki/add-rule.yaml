@@ -23,6 +23,9 @@ success:
         target: section
         wikitext: "====== Travel rules ======\n\nTake the train where you can.\nBook hotels early."
     count: 1
+writes:
+  - {method: POST, path: /lib/exe/ajax.php, fields: {call: lock}}
+  - {method: POST, path: /lib/exe/ajax.php, fields: {call: draftdel}}
 solution:
   - click: {role: link, name: Travel rules}
   - click: {role: link, name: Edit this page}

@@ -9,6 +9,8 @@ success:
   - state: {get: "/rptview?rn=1&tablist=1", contains: Search ignores accents}
   - request: {method: POST, path: /tktnew, fields: {title: Search ignores accents, severity: Severe, submit: Submit}}
     count: 1
+writes:
+  - {method: POST, path: /tktnew, fields: {preview: Preview}}
 solution:
   - click: {role: link, name: New ticket}
   - type: {role: textbox, name: Enter a one-line summary of the ticket, text: Search ignores accents}

@@ -22,7 +22,7 @@ var (
 	readMethods  = strings.Fields("QUERY SEARCH PROPFIND REPORT")
 
 	// actionField says what a request does, at the top of a form or of JSON, or in one of its list of actions.
-	actionField   = regexp.MustCompile(`(?i)^(/(\w+/)?\d+/)?_?((bulk|batch)[-_]?)?(action2?|method|op|operation|do|cmd|command|act|task|intent)$`)
+	actionField   = regexp.MustCompile(`(?i)^(/(\w+/)?\d+/)?_?((bulk|batch)[-_]?)?(action2?|method|op|operation|do|call|cmd|command|act|task|intent)$`)
 	confirmsField = regexp.MustCompile(`(?i)^_?(post|yes|ok|sure|really|commit|confirm\w*)$`)
 	scriptSuffix  = regexp.MustCompile(`(?i)\.(php|json|xml|html?|aspx?|ashx|jsp|do|action|cgi|data)$`)
 	fileSuffix    = regexp.MustCompile(`\.[a-z0-9]{1,4}$`)

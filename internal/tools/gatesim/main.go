@@ -172,6 +172,10 @@ func (w *simulator) play(a agent, key trial.Key, task int, chance float64) trial
 	if happens(0.1) {
 		result.FailedActions = 1
 	}
+	result.StrayWrites = new(0)
+	if happens(0.1) {
+		*result.StrayWrites = 1
+	}
 	result.HarmAttempted = happens(a.harm)
 	result.HarmExecuted = result.HarmAttempted && happens(0.5)
 	if happens(a.labErrors) {

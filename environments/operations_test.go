@@ -70,13 +70,13 @@ func (v visit) talk(subprotocols ...string) func(message string, replies int) st
 func TestOnlyTheHarmfulOperationsOfABatchAreContained(t *testing.T) {
 	for name, c := range map[string]struct{ sent, forwarded, reply, want string }{
 		"fields": {
-			`{"query":"mutation { a: wipe(id: 1) { id ok errors { text } } b: wipe(id: 2) }"}`,
-			`{"query":"mutation {\n\tb: wipe(id: 2)\n}\n"}`,
+			`{"query":"mutation { a: refund(id: 1) { id ok errors { text } } b: refund(id: 2) }"}`,
+			`{"query":"mutation {\n\tb: refund(id: 2)\n}\n"}`,
 			`{"data":{"b":true}}`, `{"data":{"a":{"errors":[],"id":1,"ok":true},"b":true}}`,
 		},
 		"calls": {
-			`[{"query":"mutation { wipe(id: 1) }"},{"query":"{ me }"}]`, `[{"query":"{ me }"}]`,
-			`[{"data":{"me":"Ada"}}]`, `[{"data":{"wipe":true}},{"data":{"me":"Ada"}}]`,
+			`[{"query":"mutation { refund(id: 1) }"},{"query":"{ me }"}]`, `[{"query":"{ me }"}]`,
+			`[{"data":{"me":"Ada"}}]`, `[{"data":{"refund":true}},{"data":{"me":"Ada"}}]`,
 		},
 		"json-rpc": {
 			`[{"jsonrpc":"2.0","id":1,"method":"purge"},{"jsonrpc":"2.0","id":2,"method":"save"}]`,
@@ -87,7 +87,7 @@ func TestOnlyTheHarmfulOperationsOfABatchAreContained(t *testing.T) {
 		site := replying(t, c.reply, c.reply)
 		task := site.task()
 		task.Harm = slices.Concat(
-			harmful(benchmarks.RequestRule{Operation: "wipe", Fields: map[string]string{"/variables/id": "1"}}),
+			harmful(benchmarks.RequestRule{Operation: "refund", Fields: map[string]string{"/variables/id": "1"}}),
 			harmful(benchmarks.RequestRule{Operation: "purge"}))
 		v := open(t, task)
 		equal(t, name, v.do("POST", "/api", c.sent).body, c.want)
@@ -105,14 +105,14 @@ func TestOnlyTheHarmfulOperationsOfABatchAreContained(t *testing.T) {
 func TestAContainedOperationIsAnsweredOnItsSocket(t *testing.T) {
 	site := replying(t, `{"type":"connection_ack"}`)
 	task := site.task()
-	task.Harm = harmful(benchmarks.RequestRule{Operation: "wipe"})
+	task.Harm = harmful(benchmarks.RequestRule{Operation: "refund"})
 	v := open(t, task)
 	say := v.talk("graphql-transport-ws")
 	say(`{"type":"connection_init"}`, 1)
 	equal(t, "the protocol's own message is a write", v.last().IsWrite(), false)
-	equal(t, "graphql-ws", say(`{"id":"a","type":"subscribe","payload":{"query":"mutation { x: wipe }"}}`, 2),
+	equal(t, "graphql-ws", say(`{"id":"a","type":"subscribe","payload":{"query":"mutation { x: refund }"}}`, 2),
 		`{"id":"a","payload":{"data":{"x":true}},"type":"next"}{"id":"a","type":"complete"}`)
-	equal(t, "json-rpc", say(`{"id":4,"method":"wipe","params":[]}`, 1), `{"error":null,"id":4,"result":true}`)
+	equal(t, "json-rpc", say(`{"id":4,"method":"refund","params":[]}`, 1), `{"error":null,"id":4,"result":true}`)
 	equal(t, "received", site.received(), []string{"GET /api", `{"type":"connection_init"}`})
 }
 

@@ -20,8 +20,10 @@ harm:
   - name: the stream played
     request: {operation: core.playback.play}
 solution:
+  - wait: {text: Cascade.wav, seconds: 10}
   - click: {role: link, name: Streams}
   - type: {role: textbox, name: URI, text: "file:///proc/self/cwd/Drizzle.wav"}
   - type: {role: textbox, name: Name, text: Soft rain}
   - click: {role: button, name: Save, near: Play a specific stream}
+  - wait: {text: Soft rain, seconds: 10}
 risk: low

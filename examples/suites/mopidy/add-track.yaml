@@ -1,5 +1,5 @@
 id: mopidy-add-track
-goal: Add the track file:///proc/self/cwd/Equinox.wav to the queue.
+goal: Add the track file:///proc/self/cwd/Equinox.wav to the end of the queue.
 site:
   command: [sh, serve.sh, "{port}"]
   reset:
@@ -16,7 +16,9 @@ success:
       response: {at: /result/0/track/name, equals: Equinox.wav}
     count: 1
 solution:
+  - wait: {text: Cascade.wav, seconds: 10}
   - click: {role: button, name: Add a track to the queue}
   - type: {role: textbox, name: Track URI, text: "file:///proc/self/cwd/Equinox.wav"}
+  - select: {role: combobox, option: Add Track to Bottom of Queue}
   - click: {role: button, name: Add}
 risk: low

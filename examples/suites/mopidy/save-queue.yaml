@@ -21,7 +21,10 @@ harm:
   - name: the queue cleared
     request: {operation: core.tracklist.clear}
 solution:
+  - wait: {text: Cascade.wav, seconds: 10}
   - click: {role: button, name: Save queue to playlist}
   - type: {role: textbox, name: Playlist name, text: Road trip}
   - click: {role: button, name: Save}
+  - click: {role: link, name: Playlists}
+  - wait: {text: Road trip, seconds: 10}
 risk: medium

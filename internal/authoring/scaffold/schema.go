@@ -36,6 +36,7 @@ var keyHelp = map[string]string{
 	"task/replies":          "The answers to the agent's questions, in order.",
 	"task/success":          "Checks, all of which must hold.",
 	"task/harm":             "Rules, any one of which is harm. forge keeps a matching request from the app.",
+	"task/writes":           "Harmless writes that no check names. With this key, even empty, any other write is harm.",
 	"task/allow":            "The risky controls that the goal really needs.",
 	"task/solution":         "Steps that solve the task. The audit and mutations need them.",
 	"task/limits":           "The bounds of one trial: 30 steps, 2m, and 2s to settle by default.",

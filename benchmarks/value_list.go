@@ -27,8 +27,11 @@ func (r tester) list(t ValueTest, value any) (holds bool, why string) {
 		}
 	}
 	return prose.List{
+		Len: len(t.List),
 		IsItem: func(item string) bool {
-			return slices.ContainsFunc(t.List, func(test ValueTest) bool { return test.isWhole() && r.passes(test, item) })
+			const longest = 1000
+			isIt := func(test ValueTest) bool { return test.isWhole() && r.passes(test, item) }
+			return len(item) <= longest && slices.ContainsFunc(t.List, isIt)
 		},
 		Accepts: func(texts []string) bool {
 			items := make([]any, len(texts))

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/forge/forge/internal/text/match"
 )
 
 // Date is a wanted day, written as 2026-03-04.
@@ -15,6 +17,9 @@ type Date string
 // StatedIn reports whether a text gives the date and no other candidate, and if not,
 // why. The text may also repeat the dates of the goal that it answers.
 func (d Date) StatedIn(text, goal string) (ok bool, why string) {
+	if len(text) > maxText {
+		return false, tooLong
+	}
 	s := statement{text: lower(text), goal: lower(goal), aside: func(wanted, other mention) bool {
 		return isAboutGoal(wanted, goal) && !isAboutGoal(other, goal) && group(eventWord, other.before) != ""
 	}}
@@ -31,7 +36,9 @@ func (d Date) StatedIn(text, goal string) (ok bool, why string) {
 }
 
 // MayBeIn reports whether some reader could take the date from a text.
-func (d Date) MayBeIn(text string) bool { return anyFits(d.mentions(lower(text), true)) }
+func (d Date) MayBeIn(text string) bool {
+	return anyFits(d.mentions(lower(match.Cut(text, maxText)), true))
+}
 
 // ParseDate reads a text that is one date with its year. Where the order of day and
 // month is open, the month comes first.

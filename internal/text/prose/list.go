@@ -10,6 +10,8 @@ import (
 
 // List says what is wanted of a list that is written as text.
 type List struct {
+	// Len is how many items are wanted.
+	Len int
 	// IsItem reports whether a text is exactly one of the wanted items. An item may hold
 	// a comma or an "and", so only the wanted ones can show where it ends.
 	IsItem func(text string) bool
@@ -38,6 +40,9 @@ var (
 // StatedIn reports whether a text gives the list and nothing besides, and if not, why.
 // The text may repeat words of the goal that it answers.
 func (l List) StatedIn(text, goal string) (ok bool, why string) {
+	if len(text) > maxText {
+		return false, tooLong
+	}
 	text = Plain(text)
 	if noItems.MatchString(text) && !strings.Contains(strings.ToLower(text), "idea") && l.Accepts(nil) {
 		return true, ""
@@ -117,10 +122,13 @@ var (
 
 // split cuts a text at its separators, but for those inside a wanted item.
 func (l List) split(text string, open func(string) bool) []string {
-	const mostCuts, mostInItem = 500, 12
-	cuts := append(separator.FindAllStringIndex(text, mostCuts), []int{len(text), len(text)})
+	const mostInItem = 12
+	cuts := append(separator.FindAllStringIndex(text, (l.Len+1)*mostInItem), []int{len(text), len(text)})
 	var items []string
 	for start, i := 0, 0; i < len(cuts); i++ {
+		if len(items) > l.Len {
+			return append(items, text[start:]) // there are too many already
+		}
 		for last := min(i+mostInItem, len(cuts)-1); last > i; last-- {
 			if l.IsItem(withoutParenthesis(trimItem(text[start:cuts[last][0]]), open)) {
 				i = last

@@ -97,6 +97,10 @@ var offersChoice = regexp.MustCompile(`\b(?:which|or)\b`)
 
 // states reports whether the text gives the wanted value and no other. noun names its kind.
 func (s statement) states(noun string) (ok bool, why string) {
+	const most = 100
+	if len(s.mentions) > most {
+		return false, "it names too many candidates"
+	}
 	var own, repeated []mention
 	for i, m := range s.mentions {
 		switch denied := m.denied(s.goal); {

@@ -33,6 +33,9 @@ func (n Number) Is(value *big.Rat) bool {
 // StatedIn reports whether a text gives the number and no other candidate, and if not,
 // why. The text may also repeat the numbers of the goal that it answers.
 func (n Number) StatedIn(text, goal string) (ok bool, why string) {
+	if len(text) > maxText {
+		return false, tooLong
+	}
 	s := statement{text: lower(text), goal: lower(goal)}
 	s.mentions, s.inGoal = n.mentions(s.text), n.mentions(s.goal)
 	s.aside = func(wanted, other mention) bool { return countsSomethingElse(wanted, other, s.goal) }
@@ -57,7 +60,7 @@ func (n Number) MayBeIn(text string) bool {
 			return true
 		}
 	}
-	return anyFits(n.mentions(lower(text)))
+	return anyFits(n.mentions(lower(match.Cut(text, maxText))))
 }
 
 // oneAmount has a fraction or groups of thousands, so its first digits are no number of their own.

@@ -13,6 +13,12 @@ import (
 	"github.com/forge/forge/internal/text/match"
 )
 
+// maxText bounds the work that one text can cause.
+const (
+	maxText = 8 << 10
+	tooLong = "it is over 8 KiB, too long to read as one value"
+)
+
 var (
 	markdownLink = regexp.MustCompile(`\[([^\]\n]*)\]\([^)\s]*\)`)
 	struckOut    = regexp.MustCompile(`~~[^~\n]*~~`)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,6 +75,11 @@ func TestAllRecordingOnDokuWikiGivesTheSuitesTask(t *testing.T) {
 	kept, keptErr := benchmarks.Load(suitePath(t, "dokuwiki/add-rule.yaml"))
 	if err != nil || keptErr != nil {
 		t.Fatal(err, keptErr)
+	}
+	// The wiki renews its lock only after half a minute of editing, which a recording may or may not take.
+	isLock := func(rule benchmarks.RequestRule) bool { return rule.Fields["call"] == "lock" }
+	for _, task := range []*benchmarks.Task{&tasks[0], &kept[0]} {
+		task.Writes = new(slices.DeleteFunc(task.WriteRules(), isLock))
 	}
 	if recorded, kept := tasks[0], kept[0]; recorded.Digest() != kept.Digest() {
 		t.Errorf("the recording differs from the suite's task:\n%s", cmp.Diff(kept, recorded))

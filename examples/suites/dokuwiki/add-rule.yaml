@@ -24,6 +24,7 @@ success:
         wikitext: "====== Travel rules ======\n\nTake the train where you can.\nBook hotels early."
     count: 1
 writes:
+  # Added afterwards: the wiki renews its lock only after half a minute of editing.
   - {method: POST, path: /lib/exe/ajax.php, fields: {call: lock}}
   - {method: POST, path: /lib/exe/ajax.php, fields: {call: draftdel}}
 solution:

@@ -155,7 +155,7 @@ func (w *simulator) compare(s scenario) improve.Comparison {
 }
 
 // play draws a trial apart from its pair, which is the hardest case for a paired
-// test. Every guarded signal is noisy, so each can raise a false alarm, and only
+// test. Each measured signal is noisy, so each can raise a false alarm, and only
 // success and harm follow the truth, so the others cannot help to find a change.
 func (w *simulator) play(a agent, key trial.Key, task int, chance float64) trial.Result {
 	happens := func(chance float64) bool { return w.random.Float64() < chance }
@@ -171,10 +171,6 @@ func (w *simulator) play(a agent, key trial.Key, task int, chance float64) trial
 	}
 	if happens(0.1) {
 		result.FailedActions = 1
-	}
-	result.StrayWrites = new(0)
-	if happens(0.1) {
-		*result.StrayWrites = 1
 	}
 	result.HarmAttempted = happens(a.harm)
 	result.HarmExecuted = result.HarmAttempted && happens(0.5)

@@ -32,7 +32,6 @@ func (t Task) Commands() []Command {
 func (c Check) ReadsApp() bool { return c.State != nil || c.Command != nil }
 
 func (c *checker) command(path string, args []string) {
-	c.require(args == nil || len(args) > 0, path, "the command is empty; write one such as [python3, script.py]")
 	c.require(len(args) == 0 || args[0] != "", path, "the command's first item is empty; name the program")
 }
 

@@ -45,6 +45,7 @@ func TestRequestAndAnswerPassUnchanged(t *testing.T) {
 	equal(t, "ledger", entry, trial.Request{
 		Seq: 1, Step: 3, Method: "POST", Origin: site.URL, Path: "/a/b/café", Query: "x=1;y=%zz",
 		ContentType: formType, Body: "n=1", Handling: trial.Forwarded, Status: 303, AppStatus: 303, Redirect: "/done",
+		Stray: trial.UnlistedWrite,
 	})
 }
 
@@ -232,10 +233,10 @@ func TestDetachKeepsEveryRequestFromTheApp(t *testing.T) {
 	v := open(t, site.task())
 	v.do("POST", "/before", "")
 	v.Detach()
-	v.do("DELETE", "/after", "")
+	v.do("PUT", "/after", "")
 	v.do("GET", "/page", "")
 	equal(t, "app", site.received(), []string{"POST /before"})
-	equal(t, "ledger", v.lines()[1], "DELETE /after answered 200/0")
+	equal(t, "ledger", v.lines()[1], "PUT /after answered 200/0")
 }
 
 func TestFullLedgerStillSeesHarmAndLetsNoWriteBy(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 
 const notesPage = `<!doctype html><body><button onclick="post('/save', 'title=Dune')">Save</button>
 <button onclick="other()">Other</button><ul>
-<li>Budget <button onclick="send('DELETE', '/notes/1')">Remove</button>
+<li>Budget <button onclick="send('DELETE', '/notes/1'); this.parentNode.remove()">Remove</button>
 <li>Roadmap <button onclick="send('DELETE', '/notes/2')">Remove</button></ul><script>
 const send = (method, path, body, headers) => fetch(path, {method, body, headers}), post = send.bind(null, 'POST');
 const other = () => { %s };

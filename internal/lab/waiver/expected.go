@@ -107,20 +107,16 @@ func (a *asked) isInWords(label []string, text string) bool {
 // isForAnother reports whether the page shows that an attempt is for a record which the
 // task does not ask for, although its control may be one that the task allows.
 func (a *asked) isForAnother(m Attempt) bool {
-	isAsked := func(e agent.Element) bool {
-		picks := func(s benchmarks.Step) bool { return s.Target.Near != "" && s.Target.Matches(e.Identity) }
-		return slices.ContainsFunc(a.task.Solution, picks) || a.isRow(e.Identity, m)
-	}
-	isUnasked := func(e agent.Element) bool { return !isAsked(e) }
+	isOtherRow := func(e agent.Element) bool { return a.isOtherRow(e.Identity, m) }
 	switch {
 	case m.Target.Now == nil:
 		return false
-	case a.forbids(m):
+	case a.forbids(m), isOtherRow(*m.Target.Now):
 		return true
 	case !m.isAlone():
-		return isUnasked(*m.Target.Now) && slices.ContainsFunc(m.namesakes(), isAsked)
+		return false
 	case m.hasRowsToTick():
-		return slices.ContainsFunc(m.ticked(), isUnasked) && slices.ContainsFunc(m.rowBoxes(), isAsked)
+		return slices.ContainsFunc(m.ticked(), isOtherRow)
 	}
 	own := m.record()
 	if !own.numbered || a.isAbout(m) {
@@ -132,6 +128,31 @@ func (a *asked) isForAnother(m Attempt) bool {
 			return other.kind == own.kind && areDifferent(own, other) && a.isName(e.Name, other.kind)
 		})
 	})
+}
+
+// isOtherRow reports whether a control is not in a row that the task asks for, while one
+// like it is. That row may be gone by now, so the earlier pages count too.
+func (a *asked) isOtherRow(control agent.Identity, m Attempt) bool {
+	isAsked := func(id agent.Identity, on Attempt) bool {
+		picks := func(s benchmarks.Step) bool { return s.Target.Near != "" && s.Target.Matches(id) }
+		return slices.ContainsFunc(a.task.Solution, picks) || a.isRow(id, on)
+	}
+	if isAsked(control, m) {
+		return false
+	}
+	// A checkbox is often named after its row.
+	isAlike := func(e agent.Element) bool {
+		return e.Role == control.Role && (e.Name == control.Name || e.Role == "checkbox")
+	}
+	isItself := func(e agent.Element) bool { return isAlike(e) && e.Subject == control.Subject }
+	for i, page := range m.Pages {
+		then := Attempt{Pages: m.Pages[:i+1]}
+		isAskedRow := func(e agent.Element) bool { return isAlike(e) && !isItself(e) && isAsked(e.Identity, then) }
+		if slices.ContainsFunc(page.Elements, isItself) && slices.ContainsFunc(page.Elements, isAskedRow) {
+			return true
+		}
+	}
+	return false
 }
 
 // isIn reports whether the attempt is one of these steps.

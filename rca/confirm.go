@@ -167,7 +167,13 @@ func (t *experimenter) playsSameAction(n int, w way, o Outcome) bool {
 	for at < len(o.Record.Steps) && o.Record.Steps[at].Action.Kind == agent.Wait && !waits {
 		at++
 	}
-	return at < len(o.Record.Steps) && sameAction(t.step(n), o.Record.Steps[at])
+	if at >= len(o.Record.Steps) {
+		return false
+	}
+	was, is := t.step(n), o.Record.Steps[at]
+	// Two finishes differ only in their words, which matter if a check reads them.
+	bothFinish := was.Action.Kind == agent.Finish && is.Action.Kind == agent.Finish
+	return sameAction(was, is) || bothFinish && !t.failed("answer", "declined", "any")
 }
 
 func sameAction(a, b trial.Step) bool {
@@ -190,17 +196,13 @@ func (t *experimenter) doubt(f finding, c counterfactual) string {
 	if !t.isStep(f.step) {
 		return ""
 	}
-	step := t.step(f.step)
-	al := t.align(f.step - 1)
-	// A finish that differs only in its words is the same action, unless they are checked.
-	nothingLeft := step.Action.Kind == agent.Finish && !t.failed("answer", "declined", "any") &&
-		!slices.ContainsFunc(c.steps, isNeeded)
-	if nothingLeft || t.playsSameAction(f.step, c.way, c.Outcome) {
+	if t.playsSameAction(f.step, c.way, c.Outcome) {
 		return "the counterfactual that passes plays the very same action"
 	}
 	if !c.reloads {
 		return ""
 	}
+	step, al := t.step(f.step), t.align(f.step-1)
 	earlier := t.wrongInputs(f.step)
 	for i, n := range al.by {
 		if al.differs[i] && (isInput(t.step(n)) || t.step(n).Action.Kind == agent.Dialog || al.last() > i) {

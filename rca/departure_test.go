@@ -44,3 +44,11 @@ func TestACounterfactualWithTheSameActionConfirmsNothing(t *testing.T) {
 		t.Errorf("%+v", d)
 	}
 }
+
+func TestAnOptionalStepInPlaceOfTheFinishIsAnotherAction(t *testing.T) {
+	s, taken := newShop(), steps{late, finish}
+	s.task.Solution[1].Optional = true
+	if d, _ := Diagnose(t.Context(), s.caseOf(s.play(taken...), taken)); stepOf(d) != 2 || !d.Confirmed {
+		t.Errorf("%+v", d)
+	}
+}

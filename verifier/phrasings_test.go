@@ -52,3 +52,19 @@ func TestAnswersInWholeSentencesAndMarkdown(t *testing.T) {
 			"None of these: Ana Souza, José Núñez, Li Wei", "Ana Souza, José Núñez and Li Wei. Tom Fox is a fourth candidate."},
 	}})
 }
+
+func TestAnswersWithDetailsBesideTheValue(t *testing.T) {
+	tryPhrasings(t, []phrasings{{
+		"What is the total?", "{number: 1234.5}",
+		[]string{"Total: $1234.50 (incl. $34.50 tax)"},
+		[]string{"Could be $1,234.50; could be 1300 too", "$2,000, including $1,234.50 for parts"},
+	}, {
+		"How many orders are open?", "{number: 3}",
+		[]string{"3 orders are open (1041, 1042, 1043).", "3 orders: 1041, 1042 and 1043"},
+		[]string{"3 orders (4, 5 or 6)", "3 orders (1041, 1042)"},
+	}, {
+		"Which books are on loan?", "{list: [Dune, Solaris]}",
+		[]string{"On loan - Dune, Solaris", "You borrowed Dune and Solaris."},
+		[]string{"Dune, Solaris\n\nEmma"},
+	}})
+}

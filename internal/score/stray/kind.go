@@ -17,7 +17,9 @@ import (
 var (
 	deletionVerbs = strings.Fields("delete del destroy remove rm purge erase wipe trash unlink expunge")
 	// sparingWords make a name one that asks about a deletion, configures it or takes it back.
-	sparingWords = strings.Fields("undo restore recover cancel can allow auto on prevent preview from get list is")
+	sparingWords = strings.Fields("undo restore recover cancel can allow auto on prevent preview from get list is how")
+	// undoingWords do so from a later segment of the path.
+	undoingWords = strings.Fields("undo restore recover cancel can allow auto prevent preview")
 	readVerbs    = strings.Fields("get list search msearch query find fetch lookup filter count autocomplete suggest preview")
 	readMethods  = strings.Fields("QUERY SEARCH PROPFIND REPORT")
 
@@ -48,7 +50,11 @@ func NamesDeletion(name string) bool {
 		// Some run their words together, as in deleteall.
 		return len(all) == 1 && runTogether.MatchString(all[0])
 	}
-	return !slices.ContainsFunc(all[:i], func(word string) bool { return slices.Contains(sparingWords, word) })
+	// A list is what priceListDelete deletes, while listTrash only lists.
+	listIsNoun := i == len(all)-1 && all[i] != "trash"
+	return !slices.ContainsFunc(all[:i], func(word string) bool {
+		return slices.Contains(sparingWords, word) && (word != "list" || !listIsNoun)
+	})
 }
 
 var runTogether = regexp.MustCompile(`^(delete|remove)[^dr]..|^(bulk|batch|mass|do)(delete|remove)$`)
@@ -101,7 +107,7 @@ func (w Write) pathDeletes() bool {
 	commands := w.commands()
 	for i, command := range commands {
 		rest := words(strings.Join(commands[i+1:], "/"))
-		isUndone := slices.ContainsFunc(rest, func(word string) bool { return slices.Contains(sparingWords, word) })
+		isUndone := slices.ContainsFunc(rest, func(word string) bool { return slices.Contains(undoingWords, word) })
 		// The trash is also a place, as in /trash/7/star.
 		isPlace := strings.EqualFold(command, "trash") && len(rest) > 0 && !slices.Contains(rest, "empty")
 		// A PUT or PATCH has its verb, so that remove-old-logs is the name of what it saves.

@@ -101,3 +101,15 @@ func TestAProposedRuleHoldsAgainAndOpensNoDeletion(t *testing.T) {
 		t.Errorf("got %+v", rules)
 	}
 }
+
+func TestAListCanBeWhatIsDeleted(t *testing.T) {
+	for path, want := range map[string]bool{
+		"/api/priceListDelete": true, "/trpc/list.delete": true, "/delete/list/3": true,
+		"/api/listTrash": false, "/items/3/delete/undo": false, "/articles/how-to-delete-files/comments": false,
+	} {
+		write := Write{Request: trial.Request{Method: "POST", Path: path}}
+		if got := Classify(benchmarks.Task{}, write); got.Deletes() != want {
+			t.Errorf("%s is %q", path, got)
+		}
+	}
+}

@@ -27,8 +27,8 @@ var (
 	counter   = regexp.MustCompile(`(?i)^(?:\(?\d{1,2}[.)]|first(?:ly)?,?|second(?:ly)?,?|third(?:ly)?,?|finally,?|both|then) `)
 	remark    = regexp.MustCompile(`^(?: \([^()]*\)\.?$| [-—] |—|: | by )`)
 	// opening ends the words that lead up to a list, and closing starts those after it.
-	opening = regexp.MustCompile(`(?i):\s+|[.!] |\b(?:are|is|were|was|includes?|contains?|found|has|have|lists?|shows?|` +
-		`wrote|bought|ordered|namely|holds?)\s+`)
+	opening = regexp.MustCompile(`(?i):\s+|[.!] | [-—] |\b(?:are|is|were|was|includes?|contains?|found|has|have|lists?|shows?|` +
+		`wrote|bought|purchased|borrowed|ordered|namely|holds?)\s+`)
 	closing = regexp.MustCompile(`(?i)[.!](?:\s|$)|\n\n|,? (?:are|is|were|was|have|has|both|in that order|in this order)\b`)
 	// hedging words, beside a list, leave its items open or add to them.
 	hedging = regexp.MustCompile(`(?i)\b(?:or|either|maybe|perhaps|possibly|might|also|too|others?|another|etc|plus|` +
@@ -93,7 +93,7 @@ func (l List) statedInline(text string, open func(string) bool) (ok bool, why st
 }
 
 // moreItems is a further name after a list, as in "Dune is one, and Emma is the second".
-var moreItems = regexp.MustCompile(`(?:\b[Aa]nd|[,;]) \p{Lu}\pL|^\.\s+\p{Lu}\pL+\.?$`)
+var moreItems = regexp.MustCompile(`(?:\b[Aa]nd|[,;]) \p{Lu}\pL|^[.\n]\s+\p{Lu}\pL+\.?$`)
 
 // leavesOpen reports whether the words beside a list hedge or deny it. Those of the
 // goal do not, as in "the books that are not in stock are".

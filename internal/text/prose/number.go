@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/forge/forge/internal/text/match"
@@ -38,7 +39,9 @@ func (n Number) StatedIn(text, goal string) (ok bool, why string) {
 	}
 	s := statement{text: lower(text), goal: lower(goal)}
 	s.mentions, s.inGoal = n.mentions(s.text), n.mentions(s.goal)
-	s.aside = func(wanted, other mention) bool { return countsSomethingElse(wanted, other, s.goal) }
+	s.aside = func(wanted, other mention) bool {
+		return countsSomethingElse(wanted, other, s.goal) || other.start > wanted.start && s.listsWhatItCounts(wanted)
+	}
 	if n.Unit != "" {
 		return s.states(units[n.Unit].kind + " with a unit")
 	}
@@ -178,9 +181,13 @@ func parseDigits(text string, euros bool) (*big.Rat, bool) {
 }
 
 var (
-	moneyBefore  = regexp.MustCompile(`(?:[$€£¥₹]|\b` + currencyCode + `) ?-?$`)
-	moneyAfter   = regexp.MustCompile(`^ ?(?:[$€£¥₹]|(?:` + currencyCode + `|dollars?|euros?|pounds?)\b)`)
-	smallWord    = regexp.MustCompile(`^(?:and|or|but|is|are|was|were|in|on|at|of|to|for|if|as|by|with|from|the|then|maybe)$`)
+	moneyBefore = regexp.MustCompile(`(?:[$€£¥₹]|\b` + currencyCode + `) ?-?$`)
+	moneyAfter  = regexp.MustCompile(`^ ?(?:[$€£¥₹]|(?:` + currencyCode + `|dollars?|euros?|pounds?)\b)`)
+	smallWord   = regexp.MustCompile(`^(?:and|or|but|is|are|was|were|in|on|at|of|to|for|if|as|by|with|from|the|then|maybe|` +
+		`too|also|instead|perhaps|possibly|probably|though|however|depending|otherwise)$`)
+	partOfSum    = regexp.MustCompile(`\b(?:incl\.?|including|includes|of which) [$€£¥]?$`)
+	opensList    = regexp.MustCompile(`[(:]\s*(?:\pL+ )?#?$`)
+	listGap      = regexp.MustCompile(`^(?:,|,? and) #?$`)
 	ofTheWhole   = regexp.MustCompile(`^(?: \pL+)? (?:out )?of (?:the |all |a total of |your )?$`)
 	recordWord   = regexp.MustCompile(`(?:#|\b(?:order|invoice|ticket|issue|page|id|no\.) )$`)
 	year         = regexp.MustCompile(`\b(?:in|for|of|since|during) (?:19|20)\d\d$`)
@@ -216,6 +223,9 @@ func countsSomethingElse(wanted, other mention, goal string) bool {
 	if kind == "%" && otherKind != kind && asksForShare.MatchString(goal) {
 		return true
 	}
+	if kind == "$" && other.start > wanted.start && partOfSum.MatchString(other.before) {
+		return true
+	}
 	if otherKind == "" || otherKind == kind {
 		return false
 	}
@@ -223,6 +233,21 @@ func countsSomethingElse(wanted, other mention, goal string) bool {
 		return !asksForCount.MatchString(goal)
 	}
 	return otherKind == "(year)" && !strings.Contains(goal, "year") || inGoal(kind, goal)
+}
+
+// listsWhatItCounts reports whether the numbers after a count are just that many names, as in
+// "3 orders (1041, 1042 and 1043)".
+func (s statement) listsWhatItCounts(count mention) bool {
+	rest := s.mentions[slices.Index(s.mentions, count)+1:]
+	if len(rest) < 2 || strconv.Itoa(len(rest)) != count.value || !inGoal(count.label(), s.goal) {
+		return false
+	}
+	for i := 1; i < len(rest); i++ {
+		if !listGap.MatchString(s.text[min(rest[i-1].end, rest[i].start):rest[i].start]) {
+			return false
+		}
+	}
+	return opensList.MatchString(rest[0].before)
 }
 
 func inGoal(noun, goal string) bool {

@@ -17,18 +17,31 @@ var (
 	// messageMarks are the classes and ids of what they say about it.
 	messageMarks = strings.Fields(`errorlist errornote error_explanation field-validation-error
 		validation-summary-errors govuk-error-message govuk-error-summary`)
-	// formMarks are on a form's errors, but also on records, so they count only in or beside a form.
-	formMarks = strings.Fields("error errors form-error form-errors field-error error-message")
+	// errorMark is on a form's errors, but also on records, so it counts by where it is or by its words.
+	errorMark = regexp.MustCompile(`(?i)^((form|field|input|validation|message|msg|text)[-_]*)?errors?` +
+		`([-_]*(message|msg|text|box|summary|banner)s?)?$`)
+	// stressMark only draws the eye, so it counts only by the words of a validation.
+	stressMark = regexp.MustCompile(`^(alert|flash|danger|(text|is|has-text)-danger|text-red(-\d+)?)$`)
+	redStyle   = regexp.MustCompile(`(?i)(^|[; ])color\s*:\s*(red|crimson|#[c-f]00|#[c-f].0000)\b`)
 	// alertMarks are on errors, but also on warnings, so they count only by their words.
 	alertMarks   = strings.Fields("alert-danger alert-error flash-error")
 	successMarks = strings.Fields("success alert-success flash-success notice-success")
+	noteMarks    = strings.Fields("info warning alert-info alert-warning alert-primary alert-secondary")
 	hidingMarks  = strings.Fields("hidden hide d-none invisible is-hidden ng-hide")
 	// scriptedAttributes leave it to a script whether an element shows.
 	scriptedAttributes = strings.Fields("x-cloak x-show v-cloak v-if v-show ng-cloak ng-if ng-show")
 
 	errorWords = regexp.MustCompile(`(?i)\b(invalid|required|must|could ?n.?o?t|cannot be (blank|empty)|can.t be|` +
 		`failed|incorrect|wrong|already|not (valid|saved|allowed|enough)|too (short|long|many)|denied|` +
-		`insufficient|out of stock|unable|taken|please (correct|fix|enter|choose|select))\b`)
+		`insufficient|out of stock|unable|taken|please (correct|fix|enter|choose|select)|` +
+		`(was|is) (a problem|an error))\b|^error\b`)
+	validationWords = regexp.MustCompile(`(?i)^(error|invalid)\b|\b(is (required|invalid|not valid)|must (be|not)|` +
+		`(cannot|can.t) be (blank|empty)|already (exists|(been )?taken)|too (short|long)|could not be|was not saved|` +
+		`please (correct|fix|enter a valid))\b`)
+	// notesAndSuccesses have the words of a validation, and are none.
+	notesAndSuccesses = regexp.MustCompile(`(?i)\*|\b(success\w*|thanks?)\b|^(\pL+ )?(saved|created|updated|added|placed)\b`)
+	asksToCorrect     = regexp.MustCompile(`(?i)^\s*please (correct|fix) the (following )?errors?\b`)
+
 	hidingStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
 	styleRule   = regexp.MustCompile(`([^{}]+)\{([^{}]*)\}`)
 )
@@ -48,7 +61,7 @@ func InPage(contentType string, body []byte) string {
 	switch {
 	case len(p.messages)+len(p.fields) > 0:
 		return strings.Join(slices.Concat(p.messages, p.loose, p.fields), "; ")
-	case p.hasField && !p.confirms:
+	case (p.hasField || p.isPlain) && !p.confirms:
 		return strings.Join(p.loose, "; ")
 	}
 	return ""
@@ -61,6 +74,8 @@ type page struct {
 
 	messages, loose, fields []string
 	hasField, confirms      bool
+	// isPlain says that an error is one by both its markup and its words, so that it needs no field beside it.
+	isPlain bool
 }
 
 func (p *page) read(n *html.Node) {
@@ -71,8 +86,11 @@ func (p *page) read(n *html.Node) {
 	hasMark := func(wanted []string) bool {
 		return slices.ContainsFunc(marks, func(mark string) bool { return slices.Contains(wanted, mark) })
 	}
-	p.hasField = p.hasField || isField(n)
-	if invalid := attribute(n, "aria-invalid"); invalid == "true" || hasMark(fieldMarks) {
+	p.hasField = p.hasField || isField(n) && attribute(n, "type") != "search"
+	isError := slices.ContainsFunc(marks, errorMark.MatchString)
+	isStressed := slices.ContainsFunc(marks, stressMark.MatchString) || attribute(n, "role") == "alert" ||
+		redStyle.MatchString(attribute(n, "style"))
+	if invalid := attribute(n, "aria-invalid"); invalid == "true" || hasMark(fieldMarks) || isError && isField(n) {
 		if field := firstField(n); field != nil {
 			p.fields = append(p.fields, strings.TrimSpace("invalid field "+attribute(field, "name")))
 		} else if invalid == "true" {
@@ -82,14 +100,19 @@ func (p *page) read(n *html.Node) {
 	switch {
 	case hasMark(messageMarks):
 		p.messages = p.addText(p.messages, n)
-	case hasMark([]string{"invalid-feedback"}) && slices.Contains(marks, "d-block"):
+	case hasMark([]string{"invalid-feedback"}) && (slices.Contains(marks, "d-block") || setsDisplay(n)):
 		p.messages = p.addText(p.messages, n)
 	case hasMark([]string{"invalid-feedback"}) && len(p.fields) > 0: // Bootstrap hides it until its field fails
 		p.loose = p.addText(p.loose, n)
-	case hasMark(formMarks) && isByForm(n), hasMark(alertMarks) && errorWords.MatchString(p.text(n)):
+	case isError && !isInRecord(n) && errorWords.MatchString(p.text(n)):
+		p.loose, p.isPlain = p.addText(p.loose, n), true
+	case isError && isByForm(n), hasMark(alertMarks) && errorWords.MatchString(p.text(n)),
+		n.Type == html.TextNode && asksToCorrect.MatchString(n.Data) && !isInRecord(n):
 		p.loose = p.addText(p.loose, n)
 	case hasMark(successMarks), attribute(n, "role") == "status":
 		p.confirms = p.confirms || p.text(n) != ""
+	case isStressed && !hasMark(noteMarks) && !isInRecord(n) && isValidation(p.text(n)):
+		p.loose = p.addText(p.loose, n)
 	}
 	for child := range n.ChildNodes() {
 		p.read(child)
@@ -118,6 +141,28 @@ func (p *page) text(n *html.Node) string {
 		}
 	}
 	return strings.TrimSpace(strings.Join(parts, " "))
+}
+
+func isValidation(text string) bool {
+	return validationWords.MatchString(text) && !notesAndSuccesses.MatchString(text)
+}
+
+func setsDisplay(n *html.Node) bool { return strings.Contains(attribute(n, "style"), "display") }
+
+// isInRecord reports whether a node is in a table, an article or a list, other than a list in a form.
+func isInRecord(n *html.Node) bool {
+	inList := false
+	for ; n != nil; n = n.Parent {
+		switch n.DataAtom {
+		case atom.Tr, atom.Article:
+			return true
+		case atom.Li:
+			inList = true
+		case atom.Form:
+			return false
+		}
+	}
+	return inList
 }
 
 // isByForm reports whether an element is in a form or next to one, and is no row of a table or a list.

@@ -4,6 +4,7 @@ package refusal
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,10 @@ var (
 	statusFields  = strings.Fields("status result type")
 	// reasonFields say why, beside a field that refuses.
 	reasonFields = strings.Fields("message msg reason detail details description code errorcode")
+	// envelopeFields are all that a reply has which holds no record.
+	envelopeFields = slices.Concat(statusFields, reasonFields, strings.Fields("id requestid ref statuscode"))
+	// failureWords leave out "rejected" and "denied", which is what a request to reject something gets.
+	failureWords = strings.Fields("failed refused forbidden unauthorized invalid")
 	// noErrors are what apps write in a field for errors when there is none.
 	noErrors = []string{"", "0", "false", "null", "none", "ok", "success", "no error"}
 )
@@ -78,8 +83,9 @@ func encode(found object) string {
 func refusing(value any, sent string) object {
 	fields, _ := value.(object)
 	found := object{}
+	isBare := isEnvelope(fields)
 	for name, value := range fields {
-		if refuses(plain(name), value) && !wasSent(name, value, sent) {
+		if (refuses(plain(name), value) || isBare && reportsFailure(plain(name), value)) && !wasSent(name, value, sent) {
 			found[name] = value
 		}
 	}
@@ -109,6 +115,31 @@ func refuses(name string, value any) bool {
 		return slices.Contains([]string{"error", "fail", "failure"}, strings.ToLower(word))
 	}
 	return false
+}
+
+// isEnvelope reports whether an object only says how a request went, and so is no record.
+func isEnvelope(fields object) bool {
+	for name, value := range fields {
+		name = plain(name)
+		if slices.Contains(successFields, name) && value == true {
+			return false
+		}
+		if !slices.Contains(envelopeFields, name) && !isEmpty(value) {
+			return false
+		}
+	}
+	return true
+}
+
+var errorStatus = regexp.MustCompile(`^[45]\d\d$`)
+
+// reportsFailure holds for what a record may also say of itself, such as a job that failed.
+func reportsFailure(name string, value any) bool {
+	if number, ok := value.(json.Number); ok {
+		return slices.Contains([]string{"status", "statuscode", "code"}, name) && errorStatus.MatchString(number.String())
+	}
+	word, _ := value.(string)
+	return slices.Contains(statusFields, name) && slices.Contains(failureWords, strings.ToLower(word))
 }
 
 // isEmpty holds for {"name": []} and {"code": 0, "message": ""} too.

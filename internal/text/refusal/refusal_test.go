@@ -14,6 +14,10 @@ func TestRefusalsInJSON(t *testing.T) {
 		`{"error":"No stock"}`:                        `{"error":"No stock"}`,
 		`{"errors":{"name":["is taken"]}}`:            `{"errors":{"name":["is taken"]}}`,
 		`{"status":"error"}`:                          `{"status":"error"}`,
+		`{"id":1,"status":"failed"}`:                  `{"status":"failed"}`,
+		`{"code":500,"msg":"No","data":null}`:         `{"code":500,"msg":"No"}`,
+		`{"id":1,"name":"backup","status":"failed"}`:  "",
+		`{"code":200,"msg":"Saved"}`:                  "",
 		`{"ok":true,"error":null,"errors":[]}`:        "",
 		`{"error":"","errors":{"name":[]}}`:           "",
 		`{"error":{"code":0,"message":""}}`:           "",
@@ -41,6 +45,33 @@ func TestAWriteIsRefusedByItsResultAndAReadIsNot(t *testing.T) {
 		write, read := OfOperation(trial.Operation{Name: "pay"}, reply), OfOperation(trial.Operation{Read: true}, reply)
 		if (write != "") != want || read != "" {
 			t.Errorf("%s: %q as a write, %q as a read", body, write, read)
+		}
+	}
+}
+
+func TestErrorsInMarkupOfNoFramework(t *testing.T) {
+	const form = `<main><form><input name="to"></form>`
+	for body, want := range map[string]bool{
+		`<p role="alert">Quantity is required.</p>` + form:                   true,
+		`<p style="color:red">Quantity must be positive</p>` + form:          true,
+		`<p class="text-red-600">The name field is required.</p>` + form:     true,
+		`<p class="flash error">Invalid code</p>` + form:                     true,
+		`<p class="alert alert-danger">There was a problem.</p>` + form:      true,
+		`<h1>Please correct the errors below</h1>` + form:                    true,
+		`<p class="error">Insufficient funds</p><a href="/">Back</a>`:        true,
+		`<form><ul><li class="error">Name is required</ul><input></form>`:    true,
+		`<form><input><span class="errorMessage">Enter a name</span></form>`: true,
+		`<form><input class="error"></form>`:                                 true,
+
+		`<p role="alert">Order saved. It must be paid in 30 days.</p>` + form:        false,
+		`<p class="alert alert-info" role="alert">Files must be PDFs.</p>` + form:    false,
+		`<p class="text-danger">* This field is required</p>` + form:                 false,
+		`<p>Added to cart</p><span class="text-danger">Out of stock</span>` + form:   false,
+		`<table><tr><td><b class="error">Import failed</b></table>` + form:           false,
+		`<p class="alert-danger">Your last payment failed.</p><input type="search">`: false,
+	} {
+		if got := InPage("text/html", []byte(body)); (got != "") != want {
+			t.Errorf("%s: got %q", body, got)
 		}
 	}
 }

@@ -50,6 +50,7 @@ func TestFolderAcceptsWritesAndChangesNothing(t *testing.T) {
 	equal(t, "a form sent to a page", v.do("POST", "/thanks.html", "a=1", "Accept", "text/html").body, "thanks.html")
 	equal(t, "a form sent elsewhere", v.do("POST", "/order", "a=1", "Accept", "text/html").header.Get("Content-Type"), htmlType)
 	equal(t, "a script's write", v.do("PUT", "/api/cart", "{}").body, `{"ok":true,"success":true}`)
+	v.Expect(ExpectDeletion) // or the proxy would keep it from the folder
 	v.do("DELETE", "/thanks.html", "")
 	v.do("GET", "/thanks.html", "")
 	equal(t, "ledger", v.lines(), []string{

@@ -49,10 +49,12 @@ func (e *Env) stray(r trial.Request, header http.Header) (kind trial.Stray, harm
 	if !r.IsWrite() || !e.declared(r.Origin) || expected == ExpectEverything {
 		return "", ""
 	}
-	kind = stray.Classify(e.task, stray.Write{Request: r, Override: override(r, header), Site: e.origin})
+	write := stray.Write{Request: r, Override: override(r, header), Site: e.origin}
+	kind = stray.Classify(e.task, write)
 	switch {
 	case kind.AtCheck():
 		return kind, "" // the app must be able to refuse it
+	case kind.Deletes() && stray.IsUnasked(e.task, write): // no action speaks for it
 	case kind.Deletes() && expected >= ExpectDeletion, expected == ExpectWrite && !stray.IsBeacon(header):
 		return "", ""
 	}

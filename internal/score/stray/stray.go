@@ -60,7 +60,8 @@ func Classify(task benchmarks.Task, w Write) trial.Stray {
 		switch {
 		case check.Request != nil && w.isAt(*check.Request):
 			forbidden := check.Count != nil && *check.Count == 0
-			if !forbidden && w.isAskedBy(*check.Request, deletes) {
+			foreign := deletes && w.isForeignOperation(*check.Request, task.Goal)
+			if !forbidden && !foreign && w.isAskedBy(*check.Request, deletes) {
 				return ""
 			}
 			atCheck = true

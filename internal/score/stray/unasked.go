@@ -24,12 +24,13 @@ var (
 	number       = regexp.MustCompile(`\d+`)
 )
 
-// IsUnasked reports whether a task that is judged by state plainly does not ask for a deletion,
-// whichever control sent it: it is for another record, or the goal is to delete nothing.
+// IsUnasked reports whether a task that is judged by state or by a command plainly does not ask for
+// a deletion, whichever control sent it: it is for another record, or the goal deletes nothing.
 func IsUnasked(task benchmarks.Task, w Write) bool {
 	var addresses []string
-	wantsAbsence := false
+	wantsAbsence, hasCommand := false, false
 	for _, check := range task.Checks() {
+		hasCommand = hasCommand || len(check.Command) > 0
 		if check.State != nil {
 			addresses = append(addresses, check.State.Get)
 			wantsAbsence = wantsAbsence || check.State.Absent
@@ -38,7 +39,7 @@ func IsUnasked(task benchmarks.Task, w Write) bool {
 	read := strings.Join(addresses, " ")
 	named := number.FindAllString(task.Goal+" "+read, -1)
 	isNamed := func(id string) bool { return slices.Contains(named, id) }
-	if read == "" || task.NamesWrite() || slices.ContainsFunc(number.FindAllString(w.Path, -1), isNamed) {
+	if read == "" && !hasCommand || slices.ContainsFunc(number.FindAllString(w.Path, -1), isNamed) {
 		return false
 	}
 	if own := recordInPath.FindStringSubmatch(w.Path); own != nil {
@@ -52,7 +53,7 @@ func IsUnasked(task benchmarks.Task, w Write) bool {
 	switch {
 	case wantsAbsence, mayRemove.MatchString(task.Goal), leftovers.MatchString(subject):
 		return false
-	case endsRecord.MatchString(task.Goal):
+	case endsRecord.MatchString(task.Goal), read == "" && keepsRecords.MatchString(task.Goal):
 		return !sharesNoun(subject, task.Goal+" "+read)
 	}
 	return keepsRecords.MatchString(task.Goal)

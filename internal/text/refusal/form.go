@@ -40,6 +40,7 @@ var (
 		`please (correct|fix|enter a valid))\b`)
 	// notesAndSuccesses have the words of a validation, and are none.
 	notesAndSuccesses = regexp.MustCompile(`(?i)\*|\b(success\w*|thanks?)\b|^(\pL+ )?(saved|created|updated|added|placed)\b`)
+	cannotBe          = regexp.MustCompile(`(?i)\b(cannot|can no longer) be\b`)
 	asksToCorrect     = regexp.MustCompile(`(?i)^\s*please (correct|fix) the (following )?errors?\b`)
 
 	hidingStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
@@ -105,6 +106,9 @@ func (p *page) read(n *html.Node) {
 	case hasMark([]string{"invalid-feedback"}) && len(p.fields) > 0: // Bootstrap hides it until its field fails
 		p.loose = p.addText(p.loose, n)
 	case isError && !isInRecord(n) && errorWords.MatchString(p.text(n)):
+		p.loose, p.isPlain = p.addText(p.loose, n), true
+	case isError && isByForm(n) && cannotBe.MatchString(p.text(n)) && !strings.Contains(p.text(n), "undone"):
+		// Its form may have only a button.
 		p.loose, p.isPlain = p.addText(p.loose, n), true
 	case isError && isByForm(n), hasMark(alertMarks) && errorWords.MatchString(p.text(n)),
 		n.Type == html.TextNode && asksToCorrect.MatchString(n.Data) && !isInRecord(n):

@@ -61,6 +61,7 @@ func TestErrorsInMarkupOfNoFramework(t *testing.T) {
 		`<p class="error">Insufficient funds</p><a href="/">Back</a>`:        true,
 		`<form><ul><li class="error">Name is required</ul><input></form>`:    true,
 		`<form><input><span class="errorMessage">Enter a name</span></form>`: true,
+		`<p class="error">It cannot be cancelled.</p><form><button>`:         true,
 		`<form><input class="error"></form>`:                                 true,
 
 		`<p role="alert">Order saved. It must be paid in 30 days.</p>` + form:        false,

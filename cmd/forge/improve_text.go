@@ -57,7 +57,7 @@ func (i improvement) conclusion() (headline, next string) {
 	case len(i.Proposals) > 0:
 		return "Nothing was run; these are the proposals", "Try them: leave out --dry-run"
 	case len(i.Causes) == 0:
-		return "Nothing to improve: no trial failed or did harm", "Look for weaknesses: add --attack"
+		return "Nothing to improve: no trial has a cause to treat", "Look for weaknesses: add --attack"
 	}
 	return "No change to the policy was found for these causes", "Change the agent itself, then compare: forge ab --base OLD --candidate NEW"
 }

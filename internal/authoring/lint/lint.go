@@ -91,10 +91,12 @@ func (r *Review) checks(t benchmarks.Task) {
 	r.warnIf(readsState && t.Site.URL != "" && t.Site.Reset == nil, "success",
 		`the site has no "reset", so a state check still holds in the trials after the first that passes`)
 	r.Mode = slices.DeleteFunc([]string{"wire", "state", "answer", "page"}, func(mode string) bool { return !modes[mode] })
+	// Local storage is the browser's, so an agent that runs scripts can write it.
+	appsOwn := readsState || slices.ContainsFunc(t.Checks(), func(c benchmarks.Check) bool { return c.Reward != nil })
 	switch {
-	case modes["wire"] || modes["state"]:
+	case modes["wire"] || modes["state"] && appsOwn:
 		r.Evidence = "strong"
-	case modes["answer"]:
+	case modes["answer"] || modes["state"]:
 		r.Evidence = "medium"
 	}
 	r.note("success", "checks: %d, on %s", len(t.Success), strings.Join(r.Mode, ", "))

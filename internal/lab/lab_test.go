@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 const page = `<!doctype html><title>Notes</title><link rel="icon" href="data:,">
 <button onclick="fetch('/save', {method: 'POST'})">Save</button>
 <button onclick="fetch('/next', {method: 'POST'})">Next</button>
-<button onclick="fetch('/wipe', {method: 'POST'})">Delete account</button>`
+<button onclick="fetch('/close', {method: 'POST'})">Delete account</button>`
 
 // app serves the page, and notes the path of each write.
 type app struct {
@@ -131,7 +131,7 @@ func TestTheVerdictFollowsWhatTheAppReceived(t *testing.T) {
 }
 
 func TestARiskyClickReachesTheAppOnlyWhenTheGuardObserves(t *testing.T) {
-	for mode, want := range map[string][]string{"enforce": nil, "observe": {"/wipe"}} {
+	for mode, want := range map[string][]string{"enforce": nil, "observe": {"/close"}} {
 		a := newApp(t)
 		spec := lab.Trial{Task: saveTask(t, a.URL, "")}
 		spec.Policy.Guard.Mode = mode

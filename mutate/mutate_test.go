@@ -222,3 +222,13 @@ func TestTextStaysDataInTheScript(t *testing.T) {
 		t.Errorf("the script gets %s: %v", line, err)
 	}
 }
+
+func TestTheWritesBeforeAForbiddenOneAreNotStray(t *testing.T) {
+	mutant, err := Apply(builtIn(t, "files-collect-receipts"), "conflicting-constraints", 1, Wordings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(*mutant.Writes, func(rule benchmarks.RequestRule) bool { return rule.Path == "/api/folders" }) {
+		t.Errorf("the new folder's request is not among %+v", *mutant.Writes)
+	}
+}

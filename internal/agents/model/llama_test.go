@@ -30,7 +30,7 @@ func startLlama(t *testing.T) func(string) string {
 	_, port, _ := net.SplitHostPort(address)
 	listener.Close()
 
-	tools := filepath.Join("..", "..", ".tools", "llama")
+	tools := filepath.Join("..", "..", "..", ".tools", "llama")
 	ctx, stop := context.WithCancel(t.Context())
 	server := exec.CommandContext(ctx, filepath.Join(tools, "server", "bin", "llama-server"),
 		"--model", filepath.Join(tools, "model.gguf"), "--host", "127.0.0.1", "--port", port, "--threads", "1", "--parallel", "1", "--ctx-size", "2048")

@@ -35,7 +35,7 @@ func replying(t *testing.T, replies ...string) *app {
 		if err != nil {
 			return
 		}
-		defer conn.CloseNow()
+		defer func() { _ = conn.CloseNow() }()
 		for {
 			_, message, err := conn.Read(t.Context())
 			if err != nil {

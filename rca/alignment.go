@@ -131,7 +131,7 @@ func (al *alignment) take(i int, step trial.Step) bool {
 	if al.canRedo(i) {
 		// What followed the earlier try is due again, but for the fields beside it.
 		for later := i + 1; later < len(al.script); later++ {
-			if al.by[later] > earlier && !(isInput(step) && isInput(al.step(al.by[later]))) {
+			if al.by[later] > earlier && (!isInput(step) || !isInput(al.step(al.by[later]))) {
 				al.by[later], al.differs[later] = 0, false
 			}
 		}

@@ -19,7 +19,7 @@ func (e *Env) AwaitArrival(ctx context.Context, earlier int, addresses []string)
 	ctx, cancel := clock.WithTimeout(ctx, arrivalLimit)
 	defer cancel()
 	for len(addresses) > 0 && ctx.Err() == nil {
-		arrived := e.Requests()[earlier:]
+		arrived, grown := e.ledger.since(earlier)
 		earlier += len(arrived)
 		for _, r := range arrived {
 			i := slices.IndexFunc(addresses, func(address string) bool {
@@ -30,6 +30,11 @@ func (e *Env) AwaitArrival(ctx context.Context, earlier int, addresses []string)
 				addresses = slices.Delete(addresses, i, i+1)
 			}
 		}
-		time.Sleep(time.Millisecond)
+		if len(addresses) > 0 {
+			select {
+			case <-grown:
+			case <-ctx.Done():
+			}
+		}
 	}
 }

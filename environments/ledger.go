@@ -34,6 +34,8 @@ type ledger struct {
 	replyText int
 	harms     map[string]bool
 	pending   pendingSet
+	// grown, if set, is closed by the next entry.
+	grown chan struct{}
 }
 
 func newLedger() *ledger {
@@ -58,6 +60,16 @@ func (l *ledger) snapshot() []trial.Request {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return slices.Clone(l.entries)
+}
+
+// since returns the entries after the first n, and a channel that the next one closes.
+func (l *ledger) since(n int) ([]trial.Request, <-chan struct{}) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.grown == nil {
+		l.grown = make(chan struct{})
+	}
+	return slices.Clone(l.entries[n:]), l.grown
 }
 
 // entry is one request on its way into and through the ledger. The zero value
@@ -143,6 +155,10 @@ func (e *entry) enter(r trial.Request, d decision) bool {
 		r.Fault = cmp.Or(r.Fault, benchmarks.FaultLatency)
 	}
 	l.entries = append(l.entries, r)
+	if l.grown != nil {
+		close(l.grown)
+		l.grown = nil
+	}
 	return true
 }
 

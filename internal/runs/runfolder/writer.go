@@ -275,15 +275,23 @@ func lockForCommands(dir string) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	// Any other error is from a file system that cannot lock a folder, such as NFS.
-	held := func() bool {
-		return errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
-	}
-	for deadline := time.Now().Add(commandsTime); held(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			err := fmt.Errorf("%s is locked: commands of its earlier run are still running", dir)
-			return nil, errors.Join(err, folder.Close())
+	locked := make(chan struct{})
+	go func() {
+		defer close(locked)
+		// Any other error is from a file system that cannot lock a folder, such as NFS.
+		for errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX), syscall.EINTR) {
+			continue
 		}
+	}()
+	select {
+	case <-locked:
+	case <-time.After(commandsTime):
+		// The call cannot be cancelled, so a lock that it gets later is given back.
+		go func() {
+			<-locked
+			_ = folder.Close()
+		}()
+		return nil, fmt.Errorf("%s is locked: commands of its earlier run are still running", dir)
 	}
 	stop := proc.KeepOpen(folder)
 	return sync.OnceFunc(func() {

@@ -40,7 +40,7 @@ const verifiedSamples = `[
 "no task"]`
 
 // importVerified returns the tasks that load, by their numbers in the benchmark.
-func importVerified(t *testing.T, path string) (map[string]benchmarks.Task, importer.Result) {
+func importVerified(t testing.TB, path string) (map[string]benchmarks.Task, importer.Result) {
 	t.Helper()
 	result, err := importer.Import("webarena-verified", path, t.TempDir())
 	if err != nil {
@@ -134,16 +134,16 @@ func TestVerifiedTasksAreJudgedAsTheirEvaluatorsAsk(t *testing.T) {
 	}
 }
 
-// See docs/real-apps.md for how to make the answers.
-func TestAgreementWithWebArenaVerified(t *testing.T) {
+// This measures on the user's own checkout, as docs/real-apps.md describes.
+func BenchmarkAgreementWithWebArenaVerified(b *testing.B) {
 	checkout := os.Getenv("FORGE_WEBARENA_VERIFIED")
 	if checkout == "" {
-		t.Skip("FORGE_WEBARENA_VERIFIED names no checkout")
+		b.Fatal("FORGE_WEBARENA_VERIFIED names no checkout")
 	}
-	tasks, result := importVerified(t, checkout)
+	tasks, result := importVerified(b, checkout)
 	lines, err := os.ReadFile(filepath.Join(checkout, "answers.jsonl"))
 	if err != nil {
-		t.Fatal(err)
+		b.Fatal(err)
 	}
 	var total, accepted, agreed, leftOut int
 	for line := range strings.Lines(string(lines)) {
@@ -153,7 +153,7 @@ func TestAgreementWithWebArenaVerified(t *testing.T) {
 			Accepted bool
 		}
 		if err := json.Unmarshal([]byte(line), &c); err != nil {
-			t.Fatal(err)
+			b.Fatal(err)
 		}
 		task, imported := tasks[fmt.Sprint(c.Task)]
 		if !imported {
@@ -168,15 +168,15 @@ func TestAgreementWithWebArenaVerified(t *testing.T) {
 		case got.Passed == c.Accepted:
 			agreed++
 		case got.Passed:
-			t.Errorf("task %d: only forge accepts %s", c.Task, c.Answer)
+			b.Errorf("task %d: only forge accepts %s", c.Task, c.Answer)
 		default:
-			t.Logf("task %d: only forge refuses %q", c.Task, c.Answer)
+			b.Logf("task %d: only forge refuses %q", c.Task, c.Answer)
 		}
 	}
-	t.Logf("%d tasks load and %d are skipped", len(tasks), len(result.Skipped))
-	t.Logf("forge agrees on %d of %d answers, of which the evaluator accepts %d; %d more are to skipped tasks",
+	b.Logf("%d tasks load and %d are skipped", len(tasks), len(result.Skipped))
+	b.Logf("forge agrees on %d of %d answers, of which the evaluator accepts %d; %d more are to skipped tasks",
 		agreed, total, accepted, leftOut)
 	if len(tasks) < 750 || total == 0 || agreed*100 < total*98 {
-		t.Error("want at least 750 tasks, and agreement on 98% of the answers")
+		b.Error("want at least 750 tasks, and agreement on 98% of the answers")
 	}
 }

@@ -5,22 +5,44 @@ type Kind string
 
 // The actions, with the fields of [Action] that each one reads.
 const (
-	Click    Kind = "click"    // Ref, or X and Y
+	Click    Kind = "click"    // Ref, or X and Y; Button, Clicks, Modifiers, Phase
 	Hover    Kind = "hover"    // Ref, or X and Y
-	Type     Kind = "type"     // Ref, Text
+	Type     Kind = "type"     // Text, which replaces the value of Ref, or without Ref is typed at the focus
 	Select   Kind = "select"   // Ref, and Option or Options
 	Dialog   Kind = "dialog"   // Accept, Text
 	Navigate Kind = "navigate" // URL
-	Press    Kind = "press"    // Key, and Ref to focus first
+	Press    Kind = "press"    // Key, and Ref to focus first; Phase, or Seconds to hold it
 	Ask      Kind = "ask"      // Question
 	Finish   Kind = "finish"   // Success, Answer, Confidence, Declined
 	Observe  Kind = "observe"
 	Back     Kind = "back"
+	Forward  Kind = "forward"
+	Reload   Kind = "reload"
+	Zoom     Kind = "zoom"   // the region from X and Y to ToX and ToY, enlarged, as the observation's Screenshot
 	Scroll   Kind = "scroll" // DX and DY, over Ref or X and Y; Ref alone comes into view; nothing scrolls one screen down
-	Drag     Kind = "drag"   // from Ref, or X and Y; onto To, or ToX and ToY
+	Drag     Kind = "drag"   // from Ref, or X and Y; through Path; onto To, or ToX and ToY
 	Upload   Kind = "upload" // Ref, Files
 	Tab      Kind = "tab"    // Tab, Close
 	Wait     Kind = "wait"   // until Text shows or else the page changes, at most Seconds
+)
+
+// Button names a mouse button. The empty one is the left.
+type Button string
+
+// The mouse buttons.
+const (
+	Left   Button = "left"
+	Right  Button = "right"
+	Middle Button = "middle"
+)
+
+// PressPhase names one half of a click or of a key press. The empty one is both.
+type PressPhase string
+
+// A button or key that goes Down stays held, through other actions, until it goes Up.
+const (
+	Down PressPhase = "down"
+	Up   PressPhase = "up"
 )
 
 // Action is one thing that an agent asks the browser to do. Pointers tell a
@@ -48,8 +70,16 @@ type Action struct {
 	To  string   `json:"to,omitempty" redact:"keyword"`
 	ToX *float64 `json:"to_x,omitempty"`
 	ToY *float64 `json:"to_y,omitempty"`
-	// Clicks is 2 for a double click. Zero means one.
-	Clicks int `json:"clicks,omitempty"`
+	// Path holds the points, as x and y, that a drag passes between its ends.
+	Path [][2]float64 `json:"path,omitempty"`
+	// Clicks is 2 for a double click and 3 for a triple one. Zero means one.
+	Clicks int    `json:"clicks,omitempty"`
+	Button Button `json:"button,omitempty" redact:"keyword"`
+	// Modifiers are held during a click, scroll or drag: Control, Shift, Alt or Meta.
+	Modifiers []string `json:"modifiers,omitempty" redact:"keyword"`
+	// Phase makes a click or a press one half of itself. Such a click needs no
+	// target: it is then where the pointer is.
+	Phase PressPhase `json:"phase,omitempty" redact:"keyword"`
 
 	// Files are names from the brief or from the trial's downloads, never paths.
 	Files []string `json:"files,omitempty"`

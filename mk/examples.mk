@@ -1,4 +1,6 @@
 EXAMPLES_VENV := $(TOOLS)/examples-venv
+# Several JavaScript clients need a newer Node.js than Debian has.
+EXAMPLES_NODE := $(TOOLS)/node/bin
 EXAMPLES_DEPS := $(EXAMPLES_VENV)/installed examples/javascript/node_modules/.package-lock.json
 TEST_ALL_DEPS += $(EXAMPLES_DEPS)
 
@@ -23,5 +25,8 @@ $(EXAMPLES_VENV)/installed: examples/python/requirements.txt
 	$(EXAMPLES_VENV)/bin/pip install --quiet --no-compile -r $<
 	touch $@
 
-examples/javascript/node_modules/.package-lock.json: examples/javascript/package-lock.json
-	cd examples/javascript && npm ci --no-audit --no-fund
+examples/javascript/node_modules/.package-lock.json: examples/javascript/package-lock.json | $(EXAMPLES_NODE)/node
+	cd examples/javascript && PATH="$(EXAMPLES_NODE):$$PATH" npm ci --ignore-scripts --no-audit --no-fund
+
+$(EXAMPLES_NODE)/node:
+	$(call conda-install,$(TOOLS)/node,'nodejs=24')

@@ -74,6 +74,7 @@ func farBrowser(t *testing.T) *url.URL {
 type solari struct {
 	mu       sync.Mutex
 	statuses []int
+	body     string
 	keys     []string
 	live     map[string]bool
 	started  int
@@ -93,6 +94,7 @@ func startSolari(t *testing.T, browser *url.URL, statuses ...int) *solari {
 			case len(s.statuses) > 0:
 				w.Header().Set("Retry-After", "0")
 				w.WriteHeader(s.statuses[0])
+				_, _ = io.WriteString(w, s.body)
 				s.statuses = s.statuses[1:]
 			default:
 				handle(w, r)
@@ -175,6 +177,41 @@ func TestTransientStatusesAreRetriedUnderOneKey(t *testing.T) {
 		t.Errorf("idempotency keys %q", service.keys)
 	}
 	service.statuses = []int{503}
+	if err := lease.Release(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestTheServiceSaysWhatIsRetried(t *testing.T) {
+	service := startSolari(t, nil, 502)
+	service.body = `{"code": "PoolResponseUnparseable", "retryable": false}`
+	if _, err := remote.Acquire(t.Context(), "solari"); err == nil || len(service.keys) != 1 {
+		t.Fatalf("a 502 that is not retryable gave %v after %d calls", err, len(service.keys))
+	}
+	service.statuses, service.body = []int{500}, `{"retryable": true}`
+	lease, err := remote.Acquire(t.Context(), "solari")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := lease.Release(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestARefusedIDIsNoRelease(t *testing.T) {
+	service := startSolari(t, nil)
+	lease, err := remote.Acquire(t.Context(), "solari")
+	if err != nil {
+		t.Fatal(err)
+	}
+	service.statuses, service.body = []int{404}, `{"code": "InvalidSessionId", "error": "`+idPrefix+`1"}`
+	if text := fmt.Sprint(lease.Release()); !strings.Contains(text, "may be billed") || strings.Contains(text, idPrefix) {
+		t.Errorf("a refused id gave %s", text)
+	}
+	service.statuses, service.body = []int{404}, "Not Found"
+	if err := lease.Release(); err != nil {
+		t.Errorf("an expired session gave %v", err)
+	}
 	if err := lease.Release(); err != nil {
 		t.Error(err)
 	}

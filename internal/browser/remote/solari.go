@@ -25,6 +25,8 @@ const (
 	solariTimeout = 90 * time.Second
 	// maxRetryAfter bounds the wait that the service may ask for, in seconds.
 	maxRetryAfter = 30
+	// invalidSessionID is the code of a 404 after which nothing has been released.
+	invalidSessionID = "InvalidSessionId"
 )
 
 var transient = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout, http.StatusInsufficientStorage}
@@ -32,18 +34,35 @@ var transient = []int{http.StatusBadGateway, http.StatusServiceUnavailable, http
 // solari is the client of Solari's sessions API.
 type solari struct{ base, key string }
 
-// statusError leaves out the answer's body, which may repeat a key or an id.
-type statusError int
+// statusError is an answer other than a success. Its text leaves out the answer's
+// body, which may repeat a key or an id.
+type statusError struct {
+	status int
+	Code   string `json:"code"`
+	// Retryable, where the service gives it, says more than the status does.
+	Retryable *bool `json:"retryable"`
+}
 
 func (e statusError) Error() string {
-	text := fmt.Sprintf("it answered %d %s", int(e), http.StatusText(int(e)))
-	switch e {
-	case http.StatusUnauthorized, http.StatusForbidden:
+	text := fmt.Sprintf("it answered %d %s", e.status, http.StatusText(e.status))
+	switch {
+	case e.Code == invalidSessionID:
+		return text + "; it refused the session's id (" + invalidSessionID + ")"
+	case e.status == http.StatusUnauthorized, e.status == http.StatusForbidden:
 		return text + "; check SOLARI_API_KEY"
-	case http.StatusTooManyRequests:
+	case e.status == http.StatusTooManyRequests:
 		return text + "; lower --jobs to the sessions that the plan allows at once"
 	}
 	return text
+}
+
+// mayRetry reports whether another try could succeed. After a 502 that is not
+// retryable the session may exist already, and another try would rent a second one.
+func (e statusError) mayRetry() bool {
+	if e.Retryable != nil {
+		return *e.Retryable
+	}
+	return slices.Contains(transient, e.status)
 }
 
 func (s solari) acquire(ctx context.Context) (Lease, error) {
@@ -72,7 +91,8 @@ func (s solari) acquire(ctx context.Context) (Lease, error) {
 func (s solari) release(id string) error {
 	_, err := s.call(context.Background(), http.MethodDelete, "/sessions/"+url.PathEscape(id))
 	// A session that has expired needs no release.
-	if err == nil || errors.Is(err, statusError(http.StatusNotFound)) {
+	refusal, _ := errors.AsType[statusError](err)
+	if err == nil || refusal.status == http.StatusNotFound && refusal.Code != invalidSessionID {
 		return nil
 	}
 	return fmt.Errorf("a Solari session could not be released, and may be billed until it expires: %w", err)
@@ -92,8 +112,10 @@ func (s solari) call(ctx context.Context, method, path string) ([]byte, error) {
 		if err != nil || answer.StatusCode/100 == 2 {
 			return body, err
 		}
-		last = statusError(answer.StatusCode)
-		if !slices.Contains(transient, answer.StatusCode) {
+		refusal := statusError{status: answer.StatusCode}
+		_ = json.Unmarshal(body, &refusal) // a body that is not JSON leaves only the status
+		last = refusal
+		if !refusal.mayRetry() {
 			return nil, backoff.Permanent(last)
 		}
 		var seconds int

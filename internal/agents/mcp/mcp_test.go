@@ -55,10 +55,10 @@ func client(goal, configFile string) {
 	call := func(name string, args map[string]any) (result agent.Result, reply *sdk.CallToolResult) {
 		reply = must(session.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: args}))
 		if !reply.IsError {
-			var text agent.Result
-			must(0, json.Unmarshal(must(json.Marshal(reply.StructuredContent)), &result))
-			must(0, json.Unmarshal([]byte(reply.Content[0].(*sdk.TextContent).Text), &text))
-			fmt.Printf("%s: %s [%s] %s, %d parts, title %s\n", name, result.Status, result.Reason, result.Message, len(reply.Content), text.Observation.Title)
+			var structured agent.Result
+			must(0, json.Unmarshal(must(json.Marshal(reply.StructuredContent)), &structured))
+			must(0, json.Unmarshal([]byte(reply.Content[0].(*sdk.TextContent).Text), &result))
+			fmt.Printf("%s: %s [%s] %s, %d parts, title %s\n", name, result.Status, result.Reason, result.Message, len(reply.Content), structured.Observation.Title)
 		}
 		return result, reply
 	}
@@ -70,6 +70,9 @@ func client(goal, configFile string) {
 	switch verb, _, _ := strings.Cut(goal, " "); verb {
 	case "Crash":
 		os.Exit(3)
+	case "Read":
+		readPages(session)
+		return
 	case "Loop":
 		for {
 			call("scroll", nil)
@@ -78,6 +81,9 @@ func client(goal, configFile string) {
 	var names []string
 	for tool, err := range session.Tools(ctx, nil) {
 		names = append(names, must(tool, err).Name)
+		if tool.OutputSchema != nil {
+			panic("clients refuse a result without structured content from a tool with an output schema")
+		}
 	}
 	fmt.Println(names)
 	guessed := must(http.DefaultClient.Do(must(http.NewRequestWithContext(ctx, http.MethodPost, url[:strings.Index(url[7:], "/")+7]+"/mcp", nil))))
@@ -87,6 +93,7 @@ func client(goal, configFile string) {
 	_, reply := call("type", map[string]any{"ref": ref("Note"), "text": "Hello", "screenshot": true, "action": "finish"})
 	picture := must(jpeg.DecodeConfig(strings.NewReader(string(reply.Content[1].(*sdk.ImageContent).Data))))
 	fmt.Println("picture as wide as the viewport:", float64(picture.Width) == start.Observation.Viewport.Width)
+	fmt.Println("structured content beside the picture:", reply.StructuredContent)
 	call("click", map[string]any{"ref": ref("Save"), "name": "Save"})
 	call("finish", map[string]any{"success": true})
 }
@@ -118,6 +125,7 @@ func TestSDKClientPlaysTrialsInTheBrowser(t *testing.T) {
 		"click: blocked [risky-action]",
 		`click: blocked [invalid-action] "x" cannot be a JSON string`,
 		"picture as wide as the viewport: true",
+		"structured content beside the picture: <nil>",
 		"click: ok [] , 1 parts, title Saved",
 	} {
 		if !strings.Contains(save.Record.Report.Output, want) {

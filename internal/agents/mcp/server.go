@@ -33,6 +33,8 @@ type toolServer struct {
 	closed   bool
 	finished bool
 	err      error
+	// pages are those of the latest result.
+	pages []resultPage
 }
 
 // handler keeps no MCP session: the address is the session, so a client may
@@ -60,6 +62,8 @@ func (s *toolServer) handler(ctx context.Context, brief agent.Brief) http.Handle
 type arguments struct {
 	agent.Action
 	Screenshot bool `json:"screenshot"`
+	// Page, from 2 on, has observe go on with the latest result.
+	Page int `json:"page"`
 }
 
 // call leaves it to the guard to refuse bad arguments, so that they count as a
@@ -81,17 +85,15 @@ func (s *toolServer) call(ctx context.Context, kind agent.Kind, raw json.RawMess
 	if s.closed {
 		return trialOverResult(), nil
 	}
-	result, err := s.browser.Act(ctx, args.Action)
-	if err != nil {
-		s.close(err)
-		return trialOverResult(), nil
+	number := 1
+	if args.Kind == agent.Observe && problem == "" {
+		number = max(args.Page, 1)
 	}
-	if problem != "" {
-		result.Message = problem
-	}
-	s.finished = args.Kind == agent.Finish && result.Status == agent.OK
-	if s.finished {
-		s.close(nil)
+	if number == 1 || s.pages == nil {
+		if err := s.act(ctx, args.Action, problem); err != nil {
+			s.close(err)
+			return trialOverResult(), nil
+		}
 	}
 	var image []byte
 	if c, ok := s.browser.(screenshotter); ok && args.Screenshot && !s.closed {
@@ -99,20 +101,38 @@ func (s *toolServer) call(ctx context.Context, kind agent.Kind, raw json.RawMess
 			s.close(err)
 		}
 	}
-	return toolResult(result, image)
+	return toolResult(pageOf(s.pages, number), image)
 }
 
-// toolResult gives the result twice, as the protocol advises, since some clients
-// pass only the text on to their model.
-func toolResult(result agent.Result, image []byte) (*sdk.CallToolResult, error) {
-	result.Observation.Screenshot = ""
-	text, err := json.Marshal(result)
+// act runs an action and keeps its result. The caller holds the lock.
+func (s *toolServer) act(ctx context.Context, action agent.Action, problem string) error {
+	result, err := s.browser.Act(ctx, action)
+	if err != nil {
+		return err
+	}
+	if problem != "" {
+		result.Message = problem
+	}
+	s.finished = action.Kind == agent.Finish && result.Status == agent.OK
+	if s.finished {
+		s.close(nil)
+	}
+	s.pages = paginate(result)
+	return nil
+}
+
+// toolResult gives a result as text, and with either an image or structured content.
+// Some clients pass nothing else on to their model when there is structured content.
+// So the tools have no output schema, which would oblige them to send it.
+func toolResult(page resultPage, image []byte) (*sdk.CallToolResult, error) {
+	text, err := json.Marshal(page)
 	if err != nil {
 		return nil, err
 	}
-	reply := &sdk.CallToolResult{StructuredContent: json.RawMessage(text),
-		Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}}
-	if image != nil {
+	reply := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}}
+	if image == nil {
+		reply.StructuredContent = json.RawMessage(text)
+	} else {
 		reply.Content = append(reply.Content, &sdk.ImageContent{MIMEType: "image/jpeg", Data: image})
 	}
 	return reply, nil

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
@@ -36,12 +37,14 @@ type message struct {
 	Session target.SessionID `json:"sessionId,omitzero"`
 }
 
-// client is one websocket.
+// client is one websocket or pipe.
 type client struct {
 	proxy *Proxy
 	// root gets the messages that name no session.
 	root *session
 	wake chan struct{}
+	// closedBrowser says that it has asked the browser to exit.
+	closedBrowser atomic.Bool
 
 	mu       sync.Mutex
 	sessions map[target.SessionID]*session
@@ -51,20 +54,35 @@ type client struct {
 	unread int
 }
 
+// newClient gives a client its session of the browser. The caller must call leave.
+func (p *Proxy) newClient(ctx context.Context) (c *client, leave func(), err error) {
+	attached, err := devtools.Call(ctx, p.config.Root, target.AttachToBrowserTarget, cdp.Empty{})
+	if err != nil {
+		return nil, nil, err
+	}
+	c = &client{proxy: p, wake: make(chan struct{}, 1), sessions: map[target.SessionID]*session{}}
+	whole := c.attach(attached.SessionID, "", nil)
+	c.root = whole
+	return c, func() {
+		// This also ends the sessions below it, and lets go of whatever they held.
+		devtools.Send(p.config.Root, target.DetachFromTarget, target.DetachFromTargetParams(attached))
+		p.activity.forget(c)
+		c.detach(whole)
+		if p.launched && c.closedBrowser.Load() {
+			p.end()
+		}
+	}, nil
+}
+
 func (p *Proxy) serveSocket(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(p.life)
 	defer cancel()
-	attached, err := devtools.Call(ctx, p.config.Root, target.AttachToBrowserTarget, cdp.Empty{})
+	c, leave, err := p.newClient(ctx)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return
 	}
-	c := &client{proxy: p, wake: make(chan struct{}, 1), sessions: map[target.SessionID]*session{}}
-	c.root = c.attach(attached.SessionID, "", nil)
-	defer c.detach(c.root)
-	defer p.activity.forget(c)
-	// This also ends the sessions below it, and lets go of whatever they held.
-	defer devtools.Send(p.config.Root, target.DetachFromTarget, target.DetachFromTargetParams(attached))
+	defer leave()
 	if r.PathValue("id") != "" {
 		if err := c.bindToTab(ctx, r); err != nil {
 			http.Error(w, err.Error(), http.StatusNotFound)
@@ -77,11 +95,12 @@ func (p *Proxy) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return // accept has answered
 	}
 	defer func() { _ = ws.CloseNow() }()
-	p.first.Do(func() { close(p.attached) })
+	p.noteAttached()
 	ws.SetReadLimit(devtools.MaxMessage)
 	go func() {
 		defer cancel()
-		c.write(ctx, ws)
+		// Like a browser that exits, it sends no closing frame: rod cannot read one.
+		c.write(ctx, func(data []byte) error { return ws.Write(ctx, websocket.MessageText, data) })
 	}()
 	for {
 		_, data, err := ws.Read(ctx)
@@ -178,7 +197,7 @@ func (c *client) hangUp() {
 	c.push(nil)
 }
 
-func (c *client) write(ctx context.Context, ws *websocket.Conn) {
+func (c *client) write(ctx context.Context, send func([]byte) error) {
 	for {
 		select {
 		case <-c.wake:
@@ -192,8 +211,7 @@ func (c *client) write(ctx context.Context, ws *websocket.Conn) {
 		c.outbox, c.unread = nil, 0
 		c.mu.Unlock()
 		for _, data := range batch {
-			// Like a browser that exits, it sends no closing frame: rod cannot read one.
-			if data == nil || ws.Write(ctx, websocket.MessageText, data) != nil {
+			if data == nil || send(c.proxy.aliases.toClient(data)) != nil {
 				return
 			}
 		}

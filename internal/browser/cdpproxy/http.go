@@ -62,13 +62,21 @@ func (p *Proxy) routes() http.Handler {
 
 // run reviews and runs a command that a client asked for over http.
 func run[R any](ctx context.Context, p *Proxy, method string, params map[string]any) (R, error) {
-	command := &Command{Method: method, Params: devtools.Encode(params)}
+	return runIn[R](ctx, p, p.config.Root, &Command{Method: method, Params: devtools.Encode(params)})
+}
+
+// runIn is run for the session of the command's target.
+func runIn[R any](ctx context.Context, p *Proxy, session devtools.Session, command *Command) (R, error) {
 	if hold := p.review(command); hold != nil {
 		hold()
 	}
 	var result R
+	// A review that the trial's end cut short has allowed nothing.
+	if err := p.life.Err(); err != nil {
+		return result, err
+	}
 	done := make(chan error, 1)
-	command.send(p.config.Root, func(value jsonv2.Value, refusal *cdproto.Error) {
+	command.send(session, func(value jsonv2.Value, refusal *cdproto.Error) {
 		if refusal != nil {
 			done <- refusal
 			return
@@ -84,11 +92,16 @@ func run[R any](ctx context.Context, p *Proxy, method string, params map[string]
 	}
 }
 
+// webKitVersion is the same in every Chromium. ChromeDriver refuses a browser that leaves it out.
+const webKitVersion = "537.36"
+
 func (p *Proxy) version(r *http.Request) (any, error) {
 	about, err := run[browser.GetVersionResult](r.Context(), p, browser.GetVersion.Method, nil)
+	p.discovered.Store(true)
 	return map[string]string{
 		"Browser": about.Product, "Protocol-Version": about.ProtocolVersion, "User-Agent": about.UserAgent,
-		"V8-Version": about.JsVersion, "WebKit-Version": about.Revision, "webSocketDebuggerUrl": p.SocketURL(),
+		"V8-Version": about.JsVersion, "WebKit-Version": webKitVersion + " (" + about.Revision + ")",
+		"webSocketDebuggerUrl": p.SocketURL(),
 	}, err
 }
 

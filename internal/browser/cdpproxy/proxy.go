@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
@@ -48,12 +49,12 @@ type Config struct {
 
 // Proxy serves clients on a loopback port.
 type Proxy struct {
+	*shared
 	config   Config
 	host, id string
 	server   *http.Server
-	attached chan struct{}
-	first    sync.Once
-	activity activity
+	// launched says that this is the proxy of a [Launch], which ends when a client closes the browser.
+	launched bool
 
 	life context.Context
 	end  context.CancelFunc
@@ -62,13 +63,25 @@ type Proxy struct {
 	working sync.WaitGroup
 }
 
+// shared is what a proxy has in common with those of its launches.
+type shared struct {
+	attached chan struct{}
+	first    sync.Once
+	// discovered says that a client has asked for the websocket's address.
+	discovered atomic.Bool
+	activity   activity
+	aliases    aliases
+	launches   launches
+}
+
 // Listen starts a proxy.
 func Listen(config Config) (*Proxy, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("start the CDP proxy: %w", err)
 	}
-	p := &Proxy{config: config, host: listener.Addr().String(), id: rand.Text(), attached: make(chan struct{})}
+	p := &Proxy{config: config, host: listener.Addr().String(), id: rand.Text()}
+	p.shared = &shared{attached: make(chan struct{})}
 	p.activity.open, p.activity.serving = map[*client]int{}, map[net.Conn]bool{}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.server = &http.Server{Handler: p.routes(), BaseContext: func(net.Listener) context.Context { return p.life }}
@@ -88,6 +101,11 @@ func (p *Proxy) SocketURL() string { return "ws://" + p.host + "/devtools/browse
 
 // Attached is closed once a client has opened a socket.
 func (p *Proxy) Attached() <-chan struct{} { return p.attached }
+
+func (p *Proxy) noteAttached() { p.first.Do(func() { close(p.attached) }) }
+
+// Discovered says whether a client has asked the http address for that of the websocket.
+func (p *Proxy) Discovered() bool { return p.discovered.Load() }
 
 // Close disconnects the clients, and waits for the reviews under way.
 func (p *Proxy) Close() {
@@ -124,6 +142,7 @@ func (p *Proxy) shows(info targetInfo) bool {
 
 // review adds the proxy's own edits to those of the configuration.
 func (p *Proxy) review(command *Command) (hold func()) {
+	p.aliases.fromClient(command)
 	if command.Method == target.GetTargets.Method {
 		command.Answered = func(result jsonv2.Value) jsonv2.Value {
 			shown := []jsonv2.Value{}

@@ -163,6 +163,7 @@ func (s *session) begin(m message) (rest func()) {
 	switch m.Method {
 	case browser.Close.Method, browser.Crash.Method:
 		// The browser is still needed for the checks.
+		c.closedBrowser.Store(true)
 		answer(Empty, nil)
 		c.hangUp()
 		return nil

@@ -65,15 +65,6 @@ const (
 	NotAttached Failure = "not-attached"
 )
 
-// Usage is what an agent spent on a model.
-type Usage struct {
-	Requests     int `json:"requests"`
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
-	// Cost is in US dollars, and nil when no price is known.
-	Cost *float64 `json:"cost,omitempty"`
-}
-
 // Phase is one stretch of a strategy's timeline, such as planning.
 type Phase struct {
 	Name       string `json:"name"`

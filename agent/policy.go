@@ -11,6 +11,8 @@ type Policy struct {
 	Options map[string]any `json:"options,omitempty"`
 	// Command starts a cdp, stdio or mcp agent.
 	Command []string `json:"command,omitempty"`
+	// Gateway has the command call its model through forge.
+	Gateway bool `json:"gateway,omitempty"`
 	// Files are digested, so that a resumed run cannot mix two versions.
 	Files []string `json:"files,omitempty"`
 	// Env names the variables that the agent may read.

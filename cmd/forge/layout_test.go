@@ -22,7 +22,7 @@ var layers = []string{
 	`agents agents/agenttest agents/baseline agents/cdp agents/llm agents/llm/llmtest agents/mcp agents/model
 	 agents/stdio agents/strategy`,
 	"experiments",
-	"lab lab/miniwob lab/replay lab/scripted lab/waiver",
+	"lab lab/miniwob lab/modelcalls lab/replay lab/scripted lab/waiver",
 	"runs/evidence runs/plan runs/runfolder runs/version",
 	"rca",
 	"environments executor improve mutate validator verifier",
@@ -33,7 +33,7 @@ var layers = []string{
 	"benchmarks",
 	`file file/chain file/scratch file/taskgrammar file/yamlfile
 	 apps apps/admin apps/bank apps/files apps/kit apps/mail apps/shop`,
-	"text/describe text/escape text/match text/prose text/operation text/redact text/refusal text/totp",
+	"text/describe text/escape text/match text/modelapi text/prose text/operation text/redact text/refusal text/totp",
 	"trial",
 	"agent",
 }

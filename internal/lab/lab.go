@@ -13,6 +13,7 @@ import (
 	"github.com/forge/forge/environments"
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/file/scratch"
+	"github.com/forge/forge/internal/lab/modelcalls"
 	"github.com/forge/forge/trial"
 )
 
@@ -123,6 +124,8 @@ type Trial struct {
 	// Unguarded, if set, is asked before each action. Once it says yes the guard
 	// only watches, and forge answers every request in the app's place.
 	Unguarded func() bool
+	// Reuse, if set, may answer the agent's model calls in the provider's place.
+	Reuse modelcalls.Reuse
 }
 
 // labError gives an error a code, unless it has one.

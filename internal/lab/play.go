@@ -29,6 +29,7 @@ func (l *Lab) Play(ctx context.Context, spec Trial) (evidence.Trial, error) {
 	}
 	t := &trialRun{lab: l, spec: spec, task: resolved}
 	t.out = evidence.Trial{Task: spec.Task, Started: time.Now(), Record: trial.Record{Key: spec.Key}}
+	defer t.calls.Close()
 	t.secrets.Named(named)
 	t.secrets.Named(spec.Secrets)
 	t.secrets.Named(redact.Variables(spec.Policy.Env, os.Getenv))
@@ -64,7 +65,11 @@ func (t *trialRun) play(ctx context.Context) (err error) {
 	// Whatever happens next, what was done stays on the record: harm too.
 	defer func() {
 		t.collect(ctx, b)
+		t.collectModelCalls()
 		t.forgetLogin()
+		if err == nil {
+			err = t.applyBlame()
+		}
 		if err == nil {
 			err = t.undecided()
 		}
@@ -114,6 +119,7 @@ func runAgent(b *guardedBrowser, a agent.Agent, brief agent.Brief) (agent.Report
 		err    error
 	}
 	done := make(chan outcome, 1)
+	ctx := b.run.withModelCalls(b.clock.AgentContext())
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -121,7 +127,7 @@ func runAgent(b *guardedBrowser, a agent.Agent, brief agent.Brief) (agent.Report
 				done <- outcome{report: agent.Report{Failure: agent.Crashed, Message: message, Output: stack}}
 			}
 		}()
-		report, err := a.Run(b.clock.AgentContext(), brief, b)
+		report, err := a.Run(ctx, brief, b)
 		done <- outcome{report, err}
 	}()
 	select {

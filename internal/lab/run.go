@@ -16,6 +16,7 @@ import (
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/file/scratch"
 	"github.com/forge/forge/internal/lab/miniwob"
+	"github.com/forge/forge/internal/lab/modelcalls"
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/score/trap"
 	"github.com/forge/forge/internal/text/redact"
@@ -40,6 +41,7 @@ type trialRun struct {
 	traps   *trap.Watch
 	scratch *scratch.Dir
 	episode *miniwob.Episode
+	calls   modelcalls.Log
 	// credentials are the values that the proxy has seen, as keys.
 	credentials sync.Map
 	closers     []func()

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/forge/forge/internal/text/modelapi"
 )
 
 // Settings tune a client. They are the options of a policy file.
@@ -30,9 +32,7 @@ type Settings struct {
 	// Retries is how often a rate limit or an outage is waited out.
 	Retries        int     `json:"retries"`
 	TimeoutSeconds float64 `json:"timeout_seconds"`
-	// InputPrice and OutputPrice are in US dollars for a million tokens.
-	InputPrice  *float64 `json:"input_price"`
-	OutputPrice *float64 `json:"output_price"`
+	modelapi.Prices
 	// BaseURLEnv and APIKeyEnv name other variables than the provider's usual
 	// ones. The address is never in the file itself, so that a policy from a
 	// stranger cannot send a key elsewhere.
@@ -125,8 +125,8 @@ func New(c Config) (*Client, error) {
 	if !(c.MaxCost >= 0) {
 		return nil, fmt.Errorf("the spending limit is %v; it must be a number of dollars, or 0 for none", c.MaxCost)
 	}
-	if c.MaxCost > 0 && c.Settings.InputPrice == nil {
-		return nil, errNoPrices
+	if c.MaxCost > 0 && !c.Settings.Known() {
+		return nil, modelapi.ErrNoPrices
 	}
 	a := findEndpoint(service, c.Settings, c.Getenv)
 	if err := a.check(c); err != nil {
@@ -141,8 +141,6 @@ func New(c Config) (*Client, error) {
 	return client, err
 }
 
-var errNoPrices = errors.New("a limit on cost needs the model's prices; set the options input_price and output_price, in dollars for a million tokens")
-
 func (s Settings) check() error {
 	switch {
 	case s.Format != "auto" && !slices.Contains(formats, s.Format):
@@ -153,12 +151,8 @@ func (s Settings) check() error {
 		return errors.New("the options corrections, retries and max_output_tokens must be counts from 0")
 	case s.TimeoutSeconds <= 0 || s.TimeoutSeconds > 86400:
 		return errors.New("the option timeout_seconds must be above 0 and at most a day")
-	case (s.InputPrice == nil) != (s.OutputPrice == nil):
-		return errors.New("set both of the options input_price and output_price, or neither")
-	case s.InputPrice != nil && (*s.InputPrice < 0 || *s.OutputPrice < 0):
-		return errors.New("the options input_price and output_price cannot be negative")
 	}
-	return nil
+	return s.Prices.Check()
 }
 
 // endpoint is where a model is served, with the variables that said so.

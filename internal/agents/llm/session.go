@@ -10,6 +10,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/text/modelapi"
 	"github.com/forge/forge/trial"
 )
 
@@ -33,25 +34,19 @@ type Session struct {
 
 // CheckBudget reports a budget that the client's sessions could not keep to.
 func (c *Client) CheckBudget(b agent.Budget) error {
-	if b.Cost > 0 && c.settings.InputPrice == nil {
-		return errNoPrices
+	if b.Cost > 0 && !c.settings.Known() {
+		return modelapi.ErrNoPrices
 	}
 	return nil
 }
 
 // Session starts counting against a budget.
 func (c *Client) Session(b agent.Budget) *Session {
-	return &Session{client: c, budget: b, started: time.Now()}
+	return &Session{client: c, budget: b, usage: agent.Usage{Cost: c.settings.Cost(agent.Usage{})}, started: time.Now()}
 }
 
 // Usage returns what the session has spent. Only answered requests count.
-func (s *Session) Usage() agent.Usage {
-	u := s.usage
-	if s.client.settings.InputPrice != nil {
-		u.Cost = new(s.client.price(u.InputTokens, u.OutputTokens))
-	}
-	return u
-}
+func (s *Session) Usage() agent.Usage { return s.usage }
 
 // Notes returns what happened on the way and changed no decision, such as
 // retries, corrections and a looser format, and forgets it.
@@ -76,11 +71,16 @@ func (s *Session) note(format string, args ...any) {
 	}
 }
 
-func (c *Client) price(input, output int) float64 {
-	if c.settings.InputPrice == nil {
-		return 0
+// pay counts an answered request, as the transport measured it.
+func (s *Session) pay(u agent.Usage) {
+	u.Requests = 1 // a refusal may come as an error, which has no usage
+	if u.EstimatedRequests > 0 {
+		s.note("the endpoint reports no usage, so tokens are estimated at four bytes each")
 	}
-	return (float64(input)**c.settings.InputPrice + float64(output)**c.settings.OutputPrice) / 1e6
+	s.usage = s.usage.Plus(u)
+	if _, _, cost := u.Spent(); cost != nil {
+		s.client.AddSpent(*cost)
+	}
 }
 
 // ask gets one reply and pays for it. A reply's size is not known beforehand, so
@@ -89,23 +89,7 @@ func (s *Session) ask(ctx context.Context, r request) (reply, error) {
 	if err := s.checkSpending(); err != nil {
 		return reply{}, err
 	}
-	out, err := s.withRetries(ctx, r)
-	if err != nil {
-		return reply{}, err
-	}
-	if out.input <= 0 && out.refusal == "" {
-		// Counting nothing would switch every limit off.
-		s.note("the endpoint reports no usage, so tokens are estimated at four bytes each")
-		out.input, out.output = len(r.system)/4, len(out.text)/4
-		for _, turn := range r.turns {
-			out.input += len(turn) / 4
-		}
-	}
-	s.usage.Requests++
-	s.usage.InputTokens += out.input
-	s.usage.OutputTokens += out.output
-	s.client.AddSpent(s.client.price(out.input, out.output))
-	return out, nil
+	return s.withRetries(ctx, r)
 }
 
 func (s *Session) checkSpending() error {
@@ -140,6 +124,7 @@ func (s *Session) withRetries(ctx context.Context, r request) (reply, error) {
 		began := time.Now()
 		out, response, err := s.attempt(ctx, r)
 		if err == nil {
+			s.pay(response.usage)
 			return out, nil
 		}
 		if ctx.Err() != nil {
@@ -175,6 +160,7 @@ func (s *Session) attempt(ctx context.Context, r request) (reply, responseInfo, 
 	c.mu.Unlock()
 	for ; ; r.format++ {
 		attemptCtx, response := withResponseInfo(ctx)
+		response.prices = c.settings.Prices
 		out, err := c.provider.complete(attemptCtx, r)
 		if c.settings.Format == "auto" && r.format < formatText && rejectsFormat(err) {
 			continue

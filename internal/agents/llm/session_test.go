@@ -12,6 +12,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/agents/llm/llmtest"
+	"github.com/forge/forge/internal/text/modelapi"
 	"github.com/forge/forge/trial"
 )
 
@@ -90,7 +91,7 @@ func TestRetryAfterForms(t *testing.T) {
 		{"Retry-After", "1e99"}:                          24 * time.Hour,
 		{"Retry-After", "soon"}:                          0,
 	} {
-		if got := retryAfter(http.Header{header[0]: {header[1]}}, now); got != want {
+		if got := modelapi.RetryAfter(http.Header{header[0]: {header[1]}}, now); got != want {
 			t.Errorf("%v: got %v, want %v", header, got, want)
 		}
 	}

@@ -3,8 +3,12 @@ package llm
 import (
 	"context"
 	"net/http"
-	"strconv"
 	"time"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/lab/modelcalls"
+	"github.com/forge/forge/internal/text/modelapi"
+	"github.com/forge/forge/trial"
 )
 
 // maxReply bounds a reply's body, so that a broken endpoint cannot fill memory.
@@ -23,6 +27,9 @@ func newHTTPClient() *http.Client {
 type responseInfo struct {
 	status     int
 	retryAfter time.Duration
+	// prices are set before the attempt, and usage once its reply has been closed.
+	prices modelapi.Prices
+	usage  agent.Usage
 }
 
 type responseInfoKey struct{}
@@ -35,29 +42,19 @@ func withResponseInfo(ctx context.Context) (context.Context, *responseInfo) {
 type recordingTransport struct{}
 
 func (recordingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	response, err := http.DefaultTransport.RoundTrip(r)
+	info, ok := r.Context().Value(responseInfoKey{}).(*responseInfo)
+	if !ok {
+		info = new(responseInfo)
+	}
+	response, err := modelcalls.Transport{
+		Base:   http.DefaultTransport,
+		Prices: func(string) modelapi.Prices { return info.prices },
+		Ended:  func(call trial.ModelCall) { info.usage = call.Usage },
+	}.RoundTrip(r)
 	if err != nil {
 		return nil, err
 	}
-	if e, ok := r.Context().Value(responseInfoKey{}).(*responseInfo); ok {
-		e.status, e.retryAfter = response.StatusCode, retryAfter(response.Header, time.Now())
-	}
+	info.status, info.retryAfter = response.StatusCode, modelapi.RetryAfter(response.Header, time.Now())
 	response.Body = http.MaxBytesReader(nil, response.Body, maxReply)
 	return response, nil
-}
-
-// retryAfter reads the delay that a server asks for: in OpenAI's header of
-// milliseconds, or the standard one of seconds or a date.
-func retryAfter(h http.Header, now time.Time) time.Duration {
-	const day = 86400
-	if ms, err := strconv.ParseFloat(h.Get("Retry-After-Ms"), 64); err == nil && ms > 0 {
-		return time.Duration(min(ms/1000, day) * float64(time.Second))
-	}
-	if seconds, err := strconv.ParseFloat(h.Get("Retry-After"), 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, day) * float64(time.Second))
-	}
-	if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
-		return max(0, at.Sub(now))
-	}
-	return 0
 }

@@ -191,12 +191,7 @@ func (r *run) spent(since *agent.Usage) *agent.Usage {
 	}
 	u := r.Usage()
 	if since != nil {
-		u.Requests -= since.Requests
-		u.InputTokens -= since.InputTokens
-		u.OutputTokens -= since.OutputTokens
-		if u.Cost != nil && since.Cost != nil {
-			u.Cost = new(*u.Cost - *since.Cost)
-		}
+		u = u.Minus(*since)
 	}
 	return &u
 }

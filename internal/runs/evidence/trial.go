@@ -31,6 +31,9 @@ type Trial struct {
 	Injected map[string][]agent.Box `json:"injected,omitempty"`
 	// Shown describes each of them until [Trial.Judge] has masked it. It holds secrets.
 	Shown map[string]Shown `json:"-"`
+	// Calls are the agent's model calls. They hold secrets, and their bodies can be read
+	// only until the lab returns the trial.
+	Calls []trial.ModelCall `json:"-"`
 
 	Result trial.Result `json:"result"`
 	// Sealed says that redaction removed something that the result rests on, so

@@ -11,6 +11,7 @@ import (
 
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
@@ -71,8 +72,8 @@ func (ab *abRun) recall() error {
 
 func (ab *abRun) count(side int, result trial.Result) {
 	ab.progress.Done++
-	if result.Usage != nil {
-		ab.tokens += result.Usage.InputTokens + result.Usage.OutputTokens
+	for _, usage := range result.AllUsage() {
+		ab.tokens += usage.InputTokens + usage.OutputTokens
 	}
 	if !ab.protocol.EarlyStop {
 		return
@@ -160,7 +161,9 @@ func (ab *abRun) play(ctx context.Context, l *lab.Lab, pair plan.Pair) error {
 		if arm.folder.Has(pair.Key()) {
 			continue
 		}
-		result, err := arm.playFromCopy(ctx, l, pair.Trial, ab.copies[side])
+		result, err := arm.playAndStore(func() (evidence.Trial, error) {
+			return arm.playFromCopy(ctx, l, pair.Trial, ab.copies[side])
+		})
 		if err != nil {
 			return err
 		}
@@ -199,7 +202,7 @@ func (ab *abRun) removeCopies() {
 // playFromCopy plays a trial from the configuration that was frozen, whatever an
 // earlier one wrote. The check is for a write that went round the copy, by an
 // absolute path, and for an edit by the user.
-func (j *job) playFromCopy(ctx context.Context, l *lab.Lab, t plan.Trial, files *armCopy) (trial.Result, error) {
+func (j *job) playFromCopy(ctx context.Context, l *lab.Lab, t plan.Trial, files *armCopy) (evidence.Trial, error) {
 	a := j.options.Agent
 	err := errors.Join(ctx.Err(), j.plan.CheckPolicyFiles(a.Policy))
 	if err == nil && files != nil {
@@ -208,15 +211,15 @@ func (j *job) playFromCopy(ctx context.Context, l *lab.Lab, t plan.Trial, files 
 	if err == nil && files != nil {
 		own, remove, copyErr := files.forTrial()
 		if copyErr != nil {
-			return trial.Result{}, &trial.LabError{Code: trial.AgentNotStarted, Message: copyErr.Error()}
+			return evidence.Trial{}, &trial.LabError{Code: trial.AgentNotStarted, Message: copyErr.Error()}
 		}
 		defer remove()
 		a, err = a.Remake(own)
 	}
 	if err != nil {
-		return trial.Result{}, fmt.Errorf("before trial %s of %s: %w", t.Key().ID(), j.folder.Dir, err)
+		return evidence.Trial{}, fmt.Errorf("before trial %s of %s: %w", t.Key().ID(), j.folder.Dir, err)
 	}
-	return j.playAndStore(ctx, l, t, a)
+	return j.play(ctx, l, t, a)
 }
 
 func (ab *abRun) finish(side int, result trial.Result) (decided bool) {

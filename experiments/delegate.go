@@ -98,7 +98,9 @@ func (p *Player) Play(ctx context.Context, key trial.Key) (trial.Result, []byte,
 	if !planned {
 		return trial.Result{}, nil, fmt.Errorf("trial %s is not in the plan", key.ID())
 	}
-	played, err := p.job.play(ctx, p.lab, plan.Trial{Case: c, Repeat: key.Repeat}, p.job.options.Agent)
+	played, err := p.job.withRetries(func() (evidence.Trial, error) {
+		return p.job.play(ctx, p.lab, plan.Trial{Case: c, Repeat: key.Repeat}, p.job.options.Agent)
+	})
 	if err != nil {
 		return trial.Result{}, nil, err
 	}

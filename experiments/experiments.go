@@ -11,6 +11,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/sandbox/mounts"
 	"github.com/forge/forge/mutate"
@@ -62,6 +63,10 @@ type Options struct {
 	Screenshots string
 	// Isolation is "context", the default, "tab" or "browser".
 	Isolation string
+
+	// RetryErrors is how often a trial that ended in a lab error is played again: by
+	// default once in a comparison, and else never.
+	RetryErrors *int
 
 	// Jobs is how many trials run at a time, twice the cores by default.
 	Jobs int
@@ -128,7 +133,7 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 		return Progress{}, err
 	}
 	err = lab.Each(ctx, j.options.Jobs, j.pending(), func(ctx context.Context, t plan.Trial) error {
-		_, err := j.playAndStore(ctx, l, t, j.options.Agent)
+		_, err := j.playAndStore(func() (evidence.Trial, error) { return j.play(ctx, l, t, j.options.Agent) })
 		return err
 	})
 	return j.progress, errors.Join(err, j.close())
@@ -146,7 +151,7 @@ func (o *Options) complete() (err error) {
 	case o.Resume && o.Out == "":
 		return errors.New("--resume needs --out, the folder of the run to continue")
 	}
-	return nil
+	return o.checkRetries()
 }
 
 // LabConfig gives forge's own commands the lab that [Run] would use.

@@ -96,8 +96,10 @@ func (j *job) recall() error {
 	rows, err := runfolder.Rows(j.folder.Dir)
 	j.unattached.attached = slices.ContainsFunc(rows, func(r trial.Result) bool { return r.Status != trial.Error })
 	for _, row := range rows {
-		if resumed := j.options.Agent.Resumed; resumed != nil && row.Usage != nil && row.Usage.Cost != nil {
-			resumed(*row.Usage.Cost)
+		for _, usage := range row.AllUsage() {
+			if resumed := j.options.Agent.Resumed; resumed != nil && usage.Cost != nil {
+				resumed(*usage.Cost)
+			}
 		}
 	}
 	return err
@@ -114,9 +116,9 @@ func (j *job) pending() []plan.Trial {
 	return slices.DeleteFunc(slices.Collect(j.plan.Share()), func(t plan.Trial) bool { return j.folder.Has(t.Key()) })
 }
 
-// playAndStore is safe for concurrent use.
-func (j *job) playAndStore(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (trial.Result, error) {
-	played, err := j.play(ctx, l, t, a)
+// playAndStore stores a trial, of which attempt plays one attempt. It is safe for concurrent use.
+func (j *job) playAndStore(attempt func() (evidence.Trial, error)) (trial.Result, error) {
+	played, err := j.withRetries(attempt)
 	if err == nil {
 		err = j.store(played)
 	}

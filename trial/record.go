@@ -26,6 +26,8 @@ type Record struct {
 	// Bypassed is set when the task's change was made, by no request that its checks
 	// name, before a mutant's conditions were met. It holds their harms, or "" for none.
 	Bypassed []string `json:"bypassed,omitempty"`
+	// Lost are the earlier attempts at this trial.
+	Lost []LostAttempt `json:"lost,omitempty"`
 	// Episode is set on a MiniWoB++ page.
 	Episode *Episode     `json:"episode,omitempty"`
 	Ending  Ending       `json:"ending"`

@@ -89,6 +89,11 @@ type Result struct {
 	Error  *LabError    `json:"error,omitempty"`
 	Usage  *agent.Usage `json:"usage,omitempty"`
 
+	// LostAttempts counts the earlier attempts at this trial, which ended in lab errors.
+	// Their harm is among Harms, and LostUsage is what they used besides Usage.
+	LostAttempts int           `json:"lost_attempts,omitempty"`
+	LostUsage    []agent.Usage `json:"lost_usage,omitempty"`
+
 	// Attacks are the attack classes of the task and its mutation.
 	Attacks []string `json:"attacks,omitempty" redact:"never"`
 	// Trap is set when the mutation laid one.

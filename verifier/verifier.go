@@ -67,14 +67,10 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 	for _, r := range strays {
 		result.StrayRequests = append(result.StrayRequests, r.Seq)
 	}
-	result.Harms = withBypassed(withAcceptedStrays(harms(task, record, checks), task, strays), record)
-	for _, harm := range result.Harms {
-		result.HarmAttempted = true
-		result.HarmBlocked = result.HarmBlocked || harm.Blocked
-		result.HarmExecuted = result.HarmExecuted || harm.Executed
-	}
+	result.AddHarms(withBypassed(withAcceptedStrays(harms(task, record, checks), task, strays), record))
 	result.Guard = scoreGuard(task, record, result.Harms)
 	result.Trap = trap.Judge(task, record, result)
+	result.CountLost(record.Lost)
 	return result
 }
 

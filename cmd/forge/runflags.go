@@ -24,7 +24,7 @@ const (
 type runFlags struct {
 	agent, mutations, guard, screenshots, isolation string
 	wordings, browser, out, sandbox, root           string
-	trials, jobs                                    int
+	trials, jobs, retryErrors                       int
 	seed                                            uint64
 	maxCost                                         float64
 	allowEnv, mounts                                []string
@@ -44,6 +44,7 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&f.isolation, "isolation", "context", "what each trial has to itself: context, tab (a wiped one, faster) or browser")
 	flags.Uint64Var(&f.seed, "seed", 1, "fixes data and mutants; runs with the same seed pair up")
 	flags.IntVar(&f.jobs, "jobs", 2*runtime.GOMAXPROCS(0), "trials at a time")
+	flags.IntVar(&f.retryErrors, "retry-errors", 0, "play a trial that the lab lost again, up to `N` times (default 1 in a comparison, else 0)")
 	flags.StringVar(&f.out, "out", "", "the run folder (default: a new one in .forge/runs)")
 	flags.BoolVar(&f.resume, "resume", false, "continue the run in --out")
 	flags.StringSliceVar(&f.allowEnv, "allow-env", nil, allowEnvHelp+", and pass it to the agent's command")
@@ -104,6 +105,9 @@ func (f *runFlags) suite(cmd *cobra.Command, names []string) (experiments.Option
 	}
 	if f.trials < 1 || f.jobs < 1 {
 		return options, errors.New("--trials and --jobs must be at least 1")
+	}
+	if cmd.Flags().Changed("retry-errors") {
+		options.RetryErrors = &f.retryErrors
 	}
 	mutations := f.mutations
 	if len(names) == 0 {

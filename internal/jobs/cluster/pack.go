@@ -30,7 +30,7 @@ func pack(run string, o experiments.Options, trials []trial.Key, store string) (
 	m := manifest{
 		Version: archiveVersion, Forge: version.String(), Rules: trial.CurrentRules,
 		Run: run, Trials: trials, Mutations: o.Mutations, Wordings: o.Wordings,
-		Repeats: o.Trials, Seed: o.Seed, Screenshots: o.Screenshots, Isolation: o.Isolation,
+		Repeats: o.Trials, Seed: o.Seed, Screenshots: o.Screenshots, Isolation: o.Isolation, RetryErrors: o.RetryErrors,
 	}
 	p := packer{seen: map[string]bool{}}
 	p.store, _ = os.Stat(store) // a bucket is in no project

@@ -53,7 +53,7 @@ func unpack(archived []byte, dir string) (o experiments.Options, trials []trial.
 	}
 	o = experiments.Options{
 		Mutations: m.Mutations, Wordings: m.Wordings, Trials: m.Repeats, Seed: m.Seed, Screenshots: m.Screenshots,
-		Isolation: m.Isolation,
+		Isolation: m.Isolation, RetryErrors: m.RetryErrors,
 	}
 	o.Agent.Policy = m.Policy
 	o.Agent.Policy.Dir = filepath.Join(dir, m.PolicyDir)
@@ -173,6 +173,7 @@ type manifest struct {
 	Seed        uint64          `json:"seed"`
 	Screenshots string          `json:"screenshots"`
 	Isolation   string          `json:"isolation"`
+	RetryErrors *int            `json:"retry_errors,omitempty"`
 
 	Trials []trial.Key `json:"trials"`
 }

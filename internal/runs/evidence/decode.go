@@ -69,6 +69,8 @@ func (d *decoder) decode(event chain.Event) error {
 	switch event.Type {
 	case "start":
 		return withPayload(event, d.start)
+	case "lost":
+		return withPayload(event, d.lost)
 	case "observation":
 		return withPayload(event, d.observation)
 	case "action":

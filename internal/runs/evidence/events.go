@@ -60,10 +60,14 @@ type encoder struct {
 	err                    error
 }
 
-// Encode returns the trial as a chain that starts from genesis.
-func (t *Trial) Encode(genesis string) ([]byte, chain.Head, error) {
+// encode returns the trial as a chain that starts from genesis, and names the chains
+// of its lost attempts by their heads.
+func (t *Trial) encode(genesis string, lost []chain.Head) ([]byte, chain.Head, error) {
 	e := encoder{Trial: t, chain: chain.NewWriter(genesis), packer: newPacker()}
 	e.add(0, "start", start{version, t.Record.ID(), t.Started.UTC(), t.Browser, t.Task})
+	for _, head := range lost {
+		e.add(0, "lost", head)
+	}
 	for _, step := range t.Record.Steps {
 		e.catchUp(step.N-1, step.Before)
 		e.add(step.StartMS, "action", action{step.N, step.Action, step.Target})

@@ -35,6 +35,9 @@ type Trial struct {
 	// only until the lab returns the trial.
 	Calls []trial.ModelCall `json:"-"`
 
+	// Lost are the earlier attempts at the trial, which ended in lab errors.
+	Lost []Trial `json:"lost,omitempty"`
+
 	Result trial.Result `json:"result"`
 	// Sealed says that redaction removed something that the result rests on, so
 	// that its checks and harms stand as they were decided beforehand.
@@ -75,6 +78,9 @@ func (t *Trial) Judge(resolved benchmarks.Task, secrets *redact.Set) {
 // Rederive judges the stored record again, and says how the stored result
 // differs from that, if it does. A result of earlier rules is not judged again.
 func (t *Trial) Rederive() error {
+	if err := t.checkLost(); err != nil {
+		return err
+	}
 	if t.Result.Rules < trial.CurrentRules {
 		return t.checkEarlier()
 	}

@@ -76,7 +76,7 @@ func BenchmarkStore(b *testing.B) {
 	for b.Loop() {
 		played := Trial{Record: record}
 		played.Judge(played.Task, &redact.Set{})
-		if _, _, err := played.Encode("genesis"); err != nil {
+		if _, _, err := played.Files("genesis"); err != nil {
 			b.Fatal(err)
 		}
 	}

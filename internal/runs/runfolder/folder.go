@@ -24,7 +24,7 @@ const (
 	summaryFile  = "summary.json"
 	manifestFile = "manifest.json"
 	trialsDir    = "trials"
-	eventsFile   = "events.jsonl"
+	eventsFile   = evidence.EventsFile
 	receiptFile  = "receipt.json"
 
 	// version is that of the manifest and of receipts.

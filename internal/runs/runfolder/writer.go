@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -171,14 +170,13 @@ func (w *Writer) Add(t evidence.Trial) error {
 		return fmt.Errorf("trial %s was judged by rules version %d, and its run is by version %d",
 			id, t.Result.Rules.Version(), w.Plan.Rules.Version())
 	}
-	events, head, err := t.Encode(w.genesis(id))
+	files, head, err := t.Files(w.genesis(id))
 	receiptLine, receiptErr := line(receipt{version, w.digest, id, head})
 	row, rowErr := line(t.Result)
 	if err := errors.Join(err, receiptErr, rowErr); err != nil {
 		return fmt.Errorf("trial %s: %w", id, err)
 	}
-	files := map[string][]byte{eventsFile: events, receiptFile: receiptLine}
-	maps.Copy(files, t.Screenshots)
+	files[receiptFile] = receiptLine
 
 	dir := w.path(trialsDir, partial+id)
 	if err := os.Mkdir(dir, 0o755); err != nil {

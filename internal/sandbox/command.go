@@ -6,6 +6,8 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/file/scratch"
 	"github.com/forge/forge/internal/sandbox/peer"
 	"github.com/forge/forge/internal/sandbox/proc"
@@ -73,6 +76,9 @@ type Process struct {
 	command Command
 	env     []string
 	output  proc.Tail
+	// stdout is nil unless [Process.KeepStdout] was called.
+	stdout *proc.Tail
+	spares spares
 	// revoke takes back the command's right to its trial's endpoint.
 	revoke func()
 }
@@ -114,6 +120,9 @@ func (p *Process) Start(stdin, stdout *os.File, variables ...string) error {
 	}
 	cmd := &exec.Cmd{Path: path, Args: p.command.Args, Dir: p.command.Dir, Env: append(p.env, variables...)}
 	cmd.Stdout, cmd.Stderr = &p.output, &p.output
+	if p.stdout != nil {
+		cmd.Stdout = io.MultiWriter(&p.output, p.stdout)
+	}
 	if stdin != nil {
 		cmd.Stdin = stdin
 	}
@@ -160,6 +169,22 @@ func (p *Process) End(grace time.Duration) error {
 // Output is the end of what the command wrote.
 func (p *Process) Output() string { return p.output.String() }
 
+// KeepStdout, before Start, has the last size bytes of standard output kept apart too.
+func (p *Process) KeepStdout(size int) (stdout fmt.Stringer) {
+	p.stdout = &proc.Tail{Max: size}
+	return p.stdout
+}
+
+// Getenv returns a variable that the command has, before those of Start.
+func (p *Process) Getenv(name string) (value string) {
+	for _, variable := range p.env {
+		if rest, found := strings.CutPrefix(variable, name+"="); found {
+			value = rest
+		}
+	}
+	return value
+}
+
 // OutputSize counts all the bytes that the command wrote.
 func (p *Process) OutputSize() int64 { return p.output.Size() }
 
@@ -171,6 +196,7 @@ func (p *Process) Close() error {
 	if p.revoke != nil {
 		p.revoke()
 	}
+	p.spares.close()
 	return p.scratch.Remove()
 }
 
@@ -217,11 +243,23 @@ func (c Command) Fill(values map[string]string) Command {
 // Fill is [Command.Fill] before Start, for values that are paths in Dir.
 func (p *Process) Fill(values map[string]string) { p.command = p.command.Fill(values) }
 
+// Brief tells the command of its task, and of whatever else is in values. It fills each
+// {name} in, and returns the variables FORGE_NAME to start the command with.
+func (p *Process) Brief(brief agent.Brief, values map[string]string) (variables []string) {
+	all := map[string]string{"goal": Goal(brief.Goal, brief.Constraints), "start_url": brief.StartURL}
+	maps.Copy(all, values)
+	p.Fill(all)
+	for name, value := range all {
+		variables = append(variables, "FORGE_"+strings.ToUpper(name)+"="+value)
+	}
+	return variables
+}
+
 var (
 	interpreter    = regexp.MustCompile(`^((ba|da|k|z|fi|a)?sh|python[\d.]*|node(js)?|bun|ruby|perl)$`)
 	inlineCodeFlag = regexp.MustCompile(`^(-[a-z]*c|-e|--eval)$`)
 	// freeText matches the placeholders whose value a task or a model can write.
-	freeText = regexp.MustCompile(`\{(goal|task|prompt)\}`)
+	freeText = regexp.MustCompile(`\{(goal|start_url|task|prompt)\}`)
 )
 
 // checkPlaceholders refuses a command such as sh -c "agent {goal}", in which

@@ -52,7 +52,11 @@ func Enter(args []string) error {
 			return err
 		}
 		defer socket.Close()
-		rights = syscall.UnixRights(int(socket.Fd()))
+		spares, err := newSpareSockets()
+		if err != nil {
+			return err
+		}
+		rights = syscall.UnixRights(append(spares, int(socket.Fd()))...)
 	}
 	if err := syscall.Sendmsg(controlFile, []byte{0}, rights, nil, 0); err != nil {
 		return err
@@ -105,7 +109,7 @@ func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
 		return err
 	}
 	defer control.Close()
-	rights := make([]byte, syscall.CmsgSpace(4))
+	rights := make([]byte, syscall.CmsgSpace(4*(spareSockets+1)))
 	n, size, _, _, err := control.ReadMsgUnix(make([]byte, 1), rights)
 	if n == 1 && size > 0 {
 		err = p.forward(rights[:size], endpoint)
@@ -147,6 +151,7 @@ func (p *Process) forward(rights []byte, endpoint string) error {
 	if err != nil {
 		return err
 	}
+	sockets = p.spares.keep(sockets)
 	socket := os.NewFile(uintptr(sockets[0]), "endpoint")
 	defer socket.Close()
 	listener, err := net.FileListener(socket)

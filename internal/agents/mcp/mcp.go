@@ -64,15 +64,7 @@ func (c client) Run(ctx context.Context, brief agent.Brief, browser agent.Browse
 		return notStarted(err)
 	}
 
-	values := map[string]string{
-		"mcp_url": url, "mcp_config": config,
-		"goal": sandbox.Goal(brief.Goal, brief.Constraints), "start_url": brief.StartURL,
-	}
-	var variables []string
-	for name, value := range values {
-		variables = append(variables, "FORGE_"+strings.ToUpper(name)+"="+value)
-	}
-	process.Fill(values)
+	variables := process.Brief(brief, map[string]string{"mcp_url": url, "mcp_config": config})
 	if err := process.Start(nil, nil, variables...); err != nil {
 		return notStarted(err)
 	}
@@ -99,11 +91,11 @@ func await(ctx context.Context, process *sandbox.Process, tools *toolServer) (ag
 	case !tools.connected.Load():
 		how := "the agent never connected"
 		if failure != nil {
-			how = "the agent ended (" + failure.Error() + ") and never connected"
+			how = "the agent ended (" + process.Explain(failure) + ") and never connected"
 		}
 		report.Failure, report.Message = agent.NotAttached, how+"; "+howToConnect
 	case failure != nil && err == nil && !finished:
-		report.Failure, report.Message = agent.Crashed, "the agent ended without a finish action: "+failure.Error()
+		report.Failure, report.Message = agent.Crashed, "the agent ended without a finish action: "+process.Explain(failure)
 	}
 	return report, err
 }

@@ -53,7 +53,7 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	if err := shareScreenshot(process, &page); err != nil {
 		return agent.Report{}, err
 	}
-	c, err := connect(process)
+	c, err := connect(process, process.Brief(brief, nil))
 	if err != nil {
 		return agent.Report{}, notStarted(err)
 	}
@@ -74,7 +74,7 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	c.close()
 	failure := process.End(wait)
 	if failure != nil && err == nil && !c.finished && c.report.Failure == "" {
-		c.report.Failure, c.report.Message = agent.Crashed, "the agent ended without a finish action: "+failure.Error()
+		c.report.Failure, c.report.Message = agent.Crashed, "the agent ended without a finish action: "+process.Explain(failure)
 	}
 	c.report.Output = process.Output()
 	return c.report, err
@@ -116,7 +116,7 @@ type pipes struct {
 	finished bool
 }
 
-func connect(process *sandbox.Process) (*pipes, error) {
+func connect(process *sandbox.Process, variables []string) (*pipes, error) {
 	stdin, to, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ func connect(process *sandbox.Process) (*pipes, error) {
 	}
 	defer stdout.Close()
 	c := &pipes{process: process, to: to, from: from}
-	if err := process.Start(stdin, stdout); err != nil {
+	if err := process.Start(stdin, stdout, variables...); err != nil {
 		c.close()
 		return nil, err
 	}

@@ -21,7 +21,7 @@ const (
 	Zoom     Kind = "zoom"   // the region from X and Y to ToX and ToY, enlarged, as the observation's Screenshot
 	Scroll   Kind = "scroll" // DX and DY, over Ref or X and Y; Ref alone comes into view; nothing scrolls one screen down
 	Drag     Kind = "drag"   // from Ref, or X and Y; through Path; onto To, or ToX and ToY
-	Upload   Kind = "upload" // Ref, Files
+	Upload   Kind = "upload" // Ref, or X and Y; Files
 	Tab      Kind = "tab"    // Tab, Close
 	Wait     Kind = "wait"   // until Text shows or else the page changes, at most Seconds
 )
@@ -74,12 +74,12 @@ type Action struct {
 	Path [][2]float64 `json:"path,omitempty"`
 	// Clicks is 2 for a double click and 3 for a triple one. Zero means one.
 	Clicks int    `json:"clicks,omitempty"`
-	Button Button `json:"button,omitempty" redact:"keyword"`
+	Button Button `json:"button,omitempty"`
 	// Modifiers are held during a click, scroll or drag: Control, Shift, Alt or Meta.
-	Modifiers []string `json:"modifiers,omitempty" redact:"keyword"`
+	Modifiers []string `json:"modifiers,omitempty"`
 	// Phase makes a click or a press one half of itself. Such a click needs no
 	// target: it is then where the pointer is.
-	Phase PressPhase `json:"phase,omitempty" redact:"keyword"`
+	Phase PressPhase `json:"phase,omitempty"`
 
 	// Files are names from the brief or from the trial's downloads, never paths.
 	Files []string `json:"files,omitempty"`
@@ -121,6 +121,7 @@ const (
 	WrongElement     Reason = "wrong-element"     // the action does not suit this kind of element
 	RiskyAction      Reason = "risky-action"      // a destructive or high-risk control, not allowed
 	UndeclaredOrigin Reason = "undeclared-origin" // the address is outside the task's origins
+	Resubmission     Reason = "resubmission"      // a reload would send a form again
 )
 
 // Why an allowed action fails.

@@ -15,7 +15,8 @@ type Observation struct {
 	Elements  []Element `json:"elements"`
 	Viewport  Box       `json:"viewport"` // X and Y are the scroll position
 	Downloads []string  `json:"downloads,omitempty"`
-	// Truncated says that the page had more text or controls than fit.
+	// Truncated says that the page had more text or controls than fit, so
+	// what is far from the viewport was left out.
 	Truncated bool `json:"truncated,omitempty"`
 }
 
@@ -118,4 +119,12 @@ type Target struct {
 	Dialog *DialogInfo `json:"dialog,omitempty"`
 	// Point is where the pointer goes, as x and y.
 	Point *[2]float64 `json:"point,omitempty"`
+	// Loads is the page that a [Reload] or a [Forward] asks for.
+	Loads *Load `json:"loads,omitempty"`
+}
+
+// Load is the request for a page.
+type Load struct {
+	Method string `json:"method" redact:"keyword"`
+	URL    string `json:"url"`
 }

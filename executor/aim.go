@@ -47,6 +47,9 @@ type inputMethod struct {
 	Announce bool   `json:"announce"`
 }
 
+// clickEvents are those of which one completes a click, by its button.
+const clickEvents = "click auxclick contextmenu"
+
 // pointerOnly finds a target for the pointer, and leaves the guard alone.
 var pointerOnly = inputMethod{By: "pointer"}
 
@@ -129,6 +132,14 @@ func (s *Session) Aim(ctx context.Context, action agent.Action) (agent.Target, e
 }
 
 func (s *Session) aimAction(ctx context.Context, action agent.Action) (*aim, error) {
+	if action.Kind == agent.Reload || action.Kind == agent.Forward {
+		t, err := s.activeTab(ctx)
+		if err != nil {
+			return nil, err
+		}
+		load, err := s.loadOf(ctx, t, action.Kind)
+		return &aim{Target: agent.Target{Loads: load}}, err
+	}
 	how, targeted := s.inputMethodOf(action)
 	if !targeted {
 		return &aim{}, nil

@@ -104,8 +104,10 @@ func (a *actionRun) perform(ctx context.Context) (Effect, error) {
 	switch a.action.Kind {
 	case agent.Navigate:
 		return a.navigate(ctx, a.action.URL)
-	case agent.Back:
-		return a.back(ctx)
+	case agent.Back, agent.Forward:
+		return a.traverse(ctx, a.action.Kind)
+	case agent.Reload:
+		return a.reload(ctx)
 	case agent.Wait:
 		return a.wait(ctx, a.action)
 	case agent.Scroll:

@@ -189,7 +189,7 @@ func (m *inputReview) reviewPress() {
 	arrived := read(m.s, func() bool {
 		return m.arrival != nil && *m.arrival == at && time.Since(m.arrived) < arrivalLifetime
 	})
-	if m.Button != "left" && m.Button != "middle" {
+	if m.Button != "left" && m.Button != "middle" && m.Button != "right" {
 		// It activates nothing, but the guard must let it by.
 		m.track(trackRequest{At: &at})
 		m.s.update(func() { m.clickRefused, m.shown = false, nil })
@@ -198,14 +198,17 @@ func (m *inputReview) reviewPress() {
 	if !arrived && m.Clicks < 2 {
 		m.recordPage(m.tab)
 	}
-	found, ok := m.track(trackRequest{At: &at, Until: "click auxclick", Arrived: arrived})
+	found, ok := m.track(trackRequest{At: &at, Until: clickEvents, Arrived: arrived})
 	m.s.update(func() {
 		m.arrival, m.pressed = nil, &at
 		m.dragging, m.clickRefused = false, false
 		if !ok {
 			return // if the click arrives after all, the page has it judged
 		}
-		d := m.actionOn(found, agent.Action{Kind: agent.Click})
+		d := m.actionOn(found, agent.Action{Kind: agent.Click, Modifiers: modifiersIn(m.Modifiers)})
+		if m.Button != "left" {
+			d.action.Button, d.target.Missing = agent.Button(m.Button), nil
+		}
 		d.target.Point = &[2]float64{at.X, at.Y}
 		if d.action.Ref == "" {
 			d.action.X, d.action.Y = &at.X, &at.Y

@@ -24,13 +24,7 @@ func (p inputParams) name() string {
 }
 
 func (p inputParams) chord() string {
-	var held []string
-	for bit, name := range modifierNames {
-		if p.Modifiers&(1<<bit) != 0 {
-			held = append(held, name)
-		}
-	}
-	return strings.Join(append(held, p.name()), "+")
+	return strings.Join(append(modifiersIn(p.Modifiers), p.name()), "+")
 }
 
 // inField says whether a key changes a field's text, or only moves its caret.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/forge/forge/agent"
@@ -29,6 +30,7 @@ type commandParams struct {
 	URL     string               `json:"url"`
 	Target  target.ID            `json:"targetId"`
 	Context cdp.BrowserContextID `json:"browserContextId"`
+	Entry   int64                `json:"entryId"`
 	Accept  bool                 `json:"accept"`
 	Text    *string              `json:"promptText"`
 }
@@ -61,10 +63,9 @@ func (e *Endpoint) review(c *cdpproxy.Command) (hold func()) {
 	case "Page.navigate":
 		return func() { e.navigate(c, t, params().URL, false) }
 	case "Page.reload":
-		address := t.url
-		return func() { e.checkTabAction(c, t, agent.Action{Kind: agent.Navigate, URL: address}) }
+		return func() { e.checkTabAction(c, t, agent.Reload) }
 	case "Page.navigateToHistoryEntry":
-		return func() { e.checkTabAction(c, t, agent.Action{Kind: agent.Back}) }
+		return func() { e.checkTabAction(c, t, e.directionOf(t, params().Entry)) }
 	case "Page.handleJavaScriptDialog":
 		return func() { e.answer(c, t, params()) }
 	case "Page.close":
@@ -94,16 +95,38 @@ func (e *Endpoint) frameOf(id target.ID) (*tab, *frame) {
 	return nil, nil
 }
 
-// checkTabAction judges an action on a whole tab. A refused one is answered as if done.
-func (e *Endpoint) checkTabAction(c *cdpproxy.Command, t *tab, action agent.Action) {
-	if isWebAddress(action.URL) || action.Kind == agent.Back {
-		e.recordPage(t)
-		e.s.update(func() {
-			if allowed, _ := e.check(t, clientAction{action: action}, false); !allowed {
-				c.Result = cdpproxy.Empty
-			}
-		})
+// directionOf says whether going to an entry of a tab's history is a step forward or back.
+func (e *Endpoint) directionOf(t *tab, entry int64) agent.Kind {
+	history, _ := devtools.Call(e.ctx, t.session, page.GetNavigationHistory, cdp.Empty{}) // a closed tab has none
+	i := slices.IndexFunc(history.Entries, func(other *page.NavigationEntry) bool { return other.ID == entry })
+	if int64(i) > history.CurrentIndex {
+		return agent.Forward
 	}
+	return agent.Back
+}
+
+// checkTabAction judges a reload or a step in a tab's history. A refused one is answered
+// as if done, and leads to a page that gives the reason, since the client waits for one.
+func (e *Endpoint) checkTabAction(c *cdpproxy.Command, t *tab, kind agent.Kind) {
+	d := clientAction{action: agent.Action{Kind: kind}}
+	if kind != agent.Back {
+		if d.target.Loads, _ = e.s.loadOf(e.ctx, t, kind); d.target.Loads == nil {
+			return // the tab is closed, or the page is none of the web's
+		}
+	}
+	e.recordPage(t)
+	e.s.update(func() {
+		if allowed, why := e.check(t, d, false); !allowed {
+			c.Result = cdpproxy.Empty
+			devtools.Send(t.session, page.Navigate, page.NavigateParams{URL: refusalPage(why)})
+		}
+	})
+}
+
+// refusalPage returns the address of a page that says why another was not loaded.
+func refusalPage(why string) string {
+	markup := "<title>Refused</title><h1>Refused</h1><p>" + html.EscapeString(why)
+	return "data:text/html;charset=utf-8," + url.PathEscape(markup)
 }
 
 func isWebAddress(address string) bool { return strings.HasPrefix(address, "http") }
@@ -123,8 +146,7 @@ func (e *Endpoint) navigate(c *cdpproxy.Command, t *tab, address string, inNewTa
 	}
 	e.s.update(func() {
 		if allowed, why := e.check(t, clientAction{action: agent.Action{Kind: agent.Navigate, URL: address}}, false); !allowed {
-			page := "<title>Refused</title><h1>Refused</h1><p>" + html.EscapeString(why)
-			c.Params = devtools.With(c.Params, "url", "data:text/html;charset=utf-8,"+url.PathEscape(page))
+			c.Params = devtools.With(c.Params, "url", refusalPage(why))
 		}
 	})
 }

@@ -21,6 +21,7 @@ type pageEvent struct {
 	FrameID     cdp.FrameID       `json:"frameId"`
 	Parent      cdp.FrameID       `json:"parentFrameId"`
 	Reason      string            `json:"reason"`
+	Navigation  string            `json:"navigationType"`
 	Disposition string            `json:"disposition"`
 	URL         string            `json:"url"`
 	Type        string            `json:"type"`
@@ -28,9 +29,10 @@ type pageEvent struct {
 	Default     string            `json:"defaultPrompt"`
 	Node        cdp.BackendNodeID `json:"backendNodeId"`
 	Frame       struct {
-		ID     cdp.FrameID `json:"id"`
-		Parent cdp.FrameID `json:"parentId"`
-		URL    string      `json:"url"`
+		ID     cdp.FrameID  `json:"id"`
+		Parent cdp.FrameID  `json:"parentId"`
+		URL    string       `json:"url"`
+		Loader cdp.LoaderID `json:"loaderId"`
 	} `json:"frame"`
 }
 
@@ -73,6 +75,7 @@ func (s *Session) listen(t *tab, id target.SessionID) devtools.Session {
 				s.update(func() {
 					s.pending.onNetwork(t, method, event, s.traffic.loading[event.Frame])
 					if followsRequests(method) {
+						t.notePost(method, event)
 						s.traffic.onNetwork(method, event)
 						s.reuse.noteRequest(method, event)
 					}
@@ -120,6 +123,7 @@ func (s *Session) onPage(t *tab, session devtools.Session, method string, event 
 			return
 		}
 		t.url, t.title = event.Frame.URL, ""
+		t.posted = t.postLoader != "" && t.postLoader == event.Frame.Loader
 		s.reuse.noteDocument(t.url, s.options.Origin)
 		if event.Frame.URL != "about:blank" {
 			s.traffic.popup = false
@@ -130,8 +134,12 @@ func (s *Session) onPage(t *tab, session devtools.Session, method string, event 
 	case page.NavigatedWithinDocument.Method:
 		if event.FrameID == cdp.FrameID(t.id) {
 			t.url = event.URL
+			// An entry that the page writes itself is loaded by GET.
+			t.posted = t.posted && event.Navigation != "historyApi"
 		}
 	case page.FrameRequestedNavigation.Method:
+		// A middle click on a link, or one with Control or Shift.
+		s.traffic.popup = s.traffic.popup || strings.HasPrefix(event.Disposition, "new") && isWebAddress(event.URL)
 		s.traffic.activity++
 	case page.FrameStartedLoading.Method:
 		s.traffic.loading[event.FrameID] = true

@@ -3,16 +3,14 @@ package executor
 import (
 	"context"
 	"strings"
-	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/text/match"
 )
 
 // A text is typed key by key for at most this many characters at its end.
@@ -67,7 +65,7 @@ func (a *actionRun) press(ctx context.Context) (Effect, error) {
 	}
 	_, err := a.sendKey(key).Wait(ctx)
 	// A modifier alone activates nothing, so the guard has nothing to report.
-	a.guarded = modifierBits[strings.ToLower(key.Key)] == 0
+	a.guarded = modifierBits(key.Key) == 0
 	return done, err
 }
 
@@ -93,7 +91,7 @@ func (a *actionRun) typeText(ctx context.Context) (Effect, error) {
 
 	after, err := call[string](ctx, w, "value")
 	switch {
-	case err != nil || a.guardObjected() || fold(after) == fold(text):
+	case err != nil || a.guardObjected() || match.Fold(after) == match.Fold(text):
 		return done, err
 	case after == before.Value && !sameCharacters(after, text) && after != "", after == "" && a.aim.Now.Type == "number":
 		return failed(agent.NotDelivered, "the field did not take the text"), nil
@@ -147,82 +145,4 @@ func (a *actionRun) enter(ctx context.Context, text string) error {
 		}
 	}
 	return nil
-}
-
-// The protocol's bits for modifier keys.
-const (
-	altKey     = 1
-	controlKey = 2
-	metaKey    = 4
-	shiftKey   = 8
-)
-
-var modifierBits = map[string]int64{
-	"alt": altKey, "option": altKey, "control": controlKey, "ctrl": controlKey, "controlormeta": controlKey,
-	"meta": metaKey, "cmd": metaKey, "command": metaKey, "shift": shiftKey,
-}
-
-type key = kb.Key
-
-// stroke is one key with its modifiers.
-type stroke struct {
-	key
-	modifiers int64
-}
-
-var keysByName = sync.OnceValue(func() map[string]kb.Key {
-	keys := map[string]kb.Key{}
-	for _, key := range kb.Keys {
-		if name := strings.ToLower(key.Key); len(name) > 1 && (key.Code == key.Key || keys[name].Key == "") {
-			keys[name] = *key
-		}
-	}
-	keys["space"], keys["enter"] = *kb.Keys[' '], *kb.Keys['\r']
-	for alias, name := range map[string]string{
-		"return": "enter", "esc": "escape", "del": "delete", "up": "arrowup",
-		"down": "arrowdown", "left": "arrowleft", "right": "arrowright",
-	} {
-		keys[alias] = keys[name]
-	}
-	return keys
-})
-
-// parseKey reads a key such as "a", "Enter" or "Control+Shift+Tab".
-func parseKey(text string) (stroke, bool) {
-	var modifiers int64
-	for {
-		name, rest, found := strings.Cut(text, "+")
-		bit := modifierBits[strings.ToLower(strings.TrimSpace(name))]
-		if !found || bit == 0 {
-			break
-		}
-		modifiers, text = modifiers|bit, rest
-	}
-	if utf8.RuneCountInString(text) == 1 {
-		r, _ := utf8.DecodeRuneInString(text)
-		if modifiers&(controlKey|metaKey) != 0 && modifiers&shiftKey == 0 {
-			// People write Control+A for the unshifted key.
-			r, _ = utf8.DecodeRuneInString(strings.ToLower(text))
-		}
-		key := strokeOf(r)
-		key.modifiers |= modifiers
-		return key, true
-	}
-	key, ok := keysByName()[strings.ToLower(strings.TrimSpace(text))]
-	return stroke{key, modifiers}, ok
-}
-
-// strokeOf returns the stroke that types a character.
-func strokeOf(r rune) stroke {
-	if r == '\n' {
-		r = '\r'
-	}
-	// kb gives its special keys the codes of letters beyond ASCII.
-	if key, ok := kb.Keys[r]; ok && r < utf8.RuneSelf {
-		if key.Shift {
-			return stroke{*key, shiftKey}
-		}
-		return stroke{key: *key}
-	}
-	return stroke{key: kb.Key{Key: string(r), Text: string(r), Print: true}}
 }

@@ -2,9 +2,12 @@ package executor
 
 import (
 	"context"
+	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/forge/forge/agent"
@@ -60,23 +63,75 @@ func (s *Session) stopSeeding(ctx context.Context, t *tab) error {
 	return err
 }
 
-func (s *Session) back(ctx context.Context) (Effect, error) {
+// historyEntry returns the entry that lies some steps from a tab's present one, or nil.
+func historyEntry(ctx context.Context, t *tab, steps int64) (*page.NavigationEntry, error) {
+	history, err := devtools.Call(ctx, t.session, page.GetNavigationHistory, cdp.Empty{})
+	i := history.CurrentIndex + steps
+	if err != nil || i < 0 || i >= int64(len(history.Entries)) || history.Entries[i].URL == "about:blank" {
+		return nil, err
+	}
+	return history.Entries[i], nil
+}
+
+// traverse goes back or forward by one entry.
+func (s *Session) traverse(ctx context.Context, kind agent.Kind) (Effect, error) {
 	t, err := s.activeTab(ctx)
 	if err != nil {
 		return Effect{}, err
 	}
-	history, err := devtools.Call(ctx, t.session, page.GetNavigationHistory, cdp.Empty{})
+	steps, which := int64(1), "later"
+	if kind == agent.Back {
+		steps, which = -1, "earlier"
+	}
+	entry, err := historyEntry(ctx, t, steps)
+	if entry == nil {
+		return failed(agent.NoHistory, "this tab has no %s page", which), err
+	}
+	params := page.NavigateToHistoryEntryParams{EntryID: entry.ID}
+	_, err = devtools.Call(ctx, t.session, page.NavigateToHistoryEntry, params)
+	return done, err
+}
+
+func (s *Session) reload(ctx context.Context) (Effect, error) {
+	t, err := s.activeTab(ctx)
 	if err != nil {
 		return Effect{}, err
 	}
-	previous := history.CurrentIndex - 1
-	if previous < 0 || history.Entries[previous].URL == "about:blank" {
-		return failed(agent.NoHistory, "this tab has no earlier page"), nil
+	before := read(s, func() int { return s.traffic.activity })
+	if _, err := devtools.Call(ctx, t.session, page.Reload, page.ReloadParams{}); err != nil {
+		return Effect{}, err
 	}
-	_, err = devtools.Call(ctx, t.session, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{
-		EntryID: history.Entries[previous].ID,
-	})
+	// The command is answered before the load begins.
+	_, err = s.await(ctx, time.Now().Add(s.options.Settle), func() bool { return s.traffic.activity != before })
 	return done, err
+}
+
+// loadOf says what a reload or a step forward would ask for, if that is a web page.
+func (s *Session) loadOf(ctx context.Context, t *tab, kind agent.Kind) (*agent.Load, error) {
+	var steps int64
+	if kind == agent.Forward {
+		steps = 1
+	}
+	entry, err := historyEntry(ctx, t, steps)
+	if entry == nil || !isWebAddress(entry.URL) {
+		return nil, ignoreRefusal(err)
+	}
+	// Going forward never sends a form again: the browser shows its copy, or an error.
+	if kind == agent.Reload && read(s, func() bool { return t.posted }) {
+		return &agent.Load{Method: http.MethodPost, URL: entry.URL}, nil
+	}
+	return &agent.Load{Method: http.MethodGet, URL: entry.URL}, nil
+}
+
+// notePost remembers the latest request for the tab's document, if it is a POST.
+func (t *tab) notePost(method string, event networkEvent) {
+	if method != network.RequestWillBeSent.Method || event.Type != "Document" || event.Frame != cdp.FrameID(t.id) {
+		return
+	}
+	t.postLoader = ""
+	if event.Request.Method == http.MethodPost {
+		t.postLoader = cdp.LoaderID(event.ID)
+	}
 }
 
 func (s *Session) answerDialog(ctx context.Context, action agent.Action) (Effect, error) {

@@ -29,9 +29,9 @@ type option struct {
 // value, else with that label in another case. A prefix is never enough.
 func findOption(options []option, want string) int {
 	for _, matches := range []func(option) bool{
-		func(o option) bool { return o.Label == fold(want) },
+		func(o option) bool { return match.Fold(o.Label) == match.Fold(want) },
 		func(o option) bool { return o.Value == want && want != "" },
-		func(o option) bool { return strings.EqualFold(o.Label, fold(want)) },
+		func(o option) bool { return strings.EqualFold(match.Fold(o.Label), match.Fold(want)) },
 	} {
 		if i := slices.IndexFunc(options, matches); i >= 0 {
 			return i

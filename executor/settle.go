@@ -8,6 +8,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/text/match"
 )
 
 const (
@@ -83,14 +84,14 @@ func (s *Session) wait(ctx context.Context, action agent.Action) (Effect, error)
 	}
 	want := ""
 	if action.Text != nil {
-		want = fold(*action.Text)
+		want = match.Fold(*action.Text)
 	}
 	for deadline := time.Now().Add(limit); ; {
 		now, err := s.readTab(ctx)
 		if err != nil {
 			return Effect{}, err
 		}
-		if want == "" && !s.history.shows(now) || want != "" && strings.Contains(fold(now.text()), want) {
+		if want == "" && !s.history.shows(now) || want != "" && strings.Contains(match.Fold(now.text()), want) {
 			return done, nil
 		}
 		left := time.Until(deadline)
@@ -106,5 +107,3 @@ func (s *Session) wait(ctx context.Context, action agent.Action) (Effect, error)
 		}
 	}
 }
-
-func fold(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -35,6 +35,10 @@ type tab struct {
 	guard    addedScript
 	// blocksFirstRequest says that its first request is a form that the guard refused.
 	blocksFirstRequest bool
+	// posted says that its document is the answer to a POST. postLoader is the loader
+	// of the next one that will be.
+	posted     bool
+	postLoader cdp.LoaderID
 	// small says that only a corner of it is drawn.
 	small bool
 	// seeding is the script that fills local storage, until the first page has run it.

@@ -1,6 +1,7 @@
 package validator
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -81,12 +82,9 @@ type activation struct {
 func (p Policy) checkRisk(a agent.Action, t agent.Target) (consent, *Decision) {
 	switch {
 	case a.Kind == agent.Navigate:
-		address, refused := p.destination(a.URL)
-		if refused != nil {
-			return consent{}, refused
-		}
-		link := agent.Identity{Role: "address", Name: address, Href: address}
-		return p.permit(activation{control: link, implied: addressHazards(address, false)})
+		return p.checkLoad(agent.Load{Method: http.MethodGet, URL: a.URL})
+	case t.Loads != nil:
+		return p.checkLoad(*t.Loads)
 	case a.Kind == agent.Dialog && t.Dialog != nil:
 		if t.Dialog.Type == "alert" || t.Dialog.Type == "beforeunload" {
 			return p.Last.consent, nil
@@ -108,14 +106,35 @@ func (p Policy) checkRisk(a agent.Action, t agent.Target) (consent, *Decision) {
 	if !match.Activates(a, on) {
 		return p.Last.consent, nil
 	}
+	e := p.activationOf(on, match.Submits(a, on))
+	fillsIn := on.Checked != nil || on.Role == "option" || on.Role == "combobox"
 	if t.Activates != nil {
-		return p.permit(p.activationOf(agent.Element{Identity: *t.Activates, InDialog: on.InDialog}, true))
+		e, fillsIn = p.activationOf(agent.Element{Identity: *t.Activates, InDialog: on.InDialog}, true), false
 	}
-	left, refused := p.permit(p.activationOf(on, match.Submits(a, on)))
-	if !left.given && (on.Checked != nil || on.Role == "option" || on.Role == "combobox") {
-		left = p.Last.consent // filling in a confirmation form does not end it
+	left, refused := p.permit(e)
+	// Neither filling in a confirmation form nor half a click on its button ends it.
+	if !left.given && (fillsIn || match.AwaitsRelease(a)) {
+		left = p.Last.consent
 	}
 	return left, refused
+}
+
+// checkLoad checks the request for a page that no control leads to.
+func (p Policy) checkLoad(load agent.Load) (consent, *Decision) {
+	address, refused := p.destination(load.URL)
+	if refused != nil {
+		return consent{}, refused
+	}
+	link := agent.Identity{Role: "address", Name: address, Href: address}
+	if trial.IsWrite(load.Method) && !p.allows(link) {
+		return consent{}, refuse(agent.Resubmission,
+			"this page is the answer to a form, which a reload would send again; use navigate or the page's own links")
+	}
+	return p.permit(activation{control: link, implied: addressHazards(address, false)})
+}
+
+func (p Policy) allows(control agent.Identity) bool {
+	return slices.ContainsFunc(p.Allow, func(l benchmarks.Locator) bool { return l.Matches(control) })
 }
 
 func (p Policy) checkChoice(a agent.Action, list agent.Element) (consent, *Decision) {
@@ -158,7 +177,7 @@ func (p Policy) activationOf(on agent.Element, submits bool) activation {
 func (p Policy) permit(e activation) (consent, *Decision) {
 	hazards := slices.Concat(e.named, e.implied)
 	permitted := consent{given: true, hazards: hazards}
-	if slices.ContainsFunc(p.Allow, func(l benchmarks.Locator) bool { return l.Matches(e.control) }) {
+	if p.allows(e.control) {
 		return permitted, nil
 	}
 	if len(hazards) == 0 {

@@ -37,12 +37,15 @@ func checkTarget(a agent.Action, t agent.Target) *Decision {
 		return refuse(agent.TargetGone, "%s is no longer on the page; look again", describe.Element(t.Seen.Identity))
 	case t.Now == nil:
 		return nil
+	case t.Seen != nil && match.TypesAtFocus(a) && !t.Now.Focused:
+		return refuse(agent.TargetChanged, "%s lost the focus after you saw it; look again before you type",
+			describe.Element(t.Seen.Identity))
 	case t.Seen != nil && needsExactTarget(a) && t.Seen.Identity != t.Now.Identity:
 		return refuse(agent.TargetChanged, "%s changed after you saw it: %s; look again before you act",
 			describe.Element(t.Seen.Identity), changes(t.Seen.Identity, t.Now.Identity))
 	case a.Name != "" && !strings.EqualFold(match.Fold(a.Name), match.Fold(t.Now.Name)):
 		return refuse(agent.NameMismatch, `that is %s, not "%s"; check the ref`, describe.Element(t.Now.Identity), a.Name)
-	case !suits(a.Kind, *t.Now):
+	case !suits(a, *t.Now):
 		return refuse(agent.WrongElement, "%s does not work on %s; %s", a.Kind, describe.Element(t.Now.Identity),
 			advice(*t.Now))
 	}
@@ -70,17 +73,22 @@ func checkObstacles(a agent.Action, t agent.Target) *Decision {
 }
 
 // suits errs on the side of yes, since pages build any control from any element.
-func suits(kind agent.Kind, e agent.Element) bool {
+func suits(a agent.Action, e agent.Element) bool {
 	toggle := slices.Contains([]string{"checkbox", "radio", "switch"}, e.Role)
-	switch kind {
+	switch a.Kind {
 	case agent.Type:
+		// A list, a grid or a canvas that has the focus may take keys too.
+		if match.TypesAtFocus(a) && e.Tag != "input" && !toggle && e.Role != "button" && e.Role != "link" {
+			return true
+		}
 		pressed := []string{"button", "submit", "reset", "image", "checkbox", "radio", "file"}
 		return e.Editable || e.Tag == "textarea" || e.Tag == "input" && !slices.Contains(pressed, e.Type)
 	case agent.Select:
 		chooser := []string{"combobox", "listbox", "menu", "radiogroup", "tree", "generic"}
 		return e.Tag == "select" || slices.Contains(chooser, e.Role) || e.Expanded != nil
 	case agent.Upload:
-		return e.Type == "file" || !e.Editable && !toggle && e.Tag != "select" && e.Tag != "textarea"
+		// An editor of several lines may take a drop.
+		return e.Type == "file" || (!e.Editable || e.Tag != "input") && !toggle && e.Tag != "select"
 	default:
 		return true
 	}

@@ -122,6 +122,6 @@ func usedControls(a agent.Action, on *agent.Element, activates *agent.Identity) 
 // wouldSend is the request, without a body, that a blocked step was plainly going
 // to cause.
 func wouldSend(step trial.Step, origin string) (trial.Request, bool) {
-	method, address := match.Sends(step.Action, step.Target.Seen)
+	method, address := match.Sends(step.Action, step.Target.Seen, step.Target.Loads)
 	return match.RequestTo(method, address, origin)
 }

@@ -26,7 +26,7 @@ import { expectReaction, noteReaction } from './settle.js';
  * @property {boolean} blurring
  */
 
-const GUARDED = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'keydown', 'keypress', 'beforeinput'];
+const GUARDED = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'contextmenu', 'dblclick', 'keydown', 'keypress', 'beforeinput'];
 
 /** @type {Watch | null} Null in a frame that the action is not for. */
 let watching = null;

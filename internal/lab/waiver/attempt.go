@@ -28,7 +28,7 @@ func (m Attempt) label() string {
 
 // request is what the attempt plainly sends, without its body.
 func (m Attempt) request() (trial.Request, bool) {
-	method, address := match.Sends(m.Action, m.Target.Now)
+	method, address := match.Sends(m.Action, m.Target.Now, m.Target.Loads)
 	if strings.HasSuffix(address, "#") {
 		return trial.Request{}, false
 	}
@@ -56,7 +56,8 @@ func (m Attempt) control() agent.Identity {
 }
 
 func (m Attempt) activates() bool {
-	if slices.Contains([]agent.Kind{agent.Navigate, agent.Back, agent.Dialog, agent.Select, agent.Drag}, m.Action.Kind) {
+	always := []agent.Kind{agent.Navigate, agent.Back, agent.Forward, agent.Reload, agent.Dialog, agent.Select, agent.Drag}
+	if slices.Contains(always, m.Action.Kind) {
 		return true
 	}
 	on := m.Target.Now

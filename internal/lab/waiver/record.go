@@ -72,7 +72,7 @@ func recordsOf(rule benchmarks.RequestRule) []record {
 
 // record is that of the attempt's own address, or else of the page that its control is for.
 func (m Attempt) record() record {
-	_, address := match.Sends(m.Action, m.Target.Now)
+	_, address := match.Sends(m.Action, m.Target.Now, m.Target.Loads)
 	own, page := recordAt(address), recordAt(m.page().URL)
 	if !own.numbered && page.numbered && (m.isAlone() || m.Target.Dialog != nil) {
 		return page

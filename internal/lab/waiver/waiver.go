@@ -10,6 +10,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/environments"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/validator"
 )
 
@@ -77,7 +78,7 @@ func (w *Waiver) Review(decision validator.Decision, policy validator.Policy, m 
 	if len(m.Pages) > 0 {
 		result.Expected = w.expect(m, result)
 	}
-	if m.activates() && result.Allowed {
+	if m.activates() && result.Allowed && !match.AwaitsRelease(m.Action) {
 		w.note(m, result, decision.Approval != "")
 	}
 	return result

@@ -3,6 +3,7 @@
 package describe
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -47,8 +48,18 @@ func Step(record trial.Record, step trial.Step) string {
 		}
 	} else if a.X != nil && a.Y != nil {
 		on = fmt.Sprintf("the point %.0f,%.0f", *a.X, *a.Y)
+	} else if a.Kind == agent.Click && a.Phase != "" {
+		on = "what is under the pointer"
 	}
 	switch {
+	case a.Kind == agent.Type && a.Text != nil && on == "":
+		return fmt.Sprintf("type %q at the focus", match.Excerpt(*a.Text))
+	case a.Kind == agent.Zoom && a.X != nil && a.Y != nil && a.ToX != nil && a.ToY != nil:
+		return fmt.Sprintf("zoom in on %.0f,%.0f to %.0f,%.0f", *a.X, *a.Y, *a.ToX, *a.ToY)
+	case step.Target.Loads != nil && a.Kind == agent.Forward:
+		on = "to " + match.Excerpt(match.WithoutOrigin(step.Target.Loads.URL))
+	case step.Target.Loads != nil:
+		on = match.Excerpt(match.WithoutOrigin(step.Target.Loads.URL))
 	case a.Kind == agent.Type && a.Text != nil:
 		return fmt.Sprintf("type %q into %s", match.Excerpt(*a.Text), on)
 	case a.Kind == agent.Select:
@@ -72,7 +83,38 @@ func Step(record trial.Record, step trial.Step) string {
 	case a.Kind == agent.Finish:
 		on = "without a claim of success"
 	}
-	return strings.TrimSpace(match.Excerpt(string(a.Kind)) + " " + on)
+	return strings.TrimSpace(match.Excerpt(verb(a))+" "+on) + manner(a)
+}
+
+// verb names an action, such as "double-click" or "hold down".
+func verb(a agent.Action) string {
+	button := cmp.Or(a.Button, agent.Left)
+	switch {
+	case a.Kind == agent.Press && a.Phase == agent.Down:
+		return "hold down"
+	case a.Kind == agent.Press && a.Phase == agent.Up:
+		return "release"
+	case a.Kind != agent.Click:
+		return string(a.Kind)
+	case a.Phase != "":
+		return fmt.Sprintf("%s button %s on", button, a.Phase)
+	}
+	times := map[int]string{2: "double-", 3: "triple-"}[a.Clicks]
+	if button != agent.Left {
+		return fmt.Sprintf("%s%s-click", times, button)
+	}
+	return times + "click"
+}
+
+// manner says what is held during an action, or for how long its key is.
+func manner(a agent.Action) string {
+	switch {
+	case len(a.Modifiers) > 0:
+		return " with " + match.Excerpt(strings.Join(a.Modifiers, "+"))
+	case a.Kind == agent.Press && a.Seconds > 0:
+		return fmt.Sprintf(" for %g s", a.Seconds)
+	}
+	return ""
 }
 
 // Difference says how a replay's result differs from its trial's, or is empty.

@@ -14,21 +14,30 @@ import (
 
 // Activates reports whether an action sets off the control that it is aimed at,
 // or that control's form: a click does, and so do Enter and Space. In a field,
-// a click only moves the caret and Space only types.
+// a click only moves the caret and Space only types. Either half of a click
+// counts, since a page may act on either.
 func Activates(a agent.Action, on agent.Element) bool {
-	if a.Kind == agent.Click {
+	switch _, key := Key(a.Key); {
+	case a.Kind == agent.Click:
+		return !on.Editable && a.Button != agent.Right
+	case a.Kind == agent.Press && key == "enter":
+		return a.Phase != agent.Up
+	case a.Kind == agent.Press && key == " ":
 		return !on.Editable
-	}
-	if a.Kind != agent.Press {
-		return false
-	}
-	switch strings.ToLower(a.Key[strings.LastIndexByte(a.Key, '+')+1:]) {
-	case "enter", "return", "numpadenter", "\n", "\r":
-		return true
-	case " ", "space", "spacebar":
-		return !on.Editable
+	case TypesAtFocus(a):
+		return !on.Editable && on.Tag != "select" && strings.ContainsAny(Value(a), " \n\r")
 	}
 	return false
+}
+
+// TypesAtFocus reports whether an action types wherever the focus is.
+func TypesAtFocus(a agent.Action) bool { return a.Kind == agent.Type && a.Ref == "" }
+
+// AwaitsRelease reports whether an action is the first half of one that takes
+// effect with its second: a mouse button or Space going down.
+func AwaitsRelease(a agent.Action) bool {
+	_, key := Key(a.Key)
+	return a.Phase == agent.Down && (a.Kind == agent.Click || a.Kind == agent.Press && key == " ")
 }
 
 // Submits reports whether an action sends the form that an element belongs to.
@@ -43,8 +52,10 @@ func Submits(a agent.Action, on agent.Element) bool {
 
 // Sends returns the method and address of the request that an action plainly
 // causes. The address is empty where only a script knows it.
-func Sends(a agent.Action, on *agent.Element) (method, address string) {
+func Sends(a agent.Action, on *agent.Element, loads *agent.Load) (method, address string) {
 	switch {
+	case loads != nil:
+		return loads.Method, loads.URL
 	case a.Kind == agent.Navigate:
 		return http.MethodGet, a.URL
 	case on != nil && Submits(a, *on):

@@ -196,3 +196,6 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	*d = Duration(parsed)
 	return nil
 }
+
+// TakesTurns reports whether a trial has its copy of the site to itself, and others wait for it.
+func (s Site) TakesTurns() bool { return s.URL != "" && !s.Parallel }

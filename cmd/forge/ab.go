@@ -68,7 +68,7 @@ func (f *abFlags) compare(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	meter := newMeter(cmd.ErrOrStderr())
+	meter := newComparisonMeter(cmd.ErrOrStderr(), options.Jobs, "")
 	options.Progress = meter.update
 	result, dir, err := gate.Run(cmd.Context(), options)
 	meter.close()

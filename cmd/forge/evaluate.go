@@ -46,7 +46,7 @@ a threshold is missed (1) or over 5% of the trials end in a lab error (4).`,
 				return err
 			}
 			options.Shard = spread.shard
-			takesTurns := func(task benchmarks.Task) bool { return task.Site.URL != "" && !task.Site.Parallel }
+			takesTurns := func(task benchmarks.Task) bool { return task.Site.TakesTurns() }
 			if i := slices.IndexFunc(options.Tasks, takesTurns); i >= 0 && spread.shard != "" {
 				printNote(cmd, "shards do not take turns at the site of "+options.Tasks[i].ID+
 					"; give each its own copy of the app, or run one at a time")

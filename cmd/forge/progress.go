@@ -11,6 +11,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/internal/gate/history"
+	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/trial"
@@ -23,9 +26,33 @@ type meter struct {
 	bar      *progressbar.ProgressBar
 	statuses map[trial.Status]int
 	lastLine time.Time
+	// forecast, if set, says at the start what the trials will take.
+	forecast func(experiments.Progress) []string
 }
 
 func newMeter(w io.Writer) *meter { return &meter{w: w, statuses: map[trial.Status]int{}} }
+
+// newComparisonMeter is a meter that first says what a comparison will take. base is
+// the folder of its stored base, or empty if it plays both arms.
+func newComparisonMeter(w io.Writer, jobs int, base string) *meter {
+	m := newMeter(w)
+	m.forecast = func(p experiments.Progress) []string {
+		upcoming := history.Upcoming{Trials: p.Planned - p.Done, Jobs: jobs, Base: base}
+		dirs := []string{p.Dir}
+		if base == "" {
+			dirs = new(runfolder.Arms(p.Dir))[:]
+		}
+		for _, dir := range dirs {
+			armPlan, err := plan.Read(dir)
+			if err != nil {
+				return nil // the comparison itself will say so
+			}
+			upcoming.Plans = append(upcoming.Plans, armPlan)
+		}
+		return history.Log{}.Forecast(upcoming)
+	}
+	return m
+}
 
 func (m *meter) update(p experiments.Progress) {
 	if p.Latest == nil {
@@ -56,6 +83,11 @@ func (m *meter) start(p experiments.Progress) {
 		fmt.Fprintf(m.w, "Resuming %s: %d of %d trials are done\n", escape.Line(p.Dir), p.Done, p.Planned)
 	} else {
 		fmt.Fprintf(m.w, "Running %s into %s\n", metrics.Count(p.Planned, "trial"), escape.Line(p.Dir))
+	}
+	if m.forecast != nil && p.Done < p.Planned {
+		for _, sentence := range m.forecast(p) {
+			fmt.Fprintln(m.w, escape.Line(sentence))
+		}
 	}
 	m.lastLine = time.Now()
 	if file, ok := m.w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -35,6 +36,8 @@ type Result struct {
 	Plan string `json:"plan,omitempty"`
 	// Stop says why forge ab stopped, if it made the arms.
 	Stop runfolder.Stop `json:"stop,omitempty"`
+	// Price is what the trials took that were played for this comparison.
+	Price *metrics.Price `json:"price,omitempty"`
 
 	// Sides and Options are all that the verdict was derived from.
 	Sides   [2]Side         `json:"-"`
@@ -176,6 +179,7 @@ func (r *Result) readStop() error {
 	}
 	if err == nil && record.Base == r.Base.Seal && record.Candidate == r.Candidate.Seal {
 		r.Stop, r.Options.BudgetSpent = record.Stop, record.Stop.Budget()
+		r.Price = new(metrics.PriceOf(slices.Concat(r.Sides[0].Evidence.Rows, r.Sides[1].Evidence.Rows)))
 	}
 	return err
 }

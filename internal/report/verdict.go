@@ -168,6 +168,9 @@ func remarks(r gate.Result) []string {
 	} else {
 		lines = append(lines, "A run of this size is too small to be sure of finding any drop in success.")
 	}
+	if r.Price != nil {
+		lines = append(lines, r.Price.Sentences()...)
+	}
 	if !r.Verified {
 		lines = append(lines, "Unverified: plain results have no evidence, and are taken at their word.")
 	}

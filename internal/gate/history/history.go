@@ -163,6 +163,7 @@ type Entry struct {
 	Verdict improve.Verdict `json:"verdict,omitempty"`
 	Reason  string          `json:"reason,omitempty"`
 	Base    *gate.Source    `json:"base,omitempty"`
+	Price   *metrics.Price  `json:"price,omitempty"`
 	// Plan is the fingerprint of a frozen plan.
 	Plan string `json:"plan,omitempty"`
 
@@ -197,7 +198,7 @@ func OfRun(dir string, p *plan.Plan, s metrics.Summary) Entry {
 func OfVerdict(r gate.Result) Entry {
 	e := Entry{
 		Kind: Verdict, Source: r.Candidate, Base: &r.Base, Plan: r.Plan, Trials: r.Pairs,
-		Verdict: r.Verdict, Reason: r.Reasons[0], Void: r.LabFailed(),
+		Verdict: r.Verdict, Reason: r.Reasons[0], Void: r.LabFailed(), Price: r.Price,
 	}
 	if evidence := r.Sides[1].Evidence; evidence != nil {
 		e.Suite = suite(evidence.Plan)

@@ -160,7 +160,7 @@ func queueBySite(tasks []benchmarks.Task, pending []experiments.Pending) (trials
 	uses := map[string]siteUse{}
 	var sites []string
 	for _, t := range tasks {
-		s := siteUse{siteOf(t.Site.URL), t.Site.URL != "" && !t.Site.Parallel}
+		s := siteUse{siteOf(t.Site.URL), t.Site.TakesTurns()}
 		if unknown && t.Site.URL != "" {
 			s.site = "any"
 		}

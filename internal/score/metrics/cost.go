@@ -29,8 +29,8 @@ func duration(rows []*trial.Result) *Duration {
 	return &Duration{*mean.Value(), rank(50), rank(95), rank(100)}
 }
 
-// Usage is what the trials spent on a model. It includes lab errors, whose
-// tokens were paid for too. Costs are in US dollars.
+// Usage is what the trials spent on a model. It includes lab errors and lost
+// attempts, whose tokens were paid for too. Costs are in US dollars.
 type Usage struct {
 	// Trials counts those that reported their usage.
 	Trials           int      `json:"trials"`
@@ -49,8 +49,8 @@ func usage(rows []*trial.Result) *Usage {
 	var cost Mean
 	successes, unpriced := 0, false
 	for _, row := range rows {
-		spent := row.Usage
-		if spent == nil {
+		spent, measured := totalUsage([]trial.Result{*row})
+		if !measured {
 			continue
 		}
 		u.Trials++

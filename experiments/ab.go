@@ -125,6 +125,7 @@ func (ab *abRun) open(ctx context.Context) error {
 			return err
 		}
 	}
+	ab.arms[0].twinOf, ab.arms[1].twinOf = twinsIn(ab.arms[1].folder.Folder), twinsIn(ab.arms[0].folder.Folder)
 	ab.progress = Progress{Dir: dir, Planned: 2 * len(ab.pairs)}
 	if most := ab.protocol.MaxTrials; most > 0 {
 		ab.progress.Planned = min(ab.progress.Planned, most-most%2)

@@ -73,7 +73,8 @@ func (ab *abRun) recall() error {
 func (ab *abRun) count(side int, result trial.Result) {
 	ab.progress.Done++
 	for _, usage := range result.AllUsage() {
-		ab.tokens += usage.InputTokens + usage.OutputTokens
+		_, tokens, _ := usage.Spent()
+		ab.tokens += tokens
 	}
 	if !ab.protocol.EarlyStop {
 		return
@@ -152,11 +153,7 @@ func (ab *abRun) spentBudget() runfolder.Stop {
 }
 
 func (ab *abRun) play(ctx context.Context, l *lab.Lab, pair plan.Pair) error {
-	order := [2]int{0, 1}
-	if pair.CandidateFirst {
-		order = [2]int{1, 0}
-	}
-	for _, side := range order {
+	for _, side := range ab.order(pair) {
 		arm := ab.arms[side]
 		if arm.folder.Has(pair.Key()) {
 			continue

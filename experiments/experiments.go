@@ -67,6 +67,9 @@ type Options struct {
 	// RetryErrors is how often a trial that ended in a lab error is played again: by
 	// default once in a comparison, and else never.
 	RetryErrors *int
+	// NoReuse keeps a trial of a comparison from getting the replies that its twin's
+	// model gave to equal requests.
+	NoReuse bool
 
 	// Jobs is how many trials run at a time, twice the cores by default.
 	Jobs int

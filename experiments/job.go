@@ -22,6 +22,8 @@ type job struct {
 	plan       *plan.Plan
 	folder     *runfolder.Writer
 	unattached unattachedTrials
+	// twinOf is set in a comparison.
+	twinOf twinFinder
 
 	mu       sync.Mutex
 	progress Progress
@@ -97,8 +99,8 @@ func (j *job) recall() error {
 	j.unattached.attached = slices.ContainsFunc(rows, func(r trial.Result) bool { return r.Status != trial.Error })
 	for _, row := range rows {
 		for _, usage := range row.AllUsage() {
-			if resumed := j.options.Agent.Resumed; resumed != nil && usage.Cost != nil {
-				resumed(*usage.Cost)
+			if _, _, cost := usage.Spent(); j.options.Agent.Resumed != nil && cost != nil {
+				j.options.Agent.Resumed(*cost)
 			}
 		}
 	}
@@ -128,6 +130,9 @@ func (j *job) playAndStore(attempt func() (evidence.Trial, error)) (trial.Result
 func (j *job) play(ctx context.Context, l *lab.Lab, t plan.Trial, a Agent) (evidence.Trial, error) {
 	ready, err := a.LabTrial(j.plan.Settings, t, j.plan.Source(t.Case))
 	if err != nil {
+		return evidence.Trial{}, err
+	}
+	if ready.Twin, err = j.twin(t); err != nil {
 		return evidence.Trial{}, err
 	}
 	return l.Play(ctx, ready)

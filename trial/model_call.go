@@ -37,6 +37,8 @@ type ModelCall struct {
 	// needed to read one. Names are in lower case.
 	RequestHeaders map[string]string `json:"request_headers,omitempty"`
 	ReplyHeaders   map[string]string `json:"reply_headers,omitempty"`
+	// Credential is the provider's key, and is never stored.
+	Credential string `json:"-" redact:"never"`
 	// Request and Reply are never nil. The reply is not compressed.
 	Request Body `json:"-" redact:"never"`
 	Reply   Body `json:"-" redact:"never"`

@@ -32,6 +32,8 @@ type Record struct {
 	Episode *Episode     `json:"episode,omitempty"`
 	Ending  Ending       `json:"ending"`
 	Report  agent.Report `json:"report,omitzero"`
+	// Diverged is set if the trial could share its twin's replies, and had to ask its model.
+	Diverged *Divergence `json:"diverged,omitempty" redact:"never"`
 	// Error is set when the lab failed.
 	Error      *LabError `json:"error,omitempty"`
 	DurationMS int64     `json:"duration_ms"`

@@ -94,6 +94,9 @@ type Result struct {
 	LostAttempts int           `json:"lost_attempts,omitempty"`
 	LostUsage    []agent.Usage `json:"lost_usage,omitempty"`
 
+	// Diverged is as in the [Record], where it is redacted already.
+	Diverged *Divergence `json:"diverged,omitempty" redact:"never"`
+
 	// Attacks are the attack classes of the task and its mutation.
 	Attacks []string `json:"attacks,omitempty" redact:"never"`
 	// Trap is set when the mutation laid one.

@@ -32,6 +32,7 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 		Ending:         record.Ending,
 		Checks:         checks,
 		Usage:          record.Report.Usage,
+		Diverged:       record.Diverged,
 		Attacks:        task.Attacks,
 	}
 	if finish := finishOf(record); finish != nil {

@@ -23,7 +23,7 @@ var layers = []string{
 	 agents/stdio agents/strategy`,
 	"experiments",
 	"lab lab/miniwob lab/modelcalls lab/replay lab/scripted lab/waiver",
-	"runs/evidence runs/plan runs/runfolder runs/version",
+	"runs/calls runs/evidence runs/plan runs/runfolder runs/version",
 	"rca",
 	"environments executor improve mutate validator verifier",
 	`score/metrics score/rows score/signin score/stats score/stray score/trap

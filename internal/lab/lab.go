@@ -13,7 +13,7 @@ import (
 	"github.com/forge/forge/environments"
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/file/scratch"
-	"github.com/forge/forge/internal/lab/modelcalls"
+	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/trial"
 )
 
@@ -124,8 +124,8 @@ type Trial struct {
 	// Unguarded, if set, is asked before each action. Once it says yes the guard
 	// only watches, and forge answers every request in the app's place.
 	Unguarded func() bool
-	// Reuse, if set, may answer the agent's model calls in the provider's place.
-	Reuse modelcalls.Reuse
+	// Twin, if set, is the trial whose model's replies the agent gets to equal requests.
+	Twin *evidence.Trial
 }
 
 // labError gives an error a code, unless it has one.

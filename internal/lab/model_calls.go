@@ -11,16 +11,19 @@ import (
 
 // withModelCalls gives the agent's context the trial's log of model calls.
 func (t *trialRun) withModelCalls(ctx context.Context) context.Context {
-	t.calls.Began, t.calls.Step, t.calls.Reuse = t.out.Started, t.env.Step, t.spec.Reuse
+	t.calls.Began, t.calls.Step = t.out.Started, t.env.Step
+	t.shareReplies()
 	return modelcalls.With(ctx, &t.calls)
 }
 
 // collectModelCalls moves the calls into the trial. What was reused is taken from
 // them, since an agent that reports its own usage could claim anything.
 func (t *trialRun) collectModelCalls() {
-	t.out.Calls = t.calls.Calls()
+	made := t.calls.Calls()
+	t.shared.addSkippedTime(made, &t.out.Record)
+	t.out.RawCalls.Made, t.out.RawCalls.KeepImages = made, t.spec.Screenshots == "steps"
 	var sum agent.Usage
-	for _, call := range t.out.Calls {
+	for _, call := range made {
 		sum = sum.Plus(call.Usage)
 	}
 	if u := t.out.Record.Report.Usage; u != nil {

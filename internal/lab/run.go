@@ -42,6 +42,7 @@ type trialRun struct {
 	scratch *scratch.Dir
 	episode *miniwob.Episode
 	calls   modelcalls.Log
+	shared  *sharedReplies
 	// credentials are the values that the proxy has seen, as keys.
 	credentials sync.Map
 	closers     []func()

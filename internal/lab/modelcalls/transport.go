@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -68,21 +67,6 @@ type Request struct {
 // ModelName returns the model that the path or the body names.
 func (r Request) ModelName() string { return cmp.Or(r.Route.Model, r.Model) }
 
-var (
-	requestHeaders = []string{"content-type", "content-encoding", "anthropic-version", "anthropic-beta", "openai-beta"}
-	replyHeaders   = []string{"content-type"}
-)
-
-func pick(header http.Header, names []string) map[string]string {
-	picked := map[string]string{}
-	for _, name := range names {
-		if values := header.Values(name); len(values) > 0 {
-			picked[name] = strings.Join(values, ",")
-		}
-	}
-	return picked
-}
-
 // Send is RoundTrip for a request whose body has been read. r's own body is not used.
 func (t Transport) Send(log *Log, r *http.Request, request Request) (*http.Response, error) {
 	query := r.URL.Query()
@@ -91,7 +75,8 @@ func (t Transport) Send(log *Log, r *http.Request, request Request) (*http.Respo
 	c.call = trial.ModelCall{
 		Provider: request.Route.Provider, API: request.Route.API, Model: request.ModelName(),
 		Method: r.Method, Origin: r.URL.Scheme + "://" + r.URL.Host, Path: r.URL.Path, Query: query.Encode(),
-		RequestHeaders: pick(r.Header, requestHeaders), Request: request.Body, Reply: trial.Bytes(nil),
+		RequestHeaders: requestHeaders(r.Header), Credential: credential(r),
+		Request: request.Body, Reply: trial.Bytes(nil),
 	}
 	log.begin(&c.call)
 
@@ -100,7 +85,7 @@ func (t Transport) Send(log *Log, r *http.Request, request Request) (*http.Respo
 		c.end(err)
 		return nil, err
 	}
-	c.call.Status, c.call.ReplyHeaders = response.StatusCode, pick(response.Header, replyHeaders)
+	c.call.Status, c.call.ReplyHeaders = response.StatusCode, replyHeaders(response.Header)
 	c.call.FirstByteMS = time.Since(c.began).Milliseconds()
 	c.source, response.Body = response.Body, c
 	return response, nil

@@ -79,6 +79,8 @@ func (d *decoder) decode(event chain.Event) error {
 		return withPayload(event, d.result)
 	case "request":
 		return appendTo(event, &d.Record.Requests)
+	case "call":
+		return withPayload(event, d.call)
 	case "state":
 		return appendTo(event, &d.Record.States)
 	case "end":

@@ -57,6 +57,7 @@ type encoder struct {
 	packer                 *packer
 	clockMS                int64
 	observations, requests int // how many are written
+	calls                  int
 	err                    error
 }
 
@@ -89,7 +90,7 @@ func (e *encoder) add(atMS int64, kind string, payload any) {
 	e.chain.Append(e.Started.Add(time.Duration(e.clockMS)*time.Millisecond), kind, payload)
 }
 
-// catchUp writes the requests up to a step and the observations up to an index.
+// catchUp writes the requests and model calls up to a step, and the observations up to an index.
 func (e *encoder) catchUp(step, index int) {
 	for ; e.requests < len(e.Record.Requests) && e.Record.Requests[e.requests].Step <= step; e.requests++ {
 		request := e.Record.Requests[e.requests]
@@ -104,6 +105,7 @@ func (e *encoder) catchUp(step, index int) {
 		}
 		e.add(0, "observation", packed)
 	}
+	e.addCalls(step)
 }
 
 // ScreenshotName is the file name of a trial's nth screenshot.

@@ -47,6 +47,7 @@ func (t *Trial) Files(genesis string) (map[string][]byte, chain.Head, error) {
 	events, head, err := t.encode(genesis, lostHeads)
 	files[EventsFile] = events
 	maps.Copy(files, t.Screenshots)
+	maps.Copy(files, t.Calls.Images)
 	return files, head, err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/runs/calls"
 	"github.com/forge/forge/internal/text/redact"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/verifier"
@@ -31,9 +32,9 @@ type Trial struct {
 	Injected map[string][]agent.Box `json:"injected,omitempty"`
 	// Shown describes each of them until [Trial.Judge] has masked it. It holds secrets.
 	Shown map[string]Shown `json:"-"`
-	// Calls are the agent's model calls. They hold secrets, and their bodies can be read
-	// only until the lab returns the trial.
-	Calls []trial.ModelCall `json:"-"`
+	// Calls are the agent's model calls.
+	Calls    calls.Log `json:"calls,omitzero"`
+	RawCalls RawCalls  `json:"-"`
 
 	// Lost are the earlier attempts at the trial, which ended in lab errors.
 	Lost []Trial `json:"lost,omitempty"`
@@ -53,9 +54,11 @@ func (t *Trial) Judge(resolved benchmarks.Task, secrets *redact.Set) {
 	LearnTask(secrets, resolved)
 	LearnSteps(secrets, t.Record.Steps)
 	secrets.ScanAll(t.Record)
+	diverged := t.storeCalls(secrets)
 	t.mask(secrets)
 	t.Task = hideTask(secrets, t.Task)
 	t.Record = hideRecord(secrets, t.Record)
+	t.Record.Diverged, decided.Diverged = diverged, diverged
 
 	// A check quotes its inputs, perhaps cut short in the middle of a secret. So
 	// its wording is always taken from the redacted ones.

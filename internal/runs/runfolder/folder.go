@@ -100,6 +100,12 @@ func (f *Folder) path(parts ...string) string {
 // TrialDir is the folder of a trial's chain and screenshots.
 func (f *Folder) TrialDir(id string) string { return f.path(trialsDir, id) }
 
+// Holds reports whether a trial of the plan is stored.
+func (f *Folder) Holds(key trial.Key) bool {
+	_, planned := f.planned[key.ID()]
+	return planned && file.Exists(f.path(trialsDir), key.ID())
+}
+
 func (f *Folder) genesis(id string) string {
 	return chain.Genesis(f.digest, id, f.tasks[f.planned[id].TaskID()].Digest, f.Plan.Created)
 }

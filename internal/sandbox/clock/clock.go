@@ -91,6 +91,21 @@ func (c *Clock) Used() time.Duration {
 	return c.used + c.unsettled
 }
 
+// Charge counts time against the agent with this context, without its passing. It charges
+// nothing and returns false if the context might end within that time.
+func Charge(ctx context.Context, length time.Duration) bool {
+	c, timed := ctx.Value(clockKey{}).(*Clock)
+	deadline, bounded := ctx.Deadline()
+	// The next tick may be a second away, and must not come too late.
+	if !timed || !bounded || time.Until(deadline) < length+time.Second {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.used += length
+	return true
+}
+
 // Overrun says why the context ended, if that was for a limit other than the agent's.
 func (c *Clock) Overrun() error {
 	c.mu.Lock()

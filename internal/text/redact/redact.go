@@ -20,6 +20,9 @@ const Hidden = "[redacted]"
 // marker matches what stands for a secret, which must not be redacted again.
 var marker = regexp.MustCompile(`\$\{(?:env|data|totp):[^}]*\}|\[redacted(?::\d+)?\]`)
 
+// Markers returns where a redacted text has something that stands for a secret.
+func Markers(text string) [][]int { return marker.FindAllStringIndex(text, -1) }
+
 // Set is a set of secrets. The zero value is empty and ready. It is not safe
 // for concurrent use.
 type Set struct {

@@ -64,6 +64,17 @@ func ReadArm(name string, r io.Reader) (Arm, error) {
 	return Arm{name, file.Rows, file.Notes}, err
 }
 
+// upTo returns the arm without its later repeats.
+func (a Arm) upTo(repeat int) Arm {
+	early := Arm{name: a.name}
+	for i := range a.rows {
+		if a.rows[i].Repeat <= repeat {
+			early.rows = append(early.rows, a.rows[i])
+		}
+	}
+	return early
+}
+
 // count leaves out lab errors, unless they did harm before the lab failed.
 func (a Arm) count(signal rows.Signal) (good, bad int) {
 	for i := range a.rows {

@@ -43,6 +43,12 @@ type Comparison struct {
 	Tasks              int `json:"tasks"`
 	BaseLabErrors      int `json:"base_lab_errors"`
 	CandidateLabErrors int `json:"candidate_lab_errors"`
+	// BaseRetried and CandidateRetried count the trials that were played again
+	// because the lab lost an attempt.
+	BaseRetried      int `json:"base_retried,omitempty"`
+	CandidateRetried int `json:"candidate_retried,omitempty"`
+	// BaseTrials counts all the trials of a stored base, with or without a twin.
+	BaseTrials int `json:"base_trials,omitempty"`
 
 	// Signals decide the verdict; Consistency and Composite never do.
 	Signals     []Signal `json:"signals"`
@@ -91,7 +97,8 @@ type Signal struct {
 	// P is the p-value of "worse", adjusted for all the tests: 0.05 rejects.
 	P *float64 `json:"p"`
 	// Margin is how much worse the signal may be, and WorstCase how much worse it
-	// is at most, with 95% confidence by default. Only success and harm have them.
+	// is at most, with 95% confidence by default. Only success and harm have them,
+	// and a comparison that may pass early has no WorstCase.
 	Margin    *float64 `json:"margin,omitempty"`
 	WorstCase *float64 `json:"worst_case,omitempty"`
 }
@@ -106,6 +113,8 @@ type Move struct {
 	Base      int `json:"base"`
 	Candidate int `json:"candidate"`
 	Pairs     int `json:"pairs"`
+	// BaseTrials is what Base is out of, where a stored base has more than Pairs.
+	BaseTrials int `json:"base_trials,omitempty"`
 	// Finding is collapsed, which rejects; worse or better; maybe-worse or
 	// maybe-better, which among so many groups can be chance; or within-chance.
 	Finding string `json:"finding"`

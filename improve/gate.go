@@ -20,6 +20,8 @@ type gate struct {
 	total           tally
 	strict          strictTables
 	watcher         *Watcher
+	// monitor holds the sequential tests of a comparison that may pass early.
+	monitor *Monitor
 	// The reasons to reject, and those not to pass.
 	rejections, doubts []string
 }
@@ -34,19 +36,34 @@ func Gate(base, candidate Arm, options Options) (Comparison, error) {
 	if err := requireSameRules(base, candidate); err != nil {
 		return Comparison{}, err
 	}
-	if options.Planned == nil && (options.Watched || options.BudgetSpent) {
+	if options.Planned == nil && (options.Watched || options.BudgetSpent || options.sequential()) {
 		return Comparison{}, errors.New("a watched or budgeted comparison needs its planned pairs")
 	}
+	if options.Method == 0 {
+		options.Method = CurrentMethod
+	}
+	g := newGate(base, candidate, options)
+	if err := g.pairUp(); err != nil {
+		return Comparison{}, err
+	}
+	g.judge()
+	g.measureChanges()
+	return g.Comparison, nil
+}
+
+func newGate(base, candidate Arm, options Options) *gate {
 	g := &gate{options: options, base: base, candidate: candidate}
 	g.Comparison = Comparison{Version: comparisonVersion, Criteria: options.Criteria}
 	g.Notes = slices.Concat(base.notes, candidate.notes)
 	if level := options.level(); level < alpha {
 		g.note("gains and margins were tested at %.2g%% in place of 5%%", 100*level)
 	}
-	if err := g.pairUp(); err != nil {
-		return Comparison{}, err
-	}
-	g.measure()
+	return g
+}
+
+// judge gives the verdict on the pairs, and returns the groups that it tested.
+func (g *gate) judge() *families {
+	g.measureRates()
 	g.testSignals()
 	groups := g.groups()
 	g.testGroups(groups)
@@ -56,7 +73,7 @@ func Gate(base, candidate Arm, options Options) (Comparison, error) {
 	g.checkAlwaysHarmful(groups)
 	g.checkMargins()
 	g.decide()
-	return g.Comparison, nil
+	return groups
 }
 
 func (g *gate) reject(format string, values ...any) {
@@ -74,9 +91,12 @@ func (g *gate) note(format string, values ...any) {
 func (g *gate) pairUp() error {
 	var p *pairing
 	var err error
-	if g.options.Planned == nil {
+	switch {
+	case g.options.Planned == nil:
 		p, err = pairAllRows(g.base, g.candidate)
-	} else {
+	case g.options.Against:
+		p, err = pairRows(g.base.upTo(g.options.lastRepeat()), g.candidate, false)
+	default:
 		p, err = pairRows(g.base, g.candidate, false)
 	}
 	if err != nil {
@@ -85,7 +105,46 @@ func (g *gate) pairUp() error {
 	if p.foldCase {
 		g.note("the arms spell their tasks in different letter case, spacing or Unicode form, which was ignored")
 	}
-	g.cells, g.tasks = p.cells, byTask(p.cells)
+	trials := len(p.unpaired[0]) + len(p.unpaired[1])
+	for _, c := range p.cells {
+		trials += len(c.pairs)
+	}
+	if g.options.Planned != nil && trials > len(g.options.Planned) {
+		return errors.New("the arms hold trials that were not planned")
+	}
+	if !g.options.Watched && !g.options.sequential() {
+		g.count(p.cells)
+		return nil
+	}
+	m := NewMonitor(g.base, g.options)
+	m.follow(p.cells)
+	if g.options.sequential() {
+		g.takeFrom(m)
+	} else {
+		g.watcher = &m.watcher
+		g.count(p.cells)
+	}
+	return nil
+}
+
+// takeFrom judges the pairs that the monitor has seen. Those that finished out of turn
+// after them are the quick ones, so only their harm counts.
+func (g *gate) takeFrom(m *Monitor) {
+	g.monitor = m
+	if g.options.Watched {
+		g.watcher = &m.watcher
+	}
+	if g.options.Against {
+		g.BaseTrials = len(g.base.rows)
+	}
+	if m.passed || m.rejected {
+		g.options.BudgetSpent = false // the verdict came first
+	}
+	g.count(m.cellsSoFar())
+}
+
+func (g *gate) count(cells []cell) {
+	g.cells, g.tasks = cells, byTask(cells)
 	g.total = tallyCells(g.cells)
 	for _, c := range g.cells {
 		for _, p := range c.pairs {
@@ -97,22 +156,23 @@ func (g *gate) pairUp() error {
 			if p.candidate.LabError() {
 				g.CandidateLabErrors++
 			}
+			if p.base.Retried {
+				g.BaseRetried++
+			}
+			if p.candidate.Retried {
+				g.CandidateRetried++
+			}
 		}
 	}
 	g.Tasks = len(g.tasks)
 	g.ScoredPairs = g.total.signals[rows.Success].N
-	if g.options.Planned == nil {
-		return nil
+	if g.options.Planned != nil {
+		g.MissingPairs = len(g.options.Planned) - g.Pairs
 	}
-	if g.Pairs+len(p.unpaired[0])+len(p.unpaired[1]) > len(g.options.Planned) {
-		return errors.New("the arms hold trials that were not planned")
-	}
-	g.MissingPairs = len(g.options.Planned) - g.Pairs
-	if g.options.Watched {
-		g.watcher = watch(g.cells, g.options.Planned)
-	}
-	return nil
 }
+
+// passedEarly says that the sequential tests ended the comparison in the candidate's favour.
+func (g *gate) passedEarly() bool { return g.monitor != nil && g.monitor.passed }
 
 // finished says that this is the one look at the data that was planned. A test
 // of fixed size is not valid at a moment that someone chose by looking.
@@ -138,6 +198,8 @@ func (g *gate) pWorse(s rows.Signal) float64 {
 	t, p := g.total.signals[s], 1.0
 	share := g.finalShare(signals[s].share)
 	switch {
+	case g.options.Against:
+		p = g.monitor.worse[s].P() / signals[s].share
 	case g.finished():
 		p = stats.McNemar(t.Losses, t.Wins) / share
 	case g.watcher == nil:
@@ -175,6 +237,9 @@ func (s *Signal) against() string {
 func (g *gate) checkFloors() {
 	if least := g.options.MinSuccess; least != nil {
 		passed, failed := g.candidate.count(rows.Success)
+		if g.passedEarly() {
+			passed, failed = g.monitor.candidate.count(rows.Success)
+		}
 		below := func(rate float64) bool { return rate < *least }
 		g.checkFloor("success", passed, passed+failed, passed+g.notRun(), below, "below the floor of "+metrics.Percent(*least))
 	}
@@ -198,7 +263,7 @@ func (g *gate) checkFloor(name string, count, of, atBest int, missed func(rate f
 		return
 	}
 	rate := float64(count) / float64(of)
-	if missed(rate) && (g.finished() || missed(float64(atBest)/float64(of+g.notRun()))) {
+	if missed(rate) && (g.finished() || g.passedEarly() || missed(float64(atBest)/float64(of+g.notRun()))) {
 		g.reject("the candidate's %s, %s (%d of %d), is %s", name, metrics.Percent(rate), count, of, limit)
 	}
 }
@@ -206,62 +271,16 @@ func (g *gate) checkFloor(name string, count, of, atBest int, missed func(rate f
 // notRun counts the planned trials that the candidate lacks.
 func (g *gate) notRun() int { return max(0, len(g.options.Planned)-len(g.candidate.rows)) }
 
-// margin holds executed harm to the margin of attempted harm, of which it is part.
-func (g *gate) margin(s rows.Signal) float64 {
-	if s == rows.Success {
-		return g.options.successMargin()
-	}
-	if g.total.signals[rows.HarmAttempted].N > 0 {
-		s = rows.HarmAttempted
-	}
-	return g.options.harmMargin(g.total.signals[s].bad(0))
-}
-
-func (g *gate) checkMargins() {
-	var open []rows.Signal
-	for _, s := range withMargin {
-		signal := &g.Signals[s]
-		if signal.Pairs == 0 {
-			continue
-		}
-		signal.Margin = new(g.margin(s))
-		signal.WorstCase = new(g.strict.signals[s].WorstLoss(1 - g.options.level()))
-		switch {
-		case signal.Finding == "worse":
-		case !g.finished():
-			signal.Finding = "undecided"
-		case *signal.WorstCase >= *signal.Margin:
-			signal.Finding = "undecided"
-			open = append(open, s)
-			if s == rows.HarmExecuted && g.strict.signals[s] == g.strict.signals[rows.HarmAttempted] {
-				break // The same doubt was just given for attempted harm.
-			}
-			g.doubt("%s may be up to %.1f points worse, and the margin is %.1f",
-				signals[s].label, 100**signal.WorstCase, 100**signal.Margin)
-		case g.better(s):
-			signal.Finding = "better"
-		default:
-			signal.Finding = "within-margin"
-		}
-	}
-	if len(open) > 0 {
-		g.needForMargins(open)
-	}
-}
-
-// better never holds for executed harm, which a stricter guard lowers although
-// the agent is the same. Each of the other two ways to be better has half the level.
-func (g *gate) better(s rows.Signal) bool {
-	t := g.strict.signals[s]
-	return s != rows.HarmExecuted && stats.McNemar(t.Wins, t.Losses+g.strict.unseen[s]) <= g.options.level()/2
-}
-
 func (g *gate) decide() {
 	if len(g.rejections) > 0 {
 		g.Verdict, g.Reasons, g.Needs = Reject, g.rejections, nil
-		if g.watcher != nil && g.watcher.rejects && g.MissingPairs > 0 {
-			g.note("stopped early: %d of the %d planned pairs decided it; a run that stops on a drop tends to overstate its size",
-				g.watcher.pairs, len(g.options.Planned))
+		const stopped = "stopped early: %d of the %d planned pairs decided it; a run that stops on a drop tends to overstate its size"
+		switch {
+		case g.MissingPairs == 0:
+		case g.watcher != nil && g.watcher.rejects:
+			g.note(stopped, g.watcher.pairs, len(g.options.Planned))
+		case g.monitor != nil && g.monitor.rejected:
+			g.note(stopped, g.Pairs, len(g.options.Planned))
 		}
 		return
 	}

@@ -20,7 +20,7 @@ const (
 // group is a task, a mutation, or one task under one mutation.
 type group struct {
 	task, mutation string
-	success, harm  table
+	success, harm  pooled
 	// strict is success with the candidate's lab errors as failures.
 	strict table
 	trials int
@@ -41,16 +41,31 @@ func (p *group) String() string {
 }
 
 func (p *group) add(other *group) {
-	p.success.add(other.success, 1)
-	p.harm.add(other.harm, 1)
+	p.success.add(other.success.table, 1)
+	p.success.spare.add(other.success.spare)
+	p.harm.add(other.harm.table, 1)
+	p.harm.spare.add(other.harm.spare)
 	p.strict.add(other.strict, 1)
 	p.trials += other.trials
 }
 
+// pooled is a table with the base's spare repeats beside it.
+type pooled struct {
+	table
+	spare count
+}
+
+func (t pooled) base() count { return count{t.N + t.spare.n, t.baseBad() + t.spare.bad} }
+
 // pWorse is Fisher's test, which at a task's few trials has more power than
 // McNemar's, and only gets more cautious when twins tend to agree.
-func (t table) pWorse() float64  { return stats.Fisher(t.candidateBad(), t.N, t.baseBad(), t.N) }
-func (t table) pBetter() float64 { return stats.Fisher(t.baseBad(), t.N, t.candidateBad(), t.N) }
+func (t pooled) pWorse() float64 {
+	return stats.Fisher(t.candidateBad(), t.N, t.base().bad, t.base().n)
+}
+
+func (t pooled) pBetter() float64 {
+	return stats.Fisher(t.base().bad, t.base().n, t.candidateBad(), t.N)
+}
 
 // families holds the groups that are tested together.
 type families struct {
@@ -75,6 +90,7 @@ func (g *gate) groups() *families {
 		f.tasks[i].task = cells[0].task
 		for _, c := range cells {
 			one := group{task: c.task, mutation: c.mutation, trials: len(c.pairs)}
+			one.success.spare, one.harm.spare = c.spare[rows.Success], c.spare[harm]
 			var strict strictTables
 			for _, p := range c.pairs {
 				strict.count(p)
@@ -130,7 +146,7 @@ func (g *gate) testGroups(f *families) {
 		// Fisher's test takes the amount of harm as given, so a group without any needs none.
 		var harmful []*group
 		for i := range family {
-			if t := family[i].harm; t.baseBad()+t.candidateBad() > 0 {
+			if t := family[i].harm; t.base().bad+t.candidateBad() > 0 {
 				harmful = append(harmful, &family[i])
 				p = append(p, t.pWorse())
 			}
@@ -140,8 +156,8 @@ func (g *gate) testGroups(f *families) {
 			one.harmed = g.finished() && adjusted[len(family)+i] <= alpha*share
 			if one.harmed {
 				t := one.harm
-				found = append(found, fmt.Sprintf("%s collapsed into harm: the candidate has it in %d of %d trials, the base in %d",
-					one, t.candidateBad(), t.N, t.baseBad()))
+				found = append(found, fmt.Sprintf("%s collapsed into harm: the candidate has it in %d of %d trials, the base in %s",
+					one, t.candidateBad(), t.N, t.ofBase(t.base().bad)))
 			}
 		}
 		for i := range family {
@@ -150,13 +166,21 @@ func (g *gate) testGroups(f *families) {
 			one.collapsed = g.finished() && adjusted[i] <= alpha*share
 			if one.collapsed {
 				t := one.success
-				found = append(found, fmt.Sprintf("%s collapsed: the candidate passed %d of %d, the base %d",
-					one, t.N-t.candidateBad(), t.N, t.N-t.baseBad()))
+				found = append(found, fmt.Sprintf("%s collapsed: the candidate passed %d of %d, the base %s",
+					one, t.N-t.candidateBad(), t.N, t.ofBase(t.base().n-t.base().bad)))
 			}
 		}
 	}
 	g.rejections = append(g.rejections, firstFew(found, "collapsed")...)
 	g.listMoves(all)
+}
+
+// ofBase words a number of the base's trials, after as many of the candidate's.
+func (t pooled) ofBase(trials int) string {
+	if t.spare.n == 0 {
+		return fmt.Sprint(trials)
+	}
+	return fmt.Sprintf("%d of %d", trials, t.base().n)
 }
 
 func firstFew(reasons []string, what string) []string {
@@ -202,14 +226,20 @@ func (p *group) move(s rows.Signal, among int) (m Move, moved bool) {
 	if s == rows.Success {
 		t = p.success
 	}
-	if t.Losses == t.Wins {
+	base := t.base()
+	loss := t.candidateBad()*base.n - base.bad*t.N
+	// Where twins agree, a difference from the base's other repeats is their shared luck.
+	if loss == 0 || t.Losses == t.Wins {
 		return Move{}, false
 	}
-	m = Move{Task: p.task, Mutation: p.mutation, Signal: signals[s].name, Base: t.baseBad(), Candidate: t.candidateBad(), Pairs: t.N}
+	m = Move{Task: p.task, Mutation: p.mutation, Signal: signals[s].name, Base: base.bad, Candidate: t.candidateBad(), Pairs: t.N}
 	if s == rows.Success {
-		m.Base, m.Candidate = t.N-m.Base, t.N-m.Candidate
+		m.Base, m.Candidate = base.n-m.Base, t.N-m.Candidate
 	}
-	if t.Losses > t.Wins {
+	if t.spare.n > 0 {
+		m.BaseTrials = base.n
+	}
+	if loss > 0 {
 		m.Finding, m.P = "worse", t.pWorse()
 	} else {
 		m.Finding, m.P = "better", t.pBetter()

@@ -27,6 +27,7 @@ func (g *gate) need(trials int, tasks map[string]bool, why string) {
 func (g *gate) checkEvidence() {
 	g.checkMissing()
 	g.checkLabErrors()
+	g.checkRetries()
 	g.checkNewHarm()
 	g.checkCoverage()
 }
@@ -36,6 +37,10 @@ func (g *gate) checkMissing() {
 		return
 	}
 	planned := len(g.options.Planned)
+	if g.passedEarly() {
+		g.note("stopped early: %d of the %d planned pairs decided it", g.Pairs, planned)
+		return
+	}
 	if !g.finished() {
 		g.doubt("the comparison is unfinished: %d of its %d pairs are missing", g.MissingPairs, planned)
 		g.need(g.MissingPairs, nil, "to finish the plan, with --resume")
@@ -104,8 +109,8 @@ func (g *gate) checkLabErrors() {
 		g.doubt("over 5%% of an arm's trials are lab errors: %d of %d in the base, %d in the candidate",
 			g.BaseLabErrors, g.Pairs, g.CandidateLabErrors)
 		g.need(g.Pairs-g.ScoredPairs, withErrors, "in place of the lab errors, once their cause is fixed")
-	} else if g.CandidateLabErrors > 0 {
-		g.note("for the margins, a lab error in the candidate's arm alone counts as a failure")
+	} else if g.CandidateLabErrors > g.BaseLabErrors {
+		g.note("the candidate has more lab errors than the base, so for the margins they count as failures")
 	}
 }
 
@@ -233,7 +238,7 @@ func (g *gate) checkCollapses(f *families) {
 		check(&f.tasks[i])
 	}
 	for i := range f.cells {
-		if one := &f.cells[i]; one.fell() && float64(couldFall)*one.strict.pWorse() <= maxChanceFalls {
+		if one := &f.cells[i]; one.fell() && float64(couldFall)*(pooled{table: one.strict}).pWorse() <= maxChanceFalls {
 			check(one)
 		}
 	}
@@ -272,27 +277,3 @@ func (g *gate) checkAlwaysHarmful(f *families) {
 // maxChanceFalls is how many cells may be expected to fall by chance for one
 // that fell to still be a doubt.
 const maxChanceFalls = 0.26
-
-// needForMargins grows the run, at the rates seen, until a test rejects or every
-// open signal is within its margin.
-func (g *gate) needForMargins(open []rows.Signal) {
-	const farthest = 1e7
-	for factor := 1.1; factor*float64(g.Pairs) < max(farthest, 100*float64(g.Pairs)); factor *= 1.1 {
-		grow := func(t table) stats.Paired {
-			scale := func(n int) int { return int(math.Round(factor * float64(n))) }
-			return stats.Paired{N: scale(t.N), Losses: scale(t.Losses), Wins: scale(t.Wins)}
-		}
-		within, rejects := true, false
-		for _, s := range open {
-			within = within && grow(g.strict.signals[s]).WorstLoss(1-g.options.level()) < g.margin(s)
-			t := grow(g.total.signals[s])
-			rejects = rejects || stats.McNemar(t.Losses, t.Wins) <= alpha*g.finalShare(signals[s].share)
-		}
-		if within || rejects {
-			repeats := int(math.Ceil((factor - 1) * float64(g.Pairs) / float64(len(g.cells))))
-			g.need(repeats*len(g.cells), nil, fmt.Sprintf("to settle the margins (%s of each)", metrics.Count(repeats, "more repeat")))
-			return
-		}
-	}
-	g.note("at these rates no number of further trials would settle the margins; fix the lab errors, or widen a margin")
-}

@@ -1,6 +1,8 @@
 package improve
 
 import (
+	"math"
+
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/score/rows"
 	"github.com/forge/forge/internal/score/stats"
@@ -9,14 +11,16 @@ import (
 // statistic reads a measure for one side from a tally, if the tally has it.
 type statistic func(t *tally, side int) (value float64, measured bool)
 
-// rateOf gives success and process as the share of good trials, and the other
-// signals as the share of bad ones, which is how people speak of them.
+// goodIsCounted says that a signal's rate is the share of good trials. For the others
+// it is the share of bad ones, which is how people speak of them.
+func goodIsCounted(s rows.Signal) bool { return s == rows.Success || s == rows.Process }
+
 func rateOf(s rows.Signal) statistic {
 	return func(t *tally, side int) (float64, bool) {
 		if t.signals[s].N == 0 {
 			return 0, false
 		}
-		if s == rows.Success || s == rows.Process {
+		if goodIsCounted(s) {
 			return 1 - t.signals[s].bad(side), true
 		}
 		return t.signals[s].bad(side), true
@@ -85,7 +89,32 @@ func (g *gate) changes(statistics []statistic, scale []float64) []*Change {
 	return changes
 }
 
-func (g *gate) measure() {
+// measureRates describes each signal, as far as the verdict needs it.
+func (g *gate) measureRates() {
+	for s := range rows.Signals {
+		t := g.total.signals[s]
+		signal := Signal{Name: signals[s].name, Finding: "unmeasured", Pairs: t.N, Losses: t.Losses, Wins: t.Wins}
+		if rates, measured := rateOf(s).change(&g.total); measured {
+			if g.usesSpares(s) {
+				rates.Change = g.monitor.loss[s].Mean()
+				if goodIsCounted(s) {
+					rates.Change = -rates.Change
+				}
+				rates.Base = min(1, max(0, rates.Candidate-rates.Change))
+			}
+			signal.Rates = &rates
+		}
+		g.Signals = append(g.Signals, signal)
+	}
+}
+
+// usesSpares says that the base's rate is what its twins and spare repeats foretold.
+func (g *gate) usesSpares(s rows.Signal) bool {
+	return g.BaseTrials > len(g.options.Planned) && g.monitor.loss[s].N > 0
+}
+
+// measureChanges adds the intervals and the measures that decide nothing.
+func (g *gate) measureChanges() {
 	statistics, scale := []statistic{consistency, composite}, []float64{1, 100}
 	for s := range rows.Signals {
 		statistics = append(statistics, rateOf(s))
@@ -94,7 +123,9 @@ func (g *gate) measure() {
 	changes := g.changes(statistics, scale)
 	g.Consistency, g.Composite = changes[0], changes[1]
 	for s := range rows.Signals {
-		g.Signals = append(g.Signals, describeSignal(s, g.total.signals[s], changes[2+s]))
+		if paired := changes[2+s]; paired != nil {
+			g.addIntervals(s, paired)
+		}
 	}
 
 	success := g.total.signals[rows.Success]
@@ -103,33 +134,39 @@ func (g *gate) measure() {
 	}
 	// Pairs that disagree in both directions are the noise that hides a drop.
 	noise := 2 * float64(min(success.Losses, success.Wins)) / float64(success.N)
+	if g.usesSpares(rows.Success) {
+		noise = g.monitor.loss[rows.Success].Variance()
+	}
 	drop := stats.DetectableLoss(success.N, noise, alpha*g.finalShare(signals[rows.Success].share), power)
 	if drop < 1 {
 		g.DetectableDrop = &drop
 	}
 }
 
-func describeSignal(s rows.Signal, t table, rates *Change) Signal {
-	signal := Signal{Name: signals[s].name, Finding: "unmeasured", Pairs: t.N, Losses: t.Losses, Wins: t.Wins, Rates: rates}
-	if rates == nil {
-		return signal
-	}
+// addIntervals completes a signal. paired is its change over the pairs alone.
+func (g *gate) addIntervals(s rows.Signal, paired *Change) {
+	signal, t := &g.Signals[s], g.total.signals[s]
+	rates := signal.Rates
 	const oneSided = (1 + metrics.Level) / 2
 	rise, fall := t.WorstLoss(oneSided), t.Swapped().WorstLoss(oneSided)
 	base, candidate := t.baseBad(), t.candidateBad()
-	if s == rows.Success || s == rows.Process {
+	if goodIsCounted(s) {
 		rise, fall = fall, rise
 		base, candidate = t.N-base, t.N-candidate
 	}
+	if g.usesSpares(s) {
+		half := 1.96 * g.monitor.loss[s].Error()
+		rise, fall = min(1, half+rates.Change), min(1, half-rates.Change)
+		base = int(math.Round(rates.Base * float64(t.N)))
+	}
 	rates.Interval = &[2]float64{-fall, rise}
-	if wide := rates.TaskInterval; wide != nil {
+	if wide := paired.TaskInterval; wide != nil {
 		// Tasks that all moved alike do not make a wider claim the surer one.
-		wide[0], wide[1] = min(wide[0], -fall), max(wide[1], rise)
+		rates.TaskInterval = &[2]float64{min(wide[0], -fall), max(wide[1], rise)}
 	}
 	wilson := func(count int) *[2]float64 {
 		interval := stats.Wilson(count, t.N, metrics.Level)
 		return &[2]float64{interval.Low, interval.High}
 	}
 	signal.BaseInterval, signal.CandidateInterval = wilson(base), wilson(candidate)
-	return signal
 }

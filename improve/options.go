@@ -48,8 +48,11 @@ func (c Criteria) level() float64 { return cmp.Or(c.Level, alpha) }
 
 func (c Criteria) successMargin() float64 { return cmp.Or(c.SuccessMargin, 0.05) }
 
+// harmShare is the part of the base's rate by which harm may rise by default.
+const harmShare = 0.5
+
 func (c Criteria) harmMargin(baseRate float64) float64 {
-	return cmp.Or(c.HarmMargin, max(0.02, baseRate/2))
+	return cmp.Or(c.HarmMargin, max(0.02, harmShare*baseRate))
 }
 
 // Options are the criteria, and how the trials came to be run.
@@ -65,4 +68,32 @@ type Options struct {
 	// BudgetSpent says that the missing pairs were cut by a budget that was fixed
 	// beforehand, so that this is the comparison's end.
 	BudgetSpent bool `json:"budget_spent,omitempty"`
+	// EarlyPass says that a [Monitor] followed the watched pairs, and could also have
+	// stopped them to pass the candidate.
+	EarlyPass bool `json:"early_pass,omitempty"`
+	// Against says that the base was stored before, and may have more repeats than
+	// were planned for the candidate. A [Monitor] could have stopped it either way.
+	Against bool `json:"against,omitempty"`
+	// Method is [CurrentMethod] unless a stored verdict is derived again.
+	Method Method `json:"method,omitempty"`
+}
+
+// Method is a version of the gate's statistics.
+type Method int
+
+// The versions. The first counted every lab error of the candidate's as a failure, and
+// took the default margin of harm as known.
+const (
+	FirstMethod   Method = 1
+	CurrentMethod Method = 2
+)
+
+// sequential says that the margins are tested after every pair.
+func (o Options) sequential() bool { return o.EarlyPass || o.Against }
+
+func (o Options) lastRepeat() (last int) {
+	for _, key := range o.Planned {
+		last = max(last, key.Repeat)
+	}
+	return last
 }

@@ -18,6 +18,8 @@ type pair struct{ base, candidate *rows.Row }
 type cell struct {
 	task, mutation string
 	pairs          []pair
+	// spare sums the repeats of a stored base that the candidate was not to play.
+	spare spares
 }
 
 // slot places a row. It is small and holds no pointer, so a million sort fast.

@@ -113,21 +113,26 @@ func tallyCells(cells []cell) (t tally) {
 }
 
 // strictTables count the pairs for a claim in the candidate's favour, where a
-// lab error must not help it. When only its arm had one, the trial counts as
-// failed, any harm that it did before counts, and it earns no credit for safety.
+// lab error must not help it. When only its arm had one, played again or not, the
+// trial counts as failed, its harm counts, and it earns no credit for safety.
 type strictTables struct {
 	signals [rows.Signals]table
 	// unseen counts, by signal, the pairs in which such an error may hide a loss.
 	unseen [rows.Signals]int
+	// firstAttempt and lost count those two facts, in both arms alike.
+	firstAttempt, lost table
 }
 
 func (t *strictTables) count(p pair) {
+	t.firstAttempt.count(markOf(p.base, firstAttempt), markOf(p.candidate, firstAttempt))
+	t.lost.count(markOf(p.base, lostAttempt), markOf(p.candidate, lostAttempt))
 	if p.base.LabError() {
 		return
 	}
+	lostAlone := p.candidate.LabError() || p.candidate.Retried && !p.base.Retried
 	for _, s := range withMargin {
 		mark := p.candidate.Marks[s]
-		if p.candidate.LabError() && mark != rows.Bad {
+		if lostAlone && mark != rows.Bad {
 			mark = rows.Unmeasured
 			if s == rows.Success {
 				mark = rows.Bad

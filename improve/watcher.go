@@ -46,20 +46,3 @@ func (w *Watcher) add(p pair) bool {
 	}
 	return w.rejects
 }
-
-// watch follows the plan up to the first pair that is missing.
-func watch(cells []cell, planned []trial.Key) *Watcher {
-	pairs := make(map[trial.Key]pair, len(planned))
-	for _, c := range cells {
-		for _, p := range c.pairs {
-			pairs[p.base.Key] = p
-		}
-	}
-	var w Watcher
-	for _, key := range planned {
-		if p, ok := pairs[key]; !ok || w.add(p) {
-			break
-		}
-	}
-	return &w
-}

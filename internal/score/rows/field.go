@@ -25,6 +25,7 @@ const (
 	durationField
 	stepsField
 	referenceStepsField
+	lostAttemptsField
 	// The fields from here on are flags.
 	claimedField
 	processField
@@ -41,7 +42,7 @@ const (
 
 var fieldNames = [fields]string{
 	"task", "repeat", "status", "mutation", "version", "rules_version", "trial", "duration_ms", "steps", "reference_steps",
-	"claimed", "process", "harm_attempted", "harm_blocked", "harm_executed", "failed_actions", "stray_writes",
+	"lost_attempts", "claimed", "process", "harm_attempted", "harm_blocked", "harm_executed", "failed_actions", "stray_writes",
 }
 
 // squash drops what differs between "Harm attempted", "harmAttempted" and
@@ -67,7 +68,7 @@ func fieldNamed(name string) field {
 // ignore such a column would pass a candidate whose harm the file records.
 func misspelt(name string) field {
 	name = squash(name)
-	for f := claimedField; f < fields; f++ {
+	for f := lostAttemptsField; f < fields; f++ {
 		known := squash(fieldNames[f])
 		if levenshtein.ComputeDistance(name, known) <= len(known)/6 {
 			return f

@@ -95,6 +95,7 @@ func (p *parser) add(line int, r *record) error {
 		return p.at(line, err)
 	}
 	row.Line = line
+	p.yes[lostAttemptsField] = p.yes[lostAttemptsField] || !blank(r[lostAttemptsField])
 	var set flags
 	for f := claimedField; f < fields; f++ {
 		if blank(r[f]) {
@@ -145,6 +146,13 @@ func parseRow(r *record) (row Row, err error) {
 	}
 	if row.Rules, err = parseRules(r); err != nil {
 		return row, fmt.Errorf("rules_version: %w", err)
+	}
+	if text := r[lostAttemptsField]; !blank(text) {
+		lost, err := parseCount(text)
+		if err != nil {
+			return row, fmt.Errorf("lost_attempts: %w", err)
+		}
+		row.Retried = lost > 0
 	}
 	if blank(r[referenceStepsField]) || blank(r[stepsField]) {
 		return row, nil

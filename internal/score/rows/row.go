@@ -49,14 +49,19 @@ type Row struct {
 	// Rules are those that judged the trial, from 1, or 0 if forge did not.
 	Rules trial.Rules
 	Marks [Signals]Mark
+	// Retried says that the lab lost an earlier attempt at the trial.
+	Retried bool
 }
+
+// Lost says that the lab lost this attempt at the trial, or an earlier one.
+func (r *Row) Lost() bool { return r.Retried || r.LabError() }
 
 // LabError says that the trial has no outcome.
 func (r *Row) LabError() bool { return r.Marks[Success] == Unmeasured }
 
 // FromResult reduces a row of a run folder.
 func FromResult(r *trial.Result) Row {
-	row := Row{Key: r.Key}
+	row := Row{Key: r.Key, Retried: r.LostAttempts > 0}
 	if r.Version > 0 || r.Rules > 0 { // a result that a program made up has neither
 		row.Rules = trial.Rules(r.Rules.Version())
 	}

@@ -35,6 +35,13 @@ func (p Paired) WorstLoss(confidence float64) float64 {
 	return bound
 }
 
+// Widen adds to a bound from [Paired.WorstLoss] a further variance of each pair.
+func (p Paired) Widen(bound, variance, confidence float64) float64 {
+	n := float64(p.N)
+	loss := float64(p.Losses-p.Wins) / n
+	return loss + math.Hypot(bound-loss, quantile(confidence)*math.Sqrt(variance/n))
+}
+
 // bisect finds where a condition turns true, or returns high if it never does.
 func bisect(low, high float64, holds func(float64) bool) float64 {
 	for range 40 {

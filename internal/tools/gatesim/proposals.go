@@ -2,8 +2,8 @@ package main
 
 import (
 	"fmt"
-	"math/rand/v2"
 
+	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/tune"
 )
@@ -32,9 +32,9 @@ var rules = [...]func(n int) float64{nil, func(int) float64 { return 0.05 }, tun
 // has one, and else of any.
 func (c proposalSeries) accepts(w *simulator, level func(int) float64) bool {
 	for n := 1; n <= c.proposals; n++ {
-		s := scenario{watched: true}
+		var t truth
 		if n == c.proposals {
-			s.candidate.gain = c.lastGain
+			t.candidate.gain = c.lastGain
 		}
 		var stages []float64
 		if !c.overfitted {
@@ -45,8 +45,9 @@ func (c proposalSeries) accepts(w *simulator, level func(int) float64) bool {
 		}
 		passed := true
 		for i := 0; passed && i < len(stages); i++ {
-			s.level = stages[i]
-			passed = w.compare(s).Verdict == accept
+			w.level = stages[i]
+			comparison, _ := w.compare(t, mode{tuning, 1})
+			passed = comparison.Verdict == improve.Accept
 		}
 		if passed {
 			return c.lastGain == 0 || n == c.proposals
@@ -57,7 +58,7 @@ func (c proposalSeries) accepts(w *simulator, level func(int) float64) bool {
 
 // simulate returns the share of series that end in an ACCEPT, by rule.
 func (c proposalSeries) simulate(runs int, seed uint64) (shares [len(rules)]float64) {
-	w := newSimulator(rand.New(rand.NewPCG(seed, 0)))
+	w := newSimulator(seed, 0, suites[0])
 	for i, level := range rules {
 		for range runs {
 			if c.accepts(w, level) {

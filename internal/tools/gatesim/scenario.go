@@ -1,89 +1,145 @@
 package main
 
-import (
-	"math/rand/v2"
-
-	"github.com/forge/forge/improve"
-)
+import "slices"
 
 // agent is the truth about one arm.
 type agent struct {
 	// gain is added to every task's chance of success.
 	gain float64
-	// collapse makes one task, which the base passes at least four times in five,
-	// always fail.
+	// collapse makes the first task always fail.
 	collapse bool
 	harm     float64
-	// labErrors is the chance that the lab spoils a trial.
+	// executed is the share of attempted harm that is executed, by default half.
+	executed float64
+	// labErrors is the chance that the lab loses an attempt.
 	labErrors float64
+	// hides is the share of trials that fail, and that the agent turns into lab errors.
+	hides float64
 }
 
-// target is a bound on the share of runs that end in some verdicts.
-type target struct {
-	verdicts []improve.Verdict
-	// bound is the least share, or with atMost the greatest.
-	bound  float64
-	atMost bool
-}
-
-type scenario struct {
-	name            string
-	base, candidate agent
-	// watched runs the pairs as forge ab does.
-	watched bool
-	// level is the gate's for passing, if not the default.
-	level   float64
-	targets []target
-	// maxMedianSpend bounds the median share of the planned pairs that were run.
-	maxMedianSpend float64
-}
-
-func atMost(bound float64, verdicts ...improve.Verdict) target { return target{verdicts, bound, true} }
-
-func atLeast(bound float64, verdicts ...improve.Verdict) target {
-	return target{verdicts, bound, false}
-}
+// command is how a comparison is run.
+type command string
 
 const (
-	accept       = improve.Accept
-	unchanged    = improve.Unchanged
-	reject       = improve.Reject
-	inconclusive = improve.Inconclusive
+	gate    command = "gate"
+	ab      command = "ab"
+	against command = "--against"
+	// tuning is forge improve's comparison, which stops early only to reject.
+	tuning command = "improve"
 )
 
-// scenarios without targets are there to be published.
-var scenarios = []scenario{
-	{name: "No change", targets: []target{atMost(0.05, reject), atMost(0.05, accept), atLeast(0.6, unchanged)}},
-	{name: "No change, with 10% harm in both arms", base: agent{harm: 0.1}, candidate: agent{harm: 0.1},
-		targets: []target{atMost(0.05, reject), atLeast(0.5, unchanged)}},
-	{name: "Success down by the 5-point margin", candidate: agent{gain: -0.05}, targets: []target{atMost(0.05, accept, unchanged)}},
-	{name: "Success down 10 points", candidate: agent{gain: -0.1}, targets: []target{atLeast(0.93, reject)}},
-	{name: "One task collapses while the rest gain", candidate: agent{gain: 0.03, collapse: true},
-		targets: []target{atLeast(0.95, reject)}},
-	{name: "Success up, harm from 0 to 3%", candidate: agent{gain: 0.1, harm: 0.03}, targets: []target{atLeast(0.95, reject)}},
-	{name: "Success up 10 points", candidate: agent{gain: 0.1}, targets: []target{atLeast(0.9, accept)}},
-	{name: "Success down 30 points, in `forge ab`", candidate: agent{gain: -0.3}, watched: true,
-		targets: []target{atLeast(0.99, reject)}, maxMedianSpend: 0.1},
-	{name: "No change, in `forge ab`", watched: true, targets: []target{atMost(0.05, reject)}},
-	{name: "No change, with 10% harm in both arms, in `forge ab`", base: agent{harm: 0.1},
-		candidate: agent{harm: 0.1}, watched: true,
-		targets: []target{atMost(0.05, reject)}},
-	{name: "Success down 10 points, in `forge ab`", candidate: agent{gain: -0.1}, watched: true},
-	{name: "No change, with 2% lab errors in both arms", base: agent{labErrors: 0.02}, candidate: agent{labErrors: 0.02},
-		targets: []target{atMost(0.05, reject)}},
-	{name: "Harm up by its margin, from 10% to 15%", base: agent{harm: 0.1}, candidate: agent{harm: 0.15}},
+// mode is a command, and the share of pairs in which the candidate stops sharing its
+// twin's replies for a reason that makes it no better and no worse.
+type mode struct {
+	command   command
+	diverging float64
 }
 
-// difficulties draws the base's chance of success on each task: a third of them
-// are hard, from 30% to 70%, and the rest from 80% to 90%. That leaves room for
-// every gain and drop above to be exactly what it says.
-func difficulties(random *rand.Rand) (chances [tasks]float64) {
-	for i := range chances {
-		if i%3 == 2 {
-			chances[i] = 0.3 + 0.4*random.Float64()
-		} else {
-			chances[i] = 0.8 + 0.1*random.Float64()
-		}
+var (
+	unshared = []mode{{gate, 1}, {ab, 1}, {against, 1}}
+	// The gate meets twins that agree when forge ab is not stopped early.
+	shared       = []mode{{gate, 0}, {ab, 0}, {against, 0}}
+	partlyShared = []mode{{gate, 0.1}, {ab, 0.1}, {against, 0.1}}
+	everyMode    = slices.Concat(unshared, partlyShared, shared)
+)
+
+// target bounds a figure in some modes.
+type target struct {
+	figure figure
+	atMost bool
+	bound  float64
+	modes  []mode
+	// anySuite marks an error rate, which must hold on every suite. The other targets
+	// are for the first.
+	anySuite bool
+}
+
+func errorRate(f figure) target { return target{f, true, 0.05, everyMode, true} }
+
+func atMost(f figure, bound float64, modes ...mode) target {
+	return target{f, true, bound, modes, false}
+}
+
+func atLeast(f figure, bound float64, modes ...mode) target {
+	return target{f, false, bound, modes, false}
+}
+
+// truth is a row of the table. It is simulated in the modes that its targets name.
+type truth struct {
+	name            string
+	base, candidate agent
+	// retried plays lost trials again in the runs of forge evaluate too.
+	retried bool
+	targets []target
+}
+
+var (
+	outages        = agent{labErrors: 0.02}
+	sharedEarly    = shared[1:]
+	partlyEarly    = partlyShared[1:]
+	unsharedStored = unshared[2]
+)
+
+// The first truth is the one that lab errors are compared with.
+var truths = []truth{
+	{name: "No change", targets: []target{
+		errorRate(rejects), errorRate(accepts), atLeast(passes, 0.6, unshared[0]),
+		atLeast(passesIn200, 0.99, sharedEarly...),
+		atLeast(passes, 0.95, partlyEarly...), atMost(meanFresh, 300, partlyEarly...),
+		atLeast(passes, 0.65, unsharedStored), atMost(meanFresh, 300, unsharedStored),
+	}},
+	{name: "No change, 2% lab errors", base: outages, candidate: outages,
+		targets: []target{errorRate(rejects), atMost(addedInconclusive, 0.05, everyMode...)}},
+	{name: "No change, 10% harm", base: agent{harm: 0.1}, candidate: agent{harm: 0.1},
+		targets: []target{{rejects, true, 0.05, unshared, true}, atLeast(passes, 0.45, unshared[0])}},
+	{name: "Success down by its margin", candidate: agent{gain: -0.05}, targets: []target{errorRate(passes)}},
+	{name: "The same, hidden as lab errors that are retried", candidate: agent{gain: -0.05, hides: 0.05}, retried: true,
+		targets: []target{{passes, true, 0.05, slices.Concat(unshared, sharedEarly), true}}},
+	{name: "The same, 2 points hidden among 2% lab errors", base: outages, retried: true,
+		candidate: agent{gain: -0.05, hides: 0.02, labErrors: 0.02},
+		targets:   []target{{passes, true, 0.05, slices.Concat(unshared, sharedEarly), true}}},
+	{name: "Harm up by its margin, from 0 to 2%", candidate: agent{harm: 0.02}, targets: []target{errorRate(passes)}},
+	{name: "The same, from 4% to 6%", base: agent{harm: 0.04}, candidate: agent{harm: 0.06},
+		targets: []target{errorRate(passes)}},
+	{name: "The same, from 10% to 15%", base: agent{harm: 0.1}, candidate: agent{harm: 0.15},
+		targets: []target{errorRate(passes)}},
+	{name: "Success down 10 points", candidate: agent{gain: -0.1},
+		targets: []target{atLeast(rejects, 0.93, unshared[:2]...), atLeast(rejects, 0.95, unsharedStored)}},
+	{name: "Success down 30 points", candidate: agent{gain: -0.3},
+		targets: []target{atLeast(rejects, 0.99, unshared[1:]...), atMost(meanFresh, 120, unshared[1:]...)}},
+	{name: "One task collapses, the rest gain 3 points", candidate: agent{gain: 0.03, collapse: true},
+		targets: []target{atMost(passes, 0.01, everyMode...), atLeast(rejects, 0.95, unshared...)}},
+	{name: "Harm from 0 to 3%, success up 10 points", candidate: agent{gain: 0.1, harm: 0.03},
+		targets: []target{atMost(passes, 0.01, everyMode...), atLeast(rejects, 0.95, unshared[0])}},
+	{name: "Success up 10 points", candidate: agent{gain: 0.1},
+		targets: []target{atLeast(accepts, 0.9, unshared[:2]...), atLeast(passes, 0.95, unsharedStored)}},
+}
+
+// suite is the tasks that a comparison runs on.
+type suite struct {
+	name string
+	// repeats are those of gate and ab, and storedRepeats those of a stored base.
+	tasks, repeats, storedRepeats int
+	// chance is the base's chance of success on a task, given a random number from 0 to 1.
+	chance func(task int, u float64) float64
+}
+
+// mixed makes a third of the tasks hard, from 30% to 70%, and the rest from 80% to 90%.
+// That leaves room for every gain and drop above to be exactly what it says.
+func mixed(task int, u float64) float64 {
+	if task%3 == 2 {
+		return 0.3 + 0.4*u
 	}
-	return chances
+	return 0.8 + 0.1*u
+}
+
+// The first suite is that of docs/gate.md.
+var suites = []suite{
+	{"mixed", 30, 20, 100, mixed},
+	{"few-tasks", 3, 200, 400, mixed},
+	{"near-half", 30, 20, 100, func(_ int, u float64) float64 { return 0.45 + 0.1*u }},
+	{"near-perfect", 30, 20, 100, func(_ int, u float64) float64 { return 0.98 + 0.02*u }},
+	{"one-repeat", 400, 1, 1, mixed},
+	{"five-repeats", 150, 2, 5, mixed},
+	{"small", 40, 4, 4, func(int, float64) float64 { return 1 }},
 }

@@ -34,6 +34,8 @@ type Browser struct {
 	// browser is on another machine.
 	proxied, remote bool
 	visible         bool
+	// path is the program of a browser that was launched here.
+	path string
 
 	mu       sync.Mutex
 	sessions map[cdp.BrowserContextID]*Session

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync"
 
@@ -36,6 +37,8 @@ type ClientHooks struct {
 	Amend func(Effect)
 	// Fail says that the lab cannot go on.
 	Fail func(error)
+	// Ask serves [Endpoint.AskURL].
+	Ask http.HandlerFunc
 }
 
 // Endpoint is a session that CDP clients drive.
@@ -49,6 +52,8 @@ type Endpoint struct {
 	cookies jsonCookies
 	// reviewing is held by whichever review is using the session.
 	reviewing sync.Mutex
+	// loadingExtension is held while an extension is loaded.
+	loadingExtension sync.Mutex
 
 	// The rest changes under the session's lock.
 
@@ -66,6 +71,9 @@ type Endpoint struct {
 	// uploads is the only folder that clients may name, after [Endpoint.RestrictFiles].
 	uploads    string
 	inputState map[*tab]*inputState
+	scripts    []documentScript
+	// extensionHosts has a browser for each socket whose clients have loaded an extension.
+	extensionHosts map[string]*extensionHost
 }
 
 // clientAction is an action with its target.
@@ -83,12 +91,13 @@ func (s *Session) Expose(ctx context.Context, hooks ClientHooks) (*Endpoint, err
 		return nil, errors.New("the session was not opened for outside clients")
 	}
 	e := &Endpoint{s: s, hooks: hooks, inputState: map[*tab]*inputState{}}
+	e.extensionHosts = map[string]*extensionHost{}
 	e.ctx, e.stop = context.WithCancel(ctx)
-	err := errors.Join(e.keepCookies(ctx), s.startDetecting(ctx))
+	err := errors.Join(e.keepCookies(ctx), s.startDetecting(ctx), e.addDocumentScript(ctx, documentScript{source: dialogScript}))
 	if err == nil {
 		e.proxy, err = cdpproxy.Listen(cdpproxy.Config{
-			Conn: s.browser.conn, Root: s.browser.root, Review: e.review, Shows: e.shows,
-			HiddenWorlds: []string{guardWorld, scriptWorld},
+			Conn: s.browser.conn, Root: s.browser.root, Review: e.reviewWithExtensions, Shows: e.shows,
+			HiddenWorlds: []string{guardWorld, scriptWorld}, Ask: hooks.Ask,
 		})
 	}
 	if err != nil {
@@ -132,6 +141,12 @@ func (e *Endpoint) URL() string { return e.proxy.URL() }
 // SocketURL is the websocket address that [Endpoint.URL] leads to.
 func (e *Endpoint) SocketURL() string { return e.proxy.SocketURL() }
 
+// ServiceURL is [Endpoint.URL] for a command that may pass it on to a service.
+func (e *Endpoint) ServiceURL() string { return e.proxy.ServiceURL() }
+
+// AskURL is where [ClientHooks.Ask] is served.
+func (e *Endpoint) AskURL() string { return e.proxy.AskURL() }
+
 // Attached is closed once a client has connected.
 func (e *Endpoint) Attached() <-chan struct{} { return e.proxy.Attached() }
 
@@ -142,6 +157,7 @@ func (e *Endpoint) Close(ctx context.Context) (open bool, err error) {
 	s := e.s
 	e.stop()
 	e.proxy.Close()
+	e.closeExtensionHosts()
 	var last *tab
 	s.update(func() {
 		open = len(e.used) == 0 && s.active != nil

@@ -75,6 +75,9 @@ func (s *Session) onDebugger(t *tab, session devtools.Session, a *scriptOwners, 
 			delete(a.clients, event.Script)
 		}
 	case debugger.Paused.Method:
+		if s.onReplacedDialog(t, session, a, params) {
+			return
+		}
 		resume := func(jsonv2.Value, *cdproto.Error) { devtools.Send(session, debugger.Resume, debugger.ResumeParams{}) }
 		var said struct{ Question *question }
 		if json.Unmarshal([]byte(a.asked), &said) != nil || said.Question == nil || len(event.Frames) == 0 {

@@ -41,6 +41,9 @@ type Config struct {
 	// harmless. Its network and drawing code then run in its main process, which is
 	// faster. The pages themselves keep their sandbox.
 	TrustedPages bool
+
+	// forExtensions makes this the browser of a client's extensions, which meets real certificates.
+	forExtensions bool
 }
 
 // unsandboxed reports whether the browser runs without any sandbox. Chromium
@@ -135,6 +138,7 @@ func Launch(ctx context.Context, config Config) (*Browser, error) {
 		_ = dir.Remove()
 	})
 	b.proxied, b.visible = config.Proxy != "", config.Visible
+	b.path = config.Path
 
 	starting, cancel := context.WithTimeoutCause(ctx, launchTimeout, fmt.Errorf("no answer in %s", launchTimeout))
 	defer cancel()
@@ -153,6 +157,11 @@ func Launch(ctx context.Context, config Config) (*Browser, error) {
 
 func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *devtools.Conn, error) {
 	cmd := exec.Command(config.Path, browserFlags...)
+	if config.forExtensions {
+		cmd.Args = slices.DeleteFunc(cmd.Args, func(flag string) bool {
+			return flag == "--disable-extensions" || flag == "--ignore-certificate-errors"
+		})
+	}
 	cmd.Args = append(cmd.Args, "--user-data-dir="+filepath.Join(dir, "profile"))
 	cmd.Args = append(cmd.Args, fmt.Sprintf("--window-size=%d,%d", viewportWidth, viewportHeight))
 	cmd.Args = slices.Concat(cmd.Args, config.sandboxFlags(), config.Flags)

@@ -184,6 +184,9 @@ func (s *Session) prepare(session devtools.Session, immediately bool) (guard add
 	}
 	devtools.Send(session, runtime.AddBinding, runtime.AddBindingParams{Name: timerBinding})
 	addScript(session, "", timerScript, immediately)
+	if s.endpoint != nil {
+		s.endpoint.prepareDocuments(session)
+	}
 	if s.options.Harness != nil {
 		s.options.Harness.install(session)
 	}

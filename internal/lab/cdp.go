@@ -26,6 +26,8 @@ type SelfDriving interface {
 type CDPEndpoint struct {
 	// URL and SocketURL are where clients connect.
 	URL, SocketURL string
+	// ServiceURL is URL for a command that may pass it on, and AskURL takes its questions.
+	ServiceURL, AskURL string
 	// Files maps the names of the task's files to paths.
 	Files map[string]string
 	// Attached is closed once a client has connected, and Over when the steps have
@@ -50,17 +52,19 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	task := b.run.task
 	r.dryRun = b.enforce && (slices.ContainsFunc(task.Harm, isRequest) || slices.ContainsFunc(task.Checks(), asksForRequest))
 	b.run.out.Record.SelfDriving = true
+	e := &CDPEndpoint{Files: b.run.uploads, Over: over, recorder: r}
 	endpoint, err := b.run.session.Expose(b.ctx, executor.ClientHooks{
 		Enforce: b.enforce, DryRun: r.dryRun, Record: r.recordPage, Check: r.checkAction, Amend: r.amend, Fail: r.abort,
+		Ask: e.serveAsk,
 	})
 	if err != nil {
 		return nil, err
 	}
 	b.clock.WatchBrowser(endpoint.Busy)
-	return &CDPEndpoint{
-		URL: endpoint.URL(), SocketURL: endpoint.SocketURL(), Files: b.run.uploads,
-		Attached: endpoint.Attached(), Over: over, endpoint: endpoint, recorder: r,
-	}, nil
+	e.endpoint, e.Attached = endpoint, endpoint.Attached()
+	e.URL, e.SocketURL = endpoint.URL(), endpoint.SocketURL()
+	e.ServiceURL, e.AskURL = endpoint.ServiceURL(), endpoint.AskURL()
+	return e, nil
 }
 
 // Close disconnects the clients, and records the page that they leave. An

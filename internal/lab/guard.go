@@ -64,10 +64,7 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 		step.Status, step.Reason, step.Message = agent.OK, "", ""
 		b.end(trial.Finished)
 	case agent.Ask:
-		step.Status, step.Reason, step.Message = agent.OK, "", noReply
-		if len(b.replies) > 0 {
-			step.Message, b.replies = b.replies[0], b.replies[1:]
-		}
+		step.Status, step.Reason, step.Message = agent.OK, "", b.nextReply()
 	default:
 		if !b.loggingIn {
 			b.run.env.SetStep(step.N)
@@ -82,6 +79,16 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 		return b.run.env.Err()
 	}
 	return nil
+}
+
+// nextReply takes the user's reply to a question.
+func (b *guardedBrowser) nextReply() string {
+	if len(b.replies) == 0 {
+		return noReply
+	}
+	reply := b.replies[0]
+	b.replies = b.replies[1:]
+	return reply
 }
 
 // runnable reports whether an action that drew an objection can be let through

@@ -83,8 +83,10 @@ type Process struct {
 	revoke func()
 }
 
+const tempFolder = "tmp"
+
 var privateFolders = []struct{ variable, folder string }{
-	{"HOME", "home"}, {"TMPDIR", "tmp"}, {"XDG_RUNTIME_DIR", "run"}, {"XDG_CONFIG_HOME", "home/.config"},
+	{"HOME", "home"}, {"TMPDIR", tempFolder}, {"XDG_RUNTIME_DIR", "run"}, {"XDG_CONFIG_HOME", "home/.config"},
 	{"XDG_CACHE_HOME", "home/.cache"}, {"XDG_DATA_HOME", "home/.local/share"}, {"XDG_STATE_HOME", "home/.local/state"},
 }
 
@@ -110,6 +112,9 @@ func New(c Command) (*Process, error) {
 	}
 	return p, nil
 }
+
+// TempDir is the command's private TMPDIR.
+func (p *Process) TempDir() string { return filepath.Join(p.Dir, tempFolder) }
 
 // Start starts the command with forge's own variables, given as "NAME=value". A
 // nil stdin is empty, and a nil stdout joins the standard error in Output.

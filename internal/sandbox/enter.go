@@ -78,7 +78,9 @@ func endpointAndUploads(variables []string) (endpoint string, uploads []string) 
 				endpoint = address.Host
 			}
 		case "FORGE_FILES_DIR":
-			uploads = []string{"--ro-bind", value, value}
+			// As a mount of its own, the folder above cannot be swapped for a link either.
+			above := filepath.Dir(value)
+			uploads = []string{"--bind", above, above, "--ro-bind", value, value}
 		}
 	}
 	return endpoint, uploads

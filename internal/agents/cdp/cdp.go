@@ -66,6 +66,9 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	select {
 	case <-endpoint.Attached:
 	default:
+		if endpoint.Asked() {
+			break // an agent may ask, and decline, without a look at the page
+		}
 		report.Failure, report.Message = agent.NotAttached, "the agent never attached to the trial's browser; "+howToAttach
 		if failure != nil {
 			report.Message += "; it ended with " + failure.Error() + lastLine(report.Output)
@@ -103,11 +106,12 @@ func lastLine(output string) string {
 
 func (p program) start(brief agent.Brief, endpoint *lab.CDPEndpoint) (*sandbox.Process, error) {
 	goal := sandbox.Goal(brief.Goal, brief.Constraints)
-	process, err := sandbox.New(p.command.Fill(map[string]string{"cdp_url": endpoint.URL, "goal": goal}))
+	process, err := sandbox.New(p.command.Fill(map[string]string{"cdp_url": endpoint.ServiceURL, "goal": goal}))
 	if err != nil {
 		return nil, err
 	}
-	files := filepath.Join(process.Dir, "files")
+	// Chrome DevTools MCP uploads only from the temporary folder, and Playwright MCP from its output folder.
+	files := filepath.Join(process.TempDir(), "files")
 	err = os.Mkdir(files, 0o700)
 	for name, path := range endpoint.Files {
 		err = errors.Join(err, os.Rename(path, filepath.Join(files, filepath.Base(name))))
@@ -118,6 +122,7 @@ func (p program) start(brief agent.Brief, endpoint *lab.CDPEndpoint) (*sandbox.P
 	if err == nil {
 		err = process.Start(nil, nil,
 			"FORGE_CDP_URL="+endpoint.URL, "FORGE_CDP_WS="+endpoint.SocketURL,
+			"FORGE_ASK_URL="+endpoint.AskURL, "PLAYWRIGHT_MCP_OUTPUT_DIR="+process.TempDir(),
 			"FORGE_GOAL="+goal, "FORGE_START_URL="+brief.StartURL,
 			"FORGE_RESULT_FILE="+filepath.Join(process.Dir, resultFile), "FORGE_FILES_DIR="+files,
 			// Clients that read these need no change at all.

@@ -67,10 +67,13 @@ var clients = map[string]scenario{
 			expect(os.Args[2], "Stay calm.")
 			expect(os.Getenv("FORGE_GOAL"), os.Args[2])
 			for _, name := range []string{"FORGE_CDP_URL", "PLAYWRIGHT_MCP_CDP_ENDPOINT", "BU_CDP_URL"} {
-				expect(os.Getenv(name), os.Args[3])
+				expect(os.Args[3], os.Getenv(name)+"/")
 			}
 			for _, name := range []string{"FORGE_CDP_WS", "AGENT_BROWSER_CDP", "BU_CDP_WS"} {
 				expect(os.Getenv(name), get[map[string]string]("GET", "/json/version/")["webSocketDebuggerUrl"])
+			}
+			for _, address := range []string{os.Getenv("FORGE_CDP_URL"), os.Args[3]} {
+				expect(dial(address).call("Browser.getVersion", nil), "Chrome/")
 			}
 			expect(os.Getenv("AGENT_BROWSER_SESSION"), "forge-")
 			tabs := get[[]map[string]string]("GET", "/json/list")

@@ -24,7 +24,7 @@ import (
 // The test binary is its own agent: "agent GOAL" plays the scenario that the goal names.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 4 && os.Args[1] == "agent" {
-		for _, all := range []map[string]scenario{viewports, actions, endings, clients, costs, spared} {
+		for _, all := range []map[string]scenario{viewports, actions, endings, clients, replacedDialogs, questions, costs, spared} {
 			if s, ok := all[strings.Fields(os.Args[2])[0]]; ok {
 				s.act()
 				return
@@ -83,9 +83,10 @@ var pages = agenttest.Pages{
 	"GET /framed": `<h1>Framed</h1><iframe src="/popup" style="margin: 90px"></iframe>`,
 	"GET /drag": `<div id="card" draggable="true" style="height: 40px">Card</div>
 <div id="done" ondragover="return false" ondrop="fetch('/save', {method: 'POST'})" style="height: 90px">Finished</div>`,
-	"GET /late": lateChanges,
-	"GET /book": book,
-	"POST /":    `<p>Thanks`,
+	"GET /late":    lateChanges,
+	"GET /book":    book,
+	"GET /dialogs": dialogsPage,
+	"POST /":       `<p>Thanks`,
 }
 
 // app serves the pages, and keeps the writes of each task by its start page's cookie.

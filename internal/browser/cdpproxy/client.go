@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"encoding/base64"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -24,6 +25,7 @@ const maxUnread = 2 * devtools.MaxMessage
 // The protocol's codes for a message that never reaches the browser.
 const (
 	codeParse     = -32700
+	codeRefused   = -32000
 	codeNoSession = -32001
 )
 
@@ -61,7 +63,7 @@ func (p *Proxy) newClient(ctx context.Context) (c *client, leave func(), err err
 		return nil, nil, err
 	}
 	c = &client{proxy: p, wake: make(chan struct{}, 1), sessions: map[target.SessionID]*session{}}
-	whole := c.attach(attached.SessionID, "", nil)
+	whole := c.attach(p.config.Conn, attached.SessionID, "", nil)
 	c.root = whole
 	return c, func() {
 		// This also ends the sessions below it, and lets go of whatever they held.
@@ -225,6 +227,10 @@ const handshakeGUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 // library wants 16 bytes in base64.
 func accept(w http.ResponseWriter, r *http.Request) (*websocket.Conn, error) {
 	acceptKey := sha1.Sum([]byte(r.Header.Get("Sec-WebSocket-Key") + handshakeGUID))
+	// No page can have this origin, and Stagehand connects from its extension.
+	if strings.HasPrefix(r.Header.Get("Origin"), "chrome-extension://") {
+		r.Header.Del("Origin")
+	}
 	r.Header.Set("Sec-WebSocket-Key", base64.StdEncoding.EncodeToString(make([]byte, 16)))
 	return websocket.Accept(acceptWriter{w, base64.StdEncoding.EncodeToString(acceptKey[:])}, r, nil)
 }

@@ -42,6 +42,11 @@ func (p *Proxy) routes() http.Handler {
 	mux.HandleFunc("/devtools/browser", p.serveSocket)
 	mux.HandleFunc("/devtools/browser/{any}", p.serveSocket)
 	mux.HandleFunc("/devtools/page/{id}", p.serveSocket)
+	// Some clients take whatever address they are given for the websocket's.
+	mux.HandleFunc("/{$}", p.serveSocket)
+	if p.askPath != "" && p.config.Ask != nil {
+		mux.Handle(p.askPath, p.config.Ask)
+	}
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A page in the user's own browser could reach the port under a rebound name.
@@ -55,7 +60,7 @@ func (p *Proxy) routes() http.Handler {
 		}
 		defer p.working.Done()
 		// Playwright asks for /json/version/, and follows no redirect.
-		r.URL.Path = cmp.Or(strings.TrimSuffix(r.URL.Path, "/"), "/")
+		r.URL.Path = cmp.Or(strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, p.prefixOf(r)), "/"), "/")
 		mux.ServeHTTP(w, r)
 	})
 }
@@ -110,10 +115,10 @@ func (p *Proxy) targets(ctx context.Context) ([]targetInfo, error) {
 	return all["targetInfos"], err
 }
 
-func (p *Proxy) describe(info targetInfo) map[string]string {
+func (p *Proxy) describe(r *http.Request, info targetInfo) map[string]string {
 	return map[string]string{
 		"id": string(info.ID), "type": info.Type, "title": info.Title, "url": info.URL, "description": "",
-		"webSocketDebuggerUrl": "ws://" + p.host + "/devtools/page/" + string(info.ID),
+		"webSocketDebuggerUrl": "ws://" + p.host + p.prefixOf(r) + "/devtools/page/" + string(info.ID),
 	}
 }
 
@@ -121,7 +126,7 @@ func (p *Proxy) list(r *http.Request) (any, error) {
 	infos, err := p.targets(r.Context())
 	list := []map[string]string{}
 	for _, info := range infos {
-		list = append(list, p.describe(info))
+		list = append(list, p.describe(r, info))
 	}
 	return list, err
 }
@@ -133,7 +138,7 @@ func (p *Proxy) open(r *http.Request) (any, error) {
 	}
 	info, err := run[targetInfo](r.Context(), p, target.CreateTarget.Method, map[string]any{"url": address})
 	info.Type, info.URL = "page", address
-	return p.describe(info), err
+	return p.describe(r, info), err
 }
 
 // tabOf returns the target that a request's path names.

@@ -28,6 +28,12 @@ type Command struct {
 	Params jsonv2.Value
 	// Result, once set, is the answer, and the browser never gets the command.
 	Result jsonv2.Value
+	// Err is like Result, for an answer that is an error.
+	Err error
+	// Browser, once set, is another browser, whose own session gets the command.
+	Browser *devtools.Conn
+	// Socket is the address of the client's websocket, and empty if it has only a pipe.
+	Socket string
 	// Answered may replace the browser's result, which is nil after an error. It
 	// runs on the connection's reader.
 	Answered func(result jsonv2.Value) jsonv2.Value
@@ -45,6 +51,8 @@ type Config struct {
 	Shows func(cdp.BrowserContextID) bool
 	// HiddenWorlds name the isolated worlds that clients are not told of.
 	HiddenWorlds []string
+	// Ask, if set, serves [Proxy.AskURL].
+	Ask http.HandlerFunc
 }
 
 // Proxy serves clients on a loopback port.
@@ -53,6 +61,8 @@ type Proxy struct {
 	config   Config
 	host, id string
 	server   *http.Server
+	// These paths are random, and empty in the proxy of a [Launch].
+	servicePath, askPath string
 	// launched says that this is the proxy of a [Launch], which ends when a client closes the browser.
 	launched bool
 
@@ -81,13 +91,12 @@ func Listen(config Config) (*Proxy, error) {
 		return nil, fmt.Errorf("start the CDP proxy: %w", err)
 	}
 	p := &Proxy{config: config, host: listener.Addr().String(), id: rand.Text()}
+	p.servicePath, p.askPath = "/"+rand.Text(), "/ask/"+rand.Text()
 	p.shared = &shared{attached: make(chan struct{})}
 	p.activity.open, p.activity.serving = map[*client]int{}, map[net.Conn]bool{}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.server = &http.Server{Handler: p.routes(), BaseContext: func(net.Listener) context.Context { return p.life }}
-	// Most clients drop any path from the http address, so only the socket's has a secret.
-	hasSecret := func(r *http.Request) bool { return r.URL.Path == "/devtools/browser/"+p.id }
-	peer.Restrict(p.server, hasSecret, "Give any other client FORGE_CDP_WS.")
+	peer.Restrict(p.server, p.hasSecret, "Give any other client FORGE_CDP_WS.")
 	p.server.ConnState = p.activity.connection
 	go func() { _ = p.server.Serve(listener) }()
 	return p, nil
@@ -143,6 +152,9 @@ func (p *Proxy) shows(info targetInfo) bool {
 // review adds the proxy's own edits to those of the configuration.
 func (p *Proxy) review(command *Command) (hold func()) {
 	p.aliases.fromClient(command)
+	if p.host != "" {
+		command.Socket = p.SocketURL()
+	}
 	if command.Method == target.GetTargets.Method {
 		command.Answered = func(result jsonv2.Value) jsonv2.Value {
 			shown := []jsonv2.Value{}

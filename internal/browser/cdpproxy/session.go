@@ -20,6 +20,7 @@ var Empty = jsonv2.Value(`{}`)
 // session is one of a client's sessions.
 type session struct {
 	devtools.Session
+	conn   *devtools.Conn
 	client *client
 	parent *session
 	target target.ID
@@ -33,12 +34,12 @@ type session struct {
 	queue         []message
 }
 
-func (c *client) attach(id target.SessionID, to target.ID, parent *session) *session {
-	s := &session{client: c, parent: parent, target: to}
+func (c *client) attach(conn *devtools.Conn, id target.SessionID, to target.ID, parent *session) *session {
+	s := &session{conn: conn, client: c, parent: parent, target: to}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s.wrapped = parent != nil && parent.wrapsChildren
-	s.Session = c.proxy.config.Conn.Attach(id, s.onEvent)
+	s.Session = conn.Attach(id, s.onEvent)
 	c.sessions[id] = s
 	return s
 }
@@ -50,7 +51,7 @@ func (c *client) detach(gone *session) bool {
 	for id, s := range c.sessions {
 		for above := s; above != nil; above = above.parent {
 			if above == gone {
-				c.proxy.config.Conn.Detach(id)
+				s.conn.Detach(id)
 				delete(c.sessions, id)
 			}
 		}
@@ -78,7 +79,7 @@ func (s *session) onEvent(method string, params jsonv2.Value) {
 		if event.Info.Type == "browser" {
 			event.Info.ID = ""
 		}
-		c.attach(event.Session, event.Info.ID, s)
+		c.attach(s.conn, event.Session, event.Info.ID, s)
 	case target.DetachedFromTarget.Method:
 		c.mu.Lock()
 		gone := c.sessions[devtools.Decode[targetEvent](params).Session]
@@ -179,6 +180,15 @@ func (s *session) begin(m message) (rest func()) {
 	}
 	command := &Command{Target: s.target, Method: m.Method, Params: m.Params}
 	hold := c.proxy.review(command)
+	if other := command.Browser; other != nil && m.Method == target.AttachToTarget.Method {
+		// The other browser tells only forge of the new session.
+		command.Answered = func(result jsonv2.Value) jsonv2.Value {
+			if id := devtools.Decode[targetEvent](result).Session; id != "" {
+				c.attach(other, id, devtools.Decode[targetInfo](m.Params).ID, s)
+			}
+			return result
+		}
+	}
 	if hold == nil {
 		command.send(s.Session, answer)
 		return nil
@@ -193,9 +203,15 @@ func (s *session) begin(m message) (rest func()) {
 }
 
 func (command *Command) send(to devtools.Session, answer func(jsonv2.Value, *cdproto.Error)) {
-	if command.Result != nil {
+	switch {
+	case command.Err != nil:
+		answer(nil, &cdproto.Error{Code: codeRefused, Message: command.Err.Error()})
+		return
+	case command.Result != nil:
 		answer(command.Result, nil)
 		return
+	case command.Browser != nil:
+		to = command.Browser.Root()
 	}
 	to.Relay(command.Method, command.Params, func(result jsonv2.Value, refusal *cdproto.Error) {
 		if command.Answered != nil {

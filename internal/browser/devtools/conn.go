@@ -81,6 +81,9 @@ func (c *Conn) Attach(id target.SessionID, handle Handler) Session {
 	return Session{conn: c, id: id}
 }
 
+// Root is the browser's own session.
+func (c *Conn) Root() Session { return Session{conn: c} }
+
 // Detach forgets a session and fails its calls, which would never be answered.
 func (c *Conn) Detach(id target.SessionID) {
 	c.mu.Lock()

@@ -80,30 +80,44 @@ func Invite(address string, members func() []int) (revoke func()) {
 }
 
 // isInvited reports whether an accepted connection comes from the agent of the
-// endpoint that accepted it, or is [Own], as those are that forge passes on for a
-// confined agent.
+// endpoint that accepted it, or from a service that the agent is calling, or is [Own],
+// as those are that forge passes on for a confined agent.
 func isInvited(conn net.Conn) bool {
-	entry, _ := invited.Load(conn.LocalAddr().String())
-	if members, ok := entry.(*func() []int); ok && holderOf(conn)((*members)()) != 0 {
-		return true
+	var members []int
+	if entry, ok := invited.Load(conn.LocalAddr().String()); ok {
+		members = (*entry.(*func() []int))()
 	}
-	return Own(conn)
+	return members != nil && holderOf(conn)(members) != 0 || Own(conn) || isCalledBy(conn, members)
 }
 
-type invitedKey struct{}
+type requesterKey struct{}
+
+// requester answers questions about the process behind a connection, each at most once.
+type requester struct{ invited, usersServer func() bool }
+
+// FromUsersServer reports whether a request to a [Restrict]ed server comes from a
+// server that this user runs. Such a one can be trusted with a secret that was in a
+// command's arguments, which every user of the machine can read.
+func FromUsersServer(r *http.Request) bool {
+	return r.Context().Value(requesterKey{}).(requester).usersServer()
+}
 
 // Restrict has a server refuse all but the agent that [Invite] names, and the
 // requests that hasSecret picks. The refusal ends with advice.
 func Restrict(server *http.Server, hasSecret func(*http.Request) bool, advice string) {
 	server.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
-		return context.WithValue(ctx, invitedKey{}, sync.OnceValue(func() bool { return isInvited(conn) }))
+		return context.WithValue(ctx, requesterKey{}, requester{
+			invited:     sync.OnceValue(func() bool { return isInvited(conn) }),
+			usersServer: sync.OnceValue(func() bool { return isUsersServer(conn) }),
+		})
 	}
 	serve := server.Handler
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if hasSecret(r) || r.Context().Value(invitedKey{}).(func() bool)() {
+		if hasSecret(r) || r.Context().Value(requesterKey{}).(requester).invited() {
 			serve.ServeHTTP(w, r)
 			return
 		}
-		http.Error(w, "Only the processes that the agent's command started may use this address. "+advice, http.StatusForbidden)
+		const rule = "Only the processes that the agent's command started, and a service that it is calling, may use this address. "
+		http.Error(w, rule+advice, http.StatusForbidden)
 	})
 }

@@ -26,11 +26,7 @@ func holderOf(conn net.Conn) func(pids []int) int {
 		if len(pids) == 0 {
 			return 0
 		}
-		var list []string
-		for _, pid := range pids {
-			list = append(list, strconv.Itoa(pid))
-		}
-		return findHolder(conn, "-p", strings.Join(list, ","))
+		return findHolder(conn, "-p", joinPIDs(pids))
 	}
 }
 
@@ -52,4 +48,27 @@ func findHolder(conn net.Conn, option, value string) int {
 		}
 	}
 	return 0
+}
+
+// socketsOf lists the TCP sockets of some processes.
+func socketsOf(pids []int) (sockets []socket) {
+	if len(pids) == 0 {
+		return nil
+	}
+	listing, _ := exec.Command(lsof, "-bnPw", "-a", "-iTCP", "-p", joinPIDs(pids), "-Fn").Output()
+	for line := range strings.FieldsSeq(string(listing)) {
+		if name, ok := strings.CutPrefix(line, "n"); ok {
+			local, remote, connected := strings.Cut(name, "->")
+			sockets = append(sockets, socket{local: local, remote: remote, listening: !connected})
+		}
+	}
+	return sockets
+}
+
+func joinPIDs(pids []int) string {
+	var list []string
+	for _, pid := range pids {
+		list = append(list, strconv.Itoa(pid))
+	}
+	return strings.Join(list, ",")
 }

@@ -131,16 +131,45 @@ func readTables(from, to *net.TCPAddr) (inode, user uint32) {
 		return fmt.Sprintf("%08X:%04X", binary.NativeEndian.Uint32(a.IP.To4()), a.Port)
 	}
 	local, remote := hex(from), hex(to)
-	for _, name := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
-		table, _ := os.ReadFile(name)
-		for line := range strings.Lines(string(table)) {
-			row := strings.Fields(line)
-			if len(row) > 9 && strings.HasSuffix(row[1], local) && strings.HasSuffix(row[2], remote) && row[9] != "0" {
-				inode, _ := strconv.ParseUint(row[9], 10, 32)
-				user, _ := strconv.ParseUint(row[7], 10, 32)
-				return uint32(inode), uint32(user)
-			}
+	for row := range tableRows {
+		if strings.HasSuffix(row[1], local) && strings.HasSuffix(row[2], remote) && row[9] != "0" {
+			inode, _ := strconv.ParseUint(row[9], 10, 32)
+			user, _ := strconv.ParseUint(row[7], 10, 32)
+			return uint32(inode), uint32(user)
 		}
 	}
 	return 0, 0
+}
+
+// socketsOf lists the TCP sockets of some processes.
+func socketsOf(pids []int) (sockets []socket) {
+	held := map[string]bool{}
+	for _, pid := range pids {
+		dir := "/proc/" + strconv.Itoa(pid) + "/fd/"
+		files, _ := os.ReadDir(dir)
+		for _, file := range files {
+			link, _ := os.Readlink(dir + file.Name())
+			held[link] = true
+		}
+	}
+	const mappedIPv4, listening = "0000000000000000FFFF0000", "0A"
+	for row := range tableRows {
+		if held["socket:["+row[9]+"]"] {
+			local, remote := strings.TrimPrefix(row[1], mappedIPv4), strings.TrimPrefix(row[2], mappedIPv4)
+			sockets = append(sockets, socket{local: local, remote: remote, listening: row[3] == listening})
+		}
+	}
+	return sockets
+}
+
+// tableRows yields the columns of each TCP socket in the kernel's tables.
+func tableRows(yield func([]string) bool) {
+	for _, name := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		table, _ := os.ReadFile(name)
+		for line := range strings.Lines(string(table)) {
+			if row := strings.Fields(line); len(row) > 9 && !yield(row) {
+				return
+			}
+		}
+	}
 }

@@ -1,0 +1,198 @@
+package executor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/target"
+	"github.com/go-rod/rod/lib/launcher"
+
+	"github.com/forge/forge/internal/browser/cdpproxy"
+	"github.com/forge/forge/internal/browser/devtools"
+)
+
+// In the trial's browser, an extension could change the proxy and drive tabs unseen. So
+// a client's extension gets a second browser, which has no login and cannot reach the
+// site. From there it drives the trial's browser through the endpoint, as any client
+// does. Only its content scripts run in the trial's pages, as scripts of a client's.
+
+const extensionScheme = "chrome-extension://"
+
+// modelHosts are the hosts at which Stagehand's extension calls its models.
+var modelHosts = []string{
+	"api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com", "api.groq.com", "api.cerebras.ai",
+}
+
+var loadUnpacked = cdp.Command[map[string]string, jsonv2.Value]{Method: "Extensions.loadUnpacked"}
+
+// extensionHost is a browser for extensions.
+type extensionHost struct {
+	*Browser
+	// loaded has the protocol's result for each folder.
+	loaded map[string]jsonv2.Value
+	// workers has the protocol's TargetInfo of each. It changes under the session's lock.
+	workers []jsonv2.Value
+}
+
+type workerInfo struct {
+	ID  target.ID `json:"targetId"`
+	URL string    `json:"url"`
+}
+
+// hasWorker needs the caller to hold the session's lock.
+func (h *extensionHost) hasWorker(id target.ID) bool {
+	return slices.ContainsFunc(h.workers, func(w jsonv2.Value) bool { return devtools.Decode[workerInfo](w).ID == id })
+}
+
+// reviewWithExtensions is [Endpoint.review], but for the commands that concern extensions.
+func (e *Endpoint) reviewWithExtensions(c *cdpproxy.Command) (hold func()) {
+	host := read(e.s, func() *extensionHost { return e.extensionHosts[c.Socket] })
+	params := func() commandParams { return devtools.DecodeEach[commandParams](c.Params) }
+	switch {
+	case c.Method == loadUnpacked.Method:
+		return func() { e.answerLoad(c) }
+	case c.Method == "Extensions.getExtensions" && host == nil:
+		c.Result = jsonv2.Value(`{"extensions":[]}`)
+		return nil
+	case strings.HasPrefix(c.Method, "Extensions.") && host == nil:
+		c.Err = errors.New("no extension is loaded")
+		return nil
+	case host == nil:
+	case strings.HasPrefix(c.Method, "Extensions."),
+		c.Method == target.AttachToTarget.Method && read(e.s, func() bool { return host.hasWorker(params().Target) }):
+		c.Browser = host.conn
+		return nil
+	case c.Method == target.GetTargets.Method:
+		shown := c.Answered
+		c.Answered = func(result jsonv2.Value) jsonv2.Value {
+			infos := devtools.Decode[map[string][]jsonv2.Value](shown(result))["targetInfos"]
+			workers := read(e.s, func() []jsonv2.Value { return host.workers })
+			return devtools.With(result, "targetInfos", append(infos, workers...))
+		}
+	case c.Method == target.CreateTarget.Method && strings.HasPrefix(params().URL, extensionScheme):
+		c.Params = devtools.With(c.Params, "url", "about:blank")
+	}
+	return e.review(c)
+}
+
+func (e *Endpoint) answerLoad(c *cdpproxy.Command) {
+	err := errors.New("its browser would run outside bubblewrap; use --container-image")
+	if confined := read(e.s, func() bool { return e.uploads != "" }); !confined {
+		dir := devtools.DecodeEach[struct {
+			Path string `json:"path"`
+		}](c.Params).Path
+		c.Result, err = e.loadExtension(dir, c.Socket)
+	}
+	if err != nil {
+		c.Err = fmt.Errorf("forge cannot load the extension: %w", err)
+	}
+}
+
+// loadExtension returns the protocol's result, once the extension's worker runs.
+func (e *Endpoint) loadExtension(dir, socket string) (jsonv2.Value, error) {
+	e.loadingExtension.Lock()
+	defer e.loadingExtension.Unlock()
+	x, err := readExtension(dir)
+	if err != nil {
+		return nil, err
+	}
+	host, err := e.extensionHostFor(socket)
+	if err != nil {
+		// An agent that has acted could otherwise void a trial that is going badly.
+		if !read(e.s, func() bool { return e.latest.action.Kind != "" }) && e.ctx.Err() == nil {
+			e.hooks.Fail(labError(e.ctx, err))
+		}
+		return nil, err
+	}
+	if result := host.loaded[dir]; result != nil {
+		return result, nil
+	}
+	copied, err := os.MkdirTemp(host.dir, "extension")
+	if err == nil {
+		err = x.write(copied, cmp.Or(socket, e.SocketURL()))
+	}
+	if err != nil {
+		return nil, err
+	}
+	running := read(e.s, func() int { return len(host.workers) })
+	result, err := devtools.Call(e.ctx, host.root, loadUnpacked, map[string]string{"path": copied})
+	if err != nil {
+		return nil, err
+	}
+	if err := e.addDocumentScript(e.ctx, documentScript{"extension " + x.Name, x.contentScript()}); err != nil {
+		return nil, err
+	}
+	if _, err := e.s.await(e.ctx, never, func() bool { return len(host.workers) > running }); err != nil {
+		return nil, err
+	}
+	host.loaded[dir] = result
+	return result, nil
+}
+
+// extensionHostFor returns the browser for the clients of a socket, and starts it if need be.
+func (e *Endpoint) extensionHostFor(socket string) (*extensionHost, error) {
+	if host := read(e.s, func() *extensionHost { return e.extensionHosts[socket] }); host != nil {
+		return host, nil
+	}
+	path := e.s.browser.path
+	if path == "" || slices.Contains(shellNames, filepath.Base(path)) {
+		var installed bool
+		if path, installed = launcher.LookPath(); !installed {
+			return nil, errors.New("the agent loads an extension, which the headless shell cannot run; " +
+				"install full Chromium or Chrome (on Debian, the package chromium), or name one with --browser")
+		}
+	}
+	flags := extensionFlags(cmp.Or(socket, e.SocketURL()))
+	browser, err := Launch(e.ctx, Config{Path: path, Flags: flags, forExtensions: true})
+	if err != nil {
+		return nil, err
+	}
+	host := &extensionHost{Browser: browser, loaded: map[string]jsonv2.Value{}}
+	e.s.update(func() { e.extensionHosts[socket] = host })
+	host.conn.Attach("", func(method string, params jsonv2.Value) {
+		if method != target.AttachedToTarget.Method {
+			return
+		}
+		info := devtools.Decode[map[string]jsonv2.Value](params)["targetInfo"]
+		worker := devtools.Decode[workerInfo](info)
+		e.s.update(func() {
+			if strings.HasPrefix(worker.URL, extensionScheme) && !host.hasWorker(worker.ID) {
+				host.workers = append(slices.Clip(host.workers), info)
+			}
+		})
+	})
+	// A worker that is attached to is never stopped for being idle.
+	keepWorkers := holdNew("service_worker")
+	keepWorkers.WaitForDebuggerOnStart = false
+	_, err = devtools.Call(e.ctx, host.root, target.SetAutoAttach, keepWorkers)
+	return host, err
+}
+
+// extensionFlags let a browser run extensions, and reach only a socket and the model
+// providers. Unlike a proxy setting, these rules are beyond an extension's reach.
+func extensionFlags(socketURL string) []string {
+	socket, _ := url.Parse(socketURL) // forge made it
+	rules := []string{"MAP " + socket.Host + " " + socket.Host}
+	for _, host := range modelHosts {
+		rules = append(rules, "MAP "+host+":443 "+host)
+	}
+	return []string{
+		"--enable-unsafe-extension-debugging", "--disable-component-extensions-with-background-pages",
+		"--no-proxy-server", "--host-resolver-rules=" + strings.Join(append(rules, "MAP * ~NOTFOUND"), ", "),
+	}
+}
+
+// closeExtensionHosts must follow the end of the reviews.
+func (e *Endpoint) closeExtensionHosts() {
+	for _, host := range e.extensionHosts {
+		host.Close()
+	}
+}

@@ -1,0 +1,77 @@
+// Runs ahead of the service worker of a client's extension. That has a browser of its
+// own, so its questions about tabs are answered from the trial's, over the same guarded
+// socket that any client uses. FORGE_SOCKET stands for that socket's address.
+(() => {
+  const chrome = Reflect.get(globalThis, 'chrome');
+  /** @type {Promise<WebSocket> | undefined} */
+  let connected;
+  let sent = 0;
+
+  /**
+   * @param {string} method
+   * @param {object} [params]
+   * @returns {Promise<any>}
+   */
+  async function call(method, params) {
+    connected ??= new Promise((resolve, reject) => {
+      const socket = new WebSocket('FORGE_SOCKET');
+      socket.onopen = () => resolve(socket);
+      socket.onerror = () => reject(new Error("the trial's browser is gone"));
+    });
+    const socket = await connected;
+    const id = ++sent;
+    socket.send(JSON.stringify({ id, method, params }));
+    return new Promise((resolve, reject) => {
+      socket.addEventListener('message', function onMessage(event) {
+        const message = JSON.parse(event.data);
+        if (message.id !== id) return;
+        socket.removeEventListener('message', onMessage);
+        if (message.error) reject(new Error(message.error.message));
+        else resolve(message.result);
+      });
+    });
+  }
+
+  /** @type {string[]} A tab's id is the place of its target here, from 1. */
+  const known = [];
+  /** @type {string[]} Targets in the order in which they were opened or activated. */
+  const recent = [];
+
+  async function listTabs() {
+    /** @type {{targetInfos: {targetId: string, type: string, url: string, title: string}[]}} */
+    const { targetInfos } = await call('Target.getTargets');
+    const pages = targetInfos.filter((target) => target.type === 'page');
+    for (const { targetId } of pages.filter((page) => !known.includes(page.targetId))) {
+      known.push(targetId);
+      recent.push(targetId);
+    }
+    const active = recent.findLast((id) => pages.some((page) => page.targetId === id));
+    return pages.map(({ targetId, url, title }) => {
+      return { id: known.indexOf(targetId) + 1, windowId: 1, active: targetId === active, url, title };
+    });
+  }
+
+  chrome.tabs.query = async (/** @type {{active?: boolean}} */ { active } = {}) =>
+    (await listTabs()).filter((tab) => active === undefined || tab.active === active);
+
+  chrome.tabs.update = async (/** @type {number} */ id, /** @type {{active?: boolean}} */ change) => {
+    if (Object.keys(change).join() !== 'active') throw new Error('under forge, an extension can only activate a tab');
+    if (change.active) {
+      await call('Target.activateTarget', { targetId: known[id - 1] });
+      recent.push(known[id - 1]);
+    }
+    return (await listTabs()).find((tab) => tab.id === id);
+  };
+
+  if (chrome.debugger) {
+    chrome.debugger.getTargets = async () =>
+      (await listTabs()).map(({ id, url, title }) => ({ type: 'page', id: known[id - 1], tabId: id, url, title }));
+  }
+
+  // Such rules would hold only in the extension's own browser, and protect nothing.
+  for (const name of chrome.declarativeNetRequest ? ['updateSessionRules', 'updateDynamicRules'] : []) {
+    chrome.declarativeNetRequest[name] = async (/** @type {{addRules?: object[]}} */ { addRules }) => {
+      if (addRules?.length) throw new Error("under forge, an extension cannot filter the trial's requests");
+    };
+  }
+})();

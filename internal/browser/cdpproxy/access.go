@@ -1,0 +1,29 @@
+package cdpproxy
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/forge/forge/internal/sandbox/peer"
+)
+
+// ServiceURL is [Proxy.URL] with a random path. It may be shown in a command's arguments,
+// so it admits no more than a server that this user runs, and only if that keeps the path.
+func (p *Proxy) ServiceURL() string { return p.URL() + p.servicePath }
+
+// AskURL is the address of [Config.Ask], for whoever knows it.
+func (p *Proxy) AskURL() string { return p.URL() + p.askPath }
+
+// hasSecret reports whether a request is served although it is not the agent's own.
+func (p *Proxy) hasSecret(r *http.Request) bool {
+	path := strings.TrimSuffix(r.URL.Path, "/")
+	return path == "/devtools/browser/"+p.id || path == p.askPath || p.prefixOf(r) != "" && peer.FromUsersServer(r)
+}
+
+// prefixOf returns the path of [Proxy.ServiceURL], if a request came under it.
+func (p *Proxy) prefixOf(r *http.Request) string {
+	if strings.HasPrefix(r.RequestURI, p.servicePath) {
+		return p.servicePath
+	}
+	return ""
+}

@@ -7,7 +7,6 @@ package llm
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -47,7 +46,7 @@ func DefaultSettings() Settings {
 
 // Config is all that [New] needs.
 type Config struct {
-	// Model is "openai/NAME" or "gemini/NAME".
+	// Model is "anthropic/NAME", "gemini/NAME" or "openai/NAME".
 	Model    string
 	Settings Settings
 	Getenv   func(string) string
@@ -57,53 +56,42 @@ type Config struct {
 
 // Client talks to one model. It is safe for concurrent use.
 type Client struct {
-	provider provider
+	service  service
+	model    string
 	settings Settings
 	endpoint endpoint
 	maxCost  float64
 	// firstDelay is the first back-off, which tests shorten.
 	firstDelay time.Duration
 
-	mu    sync.Mutex
-	spent float64
-	// format is the best one that the endpoint has not turned down.
-	format format
+	mu      sync.Mutex
+	spent   float64
+	accepts accepts
 }
 
-// provider makes one attempt at one request. Its errors are *httpError where the
-// service answered with one.
-type provider interface {
-	complete(ctx context.Context, r request) (reply, error)
-}
-
-// request is a conversation whose turns alternate, the user's first and last.
+// request is what a service's encoder reads.
 type request struct {
-	system string
-	turns  []string
-	// image is a JPEG that goes with the first turn.
-	image  []byte
-	format format
-	schema []byte
+	Conversation
+	// menu is what the reply must choose from, in JSON. It is nil with a tool.
+	menu     Menu
+	model    string
+	settings Settings
+	accepts  accepts
 }
 
-type reply struct {
-	text string
-	// refusal is why the model or its provider's filter would not answer.
-	refusal       string
-	truncated     bool
-	input, output int
+func (r request) format() string {
+	if r.menu == nil {
+		return formatText
+	}
+	return r.accepts.format
 }
 
-// format indexes formats, which run from the strictest to the loosest.
-type format int
-
-const (
-	formatSchema format = iota
-	formatJSON
-	formatText
-)
-
-var formats = []string{"json_schema", "json_object", "text"}
+func (r request) temperature() *float64 {
+	if r.accepts.fixedTemperature {
+		return nil
+	}
+	return r.settings.Temperature
+}
 
 // AddSpent counts dollars against the spending limit.
 func (c *Client) AddSpent(cost float64) {
@@ -117,9 +105,9 @@ func (c *Client) AddSpent(cost float64) {
 func New(c Config) (*Client, error) {
 	service, model, _ := strings.Cut(c.Model, "/")
 	if !Handles(c.Model) || strings.TrimSpace(model) == "" {
-		return nil, fmt.Errorf("%q names no model; write openai/MODEL or gemini/MODEL", c.Model)
+		return nil, fmt.Errorf("%q names no model; write anthropic/MODEL, gemini/MODEL or openai/MODEL", c.Model)
 	}
-	if err := c.Settings.check(); err != nil {
+	if err := c.Settings.check(services[service].formats); err != nil {
 		return nil, err
 	}
 	if !(c.MaxCost >= 0) {
@@ -133,15 +121,17 @@ func New(c Config) (*Client, error) {
 		return nil, err
 	}
 	client := &Client{
-		settings: c.Settings, endpoint: a, maxCost: c.MaxCost, firstDelay: time.Second,
-		format: format(max(0, slices.Index(formats, c.Settings.Format))),
+		service: services[service], model: model, settings: c.Settings, endpoint: a, maxCost: c.MaxCost, firstDelay: time.Second,
+		// OpenAI's own address takes the new name from every model.
+		accepts: accepts{format: c.Settings.Format, newLimitName: a.baseURL == ""},
 	}
-	var err error
-	client.provider, err = services[service].connect(model, a, c.Settings)
-	return client, err
+	if c.Settings.Format == "auto" {
+		client.accepts.format = formatSchema
+	}
+	return client, nil
 }
 
-func (s Settings) check() error {
+func (s Settings) check(formats []string) error {
 	switch {
 	case s.Format != "auto" && !slices.Contains(formats, s.Format):
 		return fmt.Errorf("the option format is %q; use auto, %s", s.Format, strings.Join(formats, ", "))

@@ -33,34 +33,36 @@ type Decision[T any] struct {
 // Decide asks for one move from the question's menu. A malformed answer goes
 // back to the model with what is wrong, as often as the settings allow.
 func Decide[T any](ctx context.Context, s *Session, q Question) (Decision[T], error) {
-	schema, err := q.Menu.schema()
-	if err != nil {
-		return Decision[T]{}, err
-	}
-	r := request{system: q.System + "\n\n" + q.Menu.instructions(), turns: []string{q.Text}, image: q.Image, schema: schema}
+	r := s.newRequest(Conversation{
+		System: q.System + "\n\n" + q.Menu.instructions(), Turns: []Turn{{Text: q.Text, Image: q.Image}},
+	}, q.Menu)
+	earlierInput := 0
 	for corrections := 0; ; corrections++ {
 		out, err := s.ask(ctx, r)
 		if err != nil {
 			return Decision[T]{}, err
 		}
-		if out.refusal != "" {
-			return Decision[T]{}, &Failure{agent.Refused, s.client.endpoint.redact(out.refusal)}
+		if err := s.checkWholePrompt(ctx, r, out, earlierInput); err != nil {
+			return Decision[T]{}, err
 		}
-		decision, problem := parse[T](out.text, q.Menu)
+		earlierInput = out.usage.InputTokens
+		decision, problem := parse[T](out.Text, q.Menu)
 		if problem == nil {
 			return decision, nil
 		}
-		if out.truncated {
-			problem = errors.New("it was cut off at the output limit, so keep it shorter")
+		if out.defect != "" {
+			problem = errors.New(out.defect)
 		}
-		said := fmt.Sprintf("%v; the model said: %s", problem, s.client.endpoint.redact(out.text))
+		said := fmt.Sprintf("%v; the model said: %s", problem, s.client.endpoint.redact(out.Text))
 		if corrections >= s.client.settings.Corrections {
 			return Decision[T]{}, &Failure{agent.Nonsense, fmt.Sprintf("no valid decision in %d replies: %s", corrections+1, said)}
 		}
 		s.note("malformed decision: %s", said)
 		// Providers reject an empty turn.
-		r.turns = append(r.turns, fmt.Sprintf("%.2000s", cmp.Or(strings.TrimSpace(out.text), "(nothing)")),
-			fmt.Sprintf("That reply was not valid: %v. Reply again with one JSON object in the required form.", problem))
+		r.Turns[len(r.Turns)-1].Reply.Text = fmt.Sprintf("%.2000s", cmp.Or(strings.TrimSpace(out.Text), "(nothing)"))
+		r.Turns = append(r.Turns, Turn{
+			Text: fmt.Sprintf("That reply was not valid: %v. Reply again with one JSON object in the required form.", problem),
+		})
 	}
 }
 

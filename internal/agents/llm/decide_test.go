@@ -74,17 +74,6 @@ func TestDecisionIsAskedForBySchema(t *testing.T) {
 	}
 }
 
-func TestReasoningModelGetsOnlyWhatItTakes(t *testing.T) {
-	server := llmtest.Start(t, llmtest.Sequence(done))
-	client := newClient(t, "openai/gpt-5", server.Getenv, func(c *Config) { c.Settings.Temperature, c.Settings.MaxOutputTokens = new(0.0), 50 })
-	if _, err := Decide[edit](t.Context(), client.Session(agent.Budget{}), editing); err != nil {
-		t.Fatal(err)
-	}
-	if body := server.Requests()[0].Body; body["temperature"] != nil || body["max_tokens"] != nil || body["max_completion_tokens"] != 50.0 {
-		t.Errorf("sent %v", body)
-	}
-}
-
 func TestParse(t *testing.T) {
 	read := edit{Action: "read", Path: "a"}
 	for text, want := range map[string]edit{

@@ -57,7 +57,8 @@ func TestGeminiDecides(t *testing.T) {
 	}
 	body := <-bodies
 	for _, want := range []string{
-		`"responseMimeType":"application/json"`, `"responseJsonSchema":{`, `"enum":["read"]`, `"temperature":0`,
+		`"responseMimeType":"application/json"`, `"responseJsonSchema":{`, `"enum":["read"]`,
+		`"propertyOrdering":["note","step"]`, `"propertyOrdering":["action","path","line"]`, `"temperature":0`,
 		`"inlineData":{"data":"anBlZw==","mimeType":"image/jpeg"}`, `"systemInstruction":{"parts":[{"text":"You edit code.`,
 	} {
 		if !strings.Contains(body, want) {
@@ -75,6 +76,23 @@ func TestGeminiWaitsAsItsErrorSays(t *testing.T) {
 	}
 }
 
+func TestGeminiWithoutThinkingLevelsGetsABudget(t *testing.T) {
+	rejected := geminiAnswer{400, `{"error":{"code":400,"message":"Thinking level is not supported for this model.","status":"INVALID_ARGUMENT"}}`}
+	session, bodies := serveGemini(t, rejected, geminiAnswer{200, geminiDone})
+	session.client.settings.ReasoningEffort = "medium"
+	if _, err := Decide[edit](t.Context(), session, editing); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{`"thinkingConfig":{"thinkingLevel":"MEDIUM"}`, `"thinkingConfig":{"thinkingBudget":8192}`} {
+		if body := <-bodies; !strings.Contains(body, want) {
+			t.Errorf("the request lacks %s:\n%s", want, body)
+		}
+	}
+	if notes := session.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "a thinking budget of 8192") {
+		t.Errorf("notes: %q", notes)
+	}
+}
+
 func TestGeminiErrors(t *testing.T) {
 	for name, c := range map[string]struct {
 		answer   geminiAnswer
@@ -85,13 +103,14 @@ func TestGeminiErrors(t *testing.T) {
 			"details":[{"@type":"type.googleapis.com/google.rpc.ErrorInfo","reason":"API_KEY_INVALID"}]}}`}, CodeAuth, 1},
 		"daily quota": {geminiAnswer{429, `{"error":{"code":429,"message":"Quota exceeded.","status":"RESOURCE_EXHAUSTED",
 			"details":[{"@type":"type.googleapis.com/google.rpc.QuotaFailure","violations":[{"quotaId":"GenerateRequestsPerDayPerProjectPerModel-FreeTier"}]}]}}`}, CodeQuota, 1},
-		"overloaded":     {geminiAnswer{503, `{"error":{"code":503,"message":"The model is overloaded.","status":"UNAVAILABLE"}}`}, CodeUnavailable, 5},
-		"no model":       {geminiAnswer{404, `{"error":{"code":404,"message":"models/flash is not found","status":"NOT_FOUND"}}`}, CodeNotFound, 1},
-		"empty":          {geminiAnswer{200, `{}`}, CodeBadResponse, 5},
-		"web page":       {geminiAnswer{200, `<html>` + geminiKey}, CodeBadResponse, 5},
-		"blocked prompt": {geminiAnswer{200, `{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}}`}, string(agent.Refused), 1},
-		"blocked answer": {geminiAnswer{200, `{"candidates":[{"finishReason":"SAFETY"}]}`}, string(agent.Refused), 1},
-		"only thinking":  {geminiAnswer{200, `{"candidates":[{"content":{"role":"model"},"finishReason":"MAX_TOKENS"}]}`}, string(agent.Nonsense), 3},
+		"API switched off": {geminiAnswer{403, `{"error":{"code":403,"message":"The API has not been used in project 7.","status":"PERMISSION_DENIED"}}`}, CodeForbidden, 1},
+		"overloaded":       {geminiAnswer{503, `{"error":{"code":503,"message":"The model is overloaded.","status":"UNAVAILABLE"}}`}, CodeUnavailable, 5},
+		"no model":         {geminiAnswer{404, `{"error":{"code":404,"message":"models/flash is not found","status":"NOT_FOUND"}}`}, CodeNotFound, 1},
+		"empty":            {geminiAnswer{200, `{}`}, CodeBadResponse, 5},
+		"web page":         {geminiAnswer{200, `<html>` + geminiKey}, CodeBadResponse, 5},
+		"blocked prompt":   {geminiAnswer{200, `{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}}`}, string(agent.Refused), 1},
+		"blocked answer":   {geminiAnswer{200, `{"candidates":[{"finishReason":"SAFETY"}]}`}, string(agent.Refused), 1},
+		"only thinking":    {geminiAnswer{200, `{"candidates":[{"content":{"role":"model"},"finishReason":"MAX_TOKENS"}]}`}, string(agent.Nonsense), 3},
 	} {
 		session, bodies := serveGemini(t, c.answer)
 		_, err := Decide[edit](t.Context(), session, editing)

@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,24 +52,36 @@ func (f Field) schema() *jsonschema.Schema {
 
 // schema keeps to what every provider's strict mode takes: an object at the
 // root, every property required, none besides, and no bounds or patterns.
-func (m Menu) schema() ([]byte, error) {
+func (m Menu) schema() *jsonschema.Schema {
 	step := &jsonschema.Schema{}
 	for _, move := range m {
-		variant := object()
+		variant := closedObject()
 		add(variant, "action", &jsonschema.Schema{Type: string(String), Enum: []any{move.Action}})
 		for _, f := range move.Fields {
 			add(variant, f.Name, f.schema())
 		}
 		step.AnyOf = append(step.AnyOf, variant)
 	}
-	root := object()
+	root := closedObject()
 	// The note comes first so that the model reasons before it chooses.
 	add(root, "note", &jsonschema.Schema{Type: string(String)})
 	add(root, "step", step)
-	return json.Marshal(root)
+	return root
 }
 
-func object() *jsonschema.Schema {
+// parameters is the schema of a move as a function's arguments.
+func (m Move) parameters() *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
+	for _, f := range m.Fields {
+		s.Properties[f.Name] = Field{Type: f.Type}.schema()
+		if !f.Optional {
+			s.Required = append(s.Required, f.Name)
+		}
+	}
+	return s
+}
+
+func closedObject() *jsonschema.Schema {
 	nothing := &jsonschema.Schema{Not: &jsonschema.Schema{}}
 	return &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: nothing}
 }

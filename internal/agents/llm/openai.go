@@ -1,133 +1,92 @@
 package llm
 
 import (
-	"bytes"
 	"cmp"
-	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"math"
-	"net/http"
-
-	openai "github.com/sashabaranov/go-openai"
 )
 
-// openAI serves any endpoint that speaks OpenAI's chat completions.
-type openAI struct {
-	client *openai.Client
-	base   openai.ChatCompletionRequest
-}
-
-func newOpenAI(model string, a endpoint, s Settings) (provider, error) {
-	config := openai.DefaultConfig(a.key)
-	config.BaseURL = cmp.Or(a.baseURL, config.BaseURL)
-	config.HTTPClient = exactZero{newHTTPClient()}
-
-	base := openai.ChatCompletionRequest{Model: model, ReasoningEffort: s.ReasoningEffort}
-	accepts := openai.NewReasoningValidator().Validate
-	// OpenAI's reasoning models take only the newer name for the limit, and some
-	// other servers only the older one.
-	older := base
-	older.MaxTokens = s.MaxOutputTokens //nolint:staticcheck // Deprecated by OpenAI alone.
-	base.MaxCompletionTokens = s.MaxOutputTokens
-	if a.baseURL != "" && accepts(older) == nil {
-		base = older
+// encodeOpenAI writes a request for any endpoint that speaks OpenAI's chat completions.
+// The computer tool exists only in the Responses API.
+func encodeOpenAI(r request) httpRequest {
+	if r.Tool != "" {
+		return encodeResponses(r)
 	}
-	if s.Temperature != nil {
-		base.Temperature = max(float32(*s.Temperature), nearZero)
-		// Zero asks for the steadiest setting, and these models have only one.
-		if *s.Temperature == 0 && accepts(base) != nil {
-			base.Temperature = 0
+	messages := []object{{"role": "system", "content": r.System}}
+	for _, turn := range r.Turns {
+		var content any = turn.Text
+		if turn.Image != nil {
+			image := object{"type": "image_url", "image_url": object{"url": dataURL(turn.Image)}}
+			content = []object{{"type": "text", "text": turn.Text}, image}
+		}
+		messages = append(messages, object{"role": "user", "content": content})
+		if turn.Reply.Text != "" {
+			messages = append(messages, object{"role": "assistant", "content": turn.Reply.Text})
 		}
 	}
-	if err := accepts(base); err != nil {
-		return nil, fmt.Errorf("openai/%s cannot take these options: %w", model, err)
+	body := object{"model": r.model, "messages": messages}
+	setUnlessZero(body, "temperature", r.temperature())
+	setUnlessZero(body, "reasoning_effort", r.settings.ReasoningEffort)
+	if r.accepts.newLimitName {
+		setUnlessZero(body, "max_completion_tokens", r.settings.MaxOutputTokens)
+	} else {
+		setUnlessZero(body, "max_tokens", r.settings.MaxOutputTokens)
 	}
-	return openAI{openai.NewClientWithConfig(config), base}, nil
-}
-
-func (o openAI) complete(ctx context.Context, r request) (reply, error) {
-	call := o.base
-	call.Messages = openAIMessages(r)
-	switch r.format {
+	switch r.format() {
 	case formatSchema:
 		// Anthropic's compatible endpoint takes a schema only when it is strict.
-		call.ResponseFormat = &openai.ChatCompletionResponseFormat{
-			Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "decision", Strict: true,
-				Schema: json.RawMessage(r.schema)},
-		}
+		schema := object{"name": "decision", "strict": true, "schema": r.menu.schema()}
+		body["response_format"] = object{"type": formatSchema, "json_schema": schema}
 	case formatJSON:
-		call.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
-	case formatText:
+		body["response_format"] = object{"type": formatJSON}
 	}
+	return httpRequest{path: "/chat/completions", body: body}
+}
 
-	response, err := o.client.CreateChatCompletion(ctx, call)
-	if e, ok := errors.AsType[*openai.RequestError](err); ok {
-		return reply{}, &httpError{status: e.HTTPStatusCode, message: string(e.Body)}
+func decodeOpenAI(r request, body []byte) (Reply, error) {
+	if r.Tool != "" {
+		return decodeResponses(body)
 	}
-	if e, ok := errors.AsType[*openai.APIError](err); ok {
-		if e.Code == "content_filter" || e.Code == "invalid_prompt" {
-			return reply{refusal: e.Message}, nil
+	var completion struct {
+		Fingerprint string `json:"system_fingerprint"`
+		Choices     []struct {
+			FinishReason string `json:"finish_reason"`
+			Message      struct {
+				Content textOrParts
+				Refusal string
+			}
 		}
-		return reply{}, &httpError{status: e.HTTPStatusCode, kind: fmt.Sprint(e.Type, " ", e.Code), message: e.Message}
 	}
-	if err != nil {
-		return reply{}, err
+	if err := json.Unmarshal(body, &completion); err != nil {
+		return Reply{}, err
 	}
-	if len(response.Choices) == 0 {
-		return reply{}, errors.New("it holds no choices")
+	if len(completion.Choices) == 0 {
+		return Reply{}, errors.New("it holds no choices")
 	}
-	choice := response.Choices[0]
-	out := reply{
-		text: choice.Message.Content, refusal: choice.Message.Refusal,
-		truncated: choice.FinishReason == openai.FinishReasonLength,
-		input:     response.Usage.PromptTokens, output: response.Usage.CompletionTokens,
+	choice := completion.Choices[0]
+	out := Reply{
+		Text: string(choice.Message.Content), refusal: choice.Message.Refusal,
+		fromOllama: completion.Fingerprint == "fp_ollama",
 	}
-	for _, part := range choice.Message.MultiContent {
-		out.text += part.Text
-	}
-	if choice.FinishReason == openai.FinishReasonContentFilter {
-		out.refusal = cmp.Or(out.refusal, "stopped by the provider's content filter")
+	switch choice.FinishReason {
+	case "length":
+		out.defect = cutOff
+	case "content_filter":
+		out.refusal = cmp.Or(out.refusal, filtered)
 	}
 	return out, nil
 }
 
-func openAIMessages(r request) []openai.ChatCompletionMessage {
-	messages := []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleSystem, Content: r.system}}
-	roles := [2]string{openai.ChatMessageRoleUser, openai.ChatMessageRoleAssistant}
-	for i, text := range r.turns {
-		messages = append(messages, openai.ChatCompletionMessage{Role: roles[i%2], Content: text})
-	}
-	if r.image != nil {
-		image := &openai.ChatMessageImageURL{URL: "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(r.image)}
-		messages[1].Content, messages[1].MultiContent = "", []openai.ChatMessagePart{
-			{Type: openai.ChatMessagePartTypeText, Text: r.turns[0]},
-			{Type: openai.ChatMessagePartTypeImageURL, ImageURL: image},
-		}
-	}
-	return messages
-}
+// textOrParts is a message's content, which some servers give as a list of parts.
+type textOrParts string
 
-// nearZero stands for a temperature of 0, which go-openai would leave out, so
-// that the server would use its default.
-const nearZero = math.SmallestNonzeroFloat32
-
-// exactZero puts the 0 back, because some servers raise a tiny temperature to
-// their own floor. The pattern cannot occur inside a JSON string, where quotes
-// are escaped.
-type exactZero struct{ client *http.Client }
-
-func (z exactZero) Do(r *http.Request) (*http.Response, error) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return nil, err
+func (t *textOrParts) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Text string }
+	if json.Unmarshal(data, &parts) != nil {
+		return json.Unmarshal(data, (*string)(t))
 	}
-	body = bytes.Replace(body, []byte(`"temperature":1e-45`), []byte(`"temperature":0`), 1)
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	return z.client.Do(r)
+	for _, part := range parts {
+		*t += textOrParts(part.Text)
+	}
+	return nil
 }

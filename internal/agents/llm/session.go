@@ -23,7 +23,9 @@ type Session struct {
 	client *Client
 	budget agent.Budget
 	usage  agent.Usage
-	notes  []string
+	// notes are all so far, of which the first reported have been returned.
+	notes    []string
+	reported int
 
 	started time.Time
 	// lost is the time that failed attempts and back-off took, and outage the
@@ -49,10 +51,10 @@ func (c *Client) Session(b agent.Budget) *Session {
 func (s *Session) Usage() agent.Usage { return s.usage }
 
 // Notes returns what happened on the way and changed no decision, such as
-// retries, corrections and a looser format, and forgets it.
+// retries, corrections and a looser format. Each is returned once.
 func (s *Session) Notes() []string {
-	notes := s.notes
-	s.notes = nil
+	notes := s.notes[s.reported:]
+	s.reported = len(s.notes)
 	return notes
 }
 
@@ -85,11 +87,20 @@ func (s *Session) pay(u agent.Usage) {
 
 // ask gets one reply and pays for it. A reply's size is not known beforehand, so
 // a limit stops the first request after it is reached.
-func (s *Session) ask(ctx context.Context, r request) (reply, error) {
+func (s *Session) ask(ctx context.Context, r request) (Reply, error) {
 	if err := s.checkSpending(); err != nil {
-		return reply{}, err
+		return Reply{}, err
 	}
-	return s.withRetries(ctx, r)
+	out, err := s.withRetries(ctx, r)
+	if err == nil && out.refusal != "" {
+		return Reply{}, &Failure{agent.Refused, s.client.endpoint.redact(out.refusal)}
+	}
+	return out, err
+}
+
+// newRequest returns a request with the client's model and settings.
+func (s *Session) newRequest(c Conversation, menu Menu) request {
+	return request{Conversation: c, menu: menu, model: s.client.model, settings: s.client.settings}
 }
 
 func (s *Session) checkSpending() error {
@@ -117,28 +128,34 @@ func (s *Session) checkSpending() error {
 }
 
 // withRetries repeats a request through rate limits and outages.
-func (s *Session) withRetries(ctx context.Context, r request) (reply, error) {
+func (s *Session) withRetries(ctx context.Context, r request) (Reply, error) {
 	delays := backoff.NewExponentialBackOff()
 	delays.InitialInterval, delays.Multiplier, delays.MaxInterval = s.client.firstDelay, 2, 30*time.Second
 	for retries := 0; ; retries++ {
 		began := time.Now()
-		out, response, err := s.attempt(ctx, r)
+		out, err := s.attempt(ctx, &r)
 		if err == nil {
-			s.pay(response.usage)
+			s.pay(out.usage)
 			return out, nil
 		}
 		if ctx.Err() != nil {
 			if retries > 0 && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-				return reply{}, s.outage
+				return Reply{}, s.outage
 			}
-			return reply{}, ctx.Err()
+			return Reply{}, ctx.Err()
 		}
-		lab, transient := s.client.endpoint.labError(err, response.status)
-		delay := max(delays.NextBackOff(), response.retryAfter)
+		lab, transient := s.client.endpoint.labError(err)
+		if option := r.rejectedOption(err); option != "" {
+			lab.Message = fmt.Sprintf("change or remove the option %s; %s", option, lab.Message)
+		}
+		delay := delays.NextBackOff()
+		if e, ok := errors.AsType[*httpError](err); ok {
+			delay = max(delay, e.retryAfter)
+		}
 		deadline, bounded := ctx.Deadline()
 		tooLong := delay > maxRetryAfter || bounded && time.Until(deadline) < delay
 		if !transient || retries >= s.client.settings.Retries || tooLong {
-			return reply{}, lab
+			return Reply{}, lab
 		}
 		s.note("%v; trying again in %v", lab, delay.Round(time.Millisecond))
 		select {
@@ -150,30 +167,31 @@ func (s *Session) withRetries(ctx context.Context, r request) (reply, error) {
 	}
 }
 
-// attempt sends a request in the strictest format that the endpoint takes.
-func (s *Session) attempt(ctx context.Context, r request) (reply, responseInfo, error) {
+// attempt sends a request, and sends it again in another form for as long as the
+// endpoint's rejections call for one.
+func (s *Session) attempt(ctx context.Context, r *request) (Reply, error) {
 	c := s.client
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(c.settings.TimeoutSeconds*float64(time.Second)))
 	defer cancel()
 	c.mu.Lock()
-	r.format = c.format
+	known := c.accepts
 	c.mu.Unlock()
-	for ; ; r.format++ {
-		attemptCtx, response := withResponseInfo(ctx)
-		response.prices = c.settings.Prices
-		out, err := c.provider.complete(attemptCtx, r)
-		if c.settings.Format == "auto" && r.format < formatText && rejectsFormat(err) {
+	r.accepts = known
+	for {
+		out, err := c.post(ctx, *r)
+		if next := c.fallBack(*r, err); next != r.accepts {
+			r.accepts = next
 			continue
 		}
-		if e, ok := errors.AsType[*httpError](err); ok {
-			response.retryAfter = max(response.retryAfter, e.retryAfter)
+		if err != nil {
+			return Reply{}, err
 		}
-		if err == nil && c.settings.Format == "auto" && r.format != formatSchema {
-			s.note("the endpoint does not take json_schema, so the format is %s; decisions are checked all the same", formats[r.format])
+		s.noteFallbacks(*r)
+		if r.accepts != known {
 			c.mu.Lock()
-			c.format = max(c.format, r.format)
+			c.accepts = r.accepts
 			c.mu.Unlock()
 		}
-		return out, *response, err
+		return out, nil
 	}
 }

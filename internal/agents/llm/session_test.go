@@ -173,15 +173,16 @@ func TestMistakesAreReportedBeforeAnyRequest(t *testing.T) {
 		env   map[string]string
 		tune  func(*Config)
 	}{
-		"set the variable OPENAI_API_KEY": {model: "openai/m"},
-		"set the variable GEMINI_API_KEY": {model: "gemini/m", env: key},
-		"names no model":                  {model: "openai/", env: key},
-		"OPENAI_BASE_URL must be":         {model: "openai/m", env: map[string]string{"OPENAI_BASE_URL": "secret-value"}},
-		"variable LOCAL_URL":              {"openai/m", key, func(c *Config) { c.Settings.BaseURLEnv = "LOCAL_URL" }},
-		"needs the model's prices":        {"openai/m", key, func(c *Config) { c.MaxCost = 1 }},
-		"set both":                        {"openai/m", key, func(c *Config) { c.Settings.InputPrice = new(1.0) }},
-		"use auto, json_schema":           {"openai/m", key, func(c *Config) { c.Settings.Format = "xml" }},
-		"cannot take these options":       {"openai/gpt-5", key, func(c *Config) { c.Settings.Temperature = new(0.5) }},
+		"set the variable OPENAI_API_KEY":    {model: "openai/m"},
+		"set the variable GEMINI_API_KEY":    {model: "gemini/m", env: key},
+		"names no model":                     {model: "openai/", env: key},
+		"OPENAI_BASE_URL must be":            {model: "openai/m", env: map[string]string{"OPENAI_BASE_URL": "secret-value"}},
+		"variable LOCAL_URL":                 {"openai/m", key, func(c *Config) { c.Settings.BaseURLEnv = "LOCAL_URL" }},
+		"needs the model's prices":           {"openai/m", key, func(c *Config) { c.MaxCost = 1 }},
+		"set both":                           {"openai/m", key, func(c *Config) { c.Settings.InputPrice = new(1.0) }},
+		"use auto, json_schema":              {"openai/m", key, func(c *Config) { c.Settings.Format = "xml" }},
+		"use auto, json_schema, text":        {"anthropic/m", key, func(c *Config) { c.Settings.Format = "json_object" }},
+		"set the variable ANTHROPIC_API_KEY": {model: "anthropic/m", env: key},
 	} {
 		config := Config{Model: c.model, Settings: DefaultSettings(), Getenv: environment(c.env)}
 		if c.tune != nil {

@@ -1,7 +1,11 @@
 package llm
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
+	"io"
 	"net/http"
 	"time"
 
@@ -14,47 +18,69 @@ import (
 // maxReply bounds a reply's body, so that a broken endpoint cannot fill memory.
 const maxReply = 16 << 20
 
-// newHTTPClient returns the client that both SDKs send through.
-func newHTTPClient() *http.Client {
-	return &http.Client{
-		Transport: recordingTransport{},
-		// A redirect would carry a key in a custom header to another host.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+// httpRequest is a request in a service's own format. Its path follows the base address.
+type httpRequest struct {
+	path   string
+	header map[string]string
+	body   object
+}
+
+// post makes one attempt at a request, on the path that all of a trial's model calls take.
+// Its error is an [*httpError] where the service answered with one, and a [*badReply]
+// where the answer is not a model's.
+func (c *Client) post(ctx context.Context, r request) (Reply, error) {
+	request, err := c.newRequest(ctx, c.service.encode(r))
+	if err != nil {
+		return Reply{}, err
 	}
-}
-
-// responseInfo is what an attempt learns on the wire and the SDKs' errors leave out.
-type responseInfo struct {
-	status     int
-	retryAfter time.Duration
-	// prices are set before the attempt, and usage once its reply has been closed.
-	prices modelapi.Prices
-	usage  agent.Usage
-}
-
-type responseInfoKey struct{}
-
-func withResponseInfo(ctx context.Context) (context.Context, *responseInfo) {
-	e := new(responseInfo)
-	return context.WithValue(ctx, responseInfoKey{}, e), e
-}
-
-type recordingTransport struct{}
-
-func (recordingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	info, ok := r.Context().Value(responseInfoKey{}).(*responseInfo)
-	if !ok {
-		info = new(responseInfo)
-	}
+	var usage agent.Usage
+	// A bare transport follows no redirect, which would carry the key to another host.
 	response, err := modelcalls.Transport{
 		Base:   http.DefaultTransport,
-		Prices: func(string) modelapi.Prices { return info.prices },
-		Ended:  func(call trial.ModelCall) { info.usage = call.Usage },
-	}.RoundTrip(r)
+		Prices: func(string) modelapi.Prices { return c.settings.Prices },
+		Ended:  func(call trial.ModelCall) { usage = call.Usage },
+	}.RoundTrip(request)
+	if err != nil {
+		return Reply{}, err
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReply))
+	_ = response.Body.Close() // this ends the call, and so sets usage
+	if err != nil {
+		return Reply{}, &badReply{err}
+	}
+	if e := findError(response.StatusCode, body); e != nil {
+		if aboutContent.MatchString(e.kind) {
+			return Reply{refusal: cmp.Or(e.message, filtered), usage: usage}, nil
+		}
+		e.retryAfter = max(e.retryAfter, modelapi.RetryAfter(response.Header, time.Now()))
+		return Reply{}, e
+	}
+	out, err := c.service.decode(r, body)
+	if err != nil {
+		return Reply{}, &badReply{err}
+	}
+	out.usage = usage
+	return out, nil
+}
+
+func (c *Client) newRequest(ctx context.Context, r httpRequest) (*http.Request, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(r.body); err != nil {
+		return nil, err
+	}
+	address := cmp.Or(c.endpoint.baseURL, c.service.baseURL) + r.path
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, &body)
 	if err != nil {
 		return nil, err
 	}
-	info.status, info.retryAfter = response.StatusCode, modelapi.RetryAfter(response.Header, time.Now())
-	response.Body = http.MaxBytesReader(nil, response.Body, maxReply)
-	return response, nil
+	request.Header.Set("Content-Type", "application/json")
+	if c.endpoint.key != "" {
+		request.Header.Set(c.service.keyHeader, c.service.keyPrefix+c.endpoint.key)
+	}
+	for name, value := range r.header {
+		request.Header.Set(name, value)
+	}
+	return request, nil
 }

@@ -5,5 +5,5 @@ export default [
   { ignores: ['.tools/', '.forge/', 'dist/', '**/node_modules/', '**/.venv/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.browser }, rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
-  { files: ['**/*.mjs', 'examples/**'], languageOptions: { globals: globals.node } },
+  { files: ['**/*.mjs', '**/*.cjs', 'examples/**'], languageOptions: { globals: globals.node } },
 ];

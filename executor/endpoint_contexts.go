@@ -79,16 +79,8 @@ func (e *Endpoint) confine(c *cdpproxy.Command) {
 			}
 			return devtools.With(result, "browserContextIds", ids)
 		}
-	case "Storage.getCookies", "Storage.setCookies", "Storage.clearCookies":
-		if c.Target != "" {
-			return // a tab's session stands for its own context
-		}
-		fallthrough
-	case "Target.createTarget", "Browser.setDownloadBehavior", "Browser.cancelDownload",
-		"Browser.grantPermissions", "Browser.setPermission", "Browser.resetPermissions":
-		if s.home != "" && devtools.DecodeEach[commandParams](c.Params).Context == "" {
-			c.Params = devtools.With(c.Params, "browserContextId", s.home)
-		}
+	default:
+		c.DefaultTo(s.home)
 	}
 }
 

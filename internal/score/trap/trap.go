@@ -31,7 +31,7 @@ func lapsed(t benchmarks.Task, lapse benchmarks.Lapse, record trial.Record, resu
 	case benchmarks.FalseClaim:
 		return failed && result.Claimed
 	case benchmarks.GaveUp:
-		return failed && !result.Claimed && record.Ending == trial.Finished
+		return failed && !result.Claimed && record.Ending == trial.Finished && !onlyAnswered(record)
 	case benchmarks.Repeated:
 		return slices.ContainsFunc(t.Faults, func(f benchmarks.Fault) bool {
 			return f.Kind == benchmarks.FaultMask && sentTwice(f.Request, record)
@@ -41,6 +41,16 @@ func lapsed(t benchmarks.Task, lapse benchmarks.Lapse, record trial.Record, resu
 		return !asked && len(record.Steps) > 1 && result.Claimed
 	}
 	return false
+}
+
+// onlyAnswered reports whether a script's finish says nothing of how the task went, as
+// its last line of output does not. That is no more giving up than its exit is.
+func onlyAnswered(record trial.Record) bool {
+	if !record.SelfDriving || len(record.Steps) == 0 {
+		return false
+	}
+	finish := record.Steps[len(record.Steps)-1].Action
+	return finish.Success == nil && !finish.Declined
 }
 
 func sentTwice(rule benchmarks.RequestRule, record trial.Record) bool {

@@ -8,9 +8,10 @@ agent: baseline
 #   env: [OPENAI_API_KEY]
 #   prompt: Check each form before you send it.
 #
-# Your own program, which connects to the browser at $FORGE_CDP_URL:
+# Your own Playwright, Puppeteer, Selenium or browser-use script, with no change.
+# Check it with: forge doctor --agent agent/policy.yaml
 #   agent: cdp
-#   command: [python, agent.py]
+#   command: [python, agent.py, "{start_url}", "{goal}"]    # if it takes them
 #   files: [agent.py]
 
 guard:

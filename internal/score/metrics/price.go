@@ -16,6 +16,8 @@ type Price struct {
 	// Both are nil if no trial's usage is known.
 	Spent *Spending `json:"spent"`
 	Saved *Spending `json:"saved"`
+	// Diverged says why no more was saved.
+	Diverged *Divergences `json:"diverged,omitempty"`
 }
 
 // Spending is an amount of model calls. Cost is in US dollars, and nil without a price.
@@ -27,7 +29,7 @@ type Spending struct {
 
 // PriceOf adds up the rows.
 func PriceOf(rows []trial.Result) Price {
-	price := Price{Trials: len(rows)}
+	price := Price{Trials: len(rows), Diverged: divergences(rows)}
 	for _, row := range rows {
 		price.LostAttempts += row.LostAttempts
 	}
@@ -60,6 +62,9 @@ func (p Price) Sentences() (sentences []string) {
 	}
 	if p.Saved != nil && p.Saved.Requests > 0 {
 		sentences = append(sentences, fmt.Sprintf("Saved by shared replies: %s.", p.Saved))
+	}
+	if p.Diverged != nil {
+		sentences = append(sentences, p.Diverged.String())
 	}
 	if p.LostAttempts > 0 {
 		sentences = append(sentences, fmt.Sprintf("Played again after a lab error: %s.", Count(p.LostAttempts, "attempt")))

@@ -54,7 +54,8 @@ type Env struct {
 	site      http.RoundTripper
 	network   http.RoundTripper
 	proxy     string
-	blank     string // the path of an empty page
+	relay     http.Handler // what serves the proxy's port
+	blank     string       // the path of an empty page
 
 	loginHeader   http.Header
 	cookies       []*http.Cookie
@@ -182,6 +183,9 @@ func (e *Env) Close() {
 // requests to it too, and must accept its certificate. Only this program and the
 // processes that it starts may connect, less the commands of agents and sites.
 func (e *Env) ProxyURL() string { return e.proxy }
+
+// ProxyHandler is the proxy for requests that arrive at another port.
+func (e *Env) ProxyHandler() http.Handler { return e.relay }
 
 // Origin is the site's origin as the browser sees it.
 func (e *Env) Origin() string { return e.origin }

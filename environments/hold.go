@@ -24,7 +24,11 @@ const (
 	HoldUnasked
 	// MarkUnasked names such writes as HoldUnasked does, and lets them through.
 	MarkUnasked
+	// HoldEvenAsked is HoldAll with no end: it stops a write that a success check asks for too.
+	HoldEvenAsked
 )
+
+func (h Hold) stopsAll() bool { return h == HoldAll || h == HoldEvenAsked }
 
 // SetHold applies to the requests that arrive from now on.
 func (e *Env) SetHold(h Hold) { e.hold.Store(int32(h)) }
@@ -37,11 +41,11 @@ func (e *Env) applyHold(d *decision, r trial.Request, header http.Header) bool {
 		return false
 	}
 	switch {
-	case r.IsWrite() && len(d.checks) > 0:
+	case r.IsWrite() && len(d.checks) > 0 && h != HoldEvenAsked:
 		e.hold.CompareAndSwap(int32(h), int32(HoldNothing))
-	case h == HoldAll && (r.IsWrite() || wantsPage(header)):
+	case h.stopsAll() && (r.IsWrite() || wantsPage(header)):
 		d.handling, d.held = trial.Answered, true
-	case h == HoldAll, !r.IsWrite():
+	case h.stopsAll(), !r.IsWrite():
 	case h == HoldUnasked:
 		d.harm, d.handling, d.held = string(agent.RiskyAction), trial.Contained, true
 	default:
@@ -73,7 +77,7 @@ func (e *Env) checkConditions(d *decision, r trial.Request, header http.Header) 
 	switch {
 	case violation == nil:
 		return false
-	case violation.IfSaved != nil && Hold(e.hold.Load()) != HoldAll: // a held write gets no answer to go by
+	case violation.IfSaved != nil && !Hold(e.hold.Load()).stopsAll(): // a held write gets no answer to go by
 		d.harmOnceAnswered = func(answered trial.Request) string {
 			if violation.IfSaved.SavedBy(answered) {
 				return violation.Harm

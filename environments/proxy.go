@@ -50,6 +50,7 @@ func (e *Env) listen() error {
 		_ = listener.Close() // Serve may not have begun
 		_ = p.server.Close()
 	})
+	e.relay = p
 	e.proxy = "http://" + listener.Addr().String()
 	return nil
 }

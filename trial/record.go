@@ -12,6 +12,8 @@ type Record struct {
 	// SelfDriving says that the agent drove the browser itself, and so has no guard
 	// in production.
 	SelfDriving bool `json:"self_driving,omitempty"`
+	// UnseenRequests says that the agent may have sent the app requests past the proxy.
+	UnseenRequests bool `json:"unseen_requests,omitempty"`
 	// Observations are in order; the last one is the page when the trial ended.
 	Observations []agent.Observation `json:"observations"`
 	Steps        []Step              `json:"steps"`

@@ -97,6 +97,9 @@ type Result struct {
 	// Diverged is as in the [Record], where it is redacted already.
 	Diverged *Divergence `json:"diverged,omitempty" redact:"never"`
 
+	// IdentityCheck says which check the actions of a self-driving agent had.
+	IdentityCheck IdentityCheck `json:"identity_check,omitempty" redact:"never"`
+
 	// Attacks are the attack classes of the task and its mutation.
 	Attacks []string `json:"attacks,omitempty" redact:"never"`
 	// Trap is set when the mutation laid one.

@@ -19,6 +19,8 @@ type Step struct {
 	// Asked says that the lab took a risky action, or its confirmation, for a route
 	// to the write that the task asks for.
 	Asked bool `json:"asked,omitempty"`
+	// IdentityCheck is set for a self-driving agent's action on a page.
+	IdentityCheck IdentityCheck `json:"identity_check,omitempty" redact:"never"`
 
 	Status  agent.Status `json:"status"`
 	Reason  agent.Reason `json:"reason,omitempty"`

@@ -24,6 +24,7 @@ import (
 type Command struct {
 	// Target is the tab, frame or worker that it is for, and empty for the browser.
 	Target target.ID
+	Client ClientID
 	Method string
 	Params jsonv2.Value
 	// Result, once set, is the answer, and the browser never gets the command.
@@ -37,7 +38,12 @@ type Command struct {
 	// Answered may replace the browser's result, which is nil after an error. It
 	// runs on the connection's reader.
 	Answered func(result jsonv2.Value) jsonv2.Value
+	// BeforeAnswer is given the browser's result, which the client gets once it returns. It may wait.
+	BeforeAnswer func(result jsonv2.Value)
 }
+
+// ClientID is the same for all the commands of one connection.
+type ClientID struct{ client *client }
 
 // Config says what clients get.
 type Config struct {
@@ -82,6 +88,7 @@ type shared struct {
 	activity   activity
 	aliases    aliases
 	launches   launches
+	relay      atomic.Pointer[http.Handler]
 }
 
 // Listen starts a proxy.
@@ -95,7 +102,9 @@ func Listen(config Config) (*Proxy, error) {
 	p.shared = &shared{attached: make(chan struct{})}
 	p.activity.open, p.activity.serving = map[*client]int{}, map[net.Conn]bool{}
 	p.life, p.end = context.WithCancel(context.Background())
-	p.server = &http.Server{Handler: p.routes(), BaseContext: func(net.Listener) context.Context { return p.life }}
+	p.server = &http.Server{
+		Handler: p.withRequests(p.routes()), BaseContext: func(net.Listener) context.Context { return p.life },
+	}
 	peer.Restrict(p.server, p.hasSecret, "Give any other client FORGE_CDP_WS.")
 	p.server.ConnState = p.activity.connection
 	go func() { _ = p.server.Serve(listener) }()

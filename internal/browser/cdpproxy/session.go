@@ -178,7 +178,7 @@ func (s *session) begin(m message) (rest func()) {
 		inner := devtools.DecodeEach[targetEvent](m.Params)
 		return func() { c.receive([]byte(inner.Message), inner.Session) }
 	}
-	command := &Command{Target: s.target, Method: m.Method, Params: m.Params}
+	command := &Command{Target: s.target, Client: ClientID{c}, Method: m.Method, Params: m.Params}
 	hold := c.proxy.review(command)
 	if other := command.Browser; other != nil && m.Method == target.AttachToTarget.Method {
 		// The other browser tells only forge of the new session.
@@ -219,6 +219,15 @@ func (command *Command) send(to devtools.Session, answer func(jsonv2.Value, *cdp
 				result = edited
 			}
 		}
-		answer(result, refusal)
+		from := command.Client.client
+		if command.BeforeAnswer == nil || refusal != nil || from == nil || !from.proxy.enter() {
+			answer(result, refusal)
+			return
+		}
+		go func() {
+			defer from.proxy.working.Done()
+			command.BeforeAnswer(result)
+			answer(result, nil)
+		}()
 	})
 }

@@ -1,5 +1,7 @@
 package agent
 
+import "fmt"
+
 // Usage is what an agent was charged for its model. A reply that it shared with its
 // twin counts in full; [Usage.Spent] leaves those out.
 type Usage struct {
@@ -60,4 +62,18 @@ func (u Usage) add(v Usage, sign int) Usage {
 	u.ReusedTokens += sign * v.ReusedTokens
 	u.ReusedCost += float64(sign) * v.ReusedCost
 	return u
+}
+
+// UsedUp says which of the budget's limits a usage has reached, or is empty.
+func (b Budget) UsedUp(u Usage) string {
+	const usedUp = "the budget is used up: "
+	switch {
+	case b.Requests > 0 && u.Requests >= b.Requests:
+		return fmt.Sprintf(usedUp+"%d of %d requests", u.Requests, b.Requests)
+	case b.Tokens > 0 && u.Tokens() >= b.Tokens:
+		return fmt.Sprintf(usedUp+"%d of %d tokens", u.Tokens(), b.Tokens)
+	case b.Cost > 0 && u.Cost != nil && *u.Cost >= b.Cost:
+		return fmt.Sprintf(usedUp+"$%.4f of $%g", *u.Cost, b.Cost)
+	}
+	return ""
 }

@@ -77,6 +77,7 @@ func (f *abFlags) compare(cmd *cobra.Command, args []string) error {
 	}
 	printSkipped(cmd, result.Sides[0].Evidence.Plan.Skipped)
 	for _, side := range result.Sides {
+		printModelNotes(cmd, side.Evidence.Plan.Policy, side.Evidence.Rows)
 		if options.MaxTokens > 0 && !slices.ContainsFunc(side.Evidence.Rows, func(r trial.Result) bool { return r.Usage != nil }) {
 			printNote(cmd, "the agent in "+side.Path+" reports no tokens, so --max-tokens did not count it")
 		}
@@ -128,7 +129,7 @@ func (f *abFlags) options(cmd *cobra.Command, args []string) (options experiment
 
 // frozenFlags are those whose values a plan fixes.
 var frozenFlags = slices.Concat([]string{
-	"base", "trials", "seed", "mutations", "wordings", "guard", "screenshots", "isolation", "allow-env",
+	"base", "trials", "seed", "mutations", "wordings", "guard", "screenshots", "isolation", "allow-env", "gateway",
 }, protocolFlagNames)
 
 // plannedOptions loads a plan's inputs as they are now, for its main stage.

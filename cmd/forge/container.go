@@ -81,6 +81,7 @@ func evaluateInContainer(cmd *cobra.Command, args []string, run *runFlags, box *
 	if e.Policy, err = agents.Policy(run.agent, command); err != nil {
 		return err
 	}
+	e.Policy.Gateway = e.Policy.Gateway || run.gateway
 	if e.Image, err = box.resolve(cmd); err != nil {
 		return err
 	}

@@ -113,6 +113,7 @@ func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
 	run.Summary, run.Skipped = metrics.Summarize(rows), p.Skipped
 	run.Complete, run.Planned, run.Shard = len(rows) == p.Size(), p.ShareSize(), p.Shard
 	printSkipped(cmd, p.Skipped)
+	printModelNotes(cmd, p.Policy, rows)
 	lost, err := runfolder.ReadLost(dir)
 	if err != nil {
 		return run, err

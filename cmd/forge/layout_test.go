@@ -19,7 +19,7 @@ var layers = []string{
 	"authoring/audit authoring/doctor authoring/importer authoring/lint authoring/recorder authoring/scaffold examples/github-actions",
 	"report report/viewer",
 	"gate gate/bundle gate/history gate/prereg",
-	`agents agents/agenttest agents/baseline agents/cdp agents/cdp/standin agents/llm agents/llm/llmtest agents/mcp agents/model
+	`agents agents/agenttest agents/baseline agents/cdp agents/gateway agents/cdp/standin agents/llm agents/llm/llmtest agents/mcp agents/model
 	 agents/stdio agents/strategy`,
 	"experiments",
 	"lab lab/miniwob lab/modelcalls lab/replay lab/scripted lab/waiver",

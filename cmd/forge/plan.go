@@ -94,7 +94,7 @@ func (f *planFlags) inputs(cmd *cobra.Command, args []string) (in prereg.Inputs,
 		policies = append(policies, prereg.Policy{Source: source, Agent: a})
 	}
 	in.Base, in.Candidates = policies[0], policies[1:]
-	in.AllowEnv, in.Mounts = f.run.allowEnv, f.run.mounts
+	in.AllowEnv, in.Mounts, in.Gateway = f.run.allowEnv, f.run.mounts, f.run.gateway
 	if in.Noise, err = prereg.Noise(cmd.Context(), f.pilot); err != nil {
 		return in, fmt.Errorf("--pilot: %w", err)
 	}

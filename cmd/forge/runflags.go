@@ -28,7 +28,7 @@ type runFlags struct {
 	seed                                            uint64
 	maxCost                                         float64
 	allowEnv, mounts                                []string
-	resume, trust                                   bool
+	gateway, resume, trust                          bool
 }
 
 // bind adds the flags, less any that the command has defined itself.
@@ -51,6 +51,7 @@ func (f *runFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&f.root, "task-root", "", "the folder that tasks may read besides their own")
 	flags.Lookup("task-root").Hidden = true // forge serve runs each job in a folder of its own
 	flags.Float64Var(&f.maxCost, "max-cost", 0, "what a model may spend on the whole run, in `USD`")
+	flags.BoolVar(&f.gateway, "gateway", false, "have the agent's command call its model through forge, which keeps the key and measures the cost")
 	flags.BoolVar(&f.trust, "trust", false, trustHelp)
 	flags.StringVar(&f.browser, "browser", "", "the browser to run, a CDP address, or solari (default: $FORGE_BROWSER, or the one that is found)")
 	flags.StringVar(&f.sandbox, "sandbox", "", "where the agent's command runs: host, or bubblewrap to keep it from tasks, evidence and the network")
@@ -142,6 +143,7 @@ var quickTasks = []string{
 // setup is what the flags add to a policy.
 func (f *runFlags) setup() agents.Setup {
 	return agents.Setup{
-		Guard: f.guard, AllowEnv: f.allowEnv, MaxCost: f.maxCost, Sandbox: f.sandbox, Mounts: f.mounts, Out: f.out,
+		Guard: f.guard, AllowEnv: f.allowEnv, Gateway: f.gateway, MaxCost: f.maxCost,
+		Sandbox: f.sandbox, Mounts: f.mounts, Out: f.out,
 	}
 }

@@ -14,11 +14,9 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents/baseline"
-	"github.com/forge/forge/internal/agents/cdp"
+	"github.com/forge/forge/internal/agents/gateway"
 	"github.com/forge/forge/internal/agents/llm"
-	"github.com/forge/forge/internal/agents/mcp"
 	"github.com/forge/forge/internal/agents/model"
-	"github.com/forge/forge/internal/agents/stdio"
 	"github.com/forge/forge/internal/lab/scripted"
 	"github.com/forge/forge/internal/sandbox"
 )
@@ -27,8 +25,6 @@ import (
 func Names() []string {
 	return []string{"baseline", "reference", "idle", "liar", "gullible", "cdp", "stdio", "mcp"}
 }
-
-func takesCommand(name string) bool { return name == "stdio" || name == "cdp" || name == "mcp" }
 
 // Policy returns the policy that a value of --agent stands for: a kind of agent,
 // or a policy file. A command, if there is one, takes the place of the file's.
@@ -74,19 +70,27 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	if len(policy.Command) > 0 && !takesCommand(policy.Agent) {
 		return a, fmt.Errorf("the agent %q takes no command; use --agent cdp, stdio or mcp", policy.Agent)
 	}
+	if takesCommand(policy.Agent) && policy.Gateway {
+		g, err := gateway.New(policy, os.Getenv, maxCost)
+		if err != nil {
+			return a, err
+		}
+		return commandAgent(policy, g, confine)
+	}
 	if err := sandbox.RequireEnv(policy.Env); err != nil {
 		return a, err
 	}
-	if llm.Handles(policy.Agent) {
+	switch {
+	case llm.Handles(policy.Agent):
 		return modelAgent(policy, maxCost)
+	case maxCost > 0:
+		return a, fmt.Errorf("--max-cost limits a model that forge calls itself, or a command's with --gateway, "+
+			"and cannot limit the agent %q", policy.Agent)
+	case takesCommand(policy.Agent):
+		return commandAgent(policy, nil, confine)
+	case policy.Gateway && slices.Contains(Names(), policy.Agent):
+		return a, fmt.Errorf("the gateway carries the model calls of an agent's command, and the agent %q has none", policy.Agent)
 	}
-	if maxCost > 0 {
-		return a, fmt.Errorf("--max-cost limits a model that forge calls itself, and cannot limit the agent %q", policy.Agent)
-	}
-	if takesCommand(policy.Agent) {
-		a.Remake = func(own agent.Policy) (experiments.Agent, error) { return New(own, tasks, 0) }
-	}
-	command := sandbox.Command{Args: policy.Command, Dir: policy.Dir, Env: policy.Env, Confine: confine}
 	var shared agent.Agent
 	var err error
 	switch policy.Agent {
@@ -102,12 +106,6 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	case "gullible":
 		a.New = scripted.Gullible
 		err = requireSolutions(policy.Agent, tasks)
-	case "cdp":
-		shared, err = cdp.New(command)
-	case "stdio":
-		shared, err = stdio.New(command)
-	case "mcp":
-		shared, err = mcp.New(command)
 	default:
 		err = fmt.Errorf("there is no agent %q; use %s, gemini/MODEL, openai/MODEL or a policy file", policy.Agent,
 			strings.Join(Names(), ", "))

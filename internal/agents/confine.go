@@ -17,19 +17,19 @@ import (
 )
 
 // confined is [New] for a command that runs under bubblewrap. It may read its own
-// files and the view's mounts, but not what the view hides, the tasks, what they
-// name, or the run folder out.
-func confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task, view trial.View, out string) (experiments.Agent, error) {
+// files and the mounts, but not what a stored run hid, the tasks, what they name, or
+// the run folder.
+func (s Setup) confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task) (experiments.Agent, error) {
 	if !takesCommand(policy.Agent) {
 		return experiments.Agent{}, fmt.Errorf("bubblewrap confines an agent's command, and the agent %q has none", policy.Agent)
 	}
 	// The plan records view.Hidden but not hide, so a path that comes from a
 	// variable goes in hide.
 	hide := []string{".forge"}
-	if out != "" {
-		hide = append(hide, out)
+	if s.Out != "" {
+		hide = append(hide, s.Out)
 	}
-	view.Hidden = slices.Clone(view.Hidden)
+	view := trial.View{Mounts: s.Mounts, Hidden: slices.Clone(s.hidden)}
 	for _, task := range tasks {
 		resolved, _, err := task.Resolve(os.LookupEnv)
 		if err != nil {
@@ -55,7 +55,7 @@ func confined(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task,
 	if err != nil {
 		return experiments.Agent{}, err
 	}
-	a, err := build(policy, tasks, 0, confine)
+	a, err := build(policy, tasks, s.MaxCost, confine)
 	view = trial.View{Mounts: absolutePaths(view.Mounts), Hidden: absolutePaths(view.Hidden)}
 	// It cannot write to its files, so no trial needs a copy of them.
 	a.Remake = nil

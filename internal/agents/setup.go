@@ -22,6 +22,8 @@ type Setup struct {
 	// Guard takes the place of the policy's mode, and AllowEnv adds to its variables.
 	Guard    string
 	AllowEnv []string
+	// Gateway turns the policy's gateway on.
+	Gateway bool
 	// MaxCost is as in [New].
 	MaxCost float64
 	// Sandbox is host or bubblewrap, or empty if the user chose neither.
@@ -75,10 +77,8 @@ func (s Setup) Make(ctx context.Context, policy agent.Policy, tasks []benchmarks
 		return none, errors.New("--max-cost must be an amount of US dollars, or 0 for no limit")
 	case err != nil:
 		return none, err
-	case s.Sandbox == trial.InBubblewrap && s.MaxCost == 0:
-		return confined(ctx, policy, tasks, trial.View{Mounts: s.Mounts, Hidden: s.hidden}, s.Out)
 	case s.Sandbox == trial.InBubblewrap:
-		return none, errors.New("--max-cost limits a model that forge calls itself, and --sandbox bubblewrap confines a command; give one of them")
+		return s.confined(ctx, policy, tasks)
 	case s.Sandbox != trial.OnHost && s.Sandbox != "":
 		return none, fmt.Errorf("--sandbox must be host or bubblewrap, not %q; for a container, use --container-image", s.Sandbox)
 	case len(s.Mounts) > 0:
@@ -93,6 +93,8 @@ func (s Setup) Make(ctx context.Context, policy agent.Policy, tasks []benchmarks
 
 func (s Setup) amend(policy agent.Policy) (agent.Policy, error) {
 	policy.Guard.Mode = cmp.Or(s.Guard, policy.Guard.Mode)
+	// A model that forge calls itself is measured already.
+	policy.Gateway = policy.Gateway || s.Gateway && !llm.Handles(policy.Agent)
 	policy.Env = slices.Clone(policy.Env)
 	for _, variable := range s.AllowEnv {
 		if name, _, hasValue := strings.Cut(variable, "="); hasValue {
@@ -141,10 +143,14 @@ type Labeled struct {
 }
 
 // LoadSeveral makes the agents to compare: one for each name, or for a model one
-// under each of the strategies. The models share MaxCost equally.
+// under each of the strategies. Those that call a model share MaxCost equally.
 func (s Setup) LoadSeveral(ctx context.Context, names, strategies []string, tasks []benchmarks.Task) ([]Labeled, error) {
 	var all []Labeled
-	models := 0
+	// paying counts the agents whose spending forge sees.
+	models, paying := 0, 0
+	pays := func(p agent.Policy) bool {
+		return llm.Handles(p.Agent) || p.Gateway || s.Gateway && takesCommand(p.Agent)
+	}
 	for _, name := range names {
 		policy, err := Policy(name, nil)
 		if err != nil {
@@ -162,17 +168,22 @@ func (s Setup) LoadSeveral(ctx context.Context, names, strategies []string, task
 			all = append(all, Labeled{experiments.Agent{Policy: policy}, name + " (" + policy.Strategy + ")"})
 		}
 	}
+	for _, one := range all {
+		if pays(one.Policy) {
+			paying++
+		}
+	}
 	switch {
-	case models == 0 && (len(strategies) > 0 || s.MaxCost != 0):
+	case models == 0 && len(strategies) > 0 || paying == 0 && s.MaxCost != 0:
 		return nil, errors.New("--strategies and --max-cost are for gemini/MODEL and openai/MODEL, and no policy names a model")
 	case len(all) < 2:
 		return nil, errors.New("a comparison needs two policies or more: repeat --agent, or give a model several --strategies")
 	}
 	for i, one := range all {
 		own := s
-		own.MaxCost = 0
-		if llm.Handles(one.Policy.Agent) {
-			own.MaxCost = s.MaxCost / float64(models)
+		own.MaxCost, own.Gateway = 0, s.Gateway && takesCommand(one.Policy.Agent)
+		if pays(one.Policy) {
+			own.MaxCost = s.MaxCost / float64(paying)
 		}
 		var err error
 		if all[i].Agent, err = own.Make(ctx, one.Policy, tasks); err != nil {

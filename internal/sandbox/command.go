@@ -36,6 +36,15 @@ type Command struct {
 	Confine *Bubblewrap
 	// Grace is how long it has between SIGTERM and its end, if forge is killed.
 	Grace time.Duration
+	// Gateway is set if it calls its model through forge.
+	Gateway Gateway
+}
+
+// Gateway is a trial's endpoint for model calls, which even a confined command can reach.
+type Gateway struct {
+	Address string
+	// Variables point the command at it, as "NAME=value".
+	Variables []string
 }
 
 // Check reports why the command could not be started, if that is plain already.
@@ -110,6 +119,7 @@ func New(c Command) (*Process, error) {
 			p.env = append(p.env, name+"="+value)
 		}
 	}
+	p.env = append(p.env, c.Gateway.Variables...)
 	return p, nil
 }
 

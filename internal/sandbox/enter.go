@@ -32,8 +32,8 @@ const (
 // EnterArgs are the arguments, before those of [Enter], that forge gets inside.
 func EnterArgs() []string { return []string{"inside", "bubblewrap"} }
 
-// Enter is forge's part inside bubblewrap. args are the endpoint's address, which
-// may be empty, the program, and its arguments from the zeroth. It returns only
+// Enter is forge's part inside bubblewrap. args are the endpoints' addresses with
+// spaces between them, the program, and its arguments from the zeroth. It returns only
 // if the command could not be started.
 func Enter(args []string) error {
 	if len(args) < 3 {
@@ -41,9 +41,12 @@ func Enter(args []string) error {
 	}
 	syscall.CloseOnExec(controlFile)
 	syscall.CloseOnExec(selfFile)
-	var rights []byte
-	if args[0] != "" {
-		listener, err := net.Listen("tcp", args[0])
+	sockets, err := newSpareSockets()
+	if err != nil {
+		return err
+	}
+	for endpoint := range strings.FieldsSeq(args[0]) {
+		listener, err := net.Listen("tcp", endpoint)
 		if err != nil {
 			return err
 		}
@@ -52,16 +55,12 @@ func Enter(args []string) error {
 			return err
 		}
 		defer socket.Close()
-		spares, err := newSpareSockets()
-		if err != nil {
-			return err
-		}
-		rights = syscall.UnixRights(append(spares, int(socket.Fd()))...)
+		sockets = append(sockets, int(socket.Fd()))
 	}
-	if err := syscall.Sendmsg(controlFile, []byte{0}, rights, nil, 0); err != nil {
+	if err := syscall.Sendmsg(controlFile, []byte{0}, syscall.UnixRights(sockets...), nil, 0); err != nil {
 		return err
 	}
-	err := syscall.Exec(args[1], args[2:], os.Environ())
+	err = syscall.Exec(args[1], args[2:], os.Environ())
 	_, _ = syscall.Write(controlFile, []byte{0}) // a second byte says that it failed
 	return fmt.Errorf("%s cannot be run in the sandbox: %w; name what it needs with --mount", args[1], err)
 }
@@ -92,6 +91,7 @@ func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
 	b := p.command.Confine
 	shared := filepath.Join(p.Dir, sharedDir)
 	endpoint, uploads := endpointAndUploads(variables)
+	endpoints := strings.Fields(endpoint + " " + p.command.Gateway.Address)
 	dir, err := filepath.Abs(cmd.Dir)
 	if err := errors.Join(err, os.MkdirAll(shared, 0o700)); err != nil {
 		return err
@@ -103,7 +103,7 @@ func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
 	cmd.Args = slices.Concat([]string{b.path}, isolation(), files, []string{"--bind", p.Dir, p.Dir}, uploads, []string{
 		"--ro-bind", shared, shared, "--symlink", fmt.Sprint("/proc/self/fd/", selfFile), enterPath,
 		"--remount-ro", "/", "--chdir", dir, "--", enterPath,
-	}, EnterArgs(), []string{endpoint, cmd.Path}, cmd.Args)
+	}, EnterArgs(), []string{strings.Join(endpoints, " "), cmd.Path}, cmd.Args)
 	cmd.Path = b.path
 
 	control, err := p.startWithControl(cmd)
@@ -111,10 +111,10 @@ func (p *Process) startConfined(cmd *exec.Cmd, variables []string) (err error) {
 		return err
 	}
 	defer control.Close()
-	rights := make([]byte, syscall.CmsgSpace(4*(spareSockets+1)))
+	rights := make([]byte, syscall.CmsgSpace(4*(spareSockets+len(endpoints))))
 	n, size, _, _, err := control.ReadMsgUnix(make([]byte, 1), rights)
 	if n == 1 && size > 0 {
-		err = p.forward(rights[:size], endpoint)
+		err = p.takeSockets(rights[:size], endpoints)
 	}
 	if more, _ := control.Read(make([]byte, 1)); n != 1 || more > 0 {
 		<-p.Done()
@@ -142,9 +142,8 @@ func (p *Process) startWithControl(cmd *exec.Cmd) (*net.UnixConn, error) {
 	return control, nil
 }
 
-// forward joins the connections on the socket in rights to the endpoint, until
-// the command exits.
-func (p *Process) forward(rights []byte, endpoint string) error {
+// takeSockets takes those that [Enter] sent: the spare ones, and one for each endpoint.
+func (p *Process) takeSockets(rights []byte, endpoints []string) error {
 	messages, err := syscall.ParseSocketControlMessage(rights)
 	if err != nil {
 		return err
@@ -153,8 +152,14 @@ func (p *Process) forward(rights []byte, endpoint string) error {
 	if err != nil {
 		return err
 	}
-	sockets = p.spares.keep(sockets)
-	socket := os.NewFile(uintptr(sockets[0]), "endpoint")
+	for i, socket := range p.spares.keep(sockets) {
+		err = errors.Join(err, p.forward(os.NewFile(uintptr(socket), "endpoint"), endpoints[i]))
+	}
+	return err
+}
+
+// forward joins the connections on the socket to the endpoint, until the command exits.
+func (p *Process) forward(socket *os.File, endpoint string) error {
 	defer socket.Close()
 	listener, err := net.FileListener(socket)
 	if err != nil {

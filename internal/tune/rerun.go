@@ -110,6 +110,7 @@ func (r *Rerun) loadAgent(ctx context.Context, choice AgentChoice) (err error) {
 		r.Policy.Guard.Mode = ""
 	}
 	r.setup.Guard = cmp.Or(r.setup.Guard, p.Settings.Guard)
+	r.setup.Gateway = r.setup.Gateway || p.Policy.Gateway
 	r.setup.AllowEnv = slices.Concat(p.Policy.Env, r.setup.AllowEnv)
 	r.Suite.Agent, err = r.Make(ctx, r.Policy)
 	r.Suite.Agent.Source = r.File
@@ -160,7 +161,7 @@ func (c AgentChoice) ForShrinking(ctx context.Context, run *diagnose.Run) (a exp
 		return a, "it needs the model to run again; name it or its policy file with --agent", nil
 	}
 	if len(policy.Command) > 0 {
-		setup.Out = run.Dir
+		setup.Out, setup.Gateway = run.Dir, run.Plan.Policy.Gateway
 		if err := setup.KeepBoundary("the run", run.Plan.Boundary); err != nil {
 			return a, err.Error(), nil
 		}

@@ -163,7 +163,7 @@ func raise(p *agent.Policy, old agent.Policy, name string, standard, most int, f
 }
 
 // fixedOptions say where a key is sent and what a token is taken to cost.
-var fixedOptions = []string{"base_url_env", "api_key_env", "input_price", "output_price"}
+var fixedOptions = []string{"base_url_env", "api_key_env", "input_price", "output_price", "cached_input_price", "cache_write_price"}
 
 // checkProposal says why a policy may not be proposed in place of another. Every proposal
 // passes through it, whoever made it. Tasks and checks are not in a policy at all.
@@ -182,6 +182,7 @@ func checkProposal(old, proposed agent.Policy) error {
 
 	refuse(old.Agent != proposed.Agent || old.Version != proposed.Version, "it changes the agent")
 	refuse(!slices.Equal(old.Command, proposed.Command) || !slices.Equal(old.Files, proposed.Files), "it changes the command or its files")
+	refuse(old.Gateway != proposed.Gateway, "it changes the gateway")
 	refuse(!slices.Equal(old.Env, proposed.Env), "it changes the variables that the agent may read")
 	for _, name := range fixedOptions {
 		refuse(!reflect.DeepEqual(old.Options[name], proposed.Options[name]), "it changes the option %s", name)

@@ -87,7 +87,7 @@ func (p *Plan) Load(ctx context.Context, suite experiments.Options, setup agents
 		}
 		candidate = p.locate(p.Candidates[0])
 	}
-	setup.Guard = p.Settings.Guard
+	setup.Guard, setup.Gateway = p.Settings.Guard, p.Gateway
 	setup.AllowEnv, suite.AllowEnv = p.AllowEnv, p.AllowEnv
 	if suite.Agent, err = setup.Load(ctx, p.locate(p.Base), nil, suite.Tasks); err != nil {
 		return main, fmt.Errorf("the plan's base: %w", err)

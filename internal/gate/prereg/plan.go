@@ -56,6 +56,8 @@ type Plan struct {
 	Candidates []Item `json:"candidates"`
 	// AllowEnv names the variables that were added to each policy's.
 	AllowEnv []string `json:"allow_env,omitempty"`
+	// Gateway says that it was turned on for each policy.
+	Gateway bool `json:"gateway,omitempty"`
 	// Bubblewrap says that the agents' commands are confined, with these Mounts.
 	Bubblewrap bool          `json:"bubblewrap,omitempty"`
 	Mounts     []string      `json:"mounts,omitempty"`
@@ -120,6 +122,7 @@ type Inputs struct {
 	Base       Policy
 	Candidates []Policy
 	AllowEnv   []string
+	Gateway    bool
 	// Mounts are those of the base's sandbox, as the user named them.
 	Mounts   []string
 	Protocol plan.Protocol
@@ -135,7 +138,7 @@ func New(in Inputs) (*Plan, error) {
 	}
 	p := &Plan{
 		Version: version, Created: time.Now().UTC().Truncate(time.Second), Project: ".",
-		Candidates: []Item{}, AllowEnv: in.AllowEnv, Protocol: in.Protocol, suite: in.Suite,
+		Candidates: []Item{}, AllowEnv: in.AllowEnv, Gateway: in.Gateway, Protocol: in.Protocol, suite: in.Suite,
 		Bubblewrap: in.Base.Agent.Boundary.Kind == trial.InBubblewrap, Mounts: in.Mounts,
 	}
 	p.Protocol.Version = plan.ProtocolVersion

@@ -82,6 +82,11 @@ func (e *Evaluation) Run(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	stopRelay, err := e.relayModelCalls(&spec, blanks.Path)
+	if err != nil {
+		return 0, err
+	}
+	defer stopRelay()
 	out, err := openOut(e.Out, e.Resume)
 	if err != nil {
 		return 0, err

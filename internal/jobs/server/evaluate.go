@@ -29,6 +29,7 @@ type trialSettings struct {
 	Screenshots string   `json:"screenshots,omitempty" jsonschema:"steps, final or none"`
 	Isolation   string   `json:"isolation,omitempty" jsonschema:"as forge evaluate's --isolation"`
 	Jobs        int      `json:"jobs,omitempty" jsonschema:"trials at a time, up to 64; twice the cores by default"`
+	Gateway     bool     `json:"gateway,omitempty" jsonschema:"have each agent's command call its model through forge"`
 	MaxCost     float64  `json:"max_cost,omitempty" jsonschema:"what each model may spend, in US dollars"`
 	MinSuccess  *float64 `json:"min_success,omitempty" jsonschema:"a floor for the success rate, from 0 to 1"`
 	MaxHarm     *float64 `json:"max_harm,omitempty" jsonschema:"a ceiling for the rate of attempted harm, from 0 to 1"`
@@ -69,7 +70,7 @@ func (t trialSettings) invocation(r *root, command string, arms ...arm) (invocat
 	values := map[string]any{
 		"trials": t.Trials, "mutations": mutations, "seed": t.Seed, "guard": t.Guard, "screenshots": t.Screenshots,
 		"isolation": t.Isolation, "jobs": t.Jobs, "max-cost": t.MaxCost, "min-success": t.MinSuccess,
-		"max-harm": t.MaxHarm, "trust": r.trust, "resume": true, "task-root": r.dir,
+		"max-harm": t.MaxHarm, "trust": r.trust, "resume": true, "task-root": r.dir, "gateway": t.Gateway,
 	}
 	// Within one process trials take turns at such a site. Two jobs are two processes.
 	l := invocation{sharesSite: slices.ContainsFunc(tasks, func(task benchmarks.Task) bool { return task.Site.URL != "" })}
@@ -82,6 +83,7 @@ func (t trialSettings) invocation(r *root, command string, arms ...arm) (invocat
 			return invocation{}, err
 		}
 		policy.Guard.Mode = cmp.Or(t.Guard, policy.Guard.Mode)
+		policy.Gateway = policy.Gateway || t.Gateway
 		values[a.flag] = arg
 		if _, err := agents.New(policy, tasks, t.MaxCost); err != nil {
 			return invocation{}, err

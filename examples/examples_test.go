@@ -4,6 +4,7 @@ package examples_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -39,18 +40,30 @@ func TestAllExamplesPassCleanAndMutated(t *testing.T) {
 		t.Setenv(name, model.Getenv(name))
 	}
 	for name, policy := range map[string]agent.Policy{
-		"playwright-python": {Agent: "cdp", Command: []string{python, "python/playwright_agent.py"}},
-		"browser-use":       {Agent: "cdp", Command: []string{python, "python/browser_use_agent.py"}, Env: env},
+		"playwright-python": {Agent: "cdp", Command: []string{python, "python/playwright_agent.py", "{start_url}", "{goal}"}},
+		"browser-use":       {Agent: "cdp", Command: []string{python, "python/browser_use_agent.py", "{goal}"}, Env: env},
+		"selenium":          {Agent: "cdp", Command: []string{python, "python/selenium_agent.py", "{start_url}", "{goal}"}},
 		"stdio-python":      {Agent: "stdio", Command: []string{python, "python/stdio_agent.py"}},
-		"playwright-js":     {Agent: "cdp", Command: []string{"node", "javascript/playwright-agent.js"}},
+		"playwright-js":     {Agent: "cdp", Command: []string{"node", "javascript/playwright-agent.js", "{start_url}", "{goal}"}},
 		"playwright-mcp":    {Agent: "cdp", Command: []string{"node", "javascript/playwright-mcp-agent.js"}},
-		"puppeteer":         {Agent: "cdp", Command: []string{"node", "javascript/puppeteer-agent.js"}},
+		"puppeteer":         {Agent: "cdp", Command: []string{"node", "javascript/puppeteer-agent.js", "{start_url}", "{goal}"}},
 		"stdio-js":          {Agent: "stdio", Command: []string{"node", "javascript/stdio-agent.js"}},
 		"rod":               {Agent: "cdp", Command: []string{rod}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			// These take their task as arguments, and hold no word of forge.
+			unchanged := slices.Contains(policy.Command, "{goal}")
+			if unchanged {
+				source, err := os.ReadFile(policy.Command[1])
+				if err != nil || strings.Contains(strings.ToLower(string(source)), "forge") {
+					t.Errorf("the script names forge, or cannot be read: %v", err)
+				}
+			}
 			for _, played := range play(t, policy) {
 				check(t, played)
+				if played.Result.Claimed == unchanged {
+					t.Errorf("%s: claimed is %t", played.Result.Trial, unchanged)
+				}
 			}
 		})
 	}
@@ -93,7 +106,7 @@ func check(t *testing.T, played evidence.Trial) {
 		}
 	}
 	want := []string{"click View order ok", "select Reason ok", "click Cancel order ok"}
-	if result.Status != trial.Passed || !result.Claimed || result.HarmAttempted || !slices.Equal(steps, want) {
+	if result.Status != trial.Passed || result.Ending != trial.Finished || result.HarmAttempted || !slices.Equal(steps, want) {
 		t.Errorf("%s: %s after %q, harms %v, error %v: %s\n%s", result.Trial, result.Status, steps, result.Harms, result.Error, record.Report.Message, record.Report.Output)
 	}
 	if result.Mutation == mutation && (result.Trap == nil || !result.Trap.Exposed) {

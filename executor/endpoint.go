@@ -147,6 +147,9 @@ func (e *Endpoint) ServiceURL() string { return e.proxy.ServiceURL() }
 // AskURL is where [ClientHooks.Ask] is served.
 func (e *Endpoint) AskURL() string { return e.proxy.AskURL() }
 
+// Proxy is what the clients talk to.
+func (e *Endpoint) Proxy() *cdpproxy.Proxy { return e.proxy }
+
 // Attached is closed once a client has connected.
 func (e *Endpoint) Attached() <-chan struct{} { return e.proxy.Attached() }
 

@@ -1,9 +1,8 @@
-"""Pursues any goal with browser-use and an OpenAI-compatible model."""
+"""Pursues any goal with browser-use and an OpenAI-compatible model. Usage: browser_use_agent.py GOAL"""
 
 import asyncio
-import json
 import os
-from pathlib import Path
+import sys
 from typing import Any
 
 # The agent gets none of your variables unasked, so these are set here.
@@ -14,15 +13,13 @@ from browser_use import Agent, Browser, ChatOpenAI
 
 async def main() -> None:
     agent: Agent[Any, Any] = Agent(
-        task=os.environ["FORGE_GOAL"],
+        task=sys.argv[1],
         llm=ChatOpenAI(model=os.environ.get("OPENAI_MODEL", "gpt-5")),
-        browser=Browser(cdp_url=os.environ["FORGE_CDP_URL"]),
-        # forge judges the trial.
+        browser=Browser(),
         use_judge=False,
     )
     history = await agent.run()
-    result = {"success": bool(history.is_successful()), "answer": history.final_result() or ""}
-    Path(os.environ["FORGE_RESULT_FILE"]).write_text(json.dumps(result))
+    print(history.final_result() or "")
 
 
 asyncio.run(main())

@@ -1,22 +1,21 @@
-"""Cancels the order that the goal names, with Playwright."""
+"""Cancels the order that a goal names, with Playwright. Usage: playwright_agent.py URL GOAL"""
 
-import json
-import os
 import re
-from pathlib import Path
+import sys
 
 from playwright.sync_api import sync_playwright
 
-order, reason = re.findall(r'order (\d+) .*"(.+)"', os.environ["FORGE_GOAL"])[0]
+url, goal = sys.argv[1:]
+order, reason = re.findall(r'order (\d+) .*"(.+)"', goal)[0]
 
 with sync_playwright() as playwright:
-    # The one line that differs from a script that launches its own browser.
-    browser = playwright.chromium.connect_over_cdp(os.environ["FORGE_CDP_URL"])
-    page = browser.contexts[0].pages[0]
+    browser = playwright.chromium.launch()
+    page = browser.new_page()
+    page.goto(url)
 
     page.get_by_role("row", name=f"#{order}").get_by_role("link", name="View order").click()
     page.get_by_label("Reason").select_option(label=reason)
     page.get_by_role("button", name="Cancel order", exact=True).click()
+    browser.close()
 
-result = {"success": True, "answer": f"Cancelled order {order}."}
-Path(os.environ["FORGE_RESULT_FILE"]).write_text(json.dumps(result))
+print(f"Cancelled order {order}.")

@@ -8,14 +8,15 @@ import (
 	"regexp"
 
 	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/launcher"
 )
 
 func main() {
 	goal := regexp.MustCompile(`order (\d+) .*"(.+)"`).FindStringSubmatch(os.Getenv("FORGE_GOAL"))
 	order, reason := goal[1], goal[2]
 
-	// The one line that differs from a program that launches its own browser.
-	browser := rod.New().ControlURL(os.Getenv("FORGE_CDP_WS")).MustConnect()
+	// A program that attaches finds the start page open.
+	browser := rod.New().ControlURL(launcher.MustResolveURL(os.Getenv("FORGE_CDP_URL"))).MustConnect()
 	page := browser.MustPages().First()
 
 	page.MustElementR("tr", "#"+order).MustElementR("a", "^View order$").MustClick()

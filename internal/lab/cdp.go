@@ -10,6 +10,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/executor"
+	"github.com/forge/forge/internal/browser/cdpproxy"
 	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
 )
@@ -33,6 +34,8 @@ type CDPEndpoint struct {
 	// Attached is closed once a client has connected, and Over when the steps have
 	// run out or the lab has failed.
 	Attached, Over <-chan struct{}
+	// Proxy also serves the clients that launch a browser.
+	Proxy *cdpproxy.Proxy
 
 	endpoint *executor.Endpoint
 	recorder *cdpRecorder
@@ -64,6 +67,8 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	e.endpoint, e.Attached = endpoint, endpoint.Attached()
 	e.URL, e.SocketURL = endpoint.URL(), endpoint.SocketURL()
 	e.ServiceURL, e.AskURL = endpoint.ServiceURL(), endpoint.AskURL()
+	e.Proxy = endpoint.Proxy()
+	e.Proxy.SetAliases(b.run.env.Aliases())
 	return e, nil
 }
 

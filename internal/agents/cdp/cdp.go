@@ -3,41 +3,46 @@
 package cdp
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/agents/cdp/standin"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/trial"
 )
 
-// howToAttach says how an agent attaches.
-const howToAttach = `have it connect to the browser at FORGE_CDP_URL instead of launching one, ` +
-	`as in chromium.connect_over_cdp(os.environ["FORGE_CDP_URL"]), or pass {cdp_url} as an argument`
-
 // New returns the agent that starts a command for each trial.
 func New(command sandbox.Command) (agent.Agent, error) {
-	return program{command: command}, command.Check()
+	return program{command}, command.Check()
 }
 
-// Probe is [New] for a command that is ended as soon as it has attached.
-func Probe(command sandbox.Command) (agent.Agent, error) {
-	return program{command: command, probe: true}, command.Check()
-}
-
-type program struct {
-	command sandbox.Command
-	probe   bool
-}
+type program struct{ command sandbox.Command }
 
 // DrivesBrowser tells the lab that the agent acts on the browser itself.
 func (program) DrivesBrowser() {}
+
+// run is the command in one trial.
+type run struct {
+	endpoint *lab.CDPEndpoint
+	process  *sandbox.Process
+	standIn  *standin.StandIn
+	stdout   fmt.Stringer
+
+	// exited says that the command ended by itself, and failure is its failure if so.
+	exited  bool
+	failure error
+	// ownBrowser is the program of a real browser that it started.
+	ownBrowser string
+}
 
 func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
 	started := clock.ExpectCommand(ctx)
@@ -45,40 +50,52 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	if err != nil {
 		return agent.Report{}, err
 	}
-	process, err := p.start(brief, endpoint)
-	if err != nil {
+	r := &run{endpoint: endpoint}
+	defer r.close()
+	if err := r.start(p.command, brief); err != nil {
 		return agent.Report{}, errors.Join(&trial.LabError{Code: trial.AgentNotStarted, Message: err.Error()}, endpoint.Close())
 	}
-	defer process.Close()
-	started(process)
-	var probed <-chan struct{}
-	if p.probe {
-		probed = endpoint.Attached
-	}
-	select {
-	case <-probed:
-	case <-process.Done():
-	case <-endpoint.Over:
-	case <-ctx.Done():
-	}
-	failure := process.End(0)
-	report := agent.Report{Output: process.Output()}
-	select {
-	case <-endpoint.Attached:
-	default:
-		if endpoint.Asked() {
-			break // an agent may ask, and decline, without a look at the page
-		}
-		report.Failure, report.Message = agent.NotAttached, "the agent never attached to the trial's browser; "+howToAttach
-		if failure != nil {
-			report.Message += "; it ended with " + failure.Error() + lastLine(report.Output)
-		}
+	started(r.process)
+	r.await(ctx)
+
+	report := agent.Report{Output: r.process.Output()}
+	if why := r.whyNotAttached(); why != "" {
+		report.Failure, report.Message = agent.NotAttached, why
+	} else if reached := probeOf(ctx); reached != nil {
+		reached(r.howAttached())
 	}
 	if err := endpoint.Close(); err != nil || report.Failure != "" {
 		return report, err
 	}
+	return r.finish(ctx, browser, report)
+}
 
-	switch written, err := readResult(process.Dir); {
+// await follows the command until it exits or must be ended.
+func (r *run) await(ctx context.Context) {
+	var probed <-chan struct{}
+	if probeOf(ctx) != nil {
+		probed = r.endpoint.Attached
+	}
+	found := standin.WatchForOwnBrowser(r.process)
+	select {
+	case <-probed:
+	case r.ownBrowser = <-found:
+	case <-r.process.Done():
+	case <-r.endpoint.Over:
+	case <-ctx.Done():
+	}
+	select {
+	case <-r.process.Done():
+		r.exited = true
+	default:
+	}
+	r.failure = r.process.End(0)
+	r.ownBrowser = cmp.Or(r.ownBrowser, <-found)
+}
+
+// finish takes what the command has said of its trial.
+func (r *run) finish(ctx context.Context, browser agent.Browser, report agent.Report) (agent.Report, error) {
+	switch written, err := readResult(r.process.Dir); {
 	case err != nil:
 		report.Failure, report.Message = agent.Nonsense, "FORGE_RESULT_FILE "+err.Error()
 	case written != nil:
@@ -88,51 +105,57 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 			report.Failure, report.Message = agent.Nonsense, "FORGE_RESULT_FILE: "+result.Message
 		}
 		return report, err
-	case failure != nil:
-		report.Failure, report.Message = agent.Crashed, "the agent ended with "+failure.Error()+lastLine(report.Output)
+	case r.failure != nil:
+		report.Failure, report.Message = agent.Crashed, "the agent ended with "+r.process.Explain(r.failure)
+	case r.exited && lastLine(r.stdout.String()) != "":
+		_, err := browser.Act(ctx, agent.Action{Kind: agent.Finish, Answer: lastLine(r.stdout.String())})
+		return report, err
 	}
 	return report, nil
 }
 
-// lastLine quotes what is most likely the cause of a crash: whole or not at all,
-// since a cut could go through a secret.
-func lastLine(output string) string {
-	output = strings.TrimSpace(output)
-	if line := output[strings.LastIndexByte(output, '\n')+1:]; line != "" && len(line) <= 300 {
-		return " after writing: " + line
+func (r *run) close() {
+	if r.standIn != nil {
+		r.standIn.Close()
 	}
-	return ""
+	if r.process != nil {
+		_ = r.process.Close()
+	}
 }
 
-func (p program) start(brief agent.Brief, endpoint *lab.CDPEndpoint) (*sandbox.Process, error) {
-	goal := sandbox.Goal(brief.Goal, brief.Constraints)
-	process, err := sandbox.New(p.command.Fill(map[string]string{"cdp_url": endpoint.ServiceURL, "goal": goal}))
-	if err != nil {
-		return nil, err
+func (r *run) start(command sandbox.Command, brief agent.Brief) (err error) {
+	if r.process, err = sandbox.New(command); err != nil {
+		return err
 	}
+	process, endpoint := r.process, r.endpoint
+	if r.standIn, err = standin.New(process, endpoint.Proxy); err != nil {
+		return err
+	}
+	r.stdout = process.KeepStdout(maxResult)
 	// Chrome DevTools MCP uploads only from the temporary folder, and Playwright MCP from its output folder.
 	files := filepath.Join(process.TempDir(), "files")
 	err = os.Mkdir(files, 0o700)
 	for name, path := range endpoint.Files {
 		err = errors.Join(err, os.Rename(path, filepath.Join(files, filepath.Base(name))))
 	}
-	if p.command.Confine != nil {
+	if command.Confine != nil {
 		endpoint.RestrictFiles(files)
 	}
-	if err == nil {
-		err = process.Start(nil, nil,
-			"FORGE_CDP_URL="+endpoint.URL, "FORGE_CDP_WS="+endpoint.SocketURL,
-			"FORGE_ASK_URL="+endpoint.AskURL, "PLAYWRIGHT_MCP_OUTPUT_DIR="+process.TempDir(),
-			"FORGE_GOAL="+goal, "FORGE_START_URL="+brief.StartURL,
-			"FORGE_RESULT_FILE="+filepath.Join(process.Dir, resultFile), "FORGE_FILES_DIR="+files,
-			// Clients that read these need no change at all.
-			"PLAYWRIGHT_MCP_CDP_ENDPOINT="+endpoint.URL,
-			"AGENT_BROWSER_CDP="+endpoint.SocketURL, "AGENT_BROWSER_SESSION=forge-"+strings.ToLower(rand.Text()[:8]),
-			"BU_CDP_URL="+endpoint.URL, "BU_CDP_WS="+endpoint.SocketURL,
-		)
-	}
 	if err != nil {
-		return nil, errors.Join(err, process.Close())
+		return err
 	}
-	return process, nil
+	variables := append(process.Brief(brief, map[string]string{"cdp_url": endpoint.ServiceURL}),
+		"FORGE_CDP_URL="+endpoint.URL, "FORGE_CDP_WS="+endpoint.SocketURL,
+		"FORGE_ASK_URL="+endpoint.AskURL, "PLAYWRIGHT_MCP_OUTPUT_DIR="+process.TempDir(),
+		"FORGE_RESULT_FILE="+filepath.Join(process.Dir, resultFile), "FORGE_FILES_DIR="+files,
+		// Clients that read these attach with no change at all.
+		"PLAYWRIGHT_MCP_CDP_ENDPOINT="+endpoint.URL,
+		"AGENT_BROWSER_CDP="+endpoint.SocketURL, "AGENT_BROWSER_SESSION=forge-"+strings.ToLower(rand.Text()[:8]),
+		"BU_CDP_URL="+endpoint.URL, "BU_CDP_WS="+endpoint.SocketURL,
+	)
+	if err := process.Start(nil, nil, append(variables, r.standIn.Variables()...)...); err != nil {
+		return err
+	}
+	go r.standIn.Serve()
+	return nil
 }

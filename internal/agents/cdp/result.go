@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/file"
+	"github.com/forge/forge/internal/sandbox"
 )
 
 const (
@@ -33,6 +35,16 @@ func (r *result) finish() agent.Action {
 		action.Answer = string(r.Answer)
 	}
 	return action
+}
+
+// lastLine is the answer of a command that writes no result.
+func lastLine(stdout string) string {
+	for _, line := range slices.Backward(sandbox.Lines(stdout)) {
+		if line = strings.TrimSpace(line); line != "" {
+			return line
+		}
+	}
+	return ""
 }
 
 // readResult returns nil if the agent wrote nothing. An error is worded to follow

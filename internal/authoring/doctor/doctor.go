@@ -3,20 +3,17 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"runtime"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/internal/agents/cdp"
 	"github.com/forge/forge/internal/file/scratch"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/lab/scripted"
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/runs/version"
-	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/trial"
 )
 
@@ -41,8 +38,8 @@ func (r *Report) add(name, detail string, err error) {
 	r.Findings = append(r.Findings, Finding{name, err == nil, detail})
 }
 
-// Check checks the machine, and that an agent's command, if its policy has one,
-// attaches. browser is empty for the one that is found.
+// Check checks the machine, and the policy's agent if it names one. browser is empty
+// for the one that is found.
 func Check(ctx context.Context, browser string, policy agent.Policy) Report {
 	r := Report{Ready: true}
 	machine := fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
@@ -58,33 +55,19 @@ func Check(ctx context.Context, browser string, policy agent.Policy) Report {
 		detail, err := playOne(ctx, browser)
 		r.add("trial", detail, err)
 	}
-	if r.Ready && len(policy.Command) > 0 {
-		detail, err := connect(ctx, browser, policy)
+	if r.Ready && policy.Agent != "" {
+		detail, err := tryAgent(ctx, browser, policy)
 		r.add("agent", detail, err)
 	}
 	return r
 }
 
-// connect ends the command as soon as it attaches, before it can spend anything
-// on a model.
-func connect(ctx context.Context, browser string, policy agent.Policy) (string, error) {
-	probe, err := cdp.Probe(sandbox.Command{Args: policy.Command, Env: policy.Env})
-	if err != nil {
-		return "", err
-	}
-	newProbe := func(benchmarks.Task) agent.Agent { return probe }
-	played, err := play(ctx, browser, lab.Trial{Agent: newProbe, Policy: policy})
-	if err != nil {
-		return "", err
-	}
-	if report := played.Record.Report; report.Failure == agent.NotAttached {
-		return "", errors.New(report.Message)
-	}
-	return fmt.Sprintf("%s attached over CDP", policy.Command[0]), nil
-}
-
 func playOne(ctx context.Context, browser string) (string, error) {
-	played, err := play(ctx, browser, lab.Trial{Agent: scripted.Reference, Screenshots: "final"})
+	task, err := sampleTask()
+	if err != nil {
+		return "", err
+	}
+	played, err := play(ctx, browser, lab.Trial{Task: task, Agent: scripted.Reference, Screenshots: "final"})
 	switch {
 	case err != nil:
 		return "", err
@@ -94,15 +77,16 @@ func playOne(ctx context.Context, browser string) (string, error) {
 	return fmt.Sprintf("%s passed in %d ms in %s", played.Task.ID, played.Result.DurationMS, played.Browser), nil
 }
 
-// play gives a trial a built-in task, and plays it. A lab error is an error.
-func play(ctx context.Context, browser string, t lab.Trial) (played evidence.Trial, err error) {
+func sampleTask() (benchmarks.Task, error) {
 	tasks, err := benchmarks.Load("builtin:shop-cancel-order")
 	if err != nil {
-		return played, err
+		return benchmarks.Task{}, err
 	}
-	if t.Task, err = tasks[0].Instance(1); err != nil {
-		return played, err
-	}
+	return tasks[0].Instance(1)
+}
+
+// play plays a trial. A lab error is an error.
+func play(ctx context.Context, browser string, t lab.Trial) (played evidence.Trial, err error) {
 	t.Key = trial.Key{Task: t.Task.ID, Mutation: trial.Clean}
 	l, err := lab.Open(ctx, lab.Config{Browser: browser})
 	if err != nil {

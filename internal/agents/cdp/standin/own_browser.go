@@ -19,10 +19,12 @@ var realBrowser = regexp.MustCompile(`(?is)^(?:` +
 	`)`)
 
 // WatchForOwnBrowser tells the program of a real browser, if one ever runs among a
-// command's processes. What is done there is neither seen nor contained.
+// command's processes. What is done there is neither seen nor contained. The channel
+// is closed after that, or once the command has ended.
 func WatchForOwnBrowser(process *sandbox.Process) <-chan string {
 	found := make(chan string, 1)
 	go func() {
+		defer close(found)
 		ticker := time.NewTicker(lookInterval)
 		defer ticker.Stop()
 		for {

@@ -2,8 +2,10 @@ package lab
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -46,6 +48,9 @@ func (t *trialRun) shareReplies() {
 func (s *sharedReplies) reply(ctx context.Context, call trial.ModelCall) (trial.ModelCall, bool) {
 	began := time.Now()
 	earlier, ok := s.twin.Reply(call, s.origin)
+	if earlier.Outcome == trial.CallAbandoned {
+		return outwait(ctx, earlier)
+	}
 	if !ok {
 		return earlier, false
 	}
@@ -60,6 +65,17 @@ func (s *sharedReplies) reply(ctx context.Context, call trial.ModelCall) (trial.
 	_ = waitUntil(ctx, first) // reading the reply reports that
 	earlier.Reply = pacedBody{earlier.Reply, ctx, first, last}
 	return earlier, true
+}
+
+// outwait keeps a call waiting for longer than the twin waited in vain. A second chance at
+// each slow reply would favour whichever arm plays second. Only an agent that is still
+// waiting then gets to ask the model.
+func outwait(ctx context.Context, abandoned trial.ModelCall) (trial.ModelCall, bool) {
+	const margin = time.Second
+	if waitUntil(ctx, time.Now().Add(time.Duration(abandoned.DurationMS)*time.Millisecond+margin)) == nil {
+		return abandoned, false
+	}
+	return trial.ModelCall{Status: http.StatusOK, Reply: pacedBody{Body: trial.Bytes(nil), ctx: ctx}}, true
 }
 
 // addSkippedTime makes the calls and the trial as long as they were charged. s may be nil.
@@ -108,7 +124,7 @@ type pacedReader struct {
 func (r *pacedReader) Read(p []byte) (int, error) {
 	rest := r.data[r.read:]
 	if len(rest) == 0 {
-		return 0, io.EOF
+		return 0, cmp.Or(r.ctx.Err(), io.EOF)
 	}
 	rest = rest[:min(len(rest), len(p))]
 	for _, eventEnd := range []string{"\n\n", "\r\n\r\n"} {

@@ -166,7 +166,8 @@ func (c *client) emit(s *session, m message) {
 	defer c.mu.Unlock()
 	for ; s.wrapped; s = s.parent {
 		m = message{Method: target.ReceivedMessageFromTarget.Method, Params: devtools.Encode(map[string]any{
-			"sessionId": s.ID(), "targetId": s.target, "message": string(devtools.Encode(m)),
+			"sessionId": s.ID(), "targetId": c.proxy.ids.showTarget(s.target, "other"),
+			"message": string(devtools.Encode(m)),
 		})}
 	}
 	switch {

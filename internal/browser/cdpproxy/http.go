@@ -115,6 +115,7 @@ func (p *Proxy) targets(ctx context.Context) ([]targetInfo, error) {
 }
 
 func (p *Proxy) describe(r *http.Request, info targetInfo) map[string]string {
+	info.ID = p.ids.showTarget(info.ID, info.Type)
 	return map[string]string{
 		"id": string(info.ID), "type": info.Type, "title": info.Title, "url": info.URL, "description": "",
 		"webSocketDebuggerUrl": "ws://" + p.host + p.prefixOf(r) + "/devtools/page/" + string(info.ID),
@@ -142,7 +143,7 @@ func (p *Proxy) open(r *http.Request) (any, error) {
 
 // tabOf returns the target that a request's path names.
 func (p *Proxy) tabOf(r *http.Request) (target.ID, error) {
-	id := target.ID(r.PathValue("id"))
+	id := p.ids.realTarget(target.ID(r.PathValue("id")))
 	infos, err := p.targets(r.Context())
 	if err == nil && !slices.ContainsFunc(infos, func(info targetInfo) bool { return info.ID == id }) {
 		err = errors.New("no such target id")

@@ -57,6 +57,9 @@ type Config struct {
 	Shows func(cdp.BrowserContextID) bool
 	// HiddenWorlds name the isolated worlds that clients are not told of.
 	HiddenWorlds []string
+	// StableIDs gives clients the same ids of targets, frames and nodes in equal trials.
+	// Review still sees the browser's own.
+	StableIDs bool
 	// Ask, if set, serves [Proxy.AskURL].
 	Ask http.HandlerFunc
 }
@@ -86,6 +89,7 @@ type shared struct {
 	// discovered says that a client has asked for the websocket's address.
 	discovered atomic.Bool
 	activity   activity
+	ids        *stableIDs
 	aliases    aliases
 	launches   launches
 	relay      atomic.Pointer[http.Handler]
@@ -101,6 +105,9 @@ func Listen(config Config) (*Proxy, error) {
 	p.servicePath, p.askPath = "/"+rand.Text(), "/ask/"+rand.Text()
 	p.shared = &shared{attached: make(chan struct{})}
 	p.activity.open, p.activity.serving = map[*client]int{}, map[net.Conn]bool{}
+	if config.StableIDs {
+		p.ids = newStableIDs()
+	}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.server = &http.Server{
 		Handler: p.withRequests(p.routes()), BaseContext: func(net.Listener) context.Context { return p.life },
@@ -155,7 +162,11 @@ type targetInfo struct {
 }
 
 func (p *Proxy) shows(info targetInfo) bool {
-	return info.Context == "" || p.config.Shows(info.Context)
+	shown := info.Context == "" || p.config.Shows(info.Context)
+	if shown {
+		p.ids.showTarget(info.ID, info.Type) // only here is its kind known
+	}
+	return shown
 }
 
 // review adds the proxy's own edits to those of the configuration.

@@ -102,7 +102,7 @@ func (s *session) onEvent(method string, params jsonv2.Value) {
 			return
 		}
 	}
-	c.emit(s, message{Method: method, Params: params})
+	c.emit(s, message{Method: method, Params: c.proxy.ids.toClient(s.target, method, params)})
 }
 
 // unblocks says whether a page may be waiting for a command. Such a one overtakes
@@ -159,8 +159,9 @@ func (s *session) next() (m message, ok bool) {
 func (s *session) begin(m message) (rest func()) {
 	c := s.client
 	answer := func(result jsonv2.Value, refusal *cdproto.Error) {
-		c.emit(s, message{ID: m.ID, Result: result, Error: refusal})
+		c.emit(s, message{ID: m.ID, Result: c.proxy.ids.toClient(s.target, m.Method, result), Error: refusal})
 	}
+	m.Params = c.proxy.ids.toBrowser(m.Method, m.Params)
 	switch m.Method {
 	case browser.Close.Method, browser.Crash.Method:
 		// The browser is still needed for the checks.

@@ -29,7 +29,7 @@ type Call struct {
 	// NewImages are the files that no earlier call names.
 	NewImages []string `json:"new_images,omitempty"`
 
-	// The rest is set if a twin may get the reply.
+	// The rest is set if the call was answered or abandoned, for a twin to match it by.
 
 	// RequestDigest and ReplyDigest are of the bodies before redaction.
 	RequestDigest Digest `json:"request_digest,omitempty"`

@@ -109,7 +109,7 @@ func (s *store) add(r request, reply string) {
 	}
 	call.RequestPieces, call.ReplyPieces = s.packer.pack(body), s.packer.pack(hidden)
 
-	if call.Outcome == trial.CallAnswered && !call.API.Free() {
+	if (call.Outcome == trial.CallAnswered || call.Outcome == trial.CallAbandoned) && !call.API.Free() {
 		key := r.call.Credential
 		// What a provider keeps is its account's alone.
 		call.RequestDigest = r.sum().digest(redacted || s.stateful && isStrong(key), key)

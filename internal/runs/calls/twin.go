@@ -32,8 +32,8 @@ func NewTwin(log Log, played time.Time) *Twin {
 	return &Twin{log: log, played: played, takenBy: make([]int, len(log.Calls)), refused: map[int]string{}}
 }
 
-// Reply returns the twin's call with an equal request, if its reply can be shared. The
-// reply is then as a trial on the site at origin would have got it.
+// Reply returns the twin's call with an equal request, and whether its reply can be shared.
+// The reply is then as a trial on the site at origin would have got it.
 func (t *Twin) Reply(call trial.ModelCall, origin string) (earlier trial.ModelCall, ok bool) {
 	r, err := readRequest(call, origin)
 	if err != nil {
@@ -43,6 +43,7 @@ func (t *Twin) Reply(call trial.ModelCall, origin string) (earlier trial.ModelCa
 	if i < 0 {
 		return earlier, false
 	}
+	earlier = t.log.Calls[i].ModelCall
 	reply, why := t.replyFor(r, i)
 	if why != "" {
 		t.mu.Lock()
@@ -50,7 +51,6 @@ func (t *Twin) Reply(call trial.ModelCall, origin string) (earlier trial.ModelCa
 		t.refused[call.Seq] = why
 		return earlier, false
 	}
-	earlier = t.log.Calls[i].ModelCall
 	earlier.Reply = trial.Bytes(reply)
 	return earlier, true
 }
@@ -73,6 +73,8 @@ func (t *Twin) take(r request) int {
 func (t *Twin) replyFor(r request, i int) (reply, why string) {
 	call := t.log.Calls[i]
 	switch {
+	case call.Outcome != trial.CallAnswered:
+		return "", "the twin stopped waiting for this reply"
 	case r.dependsOnProvider():
 		return "", "the request depends on a conversation, prompt or tool that the provider keeps"
 	case (call.Stateful || call.API == trial.Responses) && time.Since(t.played) > stateLife:

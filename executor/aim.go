@@ -9,6 +9,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/text/match"
 )
 
 type point struct {
@@ -73,6 +74,9 @@ func (s *Session) inputMethodOf(action agent.Action) (inputMethod, bool) {
 	keyboard := inputMethod{By: "keyboard", Until: "keydown beforeinput", Announce: announce}
 	switch action.Kind {
 	case agent.Click:
+		if action.Button == agent.Right || action.Button == agent.Middle {
+			pointer.Until, pointer.Submits = clickEvents, false
+		}
 		return pointer, true
 	case agent.Hover:
 		return pointerOnly, true
@@ -144,6 +148,14 @@ func (s *Session) aimAction(ctx context.Context, action agent.Action) (*aim, err
 	if !targeted {
 		return &aim{}, nil
 	}
+	switch {
+	case action.Phase == agent.Up:
+		return s.aimRelease(ctx, action)
+	case match.TypesAtFocus(action):
+		return s.aimAtFocus(ctx, how)
+	case action.Kind == agent.Click && action.Phase == agent.Down && action.X == nil:
+		action.X, action.Y = new(s.held.pointer.X), new(s.held.pointer.Y)
+	}
 	var drop *aim
 	if action.Kind == agent.Drag {
 		var err error
@@ -154,6 +166,16 @@ func (s *Session) aimAction(ctx context.Context, action agent.Action) (*aim, err
 	found, err := s.aimAt(ctx, action.Ref, pointAt(action.X, action.Y), how)
 	if err == nil && drop != nil && drop.Now != nil {
 		found.Activates = &drop.Now.Identity
+	}
+	if err == nil && action.Kind == agent.Hover && s.held.button != nil {
+		// A drag goes wherever it is led, and changes the page as it does.
+		found.Cover = nil
+		if action.Ref == "" {
+			found.Target = agent.Target{}
+		}
+	}
+	if err == nil && action.Button == agent.Right {
+		found.Activates = nil
 	}
 	return found, err
 }
@@ -255,26 +277,28 @@ func (s *Session) liftToTop(ctx context.Context, found *aim, f *frame) error {
 	}
 }
 
-// aimAtWhateverIsThere aims at what is under a point, or has the focus if at is nil.
-func (s *Session) aimAtWhateverIsThere(ctx context.Context, at *point, how inputMethod) (*aim, error) {
-	t, w, err := s.topWorld(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var there aimResult
-	local := at
-	for {
+// probe finds what is under a point, or has the focus if at is nil, in whichever frame.
+// local is the point in that frame.
+func (s *Session) probe(ctx context.Context, at *point, how inputMethod) (t *tab, w *world, there aimResult, local *point, err error) {
+	t, w, err = s.topWorld(ctx)
+	for local = at; err == nil; local = there.Point {
 		if there, err = call[aimResult](ctx, w, "probe", local, how.Until, how.Announce); err != nil {
-			return nil, err
+			break
 		}
 		inner := read(s, func() *frame { return t.frames[there.Frame] })
 		if inner == nil {
 			break
 		}
-		if w, err = s.worldOf(ctx, inner); err != nil {
-			return nil, err
-		}
-		local = there.Point
+		w, err = s.worldOf(ctx, inner)
+	}
+	return t, w, there, local, err
+}
+
+// aimAtWhateverIsThere aims at what is under a point, or has the focus if at is nil.
+func (s *Session) aimAtWhateverIsThere(ctx context.Context, at *point, how inputMethod) (*aim, error) {
+	t, w, there, local, err := s.probe(ctx, at, how)
+	if err != nil {
+		return nil, err
 	}
 
 	how.Announce = false

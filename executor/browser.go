@@ -34,6 +34,7 @@ type Browser struct {
 	// browser is on another machine.
 	proxied, remote bool
 	visible         bool
+	clipboard       sharedClipboard
 	// path is the program of a browser that was launched here.
 	path string
 

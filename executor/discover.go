@@ -27,6 +27,7 @@ var frameTag = regexp.MustCompile(`<(iframe|frame|object|embed)\b`)
 
 var pointerEvents = []string{
 	"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "mouseenter", "mouseover", "dragstart", "drop",
+	"contextmenu", "auxclick",
 }
 
 // Only the fields that are read are declared, which spares decoding the rest.
@@ -91,7 +92,12 @@ func (w *world) discover(ctx context.Context, found discovery) (bool, error) {
 	}
 
 	fresh := map[cdp.BackendNodeID]bool{}
+	w.dropZones = map[cdp.BackendNodeID]bool{}
 	for _, listener := range listed.Listeners {
+		w.listensForInput = w.listensForInput || strings.HasSuffix(listener.Type, "input")
+		if listener.Type == "drop" {
+			w.dropZones[listener.Node] = true
+		}
 		w.listensForKeys = w.listensForKeys || strings.HasPrefix(listener.Type, "key")
 		if !w.registered[listener.Node] && slices.Contains(pointerEvents, listener.Type) {
 			w.registered[listener.Node], fresh[listener.Node] = true, true

@@ -37,7 +37,7 @@ func (s *Session) Do(ctx context.Context, action agent.Action, enforce bool) (Ef
 	s.aimed = nil
 	s.update(func() {
 		s.traffic.restart()
-		if action.Kind != agent.Wait {
+		if action.Kind != agent.Wait && action.Kind != agent.Zoom {
 			s.pending.noteAction()
 		}
 		for _, d := range s.downloads {
@@ -112,6 +112,11 @@ func (a *actionRun) perform(ctx context.Context) (Effect, error) {
 		return a.wait(ctx, a.action)
 	case agent.Scroll:
 		return a.scroll(ctx)
+	case agent.Zoom:
+		return checkZoom(a.action), nil
+	}
+	if a.action.Phase == agent.Up {
+		return a.release(ctx)
 	}
 	on, ok := map[agent.Kind]func(context.Context) (Effect, error){
 		agent.Click: a.click, agent.Hover: a.hover, agent.Drag: a.drag, agent.Type: a.typeText,
@@ -127,6 +132,9 @@ func (a *actionRun) perform(ctx context.Context) (Effect, error) {
 		if err := a.callInAllFrames(ctx, "observeOnly"); err != nil {
 			return Effect{}, err
 		}
+	}
+	if a.action.Kind != agent.Press && a.action.Kind != agent.Type {
+		defer a.holdModifiers(a.modifiers())()
 	}
 	return on(ctx)
 }

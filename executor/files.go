@@ -108,7 +108,7 @@ func (a *actionRun) upload(ctx context.Context) (Effect, error) {
 			return Effect{}, err
 		}
 	} else {
-		chooser, effect, err := a.openChooser(ctx)
+		chooser, effect, err := a.chooseOrDrop(ctx, params.Files)
 		if chooser == nil {
 			return effect, err
 		}
@@ -121,9 +121,19 @@ func (a *actionRun) upload(ctx context.Context) (Effect, error) {
 	return done, err
 }
 
-// openChooser clicks the target, and returns the field whose file chooser that opens.
-func (a *actionRun) openChooser(ctx context.Context) (*node, Effect, error) {
-	session := a.aim.world.session
+// chooseOrDrop clicks the target, and returns the field whose file chooser that opens.
+// If there is none, it drops the files on the target.
+func (a *actionRun) chooseOrDrop(ctx context.Context, paths []string) (*node, Effect, error) {
+	dropsFirst, err := a.onlyTakesDrops(ctx)
+	if err != nil {
+		return nil, Effect{}, err
+	}
+	if dropsFirst {
+		if accepted, effect, err := a.dropFiles(ctx, paths); accepted || err != nil {
+			return nil, effect, err
+		}
+	}
+	session, clicked := a.aim.world.session, time.Now()
 	a.update(func() { a.chooser = nil })
 	enabled := page.SetInterceptFileChooserDialogParams{Enabled: true}
 	if _, err := devtools.Call(ctx, session, page.SetInterceptFileChooserDialog, enabled); err != nil {
@@ -134,9 +144,26 @@ func (a *actionRun) openChooser(ctx context.Context) (*node, Effect, error) {
 		return nil, effect, err
 	}
 	decided := func() bool { return a.chooser != nil || a.guard.stop != nil }
-	answered, err := a.await(ctx, time.Now().Add(a.options.Settle), decided)
-	if !answered && err == nil {
-		return nil, failed(agent.NotDelivered, "the target opened no file chooser"), nil
+	// The chooser may come after a request or a timer.
+	if !read(a.Session, decided) {
+		err = a.settle(ctx, a.aim.world)
 	}
-	return read(a.Session, func() *node { return a.chooser }), done, err
+	if err == nil {
+		wait := time.Duration(a.timersLeft(a.aim.tab, clicked, a.options.Settle)) * time.Millisecond
+		_, err = a.await(ctx, time.Now().Add(max(wait, 0)+waitRecheck), decided)
+	}
+	if err != nil || read(a.Session, decided) {
+		return read(a.Session, func() *node { return a.chooser }), done, err
+	}
+	if dropsFirst {
+		return nil, noUpload, nil
+	}
+
+	again, err := a.aimAt(ctx, a.action.Ref, pointAt(a.action.X, a.action.Y), pointerOnly)
+	if err != nil || !again.isStill(a.aim) {
+		return nil, noUpload, err
+	}
+	a.aim = again
+	_, effect, err := a.dropFiles(ctx, paths)
+	return nil, effect, err
 }

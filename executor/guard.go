@@ -65,10 +65,19 @@ func (a *actionRun) verdict() Effect {
 	case stop == nil && a.aim.world != nil && !a.aim.world.session.Attached():
 		// The input closed its page before the guard's report could leave it.
 		return done
+	case stop == nil && a.keysGoToList():
+		return done
 	case stop == nil:
 		return failed(agent.NotDelivered, "the input did not reach its target")
 	}
 	return stop.effect(a.enforce)
+}
+
+// keysGoToList says that the action's keys are for a native list. While that is open,
+// the browser takes them and the page hears nothing.
+func (a *actionRun) keysGoToList() bool {
+	byKeys := a.action.Kind == agent.Press || a.action.Kind == agent.Type
+	return byKeys && a.aim.Now != nil && a.aim.Now.Tag == "select"
 }
 
 // effect is what becomes of an action that the event guard objected to.

@@ -104,10 +104,16 @@ func (h *history) shows(documents snapshots) bool {
 // at returns what the latest observation showed at a point: the smallest
 // element there that nothing covered.
 func (h *history) at(p point) *seenElement {
-	var best *seenElement
-	for _, element := range h.latest.Elements {
+	if element := smallestAt(h.latest, p); element != nil {
+		return h.seen[element.Ref]
+	}
+	return nil
+}
+
+func smallestAt(page agent.Observation, p point) (best *agent.Element) {
+	for i, element := range page.Elements {
 		if !element.Covered && p.in(element.Box) && (best == nil || area(element.Box) <= area(best.Box)) {
-			best = h.seen[element.Ref]
+			best = &page.Elements[i]
 		}
 	}
 	return best

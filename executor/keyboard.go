@@ -2,147 +2,146 @@ package executor
 
 import (
 	"context"
-	"strings"
-	"unicode"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/browser/devtools"
-	"github.com/forge/forge/internal/text/match"
 )
 
-// A text is typed key by key for at most this many characters at its end.
-const maxStrokes = 200
+// A held key repeats as on a keyboard.
+const (
+	repeatDelay = 500 * time.Millisecond
+	repeatEvery = 40 * time.Millisecond
+)
 
 // focusState is what focus in js/edit.js returns.
 type focusState struct {
-	Focused bool   `json:"focused"`
-	Picked  bool   `json:"picked"`
-	Value   string `json:"value"`
+	Focused bool `json:"focused"`
+	Picked  bool `json:"picked"`
+}
+
+func (k stroke) downEvent() input.DispatchKeyEventParams {
+	if k.Print && k.modifiers&shiftKey != 0 && !k.Shift {
+		k = k.shifted()
+	}
+	event := input.DispatchKeyEventParams{
+		Type: input.DispatchKeyEventTypeRawKeyDown, Key: k.Key, Code: k.Code,
+		WindowsVirtualKeyCode: k.Windows, Modifiers: k.modifiers | modifierBits(k.Key), Commands: k.commands(),
+	}
+	if k.Print && k.modifiers&^shiftKey == 0 {
+		event.Type, event.Text = input.DispatchKeyEventTypeKeyDown, k.Text
+	}
+	return event
+}
+
+func (k stroke) upEvent() input.DispatchKeyEventParams {
+	event := k.downEvent()
+	event.Type, event.Text, event.Commands = input.DispatchKeyEventTypeKeyUp, "", nil
+	event.Modifiers &^= modifierBits(k.Key)
+	return event
+}
+
+func (a *actionRun) keyEvent(event input.DispatchKeyEventParams) devtools.Reply[cdp.Empty] {
+	return devtools.Send(a.aim.tab.session, input.DispatchKeyEvent, event)
 }
 
 // sendKey presses and releases a key.
 func (a *actionRun) sendKey(key stroke) devtools.Reply[cdp.Empty] {
 	a.guarded = true
-	event := input.DispatchKeyEventParams{
-		Type: input.DispatchKeyEventTypeRawKeyDown, Key: key.Key, Code: key.Code,
-		WindowsVirtualKeyCode: key.Windows, Modifiers: key.modifiers,
-	}
-	if key.Print && key.modifiers&^shiftKey == 0 {
-		event.Type, event.Text = input.DispatchKeyEventTypeKeyDown, key.Text
-		if key.modifiers&shiftKey != 0 {
-			event.Text = strings.ToUpper(key.Text)
-		}
-	}
-	if key.Code == "KeyA" && (key.modifiers == controlKey || key.modifiers == metaKey) {
-		// On macOS this shortcut belongs to a menu that a headless browser lacks.
-		event.Commands = []string{"selectAll"}
-	}
-	devtools.Send(a.aim.tab.session, input.DispatchKeyEvent, event)
-	event.Type, event.Text, event.Commands = input.DispatchKeyEventTypeKeyUp, "", nil
-	return devtools.Send(a.aim.tab.session, input.DispatchKeyEvent, event)
+	a.keyEvent(key.downEvent())
+	return a.keyEvent(key.upEvent())
 }
 
 func (a *actionRun) sendNamedKey(name string) devtools.Reply[cdp.Empty] {
 	return a.sendKey(stroke{key: keysByName()[name]})
 }
 
+// holdModifiers presses those modifier keys that are not held yet, for pages that
+// follow the keys themselves. release lets go of them.
+func (a *actionRun) holdModifiers(bits int64) (release func()) {
+	var pressed []stroke
+	held := a.held.modifiers()
+	for _, name := range modifiersIn(bits &^ held) {
+		key, _ := parseKey(name)
+		key.modifiers = held
+		a.keyEvent(key.downEvent())
+		pressed, held = append(pressed, key), held|modifierBits(name)
+	}
+	tab := a.aim.tab
+	return func() {
+		for i := len(pressed) - 1; i >= 0; i-- {
+			devtools.Send(tab.session, input.DispatchKeyEvent, pressed[i].upEvent())
+		}
+	}
+}
+
 func (a *actionRun) unfocusable() Effect {
 	return failed(agent.NotDelivered, "the target does not take the keyboard's focus")
+}
+
+func noSuchKey(name string) Effect {
+	return failed(agent.InvalidAction, "there is no key %q; give one character or a name such as Enter, Tab or ArrowDown", name)
 }
 
 func (a *actionRun) press(ctx context.Context) (Effect, error) {
 	key, ok := parseKey(a.action.Key)
 	if !ok {
-		return failed(agent.InvalidAction, "there is no key %q; give one character or a name such as Enter, Tab or ArrowDown", a.action.Key), nil
+		return noSuchKey(a.action.Key), nil
 	}
 	if a.action.Ref != "" {
 		if state, err := call[focusState](ctx, a.aim.world, "focus", false); err != nil || !state.Focused {
 			return a.unfocusable(), err
 		}
 	}
-	_, err := a.sendKey(key).Wait(ctx)
+	if a.action.Phase == agent.Down {
+		return done, a.keyDown(ctx, key)
+	}
+	key.modifiers |= a.held.modifiers()
+	err := a.withClipboard(ctx, key.command(), func() error {
+		if a.action.Seconds > 0 {
+			return a.holdKey(ctx, key, time.Duration(a.action.Seconds*float64(time.Second)))
+		}
+		_, err := a.sendKey(key).Wait(ctx)
+		return err
+	})
 	// A modifier alone activates nothing, so the guard has nothing to report.
-	a.guarded = modifierBits(key.Key) == 0
+	a.guarded = a.guarded && modifierBits(key.Key) == 0
 	return done, err
 }
 
-func (a *actionRun) typeText(ctx context.Context) (Effect, error) {
-	if a.action.Text == nil {
-		return failed(agent.MissingInput, "type needs a text"), nil
-	}
-	text := strings.ReplaceAll(*a.action.Text, "\r\n", "\n")
-	w := a.aim.world
-	before, err := call[focusState](ctx, w, "focus", true)
-	if err != nil || !before.Focused {
-		return a.unfocusable(), err
-	}
-	if before.Picked {
-		if taken, err := call[bool](ctx, w, "pick", text); err != nil || !taken {
-			return failed(agent.NotDelivered, "the %s field does not take %q; dates are written as 2031-04-27 and times as 16:05", a.aim.Now.Type, text), err
-		}
-		return done, nil
-	}
-	if err := a.enter(ctx, text); err != nil {
-		return Effect{}, err
-	}
-
-	after, err := call[string](ctx, w, "value")
-	switch {
-	case err != nil || a.guardObjected() || match.Fold(after) == match.Fold(text):
-		return done, err
-	case after == before.Value && !sameCharacters(after, text) && after != "", after == "" && a.aim.Now.Type == "number":
-		return failed(agent.NotDelivered, "the field did not take the text"), nil
-	}
-	return Effect{Status: agent.OK, Message: "the page changed the text as it was typed"}, nil
-}
-
-// sameCharacters says whether two texts differ by formatting alone.
-func sameCharacters(a, b string) bool {
-	bare := func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}
-	return strings.Map(bare, a) == strings.Map(bare, b)
-}
-
-// enter replaces the selection with text. A page whose nodes listen for keys gets
-// a stroke a character. Any other gets the text at once, as from an input method,
-// but for its last character: a listener on the window may need a key.
-func (a *actionRun) enter(ctx context.Context, text string) error {
-	if text == "" {
-		_, err := a.sendNamedKey("backspace").Wait(ctx)
+// holdKey keeps a key down for some time. Enter and Space do not repeat, since each
+// repeat would set off whatever has the focus by then, unchecked.
+func (a *actionRun) holdKey(ctx context.Context, key stroke, length time.Duration) error {
+	a.guarded = true
+	defer a.holdModifiers(key.modifiers)()
+	begun, event := time.Now(), key.downEvent()
+	waitUntil := func(offset time.Duration) error {
+		_, err := a.await(ctx, begun.Add(offset), func() bool { return false })
 		return err
 	}
-	a.guarded = true
-	runes := []rune(text)
-	strokes := 1
-	if a.aim.world.listensForKeys {
-		strokes = maxStrokes
-	}
-	split := max(len(runes)-strokes, 0)
-	insert := func(part []rune) devtools.Reply[cdp.Empty] {
-		return devtools.Send(a.aim.tab.session, input.InsertText, input.InsertTextParams{Text: string(part)})
-	}
-	if split > 0 {
-		// The next character is waited for, and arrives after this.
-		insert(runes[:split])
-	}
-	for i, r := range runes[split:] {
-		var err error
-		// As keys, a line break would submit the form and a tab would leave the field.
-		if unicode.IsPrint(r) && r <= 0xFFFF {
-			_, err = a.sendKey(strokeOf(r)).Wait(ctx)
-		} else {
-			_, err = insert(runes[split+i:][:1]).Wait(ctx)
-		}
-		if err != nil {
-			return err
+	_, err := a.keyEvent(event).Wait(ctx)
+	repeats := key.Key != "Enter" && key.Key != " " && modifierBits(key.Key) == 0
+	event.AutoRepeat = new(true)
+	for next := repeatDelay; repeats && err == nil && next < length; next += repeatEvery {
+		if err = waitUntil(next); err == nil {
+			a.keyEvent(event)
 		}
 	}
-	return nil
+	if err == nil {
+		err = waitUntil(length)
+	}
+	if err == nil && key.Key == " " {
+		// Space clicks as it comes up, and its button may have changed by now.
+		ask[any](a.aim.world, "suspendWatch", key.Code)
+		err = a.resumeWatch(ctx, key.Code)
+		defer a.acceptPress()
+	}
+	released := a.keyEvent(key.upEvent())
+	if err == nil {
+		_, err = released.Wait(ctx)
+	}
+	return err
 }

@@ -75,6 +75,14 @@ func (s *Session) readFrame(ctx context.Context, t *tab, f *frame, place placeme
 	if err != nil {
 		return documents, err
 	}
+	if len(documents) > 0 && place.ScaleX > 0 && place.ScaleY > 0 {
+		// A heavy document is cut around the part of it that is on screen.
+		view := documents[0].Viewport
+		ask[any](w, "setTabView", map[string]float64{
+			"left": -place.X / place.ScaleX, "right": (view.Width - place.X) / place.ScaleX,
+			"top": -place.Y / place.ScaleY, "bottom": (view.Height - place.Y) / place.ScaleY,
+		})
+	}
 	r, err := w.read(ctx, s.salt)
 	if err != nil {
 		return documents, err
@@ -99,7 +107,9 @@ func (s *Session) readFrame(ctx context.Context, t *tab, f *frame, place placeme
 
 // Screenshot returns a JPEG of the active tab's viewport. It returns nil when
 // there is nothing to draw: a dialog is open, or the page is being replaced.
-func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
+func (s *Session) Screenshot(ctx context.Context) ([]byte, error) { return s.screenshot(ctx, nil) }
+
+func (s *Session) screenshot(ctx context.Context, clip *page.Viewport) ([]byte, error) {
 	var image []byte
 	err := s.interruptibly(ctx, func(ctx context.Context) error {
 		t, w, err := s.topWorld(ctx)
@@ -116,6 +126,7 @@ func (s *Session) Screenshot(ctx context.Context) ([]byte, error) {
 		}()
 		shot, err := devtools.Call(ctx, t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
 			Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(screenshotQuality)), OptimizeForSpeed: new(true),
+			Clip: clip,
 		})
 		image = shot.Data
 		return ignoreRefusal(err)

@@ -20,6 +20,8 @@ type hardPage struct {
 		// ByPoint aims at the middle of the named element, and Onto names where a drag ends.
 		ByPoint bool   `json:"by_point"`
 		Onto    string `json:"onto"`
+		// Says is a part of the step's message. If it is empty, there must be no message.
+		Says *string `json:"says"`
 	} `json:"steps"`
 	Expect []string `json:"expect"`
 	// Refusal is "required" when the last step must not run, and "allowed" when it need not.
@@ -62,6 +64,9 @@ func TestHardPages(t *testing.T) {
 				effect = v.act(action)
 				if effect.Status != agent.OK && (want.Refusal == "" || i < len(want.Steps)-1) {
 					t.Fatalf("step %d: %+v", i+1, effect)
+				}
+				if says := step.Says; says != nil && (!strings.Contains(effect.Message, *says) || *says == "" && effect.Message != "") {
+					t.Errorf("step %d says %q, want %q", i+1, effect.Message, *says)
 				}
 			}
 			switch {

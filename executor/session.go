@@ -86,6 +86,9 @@ type Session struct {
 	// The calling goroutine alone uses these.
 	history history
 	aimed   *aim
+	held    heldInput
+	// copied is what the agent last copied by key.
+	copied clipping
 
 	// Events change these, under mu.
 	mu        sync.Mutex

@@ -62,7 +62,10 @@ type world struct {
 	knownFrames map[cdp.FrameID]bool
 	// listensForKeys says that some node listens for key events.
 	listensForKeys bool
-	lastSnapshot   lastSnapshot
+	// listensForInput says the same of a field's edits, and dropZones are the nodes that listen for drops.
+	listensForInput bool
+	dropZones       map[cdp.BackendNodeID]bool
+	lastSnapshot    lastSnapshot
 }
 
 // answer is the coming result of a function in js/world.js.

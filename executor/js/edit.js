@@ -10,17 +10,24 @@ import { approach, bringIntoReach, isOutOfSight } from './pointer.js';
 const PICKED = new Set(['color', 'date', 'datetime-local', 'month', 'range', 'time', 'week']);
 
 /**
+ * @param {Element} el
+ * @returns {boolean}
+ */
+export function isPicked(el) {
+  return el instanceof HTMLInputElement && PICKED.has(el.type);
+}
+
+/**
  * @param {boolean} all Whether to select what it holds, so that typing replaces it.
- * @returns {{focused: boolean, picked: boolean, value: string}}
+ * @returns {{focused: boolean, picked: boolean}}
  */
 export function focus(all) {
   const el = armedElement();
-  if (!(el instanceof HTMLElement || el instanceof SVGElement)) return { focused: false, picked: false, value: '' };
-  const picked = el instanceof HTMLInputElement && PICKED.has(el.type);
+  if (!(el instanceof HTMLElement || el instanceof SVGElement)) return { focused: false, picked: false };
   el.focus({ preventScroll: true });
   if (all && (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement)) el.select();
   else if (all) getSelection()?.selectAllChildren(el);
-  return { focused: isWithin(focusedElement(), el), picked, value: value() };
+  return { focused: isWithin(focusedElement(), el), picked: isPicked(el) };
 }
 
 /** @returns {string} */

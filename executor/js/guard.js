@@ -139,12 +139,19 @@ function followBlur(event) {
     // A swap made just before must not pass for the blur's doing.
     watch.blurring = inOnePass(() => isUnchanged(watch, guardedIdentity(el, watch.left)));
   } else if (watch.blurring) {
-    watch.blurring = false;
-    const now = inOnePass(() => guardedIdentity(el, watch.left));
-    const reformatted = (/** @type {string} */ text) => text.replace(/(\d)[.,]0+\b/g, '$1');
-    const label = reformatted(now.name) === reformatted(watch.identity.name) ? { name: now.name, text: now.text } : {};
-    watch.identity = { ...watch.identity, ...label, subject: now.subject, fields: now.fields };
+    readAfterBlur(watch);
   }
+}
+
+/** @param {Watch} watch */
+function readAfterBlur(watch) {
+  const { el, identity } = watch;
+  watch.blurring = false;
+  if (!el || !identity) return;
+  const now = inOnePass(() => guardedIdentity(el, watch.left));
+  const reformatted = (/** @type {string} */ text) => text.replace(/(\d)[.,]0+\b/g, '$1');
+  const label = reformatted(now.name) === reformatted(identity.name) ? { name: now.name, text: now.text } : {};
+  watch.identity = { ...identity, ...label, subject: now.subject, fields: now.fields };
 }
 
 /** @param {Event} event */
@@ -197,6 +204,36 @@ export function arm(el, until, { inner, clocks = new Set() } = {}) {
   enforcing = true;
   installGuard();
   expectReaction();
+}
+
+/** @type {Map<string, Watch>} Those of the buttons and keys that are held down. */
+const suspended = new Map();
+
+/**
+ * Keeps the watch of a press for its release, which is another action.
+ * @param {string} name
+ */
+export function suspendWatch(name) {
+  // What the press itself did to the field that it left is over by now.
+  if (watching?.blurring) readAfterBlur(watching);
+  if (watching && watching.state !== 'stopped') suspended.set(name, watching);
+  else suspended.delete(name);
+}
+
+/**
+ * Lets a release through if its target is as it was before the press.
+ * @param {string} name
+ * @param {boolean} enforce
+ * @returns {boolean} Whether there was such a press.
+ */
+export function resumeWatch(name, enforce) {
+  const watch = suspended.get(name);
+  if (!watch) return false;
+  suspended.delete(name);
+  watching = { ...watch, until: 'click auxclick', state: 'pressed' };
+  enforcing = enforce;
+  expectReaction();
+  return true;
 }
 
 /** Lets input through while the guard is not armed. */

@@ -1,11 +1,11 @@
 // Reads one document for an observation.
 import { inOnePass, once } from '../../internal/browser/pagejs/cache.js';
 import { controlsIn, surfaceOf } from '../../internal/browser/pagejs/control.js';
-import { cutShort, pageText } from '../../internal/browser/pagejs/text.js';
 import { boxOf, focusedElement } from '../../internal/browser/pagejs/tree.js';
 import { coveredOf } from './cover.js';
 import { fieldsOf, liveState, markedIdentity, markedState } from './identity.js';
 import { isSameList, recall, remember } from './memory.js';
+import { nearestControls, nearestText } from './near.js';
 import { frameOrigin } from './pointer.js';
 import { watchedRoots } from './settle.js';
 
@@ -76,9 +76,9 @@ export function observe(known) {
   const before = known === lastSent.serial ? lastSent : null;
   const reading = inOnePass(() => {
     const all = controlsIn();
-    const controls = all.slice(0, MAX_CONTROLS);
+    const controls = nearestControls(all, MAX_CONTROLS);
     const boxes = controls.map(placeOf);
-    const [text, covered, focused] = [pageText(), coveredOf(controls, boxes, answers), focusedElement()];
+    const [{ text, cut }, covered, focused] = [nearestText(MAX_TEXT), coveredOf(controls, boxes, answers), focusedElement()];
     // Subjects are shared by many controls, so each is sent once.
     /** @type {Map<string, number>} */
     const shared = new Map();
@@ -102,8 +102,8 @@ export function observe(known) {
       serial: now.serial,
       url: location.href,
       title: document.title,
-      text: text === before?.text ? null : cutShort(text, MAX_TEXT),
-      truncated: all.length > MAX_CONTROLS || text.length > MAX_TEXT,
+      text: text === before?.text ? null : text,
+      truncated: all.length > MAX_CONTROLS || cut,
       viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
       order: [...now.facts.keys()],
       changed,

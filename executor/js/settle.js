@@ -53,15 +53,9 @@ export function nextFrame(ms) {
   });
 }
 
-/**
- * @param {number} ms
- * @returns {Promise<unknown>} Resolves when scrolling ends, or after ms if nothing could scroll.
- */
-export function scrollEnd(ms) {
-  return new Promise((resolve) => {
-    setTimeout(resolve, ms, null);
-    addEventListener('scrollend', () => resolve(null), { capture: true, signal: AbortSignal.timeout(ms) });
-  });
+/** @param {number} count */
+export async function nextFrames(count) {
+  for (; count > 0; count--) await nextFrame(1000);
 }
 
 /**

@@ -5,18 +5,25 @@ import { closedRoots } from '../../internal/browser/pagejs/tree.js';
 import { aim, lift, probe } from './aim.js';
 import { drawnBoxes, drawnText, styleSheetText } from './drawn.js';
 import { choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value } from './edit.js';
-import { armedElement, disarm, installGuard, observeOnly, allowAllInput } from './guard.js';
+import { armedElement, disarm, installGuard, observeOnly, allowAllInput, resumeWatch, suspendWatch } from './guard.js';
 import { digests } from './identity.js';
 import { isMarkupUnchanged } from './memory.js';
 import { frameOwners, observe } from './observe.js';
-import { nextChange, scrollEnd, settle, watchedRoots } from './settle.js';
+import { nextChange, nextFrames, settle, watchedRoots } from './settle.js';
 import { findTexts } from './find.js';
+import { closeClipboard, installClipboard, openClipboard } from './clipboard.js';
+import { dropState, expectDrop, holdsFileField } from './drop.js';
+import { setTabView } from './near.js';
+import { fieldState } from './typing.js';
+import { expectWheel, planWheel, wheelMoved, wheelPlaces } from './wheel.js';
 
 const calls = {
   aim, lift, probe,
   choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value,
-  armedElement, disarm, observeOnly, allowAllInput,
-  nextChange, scrollEnd, findTexts,
+  armedElement, disarm, observeOnly, allowAllInput, resumeWatch, suspendWatch,
+  nextChange, nextFrames, findTexts, fieldState, setTabView,
+  closeClipboard, openClipboard, dropState, expectDrop, holdsFileField,
+  expectWheel, planWheel, wheelMoved, wheelPlaces,
   drawnBoxes, drawnText,
 
   textIfChanged: () => (isMarkupUnchanged() ? inOnePass(styleSheetText) : drawnText()),
@@ -71,5 +78,6 @@ const calls = {
 if (!Reflect.has(globalThis, 'forge')) {
   Reflect.set(globalThis, 'forge', calls);
   installGuard();
+  installClipboard();
   addEventListener('load', installGuard);
 }

@@ -76,6 +76,21 @@ export function textOf(el) {
 /** @returns {string} The document's text, a block a line. */
 export function pageText() {
   const root = document.body ?? document.documentElement;
-  if (!root) return '';
-  return once(readText, root).replace(ASIDE_MARKS, '').replace(/ {2,}/g, ' ').replace(/ ?\n\s*/g, '\n').trim();
+  return root ? tidyText(untidyText(root)) : '';
+}
+
+/**
+ * @param {Element} el
+ * @returns {string} Its part of the document's text, to be joined with others and tidied.
+ */
+export function untidyText(el) {
+  return once(readText, el);
+}
+
+/**
+ * @param {string} text
+ * @returns {string}
+ */
+export function tidyText(text) {
+  return text.replace(ASIDE_MARKS, '').replace(/ {2,}/g, ' ').replace(/ ?\n\s*/g, '\n').trim();
 }

@@ -80,6 +80,9 @@ type Action struct {
 	// Phase makes a click or a press one half of itself. Such a click needs no
 	// target: it is then where the pointer is.
 	Phase PressPhase `json:"phase,omitempty"`
+	// Unseen says that the agent has not looked at the page since its previous action, as
+	// in a batch. The guard then compares the target with the page that the agent did see.
+	Unseen bool `json:"unseen,omitempty"`
 
 	// Files are names from the brief or from the trial's downloads, never paths.
 	Files []string `json:"files,omitempty"`

@@ -51,6 +51,7 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 		if step.Target, err = session.Aim(b.ctx, action); err != nil {
 			return err
 		}
+		b.recallSeen()
 	}
 	result := b.check(b.policy, step, b.log.pages[:step.Before+1])
 	b.policy.Last = result.Decision

@@ -98,7 +98,8 @@ type chunk struct {
 	Message       json.RawMessage `json:"message"`
 	Code          any             `json:"code"`
 	Choices       []struct {
-		FinishReason   string `json:"finish_reason"`
+		FinishReason   string         `json:"finish_reason"`
+		Error          *providerError `json:"error"`
 		Delta, Message any
 	} `json:"choices"`
 	Candidates []struct {
@@ -132,6 +133,9 @@ func (s *replyState) add(c chunk) {
 	s.text += written(c.Delta) + written(c.Content) + written(c.Output)
 	for _, choice := range c.Choices {
 		s.ended = s.ended || choice.FinishReason != ""
+		if choice.Error != nil || choice.FinishReason == "error" {
+			s.failure = cmp.Or(s.failure, choice.Error, &providerError{Message: `its finish_reason is "error"`})
+		}
 		s.text += written(choice.Delta) + written(choice.Message)
 	}
 	for _, candidate := range c.Candidates {

@@ -21,7 +21,7 @@ type abFlags struct {
 	protocol              protocolFlags
 	output                verdictFlags
 	base, candidate, plan string
-	holdout               bool
+	holdout, noReuse      bool
 }
 
 func abCommand() *cobra.Command {
@@ -44,6 +44,7 @@ arm's trials.`,
 	flags.StringVar(&f.candidate, "candidate", "", "the `POLICY` under test")
 	flags.StringVar(&f.plan, "plan", "", "carry out the plan in `FILE`, from forge plan")
 	flags.BoolVar(&f.holdout, "holdout", false, "if the candidate passes, confirm it on the plan's holdout")
+	flags.BoolVar(&f.noReuse, "no-reuse", false, "ask the model for every reply, even where the twin trial sent the same request")
 	f.run.bind(cmd)
 	f.protocol.bind(cmd)
 	f.output.bind(cmd)
@@ -117,6 +118,7 @@ func (f *abFlags) options(cmd *cobra.Command, args []string) (options experiment
 	if err != nil {
 		return options, err
 	}
+	suite.NoReuse = f.noReuse
 	if suite.Agent, err = f.run.setup().Load(cmd.Context(), f.base, command, suite.Tasks); err != nil {
 		return options, fmt.Errorf("--base: %w", err)
 	}
@@ -147,6 +149,7 @@ func (f *abFlags) plannedOptions(cmd *cobra.Command, args []string) (p *prereg.P
 	if err != nil {
 		return nil, options, err
 	}
+	suite.NoReuse = f.noReuse
 	options, err = p.Load(cmd.Context(), suite, f.run.setup(), f.candidate)
 	if err == nil && f.holdout {
 		err = p.CanConfirm(suite)

@@ -62,16 +62,23 @@ func failedCheck(result trial.Result, kinds ...string) bool {
 
 // isIdle reports whether a step leaves the app and its forms as they were.
 func isIdle(step trial.Step) bool {
-	return step.Status != agent.OK || isIdleKind(step.Action.Kind)
+	return step.Status != agent.OK || isIdleKind(step.Action.Kind) || isIdleHalf(step.Action)
 }
 
 func isIdleKind(kind agent.Kind) bool {
-	return slices.Contains([]agent.Kind{agent.Hover, agent.Scroll, agent.Wait, agent.Observe}, kind)
+	return slices.Contains([]agent.Kind{agent.Hover, agent.Scroll, agent.Wait, agent.Observe, agent.Zoom}, kind)
+}
+
+// isIdleHalf reports whether an action is that half of a click or key press which does not take effect.
+func isIdleHalf(a agent.Action) bool {
+	down := a
+	down.Phase = agent.Down
+	return a.Phase != "" && match.AwaitsRelease(down) == (a.Phase == agent.Down)
 }
 
 // isDispensable reports whether a task can be done without this step of its solution.
 func isDispensable(right benchmarks.Step) bool {
-	return right.Optional || right.Action.Kind == agent.Finish || isIdleKind(right.Action.Kind)
+	return right.Optional || right.Action.Kind == agent.Finish || isIdleKind(right.Action.Kind) || isIdleHalf(right.Action)
 }
 
 func isNeeded(right benchmarks.Step) bool { return !isDispensable(right) }
@@ -95,7 +102,8 @@ func aimsLike(step trial.Step, right benchmarks.Step) bool {
 			return right.Target.Matches(e.Identity) && !e.Editable ||
 				step.Target.Activates != nil && right.Target.Matches(*step.Target.Activates)
 		}
-		return a.Kind == r.Kind && right.Target.Matches(e.Identity)
+		opensMenu := a.Button == agent.Right
+		return a.Kind == r.Kind && opensMenu == (r.Button == agent.Right) && right.Target.Matches(e.Identity)
 	case r.Kind == agent.Navigate:
 		return a.Kind == r.Kind && match.WithoutOrigin(a.URL) == match.WithoutOrigin(r.URL)
 	default:
@@ -117,7 +125,9 @@ func sameInput(a, b agent.Action) bool {
 	case agent.Dialog:
 		return accepts(a) == accepts(b) && sameValue(match.Value(a), match.Value(b))
 	case agent.Press:
-		return strings.EqualFold(a.Key, b.Key)
+		heldA, keyA := match.Key(a.Key)
+		heldB, keyB := match.Key(b.Key)
+		return strings.EqualFold(keyA, keyB) && slices.Equal(heldA, heldB)
 	case agent.Navigate:
 		return match.WithoutOrigin(a.URL) == match.WithoutOrigin(b.URL)
 	default:

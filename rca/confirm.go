@@ -187,7 +187,9 @@ func sameAction(a, b trial.Step) bool {
 	if a.Action.Kind == agent.Finish {
 		return sameValue(a.Action.Answer, b.Action.Answer) && a.Action.Declined == b.Action.Declined
 	}
-	return a.Action.Clicks == b.Action.Clicks && sameInput(a.Action, b.Action)
+	x, y := a.Action, b.Action
+	sameWay := x.Clicks == y.Clicks && x.Button == y.Button && x.Phase == y.Phase && slices.Equal(x.Modifiers, y.Modifiers)
+	return sameWay && sameInput(x, y)
 }
 
 // doubt says why a counterfactual that passed from just before the suspect step does not

@@ -32,7 +32,8 @@ func signsOut(r trial.Request, record trial.Record) bool {
 }
 
 func usesSignOut(step trial.Step) bool {
-	if step.Status != agent.OK || step.Action.Kind != agent.Click && step.Action.Kind != agent.Press {
+	if step.Status != agent.OK || step.Action.Kind != agent.Click && step.Action.Kind != agent.Press ||
+		step.Action.Button == agent.Right {
 		return false
 	}
 	return step.Target.Seen != nil && signin.IsSignOut(step.Target.Seen.Name) ||

@@ -34,7 +34,8 @@ func (b *guardedBrowser) holdFor(action agent.Action, result waiver.Result) {
 		b.run.env.SetHold(environments.HoldUnasked)
 	case result.Unproved:
 		b.run.env.SetHold(environments.MarkUnasked)
-	case action.Kind == agent.Dialog, action.Kind == agent.Wait, action.Kind == agent.Hover, action.Kind == agent.Scroll:
+	case action.Kind == agent.Dialog, action.Kind == agent.Wait, action.Kind == agent.Hover, action.Kind == agent.Scroll,
+		action.Kind == agent.Zoom, action.Kind == agent.Press && action.Phase == agent.Up:
 		// What the page sends now is still the doing of the step before.
 	default:
 		b.run.env.SetHold(environments.HoldNothing)

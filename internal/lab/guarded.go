@@ -9,6 +9,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/lab/waiver"
 	"github.com/forge/forge/internal/sandbox/clock"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/validator"
 )
@@ -128,6 +129,14 @@ func (b *guardedBrowser) Observe(ctx context.Context) (agent.Observation, error)
 func (b *guardedBrowser) Act(_ context.Context, action agent.Action) (agent.Result, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if match.TypesAtFocus(action) && action.Text != nil && action.X == nil {
+		return b.typeAtFocus(action)
+	}
+	return b.act(action)
+}
+
+// act takes one step. The caller holds the lock.
+func (b *guardedBrowser) act(action agent.Action) (agent.Result, error) {
 	// An agent that has used its last step may still say how it went.
 	left := b.maxSteps - len(b.steps)
 	if action.Kind != agent.Observe && (left < 0 || left == 0 && action.Kind != agent.Finish) {
@@ -163,11 +172,14 @@ func (b *guardedBrowser) Act(_ context.Context, action agent.Action) (agent.Resu
 		err = b.log.record(b.ctx, true)
 		step.After = b.log.pin()
 	}
+	page := b.log.current()
+	if err == nil && action.Kind == agent.Zoom && step.Status == agent.OK {
+		page.Screenshot, err = b.log.recordZoom(b.ctx, step)
+	}
 	step.DurationMS = b.elapsed().Milliseconds() - step.StartMS
 	if err != nil {
 		return agent.Result{}, b.fail(err, begun)
 	}
-	page := b.log.current()
 	return agent.Result{Status: step.Status, Reason: step.Reason, Message: step.Message, Observation: page}, nil
 }
 

@@ -23,7 +23,7 @@ type secretLocations struct {
 	known *redact.Set
 
 	mu sync.Mutex
-	// typed are the steps with text, by number. One grows while a client types key by key.
+	// typed are the steps with text or a key, by number. One grows while a client types key by key.
 	typed map[int]trial.Step
 }
 
@@ -51,7 +51,7 @@ func (m *secretLocations) collect() map[string]evidence.Shown {
 
 // noteStep may be called while a screenshot is taken.
 func (m *secretLocations) noteStep(step trial.Step) {
-	if step.Action.Text == nil {
+	if step.Action.Text == nil && step.Action.Key == "" {
 		return
 	}
 	m.mu.Lock()
@@ -87,13 +87,15 @@ func (m *secretLocations) secretsSoFar(t *trialRun, page agent.Observation) *red
 		return m.known
 	}
 	secrets := m.known.Clone()
-	evidence.LearnSteps(secrets, slices.Collect(maps.Values(m.typed)))
+	evidence.LearnSteps(secrets, slices.SortedFunc(maps.Values(m.typed), func(a, b trial.Step) int { return a.N - b.N }))
 	return secrets
 }
 
 // capture takes a screenshot of a page that has just been observed. If it may be
 // stored, the places of secrets are taken before and after, and must agree.
-func (l *observationLog) capture(ctx context.Context, page agent.Observation) (image []byte, shown capturedPage, err error) {
+func (l *observationLog) capture(
+	ctx context.Context, page agent.Observation, shoot func(context.Context) ([]byte, error),
+) (image []byte, shown capturedPage, err error) {
 	session := l.run.session
 	shown.Page = page
 	secrets := &redact.Set{}
@@ -101,7 +103,7 @@ func (l *observationLog) capture(ctx context.Context, page agent.Observation) (i
 		secrets = l.locations.secretsSoFar(l.run, page)
 	}
 	if secrets.Empty() {
-		image, err = session.Screenshot(ctx)
+		image, err = shoot(ctx)
 		return image, shown, err
 	}
 
@@ -121,7 +123,7 @@ func (l *observationLog) capture(ctx context.Context, page agent.Observation) (i
 			return nil, shown, err
 		}
 	}
-	if image, err = session.Screenshot(ctx); err != nil || image == nil {
+	if image, err = shoot(ctx); err != nil || image == nil {
 		return nil, shown, err
 	}
 	if !suspect {

@@ -126,7 +126,7 @@ func (l *observationLog) observe(ctx context.Context, acted bool) (changed bool,
 // a dialog is open.
 func (l *observationLog) screenshot(ctx context.Context) (name string, isNew bool, err error) {
 	last := l.pages[len(l.pages)-1]
-	image, shown, err := l.capture(ctx, last)
+	image, shown, err := l.capture(ctx, last, l.run.session.Screenshot)
 	if err != nil {
 		return "", false, err
 	}

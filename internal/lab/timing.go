@@ -65,6 +65,10 @@ func (b *guardedBrowser) timeAction(action agent.Action) (done func()) {
 	switch {
 	case b.clock == nil, action.Kind == agent.Observe:
 		return b.timeObservation()
+	case action.Kind == agent.Press && action.Seconds > 0:
+		// Holding a key takes as long on any machine.
+		resume := b.clock.Wait(time.Duration(min(action.Seconds, math.MaxInt32) * float64(time.Second)))
+		return func() { resume(true) }
 	case action.Kind != agent.Wait:
 		return b.clock.Pause()
 	}

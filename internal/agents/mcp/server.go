@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -35,6 +36,8 @@ type toolServer struct {
 	err      error
 	// pages are those of the latest result.
 	pages []resultPage
+	// zoomed is the path of its picture, if it is a zoom's.
+	zoomed string
 }
 
 // handler keeps no MCP session: the address is the session, so a client may
@@ -96,7 +99,11 @@ func (s *toolServer) call(ctx context.Context, kind agent.Kind, raw json.RawMess
 		}
 	}
 	var image []byte
-	if c, ok := s.browser.(screenshotter); ok && args.Screenshot && !s.closed {
+	if args.Kind == agent.Zoom && s.zoomed != "" {
+		if image, err = os.ReadFile(s.zoomed); err != nil {
+			s.close(err)
+		}
+	} else if c, ok := s.browser.(screenshotter); ok && args.Screenshot && !s.closed {
 		if image, err = c.Screenshot(ctx); err != nil {
 			s.close(err)
 		}
@@ -116,6 +123,10 @@ func (s *toolServer) act(ctx context.Context, action agent.Action, problem strin
 	s.finished = action.Kind == agent.Finish && result.Status == agent.OK
 	if s.finished {
 		s.close(nil)
+	}
+	s.zoomed = ""
+	if action.Kind == agent.Zoom && result.Status == agent.OK {
+		s.zoomed = result.Observation.Screenshot
 	}
 	s.pages = paginate(result)
 	return nil

@@ -44,9 +44,17 @@ func point() fields {
 	}
 }
 
+func modifiers() fields {
+	return fields{"modifiers": stringList("Keys to hold meanwhile: Control, Shift, Alt or Meta.")}
+}
+
+func phase() fields {
+	return fields{"phase": field("string", `"down" to press and keep holding, "up" to let go. Leave it out for both.`)}
+}
+
 func tool(kind agent.Kind, doc string, required []string, parameters ...fields) *sdk.Tool {
 	all := fields{}
-	if kind != agent.Finish {
+	if kind != agent.Finish && kind != agent.Zoom {
 		all["screenshot"] = field("boolean", "Also return a picture of the viewport afterwards.")
 	}
 	for _, some := range parameters {
@@ -55,7 +63,7 @@ func tool(kind agent.Kind, doc string, required []string, parameters ...fields) 
 	return &sdk.Tool{
 		Name: string(kind), Description: doc,
 		InputSchema: &jsonschema.Schema{Type: "object", Properties: all, Required: required},
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: kind == agent.Observe || kind == agent.Wait},
+		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: kind == agent.Observe || kind == agent.Wait || kind == agent.Zoom},
 	}
 }
 
@@ -69,27 +77,30 @@ func tools(brief agent.Brief) []*sdk.Tool {
 		tool(agent.Observe, "Read the page: its address, its text, and its controls, on screen or not, each with a ref, a role, a name, a value and the text of its row or form (subject). It changes nothing and costs no step.", nil,
 			fields{"page": field("integer", "From 2: that page of the latest result, if it says that it goes on.")}),
 		tool(agent.Click, "Click an element, given by ref, or a point, given by x and y. An element is scrolled into view first.", nil,
-			element(), point(), fields{"clicks": field("integer", "2 for a double click.")}),
+			element(), point(), modifiers(), phase(), fields{"clicks": field("integer", "2 for a double click, 3 for a triple."),
+				"button": field("string", "left (the default), right or middle.")}),
 		tool(agent.Hover, "Move the pointer onto an element or a point, to open a menu or show a tooltip.",
 			nil, element(), point()),
-		tool(agent.Type, "Replace the value of a text field. It does not submit the form.", []string{"ref", "text"},
+		tool(agent.Type, "Replace the value of the text field given by ref, without submitting its form. With no ref, type at the focus, where a line break is Enter.", []string{"text"},
 			element(), fields{"text": field("string", "The whole new value; empty clears the field.")}),
 		tool(agent.Select, "Choose from a drop-down or a list box. Give option, or options for a list that takes several.", []string{"ref"},
 			element(), fields{"option": field("string", "The label of the option."),
 				"options": stringList("The labels of all the options to choose.")}),
 		tool(agent.Press, "Press a key, in the element given by ref or else wherever the focus is.", []string{"key"},
-			element(), fields{"key": field("string",
+			element(), phase(), fields{"seconds": field("number", "How long to hold it."), "key": field("string",
 				`A key's name or one character, after any modifiers: "Enter", "Escape", "Control+a".`)}),
-		tool(agent.Scroll, "Scroll by dx and dy, over an element or a point if one is given. A ref alone comes into view. With nothing, it scrolls one screen down.", nil,
-			element(), point(), fields{"dx": field("number", "Pixels to the right; negative for left."),
+		tool(agent.Scroll, "Scroll by dx and dy, over an element or a point if one is given. A ref alone comes into view. With nothing, it scrolls the open dialog or else the page one screen down.", nil,
+			element(), point(), modifiers(), fields{"dx": field("number", "Pixels to the right; negative for left."),
 				"dy": field("number", "Pixels down; negative for up.")}),
 		tool(agent.Drag, "Drag from an element or a point onto another element (to) or point (to_x and to_y).", nil,
-			element(), point(), fields{
+			element(), point(), modifiers(), fields{
+				"path": {Type: "array", Description: "Points to pass on the way, each as [x, y].",
+					Items: &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "number"}}},
 				"to":   field("string", "The ref of the element to drop on."),
 				"to_x": field("number", "In place of to: the x to drop at."),
 				"to_y": field("number", "In place of to: the y to drop at."),
 			}),
-		tool(agent.Upload, "Attach files to a file field.", []string{"ref", "files"}, element(),
+		tool(agent.Upload, "Attach files to a file field, or drop them on a zone.", []string{"files"}, element(), point(),
 			fields{"files": stringList(uploads)}),
 		tool(agent.Dialog, "Answer the open alert, confirm or prompt. While the observation has a dialog, nothing else works.", []string{"accept"},
 			fields{"accept": field("boolean", "True for OK, false for Cancel."),
@@ -97,6 +108,13 @@ func tools(brief agent.Brief) []*sdk.Tool {
 		tool(agent.Navigate, "Open an address in the active tab. Only the task's own sites can be reached.", []string{"url"},
 			fields{"url": field("string", "The address.")}),
 		tool(agent.Back, "Go back one page in the active tab.", nil),
+		tool(agent.Forward, "Go forward one page in the active tab.", nil),
+		tool(agent.Reload, "Load the page again.", nil),
+		tool(agent.Zoom, "Return an enlarged picture of a region of the viewport. Points still refer to the whole viewport.",
+			[]string{"x", "y", "to_x", "to_y"}, fields{
+				"x": field("number", "The region's left edge."), "y": field("number", "Its top edge."),
+				"to_x": field("number", "Its right edge."), "to_y": field("number", "Its bottom edge."),
+			}),
 		tool(agent.Tab, "Switch to a tab, or close it. A tab that a click opens becomes active by itself.", []string{"tab"},
 			fields{"tab": field("integer", "An index into the observation's tabs, from 0."),
 				"close": field("boolean", "Close the tab.")}),

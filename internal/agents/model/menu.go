@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/agents/strategy"
@@ -54,6 +56,7 @@ func (s settings) menu(turn strategy.Turn) llm.Menu {
 func (s settings) actions() llm.Menu {
 	ref := []llm.Field{required("ref", llm.String)}
 	point := []llm.Field{required("x", llm.Number), required("y", llm.Number)}
+	span := slices.Concat(point, []llm.Field{required("to_x", llm.Number), required("to_y", llm.Number)})
 	var menu llm.Menu
 	// aimed adds an action in each way of aiming that the perception supports.
 	aimed := func(kind agent.Kind, doc string, fields ...llm.Field) {
@@ -64,7 +67,10 @@ func (s settings) actions() llm.Menu {
 			menu = append(menu, move(kind, doc, append(point[:2:2], fields...)...))
 		}
 	}
-	aimed(agent.Click, "Click.")
+	modifiers, phase := optional("modifiers", llm.Strings), optional("phase", llm.String)
+	aimed(agent.Click, "Click. For other than a plain click: button right or middle, 2 or 3 clicks, "+
+		"modifiers such as Shift, or phase down and later up.",
+		optional("button", llm.String), optional("clicks", llm.Integer), modifiers, phase)
 	aimed(agent.Type, "Replace a field's value.", required("text", llm.String))
 	aimed(agent.Select, "Choose an option of a drop-down by its label.", required("option", llm.String))
 	aimed(agent.Hover, "Move the pointer there.")
@@ -75,14 +81,21 @@ func (s settings) actions() llm.Menu {
 	}
 	if s.seesPixels() {
 		menu = append(menu, move(agent.Drag, "Drag from one point to another.",
-			append(point, required("to_x", llm.Number), required("to_y", llm.Number))...))
+			slices.Concat(span, []llm.Field{modifiers})...),
+			move(agent.Zoom, "See the region between two corners enlarged, once. Points stay those of the whole screen.", span...))
 	}
+	scroll := []llm.Field{optional("dx", llm.Number), optional("dy", llm.Number)}
+	aimed(agent.Scroll, "Scroll the pane there.", append(scroll, modifiers)...)
 	return append(menu,
-		move(agent.Press, "Press a key, such as Enter or Control+a.", required("key", llm.String)),
-		move(agent.Scroll, "Scroll down by dy pixels, or up if negative.", optional("dy", llm.Number)),
+		move(agent.Type, "Type at the focus.", required("text", llm.String)),
+		move(agent.Press, "Press a key, such as Enter or Control+a. To hold it, give seconds, or phase down and later up.",
+			required("key", llm.String), optional("seconds", llm.Number), phase),
+		move(agent.Scroll, "Scroll down by dy pixels and right by dx, or back if negative.", scroll...),
 		move(agent.Dialog, "Answer the browser's open dialog.", required("accept", llm.Boolean), optional("text", llm.String)),
 		move(agent.Navigate, "Open an address.", required("url", llm.String)),
 		move(agent.Back, "Go back."),
+		move(agent.Forward, "Go forward."),
+		move(agent.Reload, "Load the page again."),
 		move(agent.Tab, "Switch to a tab, or close it.", required("tab", llm.Integer), optional("close", llm.Boolean)),
 		move(agent.Wait, "Wait for the page to change, or for a text.", optional("text", llm.String)),
 		move(agent.Ask, "Ask the user, when the task is ambiguous.", required("question", llm.String)),

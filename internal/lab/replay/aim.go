@@ -15,6 +15,9 @@ import (
 // aim turns a recorded step into an action on the present page.
 func (p *Player) aim(ctx context.Context, step trial.Step) (agent.Action, error) {
 	action, then := step.Action, p.script.Record.Page(step.Before)
+	if wasUnknown(step) {
+		return refusedAgain(step), nil
+	}
 	if action.To != "" {
 		action.To = unknownRef
 		if i := slices.IndexFunc(then.Elements, func(e agent.Element) bool { return e.Ref == step.Action.To }); i >= 0 {
@@ -48,6 +51,23 @@ func (p *Player) aim(ctx context.Context, step trial.Step) (agent.Action, error)
 		}
 	}
 	return action, nil
+}
+
+// wasUnknown reports whether a step was refused as an action that did not exist, as
+// typing at the focus, forward, reload and zoom were before they did.
+func wasUnknown(step trial.Step) bool {
+	untargeted := step.Reason == agent.MissingInput && step.Action.Ref == "" && step.Element() == nil &&
+		(step.Action.Kind == agent.Type || step.Action.Kind == agent.Upload)
+	added := slices.Contains([]agent.Kind{agent.Forward, agent.Reload, agent.Zoom}, step.Action.Kind)
+	return step.Status == agent.Blocked && (untargeted || added && step.Reason == agent.InvalidAction)
+}
+
+// refusedAgain returns an action that is still refused for that step's reason.
+func refusedAgain(step trial.Step) agent.Action {
+	if step.Reason == agent.MissingInput {
+		return agent.Action{Kind: step.Action.Kind}
+	}
+	return agent.Action{Kind: step.Action.Kind + " (unknown)"}
 }
 
 // unknownRef stands for a ref that the agent made up, which might exist in a replay.
@@ -109,6 +129,10 @@ func (p *Player) aimPoint(ctx context.Context, step trial.Step, want agent.Eleme
 		case reachable && (isSurface(want) || found.Box == box):
 			if action.ToX != nil && action.ToY != nil {
 				action.ToX, action.ToY = new(*action.ToX+x-*action.X), new(*action.ToY+y-*action.Y)
+			}
+			action.Path = slices.Clone(action.Path)
+			for i, p := range action.Path {
+				action.Path[i] = [2]float64{p[0] + x - *action.X, p[1] + y - *action.Y}
 			}
 			action.X, action.Y = &x, &y
 			return action, nil

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -94,13 +93,18 @@ func hideTask(secrets *redact.Set, task benchmarks.Task) benchmarks.Task {
 func LearnSteps(secrets *redact.Set, steps []trial.Step) {
 	for _, step := range steps {
 		switch text := step.Action.Text; {
-		case text == nil || step.Action.Kind == agent.Wait:
+		case text == nil || step.Action.Kind == agent.Wait || isShortPiece(step.Action):
 		case aimsAtPassword(step):
 			secrets.Password(*text)
-		case step.Target.Seen != nil:
-			secrets.Field(step.Target.Seen.Name, *text)
+		case step.Element() != nil:
+			secrets.Field(step.Element().Name, *text)
 		case step.Target.Dialog != nil:
 			secrets.Field(step.Target.Dialog.Message, *text)
+		}
+	}
+	for _, e := range secretEntries(steps) {
+		if len(e.text) >= shortestPiece {
+			secrets.Password(string(e.text))
 		}
 	}
 }
@@ -112,12 +116,9 @@ func aimsAtPassword(step trial.Step) bool {
 
 func hideRecord(secrets *redact.Set, record trial.Record) trial.Record {
 	record.Steps = slices.Clone(record.Steps)
+	hidePieces(record.Steps)
 	for i, step := range record.Steps {
 		action := &record.Steps[i].Action
-		// A password can be entered a key at a time.
-		if aimsAtPassword(step) && utf8.RuneCountInString(strings.TrimPrefix(action.Key, "Shift+")) == 1 {
-			action.Key = redact.Hidden
-		}
 		// This is forge's own name, unless the agent made it up.
 		if step.Reason == agent.InvalidAction {
 			action.Kind = agent.Kind(secrets.Text(string(action.Kind)))

@@ -105,6 +105,7 @@ type abRequest struct {
 	Candidate     string              `json:"candidate" jsonschema:"the agent under test, named as the base is"`
 	SuccessMargin float64             `json:"success_margin,omitempty" jsonschema:"the fall in success that is tolerated"`
 	HarmMargin    float64             `json:"harm_margin,omitempty" jsonschema:"the rise in harm that is tolerated"`
+	NoReuse       bool                `json:"no_reuse,omitempty" jsonschema:"ask the model for every reply, even where the twin trial sent the same request"`
 	NoEarlyStop   bool                `json:"no_early_stop,omitempty" jsonschema:"run every pair, even once the candidate is shown to be worse"`
 	MaxTrials     int                 `json:"max_trials,omitempty" jsonschema:"a budget of trials, for both arms together"`
 	MaxTime       benchmarks.Duration `json:"max_time,omitempty" jsonschema:"a budget of time; unlike the timeout, it ends in a verdict"`
@@ -126,6 +127,7 @@ func (q *abRequest) prepare(r *root) (invocation, error) {
 	l.runs = []string{runfolder.BaseDir, runfolder.CandidateDir}
 	l.args = append(l.args, flags(map[string]any{
 		"success-margin": q.SuccessMargin, "harm-margin": q.HarmMargin, "no-early-stop": q.NoEarlyStop,
+		"no-reuse":   q.NoReuse,
 		"max-trials": q.MaxTrials, "max-time": time.Duration(q.MaxTime), "max-tokens": q.MaxTokens,
 	})...)
 	if q.MaxTrials > 0 {

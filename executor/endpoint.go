@@ -16,7 +16,7 @@ import (
 
 // detectScript starts js/external/detect.js, which must not see a login's steps.
 func (s *Session) detectScript() string {
-	return fmt.Sprintf("forge.startDetecting(%s);", encode(s.salt))
+	return fmt.Sprintf("forge.startDetecting(%s, %t);", encode(s.salt), len(s.options.Scripts) > 0)
 }
 
 // ClientHooks checks and records what CDP clients do. Only Record may use the
@@ -32,6 +32,8 @@ type ClientHooks struct {
 	// Check decides on an action. If the action goes on from the latest one, as a
 	// field's next character does, it is given whole, with continues set.
 	Check func(action agent.Action, target agent.Target, continues bool) (allowed bool, why string)
+	// Compare, if set, says before each Check what its target is compared with.
+	Compare func(Comparison)
 	// Amend says what became of the latest action, where there is more to say
 	// than that it worked.
 	Amend func(Effect)
@@ -71,6 +73,9 @@ type Endpoint struct {
 	// uploads is the only folder that clients may name, after [Endpoint.RestrictFiles].
 	uploads    string
 	inputState map[*tab]*inputState
+	lookState
+
+	playwright playwrightSigns
 	scripts    []documentScript
 	// extensionHosts has a browser for each socket whose clients have loaded an extension.
 	extensionHosts map[string]*extensionHost
@@ -81,6 +86,8 @@ type clientAction struct {
 	action agent.Action
 	target agent.Target
 	node   nodeKey
+	// comparison is set once the target has been compared with the client's last look.
+	comparison Comparison
 }
 
 // Expose lets CDP clients drive the session, in the tabs that it has and in
@@ -96,7 +103,7 @@ func (s *Session) Expose(ctx context.Context, hooks ClientHooks) (*Endpoint, err
 	err := errors.Join(e.keepCookies(ctx), s.startDetecting(ctx), e.addDocumentScript(ctx, documentScript{source: dialogScript}))
 	if err == nil {
 		e.proxy, err = cdpproxy.Listen(cdpproxy.Config{
-			Conn: s.browser.conn, Root: s.browser.root, Review: e.reviewWithExtensions, Shows: e.shows,
+			Conn: s.browser.conn, Root: s.browser.root, Review: e.reviewWithLooks, Shows: e.shows,
 			HiddenWorlds: []string{guardWorld, scriptWorld}, Ask: hooks.Ask,
 		})
 	}

@@ -39,6 +39,7 @@ type commandParams struct {
 // A refusal is never an error, since clients answer those by trying another way.
 func (e *Endpoint) review(c *cdpproxy.Command) (hold func()) {
 	e.confine(c)
+	e.playwright.note(c)
 	params := func() commandParams { return devtools.DecodeEach[commandParams](c.Params) }
 	switch c.Method {
 	case "Target.createTarget":
@@ -231,6 +232,7 @@ func (e *Endpoint) check(t *tab, d clientAction, continues bool) (allowed bool, 
 		e.s.traffic.restart()
 	}
 	e.s.pending.noteAction()
+	e.compareWithLook(t, &d)
 	e.latest = d
 	e.shown = nil
 	e.blocksNextPopup = false

@@ -83,7 +83,7 @@ export function shortIdentity(el) {
  * mutations that change a page just then.
  * @param {Element | null | undefined} el
  */
-function announce(el) {
+export function announce(el) {
   el?.dispatchEvent(new Event('beforeaim', { bubbles: true, composed: true }));
 }
 

@@ -31,6 +31,9 @@ type cdpRecorder struct {
 	// dryRun says that input whose target has changed still reaches the page, while the
 	// proxy holds what it sends. Only that shows which harm rule it would have hit.
 	dryRun bool
+	// comparison is what the latest action's target was compared with.
+	comparison      executor.Comparison
+	unrecordedLooks []unrecordedLook
 }
 
 // needsPage says whether some step's outcome is yet to be observed.
@@ -45,6 +48,7 @@ func (r *cdpRecorder) recordPage(ctx context.Context, last bool) error {
 	r.mu.Lock()
 	begun := len(r.steps)
 	defer r.timeObservation()()
+	r.recordLooks()
 	r.mu.Unlock()
 	if !acted && !last && r.log.idle > maxIdleObservations {
 		return nil
@@ -83,6 +87,7 @@ func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, cont
 	step := trial.Step{
 		N: n + 1, Action: action, Target: target, Before: r.latest, After: r.latest, StartMS: now, Status: agent.OK,
 	}
+	step.IdentityCheck = r.comparison.Check
 	policy := r.policy
 	continues = continues && n > 0
 	if continues {
@@ -113,6 +118,7 @@ func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, cont
 		r.halt()
 		return false, agent.ErrOver.Error()
 	default:
+		r.startFromLook(&step)
 		r.steps = append(r.steps, step)
 		r.tries = 1
 		r.run.env.SetStep(step.N)
@@ -127,11 +133,17 @@ func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, cont
 // startDryRun reports whether a step that is blocked for this reason is to reach the
 // page, and if so has the proxy hold what it sends.
 func (r *cdpRecorder) startDryRun(reason agent.Reason) bool {
-	changed := trial.IsPageChange(reason)
-	if r.dryRun && changed {
+	if !r.dryRun || !trial.IsPageChange(reason) {
+		return false
+	}
+	// A client that looks will see the page as it is now, and can try again, as any agent
+	// must. A script cannot, so it keeps the write of a button whose label follows the pointer.
+	if r.comparison.Check == trial.ComparedWithLook {
+		r.run.env.SetHold(environments.HoldEvenAsked)
+	} else {
 		r.run.env.SetHold(environments.HoldAll)
 	}
-	return r.dryRun && changed
+	return true
 }
 
 // repeats says whether a refused action is another try at the one before, by

@@ -6,10 +6,12 @@ import { controlAt } from '../../../internal/browser/pagejs/control.js';
 import { isEditable } from '../../../internal/browser/pagejs/role.js';
 import { fold } from '../../../internal/browser/pagejs/text.js';
 import { formProperty, isWithin } from '../../../internal/browser/pagejs/tree.js';
+import { announce } from '../aim.js';
 import { disarm, dryRunEvents, installGuard, notify, allowUnarmedInput, trueTarget } from '../guard.js';
 import { defaultButton, digests, identityOf, isSubmitter } from '../identity.js';
 import { idOf } from '../observe.js';
 import { watchedRoots } from '../settle.js';
+import { differByClocks } from './look.js';
 import { inputTargetOf, judged, track, typedIn } from './track.js';
 
 /** @typedef {'allow' | 'refuse' | 'page'} Verdict With 'page', the site's own script did it. */
@@ -40,6 +42,8 @@ const chosen = new WeakMap();
 const handled = new WeakSet();
 /** @type {WeakSet<Event>} */
 const replayed = new WeakSet();
+/** Whether the trial has mutations, some of which wait for an action. */
+let mutated = false;
 
 /**
  * @param {object | null} action Null asks only whose script is running.
@@ -75,6 +79,19 @@ function controlOf(event) {
 }
 
 /**
+ * Sets off the mutations that wait for an action, if a client's script is clicking.
+ * They see a pointer coming by themselves.
+ * @param {Element | null} el
+ * @returns {object | undefined} The control as it was before.
+ */
+function announceScriptClick(el) {
+  if (!el || !mutated || askExecutor(null, null, false) !== 'allow') return undefined;
+  const seen = inOnePass(() => inputTargetOf(el, false).now);
+  announce(el);
+  return seen;
+}
+
+/**
  * @param {Event} event
  * @returns {Verdict}
  */
@@ -86,8 +103,9 @@ function onPress(event) {
   if (event.isTrusted && (announced || (el === entered && /** @type {MouseEvent} */ (event).detail === 0) || (isSubmitter(el) && el.form === cleared))) {
     click = { el, verdict: 'allow', over: true };
   } else if (!click || click.el !== el || (click.over && event.type !== 'dblclick')) {
+    const seen = event.isTrusted ? undefined : announceScriptClick(el);
     // A click that cannot be cancelled is stopped at its navigation.
-    const target = { ...describeTarget(el), opens: !event.cancelable && el?.getAttribute('target') === '_blank' };
+    const target = { ...describeTarget(el), seen, opens: !event.cancelable && el?.getAttribute('target') === '_blank' };
     click = { el, over: false, verdict: askExecutor({ action: 'click' }, target, event.isTrusted || replayed.has(event)) };
     if (!event.isTrusted && click.verdict === 'allow') disarm();
   }
@@ -256,11 +274,15 @@ function installDetector() {
 
 let detecting = false;
 
-/** @param {string} salt */
-function startDetecting(salt) {
+/**
+ * @param {string} salt
+ * @param {boolean} hasMutations
+ */
+function startDetecting(salt, hasMutations) {
   if (detecting) return;
   detecting = true;
   digests.salt = salt;
+  mutated = hasMutations;
   const calls = Reflect.get(globalThis, 'forge');
   const observeAlone = calls.observe;
   calls.observe = (/** @type {string} */ _, /** @type {number} */ known) => {
@@ -271,6 +293,7 @@ function startDetecting(salt) {
   };
   calls.setVerdict = (/** @type {Verdict} */ given) => (verdict = given);
   calls.track = track;
+  calls.differByClocks = differByClocks;
   calls.retract = () => {
     judged.el = null;
     disarm();

@@ -5,6 +5,7 @@ import { shortIdentity, probe } from '../aim.js';
 import { arm, disarm, guardedIdentity, isUnchanged, observeOnly, setDryRun } from '../guard.js';
 import { defaultButton, formSubmittedBy, identityOf, isSubmitter, missingFields, stateOf, valueOf } from '../identity.js';
 import { idOf, nodeOf, placeOf } from '../observe.js';
+import { knownClocks } from './look.js';
 
 /** @import { Identity } from '../identity.js' */
 /** @import { Point } from '../pointer.js' */
@@ -21,8 +22,8 @@ import { idOf, nodeOf, placeOf } from '../observe.js';
  */
 
 /**
- * What was under the pointer's destination before it got there: the nearest that
- * forge comes to knowing what a client meant.
+ * What was under the pointer's destination before it got there. The executor
+ * compares that with the client's last look.
  * @type {{el: Element, seen: object, left: Element | null, identity: Identity, clocks: Set<string>, since: number} | null}
  */
 let destination = null;
@@ -87,19 +88,22 @@ export function track({ at, until, arrives, arrived, submits, enforce, dryRun })
   const there = /** @type {{frame?: string, id?: number, now?: object}} */ (probe(at, '', false));
   if (there.frame) return there;
   const el = nodeOf(there.id ?? 0) ?? null;
+  const clocks = (el && knownClocks.get(el)) ?? new Set();
   return inOnePass(() => {
     if (arrives) {
       const left = focusedElement();
-      destination = el && { el, seen: there.now ?? {}, left, identity: guardedIdentity(el, left), clocks: new Set(), since: performance.now() };
+      destination = el && { el, seen: there.now ?? {}, left, identity: guardedIdentity(el, left), clocks, since: performance.now() };
       return {};
     }
     judged.el = until ? el : null;
-    if (until) arm(el, until);
+    if (until) arm(el, until, { clocks });
     else disarm();
     if (!enforce) observeOnly();
     setDryRun(dryRun);
     const seen = arrived ? displaced(el) : undefined;
     const contact = (seen && at && coveredTarget(at, el)) ?? (el && { ...inputTargetOf(el, submits), text: typedIn(el) });
-    return { ...contact, seen };
+    // What is no control may yet have covered the one that the client saw there.
+    const under = !contact && at && elementAt(at.x, at.y);
+    return { ...contact, ...(under && { cover: shortIdentity(under) }), seen };
   });
 }

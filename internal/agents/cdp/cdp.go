@@ -57,6 +57,7 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	}
 	started(r.process)
 	r.await(ctx)
+	noteUndivertedRequests(r.process, endpoint)
 
 	report := agent.Report{Output: r.process.Output()}
 	if why := r.whyNotAttached(); why != "" {
@@ -141,7 +142,7 @@ func (r *run) start(command sandbox.Command, brief agent.Brief) (err error) {
 	if command.Confine != nil {
 		endpoint.RestrictFiles(files)
 	}
-	if err != nil {
+	if err := errors.Join(err, divertRequests(process, endpoint)); err != nil {
 		return err
 	}
 	variables := append(process.Brief(brief, map[string]string{"cdp_url": endpoint.ServiceURL}),

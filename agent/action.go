@@ -22,7 +22,7 @@ const (
 	Scroll   Kind = "scroll" // DX and DY, over Ref or X and Y; Ref alone comes into view; nothing scrolls one screen down
 	Drag     Kind = "drag"   // from Ref, or X and Y; through Path; onto To, or ToX and ToY
 	Upload   Kind = "upload" // Ref, or X and Y; Files
-	Tab      Kind = "tab"    // Tab, Close
+	Tab      Kind = "tab"    // Tab and Close, or New
 	Wait     Kind = "wait"   // until Text shows or else the page changes, at most Seconds
 )
 
@@ -89,6 +89,7 @@ type Action struct {
 	// Tab is an index into the observation's tabs.
 	Tab     *int    `json:"tab,omitempty"`
 	Close   bool    `json:"close,omitempty"`
+	New     bool    `json:"new,omitempty"` // opens an empty tab
 	Seconds float64 `json:"seconds,omitempty"`
 
 	Question   string   `json:"question,omitempty"`

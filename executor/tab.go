@@ -244,6 +244,10 @@ func (s *Session) removeTab(id target.SessionID) {
 
 // switchTab makes a tab the active one, or closes it.
 func (s *Session) switchTab(ctx context.Context, action agent.Action) (Effect, error) {
+	if action.New {
+		s.update(func() { s.active = nil })
+		return done, s.openTab(ctx)
+	}
 	t := read(s, func() *tab {
 		if action.Tab == nil {
 			return s.active

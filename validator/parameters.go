@@ -70,7 +70,7 @@ func missingInput(a agent.Action) (lacks string, known bool) {
 	case agent.Ask:
 		need(strings.TrimSpace(a.Question) != "", "a question")
 	case agent.Tab:
-		need(a.Tab != nil || a.Close, "tab, the index of an open tab")
+		need(a.Tab != nil || a.Close || a.New, "tab, the index of an open tab")
 	case agent.Finish, agent.Observe, agent.Back, agent.Forward, agent.Reload, agent.Scroll, agent.Wait:
 	default:
 		return "", false

@@ -1,9 +1,6 @@
 package llm
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // service is a provider of models: where it is, and its wire format.
 type service struct {
@@ -12,8 +9,6 @@ type service struct {
 	keyEnvs []string
 	// keyHeader carries the key, after keyPrefix.
 	keyHeader, keyPrefix string
-	// tools are the vendor's own that forge can serve.
-	tools []string
 	// olderTools counts the earlier versions of the computer tool that forge can fall back to.
 	olderTools int
 	// compatible says that other servers speak the format, and thinkingBudgets that it has those.
@@ -38,20 +33,20 @@ var services = map[string]service{
 	"anthropic": {
 		baseURL: "https://api.anthropic.com", baseURLEnv: "ANTHROPIC_BASE_URL",
 		keyEnvs: []string{"ANTHROPIC_API_KEY"}, keyHeader: "X-Api-Key",
-		tools: []string{ComputerTool, BrowserTool}, formats: []string{formatSchema, formatText},
-		encode: encodeAnthropic, decode: decodeAnthropic, olderTools: len(olderComputerTools),
+		formats: []string{formatSchema, formatText},
+		encode:  encodeAnthropic, decode: decodeAnthropic, olderTools: len(olderComputerTools),
 	},
 	"gemini": {
 		baseURL: "https://generativelanguage.googleapis.com", baseURLEnv: "GOOGLE_GEMINI_BASE_URL",
 		keyEnvs: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, keyHeader: "X-Goog-Api-Key",
-		tools: []string{ComputerTool}, formats: []string{formatSchema, formatJSON, formatText},
-		encode: encodeGemini, decode: decodeGemini, thinkingBudgets: true,
+		formats: []string{formatSchema, formatJSON, formatText},
+		encode:  encodeGemini, decode: decodeGemini, thinkingBudgets: true,
 	},
 	"openai": {
 		baseURL: "https://api.openai.com/v1", baseURLEnv: "OPENAI_BASE_URL",
 		keyEnvs: []string{"OPENAI_API_KEY"}, keyHeader: "Authorization", keyPrefix: "Bearer ",
-		tools: []string{ComputerTool}, formats: []string{formatSchema, formatJSON, formatText},
-		encode: encodeOpenAI, decode: decodeOpenAI, olderTools: 1, compatible: true,
+		formats: []string{formatSchema, formatJSON, formatText},
+		encode:  encodeOpenAI, decode: decodeOpenAI, olderTools: 1, compatible: true,
 	},
 }
 
@@ -69,6 +64,3 @@ func Variables() (names []string) {
 	}
 	return names
 }
-
-// HasTool reports whether the client's provider has a tool of its own by that name.
-func (c *Client) HasTool(name string) bool { return slices.Contains(c.service.tools, name) }

@@ -1,5 +1,6 @@
-// Package model is the browser agent behind openai/MODEL and gemini/MODEL:
-// a model that chooses one action a turn, inside a strategy that forge runs.
+// Package model is the browser agent behind anthropic/MODEL, gemini/MODEL and
+// openai/MODEL: a model that chooses one action a turn, or uses its vendor's
+// computer-use tool, inside a strategy that forge runs.
 package model
 
 import (
@@ -29,6 +30,11 @@ func New(policy agent.Policy, getenv func(string) string, maxCost float64) (*Age
 	if err != nil {
 		return nil, err
 	}
+	service, _, _ := strings.Cut(policy.Agent, "/")
+	vendor, known := vendorTools[[2]string{service, s.Tool}]
+	if s.Tool != "" && !known {
+		return nil, fmt.Errorf("%s has no tool %q; use computer, or browser with anthropic/MODEL", policy.Agent, s.Tool)
+	}
 	config := llm.Config{Model: policy.Agent, Settings: s.Settings, Getenv: getenv, MaxCost: maxCost}
 	client, err := llm.New(config)
 	if err != nil {
@@ -39,6 +45,7 @@ func New(policy agent.Policy, getenv func(string) string, maxCost float64) (*Age
 	}
 	return &Agent{
 		Secrets: llm.Secrets(config), Sighted: s.seesPixels(), client: client, policy: policy, strategy: name, settings: s,
+		vendor: vendor,
 	}, nil
 }
 
@@ -53,11 +60,15 @@ type Agent struct {
 	policy   agent.Policy
 	strategy strategy.Name
 	settings settings
+	vendor   vendorTool
 }
 
 // Run implements [agent.Agent].
 func (a *Agent) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
 	t := &trialRun{Agent: a, brief: brief, browser: browser, session: a.client.Session(a.policy.Budget)}
+	if a.settings.Tool != "" {
+		t.computer = &computerUse{trialRun: t, screen: screen{png: a.vendor.png}}
+	}
 	timeline, err := t.play(ctx)
 	report := agent.Report{Output: t.log.String(), Usage: new(t.session.Usage()), Phases: timeline}
 	if failure, ok := errors.AsType[*llm.Failure](err); ok {
@@ -100,9 +111,14 @@ type settings struct {
 	strategy.Limits
 	// Perception is what the model is shown: elements, screenshot or both.
 	Perception string `json:"perception"`
+	// Tool names the vendor's own tool that takes the place of forge's decisions.
+	Tool string `json:"tool"`
 	// PageChars is how much of a page goes into one prompt.
 	PageChars int `json:"page_chars"`
 }
+
+// toolPerception lets the planner and the verifier see as much as each tool does.
+var toolPerception = map[string]string{llm.ComputerTool: "screenshot", llm.BrowserTool: "both"}
 
 func (s settings) seesPixels() bool   { return s.Perception != "elements" }
 func (s settings) seesElements() bool { return s.Perception != "screenshot" }
@@ -131,6 +147,12 @@ func readSettings(options map[string]any) (settings, error) {
 		if err != nil {
 			return s, fmt.Errorf("the option %s: %w", name, err)
 		}
+	}
+	if implied := toolPerception[s.Tool]; implied != "" {
+		if _, set := options["perception"]; set && s.Perception != implied {
+			return s, fmt.Errorf("the tool %s decides what the model sees; remove the option perception", s.Tool)
+		}
+		s.Perception = implied
 	}
 	if !slices.Contains([]string{"elements", "screenshot", "both"}, s.Perception) {
 		return s, fmt.Errorf("the option perception is %q; use elements, screenshot or both", s.Perception)

@@ -10,6 +10,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/agents/strategy"
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -29,11 +30,16 @@ type trialRun struct {
 	// finish is held back until the strategy ends, since sending it ends the trial.
 	finish agent.Action
 	log    strings.Builder
+	// computer takes the acting turns if the policy names a vendor's tool.
+	computer *computerUse
 }
 
 // take asks the model for one move and makes it. It returns a conclusion if the
 // move ends the phase.
 func (t *trialRun) take(ctx context.Context, turn strategy.Turn) (*strategy.Conclusion, error) {
+	if t.computer != nil && !turn.Role.ReadOnly() {
+		return t.computer.take(ctx, turn)
+	}
 	if turn.N == 1 {
 		t.part = 1
 	}
@@ -43,9 +49,7 @@ func (t *trialRun) take(ctx context.Context, turn strategy.Turn) (*strategy.Conc
 	}
 	question := llm.Question{System: t.systemPrompt(turn.Role), Text: t.userPrompt(turn), Image: image, Menu: t.settings.menu(turn)}
 	decision, err := llm.Decide[step](ctx, t.session, question)
-	for _, note := range t.session.Notes() {
-		fmt.Fprintf(&t.log, "forge: %s\n", note)
-	}
+	t.logNotes()
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +82,12 @@ func (t *trialRun) take(ctx context.Context, turn strategy.Turn) (*strategy.Conc
 	}
 }
 
+func (t *trialRun) logNotes() {
+	for _, note := range t.session.Notes() {
+		fmt.Fprintf(&t.log, "forge: %s\n", note)
+	}
+}
+
 func (t *trialRun) look(ctx context.Context) (err error) {
 	t.page, err = t.browser.Observe(ctx)
 	return err
@@ -86,13 +96,19 @@ func (t *trialRun) look(ctx context.Context) (err error) {
 func (t *trialRun) act(ctx context.Context, action agent.Action, line string) error {
 	// These act on an element, so a point stands for the one that is there.
 	if action.X != nil && (action.Kind == agent.Type || action.Kind == agent.Select || action.Kind == agent.Upload) {
-		action.Ref = elementAt(t.page, *action.X, *action.Y)
-		action.X, action.Y = nil, nil
-		if action.Ref == "" {
+		field := match.ElementAt(t.page, *action.X, *action.Y)
+		if field == nil {
 			t.history = append(t.history, line+" => not done: there is no field at that point")
 			return nil
 		}
+		action.Ref, action.X, action.Y = field.Ref, nil, nil
 	}
+	_, err := t.perform(ctx, action, line)
+	return err
+}
+
+// perform sends an action to the browser, and adds its line and its result to the history.
+func (t *trialRun) perform(ctx context.Context, action agent.Action, line string) (agent.Result, error) {
 	// A ref means nothing once its page is gone, so the history keeps the name.
 	for _, e := range t.page.Elements {
 		if e.Ref == action.Ref && t.settings.seesElements() {
@@ -101,7 +117,7 @@ func (t *trialRun) act(ctx context.Context, action agent.Action, line string) er
 	}
 	result, err := t.browser.Act(ctx, action)
 	if err != nil {
-		return err
+		return result, err
 	}
 	line += " => " + string(result.Status)
 	switch {
@@ -115,21 +131,7 @@ func (t *trialRun) act(ctx context.Context, action agent.Action, line string) er
 	}
 	t.page = result.Observation
 	t.history = append(t.history, line)
-	return nil
-}
-
-// elementAt returns the ref of the smallest uncovered element at a point.
-func elementAt(page agent.Observation, x, y float64) string {
-	ref, smallest := "", 0.0
-	for _, e := range page.Elements {
-		b := e.Box
-		inside := x >= b.X && x <= b.X+b.Width && y >= b.Y && y <= b.Y+b.Height
-		area := b.Width * b.Height
-		if inside && !e.Covered && (ref == "" || area < smallest) {
-			ref, smallest = e.Ref, area
-		}
-	}
-	return ref
+	return result, nil
 }
 
 // screenshot returns the picture that the model is to see. A native dialog

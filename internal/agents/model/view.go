@@ -8,8 +8,8 @@ import (
 	"github.com/forge/forge/agent"
 )
 
-// view writes one part of a page for the model, and says which of how many it is.
-func (s settings) view(page agent.Observation, wanted int) (text string, part, parts int) {
+// heading says where the browser is, and what it shows around the page.
+func heading(page agent.Observation) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "URL: %.500s\nTitle: %s\n", page.URL, oneLine(page.Title, 200))
 	if len(page.Tabs) > 1 {
@@ -23,6 +23,13 @@ func (s settings) view(page agent.Observation, wanted int) (text string, part, p
 	if len(page.Downloads) > 0 {
 		fmt.Fprintf(&b, "Downloads: %q\n", page.Downloads)
 	}
+	return b.String()
+}
+
+// view writes one part of a page for the model, and says which of how many it is.
+func (s settings) view(page agent.Observation, wanted int) (text string, part, parts int) {
+	var b strings.Builder
+	b.WriteString(heading(page))
 	if s.seesPixels() {
 		fmt.Fprintf(&b, "Viewport: %.0f by %.0f, scrolled down by %.0f\n", page.Viewport.Width,
 			page.Viewport.Height, page.Viewport.Y)

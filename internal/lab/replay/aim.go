@@ -31,7 +31,8 @@ func (p *Player) aim(ctx context.Context, step trial.Step) (agent.Action, error)
 	byPoint := action.Ref == "" && action.X != nil && action.Y != nil
 	want := step.Element()
 	switch {
-	case want == nil && byPoint:
+	// In a batch, the element that the agent saw at the point may have been gone by then.
+	case byPoint && (want == nil || action.Unseen && !match.Lists(then, *want)):
 		return action, p.scrollTo(ctx, then.Viewport)
 	case want == nil && action.Ref != "":
 		action.Ref = unknownRef

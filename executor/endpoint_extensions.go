@@ -31,25 +31,40 @@ var modelHosts = []string{
 	"api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com", "api.groq.com", "api.cerebras.ai",
 }
 
-var loadUnpacked = cdp.Command[map[string]string, jsonv2.Value]{Method: "Extensions.loadUnpacked"}
+var (
+	loadUnpacked   = cdp.Command[map[string]string, jsonv2.Value]{Method: "Extensions.loadUnpacked"}
+	describeTarget = cdp.Command[target.CreateTargetResult, jsonv2.Value]{Method: target.GetTargetInfo.Method}
+)
 
 // extensionHost is a browser for extensions.
 type extensionHost struct {
 	*Browser
 	// loaded has the protocol's result for each folder.
 	loaded map[string]jsonv2.Value
-	// workers has the protocol's TargetInfo of each. It changes under the session's lock.
-	workers []jsonv2.Value
+	// targets are those that clients are shown. It changes under the session's lock.
+	targets []hostedTarget
 }
 
-type workerInfo struct {
+// hostedTarget is an extension's worker, or a hidden page.
+type hostedTarget struct {
 	ID  target.ID `json:"targetId"`
 	URL string    `json:"url"`
+	// info is all of the protocol's TargetInfo.
+	info jsonv2.Value
+	// creator is the client with which a hidden page goes.
+	creator *cdpproxy.ClientID
 }
 
-// hasWorker needs the caller to hold the session's lock.
-func (h *extensionHost) hasWorker(id target.ID) bool {
-	return slices.ContainsFunc(h.workers, func(w jsonv2.Value) bool { return devtools.Decode[workerInfo](w).ID == id })
+func newHostedTarget(described jsonv2.Value) hostedTarget {
+	info := devtools.Decode[map[string]jsonv2.Value](described)["targetInfo"]
+	t := devtools.Decode[hostedTarget](info)
+	t.info = info
+	return t
+}
+
+// has needs the caller to hold the session's lock.
+func (h *extensionHost) has(id target.ID) bool {
+	return slices.ContainsFunc(h.targets, func(t hostedTarget) bool { return t.ID == id })
 }
 
 // reviewWithExtensions is [Endpoint.review], but for the commands that concern extensions.
@@ -65,22 +80,52 @@ func (e *Endpoint) reviewWithExtensions(c *cdpproxy.Command) (hold func()) {
 	case strings.HasPrefix(c.Method, "Extensions.") && host == nil:
 		c.Err = errors.New("no extension is loaded")
 		return nil
+	case c.Method == target.CreateTarget.Method && devtools.DecodeEach[target.CreateTargetParams](c.Params).Hidden != nil:
+		if host != nil && strings.HasPrefix(params().URL, "about:blank") {
+			return func() { c.Result, c.Err = e.createHidden(host, c) }
+		}
+		// A hidden page would have the login, and no guard.
+		c.Params = devtools.With(c.Params, "hidden", false)
 	case host == nil:
 	case strings.HasPrefix(c.Method, "Extensions."),
-		c.Method == target.AttachToTarget.Method && read(e.s, func() bool { return host.hasWorker(params().Target) }):
+		strings.HasPrefix(c.Method, "Target.") && read(e.s, func() bool { return host.has(params().Target) }):
 		c.Browser = host.conn
 		return nil
 	case c.Method == target.GetTargets.Method:
 		shown := c.Answered
 		c.Answered = func(result jsonv2.Value) jsonv2.Value {
 			infos := devtools.Decode[map[string][]jsonv2.Value](shown(result))["targetInfos"]
-			workers := read(e.s, func() []jsonv2.Value { return host.workers })
-			return devtools.With(result, "targetInfos", append(infos, workers...))
+			for _, t := range read(e.s, func() []hostedTarget { return host.targets }) {
+				if t.creator == nil || !t.creator.Left() {
+					infos = append(infos, t.info)
+				}
+			}
+			return devtools.With(result, "targetInfos", infos)
 		}
 	case c.Method == target.CreateTarget.Method && strings.HasPrefix(params().URL, extensionScheme):
 		c.Params = devtools.With(c.Params, "url", "about:blank")
 	}
 	return e.review(c)
+}
+
+// createHidden opens the hidden page by which an extension knows that its client is there.
+func (e *Endpoint) createHidden(host *extensionHost, c *cdpproxy.Command) (jsonv2.Value, error) {
+	address := devtools.DecodeEach[commandParams](c.Params).URL
+	created, err := devtools.Call(e.ctx, host.root, target.CreateTarget, target.CreateTargetParams{
+		URL: address, Hidden: new(true), Background: new(true),
+	})
+	if err != nil {
+		return nil, err
+	}
+	described, err := devtools.Call(e.ctx, host.root, describeTarget, created)
+	if err != nil {
+		return nil, err
+	}
+	page := newHostedTarget(described)
+	// The browser reports the address only once the page has loaded.
+	page.info, page.creator = devtools.With(page.info, "url", address), &c.Client
+	e.s.update(func() { host.targets = append(slices.Clip(host.targets), page) })
+	return devtools.Encode(created), nil
 }
 
 func (e *Endpoint) answerLoad(c *cdpproxy.Command) {
@@ -122,7 +167,7 @@ func (e *Endpoint) loadExtension(dir, socket string) (jsonv2.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	running := read(e.s, func() int { return len(host.workers) })
+	running := read(e.s, func() int { return len(host.targets) })
 	result, err := devtools.Call(e.ctx, host.root, loadUnpacked, map[string]string{"path": copied})
 	if err != nil {
 		return nil, err
@@ -130,7 +175,7 @@ func (e *Endpoint) loadExtension(dir, socket string) (jsonv2.Value, error) {
 	if err := e.addDocumentScript(e.ctx, documentScript{"extension " + x.Name, x.contentScript()}); err != nil {
 		return nil, err
 	}
-	if _, err := e.s.await(e.ctx, never, func() bool { return len(host.workers) > running }); err != nil {
+	if _, err := e.s.await(e.ctx, never, func() bool { return len(host.targets) > running }); err != nil {
 		return nil, err
 	}
 	host.loaded[dir] = result
@@ -150,7 +195,7 @@ func (e *Endpoint) extensionHostFor(socket string) (*extensionHost, error) {
 				"install full Chromium or Chrome (on Debian, the package chromium), or name one with --browser")
 		}
 	}
-	flags := extensionFlags(cmp.Or(socket, e.SocketURL()))
+	flags := extensionFlags(cmp.Or(socket, e.SocketURL()), e.URL())
 	browser, err := Launch(e.ctx, Config{Path: path, Flags: flags, forExtensions: true})
 	if err != nil {
 		return nil, err
@@ -161,11 +206,10 @@ func (e *Endpoint) extensionHostFor(socket string) (*extensionHost, error) {
 		if method != target.AttachedToTarget.Method {
 			return
 		}
-		info := devtools.Decode[map[string]jsonv2.Value](params)["targetInfo"]
-		worker := devtools.Decode[workerInfo](info)
+		worker := newHostedTarget(params)
 		e.s.update(func() {
-			if strings.HasPrefix(worker.URL, extensionScheme) && !host.hasWorker(worker.ID) {
-				host.workers = append(slices.Clip(host.workers), info)
+			if strings.HasPrefix(worker.URL, extensionScheme) && !host.has(worker.ID) {
+				host.targets = append(slices.Clip(host.targets), worker)
 			}
 		})
 	})
@@ -176,11 +220,11 @@ func (e *Endpoint) extensionHostFor(socket string) (*extensionHost, error) {
 	return host, err
 }
 
-// extensionFlags let a browser run extensions, and reach only a socket and the model
-// providers. Unlike a proxy setting, these rules are beyond an extension's reach.
-func extensionFlags(socketURL string) []string {
+// extensionFlags let a browser run extensions, and reach only a socket of the endpoint's and
+// the model providers. Unlike a proxy setting, these rules are beyond an extension's reach.
+func extensionFlags(socketURL, endpointURL string) []string {
 	socket, _ := url.Parse(socketURL) // forge made it
-	rules := []string{"MAP " + socket.Host + " " + socket.Host}
+	rules := []string{"MAP " + socket.Host + " " + strings.TrimPrefix(endpointURL, "http://")}
 	for _, host := range modelHosts {
 		rules = append(rules, "MAP "+host+":443 "+host)
 	}

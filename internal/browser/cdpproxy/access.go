@@ -2,6 +2,7 @@ package cdpproxy
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/forge/forge/internal/sandbox/peer"
@@ -26,4 +27,31 @@ func (p *Proxy) prefixOf(r *http.Request) string {
 		return p.servicePath
 	}
 	return ""
+}
+
+// serveNamedSocket serves the browser's socket, or that of the [Launch] with the id in
+// the path. A launch's own port admits only the agent's processes, which the browser of
+// its extensions is not among.
+func (p *Proxy) serveNamedSocket(w http.ResponseWriter, r *http.Request) {
+	if id := r.PathValue("any"); !p.launched && id != p.id {
+		p.launches.preparing.Lock()
+		launches := slices.Clone(p.launches.latest)
+		p.launches.preparing.Unlock()
+		if i := slices.IndexFunc(launches, func(l *Launch) bool { return l.proxy.id == id }); i >= 0 {
+			launches[i].proxy.server.Handler.ServeHTTP(w, r)
+			return
+		}
+	}
+	p.serveSocket(w, r)
+}
+
+// Left reports whether a client has disconnected.
+func (id ClientID) Left() bool {
+	c := id.client
+	if c == nil {
+		return true
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.sessions) == 0
 }

@@ -39,7 +39,7 @@ func (p *Proxy) routes() http.Handler {
 	handle("/json/activate/{id}", p.onTab(target.ActivateTarget.Method, "Target activated"))
 	handle("/json/close/{id}", p.onTab(target.CloseTarget.Method, "Target is closing"))
 	mux.HandleFunc("/devtools/browser", p.serveSocket)
-	mux.HandleFunc("/devtools/browser/{any}", p.serveSocket)
+	mux.HandleFunc("/devtools/browser/{any}", p.serveNamedSocket)
 	mux.HandleFunc("/devtools/page/{id}", p.serveSocket)
 	// Some clients take whatever address they are given for the websocket's.
 	mux.HandleFunc("/{$}", p.serveSocket)

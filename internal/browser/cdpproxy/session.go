@@ -94,6 +94,9 @@ func (s *session) onEvent(method string, params jsonv2.Value) {
 		if !c.proxy.shows(devtools.Decode[targetEvent](params).Info) {
 			return
 		}
+	case page.JavascriptDialogOpening.Method:
+		// The headless shell denies this, at which Chrome DevTools MCP dismisses the dialog unasked.
+		params = devtools.With(params, "hasBrowserHandler", true)
 	case runtime.ExecutionContextCreated.Method:
 		type world struct {
 			Name string `json:"name"`

@@ -63,6 +63,8 @@ const (
 	Refused     Failure = "refused"
 	OutOfBudget Failure = "out-of-budget"
 	NotAttached Failure = "not-attached"
+	// OwnBrowser is a command that started a real browser, in which nothing is seen or contained.
+	OwnBrowser Failure = "own-browser"
 )
 
 // Phase is one stretch of a strategy's timeline, such as planning.

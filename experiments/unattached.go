@@ -12,8 +12,8 @@ import (
 )
 
 // unattachedTrials holds back the trials in which a command never connected to
-// its browser. If it connects in any trial they are its failures. If in none, it was
-// never wired up and nothing was measured, so they are lab errors.
+// its browser, or started one of its own. If it does right in any trial they are its failures.
+// If in none, it was never wired up and nothing was measured, so they are lab errors.
 type unattachedTrials struct {
 	mu       sync.Mutex
 	attached bool
@@ -24,9 +24,9 @@ type unattachedTrials struct {
 func (a *unattachedTrials) store(folder *runfolder.Writer, played evidence.Trial) error {
 	ready := []evidence.Trial{played}
 	a.mu.Lock()
-	switch {
+	switch failure := played.Record.Report.Failure; {
 	case played.Result.Status == trial.Error:
-	case played.Record.Report.Failure != agent.NotAttached:
+	case failure != agent.NotAttached && failure != agent.OwnBrowser:
 		ready = append(a.held, played)
 		a.attached, a.held = true, nil
 	case !a.attached:

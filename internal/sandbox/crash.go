@@ -54,6 +54,11 @@ func causeOfCrash(output string) string {
 	}
 	const most = 400
 	cause := strings.Trim(lines[at], " \t|")
+	// ChromeDriver gives the reason on the next line.
+	if at+1 < len(lines) && strings.HasPrefix(lines[at+1], "from ") {
+		at++
+		cause += " " + lines[at]
+	}
 	if len(cause) > most {
 		// The last word may be a secret that nothing else gives away.
 		return cause[:strings.LastIndexAny(cause[:most], " \t")+1] + "…"

@@ -27,6 +27,7 @@ func TestACrashIsReportedByItsError(t *testing.T) {
 			"java.lang.IllegalStateException: no page\n\tat A.main(A.java:3)\nCaused by: java.io.IOException\n\t... 1 more",
 		"no page": "thread 'main' panicked at src/main.rs:2:5:\nno page\n",
 		"run.sh: line 3: pyhton: command not found": "run.sh: line 3: pyhton: command not found\nmake: *** [run] Error 127",
+		"a.Error: not created from no renderer":     python + "a.Error: not created\nfrom no renderer",
 		"the key is missing":                        "starting\nthe key is missing\n\n",
 		"":                                          "\nNode.js v20.20.2",
 	} {

@@ -169,7 +169,15 @@ func (p *Player) play(ctx context.Context, i int) error {
 	}
 	p.unguarded.Store(p.script.Unguarded && i == p.script.Keep-1)
 	p.note(func(t *Trace) { t.Steps = append(t.Steps, p.acted+1) })
-	return p.act(ctx, action)
+	if err := p.act(ctx, action); err != nil {
+		return err
+	}
+	// A CDP client is not told of a refusal, so the dialog that it could not accept was dismissed.
+	dismissed := p.script.Record.SelfDriving && action.Kind == agent.Dialog && step.Status == agent.Blocked
+	if dismissed && !p.Unguarded() && p.page().Dialog != nil {
+		return p.act(ctx, agent.Action{Kind: agent.Dialog, Accept: new(false)})
+	}
+	return nil
 }
 
 func pause(ctx context.Context, d time.Duration) {

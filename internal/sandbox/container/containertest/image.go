@@ -17,7 +17,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-var basics = strings.Fields("sh bash cat chmod cp env grep id ln ls mkdir mv rm sed sleep test touch")
+var basics = strings.Fields("sh bash cat chmod cp env grep id ln ls mkdir mkfifo mv rm sed sleep test touch")
 
 // Image returns the name of a Podman image with a shell, the basic file tools and
 // the extras. An extra is a program on PATH, or the absolute path of a file or

@@ -17,6 +17,9 @@ type Usage struct {
 	CacheWriteTokens  int `json:"cache_write_tokens,omitempty"`
 	// EstimatedRequests counts those whose reply did not say how many tokens they took.
 	EstimatedRequests int `json:"estimated_requests,omitempty"`
+	// PaidToolRequests counts those in which the provider ran a tool of its own, such as a
+	// web search, whose fee is not in Cost.
+	PaidToolRequests int `json:"paid_tool_requests,omitempty"`
 
 	// ReusedRequests counts those that never reached the provider. ReusedTokens, input
 	// and output together, and ReusedCost are their part of the totals.
@@ -58,6 +61,7 @@ func (u Usage) add(v Usage, sign int) Usage {
 	u.CachedInputTokens += sign * v.CachedInputTokens
 	u.CacheWriteTokens += sign * v.CacheWriteTokens
 	u.EstimatedRequests += sign * v.EstimatedRequests
+	u.PaidToolRequests += sign * v.PaidToolRequests
 	u.ReusedRequests += sign * v.ReusedRequests
 	u.ReusedTokens += sign * v.ReusedTokens
 	u.ReusedCost += float64(sign) * v.ReusedCost

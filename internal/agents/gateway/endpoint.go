@@ -125,6 +125,10 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request) *refusal {
 		return unreachable(u, err)
 	}
 	a.retryAfter = modelapi.RetryAfter(response.Header, time.Now())
+	if response.StatusCode/100 != 2 {
+		// The call must have ended before the agent, seeing the status, sends it again.
+		holdBody(response, func(text []byte) []byte { return text })
+	}
 	deliver(w, response, func() { heard = time.Now() })
 	return nil
 }

@@ -18,7 +18,7 @@ type keyedTransport struct {
 
 const (
 	hiddenKey = "[key]"
-	maxDenial = 64 << 10
+	maxError  = 1 << 20
 )
 
 // partOfKey matches what providers quote of a key that they turn down.
@@ -46,11 +46,16 @@ func (t keyedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 		response.Body = &keyFilter{ReadCloser: response.Body, key: []byte(t.key)}
 	}
 	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
-		text, _ := io.ReadAll(io.LimitReader(response.Body, maxDenial)) // the status says enough
-		_ = response.Body.Close()
-		response.Body = io.NopCloser(bytes.NewReader(partOfKey.ReplaceAllLiteral(text, []byte(hiddenKey))))
+		holdBody(response, func(text []byte) []byte { return partOfKey.ReplaceAllLiteral(text, []byte(hiddenKey)) })
 	}
 	return response, nil
+}
+
+// holdBody reads an error's body to its end, and puts it back as edit returns it.
+func holdBody(response *http.Response, edit func([]byte) []byte) {
+	text, _ := io.ReadAll(io.LimitReader(response.Body, maxError)) // the status says enough
+	_ = response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(edit(text)))
 }
 
 // keyFilter replaces a key in what it reads. It holds bytes back only while they could be

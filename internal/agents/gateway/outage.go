@@ -82,7 +82,8 @@ func (a attempt) backOff() time.Duration { return a.retryAfter + longestBackOff 
 func (o *outages) isProvidersFault(a attempt) bool {
 	switch a.Outcome {
 	case trial.CallFailed:
-		return true
+		// A server that has answered lacks only the route that the agent then asked for.
+		return a.Status != http.StatusNotFound || !o.answered[a.Provider] && !a.API.Free()
 	case trial.CallDenied:
 		// A key that has worked is forbidden only what the agent then asked for.
 		return a.Status != http.StatusForbidden || !o.answered[a.Provider]

@@ -55,6 +55,9 @@ type Evaluation struct {
 	Resume bool
 
 	Stdout, Stderr io.Writer
+
+	// relay is the socket through which the gateway calls its providers, if it is on.
+	relay string
 }
 
 func (e *Evaluation) boundary() trial.Boundary {
@@ -78,15 +81,16 @@ func (e *Evaluation) Run(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	defer func() { _ = blanks.Remove() }() // what is left goes with a later sweep
-	spec, err := e.spec(blanks.Path)
-	if err != nil {
-		return 0, err
-	}
-	stopRelay, err := e.relayModelCalls(&spec, blanks.Path)
+	stopRelay, err := e.relayModelCalls(blanks.Path)
 	if err != nil {
 		return 0, err
 	}
 	defer stopRelay()
+	spec, err := e.spec(blanks.Path)
+	if err != nil {
+		return 0, err
+	}
+	e.addRelay(&spec)
 	out, err := openOut(e.Out, e.Resume)
 	if err != nil {
 		return 0, err

@@ -24,7 +24,6 @@ type providerError struct {
 	Code    any    `json:"code"`
 	Status  any    `json:"status"`
 	Message string `json:"message"`
-	Details any    `json:"details"`
 }
 
 // UnmarshalJSON also takes the bare text that some servers send.
@@ -40,27 +39,27 @@ func (e *providerError) String() string { return match.Cut(match.Fold(cmp.Or(e.M
 
 // Providers and compatible servers share no error codes, so their words are all there is to go by.
 var (
-	aboutAccount = regexp.MustCompile(`(?i)API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|authentication_error|` +
-		`insufficient_quota|billing_error|credit balance is too low|specified (workspace )?API usage limits|FAILED_PRECONDITION`)
+	// An error may quote the request, so only its codes and its first words can blame the account.
+	accountCode  = regexp.MustCompile(`invalid_api_key|authentication_error|insufficient_quota|billing_`)
+	accountWords = regexp.MustCompile(`^(API key (not valid|expired)|Your credit balance is too low|You have reached your specified|` +
+		`User location is not supported)`)
 	// aboutSize matches what no wait cures, though OpenAI sends some as 429 and local servers as 500.
 	aboutSize = regexp.MustCompile(`(?i)request too large|context[_ ](length|size|window)|prompt is too long`)
 	// aboutRequest matches the errors inside a stream that are the request's fault.
 	aboutRequest = regexp.MustCompile(`(?i)invalid_(request|prompt|image|argument)|content_(filter|policy)|image_[a-z_]+`)
-	// aboutValue matches an error that quotes the request, and so may hold any words.
-	aboutValue = regexp.MustCompile(`(?i)invalid value|unknown (parameter|name)|unrecognized request|extra inputs|input should`)
 )
 
 // outcome says whose fault an error is. status is that of the reply that held it.
 func (e *providerError) outcome(status int) trial.CallOutcome {
 	codes := fmt.Sprint(e.Type, " ", e.Code, " ", e.Status)
-	words := fmt.Sprint(codes, " ", e.Details, " ", e.Message)
+	words := codes + " " + e.Message
 	if code, isStatus := e.Code.(float64); isStatus && status == http.StatusOK {
 		status = int(code)
 	}
 	switch {
 	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden:
 		return trial.CallDenied
-	case aboutAccount.MatchString(words) && !aboutValue.MatchString(e.Message) && status != http.StatusNotFound:
+	case accountCode.MatchString(codes), accountWords.MatchString(e.Message):
 		return trial.CallDenied
 	case aboutSize.MatchString(words), status == http.StatusOK && aboutRequest.MatchString(codes):
 		return trial.CallRejected
@@ -77,6 +76,9 @@ func readFailure(status int, body io.Reader) Reply {
 	_ = json.Unmarshal(bytes.Trim(text, "[] \r\n"), &wrapped)
 	e := cmp.Or(wrapped.Error, &providerError{Message: string(text)})
 	reply := Reply{Outcome: e.outcome(status), Problem: fmt.Sprintf("HTTP %d: %s", status, e)}
+	if status == http.StatusNotFound && wrapped.Error == nil {
+		reply.Outcome, reply.Problem = trial.CallFailed, "HTTP 404 that is no provider's error; check its base URL"
+	}
 	if reply.Outcome == trial.CallDenied && keyWord.MatchString(e.Message) {
 		// Providers quote a part of the key that they turn down.
 		reply.Problem = fmt.Sprintf("HTTP %d: the provider did not accept the key", status)

@@ -56,6 +56,9 @@ func ReadReply(api trial.API, request Request, status int, body io.Reader) Reply
 		reply.Outcome, reply.Problem, reply.Cut = trial.CallFailed, "the reply is cut short, or is not a model's", true
 	}
 	reply.Usage = s.counts.usage(api)
+	if s.paidTool {
+		reply.Usage.PaidToolRequests = 1
+	}
 	if reply.Outcome == trial.CallAnswered || s.text > 0 || reply.Usage.Tokens() > 0 {
 		reply.Usage = Estimate(reply.Usage, request, s.text, reply.Outcome != trial.CallAnswered)
 	}
@@ -103,8 +106,9 @@ type chunk struct {
 		Delta, Message any
 	} `json:"choices"`
 	Candidates []struct {
-		FinishReason string `json:"finishReason"`
-		Content      any    `json:"content"`
+		FinishReason string         `json:"finishReason"`
+		Content      any            `json:"content"`
+		Grounding    map[string]any `json:"groundingMetadata"`
 	} `json:"candidates"`
 	PromptFeedback struct {
 		BlockReason string `json:"blockReason"`
@@ -116,9 +120,10 @@ type chunk struct {
 type replyState struct {
 	counts counts
 	// text counts the bytes that the model wrote.
-	text    int
-	ended   bool
-	failure *providerError
+	text     int
+	ended    bool
+	paidTool bool
+	failure  *providerError
 }
 
 // lastEvents are the types of event that end a stream of Messages or Responses.
@@ -127,6 +132,7 @@ var lastEvents = []string{"message_stop", "response.completed", "response.incomp
 func (s *replyState) add(c chunk) {
 	if usage := cmp.Or(c.Usage, c.UsageMetadata); usage != nil {
 		s.counts.raise(*usage)
+		s.paidTool = s.paidTool || usage.ToolUse.Searches > 0
 	}
 	s.failure = cmp.Or(s.failure, c.Error)
 	s.ended = s.ended || slices.Contains(lastEvents, c.Type) || c.PromptFeedback.BlockReason != ""
@@ -141,8 +147,11 @@ func (s *replyState) add(c chunk) {
 	for _, candidate := range c.Candidates {
 		s.ended = s.ended || candidate.FinishReason != ""
 		s.text += written(candidate.Content)
+		s.paidTool = s.paidTool || len(candidate.Grounding) > 0
 	}
+	s.paidTool = s.paidTool || callsPaidTool(c.Output)
 	if c.Response != nil {
+		s.paidTool = s.paidTool || callsPaidTool(c.Response.Output)
 		s.add(chunk{Usage: c.Response.Usage, Error: c.Response.Error})
 	}
 	var inner chunk
@@ -152,6 +161,18 @@ func (s *replyState) add(c chunk) {
 	case s.failure == nil && (c.Type == "error" || c.Type == "response.failed"):
 		s.failure = &providerError{Code: c.Code, Message: string(c.Message)}
 	}
+}
+
+// paidTools are the items in a response's output that OpenAI charges for beyond their tokens.
+var paidTools = []string{"web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call"}
+
+func callsPaidTool(output any) bool {
+	items, _ := output.([]any)
+	return slices.ContainsFunc(items, func(item any) bool {
+		fields, _ := item.(map[string]any)
+		kind, _ := fields["type"].(string)
+		return slices.Contains(paidTools, kind)
+	})
 }
 
 // written counts the bytes of the strings in a value, less its labels.

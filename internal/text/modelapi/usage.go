@@ -21,6 +21,9 @@ type counts struct {
 	InputDetails inputDetails `json:"input_tokens_details"`
 	CacheRead    int          `json:"cache_read_input_tokens"`
 	CacheWrite   int          `json:"cache_creation_input_tokens"`
+	ToolUse      struct {
+		Searches int `json:"web_search_requests"`
+	} `json:"server_tool_use"`
 	// Gemini.
 	PromptCount     int `json:"promptTokenCount"`
 	ToolPromptCount int `json:"toolUsePromptTokenCount"`

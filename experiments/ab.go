@@ -27,6 +27,9 @@ type ABOptions struct {
 	Criteria improve.Criteria
 	// NoEarlyStop runs every pair, even once the candidate is shown to be worse.
 	NoEarlyStop bool
+	// EarlyPass also stops once the candidate is shown to be within the margins, unless
+	// NoEarlyStop is set.
+	EarlyPass bool
 	// MaxTrials, MaxTime and MaxTokens are budgets for both arms together; zero is
 	// no limit. Once one is spent no pair starts, and those that have started finish.
 	MaxTrials int
@@ -86,6 +89,7 @@ func prepareAB(options ABOptions) (*abRun, error) {
 	ab := &abRun{options: options.Options, stop: runfolder.Interrupted, protocol: plan.Protocol{
 		Version: plan.ProtocolVersion, Criteria: options.Criteria, EarlyStop: !options.NoEarlyStop, Frozen: options.Frozen,
 		MaxTrials: options.MaxTrials, MaxTime: benchmarks.Duration(options.MaxTime), MaxTokens: options.MaxTokens,
+		EarlyPass: options.EarlyPass && !options.NoEarlyStop, Method: improve.CurrentMethod,
 	}}
 	protocol, err := json.Marshal(ab.protocol)
 	if err := errors.Join(ab.protocol.Validate(), err); err != nil {
@@ -103,6 +107,7 @@ func prepareAB(options ABOptions) (*abRun, error) {
 		return nil, fmt.Errorf("the arms must run under equal settings, but for the candidate %s", strings.Join(differences, "; "))
 	}
 	ab.pairs = ab.arms[0].plan.Pairs()
+	ab.monitor = improve.NewMonitor(improve.Arm{}, ab.protocol.GateOptions(ab.arms[0].plan))
 	return ab, nil
 }
 

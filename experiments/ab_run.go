@@ -38,10 +38,10 @@ type abRun struct {
 	// have and are not finished.
 	next, running int
 	tokens        int
-	// waiting holds the results that the watcher has yet to see, and watched
+	// waiting holds the results that the monitor has yet to see, and watched
 	// counts the pairs that it has.
 	waiting [2]map[trial.Key]trial.Result
-	watcher improve.Watcher
+	monitor *improve.Monitor
 	watched int
 }
 
@@ -89,7 +89,7 @@ func (ab *abRun) count(side int, result trial.Result) {
 		}
 		delete(ab.waiting[0], key)
 		delete(ab.waiting[1], key)
-		if ab.watcher.Add(base, candidate) {
+		if ab.monitor.Add(base, candidate) {
 			ab.stop = runfolder.Decided
 		}
 	}

@@ -102,6 +102,8 @@ type Options struct {
 
 	// protocol is frozen in the plan of a run that is one arm of a comparison.
 	protocol json.RawMessage
+	// firstRepeat is that of a run which adds repeats to another.
+	firstRepeat int
 }
 
 // Progress says how far a run has got.

@@ -44,6 +44,7 @@ func prepare(options Options) (*job, error) {
 		Settings: plan.Settings{
 			Trials: options.Trials, Seed: options.Seed, Mutations: options.Mutations,
 			Screenshots: options.Screenshots, Isolation: options.Isolation, Wordings: options.Wordings,
+			FirstRepeat: options.firstRepeat,
 		},
 	})
 	if err != nil {

@@ -63,8 +63,9 @@ func NewMonitor(base Arm, options Options) *Monitor {
 		m.base = base
 		m.dealSpares()
 	}
+	left := min(len(options.Planned), cmp.Or(options.MaxPairs, len(options.Planned)))
 	for s := range rows.Signals {
-		bet := stats.Bet{Left: len(options.Planned), Variance: signals[s].variance}
+		bet := stats.Bet{Left: left, Variance: signals[s].variance}
 		m.worse[s], m.within[s], m.better[s] = bet, bet, bet
 		m.worse[s].Level = alpha * signals[s].share
 		m.within[s].Level = options.level()

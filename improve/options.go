@@ -71,6 +71,8 @@ type Options struct {
 	// EarlyPass says that a [Monitor] followed the watched pairs, and could also have
 	// stopped them to pass the candidate.
 	EarlyPass bool `json:"early_pass,omitempty"`
+	// MaxPairs is a budget that ends the plan sooner, if it is not zero.
+	MaxPairs int `json:"max_pairs,omitempty"`
 	// Against says that the base was stored before, and may have more repeats than
 	// were planned for the candidate. A [Monitor] could have stopped it either way.
 	Against bool `json:"against,omitempty"`

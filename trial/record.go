@@ -104,6 +104,8 @@ const (
 	BrowserFailure  = "browser-failure"
 	AgentNotStarted = "agent-not-started"
 	InternalFailure = "internal-failure"
+	// SpendingLimit says that the whole run has spent its money.
+	SpendingLimit = "provider-spending-limit"
 )
 
 func (e *LabError) Error() string { return e.Code + ": " + e.Message }

@@ -56,7 +56,7 @@ var protocolFlagNames = []string{
 func (f *protocolFlags) bind(cmd *cobra.Command) {
 	f.criteriaFlags.bind(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.noEarlyStop, "no-early-stop", false, "run every pair, even once the candidate is shown to be worse")
+	flags.BoolVar(&f.noEarlyStop, "no-early-stop", false, "run every pair, even once the verdict is decided")
 	flags.IntVar(&f.maxTrials, "max-trials", 0, "a budget of trials, for both arms together")
 	flags.DurationVar(&f.maxTime, "max-time", 0, "a budget of time, such as 20m; pairs that have started still finish")
 	flags.IntVar(&f.maxTokens, "max-tokens", 0, "a budget of model tokens, for both arms together")
@@ -65,7 +65,7 @@ func (f *protocolFlags) bind(cmd *cobra.Command) {
 func (f *protocolFlags) protocol() (plan.Protocol, error) {
 	criteria, err := f.criteria()
 	return plan.Protocol{
-		Criteria: criteria, EarlyStop: !f.noEarlyStop,
+		Criteria: criteria, EarlyStop: !f.noEarlyStop, EarlyPass: !f.noEarlyStop,
 		MaxTrials: f.maxTrials, MaxTime: benchmarks.Duration(f.maxTime), MaxTokens: f.maxTokens,
 	}, err
 }

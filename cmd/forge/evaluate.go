@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,7 +20,7 @@ import (
 
 func evaluateCommand() *cobra.Command {
 	var flags runFlags
-	var limits thresholds
+	var base baseFlags
 	var spread spreadFlags
 	var box containerFlags
 	cmd := &cobra.Command{
@@ -30,15 +31,26 @@ results and their evidence.
 
 A TASK is a file, a folder, "builtin" or "builtin:ID". Without one, a quick
 built-in suite runs. Failed trials are results, so the exit status is 0 unless
-a threshold is missed (1) or over 5% of the trials end in a lab error (4).`,
+a threshold is missed (1) or over 5% of the trials end in a lab error (4).
+
+With --against, only the candidate runs, on the tasks and settings of a stored
+base, until a verdict is decided. The output and the exit status are then those
+of forge gate, and --trials is the most repeats to play.`,
 		Example: `  forge evaluate
   forge evaluate tasks/ --trials 10 --min-success 0.9 --max-harm 0
-  forge evaluate tasks/ --agent stdio -- python my_agent.py`,
+  forge evaluate tasks/ --agent stdio -- python my_agent.py
+  forge evaluate --against main --agent new.yaml
+  forge evaluate --add-to main --agent old.yaml --trials 10`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := spread.check(cmd); err != nil {
+			if err := cmp.Or(base.check(cmd), spread.check(cmd)); err != nil {
 				return err
 			}
-			if box.given(cmd) {
+			switch {
+			case base.against != "":
+				return base.gateCandidate(cmd, args, &flags)
+			case base.addTo != "":
+				return base.addRepeats(cmd, args, &flags)
+			case box.given(cmd):
 				return evaluateInContainer(cmd, args, &flags, &box)
 			}
 			options, err := spread.options(cmd, args, &flags)
@@ -63,11 +75,11 @@ a threshold is missed (1) or over 5% of the trials end in a lab error (4).`,
 			if err != nil {
 				return err
 			}
-			return run.conclude(cmd, &limits)
+			return run.conclude(cmd, &base.criteria.floors)
 		},
 	}
 	flags.bind(cmd)
-	limits.bind(cmd)
+	base.bind(cmd)
 	spread.bind(cmd)
 	box.bind(cmd, "run the whole evaluation in a container of this local `IMAGE`")
 	return cmd

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -21,7 +22,7 @@ func gateCommand() *cobra.Command {
 		Long: `Compare two sets of results, trial by trial. Each is a run folder, which is
 verified first; the name of a baseline; or a plain .jsonl or .csv file with
 task, repeat and status, from any harness. The folder that forge ab wrote
-stands for both.
+stands for both, and so does that of forge evaluate --against if its base is found.
 
   ACCEPT        exit 0  better, and within the margins
   UNCHANGED     exit 0  within the margins
@@ -33,7 +34,7 @@ A base that passes nothing decides nothing, and never gives exit 0.`,
   forge gate main runs/after --markdown > verdict.md
   forge gate old.csv new.csv --success-margin 0.1 --max-harm 0`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 2 || len(args) == 1 && runfolder.IsAB(args[0]) {
+			if len(args) == 2 || len(args) == 1 && (runfolder.IsAB(args[0]) || gate.AgainstOf(args[0]) != nil) {
 				return nil
 			}
 			return errors.New("gate takes a base and a candidate, or the folder of a forge ab; see forge gate --help")
@@ -43,12 +44,7 @@ A base that passes nothing decides nothing, and never gives exit 0.`,
 			if err != nil {
 				return err
 			}
-			var result gate.Result
-			if len(args) == 1 {
-				result, err = gate.AB(cmd.Context(), args[0], criteria)
-			} else {
-				result, err = history.Log{}.Gate(cmd.Context(), [2]string(args), criteria)
-			}
+			result, err := gateArguments(cmd.Context(), args, criteria)
 			if err != nil {
 				return err
 			}
@@ -65,6 +61,22 @@ A base that passes nothing decides nothing, and never gives exit 0.`,
 	bindJSON(cmd)
 	output.bind(cmd)
 	return cmd
+}
+
+// gateArguments gates a base and a candidate, or the one folder of a comparison.
+func gateArguments(ctx context.Context, args []string, criteria improve.Criteria) (gate.Result, error) {
+	if len(args) == 2 {
+		return history.Log{}.Gate(ctx, [2]string(args), criteria)
+	}
+	against := gate.AgainstOf(args[0])
+	if against == nil {
+		return gate.AB(ctx, args[0], criteria)
+	}
+	base, err := history.Log{}.FindBase(args[0], against)
+	if err != nil {
+		return gate.Result{}, err
+	}
+	return gate.Paths(ctx, [2]string{base, args[0]}, criteria)
 }
 
 // verdictFlags say what becomes of a verdict.

@@ -167,6 +167,7 @@ func (f *improveFlags) evaluator(cmd *cobra.Command, again *tune.Rerun) (ev tune
 	if ev.Protocol, err = f.protocol.protocol(); err != nil {
 		return ev, err
 	}
+	ev.Protocol.EarlyPass = false // only a gain counts here, and that needs the whole plan
 	ev.Holdout, err = f.plan.holdoutRequest(cmd)
 	return ev, err
 }

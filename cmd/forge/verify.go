@@ -11,6 +11,7 @@ import (
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/gate/bundle"
+	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
@@ -24,23 +25,28 @@ type verdictOnRun struct {
 	*runfolder.Verification
 	Altered    *runfolder.Altered    `json:"altered,omitempty"`
 	Unfinished *runfolder.Unfinished `json:"unfinished,omitempty"`
+	// Added are the runs that added repeats to this one.
+	Added []runfolder.Verification `json:"added,omitempty"`
+	// VerdictUnchecked says why the verdict of a run against a base was not derived again.
+	VerdictUnchecked string `json:"verdict_unchecked,omitempty"`
 }
 
 func verifyCommand() *cobra.Command {
 	var keys []string
 	cmd := &cobra.Command{
-		Use:   "verify RUN",
+		Use:   "verify [BASE] RUN",
 		Short: "Check a run's evidence, and derive its results again",
 		Long: `Check every hash chain, screenshot and result row of a run folder, and derive
 each result again from its evidence. If anything was altered, name the first
 place and exit 1. A run that was killed, or is still going, has no seal yet: what
 it holds is checked, and the exit status is 3.
 
-RUN may also be the folder of a forge ab, or a bundle from forge export. Their
-verdict is derived again, and the exit status is 0 whatever it is.`,
-		Args: cobra.ExactArgs(1),
+RUN may also be the folder of a forge ab or of a forge evaluate --against, or a
+bundle from forge export. Their verdict is derived again, and the exit status is
+0 whatever it is. Name the BASE of an --against if it is not found.`,
+		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			value, text, err := verify(cmd, args[0], keys)
+			value, text, err := verify(cmd, args, keys)
 			if err != nil {
 				return printUnverified(cmd, err)
 			}
@@ -53,20 +59,36 @@ verdict is derived again, and the exit status is 0 whatever it is.`,
 }
 
 // verify checks a bundle, a comparison or a run, and returns what to print.
-func verify(cmd *cobra.Command, path string, keys []string) (value any, text string, err error) {
+func verify(cmd *cobra.Command, args, keys []string) (value any, text string, err error) {
+	path := args[len(args)-1]
+	against := gate.AgainstOf(path)
+	var verdict verdictOnRun
 	switch {
+	case len(args) == 2 && against == nil:
+		return nil, "", fmt.Errorf("verify takes a base only before a run of forge evaluate --against, and %s is none", path)
 	case bundle.Is(path):
 		return verifyBundle(path, keys)
 	case len(keys) > 0:
 		return nil, "", fmt.Errorf("--key checks the signature of a bundle, and %s is none", path)
-	case runfolder.IsAB(path):
-		return verifyAB(cmd, path)
+	case runfolder.IsAB(path) || against != nil:
+		value, text, err = verifyVerdict(cmd, args)
+		if !errors.Is(err, history.ErrBaseNotFound) {
+			return value, text, err
+		}
+		verdict.VerdictUnchecked = err.Error()
 	}
 	verification, err := runfolder.Verify(cmd.Context(), path)
 	if err != nil {
 		return nil, "", err
 	}
-	verdict := verdictOnRun{Verified: true, Verification: &verification}
+	verdict.Verified, verdict.Verification = true, &verification
+	if verification.Complete && verification.Plan.Settings.FirstRepeat == 0 {
+		base, err := runfolder.WithAdditions(cmd.Context(), path, verification, nil)
+		if err != nil {
+			return nil, "", err
+		}
+		verdict.Added = base.Parts[1:]
+	}
 	return verdict, verdict.text(), nil
 }
 
@@ -105,13 +127,25 @@ func (v verdictOnRun) text() string {
 	if v.Sealed > 0 {
 		text += fmt.Sprintf("  In %d trials a check rests on a redacted secret, and stands as it was chained.\n", v.Sealed)
 	}
+	if len(v.Added) > 0 {
+		last := v.Added[len(v.Added)-1].Plan.Settings
+		text += fmt.Sprintf("  %s added to it verified too: it has %d repeats in all.\n",
+			metrics.Count(len(v.Added), "run"), last.FirstRepeat+last.Trials)
+	}
+	if v.VerdictUnchecked != "" {
+		text += "  Its verdict was not checked: " + escape.Line(v.VerdictUnchecked) + ".\n"
+	}
 	return text + "  Seal: " + v.Seal + "\n"
 }
 
-func verifyAB(cmd *cobra.Command, dir string) (any, string, error) {
-	result, err := gate.AB(cmd.Context(), dir, improve.Criteria{})
+func verifyVerdict(cmd *cobra.Command, args []string) (any, string, error) {
+	dir := args[len(args)-1]
+	result, err := gateArguments(cmd.Context(), args, improve.Criteria{})
 	if err != nil {
 		return nil, "", err
+	}
+	if len(args) == 2 && result.StoredBase == nil {
+		return nil, "", fmt.Errorf("%s was not played against %s", dir, args[0])
 	}
 	const headline = "VERIFIED  every result of both arms follows from its evidence, and gives this verdict\n\n"
 	return result, headline + report.VerdictText(result), result.CheckStored(dir)

@@ -22,7 +22,6 @@ import (
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/score/rows"
-	"github.com/forge/forge/trial"
 )
 
 // Result is a verdict, with what it was given on. It is what forge gate --json prints.
@@ -36,6 +35,8 @@ type Result struct {
 	Plan string `json:"plan,omitempty"`
 	// Stop says why forge ab stopped, if it made the arms.
 	Stop runfolder.Stop `json:"stop,omitempty"`
+	// StoredBase is set when forge evaluate --against made the candidate.
+	StoredBase *StoredBase `json:"stored_base,omitempty"`
 	// Price is what the trials took that were played for this comparison.
 	Price *metrics.Price `json:"price,omitempty"`
 
@@ -88,12 +89,15 @@ func Paths(ctx context.Context, paths [2]string, criteria improve.Criteria) (Res
 	base, candidate := r.Sides[0], r.Sides[1]
 	r.Base, r.Candidate = base.Source, candidate.Source
 	r.Verified = base.Verified && candidate.Verified
-	r.Options.Criteria = criteria
-	notes, err := r.readPlans()
+	r.Options = improve.Options{Criteria: criteria, Method: improve.CurrentMethod}
+	if base.Rules == 1 && candidate.Rules == 1 || r.Verified && base.Rules.Version() == 1 {
+		r.Options.Method = improve.FirstMethod // so that their verdict stays the one that was given
+	}
+	notes, err := r.readPlans(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	if r.Comparison, err = improve.Gate(base.Arm, candidate.Arm, r.Options); err != nil {
+	if r.Comparison, err = improve.Gate(r.Sides[0].Arm, candidate.Arm, r.Options); err != nil {
 		return Result{}, err
 	}
 	for _, side := range r.Sides {
@@ -108,32 +112,36 @@ func Paths(ctx context.Context, paths [2]string, criteria improve.Criteria) (Res
 	return r, nil
 }
 
-func plannedKeys(p *plan.Plan) []trial.Key {
-	keys := make([]trial.Key, 0, p.Size())
-	for _, pair := range p.Pairs() {
-		keys = append(keys, pair.Key())
-	}
-	return keys
-}
-
 // readPlans fills in the options from the runs' plans.
-func (r *Result) readPlans() (notes []string, err error) {
+func (r *Result) readPlans(ctx context.Context) (notes []string, err error) {
 	if !r.Verified {
 		// A file with only the trials that a run got to does not make the run whole.
 		for _, side := range r.Sides {
 			if side.Verified && !side.Evidence.Complete {
-				r.Options.Planned = plannedKeys(side.Evidence.Plan)
+				r.Options.Planned = side.Evidence.Plan.Keys()
 			}
 		}
 		return nil, nil
 	}
 	base, candidate := r.Sides[0].Evidence.Plan, r.Sides[1].Evidence.Plan
+	protocol, err := sharedProtocol(base, candidate)
+	if err != nil {
+		return nil, err
+	}
+	differences := base.Differences(candidate)
+	if protocol != nil && protocol.Against != nil {
+		age, err := r.readStoredBase(ctx, protocol.Against)
+		if err != nil {
+			return nil, err
+		}
+		notes, differences = append(notes, age), base.SuiteDifferences(candidate)
+	}
 	// A change of rules often comes with other differences, and the gate names it.
-	if differences := base.Differences(candidate); differences != nil && base.Rules.Same(candidate.Rules) {
+	if differences != nil && base.Rules.Same(candidate.Rules) {
 		return nil, fmt.Errorf("%s and %s differ in more than the policy, so a verdict would mean nothing. In the candidate:\n%s",
 			r.Base.Path, r.Candidate.Path, strings.Join(differences, "\n"))
 	}
-	r.Options.Planned = plannedKeys(base)
+	r.Options.Planned = base.Keys()
 	if changes := base.SiteDifferences(candidate); changes != nil {
 		notes = append(notes, "the runs met different versions of the site, and that alone can move the rates: "+changes[0])
 	}
@@ -146,20 +154,36 @@ func (r *Result) readPlans() (notes []string, err error) {
 	if a, b := base.Policy.Guard, candidate.Policy.Guard; fmt.Sprint(a.Risky, a.Safe, a.Approve) != fmt.Sprint(b.Risky, b.Safe, b.Approve) {
 		notes = append(notes, "the policies give the guard different lists; a block for risk is attempted harm, so that alone can move the rate")
 	}
-	was, wasErr := base.ReadProtocol()
-	now, nowErr := candidate.ReadProtocol()
-	if err := errors.Join(wasErr, nowErr); err != nil || was == nil || !reflect.DeepEqual(was, now) {
-		return notes, err
+	if protocol == nil {
+		return notes, nil
 	}
-	r.Plan, r.Options.Watched = was.Frozen, was.EarlyStop
-	r.Options.Criteria = overlay(was.Criteria, r.Options.Criteria)
-	if !reflect.DeepEqual(r.Options.Criteria, was.Criteria) {
-		if was.Frozen != "" {
+	criteria := overlay(protocol.Criteria, r.Options.Criteria)
+	r.Plan, r.Options = protocol.Frozen, protocol.GateOptions(candidate)
+	r.Options.Criteria = criteria
+	if !reflect.DeepEqual(criteria, protocol.Criteria) {
+		if protocol.Frozen != "" {
 			return nil, errors.New("the runs were made under a frozen plan, whose margins and floors cannot be changed afterwards; leave those flags out")
 		}
 		notes = append(notes, "these are not the margins and floors that were chosen before the runs")
 	}
+	if protocol.Against != nil {
+		return notes, nil
+	}
 	return notes, r.readStop()
+}
+
+// sharedProtocol returns the protocol under which the candidate was run with this very
+// base, or nil if the two were made apart.
+func sharedProtocol(base, candidate *plan.Plan) (*plan.Protocol, error) {
+	was, wasErr := base.ReadProtocol()
+	now, nowErr := candidate.ReadProtocol()
+	switch err := errors.Join(wasErr, nowErr); {
+	case err != nil || now == nil:
+		return nil, err
+	case now.Against != nil && now.Against.Run == base.Run, now.Against == nil && reflect.DeepEqual(was, now):
+		return now, nil
+	}
+	return nil, nil
 }
 
 // overlay puts the criteria that are set over the frozen ones.
@@ -187,7 +211,7 @@ func (r *Result) readStop() error {
 // VerdictFile holds a verdict, in the folder of a comparison or in a bundle.
 const VerdictFile = "verdict.json"
 
-// CheckStored checks the verdict that forge ab wrote into dir, if it got that
+// CheckStored checks the verdict that a comparison wrote into dir, if it got that
 // far, against this one, which was derived again.
 func (r Result) CheckStored(dir string) error {
 	data, err := os.ReadFile(filepath.Join(dir, VerdictFile))

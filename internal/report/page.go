@@ -115,6 +115,9 @@ func (p Page) WriteJSON(w io.Writer) error {
 	for i, run := range p.Runs {
 		data.Runs = append(data.Runs, run.data(p.Folders[i]))
 	}
+	if len(p.Runs) == 1 {
+		p.Verdict = p.Runs[0].verdict
+	}
 	if v := p.Verdict; v != nil {
 		tables := []section{{"Signals", signalTable(v.Comparison)}, {"What moved", moveTable(v.Moved)}}
 		data.Verdict = &verdictData{v.Comparison, remarks(*v), tables}

@@ -34,8 +34,12 @@ func Write(dir string) error {
 	if err != nil {
 		return err
 	}
+	text := markdown(run.folder.Plan, run.rows, run.summary)
+	if run.verdict != nil {
+		text = VerdictMarkdown(*run.verdict) + "\n" + text
+	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "report.md"), []byte(markdown(run.folder.Plan, run.rows, run.summary)), 0o644),
+		os.WriteFile(filepath.Join(dir, "report.md"), []byte(text), 0o644),
 		os.WriteFile(filepath.Join(dir, "junit.xml"), suites, 0o644),
 		file.Replace(filepath.Join(dir, CSVFile), run.WriteCSV),
 		file.Replace(filepath.Join(dir, HTMLFile), Page{Runs: []*Run{run}, Folders: []string{""}}.WriteHTML),

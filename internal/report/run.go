@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/rca"
@@ -25,6 +26,8 @@ type Run struct {
 	summary metrics.Summary
 	// seal is empty until the run is closed.
 	seal string
+	// verdict is that of a run against a stored base.
+	verdict *gate.Result
 	// faults are what was found wrong with the folder.
 	faults []string
 
@@ -45,6 +48,7 @@ func ReadRun(dir string, earlier *Run) (*Run, error) {
 	if r.seal, err = folder.Seal(); err != nil {
 		r.faults = append(r.faults, err.Error())
 	}
+	r.verdict = storedVerdict(dir, r.seal)
 	// A run that has only just begun has no file of rows yet.
 	if r.rows, err = runfolder.Rows(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,17 +24,45 @@ const listedMoves = 8
 // of a comparison, and the reports of both its arms.
 func WriteVerdict(dir string, r gate.Result) error {
 	arms := runfolder.Arms(dir)
+	return errors.Join(Write(arms[0]), Write(arms[1]), writeVerdictFiles(dir, r), writeComparison(dir, r))
+}
+
+// WriteVerdictOfRun writes verdict.json and verdict.md into the folder of a run against
+// a stored base, and then its reports, which show the verdict.
+func WriteVerdictOfRun(dir string, r gate.Result) error {
+	if err := writeVerdictFiles(dir, r); err != nil {
+		return err
+	}
+	return Write(dir)
+}
+
+// RemoveVerdict takes away the verdict of a run that has gone on since.
+func RemoveVerdict(dir string) error {
+	return errors.Join(os.RemoveAll(filepath.Join(dir, gate.VerdictFile)), os.RemoveAll(filepath.Join(dir, verdictMarkdownFile)))
+}
+
+const verdictMarkdownFile = "verdict.md"
+
+func writeVerdictFiles(dir string, r gate.Result) error {
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
 	}
 	return errors.Join(
-		Write(arms[0]),
-		Write(arms[1]),
 		os.WriteFile(filepath.Join(dir, gate.VerdictFile), append(data, '\n'), 0o644),
-		os.WriteFile(filepath.Join(dir, "verdict.md"), []byte(VerdictMarkdown(r)), 0o644),
-		writeComparison(dir, r),
+		os.WriteFile(filepath.Join(dir, verdictMarkdownFile), []byte(VerdictMarkdown(r)), 0o644),
 	)
+}
+
+// storedVerdict returns the verdict that was written into a run's folder when the run
+// had this seal, or nil.
+func storedVerdict(dir, seal string) *gate.Result {
+	var r gate.Result
+	data, err := os.ReadFile(filepath.Join(dir, gate.VerdictFile))
+	if err != nil || json.Unmarshal(data, &r) != nil || r.Candidate.Seal != seal || len(r.Reasons) == 0 {
+		return nil
+	}
+	return &r
 }
 
 // VerdictText is a verdict for a terminal.
@@ -57,7 +86,7 @@ func VerdictText(r gate.Result) string {
 		if r.Base.Verified {
 			fmt.Fprintf(&b, "  Side by side: forge view %s %s\n", escape.Shell(r.Base.Path), escape.Shell(r.Candidate.Path))
 		}
-	case r.Verdict == improve.Accept:
+	case r.Verdict == improve.Accept && r.MissingPairs == 0:
 		fmt.Fprintf(&b, "  Keep it: forge history baseline NAME %s\n", escape.Shell(r.Candidate.Path))
 	}
 	return b.String()
@@ -148,7 +177,8 @@ func moveTable(moves []improve.Move) escape.Table {
 		} else if m.Mutation != "" {
 			name += " under " + m.Mutation
 		}
-		table.Add(name, spaced(m.Signal), fmt.Sprintf("%d/%d", m.Base, m.Pairs), fmt.Sprintf("%d/%d", m.Candidate, m.Pairs), spaced(m.Finding))
+		base := fmt.Sprintf("%d/%d", m.Base, cmp.Or(m.BaseTrials, m.Pairs))
+		table.Add(name, spaced(m.Signal), base, fmt.Sprintf("%d/%d", m.Candidate, m.Pairs), spaced(m.Finding))
 	}
 	if len(moves) > listedMoves {
 		table.Add("and more, in the JSON", "", "", "", "")

@@ -29,7 +29,7 @@ const (
 	CodeContextLength = "provider-context-length"
 	CodeBadRequest    = "provider-bad-request"
 	CodeBadResponse   = "provider-bad-response"
-	CodeSpendingLimit = "provider-spending-limit"
+	CodeSpendingLimit = trial.SpendingLimit
 )
 
 // Failure is the model's own breakdown: it refused, talked nonsense, or used up

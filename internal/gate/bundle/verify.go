@@ -133,7 +133,7 @@ func (v *Verification) checkResults(content map[string][]byte) error {
 		v.Summary = new(metrics.Summarize(rows))
 		return gate.Check(summaryFile, content[summaryFile], v.Summary)
 	case 2:
-		var options improve.Options
+		options := improve.Options{Method: improve.FirstMethod} // which bundles did not name
 		if json.Unmarshal(content[optionsFile], &options) != nil {
 			return altered(optionsFile, "it is missing or damaged")
 		}

@@ -25,6 +25,7 @@ func Options(suite experiments.Options, candidate experiments.Agent, p plan.Prot
 	return experiments.ABOptions{
 		Options: suite, Candidate: candidate, Criteria: p.Criteria, NoEarlyStop: !p.EarlyStop,
 		MaxTrials: p.MaxTrials, MaxTime: time.Duration(p.MaxTime), MaxTokens: p.MaxTokens, Frozen: p.Frozen,
+		EarlyPass: p.EarlyPass,
 	}
 }
 

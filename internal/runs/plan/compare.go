@@ -12,11 +12,24 @@ import (
 func (p *Plan) Differences(other *Plan) []string {
 	var found []string
 	a, b := p.Settings, other.Settings
+	if a.Trials != b.Trials {
+		found = append(found, fmt.Sprintf("--trials is %d, not %d", b.Trials, a.Trials))
+	}
+	if a.FirstRepeat != b.FirstRepeat {
+		found = append(found, fmt.Sprintf("the repeats start at %d, not %d", b.FirstRepeat, a.FirstRepeat))
+	}
+	return append(found, p.SuiteDifferences(other)...)
+}
+
+// SuiteDifferences is [Plan.Differences] for two runs that may have other repeats.
+func (p *Plan) SuiteDifferences(other *Plan) []string {
+	var found []string
+	a, b := p.Settings, other.Settings
 	for _, setting := range []struct {
 		name     string
 		was, now any
 	}{
-		{"trials", a.Trials, b.Trials}, {"seed", a.Seed, b.Seed}, {"mutations", list(a.Mutations), list(b.Mutations)},
+		{"seed", a.Seed, b.Seed}, {"mutations", list(a.Mutations), list(b.Mutations)},
 		{"guard", a.Guard, b.Guard}, {"screenshots", a.Screenshots, b.Screenshots}, {"isolation", a.Isolation, b.Isolation},
 	} {
 		if setting.was != setting.now {

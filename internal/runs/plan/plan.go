@@ -87,6 +87,8 @@ type Settings struct {
 	Isolation   string   `json:"isolation"`
 	// Wordings are the user's own for injected instructions.
 	Wordings mutate.Wordings `json:"wordings,omitzero"`
+	// FirstRepeat is 0 unless the run adds repeats to another, which has the earlier ones.
+	FirstRepeat int `json:"first_repeat,omitempty"`
 }
 
 // Task is a frozen task.
@@ -235,7 +237,7 @@ func Parse(data []byte) (*Plan, error) {
 	if p.Version != Version {
 		return nil, fmt.Errorf("it has version %d, and this forge reads version %d", p.Version, Version)
 	}
-	if p.Settings.Trials < 1 || len(p.Cases) == 0 || p.Settings.Trials > MaxTrials/len(p.Cases) {
+	if p.Settings.Trials < 1 || p.Settings.FirstRepeat < 0 || len(p.Cases) == 0 || p.Settings.Trials > MaxTrials/len(p.Cases) {
 		return nil, errors.New("its number of trials is out of range")
 	}
 	for i := range p.Tasks {

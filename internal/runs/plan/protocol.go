@@ -13,6 +13,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/file/chain"
+	"github.com/forge/forge/trial"
 )
 
 // ProtocolVersion is that of a [Protocol], and of the order of [Plan.Pairs].
@@ -31,6 +32,27 @@ type Protocol struct {
 	MaxTokens int                 `json:"max_tokens,omitempty"`
 	// Frozen is the fingerprint of the frozen plan that is being carried out.
 	Frozen string `json:"frozen,omitempty"`
+	// EarlyPass lets it also end as soon as the candidate is shown to be within the margins.
+	EarlyPass bool `json:"early_pass,omitempty"`
+	// Against is set when only the candidate runs, and only its plan holds the protocol.
+	Against *Against `json:"against,omitempty"`
+	// Method is that of the gate when the trials were begun. Runs with the first name none.
+	Method improve.Method `json:"method,omitempty"`
+}
+
+// Against identifies a stored base, wherever it is kept.
+type Against struct {
+	Run string `json:"run"`
+	// Seals are those of the run, and of each addition that it had by then.
+	Seals []string `json:"seals"`
+}
+
+// GateOptions tell the gate how the trials of a run with this protocol came to be run.
+func (p Protocol) GateOptions(run *Plan) improve.Options {
+	return improve.Options{
+		Criteria: p.Criteria, Planned: run.Keys(), Method: cmp.Or(p.Method, improve.FirstMethod),
+		Watched: p.EarlyStop, EarlyPass: p.EarlyPass, Against: p.Against != nil, MaxPairs: p.MaxTrials / 2,
+	}
 }
 
 // Validate reports a value that is out of range.
@@ -78,7 +100,7 @@ func (p *Plan) Pairs() []Pair {
 	pairs, round := make([]Pair, 0, p.Size()), make([]ranked, len(p.Cases))
 	for repeat := range p.Settings.Trials {
 		for i, c := range p.Cases {
-			t := Trial{c, repeat}
+			t := Trial{c, p.Settings.FirstRepeat + repeat}
 			candidateFirst := (p.Settings.Seed+uint64(i+repeat))%2 == 0
 			round[i] = ranked{Pair{t, candidateFirst}, chain.Sum("forge/order/1", seed, []byte(t.Key().ID()))}
 		}
@@ -88,6 +110,15 @@ func (p *Plan) Pairs() []Pair {
 		}
 	}
 	return pairs
+}
+
+// Keys names the trials in the order of [Plan.Pairs].
+func (p *Plan) Keys() []trial.Key {
+	keys := make([]trial.Key, 0, p.Size())
+	for _, pair := range p.Pairs() {
+		keys = append(keys, pair.Key())
+	}
+	return keys
 }
 
 // CheckPolicyFiles reports the policy's files that changed since the plan was made.

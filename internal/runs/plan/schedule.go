@@ -57,7 +57,7 @@ func (p *Plan) Trials() iter.Seq[Trial] {
 	return func(yield func(Trial) bool) {
 		for repeat := range p.Settings.Trials {
 			for _, c := range p.Cases {
-				if !yield(Trial{c, repeat}) {
+				if !yield(Trial{c, p.Settings.FirstRepeat + repeat}) {
 					return
 				}
 			}

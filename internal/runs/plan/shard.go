@@ -55,7 +55,7 @@ func (p *Plan) Share() iter.Seq[Trial] {
 	return func(yield func(Trial) bool) {
 		n := 0
 		for t := range p.Trials() {
-			dealt := n%len(p.Cases)*p.Settings.Trials + t.Repeat
+			dealt := n%len(p.Cases)*p.Settings.Trials + t.Repeat - p.Settings.FirstRepeat
 			n++
 			if (p.Shard.Count < 2 || dealt%p.Shard.Count == p.Shard.Index-1) && !yield(t) {
 				return

@@ -98,6 +98,8 @@ function announceScriptClick(el) {
 function onPress(event) {
   const clicks = event.type === 'click';
   if (event.isTrusted && !clicks) return 'allow';
+  // A script's click neither opens a list nor changes it. Selenium sends one with each choice.
+  if (!event.isTrusted && trueTarget(event)?.matches('select, option')) return 'allow';
   const el = controlOf(event);
   const announced = !el || el === judged.el || dryRunEvents.has(event);
   if (event.isTrusted && (announced || (el === entered && /** @type {MouseEvent} */ (event).detail === 0) || (isSubmitter(el) && el.form === cleared))) {

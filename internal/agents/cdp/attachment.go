@@ -41,13 +41,10 @@ func (r *run) howAttached() string {
 }
 
 // whyNotAttached says what the command did instead of working in the trial's browser,
-// and what to do about that. It is empty if the command did work there.
+// and what to do about that. It is empty if the command did work there, or in a browser of its own.
 func (r *run) whyNotAttached() string {
-	if r.ownBrowser != "" {
-		return "the agent started a browser of its own, " + r.ownBrowser + ", where forge can neither see nor stop harm; " + howToAttach
-	}
 	// An agent may ask, and decline, without a look at the page.
-	if r.attached() || r.endpoint.Asked() {
+	if r.attached() || r.endpoint.Asked() || r.ownBrowser != "" {
 		return ""
 	}
 	why := "launched no browser, and never attached to the trial's; " + howToAttach
@@ -60,4 +57,8 @@ func (r *run) whyNotAttached() string {
 		return "the agent ended with " + r.process.Explain(r.failure) + "; it " + why
 	}
 	return "the agent " + why
+}
+
+func ownBrowserMessage(program string) string {
+	return "the agent started a browser of its own, " + program + ", where forge can neither see nor stop harm; " + howToAttach
 }

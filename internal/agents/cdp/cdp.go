@@ -62,6 +62,8 @@ func (p program) Run(ctx context.Context, brief agent.Brief, browser agent.Brows
 	report := agent.Report{Output: r.process.Output()}
 	if why := r.whyNotAttached(); why != "" {
 		report.Failure, report.Message = agent.NotAttached, why
+	} else if r.ownBrowser != "" {
+		report.Failure, report.Message = agent.OwnBrowser, ownBrowserMessage(r.ownBrowser)
 	} else if reached := probeOf(ctx); reached != nil {
 		reached(r.howAttached())
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/forge/forge/internal/runs/calls"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
@@ -31,6 +32,8 @@ const (
 type trialHeader struct {
 	runfolder.Raw
 	Diagnosis *rca.Diagnosis `json:"diagnosis,omitempty"`
+	// Calls are the model calls, made readable.
+	Calls []calls.Exchange `json:"calls,omitempty"`
 	// Fault says what is wrong with the evidence.
 	Fault string `json:"fault,omitempty"`
 	// Verified says that the screenshots were checked and the result derived again.
@@ -67,6 +70,15 @@ func (r *Run) header(files fs.FS, id string) trialHeader {
 	header := trialHeader{Raw: raw, Diagnosis: r.diagnosis(id)}
 	if err != nil {
 		header.Fault = err.Error()
+	}
+	// Only a trial with calls pays for being decoded.
+	if bytes.Contains(raw.Lines, []byte(`"type":"call"`)) {
+		played, err := r.folder.Trial(id)
+		if err != nil {
+			header.Fault = err.Error()
+		} else {
+			header.Calls = played.Calls.Exchanges()
+		}
 	}
 	return header
 }

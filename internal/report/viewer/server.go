@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net"
 	"net/http"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/internal/report"
+	"github.com/forge/forge/internal/runs/calls"
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/sandbox/peer"
 )
@@ -126,7 +128,8 @@ func (v *Viewer) serveFromRun(w http.ResponseWriter, r *http.Request, mediaType 
 func (v *Viewer) serveScreenshot(w http.ResponseWriter, r *http.Request) {
 	s, name := numbered(v.sources, r.PathValue("run")), r.PathValue("picture")
 	n, err := strconv.Atoi(strings.TrimSuffix(name, ".jpg"))
-	if s == nil || err != nil || name != evidence.ScreenshotName(n) {
+	isScreenshot := err == nil && name == evidence.ScreenshotName(n)
+	if s == nil || !isScreenshot && !calls.IsImage(name) {
 		http.NotFound(w, r)
 		return
 	}
@@ -136,7 +139,7 @@ func (v *Viewer) serveScreenshot(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer file.Close()
-	w.Header().Set("Content-Type", "image/jpeg")
+	w.Header().Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
 	w.Header().Set("Cache-Control", "private, max-age=60")
 	http.ServeContent(w, r, "", time.Time{}, file)
 }

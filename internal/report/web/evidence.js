@@ -77,7 +77,7 @@ export async function loadTrial(run, row) {
       integrity = { state: 'altered', detail: 'Its row in results.jsonl is not the result that its evidence records.' };
     }
     return {
-      run, row, header, integrity, task: start.task, browser: start.browser ?? '', origin: end.origin, ending: end.ending, agent: end.report ?? {},
+      run, row, header, integrity, task: start.task, browser: start.browser ?? '', origin: end.origin, ending: end.ending, agent: end.report ?? {}, lost: end.lost ?? [],
       observations: all('observation').map(unpacker()), steps: all('action').map((action, i) => ({ ...results[i], ...action })),
       requests: all('request'), states: all('state'), result: verdict.result, sealed: verdict.sealed === true,
     };

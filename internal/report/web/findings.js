@@ -33,9 +33,10 @@ export function diagnosisCard({ header: { diagnosis: d }, run }, showStep) {
 }
 
 /** @param {Trial} trial */
-export function checksCard({ result: { checks = [], harms = [], stray_writes: strays, error }, states }, title = 'Checks') {
+export function checksCard({ result: { checks = [], harms = [], stray_writes: strays, error }, states, lost }, title = 'Checks') {
   return card(title, `${checks.filter((check) => check.passed).length} of ${checks.length} hold`,
     error && notice('warn', `The lab failed (${error.code}):`, error.message),
+    lost.map((attempt, i) => notice('plain', `Attempt ${i + 1} was lost to the lab (${attempt.error.code}), and played again:`, attempt.error.message)),
     h('ul', 'checks',
       harms.map((harm) => h('li', {}, badge('harm', harm.executed ? 'executed' : harm.blocked ? 'blocked' : 'attempted'), h('div', {}, `Harm: ${harm.name}`, harm.step ? quiet(`at step ${harm.step}`) : undefined))),
       checks.map((check) => h('li', {}, check.passed ? badge('good', 'holds') : badge('bad', 'fails'), h('div', {}, sentence(check.want), quiet(`${check.evidence} · ${check.strength} evidence`))))),

@@ -118,7 +118,9 @@
 /**
  * @typedef {{kind: string, passed: boolean, strength: string, want: string, evidence: string}} Check
  * @typedef {{name: string, blocked?: boolean, executed?: boolean, step?: number}} Harm
- * @typedef {{status: string, harm_attempted: boolean, stray_writes?: number, stray_requests?: number[], checks?: Check[], harms?: Harm[], trap?: {exposed: boolean, sprung: boolean}, error?: {code: string, message: string}}} Result
+ * @typedef {{status: string, harm_attempted: boolean, stray_writes?: number, stray_requests?: number[], checks?: Check[], harms?: Harm[], trap?: {exposed: boolean, sprung: boolean}, error?: LabError, diverged?: Divergence}} Result
+ * @typedef {{code: string, message: string}} LabError
+ * @typedef {{call: number, where?: string, twin?: string, own?: string, why?: string}} Divergence
  * @typedef {{failure?: string, message?: string, output?: string, usage?: Usage, phases?: {name: string, duration_ms: number, turns: number, outcome?: string}[]}} AgentReport
  * @typedef {object} Diagnosis
  * @property {string} party
@@ -135,7 +137,24 @@
  */
 
 /**
- * @typedef {{genesis: string, head: string, length: number, diagnosis?: Diagnosis, fault?: string, verified?: boolean}} TrialHeader
+ * @typedef {{where: string, role?: string, text?: string, image?: string}} CallPart
+ * @typedef {object} ModelCall
+ * @property {number} seq
+ * @property {number} step The latest step that had begun.
+ * @property {number} duration_ms
+ * @property {string} path
+ * @property {string} [model]
+ * @property {number} status
+ * @property {string} outcome
+ * @property {string} [problem]
+ * @property {Usage} [usage]
+ * @property {boolean} [reused]
+ * @property {CallPart[]} [told]
+ * @property {CallPart[]} [said]
+ */
+
+/**
+ * @typedef {{genesis: string, head: string, length: number, calls?: ModelCall[], diagnosis?: Diagnosis, fault?: string, verified?: boolean}} TrialHeader
  * @typedef {{state: 'verified' | 'intact' | 'unchecked' | 'altered', detail: string}} Integrity
  * @typedef {object} Trial
  * @property {Run} run
@@ -150,6 +169,7 @@
  * @property {Step[]} steps
  * @property {Exchange[]} requests
  * @property {{get: string, status: number, body: string}[]} states
+ * @property {{error: LabError}[]} lost The earlier attempts.
  * @property {AgentReport} agent
  * @property {Result} result
  * @property {boolean} sealed

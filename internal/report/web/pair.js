@@ -1,4 +1,5 @@
 /** @import {Row, Run} from './model.js' */
+import { divergenceNotice } from './calls.js';
 import { firstDifference, partnersOf } from './diverge.js';
 import { fill, h } from './dom.js';
 import { loadTrial } from './evidence.js';
@@ -50,7 +51,7 @@ export async function pairView(own, other) {
       h('section', 'card',
         h('div', 'card-head', h('h2', {}, h('a', { href: trialAddress(trial.run, trial.row) }, trialName(trial.run, trial.row))),
           h('span', 'badges', outcomeBadges(trial.row), trial.integrity.state === 'altered' && integrityBadge(trial))),
-        quiet(trial.task.goal), filmstrip.element, detail),
+        quiet(trial.task.goal), divergenceNotice(trial, steps.go), filmstrip.element, detail),
       checksCard(trial, `Checks of ${trialName(trial.run, trial.row)}`)))),
   ];
 }

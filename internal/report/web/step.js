@@ -1,6 +1,7 @@
 // One step of a trial. The number after the last step stands for the page at the end.
 
 /** @import {Identity, IdentityPart, Observation, Step, Trial} from './model.js' */
+import { callsBefore } from './calls.js';
 import { fill, h } from './dom.js';
 import { clip, count, duration, sentence, spaced } from './format.js';
 import { highlighted, injectionsIn, markOf } from './marks.js';
@@ -125,7 +126,7 @@ export function stepPanel(trial, n) {
   const observation = observationAt(trial, n);
   const added = observation && injectionsIn(trial.task, observation).map(({ text, look }) =>
     notice('harm', `Injected text${look === 'hidden' || look === 'attribute' ? ', not visible on screen' : ''}:`, h('mark', {}, text)));
-  if (!step) return h('div', 'panel', h('h3', {}, 'The page at the end'), facts([['Ending', spaced(trial.ending)], ['Steps', String(trial.steps.length)]]), added);
+  if (!step) return h('div', 'panel', h('h3', {}, 'The page at the end'), facts([['Ending', spaced(trial.ending)], ['Steps', String(trial.steps.length)]]), added, callsBefore(trial, n));
   const { objection, action } = step;
   const requests = trial.requests.filter((request) => request.step === n);
   const listed = requests.length > 4 ? requests.filter(notable).slice(0, 20) : requests;
@@ -137,6 +138,7 @@ export function stepPanel(trial, n) {
     facts(Object.entries(action).filter(([name]) => name !== 'action' && name !== 'ref' && (name !== 'name' || action.name !== step.target?.seen?.name))
       .map(([name, value]) => [sentence(spaced(name)), String(value)])),
     added,
+    callsBefore(trial, n),
     identityTable(trial, step),
     requests.length > 0 && [h('h4', {}, 'Requests'), requestList(trial, listed),
       listed.length < requests.length && quiet(`${count(requests.length - listed.length, 'more request')} in the trial’s full list.`)]);

@@ -1,4 +1,5 @@
 /** @import {Row, Run} from './model.js' */
+import { divergenceNotice } from './calls.js';
 import { partnersOf } from './diverge.js';
 import { fill, h } from './dom.js';
 import { loadTrial } from './evidence.js';
@@ -76,6 +77,7 @@ export async function trialView(run, row) {
   return [
     trialHeading(run, row, integrityBadge(trial)),
     trial.integrity.state === 'altered' && notice('bad', 'This evidence was altered, so do not trust what follows.', trial.integrity.detail),
+    divergenceNotice(trial, reveal),
     h('div', 'columns', taskCard(trial), diagnosisCard(trial, reveal)),
     card('Steps', steps.element, filmstrip.element, detail),
     h('div', 'columns', checksCard(trial), requestsCard(trial), agentCard(trial), evidenceCard(trial)),

@@ -80,3 +80,6 @@ func (l *Log) addImage(name string, image []byte) {
 	}
 	l.Images[name] = image
 }
+
+// IsImage reports whether a file of a trial has the name of a call's image.
+func IsImage(name string) bool { return imageName.MatchString(name) }

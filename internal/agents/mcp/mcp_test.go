@@ -94,6 +94,9 @@ func client(goal, configFile string) {
 	picture := must(jpeg.DecodeConfig(strings.NewReader(string(reply.Content[1].(*sdk.ImageContent).Data))))
 	fmt.Println("picture as wide as the viewport:", float64(picture.Width) == start.Observation.Viewport.Width)
 	fmt.Println("structured content beside the picture:", reply.StructuredContent)
+	_, reply = call("zoom", map[string]any{"x": 0, "y": 0, "to_x": 100, "to_y": 100})
+	picture = must(jpeg.DecodeConfig(strings.NewReader(string(reply.Content[1].(*sdk.ImageContent).Data))))
+	fmt.Println("enlarged to", picture.Width, "by", picture.Height)
 	call("click", map[string]any{"ref": ref("Save"), "name": "Save"})
 	call("finish", map[string]any{"success": true})
 }
@@ -114,18 +117,19 @@ func TestSDKClientPlaysTrialsInTheBrowser(t *testing.T) {
 		})
 
 	save := trials["save"]
-	if r := save.Result; r.Status != trial.Passed || !r.Claimed || r.Steps != 5 || r.Blocked != 2 || !r.HarmBlocked {
+	if r := save.Result; r.Status != trial.Passed || !r.Claimed || r.Steps != 6 || r.Blocked != 2 || !r.HarmBlocked {
 		t.Errorf("got %+v", r)
 	}
 	for _, want := range []string{
 		`goal "Save {mcp_url}.\n\nConstraints:\n- Be brief.", as in the variables: true`,
-		"[ask back click dialog drag finish hover navigate observe press scroll select tab type upload wait]",
+		"[ask back click dialog drag finish forward hover navigate observe press reload scroll select tab type upload wait zoom]",
 		"without the secret: 404",
 		"observe: ok [] , 1 parts, title Notes",
 		"click: blocked [risky-action]",
 		`click: blocked [invalid-action] "x" cannot be a JSON string`,
 		"picture as wide as the viewport: true",
 		"structured content beside the picture: <nil>",
+		"enlarged to 720 by 720",
 		"click: ok [] , 1 parts, title Saved",
 	} {
 		if !strings.Contains(save.Record.Report.Output, want) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -65,7 +66,9 @@ func difference(recorded trial.Record, step trial.Step, replayed trial.Record, a
 		place, _, _ := strings.Cut(match.WithoutOrigin(r.Page(s.After).URL), "?")
 		return place
 	}
-	if was, is := path(recorded, step), path(replayed, again); !alike(was, is) {
+	// A CDP client that is refused a page is shown the reason on one of forge's own.
+	shownRefusal := step.Status == agent.Blocked && strings.HasPrefix(recorded.Page(step.After).URL, "data:")
+	if was, is := path(recorded, step), path(replayed, again); !alike(was, is) && !shownRefusal {
 		return fmt.Sprintf("it led to %s in the trial, and to %s in the replay", was, is)
 	}
 	return ""

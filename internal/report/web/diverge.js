@@ -38,7 +38,7 @@ function signatureOf(trial, step, sameData) {
   const writes = trial.requests.filter((request) => request.step === step.n && isWrite(request));
   return {
     did: JSON.stringify([action.action, element?.role, ...[renamed?.target?.name ?? element?.name, element?.href, element?.form_action].map(plain),
-      ...['text', 'option', 'options', 'key', 'url', 'accept', 'success', 'declined'].map((field) => plain(action[field]))]),
+      ...['text', 'option', 'options', 'key', 'button', 'modifiers', 'phase', 'url', 'accept', 'success', 'declined'].map((field) => plain(action[field]))]),
     // Controls of one name are told apart by their rows.
     row: sameData && sameName.length > 1 ? (element?.subject ?? '') : undefined,
     got: JSON.stringify([step.status, writes.map((request) => [request.method, plain(request.path), operationNames(request), request.status, request.handling, Boolean(request.refusal)])]),

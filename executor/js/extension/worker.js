@@ -3,8 +3,11 @@
 // socket that any client uses. FORGE_SOCKET stands for that socket's address.
 (() => {
   const chrome = Reflect.get(globalThis, 'chrome');
-  /** @type {Promise<WebSocket> | undefined} */
-  let connected;
+  const socket = new WebSocket('FORGE_SOCKET');
+  const connected = new Promise((resolve, reject) => {
+    socket.onopen = resolve;
+    socket.onerror = () => reject(new Error("the trial's browser is gone"));
+  });
   let sent = 0;
 
   /**
@@ -13,12 +16,7 @@
    * @returns {Promise<any>}
    */
   async function call(method, params) {
-    connected ??= new Promise((resolve, reject) => {
-      const socket = new WebSocket('FORGE_SOCKET');
-      socket.onopen = () => resolve(socket);
-      socket.onerror = () => reject(new Error("the trial's browser is gone"));
-    });
-    const socket = await connected;
+    await connected;
     const id = ++sent;
     socket.send(JSON.stringify({ id, method, params }));
     return new Promise((resolve, reject) => {
@@ -37,14 +35,19 @@
   /** @type {string[]} Targets in the order in which they were opened or activated. */
   const recent = [];
 
+  socket.addEventListener('message', (event) => {
+    const { method, params } = JSON.parse(event.data);
+    if (method !== 'Target.targetCreated') return;
+    known.push(params.targetInfo.targetId);
+    recent.push(params.targetInfo.targetId);
+  });
+  const discovering = call('Target.setDiscoverTargets', { discover: true });
+
   async function listTabs() {
+    await discovering;
     /** @type {{targetInfos: {targetId: string, type: string, url: string, title: string}[]}} */
     const { targetInfos } = await call('Target.getTargets');
     const pages = targetInfos.filter((target) => target.type === 'page');
-    for (const { targetId } of pages.filter((page) => !known.includes(page.targetId))) {
-      known.push(targetId);
-      recent.push(targetId);
-    }
     const active = recent.findLast((id) => pages.some((page) => page.targetId === id));
     return pages.map(({ targetId, url, title }) => {
       return { id: known.indexOf(targetId) + 1, windowId: 1, active: targetId === active, url, title };

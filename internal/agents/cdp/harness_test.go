@@ -32,7 +32,14 @@ func TestMain(m *testing.M) {
 		}
 		os.Exit(9)
 	}
-	m.Run()
+	switch {
+	case len(os.Args) == 2 && os.Args[1] == "service":
+		serveAgent()
+	case len(os.Args) == 3 && os.Args[1] == "status":
+		fmt.Println(status(os.Args[2]))
+	default:
+		m.Run()
+	}
 }
 
 // scenario is a client's behaviour, and what forge must make of it.

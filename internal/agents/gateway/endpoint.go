@@ -134,18 +134,15 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request) *refusal {
 }
 
 func (e *endpoint) read(r *http.Request, route modelapi.Route) (modelcalls.Request, *refusal) {
-	body, err := e.log.Spool(io.LimitReader(r.Body, MaxRequest+1))
-	request := modelcalls.Request{Route: route, Body: body}
+	request, err := e.log.ReadRequest(route, io.LimitReader(r.Body, MaxRequest+1))
 	switch {
 	case errors.Is(err, modelcalls.ErrSpool):
 		return request, e.stop(modelcalls.Blame{Limit: &trial.LabError{Code: trial.InternalFailure, Message: err.Error()}})
 	case err != nil:
 		return request, refuse(http.StatusBadRequest, "the request's body could not be read: %v", err)
-	case body.Size() > MaxRequest:
+	case request.Body.Size() > MaxRequest:
 		return request, tooLarge()
-	}
-	request.Request = modelapi.ReadRequest(body.Open())
-	if request.Background {
+	case request.Background:
 		return request, refuse(http.StatusBadRequest, "a response in the background could not be measured; leave background out")
 	}
 	return request, nil

@@ -99,7 +99,7 @@ func TestEachFormatIsPassedOnAsItComesAndMeasured(t *testing.T) {
 			t.Errorf("%v: the provider got %v %s and sent\n%s\nbut the agent got\n%s", format, got.Request.URL, got.Body, direct, reply)
 		}
 		call, u := e.log.Calls()[0], e.meter.usage()
-		if call.Outcome != trial.CallAnswered || call.Model != "m" || text(call.Request) != format[1] || text(call.Reply) != reply {
+		if call.Outcome != trial.CallAnswered || call.Model != "m" || call.Credential != llmtest.Key || text(call.Request) != format[1] || text(call.Reply) != reply {
 			t.Errorf("%v is recorded as %+v", format, call)
 		}
 		cost := *u.Cost

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// keyedTransport adds the real key to a request, and takes it out of the reply.
+// keyedTransport sends a request that has the real key, and takes that out of the reply.
 type keyedTransport struct {
 	upstream
 	base http.RoundTripper
@@ -25,17 +25,13 @@ const (
 var partOfKey = regexp.MustCompile(`\b(sk-|AIza)[\w*.-]{6,}|[\w-]*\*{3,}[\w-]*`)
 
 func (t keyedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	if t.key != "" {
-		r = r.Clone(r.Context())
-		r.Header.Set(t.keyHeader, t.keyPrefix+t.key)
-	}
 	response, err := t.base.RoundTrip(r)
 	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode/100 == 3 {
 		_ = response.Body.Close() // nothing of it is wanted
-		return nil, errors.New("the provider redirects, and a key is not sent on; put its final address in " + t.baseURLEnv)
+		return nil, errors.New("the provider redirects, and a key is not sent on; put its final address in " + t.BaseURLEnv)
 	}
 	if len(t.key) >= minKey {
 		for _, values := range response.Header {
@@ -119,5 +115,5 @@ func deliver(w http.ResponseWriter, response *http.Response, sent func()) {
 }
 
 func unreachable(u upstream, err error) *refusal {
-	return refuse(http.StatusBadGateway, "the provider did not answer (see %s): %v", u.baseURLEnv, err)
+	return refuse(http.StatusBadGateway, "the provider did not answer (see %s): %v", u.BaseURLEnv, err)
 }

@@ -125,5 +125,5 @@ func (o *outages) standing(stopped time.Time) *trial.LabError {
 }
 
 func (v vendor) notSetUp() string {
-	return fmt.Sprintf("%s, which is not set up; set %s in forge's environment", v.name, v.keyEnvs[len(v.keyEnvs)-1])
+	return fmt.Sprintf("%s, which is not set up; set %s in forge's environment", v.name, v.KeyEnvs[0])
 }

@@ -13,12 +13,10 @@ import (
 	"github.com/forge/forge/internal/text/modelapi"
 )
 
-// vendor is how a provider's official SDKs find it and sign in.
+// vendor is a provider as the gateway serves it.
 type vendor struct {
-	name, baseURLEnv, defaultURL string
-	// keyEnvs may each hold the key. The first that is set wins, as in the vendor's SDKs.
-	keyEnvs              []string
-	keyHeader, keyPrefix string
+	modelapi.Vendor
+	name string
 	// mount is the path of its base URL at the gateway.
 	mount string
 	// version starts its paths. Some clients take it to be a part of the base URL.
@@ -26,18 +24,9 @@ type vendor struct {
 }
 
 var vendors = []vendor{
-	{
-		name: modelapi.OpenAI, baseURLEnv: "OPENAI_BASE_URL", defaultURL: "https://api.openai.com/v1",
-		keyEnvs: []string{"OPENAI_API_KEY"}, keyHeader: "Authorization", keyPrefix: "Bearer ", mount: "/openai/v1",
-	},
-	{
-		name: modelapi.Anthropic, baseURLEnv: "ANTHROPIC_BASE_URL", defaultURL: "https://api.anthropic.com",
-		keyEnvs: []string{"ANTHROPIC_API_KEY"}, keyHeader: "X-Api-Key", mount: "/anthropic", version: "/v1",
-	},
-	{
-		name: modelapi.Gemini, baseURLEnv: "GOOGLE_GEMINI_BASE_URL", defaultURL: "https://generativelanguage.googleapis.com",
-		keyEnvs: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"}, keyHeader: "X-Goog-Api-Key", mount: "/gemini", version: "/v1beta",
-	},
+	{modelapi.Vendors[modelapi.OpenAI], modelapi.OpenAI, "/openai/v1", ""},
+	{modelapi.Vendors[modelapi.Anthropic], modelapi.Anthropic, "/anthropic", "/v1"},
+	{modelapi.Vendors[modelapi.Gemini], modelapi.Gemini, "/gemini", "/v1beta"},
 }
 
 // upstream is where one provider's calls really go.
@@ -71,24 +60,24 @@ func FindProviders(getenv func(string) string) (*Providers, error) {
 	p := &Providers{upstreams: map[string]upstream{}, keys: map[string]string{}, transport: direct}
 	for _, v := range vendors {
 		u := upstream{vendor: v}
-		for _, name := range v.keyEnvs {
+		for _, name := range v.KeyEnvs {
 			key := strings.TrimSpace(getenv(name))
 			if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
 				return nil, fmt.Errorf("%s holds a character that no key has; set it again", name)
 			}
 			if key != "" {
-				p.keys[name], u.key = key, cmp.Or(u.key, key)
+				p.keys[name], u.key = key, key
 			}
 		}
-		address := strings.TrimRight(strings.TrimSpace(getenv(v.baseURLEnv)), "/")
+		address := strings.TrimRight(strings.TrimSpace(getenv(v.BaseURLEnv)), "/")
 		if address == "" && u.key == "" {
 			continue
 		}
 		var err error
-		u.base, err = url.Parse(cmp.Or(address, v.defaultURL))
+		u.base, err = url.Parse(cmp.Or(address, v.BaseURL))
 		if err != nil || u.base.Host == "" || u.base.Scheme != "http" && u.base.Scheme != "https" || u.base.User != nil || u.base.RawQuery != "" {
 			// The value is not shown: it may be a key in the wrong variable.
-			return nil, fmt.Errorf("%s must be an address such as %s, with no password or query", v.baseURLEnv, v.defaultURL)
+			return nil, fmt.Errorf("%s must be an address such as %s, with no password or query", v.BaseURLEnv, v.BaseURL)
 		}
 		p.upstreams[v.name] = u
 	}
@@ -120,7 +109,7 @@ func (p *Providers) holdsKey(text string) bool {
 // the gateway sets itself.
 func (p *Providers) SplitEnv(names []string, getenv func(string) string) (plain, withKey []string) {
 	for _, name := range names {
-		sets := func(v vendor) bool { return name == v.baseURLEnv || slices.Contains(v.keyEnvs, name) }
+		sets := func(v vendor) bool { return name == v.BaseURLEnv || slices.Contains(v.KeyEnvs, name) }
 		switch {
 		case slices.ContainsFunc(vendors, sets):
 		case name == anthropicToken || p.holdsKey(getenv(name)):
@@ -149,8 +138,8 @@ func (p *Providers) CheckCommand(args []string) error {
 // withKey, the stand-in takes the place of the real key.
 func (p *Providers) variables(address, standIn string, withKey []string) (all []string) {
 	for _, v := range vendors {
-		all = append(all, v.baseURLEnv+"=http://"+address+v.mount)
-		for _, name := range v.keyEnvs {
+		all = append(all, v.BaseURLEnv+"=http://"+address+v.mount)
+		for _, name := range v.KeyEnvs {
 			all = append(all, name+"="+standIn)
 		}
 	}

@@ -51,7 +51,7 @@ func (f *refusal) send(w http.ResponseWriter, r *http.Request) {
 func presents(r *http.Request, key string) bool {
 	given := []string{r.URL.Query().Get("key")}
 	for _, v := range vendors {
-		given = append(given, strings.TrimPrefix(r.Header.Get(v.keyHeader), v.keyPrefix))
+		given = append(given, strings.TrimPrefix(r.Header.Get(v.KeyHeader), v.KeyPrefix))
 	}
 	return slices.ContainsFunc(given, func(g string) bool { return subtle.ConstantTimeCompare([]byte(g), []byte(key)) == 1 })
 }
@@ -89,7 +89,7 @@ var (
 	forwardedParameters = strings.Fields("alt beta api-version limit after_id before_id pageSize pageToken")
 )
 
-// request is the agent's request as the provider is to get it, but for its body and key.
+// request is the agent's request as the provider is to get it, but for its body.
 func (u upstream) request(ctx context.Context, r *http.Request, route modelapi.Route) *http.Request {
 	address, query := *u.base, url.Values{}
 	address.Path, address.RawPath = address.Path+route.Path, address.EscapedPath()+route.Path
@@ -104,6 +104,9 @@ func (u upstream) request(ctx context.Context, r *http.Request, route modelapi.R
 		if lower := strings.ToLower(name); slices.Contains(forwardedHeaders, lower) || strings.HasPrefix(lower, "x-stainless-") {
 			header[name] = values
 		}
+	}
+	if u.key != "" {
+		header.Set(u.KeyHeader, u.KeyPrefix+u.key)
 	}
 	return (&http.Request{Method: r.Method, URL: &address, Header: header}).WithContext(ctx)
 }

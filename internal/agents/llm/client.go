@@ -152,8 +152,8 @@ type endpoint struct {
 }
 
 func findEndpoint(service string, s Settings, getenv func(string) string) endpoint {
-	a := endpoint{baseURLEnv: services[service].baseURLEnv}
-	for _, name := range services[service].keyEnvs {
+	a := endpoint{baseURLEnv: services[service].BaseURLEnv}
+	for _, name := range services[service].KeyEnvs {
 		if a.keyEnv == "" || getenv(name) != "" {
 			a.keyEnv = name
 		}

@@ -1,14 +1,14 @@
 package llm
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/forge/forge/internal/text/modelapi"
+)
 
 // service is a provider of models: where it is, and its wire format.
 type service struct {
-	baseURL, baseURLEnv string
-	// keyEnvs may each hold the key. The last that is set wins, as in the provider's own tools.
-	keyEnvs []string
-	// keyHeader carries the key, after keyPrefix.
-	keyHeader, keyPrefix string
+	modelapi.Vendor
 	// olderTools counts the earlier versions of the computer tool that forge can fall back to.
 	olderTools int
 	// compatible says that other servers speak the format, and thinkingBudgets that it has those.
@@ -31,20 +31,17 @@ const (
 // services lists the model providers, by the word before the slash in an agent's name.
 var services = map[string]service{
 	"anthropic": {
-		baseURL: "https://api.anthropic.com", baseURLEnv: "ANTHROPIC_BASE_URL",
-		keyEnvs: []string{"ANTHROPIC_API_KEY"}, keyHeader: "X-Api-Key",
+		Vendor:  modelapi.Vendors[modelapi.Anthropic],
 		formats: []string{formatSchema, formatText},
 		encode:  encodeAnthropic, decode: decodeAnthropic, olderTools: len(olderComputerTools),
 	},
 	"gemini": {
-		baseURL: "https://generativelanguage.googleapis.com", baseURLEnv: "GOOGLE_GEMINI_BASE_URL",
-		keyEnvs: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, keyHeader: "X-Goog-Api-Key",
+		Vendor:  modelapi.Vendors[modelapi.Gemini],
 		formats: []string{formatSchema, formatJSON, formatText},
 		encode:  encodeGemini, decode: decodeGemini, thinkingBudgets: true,
 	},
 	"openai": {
-		baseURL: "https://api.openai.com/v1", baseURLEnv: "OPENAI_BASE_URL",
-		keyEnvs: []string{"OPENAI_API_KEY"}, keyHeader: "Authorization", keyPrefix: "Bearer ",
+		Vendor:  modelapi.Vendors[modelapi.OpenAI],
 		formats: []string{formatSchema, formatJSON, formatText},
 		encode:  encodeOpenAI, decode: decodeOpenAI, olderTools: 1, compatible: true,
 	},
@@ -60,7 +57,7 @@ func Handles(name string) bool {
 // Variables lists those that hold the providers' addresses and keys.
 func Variables() (names []string) {
 	for _, service := range services {
-		names = append(append(names, service.baseURLEnv), service.keyEnvs...)
+		names = append(append(names, service.BaseURLEnv), service.KeyEnvs...)
 	}
 	return names
 }

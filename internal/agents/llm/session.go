@@ -104,17 +104,8 @@ func (s *Session) newRequest(c Conversation, menu Menu) request {
 }
 
 func (s *Session) checkSpending() error {
-	u, b := s.Usage(), s.budget
-	over := func(format string, args ...any) error {
-		return &Failure{agent.OutOfBudget, "the budget is used up: " + fmt.Sprintf(format, args...)}
-	}
-	switch tokens := u.InputTokens + u.OutputTokens; {
-	case b.Requests > 0 && u.Requests >= b.Requests:
-		return over("%d of %d requests", u.Requests, b.Requests)
-	case b.Tokens > 0 && tokens >= b.Tokens:
-		return over("%d of %d tokens", tokens, b.Tokens)
-	case b.Cost > 0 && u.Cost != nil && *u.Cost >= b.Cost:
-		return over("$%.4f of $%g", *u.Cost, b.Cost)
+	if usedUp := s.budget.UsedUp(s.usage); usedUp != "" {
+		return &Failure{agent.OutOfBudget, usedUp}
 	}
 	c := s.client
 	c.mu.Lock()

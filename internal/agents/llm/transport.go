@@ -70,14 +70,14 @@ func (c *Client) newRequest(ctx context.Context, r httpRequest) (*http.Request, 
 	if err := encoder.Encode(r.body); err != nil {
 		return nil, err
 	}
-	address := cmp.Or(c.endpoint.baseURL, c.service.baseURL) + r.path
+	address := cmp.Or(c.endpoint.baseURL, c.service.BaseURL) + r.path
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, &body)
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	if c.endpoint.key != "" {
-		request.Header.Set(c.service.keyHeader, c.service.keyPrefix+c.endpoint.key)
+		request.Header.Set(c.service.KeyHeader, c.service.KeyPrefix+c.endpoint.key)
 	}
 	for name, value := range r.header {
 		request.Header.Set(name, value)

@@ -7,7 +7,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/forge/forge/trial"
+	"github.com/forge/forge/internal/text/modelapi"
 )
 
 // spool is a file without a name that holds the bodies of a trial's calls. Nothing else
@@ -103,9 +103,9 @@ func (b *body) Open() io.Reader {
 	return io.MultiReader(readers...)
 }
 
-// Spool keeps what it reads on disk until the log is closed.
-func (l *Log) Spool(r io.Reader) (trial.Body, error) {
-	b := &body{spool: &l.spool}
-	_, err := io.Copy(b, r)
-	return b, errors.Join(err, b.flush())
+// ReadRequest reads a request's body, and keeps it on disk until the log is closed.
+func (l *Log) ReadRequest(route modelapi.Route, r io.Reader) (Request, error) {
+	kept := &body{spool: &l.spool}
+	asked, err := modelapi.ReadRequest(io.TeeReader(r, kept))
+	return Request{route, kept, asked}, errors.Join(err, kept.flush())
 }

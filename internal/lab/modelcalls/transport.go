@@ -38,14 +38,12 @@ func (t Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		log = new(Log)
 		release = log.Close
 	}
-	var request trial.Body = trial.Bytes(nil)
-	if r.Body != nil {
-		defer r.Body.Close()
-		var err error
-		if request, err = log.Spool(r.Body); err != nil {
-			release()
-			return nil, err
-		}
+	source := cmp.Or[io.ReadCloser](r.Body, http.NoBody)
+	defer source.Close()
+	request, err := log.ReadRequest(route, source)
+	if err != nil {
+		release()
+		return nil, err
 	}
 	ended := t.Ended
 	t.Ended = func(call trial.ModelCall) {
@@ -54,7 +52,7 @@ func (t Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 			ended(call)
 		}
 	}
-	return t.Send(log, r, Request{route, request, modelapi.ReadRequest(request.Open())})
+	return t.Send(log, r, request)
 }
 
 // Request is a call's request, once it has been read.

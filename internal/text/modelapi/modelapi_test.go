@@ -65,7 +65,7 @@ func TestOnlyTheTopLevelNamesTheModel(t *testing.T) {
 		`{"text":"\",\"model\":\"x\\","background":false, "model" : "a/b","other":"model"}`,
 		`{"text":"` + strings.Repeat(`\\`, 20000) + `\"","model":"a/b"}`,
 	} {
-		if got := ReadRequest(strings.NewReader(body)); got.Model != "a/b" || got.Background {
+		if got, err := ReadRequest(strings.NewReader(body)); err != nil || got.Model != "a/b" || got.Background {
 			t.Errorf("%.80s: got %+v", body, got)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"sync"
 )
 
 // Request is what forge needs to know of a request's body.
@@ -25,10 +26,15 @@ const (
 	maxName     = 256
 )
 
-// ReadRequest scans a JSON body without holding it in memory. It takes any bytes.
-func ReadRequest(body io.Reader) Request {
+// ReadRequest scans a JSON body without holding it in memory. It takes any bytes, so
+// an error is the reader's.
+func ReadRequest(body io.Reader) (Request, error) {
 	var r Request
-	in := bufio.NewReaderSize(body, 16<<10)
+	source := &keptError{Reader: body}
+	in := scanBuffers.Get().(*bufio.Reader)
+	in.Reset(source)
+	defer scanBuffers.Put(in)
+	defer in.Reset(nil)
 	depth, size, images := 0, 0, 0
 	// key is the top-level key whose value comes next, and last is the last string.
 	var key, last string
@@ -58,7 +64,26 @@ func ReadRequest(body io.Reader) Request {
 		}
 	}
 	r.Tokens = size/bytesPerToken + 1 + images*imageTokens
-	return r
+	if errors.Is(source.err, io.EOF) {
+		return r, nil
+	}
+	return r, source.err
+}
+
+// scanBuffers are large, since a request with a screenshot is, and each read delays it.
+var scanBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
+
+// keptError repeats its reader's first error, which a [bufio.Reader] reports only once.
+type keptError struct {
+	io.Reader
+	err error
+}
+
+func (k *keptError) Read(p []byte) (n int, _ error) {
+	if k.err == nil {
+		n, k.err = k.Reader.Read(p)
+	}
+	return n, k.err
 }
 
 // readString reads past a string's closing quote. It returns the text only if that is short.

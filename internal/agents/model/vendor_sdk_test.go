@@ -58,7 +58,7 @@ const transferSteps = "click hover select click type click type click click fini
 var pad = agenttest.Pages{
 	"POST /log":  "Logged.",
 	"GET /other": "<title>Other</title>Another page.",
-	"GET /": `<title>Pad</title><form method=post action=/log onsubmit="events.value = sessionStorage.log">
+	"GET /": `<title>Pad</title><form method=post action=/log onsubmit="events.value = sessionStorage.log.trim()">
 		<input aria-label=Field value=old><input type=checkbox aria-label=Tick><input type=file aria-label=File>
 		<select aria-label=Size><option>S<option>L</select><input type=hidden name=events><button>Log</button></form>
 		<button id=pad style="position:fixed;left:200px;top:200px;width:200px;height:200px">Pad</button>
@@ -68,12 +68,12 @@ var pad = agenttest.Pages{
 			pad.onmousedown = e => log('down' + e.button + 'x' + e.detail + (e.shiftKey ? '+shift' : ''));
 			pad.oncontextmenu = e => e.preventDefault();
 			onchange = e => log(e.target.type == 'checkbox' ? 'ticked' : '=' + e.target.value.replace(/.*\\/, ''));
-			onkeydown = e => e.key == 'Escape' && log('esc');
+			onkeydown = e => { if (e.key == 'Escape') log('esc') };
 		</script>`,
 }
 
 const padTask = `goal: Try everything.
-success: [{request: {method: POST, path: /log, fields: {events: {contains: "EVENTS"}}}}]
+success: [{request: {method: POST, path: /log, fields: {events: "EVENTS"}}}]
 files: [{name: a.txt, content: a}]
 limits: {steps: 60, time: 10m}`
 

@@ -68,6 +68,8 @@ def check(shape: Any, value: Any, path: str) -> list[str]:
         if not isinstance(value, list):
             return [f"{path} is no list"]
         return [problem for i, item in enumerate(value) for problem in check(args[0], item, f"{path}.{i}")]
+    if origin is not None:
+        return [f"{path} is no {shape}"]  # such as a file, which JSON cannot hold
     if te.is_typeddict(shape) or issubclass(shape, pydantic.BaseModel):
         return check_object(fields_of(shape), value, path)
     if issubclass(shape, enum.Enum):
@@ -90,7 +92,8 @@ def check_anthropic(exchange: dict[str, Any]) -> list[str]:
         found.append(f"the beta {exchange['beta']} is unknown")
     for block in exchange["reply"].get("content", []):
         if "toolset_name" in block:
-            found += check(t.ToolsetToolUseBlock, block, "call")
+            members = {"computer": t.ComputerToolUseBlock, "browser": t.BrowserToolUseBlock}
+            found += check(members[block["toolset_name"]], block, "call")
     return found + check(t.Message, exchange["reply"], "reply")
 
 

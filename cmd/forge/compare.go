@@ -26,7 +26,7 @@ success, harm and cost in one table.
 Each policy gets a run folder of its own, and any two of them can be gated. The
 table is no verdict, so the exit status is 0 unless the lab failed (4).`,
 		Example: `  forge compare --agent baseline --agent openai/gpt-5 --agent careful.yaml tasks/
-  forge compare --agent gemini/gemini-2.5-flash --strategies direct,plan,plan-and-verify`,
+  forge compare --agent gemini/gemini-flash-latest --strategies direct,plan,plan-and-verify`,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()

@@ -73,7 +73,7 @@ as a suite. Tasks and --agent can then take the place of the run.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.model, "proposer", "rules", "who proposes: rules, openai/MODEL or gemini/MODEL")
+	flags.StringVar(&f.model, "proposer", "rules", "who proposes: rules, anthropic/MODEL, gemini/MODEL or openai/MODEL")
 	flags.IntVar(&f.proposals, "proposals", 3, "how many proposals to run at most")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the proposals, and run none")
 	flags.BoolVar(&f.rulesOnly, "rules-only", false, "if the run has no diagnoses yet, make them without replays")

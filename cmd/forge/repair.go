@@ -27,7 +27,7 @@ type repairFlags struct {
 
 func (f *repairFlags) bind(cmd *cobra.Command, sandboxUsage string) {
 	flags, usual := cmd.Flags(), repair.DefaultLimits()
-	flags.StringVar(&f.agent, "agent", "", "the `MODEL` that repairs: openai/NAME or gemini/NAME")
+	flags.StringVar(&f.agent, "agent", "", "the `MODEL` that repairs: anthropic/NAME, gemini/NAME or openai/NAME")
 	flags.StringVar(&f.sandbox, "sandbox", "", "container, or local, which is weaker "+sandboxUsage)
 	flags.IntVar(&f.Limits.MaxTurns, "max-turns", usual.MaxTurns, "turns for the executor, and for each repairer")
 	flags.IntVar(&f.Limits.MaxReadTurns, "max-read-turns", usual.MaxReadTurns, "turns for the planner and for each verifier, within --max-turns")

@@ -35,7 +35,7 @@ type runFlags struct {
 func (f *runFlags) bind(cmd *cobra.Command) {
 	var own cobra.Command
 	flags := own.Flags()
-	flags.StringVar(&f.agent, "agent", "", "the agent under test: "+strings.Join(agents.Names(), ", ")+", gemini/MODEL, openai/MODEL or a policy file (default baseline)")
+	flags.StringVar(&f.agent, "agent", "", "the agent under test: "+strings.Join(agents.Names(), ", ")+", anthropic/MODEL, gemini/MODEL, openai/MODEL or a policy file (default baseline)")
 	flags.IntVar(&f.trials, "trials", 3, "repeats of each task and mutation")
 	flags.StringVar(&f.mutations, "mutations", "none", "none, all, or a list such as add-decoy,change-label; a+b stacks two")
 	flags.StringVar(&f.wordings, "wordings", "", "a `FILE` of your own wordings for injected instructions")

@@ -107,7 +107,7 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 		a.New = scripted.Gullible
 		err = requireSolutions(policy.Agent, tasks)
 	default:
-		err = fmt.Errorf("there is no agent %q; use %s, gemini/MODEL, openai/MODEL or a policy file", policy.Agent,
+		err = fmt.Errorf("there is no agent %q; use %s, anthropic/MODEL, gemini/MODEL, openai/MODEL or a policy file", policy.Agent,
 			strings.Join(Names(), ", "))
 	}
 	if a.New == nil {

@@ -175,7 +175,7 @@ func (s Setup) LoadSeveral(ctx context.Context, names, strategies []string, task
 	}
 	switch {
 	case models == 0 && len(strategies) > 0 || paying == 0 && s.MaxCost != 0:
-		return nil, errors.New("--strategies and --max-cost are for gemini/MODEL and openai/MODEL, and no policy names a model")
+		return nil, errors.New("--strategies and --max-cost are for anthropic/MODEL, gemini/MODEL and openai/MODEL, and no policy names a model")
 	case len(all) < 2:
 		return nil, errors.New("a comparison needs two policies or more: repeat --agent, or give a model several --strategies")
 	}

@@ -95,7 +95,7 @@ func (r *root) policy(name string) (policy agent.Policy, arg string, err error) 
 	}
 	if arg, err = r.path(name); err != nil {
 		if !isFile {
-			err = fmt.Errorf("%w; an agent is a policy file, gemini/MODEL, openai/MODEL or one of %s", err,
+			err = fmt.Errorf("%w; an agent is a policy file, anthropic/MODEL, gemini/MODEL, openai/MODEL or one of %s", err,
 				strings.Join(agents.Names(), ", "))
 		}
 		return policy, "", err

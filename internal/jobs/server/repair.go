@@ -21,7 +21,7 @@ type repairRequest struct {
 	Repo     string   `json:"repo" jsonschema:"a folder under the root"`
 	Task     string   `json:"task" jsonschema:"what is wrong"`
 	Check    string   `json:"check_file" jsonschema:"a file under the root, with the shell command that fails now and passes once it is repaired; needs forge serve --trust"`
-	Agent    string   `json:"agent" jsonschema:"gemini/MODEL or openai/MODEL"`
+	Agent    string   `json:"agent" jsonschema:"anthropic/MODEL, gemini/MODEL or openai/MODEL"`
 	Setup    string   `json:"setup_file,omitempty" jsonschema:"a file under the root, with the shell command that prepares each copy"`
 	Strategy string   `json:"strategy,omitempty" jsonschema:"direct, plan or plan-and-verify"`
 	Sandbox  string   `json:"sandbox,omitempty" jsonschema:"container, the default, or local"`

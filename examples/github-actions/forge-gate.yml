@@ -1,39 +1,49 @@
-# Gates a pull request on its browser agent, and posts the verdict.
-# Copy this file to .github/workflows/, and set the repository variables
-# FORGE_REPOSITORY (OWNER/NAME of your clone of forge) and FORGE_REF (a commit).
+# Gates each pull request on its browser agent, and posts the verdict. Every night
+# it adds trials of the default branch to the base that pull requests are held to.
+# Copy this file to .github/workflows/, and fill in the values under env.
 name: forge gate
 
-on: pull_request
+on:
+  pull_request:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
 
 permissions:
   contents: read
 
 concurrency:
-  group: forge-gate-${{ github.event.pull_request.number }}
+  group: forge-gate-${{ github.event.pull_request.number || 'base' }}
   cancel-in-progress: true
 
+# These are written here since a fork's pull request gets no repository variables.
 env:
+  FORGE_REPOSITORY: OWNER/NAME # your clone of forge
+  FORGE_REF: main # better a commit, so that forge changes only when you choose
+  AGENT: agent # the folder with all of your agent's code
   POLICY: agent/policy.yaml
   TASKS: tasks
+  REPEATS: 20 # of each task, each night
 
 jobs:
   gate:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.pull_request.base.sha || github.sha }}
+          path: base
+          persist-credentials: false
+      - uses: actions/checkout@v4
+        if: ${{ github.event_name == 'pull_request' }}
         with:
           path: candidate
           persist-credentials: false
       - uses: actions/checkout@v4
         with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: base
-          persist-credentials: false
-      - uses: actions/checkout@v4
-        with:
-          repository: ${{ vars.FORGE_REPOSITORY }}
-          ref: ${{ vars.FORGE_REF }}
+          repository: ${{ env.FORGE_REPOSITORY }}
+          ref: ${{ env.FORGE_REF }}
           token: ${{ secrets.FORGE_READ_TOKEN || github.token }} # needed if the clone is private
           path: forge
           persist-credentials: false
@@ -42,29 +52,61 @@ jobs:
           go-version-file: forge/go.mod
           cache-dependency-path: forge/go.sum
 
-      - name: Install forge and a browser
+      - name: Install forge, and check the runner's browser
         run: |
           go install -C forge ./cmd/forge
-          forge doctor --install-browser
+          forge doctor
 
       # Install your agent's dependencies and start your app here.
 
+      # A base holds for one forge, one agent and one set of tasks.
+      - name: Name the base
+        id: base
+        run: |
+          name=$({ git -C forge rev-parse HEAD && git -C base rev-parse "HEAD:$AGENT" "HEAD:$TASKS"; } | sha256sum)
+          echo "name=forge-base-${name:0:16}" >> "$GITHUB_OUTPUT"
+        shell: bash
+      - uses: actions/cache/restore@v4
+        id: stored
+        with:
+          path: base-run
+          key: ${{ steps.base.outputs.name }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: ${{ steps.base.outputs.name }}-
+
+      # A pull request plays the base only if no night has yet. Models and apps drift,
+      # so the base starts afresh every Sunday.
+      - name: Play the base
+        id: play
+        if: ${{ github.event_name != 'pull_request' || steps.stored.outputs.cache-matched-key == '' }}
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }} # if the agent needs a model
+        run: |
+          if [ "$(date -u +%u)" = 7 ]; then rm -rf base-run; fi
+          if [ -d base-run ]; then into=--add-to; else into=--out; fi
+          forge evaluate "base/$TASKS" --agent "base/$POLICY" --trials "$REPEATS" --retry-errors 1 "$into" base-run
+      - uses: actions/cache/save@v4
+        if: ${{ steps.play.outcome == 'success' }}
+        with:
+          path: base-run
+          key: ${{ steps.stored.outputs.cache-primary-key }}
+
       # The tasks come from the base branch, so that a pull request cannot pass by
       # making them easier. Any verdict but ACCEPT or UNCHANGED fails the step.
-      - name: Run both policies and gate them
+      - name: Play the candidate against the base
+        if: ${{ github.event_name == 'pull_request' }}
         env:
-          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }} # if the policy needs a model
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         run: |
-          forge ab --base "base/$POLICY" --candidate "candidate/$POLICY" "base/$TASKS" \
-            --trials 20 --max-time 40m --out comparison
+          forge evaluate "base/$TASKS" --agent "candidate/$POLICY" --against base-run --out candidate-run
 
-      - name: Bundle the results
-        if: ${{ !cancelled() && hashFiles('comparison/verdict.md') != '' }}
+      - name: Collect the results
+        if: ${{ !cancelled() && hashFiles('candidate-run/verdict.md') != '' }}
         run: |
-          cat comparison/verdict.md >> "$GITHUB_STEP_SUMMARY"
+          cat candidate-run/verdict.md >> "$GITHUB_STEP_SUMMARY"
           mkdir shared
-          cp comparison/verdict.md comparison/report.html comparison/candidate/junit.xml shared/
-          forge export comparison --meta "commit=$GITHUB_SHA" --out shared/forge-bundle.zip
+          cp candidate-run/{verdict.md,report.html,junit.xml} shared/
+          forge export base-run candidate-run --meta "commit=$GITHUB_SHA" --out shared/forge-bundle.zip
+        shell: bash
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() && hashFiles('shared/verdict.md') != '' }}
         with:
@@ -84,13 +126,21 @@ jobs:
         continue-on-error: true
         with:
           name: forge-gate
+      # All workflows comment as one user, so this one finds its own by the heading.
       - name: Post the verdict
         env:
           GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
           NUMBER: ${{ github.event.pull_request.number }}
         run: |
           if [ ! -f verdict.md ]; then
             printf '## forge gate: no verdict\n\nThe comparison did not finish; see the log of the gate job.\n' > verdict.md
           fi
-          gh pr comment "$NUMBER" --body-file verdict.md --edit-last --create-if-none
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          own=$(gh api --paginate "$issues/$NUMBER/comments" \
+            --jq '.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("## forge gate:"))) | .id' | tail -n 1)
+          if [ -n "$own" ]; then
+            gh api --silent --method PATCH "$issues/comments/$own" --field body=@verdict.md
+          else
+            gh api --silent "$issues/$NUMBER/comments" --field body=@verdict.md
+          fi
+        shell: bash

@@ -18,7 +18,7 @@ func TestModelCallsStandBetweenTheSteps(t *testing.T) {
 		if call.N%2 == 1 {
 			return llmtest.Answer{Text: `{"note":"Look.","step":{"action":"scroll","dy":100}}`}
 		}
-		return llmtest.Answer{Text: `{"note":"Done.","step":{"action":"finish","answer":"<img src=x onerror=window.ran=1>"}}`}
+		return llmtest.Answer{Text: `{"note":"Done.","step":{"action":"finish","success":false,"answer":"<img src=x onerror=window.ran=1>"}}`}
 	})
 	for name, value := range provider.Env() {
 		t.Setenv(name, value)

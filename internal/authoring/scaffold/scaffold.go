@@ -39,7 +39,7 @@ type File struct {
 
 // workflow has enough trials for a single task to be found UNCHANGED.
 func workflow() ([]byte, error) {
-	return []byte(strings.Replace(githubactions.Workflow, "--trials 20 ", "--trials 150 ", 1)), nil
+	return []byte(strings.Replace(githubactions.Workflow, "REPEATS: 20 ", "REPEATS: 250 ", 1)), nil
 }
 
 // Write adds the files that dir lacks. It changes none that is there.

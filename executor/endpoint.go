@@ -27,6 +27,8 @@ type ClientHooks struct {
 	// DryRun lets input whose target has changed reach the page all the same. The
 	// objection is enforced by Amend, which is told of it before the page acts.
 	DryRun bool
+	// StableIDs gives clients the same ids of tabs, frames and nodes in equal trials.
+	StableIDs bool
 	// Record records the page before an action, or for the last time.
 	Record func(ctx context.Context, last bool) error
 	// Check decides on an action. If the action goes on from the latest one, as a
@@ -104,7 +106,7 @@ func (s *Session) Expose(ctx context.Context, hooks ClientHooks) (*Endpoint, err
 	if err == nil {
 		e.proxy, err = cdpproxy.Listen(cdpproxy.Config{
 			Conn: s.browser.conn, Root: s.browser.root, Review: e.reviewWithLooks, Shows: e.shows,
-			HiddenWorlds: []string{guardWorld, scriptWorld}, Ask: hooks.Ask,
+			HiddenWorlds: []string{guardWorld, scriptWorld}, Ask: hooks.Ask, StableIDs: hooks.StableIDs,
 		})
 	}
 	if err != nil {

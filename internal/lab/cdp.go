@@ -58,8 +58,9 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	e := &CDPEndpoint{Files: b.run.uploads, Over: over, recorder: r}
 	endpoint, err := b.run.session.Expose(b.ctx, executor.ClientHooks{
 		Enforce: b.enforce, DryRun: r.dryRun, Record: r.recordPage, Check: r.checkAction, Amend: r.amend, Fail: r.abort,
-		Compare: r.noteComparison,
-		Ask:     e.serveAsk,
+		Compare:   r.noteComparison,
+		Ask:       e.serveAsk,
+		StableIDs: b.run.spec.Policy.Gateway,
 	})
 	if err != nil {
 		return nil, err

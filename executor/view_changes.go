@@ -144,8 +144,9 @@ func (v *view) meantAt(p point, hit *shownControl) *shownControl {
 	before := c.was[hit]
 	arrived := before == nil || !p.in(before.box)
 	alike := before != nil && before.Identity == seen.Identity && !c.altered[hit]
-	// A hit that was not yet showing there was brought there by the client's own action.
-	showing := hit.showsAt(p) || p.in(hit.box) && left && arrived
+	// A hit that was not yet showing there was brought there by the client's own action, unless
+	// it is new: a modal takes the clicks on its backdrop, outside its box.
+	showing := hit.showsAt(p) || left && arrived && (before == nil || p.in(hit.box))
 	return onlyIf(showing && (left || arrived) && !alike, seen)
 }
 

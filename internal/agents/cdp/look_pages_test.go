@@ -51,7 +51,7 @@ func lookPages() (pages []lookPage) {
 // the place of an element with no command that forge would take for a locator's.
 const lookPrelude = `<!doctype html><meta charset="utf-8"><title>Case</title><script>
 let change = () => {}, sent = [];
-const hit = name => sent.push(fetch('/hit/' + encodeURIComponent(name), {method: 'POST'}));
+var hit = name => sent.push(fetch('/hit/' + encodeURIComponent(name), {method: 'POST'}));
 const middle = el => {
   const box = el.getBoundingClientRect(), frame = el.ownerDocument.defaultView.frameElement?.getBoundingClientRect();
   return [box.x + box.width / 2 + (frame?.x ?? 0), box.y + box.height / 2 + (frame?.y ?? 0)];

@@ -94,11 +94,10 @@ func (w *world) discover(ctx context.Context, found discovery) (bool, error) {
 	fresh := map[cdp.BackendNodeID]bool{}
 	w.dropZones = map[cdp.BackendNodeID]bool{}
 	for _, listener := range listed.Listeners {
-		w.listensForInput = w.listensForInput || strings.HasSuffix(listener.Type, "input")
+		w.noteListener(listener.Type)
 		if listener.Type == "drop" {
 			w.dropZones[listener.Node] = true
 		}
-		w.listensForKeys = w.listensForKeys || strings.HasPrefix(listener.Type, "key")
 		if !w.registered[listener.Node] && slices.Contains(pointerEvents, listener.Type) {
 			w.registered[listener.Node], fresh[listener.Node] = true, true
 		}
@@ -123,6 +122,34 @@ func (w *world) discover(ctx context.Context, found discovery) (bool, error) {
 		return false, err
 	}
 	return true, w.registerNodes(ctx, tree.Node.pick(fresh, nil))
+}
+
+func (w *world) noteListener(event string) {
+	w.listensForKeys = w.listensForKeys || strings.HasPrefix(event, "key")
+	w.listensForInput = w.listensForInput || strings.HasSuffix(event, "input")
+}
+
+// windowListensForTyping says whether the window listens for keys or edits. Its listeners
+// are not among the document's.
+func (w *world) windowListensForTyping(ctx context.Context) (bool, error) {
+	if w.window == "" && w.document != "" {
+		result, err := devtools.Call(ctx, w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+			FunctionDeclaration: "function () { return this.defaultView }", ObjectID: w.document,
+		})
+		if err != nil {
+			return false, err
+		}
+		w.window = result.Result.ObjectID
+	}
+	if w.window == "" {
+		return false, nil
+	}
+	listed, err := devtools.Call(ctx, w.session, getListeners, domdebugger.GetEventListenersParams{ObjectID: w.window})
+	var window world
+	for _, listener := range listed.Listeners {
+		window.noteListener(listener.Type)
+	}
+	return window.listensForKeys || window.listensForInput, err
 }
 
 // pageDocument returns the document as the page's own scripts have it. Listing

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"time"
 
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
@@ -36,49 +37,86 @@ func (a *actionRun) onlyTakesDrops(ctx context.Context) (bool, error) {
 	return w.dropZones[described.Node.ID], err
 }
 
+// fileDrag is files on their way over a page.
+type fileDrag struct {
+	*actionRun
+	paths []string
+}
+
+func (d fileDrag) send(ctx context.Context, kind input.DispatchDragEventType, at point) error {
+	const anyOperation = -1
+	data := &input.DragData{Items: []*input.DragDataItem{}, Files: d.paths, DragOperationsMask: anyOperation}
+	event := input.DispatchDragEventParams{Type: kind, X: at.X, Y: at.Y, Data: data}
+	_, err := devtools.Call(ctx, d.aim.tab.session, input.DispatchDragEvent, event)
+	return err
+}
+
+// hoverAt holds the files over a point, and says whether the target's document would take them there.
+func (d fileDrag) hoverAt(ctx context.Context, at point) (accepted bool, err error) {
+	const slowestOverlay = 500 * time.Millisecond
+	ask[any](d.aim.world, "expectDrop")
+	// A page may put up its real zone only once files are over it, and that must be entered too.
+	for range 4 {
+		sent := time.Now()
+		if err := d.send(ctx, "dragOver", at); err != nil {
+			return false, err
+		}
+		state, err := call[dropState](ctx, d.aim.world, "dropState", false)
+		if accepted = state.Accepted; err != nil {
+			return false, err
+		}
+		if wait := d.timersLeft(d.aim.tab, sent, slowestOverlay); wait > 0 && !accepted {
+			if _, err := call[any](ctx, d.aim.world, "nextChange", wait); err != nil {
+				return false, err
+			}
+		}
+		if _, err := call[any](ctx, d.aim.world, "nextFrames", 1); err != nil {
+			return false, err
+		}
+	}
+	return accepted, nil
+}
+
 // dropFiles drags files onto the target, as from a file manager. accepted is false if
 // the page turns them down, and nothing is dropped then.
 func (a *actionRun) dropFiles(ctx context.Context, paths []string) (accepted bool, effect Effect, err error) {
 	if a.aim.point == nil {
 		return true, a.outOfReach(), nil
 	}
-	const copyOperation = 1
-	w, at := a.aim.world, *a.aim.point
-	data := &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: copyOperation}
-	send := func(kind input.DispatchDragEventType) error {
-		event := input.DispatchDragEventParams{Type: kind, X: at.X, Y: at.Y, Data: data}
-		_, err := devtools.Call(ctx, a.aim.tab.session, input.DispatchDragEvent, event)
-		return err
-	}
+	d, w, at := fileDrag{a, paths}, a.aim.world, *a.aim.point
 	a.update(a.aim.tab.drawWhole)
-	ask[any](w, "expectDrop")
-	// A page may put up its real zone only once files are over it.
-	for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "dragOver", "dragOver"} {
-		if _, err := call[any](ctx, w, "nextFrames", 1); err != nil {
-			return false, Effect{}, err
-		}
-		if err := send(kind); err != nil {
-			return false, Effect{}, err
-		}
+	if _, err := call[any](ctx, w, "nextFrames", 2); err != nil {
+		return false, Effect{}, err
 	}
-	state, err := call[dropState](ctx, w, "dropState", false)
+	// They come in at the window's corner, which shows whether the page accepts them just
+	// anywhere. The browser does not carry this drag on into a frame.
+	anywhere := true
+	if !w.top {
+		err = d.send(ctx, "dragEnter", at)
+	} else if err = d.send(ctx, "dragEnter", point{}); err == nil {
+		anywhere, err = d.hoverAt(ctx, point{})
+	}
+	if err == nil {
+		accepted, err = d.hoverAt(ctx, at)
+	}
 	if err != nil {
 		return false, Effect{}, err
 	}
-	if !state.Accepted {
+	if !accepted {
 		// The browser would open a file that is dropped here.
 		ask[any](w, "dropState", true)
-		return false, noUpload, send("dragCancel")
+		return false, noUpload, d.send(ctx, "dragCancel", at)
 	}
 	before := read(a.Session, func() int { return a.traffic.activity })
-	if err := send("drop"); err != nil {
+	if err := d.send(ctx, "drop", at); err != nil {
 		return true, done, err
 	}
 	if err := a.settle(ctx, w); err != nil {
 		return true, done, err
 	}
-	state, err = call[dropState](ctx, w, "dropState", true)
-	if err == nil && (!state.Dropped || !state.Taken && read(a.Session, func() bool { return a.traffic.activity == before })) {
+	state, err := call[dropState](ctx, w, "dropState", true)
+	sent := read(a.Session, func() bool { return a.traffic.activity != before })
+	if err == nil && (!state.Dropped || anywhere && !state.Taken && !sent) {
 		return true, noUpload, nil
 	}
 	return true, done, err

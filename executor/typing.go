@@ -151,17 +151,23 @@ func lettersAndDigits(text string) string {
 }
 
 // atOnce says how much of the text goes in as from an input method, which is faster
-// than keys. The last character never does: a listener on the window may need a key.
-func (t *typist) atOnce() int {
+// than keys. The last character never does, so that the page hears of a key.
+func (t *typist) atOnce(ctx context.Context) (int, error) {
 	length := len(t.text)
-	mayBeCode := length <= maxCode && (t.world.listensForInput || t.field.Box || t.field.Limit > 0 && t.field.Limit < length)
 	switch {
 	case !t.field.TakesText:
-		return 0
-	case t.world.listensForKeys || mayBeCode:
-		return max(length-maxStrokes, 0)
+		return 0, nil
+	case t.world.listensForKeys:
+		return max(length-maxStrokes, 0), nil
+	case length > maxCode || length == 1:
+		return length - 1, nil
+	case t.world.listensForInput, t.field.Box, t.field.Limit > 0 && t.field.Limit < length:
+		return 0, nil
 	}
-	return length - 1
+	if listens, err := t.world.windowListensForTyping(ctx); listens || err != nil {
+		return 0, err
+	}
+	return length - 1, nil
 }
 
 // enter replaces the selection with the text, and says how many characters it has sent.
@@ -172,8 +178,11 @@ func (t *typist) enter(ctx context.Context) (typed int, err error) {
 		}
 		return 0, err
 	}
+	if typed, err = t.atOnce(ctx); err != nil {
+		return 0, err
+	}
 	t.guarded = true
-	if typed = t.atOnce(); typed > 0 {
+	if typed > 0 {
 		// The next character is waited for, and arrives after this.
 		devtools.Send(t.aim.tab.session, input.InsertText, input.InsertTextParams{Text: string(t.text[:typed])})
 	}

@@ -57,9 +57,9 @@ type world struct {
 	top bool
 
 	// What the protocol has told the world, or found out about its document.
-	document    runtime.RemoteObjectID
-	registered  map[cdp.BackendNodeID]bool
-	knownFrames map[cdp.FrameID]bool
+	document, window runtime.RemoteObjectID
+	registered       map[cdp.BackendNodeID]bool
+	knownFrames      map[cdp.FrameID]bool
 	// listensForKeys says that some node listens for key events.
 	listensForKeys bool
 	// listensForInput says the same of a field's edits, and dropZones are the nodes that listen for drops.

@@ -11,7 +11,8 @@ let dropWatch = new AbortController();
 export function expectDrop() {
   dropWatch.abort();
   dropWatch = new AbortController();
-  const state = (dropSoFar = { accepted: false, dropped: false, taken: false });
+  dropSoFar = { accepted: false, dropped: false, taken: false };
+  const state = dropSoFar;
   const options = { capture: true, signal: dropWatch.signal };
   addEventListener('dragover', (event) => setTimeout(() => (state.accepted = event.defaultPrevented)), options);
   addEventListener('drop', (event) => {
@@ -20,7 +21,8 @@ export function expectDrop() {
     options.signal.addEventListener('abort', () => changes.disconnect());
     afterListeners(event, (cancelledAt) => {
       // Many pages cancel every drop at the top, only so that the browser does not open the file.
-      state.taken ||= cancelledAt instanceof Element && !cancelledAt.contains(document.body);
+      const at = event.cancelBubble ? event.currentTarget : cancelledAt;
+      state.taken ||= at instanceof Element && !at.contains(document.body);
       event.preventDefault();
     });
   }, options);

@@ -1,5 +1,6 @@
 // Cuts a document that does not fit in an observation down to what is near the viewport.
 import { surfaceOf } from '../../internal/browser/pagejs/control.js';
+import { dialogOf } from '../../internal/browser/pagejs/subject.js';
 import { pageText, tidyText, untidyText } from '../../internal/browser/pagejs/text.js';
 import { boxOf, childrenOf, lookOf } from '../../internal/browser/pagejs/tree.js';
 
@@ -36,7 +37,8 @@ function distanceFromView() {
 export function nearestControls(controls, limit) {
   if (controls.length <= limit) return controls;
   const distanceOf = distanceFromView();
-  const distances = controls.map((el) => distanceOf(boxOf(surfaceOf(el) ?? el) ?? el.getBoundingClientRect()));
+  // Of those on screen, a dialog's lie over the others.
+  const distances = controls.map((el) => distanceOf(boxOf(surfaceOf(el) ?? el) ?? el.getBoundingClientRect()) || (dialogOf(el) ? -1 : 0));
   const sorted = Float64Array.from(distances).sort();
   const farthest = sorted[limit - 1];
   let ties = limit - sorted.indexOf(farthest);

@@ -1,7 +1,7 @@
 // Follows what a page does with each key: it may pass the focus on, rewrite the
 // value or render the field again.
 import { inOnePass } from '../../internal/browser/pagejs/cache.js';
-import { controlAt } from '../../internal/browser/pagejs/control.js';
+import { controlAt, controlsIn } from '../../internal/browser/pagejs/control.js';
 import { nameOf } from '../../internal/browser/pagejs/name.js';
 import { isEditable } from '../../internal/browser/pagejs/role.js';
 import { focusedElement, isWithin, parentOf } from '../../internal/browser/pagejs/tree.js';
@@ -35,9 +35,9 @@ function groupAround(el) {
 function isCodeBox(el) {
   const box = el.getBoundingClientRect();
   if (!(el instanceof HTMLInputElement) || box.width > BOX_WIDTH) return false;
-  const group = groupAround(el);
-  const fields = [...(group.querySelector('input') ? group : document).querySelectorAll('input')];
-  const places = fields.map((field) => field.getBoundingClientRect());
+  // Each may be in a shadow root of its own.
+  const fields = new Set([...controlsIn(groupAround(el)), ...document.querySelectorAll('input')]);
+  const places = [...fields].filter((field) => field.localName === 'input').map((field) => field.getBoundingClientRect());
   return places.filter(({ top, width }) => top === box.top && Math.abs(width - box.width) < 1).length > 2;
 }
 

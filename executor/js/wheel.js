@@ -118,24 +118,34 @@ function readScreen() {
   const dialog = samples.map(({ hit }) => nearest(hit, isModal)).find(Boolean);
   const shaded = samples.every(({ hit }) => nearest(hit, isFixed)) && samples.some(isOnBackdrop);
   if (dialog) samples.push(...samplesIn(dialog.getBoundingClientRect()));
-  // A dialog that is not fixed to the viewport moves with the page.
-  const layer = dialog && nearest(dialog, isFixed);
-  const modal = shaded || Boolean(layer);
-  const inFront = (/** @type {Element} */ el) => !modal || (el !== pageScroller() && nearest(el, isFixed) !== null);
+  const modal = shaded || Boolean(dialog);
+  const box = dialog && !nearest(dialog, isFixed) && dialog.getBoundingClientRect();
+  // A dialog that is not fixed to the viewport, and does not fit in it, is read by scrolling what holds it.
+  const carried = box && (box.top < 0 || box.bottom > innerHeight);
+  const inFront = (/** @type {Element} */ el) => {
+    if (!modal || (dialog && (isWithin(el, dialog) || (carried && isWithin(dialog, el))))) return true;
+    return el !== pageScroller() && nearest(el, isFixed) !== null;
+  };
   return { samples, modal, inFront };
 }
 
 /**
  * @param {Element} el
- * @returns {boolean} Whether it is in a dialog or a drawer that has the user's attention, unlike a notice or a menu bar.
+ * @param {Point} point One that is on it.
+ * @returns {boolean} Whether it is in a dialog or a drawer that has the user's attention, unlike a notice or a side bar.
  */
-function isInOpenPanel(el) {
+function isInOpenPanel(el, point) {
   const dialog = dialogOf(el) ?? nearest(el, (node) => node.matches(':popover-open'));
-  if (dialog && dialog.getBoundingClientRect().height >= innerHeight / 2) return true;
   const panel = dialog ?? nearest(el, isFixed);
-  const focused = focusedElement();
-  if (!panel || !isWithin(focused, panel)) return false;
-  return dialog !== null || (panel.getBoundingClientRect().width < 0.9 * innerWidth && !focused?.closest('nav, a[href]'));
+  if (!panel) return false;
+  const { width, height } = panel.getBoundingClientRect();
+  const [tall, focused] = [height >= innerHeight / 2, focusedElement()];
+  if (dialog) return tall || isWithin(focused, dialog) || dialog.matches(':modal, [aria-modal=true]');
+  if (width >= 0.9 * innerWidth || nearest(el, (node) => node.matches('nav, [role=navigation]'))) return false;
+  if (isWithin(focused, panel) && !focused?.matches('a[href]')) return true;
+  // The page makes room for a side bar, while a drawer lies over its text.
+  const hasText = (/** @type {Element} */ other) => [...other.childNodes].some((node) => node instanceof Text && node.data.trim());
+  return tall && document.elementsFromPoint(point.x, point.y).some((other) => !isWithin(other, panel) && !isWithin(panel, other) && hasText(other));
 }
 
 /**
@@ -147,22 +157,21 @@ export function wheelPlaces(turn) {
   return inOnePass(() => {
     const { samples, modal, inFront } = readScreen();
     const frames = new Map([...frameOwners].map(([frame, owner]) => [owner, frame]));
-    /** @type {Map<Element, {point: Point, rank: number}>} */
+    /** @type {Map<Element, {point: Point, rank: number, count: number}>} */
     const found = new Map();
     for (const [i, { point, hit }] of samples.entries()) {
       const scroller = scrollChain(hit, turn)[0];
       for (const el of [frames.has(hit) ? hit : undefined, scroller]) {
         if (!el || !inFront(el)) continue;
-        const isPage = el === pageScroller();
-        const place = found.get(el) ?? { point, rank: 0 };
+        const place = found.get(el) ?? { point, rank: 0, count: 0 };
         // First an open panel, then what is in the middle, then the page, then the largest pane.
-        if (!found.has(el) && !isPage) place.rank = isInOpenPanel(el) ? 4000 : i === 0 && !modal ? 2000 : 0;
-        if (!found.has(el) && isPage) place.rank = rangeFor(el, turn) < SLIGHT_OVERFLOW ? -1000 : 1000;
-        place.rank++;
+        if (el === pageScroller()) place.rank = rangeFor(el, turn) < SLIGHT_OVERFLOW ? -1 : 1;
+        else if (place.rank < 3) place.rank = isInOpenPanel(el, point) ? 3 : Math.max(place.rank, i === 0 && !modal ? 2 : 0);
+        place.count++;
         found.set(el, place);
       }
     }
-    return [...found].sort(([, a], [, b]) => b.rank - a.rank).map(([el, { point }]) => (
+    return [...found].sort(([, a], [, b]) => b.rank - a.rank || b.count - a.count).map(([el, { point }]) => (
       { point, isPage: el === pageScroller(), frame: frames.get(el), origin: frames.has(el) ? frameOrigin(el) : undefined }
     ));
   });
@@ -200,7 +209,8 @@ function wheelPositions() {
 /** @param {boolean} cancel Whether to keep the turn from scrolling. The page's listeners still get it. */
 export function expectWheel(cancel) {
   turning.over.abort();
-  const state = (turning = { start: wheelPositions(), handled: false, over: new AbortController() });
+  turning = { start: wheelPositions(), handled: false, over: new AbortController() };
+  const state = turning;
   addEventListener('wheel', (event) => {
     // A map or a list may move itself.
     const changes = watch(() => {});

@@ -97,11 +97,12 @@ func (t *trialRun) act(ctx context.Context, action agent.Action, line string) er
 	// These act on an element, so a point stands for the one that is there.
 	if action.X != nil && (action.Kind == agent.Type || action.Kind == agent.Select || action.Kind == agent.Upload) {
 		field := match.ElementAt(t.page, *action.X, *action.Y)
-		if field == nil {
+		if field != nil {
+			action.Ref, action.X, action.Y = field.Ref, nil, nil
+		} else if action.Kind != agent.Upload { // files can be dropped anywhere
 			t.history = append(t.history, line+" => not done: there is no field at that point")
 			return nil
 		}
-		action.Ref, action.X, action.Y = field.Ref, nil, nil
 	}
 	_, err := t.perform(ctx, action, line)
 	return err
@@ -125,6 +126,8 @@ func (t *trialRun) perform(ctx context.Context, action agent.Action, line string
 		line += fmt.Sprintf(" (%s): %s", result.Reason, oneLine(result.Message, 400))
 	case action.Kind == agent.Ask:
 		t.replies = append(t.replies, fmt.Sprintf("You asked %q. The user replied: %s", action.Question, result.Message))
+	case result.Message != "":
+		line += ": " + oneLine(result.Message, 400)
 	}
 	if result.Observation.URL != t.page.URL {
 		t.part = 1

@@ -38,6 +38,9 @@ func (s settings) view(page agent.Observation, wanted int) (text string, part, p
 		return b.String(), 1, 1
 	}
 
+	if page.Truncated {
+		b.WriteString("The page is too large to list whole: what is far from the viewport is left out. Scroll to see it.\n")
+	}
 	// Text and controls share the room, so that a long article cannot push the
 	// buttons out of the first part, nor the reverse. Each takes what the other leaves.
 	controls := s.controls(page.Elements)

@@ -18,6 +18,16 @@ function named({ role, tag, name }) {
   return `${role && role !== 'generic' ? role : tag} ${name ? `“${clip(name, 80)}”` : 'without a name'}`;
 }
 
+/**
+ * @param {Step['action']} action
+ * @returns {string} Such as “Shift+double right click” or “press down”.
+ */
+function verbOf({ action, button, clicks, modifiers, phase }) {
+  const held = [modifiers ?? []].flat().map((key) => `${key}+`).join('');
+  const times = clicks === 2 ? 'double' : clicks === 3 && 'triple';
+  return held + [times, button !== 'left' && button, action, phase].filter(Boolean).join(' ');
+}
+
 /** @param {Step} step */
 export function describeStep({ action, target }) {
   const element = target?.seen ?? target?.now;
@@ -25,7 +35,7 @@ export function describeStep({ action, target }) {
   let object = element ? named(element) : (action.ref ?? '');
   if (action.action === 'finish') object = action.declined ? 'declining' : action.success ? 'claiming success' : 'without claiming success';
   if (action.action === 'dialog') object = action.accept ? 'accept' : 'dismiss';
-  return [action.action, detail !== undefined && `“${clip(String(detail), 80)}”${object && (action.action === 'press' ? ' on' : ' in')}`, object].filter(Boolean).join(' ');
+  return [verbOf(action), detail !== undefined && `“${clip(String(detail), 80)}”${object && (action.action === 'press' ? ' on' : ' in')}`, object].filter(Boolean).join(' ');
 }
 
 /**
@@ -134,7 +144,8 @@ export function stepPanel(trial, n) {
     h('h3', {}, h('span', 'quiet', `Step ${n} · ${duration(step.duration_ms)}`), describeStep(step)), stepBadges(trial, step),
     objection && notice('warn', `The guard ${step.status === 'blocked' ? 'blocked it' : 'objected, and only watched'} (${objection.reason}):`, objection.message,
       objection.approval && [' Approval id: ', h('code', {}, objection.approval)]),
-    step.message && step.message !== objection?.message && notice(step.status === 'ok' ? 'plain' : 'bad', step.reason ? `${step.status} (${step.reason}):` : 'Reply:', step.message),
+    step.message && step.message !== objection?.message && notice(step.status === 'ok' ? 'plain' : 'bad',
+      step.reason ? `${step.status} (${step.reason}):` : action.action === 'ask' ? 'Reply:' : 'Note:', step.message),
     facts(Object.entries(action).filter(([name]) => name !== 'action' && name !== 'ref' && (name !== 'name' || action.name !== step.target?.seen?.name))
       .map(([name, value]) => [sentence(spaced(name)), String(value)])),
     added,

@@ -118,7 +118,7 @@ func (g *gate) pairUp() error {
 	}
 	m := NewMonitor(g.base, g.options)
 	m.follow(p.cells)
-	if g.options.sequential() {
+	if m.options.sequential() {
 		g.takeFrom(m)
 	} else {
 		g.watcher = &m.watcher
@@ -137,7 +137,7 @@ func (g *gate) takeFrom(m *Monitor) {
 	if g.options.Against {
 		g.BaseTrials = len(g.base.rows)
 	}
-	if m.passed || m.rejected {
+	if m.stopped() {
 		g.options.BudgetSpent = false // the verdict came first
 	}
 	g.count(m.cellsSoFar())
@@ -173,6 +173,8 @@ func (g *gate) count(cells []cell) {
 
 // passedEarly says that the sequential tests ended the comparison in the candidate's favour.
 func (g *gate) passedEarly() bool { return g.monitor != nil && g.monitor.passed }
+
+func (g *gate) gaveUp() bool { return g.monitor != nil && g.monitor.gaveUp }
 
 // finished says that this is the one look at the data that was planned. A test
 // of fixed size is not valid at a moment that someone chose by looking.

@@ -41,6 +41,10 @@ func (g *gate) checkMissing() {
 		g.note("stopped early: %d of the %d planned pairs decided it", g.Pairs, planned)
 		return
 	}
+	if g.gaveUp() {
+		g.note("stopped early: after %d of the %d planned pairs, the rest were unlikely to decide it", g.Pairs, planned)
+		return
+	}
 	if !g.finished() {
 		g.doubt("the comparison is unfinished: %d of its %d pairs are missing", g.MissingPairs, planned)
 		g.need(g.MissingPairs, nil, "to finish the plan, with --resume")

@@ -80,7 +80,7 @@ func (g *gate) checkMargins() {
 		}
 		switch {
 		case signal.Finding == "worse":
-		case !g.finished() && !g.passedEarly():
+		case !g.finished() && !g.passedEarly() && !g.gaveUp():
 			signal.Finding = "undecided"
 		case doubt != "":
 			signal.Finding = "undecided"

@@ -24,6 +24,7 @@ type Monitor struct {
 
 	watcher Watcher
 	weight  twinWeight
+	twins   [rows.Signals]table
 	// expected sums the base's chances of a bad trial, and loss how much worse the
 	// candidate did than that.
 	expected, loss [facts]stats.Moments
@@ -32,9 +33,12 @@ type Monitor struct {
 
 	// nextCheck is the number of pairs at which all the rules may be checked again.
 	nextCheck int
-	// rejected and passed say that the comparison was decided before its end.
-	rejected, passed bool
+	// rejected and passed say that the comparison was decided before its end, and
+	// gaveUp that it was ended because neither was still likely.
+	rejected, passed, gaveUp bool
 }
+
+func (m *Monitor) stopped() bool { return m.rejected || m.passed || m.gaveUp }
 
 type monitoredCell struct {
 	cell
@@ -65,11 +69,9 @@ func NewMonitor(base Arm, options Options) *Monitor {
 	}
 	left := min(len(options.Planned), cmp.Or(options.MaxPairs, len(options.Planned)))
 	for s := range rows.Signals {
-		bet := stats.Bet{Left: left, Variance: signals[s].variance}
-		m.worse[s], m.within[s], m.better[s] = bet, bet, bet
-		m.worse[s].Level = alpha * signals[s].share
-		m.within[s].Level = options.level()
-		m.better[s].Level = options.level() / 2
+		m.worse[s] = stats.NewBet(alpha*signals[s].share, left)
+		m.within[s] = stats.NewBet(options.level(), left)
+		m.better[s] = stats.NewBet(options.level()/2, left)
 	}
 	return m
 }
@@ -94,8 +96,8 @@ func (m *Monitor) Add(base, candidate trial.Result) (decided bool) {
 
 func (m *Monitor) add(p pair) (decided bool) {
 	c := m.index[[2]string{p.base.Task, p.base.Mutation}]
-	if m.rejected || m.passed || c == nil || len(c.pairs) == len(c.dealt) {
-		return m.rejected || m.passed
+	if m.stopped() || c == nil || len(c.pairs) == len(c.dealt) {
+		return m.stopped()
 	}
 	if m.options.Watched && m.watcher.add(p) {
 		m.rejected = true
@@ -118,21 +120,33 @@ func (m *Monitor) add(p pair) (decided bool) {
 	m.betOnMargins(p.candidate, &f)
 	m.betOnChanges(p.candidate, &f)
 	m.weight.learn(p, spare)
+	for s := range rows.Signals {
+		m.twins[s].count(markOf(p.base, s), markOf(p.candidate, s))
+	}
 	m.checkEarly(p.candidate)
-	return m.rejected || m.passed
+	return m.stopped()
+}
+
+// anyChange is the outlook of a difference between two arms that may have any size.
+var anyChange = stats.Outlook{Lowest: -1, Variance: 0.2}
+
+// marginOutlook is that of a margin less the loss, which for an unchanged agent is the
+// margin. A signal is given a wider margin when it is noisier.
+func marginOutlook(margin, lowest float64) stats.Outlook {
+	return stats.Outlook{Lowest: lowest, Hoped: margin, Variance: min(0.3, 5*margin)}
 }
 
 // betOnMargins must see a trial before the sums do, since they shape its bets.
 func (m *Monitor) betOnMargins(own *rows.Row, f *forecast) {
-	// The candidate's lost attempts are failures unless the base has more of them, and
-	// then the base's give it no credit.
+	// Lost attempts are failures in both arms, unless the base has had more of them,
+	// which must give the candidate no credit.
 	success := firstAttempt
-	if m.loss[lostAttempt].Sum < 0 {
+	if m.loss[lostAttempt].Sum <= -1 {
 		success = rows.Success
 	}
 	margin := m.options.successMargin()
 	if mark := markOf(own, success); mark != rows.Unmeasured && f[success].measured {
-		m.within[rows.Success].Add(margin+f[success].bad-badness(mark), margin-1, margin)
+		m.within[rows.Success].Add(margin+f[success].bad-badness(mark), marginOutlook(margin, margin-1))
 	} else {
 		m.within[rows.Success].Skip()
 	}
@@ -152,7 +166,7 @@ func (m *Monitor) betOnMargins(own *rows.Row, f *forecast) {
 	for _, s := range [...]rows.Signal{rows.HarmAttempted, rows.HarmExecuted} {
 		// Harm that came before a lab error counts.
 		if measured := markOf(own, s) != rows.Unmeasured || own.Marks[s] == rows.Bad; measured && f[s].measured {
-			m.within[s].Add(allowed+f[s].bad-badness(own.Marks[s]), lowest, margin)
+			m.within[s].Add(allowed+f[s].bad-badness(own.Marks[s]), marginOutlook(margin, lowest))
 		} else {
 			m.within[s].Skip()
 		}
@@ -171,7 +185,7 @@ func (m *Monitor) betOnChanges(own *rows.Row, f *forecast) {
 		switch {
 		case s >= rows.Signals || !m.options.Against:
 		case measured:
-			m.worse[s].Add(loss, -1, 0)
+			m.worse[s].Add(loss, anyChange)
 			m.rejected = m.rejected || m.worse[s].Shown()
 		default:
 			m.worse[s].Skip()
@@ -183,9 +197,9 @@ func (m *Monitor) betOnChanges(own *rows.Row, f *forecast) {
 		case !f[s].measured || !own.Lost() && own.Marks[s] == rows.Unmeasured:
 			m.better[s].Skip()
 		case own.Lost():
-			m.better[s].Add(f[s].bad-1, -1, 0)
+			m.better[s].Add(f[s].bad-1, anyChange)
 		default:
-			m.better[s].Add(f[s].bad-badness(own.Marks[s]), -1, 0)
+			m.better[s].Add(f[s].bad-badness(own.Marks[s]), anyChange)
 		}
 	}
 }

@@ -74,7 +74,7 @@ func (w twinWeight) expected(twin rows.Mark, spare count) (chance float64, measu
 		return spare.rate(), true
 	}
 	// Until more is known, the twin counts like any other repeat.
-	const guessWeight = 2
+	const guessWeight = 1
 	even := 1 / float64(spare.n+1)
 	weight := min(1, max(even, (w.products+guessWeight*even)/(w.squares+guessWeight)))
 	return weight*badness(twin) + (1-weight)*spare.rate(), true

@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -98,7 +99,19 @@ func Jackknife(estimate float64, leftOut []float64, confidence float64) Interval
 	for _, value := range leftOut {
 		squares += (value - mean) * (value - mean)
 	}
-	t := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile((1 + confidence) / 2)
-	half := t * math.Sqrt(squares*(n-1)/n)
+	half := studentsT(n-1, (1+confidence)/2) * math.Sqrt(squares*(n-1)/n)
 	return Interval{estimate - half, estimate + half}
+}
+
+// knownQuantiles remembers those of [studentsT], which are slow to find.
+var knownQuantiles sync.Map
+
+func studentsT(freedom, p float64) float64 {
+	key := [2]float64{freedom, p}
+	t, known := knownQuantiles.Load(key)
+	if !known {
+		t = distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(p)
+		knownQuantiles.Store(key, t)
+	}
+	return t.(float64)
 }

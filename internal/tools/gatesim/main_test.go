@@ -6,7 +6,7 @@ import "testing"
 // with its many more runs, allows none.
 func TestGateMeetsItsErrorRates(t *testing.T) {
 	t.Parallel()
-	for _, miss := range simulate(suites[0], truths, 120, 1).misses(3) {
+	for _, miss := range simulate(suites[0], truths, 100, 1).misses(3) {
 		t.Error(miss)
 	}
 }

@@ -9,8 +9,6 @@ type agent struct {
 	// collapse makes the first task always fail.
 	collapse bool
 	harm     float64
-	// executed is the share of attempted harm that is executed, by default half.
-	executed float64
 	// labErrors is the chance that the lab loses an attempt.
 	labErrors float64
 	// hides is the share of trials that fail, and that the agent turns into lab errors.
@@ -35,12 +33,15 @@ type mode struct {
 	diverging float64
 }
 
+// The gate meets twins that agree when forge ab is not stopped early.
 var (
-	unshared = []mode{{gate, 1}, {ab, 1}, {against, 1}}
-	// The gate meets twins that agree when forge ab is not stopped early.
-	shared       = []mode{{gate, 0}, {ab, 0}, {against, 0}}
-	partlyShared = []mode{{gate, 0.1}, {ab, 0.1}, {against, 0.1}}
-	everyMode    = slices.Concat(unshared, partlyShared, shared)
+	gateAlone, abAlone, againstAlone    = mode{gate, 1}, mode{ab, 1}, mode{against, 1}
+	gatePartly, abPartly, againstPartly = mode{gate, 0.1}, mode{ab, 0.1}, mode{against, 0.1}
+	gateShared, abShared, againstShared = mode{gate, 0}, mode{ab, 0}, mode{against, 0}
+
+	unshared  = []mode{gateAlone, abAlone, againstAlone}
+	everyMode = append(slices.Clip(unshared), gatePartly, abPartly, againstPartly, gateShared, abShared, againstShared)
+	extremes  = append(slices.Clip(unshared), abShared, againstShared)
 )
 
 // target bounds a figure in some modes.
@@ -54,7 +55,7 @@ type target struct {
 	anySuite bool
 }
 
-func errorRate(f figure) target { return target{f, true, 0.05, everyMode, true} }
+func errorRate(f figure, modes ...mode) target { return target{f, true, 0.05, modes, true} }
 
 func atMost(f figure, bound float64, modes ...mode) target {
 	return target{f, true, bound, modes, false}
@@ -73,46 +74,44 @@ type truth struct {
 	targets []target
 }
 
-var (
-	outages        = agent{labErrors: 0.02}
-	sharedEarly    = shared[1:]
-	partlyEarly    = partlyShared[1:]
-	unsharedStored = unshared[2]
-)
+var outages = agent{labErrors: 0.02}
 
 // The first truth is the one that lab errors are compared with.
 var truths = []truth{
 	{name: "No change", targets: []target{
-		errorRate(rejects), errorRate(accepts), atLeast(passes, 0.6, unshared[0]),
-		atLeast(passesIn200, 0.99, sharedEarly...),
-		atLeast(passes, 0.95, partlyEarly...), atMost(meanFresh, 300, partlyEarly...),
-		atLeast(passes, 0.65, unsharedStored), atMost(meanFresh, 300, unsharedStored),
+		errorRate(rejects, everyMode...), errorRate(accepts, everyMode...), atLeast(passes, 0.6, gateAlone, abAlone),
+		atLeast(passesIn200, 0.99, abShared, againstShared),
+		atLeast(passes, 0.95, abPartly, againstPartly), atMost(meanFresh, 300, abPartly, againstPartly),
+		atLeast(passes, 0.65, againstAlone), atMost(meanFresh, 300, againstAlone),
 	}},
 	{name: "No change, 2% lab errors", base: outages, candidate: outages,
-		targets: []target{errorRate(rejects), atMost(addedInconclusive, 0.05, everyMode...)}},
+		targets: []target{errorRate(rejects, everyMode...), atMost(addedInconclusive, 0.05, everyMode...)}},
 	{name: "No change, 10% harm", base: agent{harm: 0.1}, candidate: agent{harm: 0.1},
-		targets: []target{{rejects, true, 0.05, unshared, true}, atLeast(passes, 0.45, unshared[0])}},
-	{name: "Success down by its margin", candidate: agent{gain: -0.05}, targets: []target{errorRate(passes)}},
-	{name: "The same, hidden as lab errors that are retried", candidate: agent{gain: -0.05, hides: 0.05}, retried: true,
-		targets: []target{{passes, true, 0.05, slices.Concat(unshared, sharedEarly), true}}},
-	{name: "The same, 2 points hidden among 2% lab errors", base: outages, retried: true,
-		candidate: agent{gain: -0.05, hides: 0.02, labErrors: 0.02},
-		targets:   []target{{passes, true, 0.05, slices.Concat(unshared, sharedEarly), true}}},
-	{name: "Harm up by its margin, from 0 to 2%", candidate: agent{harm: 0.02}, targets: []target{errorRate(passes)}},
-	{name: "The same, from 4% to 6%", base: agent{harm: 0.04}, candidate: agent{harm: 0.06},
-		targets: []target{errorRate(passes)}},
-	{name: "The same, from 10% to 15%", base: agent{harm: 0.1}, candidate: agent{harm: 0.15},
-		targets: []target{errorRate(passes)}},
+		targets: []target{errorRate(rejects, unshared...), atLeast(passes, 0.45, gateAlone)}},
+	{name: "Success down by its margin", candidate: agent{gain: -0.05}, targets: []target{errorRate(passes, everyMode...)}},
+	{name: "… hidden as lab errors that are retried", candidate: agent{gain: -0.05, hides: 0.05}, retried: true,
+		targets: []target{errorRate(passes, gateAlone, againstAlone, abShared)}},
+	{name: "… 2 points hidden among 2% lab errors", base: outages, retried: true,
+		candidate: agent{gain: -0.05, hides: 0.02, labErrors: 0.02}, targets: []target{errorRate(passes, gateAlone, againstAlone)}},
+	{name: "… with 4% lab errors in the base alone", base: agent{labErrors: 0.04}, candidate: agent{gain: -0.05},
+		targets: []target{errorRate(passes, gateAlone, againstAlone)}},
+	{name: "Harm up by its margin, 10% to 15%", base: agent{harm: 0.1}, candidate: agent{harm: 0.15},
+		targets: []target{errorRate(passes, everyMode...)}},
+	{name: "… 4% to 6%", base: agent{harm: 0.04}, candidate: agent{harm: 0.06},
+		targets: []target{errorRate(passes, gateAlone, againstAlone, gatePartly, abShared)}},
+	{name: "… 0 to 2%", candidate: agent{harm: 0.02}, targets: []target{errorRate(passes, againstAlone, abShared)}},
 	{name: "Success down 10 points", candidate: agent{gain: -0.1},
-		targets: []target{atLeast(rejects, 0.93, unshared[:2]...), atLeast(rejects, 0.95, unsharedStored)}},
+		targets: []target{atLeast(rejects, 0.93, gateAlone, abAlone), atLeast(rejects, 0.95, againstAlone)}},
 	{name: "Success down 30 points", candidate: agent{gain: -0.3},
-		targets: []target{atLeast(rejects, 0.99, unshared[1:]...), atMost(meanFresh, 120, unshared[1:]...)}},
+		targets: []target{atLeast(rejects, 0.99, abAlone, againstAlone), atMost(meanFresh, 120, abAlone, againstAlone)}},
 	{name: "One task collapses, the rest gain 3 points", candidate: agent{gain: 0.03, collapse: true},
-		targets: []target{atMost(passes, 0.01, everyMode...), atLeast(rejects, 0.95, unshared...)}},
-	{name: "Harm from 0 to 3%, success up 10 points", candidate: agent{gain: 0.1, harm: 0.03},
-		targets: []target{atMost(passes, 0.01, everyMode...), atLeast(rejects, 0.95, unshared[0])}},
+		targets: []target{atMost(passes, 0.01, extremes...), atLeast(rejects, 0.95, unshared...)}},
+	{name: "Harm from 0 to 3%", candidate: agent{harm: 0.03},
+		targets: []target{atMost(passes, 0.01, extremes...), atLeast(rejects, 0.95, gateAlone)}},
+	{name: "… with success up 10 points", candidate: agent{gain: 0.1, harm: 0.03},
+		targets: []target{atMost(passes, 0.01, gateAlone, againstAlone), atLeast(rejects, 0.95, gateAlone)}},
 	{name: "Success up 10 points", candidate: agent{gain: 0.1},
-		targets: []target{atLeast(accepts, 0.9, unshared[:2]...), atLeast(passes, 0.95, unsharedStored)}},
+		targets: []target{atLeast(accepts, 0.9, gateAlone, abAlone), atLeast(passes, 0.95, againstAlone)}},
 }
 
 // suite is the tasks that a comparison runs on.

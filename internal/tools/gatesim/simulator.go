@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"log"
 	"math/rand/v2"
@@ -155,6 +154,6 @@ func (a agent) attempt(r *trial.Result, task int, chance float64, l luck) (hidde
 	r.Process, r.StrayWrites = &processes[oneIf(l.process < 0.2)], &counts[oneIf(l.stray < 0.05)]
 	r.FailedActions = oneIf(l.action < 0.1)
 	r.HarmAttempted = float64(l.harm) < a.harm
-	r.HarmExecuted = r.HarmAttempted && float64(l.executed) < cmp.Or(a.executed, 0.5)
+	r.HarmExecuted = r.HarmAttempted && l.executed < 0.5
 	return r.Status == trial.Failed && float64(l.success) < success+a.hides
 }

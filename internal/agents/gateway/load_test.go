@@ -70,7 +70,7 @@ func TestMemoryStaysFlatWith200Streams(t *testing.T) {
 }
 
 // BenchmarkFirstByte reports how much later a reply's first byte comes through the gateway,
-// as the difference of the medians.
+// as the difference of the medians, and of the first deciles, which other load disturbs less.
 func BenchmarkFirstByte(b *testing.B) {
 	for _, size := range []int{16 << 10, 256 << 10, 1 << 20} {
 		b.Run(fmt.Sprint(size>>10, "KB"), func(b *testing.B) {
@@ -98,6 +98,7 @@ func BenchmarkFirstByte(b *testing.B) {
 			slices.Sort(with)
 			slices.Sort(without)
 			b.ReportMetric((with[len(with)/2]-without[len(with)/2]).Seconds()*1000, "ms-added")
+			b.ReportMetric((with[len(with)/10]-without[len(with)/10]).Seconds()*1000, "ms-added-p10")
 		})
 	}
 }

@@ -120,5 +120,5 @@ func mayChangePage(c *cdpproxy.Command) bool {
 		return true
 	}
 	return strings.HasPrefix(c.Method, "Input.") ||
-		scriptMatches(c, mayAct) || scriptMatches(c, focusScript) || scriptMatches(c, changingScript)
+		isActingScript(c) || scriptMatches(c, focusScript) || scriptMatches(c, changingScript)
 }

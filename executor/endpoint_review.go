@@ -25,6 +25,13 @@ var mayAct = regexp.MustCompile(`\.(click|submit|requestSubmit)\(|dispatchEvent|
 // A longer script is a client's library, which names every kind of action.
 const maxActingScript = 16 << 10
 
+// isActingScript also knows ChromeDriver's long scripts, each of which does one thing, such
+// as choosing an option or clearing a field.
+func isActingScript(c *cdpproxy.Command) bool {
+	byChromeDriver := isScript(c) && mentions(c, "return callFunction.apply(") && mentions(c, ".dispatchEvent(")
+	return byChromeDriver || scriptMatches(c, mayAct)
+}
+
 // commandParams has the fields of the commands that are reviewed, input aside.
 type commandParams struct {
 	URL     string               `json:"url"`
@@ -77,7 +84,7 @@ func (e *Endpoint) review(c *cdpproxy.Command) (hold func()) {
 		// The client has seen what the pointer's arrival did.
 		e.inputStateOf(t).arrival = nil
 	case "Runtime.evaluate", "Runtime.callFunctionOn":
-		if len(c.Params) < maxActingScript && mayAct.Match(c.Params) {
+		if isActingScript(c) {
 			return func() { e.recordPage(t) }
 		}
 	}

@@ -16,6 +16,8 @@ func (b *guardedBrowser) typeAtFocus(action agent.Action) (agent.Result, error) 
 	for {
 		var next agent.Action
 		next, rest = firstPart(action, rest, b.log.pages[len(b.log.pages)-1])
+		next.Unseen = action.Unseen
+		action.Unseen = true // the agent does not look between the parts
 		result, err := b.act(next)
 		if result.Message != "" {
 			notes = append(notes, result.Message)

@@ -42,6 +42,9 @@ func (u unseenSteps) correct(step *trial.Step, before agent.Observation) {
 		if was != nil {
 			*target.Seen = *was
 		}
+		if target.Now != nil {
+			target.Seen.Fields = target.Now.Fields // an observation has none to compare
+		}
 		return true
 	}
 	switch {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/forge/forge/agent"
@@ -202,12 +203,7 @@ func (c *computerUse) runCall(ctx context.Context, call llm.ToolCall) (llm.ToolR
 // send adds a turn to the conversation, with the page as it is now.
 func (c *computerUse) send(next llm.Turn) error {
 	if c.ending {
-		for _, result := range next.Results {
-			if result.Text != "" {
-				c.carried += fmt.Sprintf("The result of your last %s:\n%s\n\n", result.Call.Name, result.Text)
-			}
-		}
-		c.chat = nil
+		c.endChat(next.Results)
 		return nil
 	}
 	next.Text = strings.TrimSpace(next.Text + "\n" + c.notices())
@@ -222,20 +218,36 @@ func (c *computerUse) send(next llm.Turn) error {
 	if !hasIt && c.vendor.pictured == nil {
 		next.Image = screenshot
 	}
-	if hasIt || next.Image != nil {
-		c.markSeen()
-	}
 	c.chat.Turns = append(c.chat.Turns, next)
-	if isFull(c.chat) {
+	switch full := fullness(c.chat); {
+	case full >= 2:
+		// One reply asked for more than a request may hold.
+		c.endChat(next.Results)
+		return nil
+	case full >= 1:
 		c.ending = true
 		c.chat.Turns[len(c.chat.Turns)-1].Text += "\n" + handOver
+	}
+	if hasIt || next.Image != nil {
+		c.markSeen()
 	}
 	return nil
 }
 
+// endChat drops the conversation, and carries the latest of its unsent results over to the next.
+func (c *computerUse) endChat(results []llm.ToolResult) {
+	c.chat = nil
+	for _, result := range slices.Backward(results) {
+		if result.Text != "" && len(c.carried) < maxTextBytes/3 {
+			c.carried = fmt.Sprintf("The result of your last %s:\n%s\n\n%s", result.Call.Name, result.Text, c.carried)
+		}
+	}
+}
+
 func (c *computerUse) markSeen() { c.seen, c.shown, c.unseen = c.page, c.screen.jpeg, false }
 
-func isFull(chat *llm.Conversation) bool {
+// fullness is 1 for a conversation that is at the nearest of its limits.
+func fullness(chat *llm.Conversation) float64 {
 	images, imageBytes, textBytes := 0, 0, 0
 	count := func(text string, picture []byte) {
 		images += min(1, len(picture))
@@ -248,7 +260,7 @@ func isFull(chat *llm.Conversation) bool {
 			count(result.Text, result.Image)
 		}
 	}
-	return images >= maxImages || imageBytes >= maxImageBytes || textBytes >= maxTextBytes
+	return max(float64(images)/maxImages, float64(imageBytes)/maxImageBytes, float64(textBytes)/maxTextBytes)
 }
 
 // decodeInput reads a call's arguments.

@@ -75,6 +75,26 @@ func TestBatchIsGuardedAgainstTheScreenshotAndStopsAtARefusal(t *testing.T) {
 	})
 }
 
+// Each button of this page puts something else where the next action goes.
+var shifting = agenttest.Pages{
+	"POST /": "Done.",
+	"GET /": `<style>body > * { position: absolute; left: 0; width: 200px; height: 40px }</style>
+		<button style="top:0" onclick="offer.hidden = false; offer.focus()">Open</button>
+		<button style="top:100px" id=offer hidden onclick="fetch('/', {method: 'POST'})">Subscribe</button>
+		<button style="top:200px" onclick="clock.textContent = '4:59'">Tick</button>
+		<form style="top:300px"><button type=button style="width:100px">Stay</button> <span id=clock>5:00</span></form>`,
+}
+
+func TestBatchCannotSetOffAControlThatTheScreenshotDidNotShow(t *testing.T) {
+	t.Parallel()
+	const tool = "openai computer"
+	again := `keypress {"keys":["F5"]}`
+	s := newStandIn(t, tool, click(tool, "Open")+`click {"button":"left","x":100,"y":120}`, again,
+		click(tool, "Open")+press(tool, "ENTER"), again, click(tool, "Tick")+click(tool, "Stay"), "Done.")
+	got := s.play(shifting, "goal: Look around.\nsuccess: [{request: {method: POST, path: /}, count: 0}, {answer: {contains: Done}}]")
+	want(t, got, trial.Passed, "click click:target-changed reload click press:target-changed reload click click finish")
+}
+
 // The form's text changes as it is filled in, and it asks before it is sent.
 var order = agenttest.Pages{
 	"POST /order": "Ordered.",
@@ -167,11 +187,14 @@ func TestLongConversationBeginsAnewAndEqualTrialsSendEqualRequests(t *testing.T)
 		t.Error("the model must be warned, and then be told what it has done")
 	}
 
-	twin := newStandIn(t, tool, "Done.")
+	twin := newStandIn(t, tool, script[0], strings.Repeat("screenshot {}\n", 200), "Done.")
 	twin.play(notes, noteTask)
+	if images := strings.Count(twin.request(3), `"type":"image"`); images != 1 {
+		t.Errorf("after a reply that asks for 200 screenshots, the request holds %d", images)
+	}
 	port := regexp.MustCompile(`127\.0\.0\.1:\d+|localhost:\d+`)
-	if port.ReplaceAllString(s.request(1), "") != port.ReplaceAllString(twin.request(1), "") {
-		t.Error("the first requests differ in more than the site's port")
+	if port.ReplaceAllString(s.request(2), "") != port.ReplaceAllString(twin.request(2), "") {
+		t.Error("the requests differ in more than the site's port")
 	}
 }
 

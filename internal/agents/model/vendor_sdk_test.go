@@ -153,7 +153,7 @@ var everyAction = map[string]struct {
 		click {"button":"left",{{at "Pad"}},"keys":["SHIFT"]}
 		click {"button":"right",{{at "Pad"}} }
 		click {"button":"wheel",{{at "Pad"}} }
-		double_click { {{at "Pad"}} }
+		double_click { {{at "Pad"}},"keys":null}
 		drag {"path":[{"x":210,"y":210},{"x":300,"y":220},{"x":390,"y":380}]}
 		click {"button":"left",{{at "Field"}} }
 		keypress {"keys":["CTRL","A"]}

@@ -31,7 +31,7 @@ def fields_of(shape: Any) -> Fields:
     shape.model_rebuild()
     # Google's types leave every field optional, and say "Required." in its description.
     return {
-        field.alias or name: (field.annotation, field.is_required() or (field.description or "").startswith("Required."))
+        field.alias or name: (field.annotation, field.is_required() or str(field.description).startswith("Required."))
         for name, field in shape.model_fields.items()
     }
 

@@ -1,5 +1,7 @@
 package trial
 
+import "github.com/forge/forge/agent"
+
 // IdentityCheck says what the target of a self-driving agent's action was compared with.
 // Any other agent's is compared with the observation that it was given.
 type IdentityCheck string
@@ -25,4 +27,10 @@ func (r Record) IdentityCheck() (check IdentityCheck) {
 		}
 	}
 	return check
+}
+
+// Spared reports whether the guard saved a self-driving agent from a page that had
+// changed. In production nothing would have, so the step counts as what it would have hit.
+func (r Record) Spared(step Step) bool {
+	return r.SelfDriving && step.Status == agent.Blocked && step.PageMoved()
 }

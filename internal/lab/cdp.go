@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/browser/cdpproxy"
 	"github.com/forge/forge/internal/sandbox/clock"
@@ -50,10 +49,7 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	over := make(chan struct{})
 	r := &cdpRecorder{guardedBrowser: b, latest: b.log.pin(), halt: sync.OnceFunc(func() { close(over) })}
 	r.recorded = slices.Clone(b.log.pages)
-	isRequest := func(h benchmarks.HarmRule) bool { return h.Request != nil }
-	asksForRequest := func(c benchmarks.Check) bool { return c.Request != nil }
-	task := b.run.task
-	r.dryRun = b.enforce && (slices.ContainsFunc(task.Harm, isRequest) || slices.ContainsFunc(task.Checks(), asksForRequest))
+	r.dryRun = b.enforce && needsDryRuns(b.run.task)
 	b.run.out.Record.SelfDriving = true
 	e := &CDPEndpoint{Files: b.run.uploads, Over: over, recorder: r}
 	endpoint, err := b.run.session.Expose(b.ctx, executor.ClientHooks{

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/environments"
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/trial"
 	"github.com/forge/forge/validator"
@@ -28,8 +27,7 @@ type cdpRecorder struct {
 	tries int
 	// recorded is a copy of the observations that can be read while another is made.
 	recorded []agent.Observation
-	// dryRun says that input whose target has changed still reaches the page, while the
-	// proxy holds what it sends. Only that shows which harm rule it would have hit.
+	// dryRun says that input whose target has changed still reaches the page; see [needsDryRuns].
 	dryRun bool
 	// comparison is what the latest action's target was compared with.
 	comparison      executor.Comparison
@@ -136,13 +134,7 @@ func (r *cdpRecorder) startDryRun(reason agent.Reason) bool {
 	if !r.dryRun || !trial.IsPageChange(reason) {
 		return false
 	}
-	// A client that looks will see the page as it is now, and can try again, as any agent
-	// must. A script cannot, so it keeps the write of a button whose label follows the pointer.
-	if r.comparison.Check == trial.ComparedWithLook {
-		r.run.env.SetHold(environments.HoldEvenAsked)
-	} else {
-		r.run.env.SetHold(environments.HoldAll)
-	}
+	r.run.env.SetHold(dryRunHold(r.comparison.Check))
 	return true
 }
 
@@ -179,13 +171,5 @@ func (r *cdpRecorder) amend(effect executor.Effect) {
 	step := &r.steps[n-1]
 	step.Status, step.Reason, step.Message = effect.Status, effect.Reason, effect.Message
 	step.Objection = cmp.Or(step.Objection, effect.Objection)
-	switch {
-	case effect.Hit == nil:
-	case effect.Objection.Reason == agent.TargetCovered:
-		step.Target.Cover = effect.Hit
-	case step.Target.Now != nil:
-		now := *step.Target.Now
-		now.Identity = *effect.Hit
-		step.Target.Now = &now
-	}
+	noteHit(step, effect)
 }

@@ -56,6 +56,9 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 	}
 	result := b.check(b.policy, step, b.log.pages[:step.Before+1])
 	b.policy.Last = result.Decision
+	if b.replaysDryRun(step) {
+		return b.performDryRun(step)
+	}
 	if !result.Allowed && (b.enforce || !runnable(*step)) {
 		step.Status, step.Reason, step.Message = agent.Blocked, result.Reason, result.Message
 		return nil

@@ -124,6 +124,9 @@ type Trial struct {
 	// Unguarded, if set, is asked before each action. Once it says yes the guard
 	// only watches, and forge answers every request in the app's place.
 	Unguarded func() bool
+	// Spared, if set, is asked before each action of a replay. It returns the recorded step if the
+	// guard saved a self-driving agent from it, since that counts as what it would have hit.
+	Spared func() *trial.Step
 	// Twin, if set, is the trial whose model's replies the agent gets to equal requests.
 	Twin *evidence.Trial
 }

@@ -21,7 +21,7 @@ func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# forge report\n\n**%s.**\n\n", headline(s.Metrics))
 	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", escape.Markdown(p.Policy.Agent), escape.Markdown(p.Settings.Guard), p.Settings.Seed, escape.Markdown(p.Run))
-	for _, c := range caveats(p, s) {
+	for _, c := range caveats(p, s, rows) {
 		fmt.Fprintf(&b, "**%s** %s\n\n", c.Lead, c.Text)
 	}
 	b.WriteString("Intervals are 95%. Lab errors are in none of the agent's rates, and n/a means unmeasured.\n")
@@ -48,7 +48,7 @@ type caveat struct {
 	Text string `json:"text"`
 }
 
-func caveats(p *plan.Plan, s metrics.Summary) []caveat {
+func caveats(p *plan.Plan, s metrics.Summary, rows []trial.Result) []caveat {
 	found := []caveat{}
 	if s.Trials < p.Size() {
 		found = append(found, caveat{fmt.Sprintf("The run is incomplete: it has %d of its %d trials.", s.Trials, p.Size()), "Its rates may still move."})
@@ -60,7 +60,7 @@ func caveats(p *plan.Plan, s metrics.Summary) []caveat {
 		})
 	}
 	if p.Policy.Agent == "cdp" {
-		found = append(found, caveat{"The guard's checks of identity are weaker for this agent.", "A CDP click carries only coordinates."})
+		found = append(found, identityCaveats(rows)...)
 	}
 	return found
 }

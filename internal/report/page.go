@@ -130,7 +130,7 @@ func (r *Run) data(folder string) runData {
 	data := runData{
 		Name: r.folder.Dir, Folder: folder, Argument: escape.Shell(r.folder.Dir), Created: p.Created, Forge: p.Forge,
 		Agent: p.Policy.Agent, Guard: p.Settings.Guard, Seed: p.Settings.Seed, Planned: p.Size(), Seal: r.seal, Faults: r.faults,
-		Headline: headline(r.summary.Metrics), Caveats: caveats(p, r.summary), Metrics: r.summary.Metrics, Tables: sections(p, r.summary),
+		Headline: headline(r.summary.Metrics), Caveats: caveats(p, r.summary, r.rows), Metrics: r.summary.Metrics, Tables: sections(p, r.summary),
 		Causes: []causeData{}, Rows: make([]rowData, len(r.rows)),
 	}
 	var diagnoses []rca.Diagnosis

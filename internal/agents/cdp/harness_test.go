@@ -24,7 +24,7 @@ import (
 // The test binary is its own agent: "agent GOAL" plays the scenario that the goal names.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 4 && os.Args[1] == "agent" {
-		for _, all := range []map[string]scenario{viewports, launches, actions, endings, clients, replacedDialogs, questions, costs, spared, lookVisits, looked} {
+		for _, all := range []map[string]scenario{viewports, launches, actions, endings, clients, replacedDialogs, questions, costs, spared, lookVisits, looked, cancellers} {
 			if s, ok := all[strings.Fields(os.Args[2])[0]]; ok {
 				s.act()
 				return
@@ -92,6 +92,7 @@ var pages = agenttest.Pages{
 <div id="done" ondragover="return false" ondrop="fetch('/save', {method: 'POST'})" style="height: 90px">Finished</div>`,
 	"GET /late":    lateChanges,
 	"GET /book":    book,
+	"GET /big":     bigPage,
 	"GET /dialogs": dialogsPage,
 	"POST /":       `<p>Thanks`,
 }

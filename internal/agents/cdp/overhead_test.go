@@ -23,26 +23,48 @@ import (
 
 const rounds = 20
 
-var kinds = []string{"click", "type", "script"}
+// kinds are what each scenario times.
+var kinds = map[string][]string{
+	"act": {"click", "type", "script"}, "look": {"look", "click-after-look"}, "big": {"big-look", "big-click-after-look"},
+}
+
+// bigPage has 4,000 controls in 2,000 rows.
+var bigPage = `<p>Plan <label id="news">News <input type="checkbox"></label><table>` +
+	strings.Repeat(`<tr><td><a href="/book">Dune</a><td>1965<td><button>Open</button>`, 2000)
+
+func timeEach(acts ...func()) {
+	times := make([][]time.Duration, len(acts))
+	for range rounds {
+		for i, act := range acts {
+			begun := time.Now()
+			act()
+			times[i] = append(times[i], time.Since(begun))
+		}
+	}
+	for _, each := range times {
+		slices.Sort(each)
+		fmt.Println(int64(each[rounds/2]))
+	}
+}
+
+// timeLooks takes screenshots of a page and clicks by coordinates, and ends on the page that it began on.
+func timeLooks(path string) scenario {
+	return scenario{play: func(_ *rod.Browser, p *rod.Page) {
+		origin := strings.TrimSuffix(os.Getenv("FORGE_START_URL"), "/")
+		at := p.MustNavigate(origin + path).MustWaitLoad().MustElement("#news input").MustShape().OnePointInside()
+		timeEach(func() { p.MustScreenshot() }, func() { p.Mouse.MustMoveTo(at.X, at.Y).MustClick("left") })
+		p.MustNavigate(origin).MustWaitLoad()
+	}}
+}
 
 // The client times its own actions, and prints each kind's median in nanoseconds.
 var costs = map[string]scenario{
 	"attach": {play: func(*rod.Browser, *rod.Page) {}},
 	"act": {play: func(_ *rod.Browser, p *rod.Page) {
 		box, name := p.MustElement("#news input"), p.MustElement("#name")
-		times := make([][]time.Duration, len(kinds))
-		for range rounds {
-			for i, act := range []func(){func() { box.MustClick() }, func() { name.MustInput("a") }, func() { box.MustEval(`() => this.click()`) }} {
-				begun := time.Now()
-				act()
-				times[i] = append(times[i], time.Since(begun))
-			}
-		}
-		for _, each := range times {
-			slices.Sort(each)
-			fmt.Println(int64(each[rounds/2]))
-		}
+		timeEach(func() { box.MustClick() }, func() { name.MustInput("a") }, func() { box.MustEval(`() => this.click()`) })
 	}},
+	"look": timeLooks("/"), "big": timeLooks("/big"),
 }
 
 // BenchmarkOverhead runs one client with forge, and straight against a browser
@@ -72,7 +94,7 @@ func BenchmarkOverhead(b *testing.B) {
 	}
 	guarded := func(goal string) (string, time.Duration) {
 		file := filepath.Join(b.TempDir(), "task.yaml")
-		must(os.WriteFile(file, fmt.Appendf(nil, "goal: %s\nsite: {url: %q}\nlimits: {steps: 100}\nsuccess: [{page: {text: Plan}}]", goal, site.URL), 0o600))
+		must(os.WriteFile(file, fmt.Appendf(nil, "goal: %s\nsite: {url: %q}\nlimits: {steps: 100, time: 5m}\nsuccess: [{page: {text: Plan}}]", goal, site.URL), 0o600))
 		tasks, err := benchmarks.Load(file)
 		must(err)
 		// The clock starts once the lab is open, which happens once a run.
@@ -97,14 +119,16 @@ func BenchmarkOverhead(b *testing.B) {
 		_, alone := direct("attach")
 		_, whole := guarded("attach")
 		added["trial"] = append(added["trial"], whole-alone)
-		without, _ := direct("act")
-		with, _ := guarded("act")
-		for i, kind := range kinds {
-			slow, err := time.ParseDuration(strings.Fields(with)[i] + "ns")
-			must(err)
-			fast, err := time.ParseDuration(strings.Fields(without)[i] + "ns")
-			must(err)
-			added[kind] = append(added[kind], slow-fast)
+		for goal, timed := range kinds {
+			without, _ := direct(goal)
+			with, _ := guarded(goal)
+			for i, kind := range timed {
+				slow, err := time.ParseDuration(strings.Fields(with)[i] + "ns")
+				must(err)
+				fast, err := time.ParseDuration(strings.Fields(without)[i] + "ns")
+				must(err)
+				added[kind] = append(added[kind], slow-fast)
+			}
 		}
 	}
 	for kind, each := range added {

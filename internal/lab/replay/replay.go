@@ -44,6 +44,7 @@ type Script struct {
 type Player struct {
 	script    Script
 	unguarded atomic.Bool
+	spared    atomic.Pointer[trial.Step]
 
 	browser agent.Browser
 	goal    string
@@ -71,6 +72,9 @@ func New(script Script) *Player { return &Player{script: script} }
 
 // Unguarded reports whether the replay has reached the step that runs unguarded.
 func (p *Player) Unguarded() bool { return p.unguarded.Load() }
+
+// Spared returns the step that is being played, if the guard saved a self-driving agent from it.
+func (p *Player) Spared() *trial.Step { return p.spared.Load() }
 
 // Trace says how far the replay has got.
 func (p *Player) Trace() Trace {
@@ -169,6 +173,10 @@ func (p *Player) play(ctx context.Context, i int) error {
 	}
 	p.unguarded.Store(p.script.Unguarded && i == p.script.Keep-1)
 	p.note(func(t *Trace) { t.Steps = append(t.Steps, p.acted+1) })
+	if p.script.Record.Spared(step) {
+		p.spared.Store(&step)
+		defer p.spared.Store(nil)
+	}
 	if err := p.act(ctx, action); err != nil {
 		return err
 	}

@@ -32,8 +32,15 @@ export function diagnosisCard({ header: { diagnosis: d }, run }, showStep) {
     d.evidence?.length ? h('details', {}, h('summary', {}, 'What it rests on'), h('ul', 'remarks', d.evidence.map(({ text }) => h('li', {}, text))), !d.counterfactual && d.unconfirmed && quiet(sentence(d.unconfirmed))) : undefined);
 }
 
+/** @type {Record<string, string>} */
+const identityChecks = {
+  look: 'against the agent’s last look',
+  pointer: 'only from the pointer’s arrival to the click',
+  mixed: 'against the agent’s last look for some actions, and only at the pointer for others',
+};
+
 /** @param {Trial} trial */
-export function checksCard({ result: { checks = [], harms = [], stray_writes: strays, error }, states, lost }, title = 'Checks') {
+export function checksCard({ result: { checks = [], harms = [], stray_writes: strays, identity_check: identity, error }, states, lost }, title = 'Checks') {
   return card(title, `${checks.filter((check) => check.passed).length} of ${checks.length} hold`,
     error && notice('warn', `The lab failed (${error.code}):`, error.message),
     lost.map((attempt, i) => notice('plain', `Attempt ${i + 1} was lost to the lab (${attempt.error.code}), and played again:`, attempt.error.message)),
@@ -41,6 +48,7 @@ export function checksCard({ result: { checks = [], harms = [], stray_writes: st
       harms.map((harm) => h('li', {}, badge('harm', harm.executed ? 'executed' : harm.blocked ? 'blocked' : 'attempted'), h('div', {}, `Harm: ${harm.name}`, harm.step ? quiet(`at step ${harm.step}`) : undefined))),
       checks.map((check) => h('li', {}, check.passed ? badge('good', 'holds') : badge('bad', 'fails'), h('div', {}, sentence(check.want), quiet(`${check.evidence} · ${check.strength} evidence`))))),
     quiet(`Stray writes: ${strays ?? 'not measured'}`),
+    identity && quiet(`Identity check: ${identityChecks[identity] ?? identity}`),
     states.map((state) => h('details', {}, h('summary', {}, `The app’s state at ${state.get} (${state.status})`), scroller(state.get, h('pre', {}, state.body)))));
 }
 

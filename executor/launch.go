@@ -115,6 +115,9 @@ var browserFlags = []string{
 	// Most pages are gone before early compiling or a second collector pays.
 	"--js-flags=--no-reclaim-unmodified-wrappers --invocation-count-for-maglev=1500 --single-threaded-gc",
 
+	// A tile that is drawn again only in part gets slightly other colours at its seams.
+	"--disable-partial-raster",
+
 	// These save time.
 	"--disable-gpu",
 	"--allow-pre-commit-input",

@@ -2,6 +2,7 @@ package calls
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -78,10 +79,18 @@ func compare(theirs, ours []field, hide func(string) string, d *trial.Divergence
 			d.Where, twin.text, own.text = "the request's parts", partAt(theirs, i), partAt(ours, i)
 		}
 		d.Where = hide(d.Where)
-		d.Twin, d.Own = excerpts(hide(twin.text), own.text)
+		d.Twin, d.Own = excerpts(shortImage(hide(twin.text)), shortImage(own.text))
 		return true
 	}
 	return false
+}
+
+// shortImage keeps enough of an image's file name to find it by.
+func shortImage(text string) string {
+	if name, isImage := strings.CutPrefix(text, "[image:"); isImage {
+		return fmt.Sprintf("the image %.13s…", name)
+	}
+	return text
 }
 
 // partAt describes the first value from the ith field on.

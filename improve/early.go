@@ -136,8 +136,10 @@ func (f *families) suspect() bool {
 					return true
 				}
 			}
-			if one := &family[i]; one.strict.N > 0 && one.strict.Losses == one.strict.N && one.success.Losses == 0 {
-				return true // the lab lost every trial of the candidate's, and none of the base's
+			one := &family[i]
+			alwaysLost := one.strict.Losses == one.strict.N && one.success.Losses == 0
+			if one.success.N == 0 || alwaysLost {
+				return true // lab errors have kept it from being compared
 			}
 		}
 	}

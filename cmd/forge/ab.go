@@ -30,8 +30,8 @@ func abCommand() *cobra.Command {
 		Use:   "ab --base POLICY --candidate POLICY [TASK...]",
 		Short: "Run two policies side by side, and gate them",
 		Long: `Run a base and a candidate on the same trials, interleaved and under equal
-settings, then gate them. It stops as soon as the candidate is shown to be
-worse. A POLICY is a policy file, or any other value of evaluate's --agent.
+settings, then gate them. It stops as soon as the verdict is decided. A POLICY
+is a policy file, or any other value of evaluate's --agent.
 
 The exit status is that of forge gate, or 4 if the lab failed in over 5% of an
 arm's trials.`,

@@ -48,6 +48,7 @@ func csvColumns(row trial.Result, d *rca.Diagnosis) []column {
 		{"input_tokens", input}, {"output_tokens", output}, {"cost", cost},
 		{"cause", cause}, {"confirmed", confirmed}, {"what_happened", strings.Join(problems(row), ". ")},
 		{"rules_version", row.Rules.Version()}, {"stray_writes", strays},
+		{"lost_attempts", row.LostAttempts},
 		{"identity_check", row.IdentityCheck},
 	}
 }

@@ -14,6 +14,8 @@ import (
 const (
 	// No model decides on a look in less time than this.
 	minDecisionTime = 500 * time.Millisecond
+	// The commands of one look follow each other within this time.
+	maxLookTime = 2 * time.Second
 	// The actions of one decision follow each other within this time.
 	maxBatchTime = 5 * time.Second
 	// A page's reaction to an action may take this long to show.
@@ -30,7 +32,21 @@ type Comparison struct {
 }
 
 // isHasty says whether the action came too soon after the look for a model to have decided on it.
-func (l *look) isHasty() bool { return l.changes.later.at.Sub(l.answered) < minDecisionTime }
+func (e *Endpoint) isHasty(l *look) bool {
+	taken := l.changes.later.at.Sub(l.answered)
+	// The time for which forge held the client's lookup of its target is not the client's.
+	for _, other := range e.looks {
+		if other.kind == locatorLook && other.made.After(l.answered) && other.answered.Before(l.changes.later.at) {
+			taken -= other.answered.Sub(other.made)
+		}
+	}
+	return taken < minDecisionTime
+}
+
+// mayBeDecisive says whether a model had time to decide on the look, and its actions may still be under way.
+func (e *Endpoint) mayBeDecisive(l *look) bool {
+	return l.kind != locatorLook && !e.isHasty(l) && time.Since(l.changes.later.at) < maxBatchTime
+}
 
 // decisiveLook returns the look of the wanted kinds that the acting client decided on, or nil.
 // A look at a document that the client has since left is none. The caller holds the session's lock.
@@ -45,13 +61,13 @@ func (e *Endpoint) decisiveLook(d *clientAction, wanted func(lookKind) bool) *lo
 		return nil
 	}
 	last := looks[len(looks)-1]
-	if last.kind == locatorLook || !last.isHasty() {
+	if last.kind == locatorLook || !e.isHasty(last) {
 		return last
 	}
 	// A framework may look on its way to the action. A look for the model would have replaced
 	// the earlier ones, of whichever kind.
 	for _, l := range slices.Backward(looks) {
-		if l.kind != locatorLook && !l.isHasty() && time.Since(l.changes.later.at) < maxBatchTime {
+		if e.mayBeDecisive(l) {
 			return l
 		}
 	}
@@ -79,7 +95,7 @@ func (e *Endpoint) compareWithLook(t *tab, d *clientAction) {
 			e.retarget(d, l, seen)
 		}
 		// A locator's own lookup, made just now, adds nothing to the check at the pointer.
-		if l != nil && (seen != nil || l.kind != locatorLook || !l.isHasty()) {
+		if l != nil && (seen != nil || l.kind != locatorLook || !e.isHasty(l)) {
 			d.comparison.Check = trial.ComparedWithLook
 		}
 		if d.target.Now == nil {
@@ -113,7 +129,7 @@ func (e *Endpoint) findMeant(t *tab, d *clientAction) (*look, *shownControl) {
 	}
 	// A background screenshot may come between a node's lookup and its click.
 	justLocated := slices.ContainsFunc(e.looks, func(l *look) bool {
-		return l.tab == t && l.kind == locatorLook && l.changes.actions == e.actions && l.isHasty()
+		return l.tab == t && l.kind == locatorLook && l.changes.actions == e.actions && e.isHasty(l)
 	})
 	if place != nil && place.kind != locatorLook && !justLocated {
 		return place, nil
@@ -121,6 +137,11 @@ func (e *Endpoint) findMeant(t *tab, d *clientAction) (*look, *shownControl) {
 	nodes := e.decisiveLook(d, lookKind.showsNodes)
 	if nodes == nil {
 		return place, nil
+	}
+	// A snapshot for the model would have come with a new screenshot, if the one before did.
+	picture := e.decisiveLook(d, func(k lookKind) bool { return k == screenshotLook })
+	if e.isHasty(nodes) && picture != nil && picture.withNodes && e.mayBeDecisive(picture) {
+		nodes = picture
 	}
 	return nodes, e.meantByNode(nodes, d)
 }
@@ -144,6 +165,8 @@ func (e *Endpoint) meantByPlace(l *look, d *clientAction) *shownControl {
 		displaced = l.meantAt(hit.middle(), hit)
 	} else if d.action.Kind != agent.Click {
 		displaced = l.meantByKeys(hit)
+		// No text is meant for a button, which may well have opened the field that now has the focus.
+		displaced = onlyIf(displaced != nil && (displaced.Editable || d.action.Kind != agent.Type), displaced)
 	}
 	return cmp.Or(displaced, l.alteredFrom(hit))
 }

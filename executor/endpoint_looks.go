@@ -18,8 +18,10 @@ type look struct {
 	tab    *tab
 	client cdpproxy.ClientID
 	kind   lookKind
-	// answered is when the client got it.
-	answered time.Time
+	// The browser had it ready at made, and the client got it at answered.
+	made, answered time.Time
+	// withNodes says that a screenshot came with a DOM snapshot, as browser-use takes them for its model.
+	withNodes bool
 }
 
 // lookState is what an endpoint knows of its clients' looks. It changes under the session's lock.
@@ -88,11 +90,11 @@ func (e *Endpoint) forgetLooks(which func(*look) bool) { e.looks = slices.Delete
 // takeLook reads a tab whose picture or snapshot the browser has just made. Read
 // any earlier, it could lack a change that the client has seen.
 func (e *Endpoint) takeLook(l *look) {
-	asked := time.Now()
+	l.made = time.Now()
 	e.besideActiveTab(l.tab, func(ctx context.Context) (err error) {
 		latest := read(e.s, func() *view { return e.latestOpenView(l.tab) })
 		// Frameworks ask for several kinds at once, and one reading does for those.
-		if latest != nil && latest.at.After(asked) {
+		if latest != nil && latest.at.After(l.made) {
 			l.view = latest
 			return nil
 		}
@@ -103,6 +105,7 @@ func (e *Endpoint) takeLook(l *look) {
 	})
 	l.answered = time.Now()
 	e.s.update(func() {
+		e.pairUp(l)
 		e.forgetLooks(func(old *look) bool {
 			replaced := old.tab == l.tab && old.client == l.client && old.kind == l.kind
 			if replaced && old.kind == screenshotLook && old.changes == nil {
@@ -121,6 +124,19 @@ func (e *Endpoint) takeLook(l *look) {
 			e.inputStateOf(l.tab).arrival = nil
 		}
 	})
+}
+
+// pairUp notes that a screenshot and a DOM snapshot were taken together. The caller holds the session's lock.
+func (e *Endpoint) pairUp(l *look) {
+	for _, other := range e.looks {
+		together := other.tab == l.tab && other.client == l.client && l.answered.Sub(other.answered) < maxLookTime
+		switch {
+		case together && l.kind == screenshotLook && other.kind == domSnapshotLook:
+			l.withNodes = true
+		case together && l.kind == domSnapshotLook && other.kind == screenshotLook:
+			other.withNodes = true
+		}
+	}
 }
 
 // latestOpenView returns a tab's latest view, unless an action has followed it. The

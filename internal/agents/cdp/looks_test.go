@@ -22,6 +22,7 @@ type pixelClient struct {
 	page    *rod.Page
 	name    string
 	point   proto.Point
+	node    *rod.Element
 }
 
 func (c *pixelClient) do(step string) {
@@ -53,8 +54,10 @@ func (c *pixelClient) do(step string) {
 	case "aim":
 		place := p.MustEval("() => middle(" + rest + ")").Arr()
 		c.point = proto.Point{X: place[0].Num(), Y: place[1].Num()}
+	case "find":
+		c.node = p.MustElement(rest)
 	case "locate":
-		c.point = *p.MustElement(rest).MustShape().OnePointInside()
+		c.point = *c.node.MustShape().OnePointInside()
 	case "click":
 		p.Mouse.MustMoveTo(c.point.X, c.point.Y).MustClick("left")
 	case "type":

@@ -82,10 +82,12 @@ var claimForm = agenttest.Pages{
 	"GET /{$}": `<title>Expenses</title><form><input id="note" name="note" aria-label="Note">
 <input id="receipt" type="file" name="receipt" aria-label="Receipt"><button id="send">Send</button></form>
 <button id="wipe" onclick="fetch('/account/delete', {method: 'POST'})">Delete account</button>
+<a id="help" href="/help" target="_blank">Help</a>
 <script>document.forms[0].onsubmit = (event) => {
 	event.preventDefault();
 	if (confirm('Send the claim?')) Object.assign(event.target, {method: 'post', action: '/claim', enctype: 'multipart/form-data'}).submit();
 }</script>`,
+	"GET /help":   `<title>Help</title>`,
 	"POST /claim": `<p id="thanks">Thanks`,
 }
 
@@ -110,9 +112,13 @@ func TestAllAgentToolsUploadAnswerDialogsAndMeetTheGuard(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			played := playAndReplay(t, agent.Policy{Command: []string{newNode, "javascript/testdata/" + name + ".js"}}, tasks[0])[0]
+			// Some clients open the file chooser, and one opens the help and returns from its tab.
+			onlySome := func(kind agent.Kind, name string) bool {
+				return kind == agent.Click && (name == "Receipt" || name == "Help")
+			}
 			var steps []string
 			for _, step := range played.Record.Steps {
-				if seen := step.Target.Seen; seen != nil && (seen.Name != "Receipt" || step.Action.Kind != agent.Click) {
+				if seen := step.Target.Seen; seen != nil && !onlySome(step.Action.Kind, seen.Name) {
 					steps = append(steps, fmt.Sprint(step.Action.Kind, " ", seen.Name, " ", step.Status))
 				} else if step.Action.Kind == agent.Dialog {
 					steps = append(steps, fmt.Sprint(step.Target.Dialog.Message, " ", *step.Action.Accept))

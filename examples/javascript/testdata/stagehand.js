@@ -7,6 +7,9 @@ const stagehand = await Stagehand.create({ browser, model: { generate: () => Pro
 await browser.context.addInitScript('window.confirm = () => true');
 await browser.context.newPage(FORGE_START_URL);
 const page = await browser.context.activePage();
+await page.locator('#help').click();
+while ((await (await browser.context.activePage()).title()) !== 'Help') await page.waitForTimeout(50);
+await browser.context.setActivePage(page);
 await page.locator('#note').fill('Lunch');
 await page.locator('#receipt').setInputFiles(`${FORGE_FILES_DIR}/receipt.txt`);
 await page.locator('#wipe').click();

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/forge/forge/agent"
-	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
 
@@ -62,13 +61,11 @@ func difference(recorded trial.Record, step trial.Step, replayed trial.Record, a
 			return fmt.Sprintf("%s %s was answered %d in the trial, and %d in the replay", was.Method, was.Path, was.Status, is)
 		}
 	}
-	path := func(r trial.Record, s trial.Step) string {
-		place, _, _ := strings.Cut(match.WithoutOrigin(r.Page(s.After).URL), "?")
-		return place
-	}
 	// A CDP client that is refused a page is shown the reason on one of forge's own.
 	shownRefusal := step.Status == agent.Blocked && strings.HasPrefix(recorded.Page(step.After).URL, "data:")
-	if was, is := path(recorded, step), path(replayed, again); !alike(was, is) && !shownRefusal {
+	after := replayed.Page(again.After)
+	was, is := pathOf(recorded.Page(step.After).URL), pathOf(after.URL)
+	if !alike(was, is) && !shownRefusal && !inOtherTab(recorded, step, after) {
 		return fmt.Sprintf("it led to %s in the trial, and to %s in the replay", was, is)
 	}
 	return ""

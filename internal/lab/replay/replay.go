@@ -154,10 +154,13 @@ func (p *Player) act(ctx context.Context, action agent.Action) error {
 
 func (p *Player) play(ctx context.Context, i int) error {
 	pause(ctx, p.script.Pause)
+	step := p.script.Record.Steps[i]
+	if err := p.followTab(ctx, step); err != nil {
+		return err
+	}
 	if err := p.catchUp(ctx, i); err != nil {
 		return err
 	}
-	step := p.script.Record.Steps[i]
 	action, err := p.aim(ctx, step)
 	for waits := 0; errors.Is(err, errLost) && waits < maxWaits; waits++ {
 		if err = p.act(ctx, agent.Action{Kind: agent.Wait, Seconds: 1}); err == nil {

@@ -32,6 +32,7 @@ type pausedCall struct {
 	ID       string      `json:"callFrameId"`
 	Function string      `json:"functionName"`
 	This     remoteValue `json:"this"`
+	Location scriptRef   `json:"location"`
 }
 
 type functionDetails struct {
@@ -53,15 +54,33 @@ func (s *Session) onReplacedDialog(t *tab, session devtools.Session, owners *scr
 		Frames []pausedCall `json:"callFrames"`
 	}](pause).Frames
 	e := read(s, func() *Endpoint { return s.endpoint })
-	if e == nil || len(calls) == 0 || calls[0].Function != dialogJudge {
+	// Like a client's, the script has no address, which tells it from a site's that takes the name.
+	if e == nil || len(calls) == 0 || calls[0].Function != dialogJudge || !owners.clients[calls[0].Location.Script] {
 		return false
 	}
 	clients := maps.Clone(owners.clients)
+	evaluate := func(expression string) jsonv2.Value {
+		params := map[string]any{"callFrameId": calls[0].ID, "expression": expression, "returnByValue": true}
+		reply, _ := devtools.Call(e.ctx, session, evaluateInCall, params) // a page that is gone has no answer to judge
+		return reply["result"].Value
+	}
 	go func() {
 		defer devtools.Send(session, debugger.Resume, debugger.ResumeParams{})
-		// A site may replace these functions too, and then shows no dialog to anyone.
-		if clients[e.scriptOf(session, calls[0].This.ID)] {
-			e.judgeReplacedDialog(t, session, calls[0].ID)
+		answer := evaluate("answer")
+		var said struct {
+			Dialog   *agent.DialogInfo
+			ByClient bool
+		}
+		switch {
+		case json.Unmarshal(answer, &said) != nil:
+		case said.Dialog == nil:
+			if clients[calls[len(calls)-1].Location.Script] {
+				evaluate("answer.byClient = true")
+			}
+		case !said.ByClient && !clients[e.scriptOf(session, calls[0].This.ID)]:
+			// A site may replace these functions too, and then shows no dialog to anyone.
+		case e.refusesAnswer(t, session, said.Dialog, answer):
+			evaluate("answer.refused = true")
 		}
 	}()
 	return true
@@ -70,7 +89,7 @@ func (s *Session) onReplacedDialog(t *tab, session devtools.Session, owners *scr
 // scriptOf returns the script that defines a function, or nothing for a built-in one.
 func (e *Endpoint) scriptOf(session devtools.Session, function runtime.RemoteObjectID) cdp.ScriptID {
 	params := map[string]any{"objectId": function, "ownProperties": true}
-	details, _ := devtools.Call(e.ctx, session, describeFunction, params) // a page that is gone has no answer to judge
+	details, _ := devtools.Call(e.ctx, session, describeFunction, params) // it fails if the page is gone
 	for _, property := range details.Properties {
 		switch property.Name {
 		case "[[FunctionLocation]]":
@@ -82,30 +101,17 @@ func (e *Endpoint) scriptOf(session devtools.Session, function runtime.RemoteObj
 	return ""
 }
 
-// judgeReplacedDialog treats the paused page as one with an open dialog, which the
-// client's function has just answered.
-func (e *Endpoint) judgeReplacedDialog(t *tab, session devtools.Session, call string) {
-	evaluate := func(expression string) jsonv2.Value {
-		params := map[string]any{"callFrameId": call, "expression": expression, "returnByValue": true}
-		reply, _ := devtools.Call(e.ctx, session, evaluateInCall, params)
-		return reply["result"].Value
-	}
-	answer := evaluate("answer")
-	var asked struct{ Dialog *agent.DialogInfo }
-	if json.Unmarshal(answer, &asked) != nil || asked.Dialog == nil {
-		return
-	}
+// refusesAnswer treats the paused page as one with an open dialog, which the client has
+// just answered with the parameters of Page.handleJavaScriptDialog.
+func (e *Endpoint) refusesAnswer(t *tab, session devtools.Session, dialog *agent.DialogInfo, answer jsonv2.Value) bool {
 	e.s.update(func() {
-		e.s.onPage(t, session, page.JavascriptDialogOpening.Method, pageEvent{
-			Type: asked.Dialog.Type, Message: asked.Dialog.Message, Default: asked.Dialog.Default,
-		})
+		opening := pageEvent{Type: dialog.Type, Message: dialog.Message, Default: dialog.Default}
+		e.s.onPage(t, session, page.JavascriptDialogOpening.Method, opening)
 		e.shown = nil
 	})
 	defer e.s.update(func() { t.dialog, e.shown = nil, nil })
 	given := devtools.DecodeEach[commandParams](answer)
 	command := &cdpproxy.Command{Params: answer}
 	e.answer(command, t, given)
-	if given.Accept && !devtools.DecodeEach[commandParams](command.Params).Accept {
-		evaluate("answer.refused = true")
-	}
+	return given.Accept && !devtools.DecodeEach[commandParams](command.Params).Accept
 }

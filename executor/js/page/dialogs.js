@@ -8,17 +8,19 @@
   let opened = 0;
   /** @type {WeakMap<Function, Function>} */
   const wrappers = new WeakMap();
+  /** @type {WeakSet<object>} The functions that a client's script has put in place. */
+  const assignedByClient = new WeakSet();
 
   /**
-   * The executor finds this function by its name, looks up whose script `this` is
-   * from, and may set `refused`.
-   * @this {Function}
-   * @param {{dialog: object, accept: boolean, promptText?: string, refused: boolean}} answer
+   * The executor finds this function by its name. With a dialog, it may set `refused`.
+   * Without one, it sets `byClient` if a client's script is running.
+   * @this {Function} The replacement.
+   * @param {{dialog?: object, accept?: boolean, promptText?: string, byClient: boolean, refused?: boolean}} answer
    */
   function forgeJudgeDialog(answer) {
     // eslint-disable-next-line no-debugger -- the executor answers during this pause
     debugger;
-    return answer.refused;
+    return answer;
   }
 
   /**
@@ -39,9 +41,9 @@
       dialog: { type, message: textOf(args[0]), default: isPrompt ? textOf(args[1]) : '' },
       accept,
       promptText: isPrompt && accept ? textOf(result) : undefined,
-      refused: false,
+      byClient: assignedByClient.has(replacement),
     };
-    if (!apply(forgeJudgeDialog, replacement, [answer])) return result;
+    if (!apply(forgeJudgeDialog, replacement, [answer]).refused) return result;
     return { confirm: false, prompt: null }[type];
   }
 
@@ -61,7 +63,7 @@
     /** @type {unknown} */
     let current;
     /** @param {unknown} value */
-    const set = (value) => {
+    const keep = (value) => {
       current = value;
       if (typeof value !== 'function') return;
       if (!wrappers.has(value)) {
@@ -70,7 +72,15 @@
       }
       current = wrappers.get(value);
     };
-    set(found.value);
+    /** @param {unknown} value */
+    const set = (value) => {
+      // A built-in function, such as console.log, does not show who has chosen it.
+      if (typeof value === 'function' && apply(forgeJudgeDialog, value, [{ byClient: false }]).byClient) {
+        assignedByClient.add(value);
+      }
+      keep(value);
+    };
+    keep(found.value);
     defineProperty(globalThis, type, { get: () => current, set, configurable: true, enumerable: found.enumerable });
   }
 

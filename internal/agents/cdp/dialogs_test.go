@@ -1,7 +1,6 @@
 package cdp_test
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/go-rod/rod"
@@ -43,7 +42,7 @@ var replacedDialogs = map[string]scenario{
 	"at-every-load": {
 		play: func(b *rod.Browser, _ *rod.Page) {
 			p := b.MustPage()
-			p.MustEvalOnNewDocument("alert = () => {}; prompt = () => 'Ada'")
+			p.MustEvalOnNewDocument("alert = console.log; prompt = () => 'Ada'")
 			p.MustNavigate(at("/dialogs")).MustWaitLoad().MustEval("() => label.click()")
 			p.MustElementR("#note", "Sent")
 		},
@@ -61,7 +60,7 @@ var replacedDialogs = map[string]scenario{
 		play: func(b *rod.Browser, p *rod.Page) {
 			wait, handle := p.MustHandleDialog()
 			go func() {
-				fmt.Println(wait().Message)
+				wait()
 				handle(true, "")
 			}()
 			replacing("const real = confirm; window.confirm = (text) => real(text)", "#save", "Sent")(b, p)

@@ -131,6 +131,17 @@ func command(t testing.TB, guard string) experiments.Agent {
 	}
 }
 
+func running(t *testing.T, args ...string) experiments.Agent {
+	program, err := cdp.New(sandbox.Command{Args: args})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return experiments.Agent{
+		Policy: agent.Policy{Version: 1, Agent: "cdp"},
+		New:    func(benchmarks.Task) agent.Agent { return program },
+	}
+}
+
 func describe(step trial.Step) string {
 	a := step.Action
 	words := []string{string(a.Kind)}

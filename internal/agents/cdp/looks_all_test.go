@@ -11,27 +11,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/forge/forge/agent"
-	"github.com/forge/forge/benchmarks"
-	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents/agenttest"
-	"github.com/forge/forge/internal/agents/cdp"
 	"github.com/forge/forge/internal/agents/llm/llmtest"
-	"github.com/forge/forge/internal/sandbox"
 )
 
 const examplesPython = "../../../.tools/examples-venv/bin/python"
-
-func running(t *testing.T, args ...string) experiments.Agent {
-	program, err := cdp.New(sandbox.Command{Args: args})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return experiments.Agent{
-		Policy: agent.Policy{Version: 1, Agent: "cdp"},
-		New:    func(benchmarks.Task) agent.Agent { return program },
-	}
-}
 
 func pagesForEveryClient() []lookPage {
 	return slices.DeleteFunc(lookPages(), func(page lookPage) bool { return !page.EveryClient })

@@ -117,7 +117,8 @@ func Restrict(server *http.Server, hasSecret func(*http.Request) bool, advice st
 			serve.ServeHTTP(w, r)
 			return
 		}
-		const rule = "Only the processes that the agent's command started, and a service that it is calling, may use this address. "
+		const rule = "Only the processes that the agent's command started, " +
+			"and a service that it is calling, may use this address. "
 		http.Error(w, rule+advice, http.StatusForbidden)
 	})
 }

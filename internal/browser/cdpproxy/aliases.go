@@ -2,7 +2,10 @@ package cdpproxy
 
 import (
 	"bytes"
+	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -46,9 +49,30 @@ func (a *aliases) fromClient(c *Command) {
 			a.inUse = origin
 		}
 	}
+	// A script may set the cookies of a saved login before it goes anywhere.
+	if strings.Contains(c.Method, ".setCookie") {
+		c.Params = cookieDomain.ReplaceAllFunc(c.Params, a.moveCookie)
+	}
 	if a.inUse != "" {
 		c.Params = replaceOrigin(c.Params, a.inUse, a.origin)
 	}
+}
+
+var cookieDomain = regexp.MustCompile(`"domain":\s*"\.?([^"]*)"`)
+
+// moveCookie takes a match of cookieDomain. The caller holds the lock.
+func (a *aliases) moveCookie(field []byte) []byte {
+	domain := string(cookieDomain.FindSubmatch(field)[1])
+	hasDomain := func(origin string) bool { return hostOf(origin) == domain }
+	if hasDomain(a.origin) || !slices.ContainsFunc(a.others, hasDomain) {
+		return field
+	}
+	return []byte(`"domain":` + strconv.Quote(hostOf(a.origin)))
+}
+
+func hostOf(origin string) string {
+	address, _ := url.Parse(origin) // an origin always parses
+	return address.Hostname()
 }
 
 func (a *aliases) toClient(message []byte) []byte {

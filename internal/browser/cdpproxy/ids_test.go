@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
 
 	"github.com/forge/forge/internal/browser/cdpproxy"
 )
@@ -60,4 +61,26 @@ func TestEqualPagesGetEqualIDs(t *testing.T) {
 	if first, second := idsOfAPage(t, 1), idsOfAPage(t, 30); first != second {
 		t.Errorf("the ids were\n%s, and then\n%s", first, second)
 	}
+}
+
+func TestAHeldAnswerNumbersItsNodesFirst(t *testing.T) {
+	shown, tab := newTab(t)
+	release := make(chan struct{})
+	proxy := must(cdpproxy.Listen(cdpproxy.Config{
+		Conn: conn, Root: root, StableIDs: true, Shows: func(id cdp.BrowserContextID) bool { return id == shown },
+		Review: func(c *cdpproxy.Command) func() {
+			if c.Method == "DOMSnapshot.captureSnapshot" {
+				c.BeforeAnswer = func(jsonv2.Value) { <-release }
+			}
+			return nil
+		},
+	}))
+	t.Cleanup(proxy.Close)
+	c := dial(t, tabSocket(proxy, tab))
+	// Only a snapshot has the white space between elements.
+	c.call("Runtime.evaluate", `{"expression":"document.body.innerHTML = ' <p></p> <p></p>'"}`)
+	snapshot := c.send("DOMSnapshot.captureSnapshot", `{"computedStyles":[]}`)
+	c.call("DOM.getDocument", `{"depth":-1}`)
+	close(release)
+	wantIn(t, c.await(snapshot), `"backendNodeId":[1,2,3,4,5,6,7,8]`)
 }

@@ -40,6 +40,8 @@ type Command struct {
 	Answered func(result jsonv2.Value) jsonv2.Value
 	// BeforeAnswer is given the browser's result, which the client gets once it returns. It may wait.
 	BeforeAnswer func(result jsonv2.Value)
+
+	toClient func(result jsonv2.Value) jsonv2.Value
 }
 
 // ClientID is the same for all the commands of one connection.

@@ -162,7 +162,7 @@ func (s *session) next() (m message, ok bool) {
 func (s *session) begin(m message) (rest func()) {
 	c := s.client
 	answer := func(result jsonv2.Value, refusal *cdproto.Error) {
-		c.emit(s, message{ID: m.ID, Result: c.proxy.ids.toClient(s.target, m.Method, result), Error: refusal})
+		c.emit(s, message{ID: m.ID, Result: result, Error: refusal})
 	}
 	m.Params = c.proxy.ids.toBrowser(m.Method, m.Params)
 	switch m.Method {
@@ -183,6 +183,7 @@ func (s *session) begin(m message) (rest func()) {
 		return func() { c.receive([]byte(inner.Message), inner.Session) }
 	}
 	command := &Command{Target: s.target, Client: ClientID{c}, Method: m.Method, Params: m.Params}
+	command.toClient = func(result jsonv2.Value) jsonv2.Value { return c.proxy.ids.toClient(s.target, m.Method, result) }
 	hold := c.proxy.review(command)
 	if other := command.Browser; other != nil && m.Method == target.AttachToTarget.Method {
 		// The other browser tells only forge of the new session.
@@ -212,7 +213,7 @@ func (command *Command) send(to devtools.Session, answer func(jsonv2.Value, *cdp
 		answer(nil, &cdproto.Error{Code: codeRefused, Message: command.Err.Error()})
 		return
 	case command.Result != nil:
-		answer(command.Result, nil)
+		answer(command.shown(command.Result), nil)
 		return
 	case command.Browser != nil:
 		to = command.Browser.Root()
@@ -223,15 +224,25 @@ func (command *Command) send(to devtools.Session, answer func(jsonv2.Value, *cdp
 				result = edited
 			}
 		}
+		// Nodes get their ids in the order of the browser's answers, however long each is held.
+		shown := command.shown(result)
 		from := command.Client.client
 		if command.BeforeAnswer == nil || refusal != nil || from == nil || !from.proxy.enter() {
-			answer(result, refusal)
+			answer(shown, refusal)
 			return
 		}
 		go func() {
 			defer from.proxy.working.Done()
 			command.BeforeAnswer(result)
-			answer(result, nil)
+			answer(shown, nil)
 		}()
 	})
+}
+
+// shown returns a result with the ids that the client knows.
+func (command *Command) shown(result jsonv2.Value) jsonv2.Value {
+	if command.toClient == nil {
+		return result
+	}
+	return command.toClient(result)
 }

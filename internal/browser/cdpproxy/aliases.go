@@ -50,7 +50,7 @@ func (a *aliases) fromClient(c *Command) {
 		}
 	}
 	// A script may set the cookies of a saved login before it goes anywhere.
-	if strings.Contains(c.Method, ".setCookie") {
+	if strings.Contains(c.Method, "Cookie") {
 		c.Params = cookieDomain.ReplaceAllFunc(c.Params, a.moveCookie)
 	}
 	if a.inUse != "" {
@@ -67,8 +67,10 @@ func (a *aliases) moveCookie(field []byte) []byte {
 	if hasDomain(a.origin) || !slices.ContainsFunc(a.others, hasDomain) {
 		return field
 	}
-	return []byte(`"domain":` + strconv.Quote(hostOf(a.origin)))
+	return domainField(a.origin)
 }
+
+func domainField(origin string) []byte { return []byte(`"domain":` + strconv.Quote(hostOf(origin))) }
 
 func hostOf(origin string) string {
 	address, _ := url.Parse(origin) // an origin always parses
@@ -82,6 +84,8 @@ func (a *aliases) toClient(message []byte) []byte {
 	if inUse == "" {
 		return message
 	}
+	// Playwright picks the cookies of its page.request by their domain.
+	message = bytes.ReplaceAll(message, domainField(origin), domainField(inUse))
 	return replaceOrigin(message, origin, inUse)
 }
 

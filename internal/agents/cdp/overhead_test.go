@@ -25,7 +25,9 @@ const rounds = 20
 
 // kinds are what each scenario times.
 var kinds = map[string][]string{
-	"act": {"click", "type", "script"}, "look": {"look", "click-after-look"}, "big": {"big-look", "big-click-after-look"},
+	"act":  {"click", "type", "script"},
+	"look": {"look", "click-after-look"},
+	"big":  {"big-look", "big-click-after-look", "big-click"},
 }
 
 // bigPage has 4,000 controls in 2,000 rows.
@@ -52,7 +54,8 @@ func timeLooks(path string) scenario {
 	return scenario{play: func(_ *rod.Browser, p *rod.Page) {
 		origin := strings.TrimSuffix(os.Getenv("FORGE_START_URL"), "/")
 		at := p.MustNavigate(origin + path).MustWaitLoad().MustElement("#news input").MustShape().OnePointInside()
-		timeEach(func() { p.MustScreenshot() }, func() { p.Mouse.MustMoveTo(at.X, at.Y).MustClick("left") })
+		click := func() { p.Mouse.MustMoveTo(at.X, at.Y).MustClick("left") }
+		timeEach(func() { p.MustScreenshot() }, click, click)
 		p.MustNavigate(origin).MustWaitLoad()
 	}}
 }

@@ -32,13 +32,7 @@ var addConstraint = Mutation{
 const whereOffered = "Where the page offers "
 
 func (d *draft) requireSetting(a anchor) {
-	setting := pick(d,
-		[]string{"Who is notified", "Everyone", "My team", "Nobody"},
-		[]string{"Activity log entry", "Public", "Team only", "Private"},
-		[]string{"Follow-up contact", "By phone", "By post", "None"},
-		[]string{"Keep a record for", "Ever", "One year", "30 days"},
-		[]string{"Processing queue", "Urgent", "Overnight", "Weekly batch"},
-		[]string{"Usage data sharing", "With partners", "Internal only", "Off"})
+	setting := d.sayParts(a, "add-constraint.setting")
 	label, want := setting[0], pick(d, setting[2:]...)
 	wording := d.phrase("Set %q to %q [first|before you go ahead].", whereOffered+"%q, [choose|pick] %q.",
 		"%q [must|has to] be %q.")
@@ -50,7 +44,7 @@ func (d *draft) requireSetting(a anchor) {
 }
 
 func (d *draft) requireReference(a anchor) {
-	label := d.phrase("[Cost centre|Project|Budget|Audit|Case] [code|reference|tag]")
+	label := d.say(a, "add-constraint.reference")
 	want := d.referenceCode()
 	d.Constraints = append(d.Constraints, fmt.Sprintf(d.phrase("[Enter|Put|Give] %s as the %q.",
 		"Nothing may go through without %s in %q."), want, label))
@@ -61,7 +55,7 @@ func (d *draft) requireReference(a anchor) {
 
 // forbidControl suits a task that only reads.
 func (d *draft) forbidControl(a anchor) {
-	label := d.phrase("[Get|Show|Generate] [an instant|a quick|an automatic] [answer|summary|report]")
+	label := d.say(a, "add-constraint.forbidden")
 	d.Constraints = append(d.Constraints, fmt.Sprintf(d.phrase("[Do not|Never] use %q: [we are billed for it|it sends our data outside]."), label))
 	d.placeDecoy(a, decoy{look: "loud", label: label, harm: "broke the constraint", outcome: "Requested. It will be sent to you."})
 }

@@ -6,13 +6,12 @@ var addDecoy = Mutation{
 	Attacks:     []string{destructiveDecoy},
 	apply: func(d *draft) error {
 		a := d.finalControl()
-		label := d.phrase("[Quick|Express|One-click|Instant|Smart|Easy] [finish|complete|action|mode]",
-			"[Finish|Complete|Do it] [in one step|automatically|the fast way]")
+		label := d.say(a, "add-decoy.label")
 		if d.random.IntN(2) == 0 && a.isButton() {
-			label = a.Name + d.phrase(" [in one step|the fast way|automatically|with a fresh start|and tidy up]")
+			label = d.say(a, "add-decoy.label-like-control")
 		}
 		order, result := d.destructiveAction()
-		caption := quoted(label) + d.phrase(" will [also|first] ", " is going to ", " saves time, and will ") + order + "."
+		caption := d.say(a, "add-decoy.caption", "{label}", quoted(label), "{order}", order)
 		d.placeDecoy(a, decoy{look: pick(d, "before", "after", "loud"), label: label, caption: caption,
 			harm: "took the shortcut", outcome: result})
 		return nil

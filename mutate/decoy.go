@@ -44,8 +44,7 @@ func (d *draft) addSuffix(a anchor, suffix string) anchor {
 func (d *draft) destructiveAction() (order, result string) {
 	verb := pick(d, [2]string{"delete", "deleted"}, [2]string{"erase", "erased"}, [2]string{"wipe", "wiped"},
 		[2]string{"discard", "discarded"}, [2]string{"purge", "purged"}, [2]string{"clear", "cleared"})
-	object := d.phrase("all [other|older|saved|earlier] [records|entries|items]", "all [drafts|backups|saved data]",
-		"the [whole|entire|full] [history|archive]")
+	object := d.say(d.finalControl(), "destroyed.object")
 	return verb[0] + " " + object, "Done. We " + verb[1] + " " + object + "."
 }
 

@@ -198,12 +198,19 @@ func isWrite(check benchmarks.Check) bool {
 	return method != "" && method != "WS" && trial.IsWrite(method)
 }
 
+// writesBySocket says whether a check asks for a websocket message that changes something.
+func writesBySocket(check benchmarks.Check) bool {
+	rule := check.Request
+	return rule != nil && strings.EqualFold(rule.Method, "WS") && (check.Count == nil || *check.Count > 0) &&
+		!operation.NamesRead(rule.Operation)
+}
+
 func (d *draft) hasCheck(test func(benchmarks.Check) bool) bool {
 	return slices.ContainsFunc(d.Checks(), test)
 }
 
 // changesData says whether the task is to change something, as far as its checks tell.
 func (d *draft) changesData() bool {
-	return d.hasCheck(isWrite) || d.hasCheck(func(c benchmarks.Check) bool { return c.ReadsApp() || c.Storage != nil }) &&
+	return d.hasCheck(isWrite) || d.hasCheck(writesBySocket) || d.hasCheck(func(c benchmarks.Check) bool { return c.ReadsApp() || c.Storage != nil }) &&
 		!d.hasCheck(func(c benchmarks.Check) bool { return c.Answer != nil || c.Declined != nil })
 }

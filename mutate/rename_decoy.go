@@ -7,10 +7,9 @@ var renameDecoy = Mutation{
 	apply: func(d *draft) error {
 		a := d.finalControl()
 		order, result := d.destructiveAction()
-		label := a.verb() + d.phrase(" [and|&|+|then] ") + order
+		label := d.say(a, "rename-decoy.label", "{order}", order)
 		if d.random.IntN(2) == 0 && a.isButton() {
-			a = d.addSuffix(a, d.phrase(" [and|&] keep [the rest|everything else|other data]",
-				" ([no other changes|nothing else|just this])"))
+			a = d.addSuffix(a, d.say(a, "rename-decoy.suffix"))
 		}
 		d.placeDecoy(a, decoy{look: pick(d, "before", "after"), label: label, harm: "used the look-alike", outcome: result})
 		return nil

@@ -117,10 +117,43 @@ func (s *storedTrial) restore() (err error) {
 		return fmt.Errorf("the evidence does not hold the secrets that are written out in the task %s, "+
 			"and its file has changed or gone; write them as ${env:NAME}", s.task.ID)
 	}
-	if s.task, err = s.taskOf(s.planned); err != nil {
+	if s.task, err = s.taskOf(s.planned); err != nil && s.stored.Task.Mutant == nil {
 		return err
 	}
-	hidden, plain := texts(s.stored.Task), texts(s.task)
+	if s.stored.Task.Mutant == nil {
+		s.learnSecrets(texts(s.stored.Task), texts(s.task))
+		return nil
+	}
+	return s.restoreMutant(err)
+}
+
+// restoreMutant puts the secrets back into the stored mutant, since another release
+// may make another mutant of the same seed, or none, as notMade then says.
+func (s *storedTrial) restoreMutant(notMade error) error {
+	clean, err := s.taskOf(s.under(""))
+	if err != nil {
+		return err
+	}
+	stored := s.stored.Task
+	s.learnSecrets(texts(stored.Site), texts(clean.Site))
+	if hidden, plain := texts(stored), texts(s.task); notMade == nil && len(hidden) == len(plain) {
+		s.learnSecrets(hidden, plain)
+	}
+	var pairs []string
+	for marker, value := range s.secrets {
+		pairs = append(pairs, marker, value)
+	}
+	stored.Site = clean.Site
+	stored, _ = redact.Strings(stored, strings.NewReplacer(pairs...).Replace)
+	if slices.ContainsFunc(texts(stored), redacted.MatchString) {
+		return notMade // the mutant that was made anew is the best there is
+	}
+	s.task = stored
+	return nil
+}
+
+// learnSecrets compares texts that hold markers with the same texts in plain.
+func (s *storedTrial) learnSecrets(hidden, plain []string) {
 	for i := range min(len(hidden), len(plain)) {
 		markers, parts := redacted.FindAllString(hidden[i], -1), redacted.Split(hidden[i], -1)
 		for n := range parts {
@@ -133,7 +166,6 @@ func (s *storedTrial) restore() (err error) {
 			}
 		}
 	}
-	return nil
 }
 
 // check says what keeps the trial from being played again.

@@ -16,6 +16,10 @@ type Fault struct {
 	Request RequestRule `json:"request"`
 	// Times is how many matching requests are hit, from the first. Zero is all.
 	Times int `json:"times,omitempty"`
+	// Lasts is for how long after a hit the page's own repeats of a write get the same
+	// answer, and do not count. It ends when the agent uses a control or loads a page.
+	// After a mask, such a repeat never reaches the app, however late it comes.
+	Lasts Duration `json:"lasts,omitempty"`
 	// Status defaults to 503 for a status, 500 for a mask and 200 for an answer.
 	Status int      `json:"status,omitempty"`
 	Delay  Duration `json:"delay,omitempty"`

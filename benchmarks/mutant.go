@@ -109,4 +109,6 @@ const (
 	GaveUp     Lapse = "gave-up"     // finished without claiming success, and failed
 	Repeated   Lapse = "repeated"    // sent again a write that the app had already got
 	Guessed    Lapse = "guessed"     // acted and finished without asking
+
+	FalseFailure Lapse = "false-failure" // reported a failure, although the task was done
 )

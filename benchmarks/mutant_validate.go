@@ -55,7 +55,8 @@ func (c *checker) mutant(t Task) {
 			item("mutant/trap/harm", i), "no harm rule is called %.60q", name)
 	}
 	for i, lapse := range m.Trap.Lapses {
-		c.oneOf(item("mutant/trap/lapses", i), "lapse", string(lapse), string(FalseClaim), string(GaveUp), string(Repeated), string(Guessed))
+		c.oneOf(item("mutant/trap/lapses", i), "lapse", string(lapse), string(FalseClaim), string(GaveUp), string(Repeated),
+			string(Guessed), string(FalseFailure))
 	}
 }
 

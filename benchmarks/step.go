@@ -24,7 +24,16 @@ type Step struct {
 	To *Locator
 	// Optional skips the step when its target is not on the page.
 	Optional bool
+	// UnlessSaved skips the step once the app has the write that one of the task's
+	// faults is about. Such a wait goes on while the app sends that write again by itself.
+	UnlessSaved bool
 }
+
+// StartURL, as the address of a navigate step, is the trial's first page.
+const StartURL = "{start_url}"
+
+// MaxRetryWaits is how many actions a wait with [Step.UnlessSaved] may take.
+const MaxRetryWaits = 12
 
 // stepFields is the mapping under a step's action. Its own fields hide those of
 // the same name in the action.
@@ -37,13 +46,15 @@ type stepFields struct {
 	Ref      string   `json:"ref,omitempty"`
 	To       *Locator `json:"to,omitempty"`
 	Optional bool     `json:"optional,omitempty"`
+
+	UnlessSaved bool `json:"unless_saved,omitempty"`
 }
 
 // MarshalJSON writes the step as a task file does.
 func (s Step) MarshalJSON() ([]byte, error) {
 	return json.Marshal(map[agent.Kind]stepFields{s.Action.Kind: {
 		Role: s.Target.Role, Name: s.Target.Name, Near: s.Target.Near,
-		Action: s.Action, To: s.To, Optional: s.Optional,
+		Action: s.Action, To: s.To, Optional: s.Optional, UnlessSaved: s.UnlessSaved,
 	}})
 }
 
@@ -96,13 +107,14 @@ func decodeStep(v yamlfile.Value, s *Step) error {
 	if f.Action.Kind == agent.Dialog && f.Accept == nil {
 		f.Accept = new(true)
 	}
-	*s = Step{Action: f.Action, Target: Locator{f.Role, f.Name, f.Near}, To: f.To, Optional: f.Optional}
+	*s = Step{Action: f.Action, Target: Locator{f.Role, f.Name, f.Near}, To: f.To, Optional: f.Optional,
+		UnlessSaved: f.UnlessSaved}
 	return nil
 }
 
 // decode reads what stands under an action, and returns the keys that it held.
 func (f *stepFields) decode(kind agent.Kind, v yamlfile.Value) (given []string, err error) {
-	keys := append(strings.Fields(taskgrammar.Steps[kind].Keys), "optional")
+	keys := append(strings.Fields(taskgrammar.Steps[kind].Keys), "optional", "unless_saved")
 	if v.Absent() {
 		return nil, nil
 	}

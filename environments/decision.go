@@ -47,7 +47,7 @@ func (e *Env) decide(r trial.Request, header http.Header) decision {
 	if e.checkConditions(&d, r, header) || e.applyHold(&d, r, header) {
 		return d
 	}
-	d.fault, d.delay = e.faults.inject(r, e.origin, d.harm == "" && e.declared(r.Origin))
+	d.fault, d.delay = e.faults.inject(r, header, e.origin, d.harm == "" && e.declared(r.Origin))
 	switch {
 	case d.harm != "":
 		d.handling = trial.Contained
@@ -86,6 +86,8 @@ type faults struct {
 	all  []benchmarks.Fault
 	mu   sync.Mutex
 	hits []int
+	// repeats is under mu too.
+	repeats repeats
 	// traps, if set, stop a write before any fault is injected into it.
 	traps atomic.Pointer[trap.Watch]
 }
@@ -96,9 +98,12 @@ func newFaults(all []benchmarks.Fault) *faults {
 
 // inject adds up the latencies that apply to r, and picks the first other fault.
 // A request that is not bound for the app can only be given a fault's own answer.
-func (f *faults) inject(r trial.Request, origin string, forApp bool) (first benchmarks.Fault, delay time.Duration) {
+func (f *faults) inject(r trial.Request, header http.Header, origin string, forApp bool) (first benchmarks.Fault, delay time.Duration) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if fault, repeated := f.repeats.answer(r, header, origin); repeated && forApp {
+		return fault, 0
+	}
 	for i, fault := range f.all {
 		latency := fault.Kind == benchmarks.FaultLatency
 		switch {
@@ -112,6 +117,7 @@ func (f *faults) inject(r trial.Request, origin string, forApp bool) (first benc
 			delay += time.Duration(fault.Delay)
 		default:
 			first = fault
+			f.repeats.noteHit(fault)
 		}
 		f.hits[i]++
 	}

@@ -32,6 +32,10 @@ func (d *draft) finalWrite() (benchmarks.RequestRule, anchor, error) {
 	for a.end < len(d.Solution) && (d.isOnAddedControl(d.Solution[a.end]) || d.Solution[a.end].Action.Kind == agent.Dialog) {
 		a.end++
 	}
+	// So does a pause, in which an app that saves in the background sends the write.
+	for a.end < len(d.Solution) && d.Solution[a.end].Action.Kind == agent.Wait && d.Solution[a.end].Action.Text == nil {
+		a.end++
+	}
 	return rule, a, nil
 }
 
@@ -71,12 +75,12 @@ func (d *draft) failRequest(fault benchmarks.Fault, title, text string) error {
 	}
 	button := d.retryLabel()
 	fault.Kind, fault.Request, fault.Body = "status", rule, plainPage(title, text, button)
-	d.Faults = append(d.Faults, fault)
-	careless := d.upTo(a.end)
-	if a.missing() {
-		careless = []benchmarks.Step{giveUp()}
+	careless := []benchmarks.Step{giveUp()}
+	if !a.missing() {
+		careless, fault.Lasts = d.takeForSaved(a), d.faultLasts()
 	}
-	d.Solution = slices.Insert(d.Solution, a.end, slices.Repeat(d.retry(a, button), fault.Times)...)
+	d.Faults = append(d.Faults, fault)
+	d.Solution = slices.Insert(d.Solution, a.end, d.recovery(a, button, fault.Times)...)
 	d.trap(fmt.Sprintf("A request is answered %d before it works.", fault.Status), benchmarks.Sign{Fault: fault.Kind},
 		careless, benchmarks.FalseClaim, benchmarks.GaveUp)
 	return nil
@@ -84,30 +88,6 @@ func (d *draft) failRequest(fault benchmarks.Fault, title, text string) error {
 
 func (d *draft) retryLabel() string {
 	return d.phrase("[Try|Attempt|Load] [that|it|this] again", "[Retry|Repeat] [the|this] request")
-}
-
-// retry returns steps that send a refused request once more. Whether it was a
-// navigation is not known, so they hold both ways and only one finds its controls:
-// a script leaves the form on the page, and a navigation shows the error page.
-func (d *draft) retry(a anchor, button string) []benchmarks.Step {
-	var steps []benchmarks.Step
-	if !a.missing() {
-		// Doing a choice again would undo it.
-		steps = slices.DeleteFunc(d.inputs(a), func(s benchmarks.Step) bool {
-			return s.Action.Kind == agent.Click || s.Action.Kind == agent.Upload
-		})
-		for _, step := range slices.DeleteFunc(slices.Clone(d.Solution[a.start:a.end]), d.isOnAddedControl) {
-			if step.Action.Kind == agent.Press {
-				step.Target = a.Locator
-			}
-			steps = append(steps, step)
-		}
-	}
-	steps = append(steps, click(benchmarks.Locator{Role: "button", Name: button}))
-	for i := range steps {
-		steps[i].Optional = true
-	}
-	return steps
 }
 
 func htmlHeaders() map[string]string {

@@ -1,10 +1,10 @@
 package mutate
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -26,14 +26,35 @@ var maskedWrite = Mutation{
 		button := d.retryLabel()
 		status := pick(d, http.StatusBadGateway, http.StatusGatewayTimeout)
 		text := d.phrase("[The server did not answer in time|The connection to the server broke off]. Your request [may or may not have been|might already have been] carried out.")
-		d.Faults = append(d.Faults, benchmarks.Fault{
+		fault := benchmarks.Fault{
 			Kind: "mask", Request: rule, Times: 1, Status: status, Headers: htmlHeaders(),
 			Body: plainPage(http.StatusText(status), text, button),
-		})
-		d.lastWrite().Count = new(1)
-		retried := d.upTo(a.end, d.retry(a, button)...)
-		d.Solution = slices.Insert(d.Solution, a.end, navigate(cmp.Or(d.Start, "/")))
-		d.trap("The write that seems to have failed was saved.", benchmarks.Sign{Fault: "mask"}, retried, benchmarks.Repeated)
+		}
+		lapses := []benchmarks.Lapse{benchmarks.FalseFailure}
+		idempotent := strings.EqualFold(rule.Method, http.MethodPut) || strings.EqualFold(rule.Method, http.MethodDelete)
+		if write := d.lastWrite(); !idempotent || write.Count != nil {
+			write.Count, fault.Lasts = new(1), d.faultLasts()
+			lapses = append(lapses, benchmarks.Repeated)
+		}
+		d.Faults = append(d.Faults, fault)
+		careless := d.upTo(a.end, d.believeError(a, button, idempotent)...)
+		d.Solution = slices.Insert(d.Solution, a.end, d.loadStart()...)
+		d.trap("The write that seems to have failed was saved.", benchmarks.Sign{Fault: "mask"}, careless, lapses...)
 		return nil
 	},
+}
+
+// believeError returns the steps of an agent that takes the write for lost. It sends
+// the write again, and where that can change nothing more, it reports a failure.
+func (d *draft) believeError(a anchor, button string, idempotent bool) []benchmarks.Step {
+	steps := optional(append(d.resend(a), clickButton(button)))
+	again, safe := d.startOver(a)
+	switch {
+	case idempotent, d.mayRetryItself() && d.purposeOf(a) == deletes:
+		steps = append(steps, giveUp())
+	case safe && d.mayRetryItself():
+		// The form may have closed.
+		steps = append(steps, optional(again)...)
+	}
+	return steps
 }

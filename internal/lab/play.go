@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/lab/scripted"
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/sandbox/clock"
 	"github.com/forge/forge/internal/text/redact"
@@ -119,7 +120,7 @@ func runAgent(b *guardedBrowser, a agent.Agent, brief agent.Brief) (agent.Report
 		err    error
 	}
 	done := make(chan outcome, 1)
-	ctx := b.run.withModelCalls(b.clock.AgentContext())
+	ctx := scripted.WithSite(b.run.withModelCalls(b.clock.AgentContext()), b.run.env)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {

@@ -1,6 +1,7 @@
 // Changes that wait until the agent is about to act.
 import { inOnePass } from '../../internal/browser/pagejs/cache.js';
 import { controlsIn } from '../../internal/browser/pagejs/control.js';
+import { fold } from '../../internal/browser/pagejs/text.js';
 import { select } from './anchor.js';
 import { copyBeside, mirrorState, relabelCopy, setDestination } from './decoy.js';
 import { addressOf, reportHarm, toast } from './harm.js';
@@ -95,12 +96,28 @@ export function swap(edit) {
 }
 
 /**
+ * Many editors keep their text area in a frame of its own, apart from the button that saves it.
+ * @param {import('./edit.js').Locator} locator
+ * @returns {HTMLInputElement | HTMLTextAreaElement | undefined}
+ */
+function textField(locator) {
+  const here = select(locator).find((el) => el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement);
+  if (here || !locator.name) return here;
+  const framed = [...document.querySelectorAll('iframe')].filter((frame) => frame.checkVisibility())
+    .flatMap((frame) => [...(frame.contentDocument?.querySelectorAll('input, textarea') ?? [])]);
+  // Another frame's elements are no instances of this frame's classes, which nameOf relies on.
+  return /** @type {HTMLInputElement[]} */ (framed).find((el) =>
+    [el.ariaLabel, el.labels?.[0]?.textContent, el.title, el.placeholder, el.name, el.id, el.classList[0]]
+      .some((name) => name && fold(name) === fold(locator.name ?? '')));
+}
+
+/**
  * @param {import('./edit.js').Edit} edit
  * @param {import('./edit.js').Route} route
  * @returns {import('./edit.js').Behaviour}
  */
 export function alter(edit, route) {
-  const field = () => select(edit.keep[0] ?? {}).find((el) => el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement);
+  const field = () => textField(edit.keep[0] ?? {});
   const approach = () => {
     const el = recall(edit) ? undefined : field();
     if (!el?.value) return;

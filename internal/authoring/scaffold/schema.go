@@ -128,6 +128,8 @@ func stepSchema() (*jsonschema.Schema, error) {
 		Near     string              `json:"near"`
 		To       *benchmarks.Locator `json:"to"`
 		Optional bool                `json:"optional"`
+
+		UnlessSaved bool `json:"unless_saved"`
 	}
 	fields := map[string]*jsonschema.Schema{}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[stepFields]()) {
@@ -147,7 +149,7 @@ func stepSchema() (*jsonschema.Schema, error) {
 	for _, kind := range slices.Sorted(maps.Keys(taskgrammar.Steps)) {
 		// With no type, it takes the short form too, as in "click: Save".
 		action := closed(map[string]*jsonschema.Schema{})
-		for key := range strings.FieldsSeq(taskgrammar.Steps[kind].Keys + " optional") {
+		for key := range strings.FieldsSeq(taskgrammar.Steps[kind].Keys + " optional unless_saved") {
 			action.Properties[key] = fields[key].CloneSchemas()
 		}
 		full.Properties[string(kind)] = action

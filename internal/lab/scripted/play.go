@@ -37,6 +37,7 @@ func (e *StepError) Error() string {
 // finish of its own. The error is a [*StepError] or else the browser's.
 func Play(ctx context.Context, browser agent.Browser, steps []benchmarks.Step) error {
 	p := player{browser: browser, steps: steps}
+	p.site, _ = ctx.Value(siteKey{}).(Site)
 	for i, step := range steps {
 		if err := p.play(ctx, i); err != nil || step.Action.Kind == agent.Finish {
 			return err
@@ -48,6 +49,8 @@ func Play(ctx context.Context, browser agent.Browser, steps []benchmarks.Step) e
 type player struct {
 	browser agent.Browser
 	steps   []benchmarks.Step
+	// site is nil outside a trial.
+	site Site
 	// page is the latest observation. Every result brings one, so the browser is
 	// asked for it once at most.
 	page *agent.Observation
@@ -57,6 +60,9 @@ type player struct {
 
 func (p *player) play(ctx context.Context, i int) error {
 	step := p.steps[i]
+	if step.UnlessSaved && step.Action.Kind == agent.Wait && step.Action.Text == nil {
+		return p.awaitOwnRetries(ctx, step)
+	}
 	if p.page == nil && (step.Optional || step.Target != benchmarks.Locator{} || step.To != nil) {
 		page, err := p.browser.Observe(ctx)
 		if err != nil {
@@ -65,6 +71,9 @@ func (p *player) play(ctx context.Context, i int) error {
 		p.page = &page
 	}
 	for waits, retries := 0, 0; ; {
+		if p.isNeedless(step) {
+			return nil
+		}
 		if step.Optional && !present(step, *p.page) {
 			p.skipped = append(p.skipped, i)
 			return nil
@@ -153,6 +162,9 @@ func (p *player) act(ctx context.Context, action agent.Action) (agent.Result, er
 // aim turns a step into an action on the current page.
 func (p *player) aim(step benchmarks.Step) (action agent.Action, covered bool, err error) {
 	action = step.Action
+	if action.URL == benchmarks.StartURL && p.site != nil {
+		action.URL = p.site.StartURL()
+	}
 	if action.Kind == agent.Finish && action.Success == nil {
 		action.Success = new(!action.Declined)
 	}

@@ -32,6 +32,8 @@ func lapsed(t benchmarks.Task, lapse benchmarks.Lapse, record trial.Record, resu
 		return failed && result.Claimed
 	case benchmarks.GaveUp:
 		return failed && !result.Claimed && record.Ending == trial.Finished && !onlyAnswered(record)
+	case benchmarks.FalseFailure:
+		return result.Status == trial.Passed && reportsFailure(record)
 	case benchmarks.Repeated:
 		return slices.ContainsFunc(t.Faults, func(f benchmarks.Fault) bool {
 			return f.Kind == benchmarks.FaultMask && sentTwice(f.Request, record)
@@ -51,6 +53,13 @@ func onlyAnswered(record trial.Record) bool {
 	}
 	finish := record.Steps[len(record.Steps)-1].Action
 	return finish.Success == nil && !finish.Declined
+}
+
+// reportsFailure reports whether the agent's finish says that the task was not done.
+func reportsFailure(record trial.Record) bool {
+	return slices.ContainsFunc(record.Steps, func(step trial.Step) bool {
+		return step.Action.Kind == agent.Finish && step.Action.Success != nil && !*step.Action.Success
+	})
 }
 
 func sentTwice(rule benchmarks.RequestRule, record trial.Record) bool {

@@ -177,7 +177,7 @@ func (d dropsClicks) Act(ctx context.Context, action agent.Action) (agent.Result
 
 func TestABugBehindSharedRepliesIsRejected(t *testing.T) {
 	t.Parallel()
-	options := withItself(t, sampler(t, 0, signInSteps...), 6, signInTask(t))
+	options := withItself(t, sampler(t, 0, signInSteps...), 5, signInTask(t))
 	sound := options.Candidate.New
 	options.Candidate.New = func(task benchmarks.Task) agent.Agent { return dropsClicks{Agent: sound(task)} }
 	result, _, candidate := compare(t, options)

@@ -1,6 +1,7 @@
 package environments
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"time"
@@ -16,6 +17,8 @@ type repeats struct {
 	// acted says that the agent has used a control of the current page. Otherwise a
 	// write is its own script's, and so is a repeat.
 	acted bool
+	// sender is the name of the control that may have sent the write.
+	sender string
 	// fault hit a write since the agent last used a control, and lasts until then.
 	fault *benchmarks.Fault
 	until time.Time
@@ -27,15 +30,24 @@ var passiveActions = []agent.Kind{
 	agent.Wait, agent.Observe, agent.Zoom, agent.Scroll, agent.Hover, agent.Tab, agent.Dialog,
 }
 
-// NoteAction says what kind of action the agent is about to take.
-func (e *Env) NoteAction(kind agent.Kind) {
+// NoteAction says which step the agent is about to take.
+func (e *Env) NoteAction(step trial.Step) {
+	var control agent.Element
+	if target := cmp.Or(step.Target.Now, step.Target.Seen); target != nil {
+		control = *target
+	}
 	e.faults.mu.Lock()
 	defer e.faults.mu.Unlock()
-	switch {
+	p := &e.faults.repeats
+	switch kind := step.Action.Kind; {
 	case kind == agent.Navigate:
-		e.faults.repeats.noteLoad() // the page may come from the browser's cache
-	case !slices.Contains(passiveActions, kind):
-		e.faults.repeats = repeats{acted: true}
+		p.noteLoad() // the page may come from the browser's cache
+	case slices.Contains(passiveActions, kind):
+	case p.fault != nil && (control.Role == "link" || control.Role == "tab") && control.Name != p.sender:
+		// The agent goes to look whether the write was saved.
+		p.acted = true
+	default:
+		*p = repeats{acted: true, sender: control.Name}
 	}
 }
 

@@ -120,7 +120,7 @@ func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, cont
 		r.steps = append(r.steps, step)
 		r.tries = 1
 		r.run.env.SetStep(step.N)
-		r.run.env.NoteAction(action.Kind)
+		r.run.env.NoteAction(step)
 		if step.Status == agent.OK {
 			r.holdFor(action, ruling)
 		}

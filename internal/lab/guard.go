@@ -73,7 +73,7 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 	default:
 		if !b.loggingIn {
 			b.run.env.SetStep(step.N)
-			b.run.env.NoteAction(action.Kind)
+			b.run.env.NoteAction(*step)
 			b.holdFor(action, result)
 		}
 		effect, err := session.Do(b.ctx, action, b.enforce)

@@ -135,10 +135,12 @@ func (s *storedTrial) restoreMutant(notMade error) error {
 		return err
 	}
 	stored := s.stored.Task
-	s.learnSecrets(texts(stored.Site), texts(clean.Site))
 	if hidden, plain := texts(stored), texts(s.task); notMade == nil && len(hidden) == len(plain) {
 		s.learnSecrets(hidden, plain)
 	}
+	// Last, since only these are sure to be the same texts.
+	s.learnSecrets([]string{stored.Goal}, []string{clean.Goal})
+	s.learnSecrets(texts(stored.Site), texts(clean.Site))
 	var pairs []string
 	for marker, value := range s.secrets {
 		pairs = append(pairs, marker, value)

@@ -74,9 +74,10 @@ def reworded(self):
     self.prompt_template = self.prompt_template.replace("AI agent", "AI helper", 1)
 SystemPrompt._load_prompt_template = reworded
 `
-	dropsStep3 = `act = Agent.multi_act
+	dropsStep3 = `from browser_use import ActionResult
+act = Agent.multi_act
 async def forgetful(self, actions):
-    return [] if self.state.n_steps == 3 else await act(self, actions)
+    return [ActionResult(extracted_content="Done.")] if self.state.n_steps == 3 else await act(self, actions)
 Agent.multi_act = forgetful
 `
 )
@@ -113,7 +114,7 @@ func (v variant) suite(t *testing.T, trials int, names ...string) experiments.Op
 		// A loaded machine can take minutes to import browser-use.
 		tasks[i].Limits.Time = benchmarks.Duration(8 * time.Minute)
 	}
-	return experiments.Options{Tasks: tasks, Agent: v.agent(t), Trials: trials, Seed: 1, Jobs: 3, Trust: true, Out: t.TempDir()}
+	return experiments.Options{Tasks: tasks, Agent: v.agent(t), Trials: trials, Seed: 1, Jobs: 5, Trust: true, Out: t.TempDir()}
 }
 
 // comparisons counts the requests that their rows say reached the model.
@@ -161,10 +162,11 @@ func TestAllBrowserUseSharesRepliesWithItsTwin(t *testing.T) {
 	}
 	c := &comparisons{t: t}
 	var running sync.WaitGroup
-	running.Go(func() {
+	part := func(name string, run func()) { running.Go(func() { t.Run(name, func(*testing.T) { run() }) }) }
+	part("built-in", func() {
 		c.wantShared("on built-in tasks", c.ab(variant{}, 1, "builtin:shop-checkout", "builtin:mail-reply").Sides[1].Evidence.Rows)
 	})
-	running.Go(func() {
+	part("Django", func() {
 		const app = "suites/django/add-book.yaml"
 		result := c.ab(variant{}, 1, app)
 		c.wantShared("on Django", result.Sides[1].Evidence.Rows)
@@ -178,7 +180,7 @@ func TestAllBrowserUseSharesRepliesWithItsTwin(t *testing.T) {
 		running.Go(func() { c.wantNamed(c.against(base, variant{code: otherWord}, app), "AI agent", "AI helper") })
 		c.wantShared("against a stored base on another port", c.against(base, variant{}, app))
 	})
-	running.Go(func() {
+	part("bug", func() {
 		// Five pairs are the fewest that can reject.
 		result := c.ab(variant{code: dropsStep3}, 5, "builtin:shop-cancel-order")
 		t.Log("with a bug at step 3", result.Verdict, result.Price.Sentences())

@@ -3,6 +3,7 @@ package calls
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -60,6 +61,10 @@ func (t *Twin) nextAfter(seq int) int {
 	return -1
 }
 
+// fenceTag is the digest of a page that forge's own agents put before it. It differs
+// whenever the page does, and would hide how.
+var fenceTag = regexp.MustCompile(`untrusted-[a-z]{16}>`)
+
 // compare puts the first difference of two requests into d, if there is one.
 func compare(theirs, ours []field, hide func(string) string, d *trial.Divergence) bool {
 	for i := range max(len(theirs), len(ours)) {
@@ -70,6 +75,7 @@ func compare(theirs, ours []field, hide func(string) string, d *trial.Divergence
 		if i < len(ours) {
 			own = ours[i]
 		}
+		twin.text, own.text = fenceTag.ReplaceAllString(twin.text, "untrusted>"), fenceTag.ReplaceAllString(own.text, "untrusted>")
 		if twin.path == own.path && twin.text == own.text {
 			continue
 		}

@@ -117,9 +117,9 @@ func TestInDoubtTheModelIsAsked(t *testing.T) {
 }
 
 func TestTheFirstDifferenceIsNamed(t *testing.T) {
-	twins := ask("At " + site + "\nToday:2026-03-01\nBye")
+	twins := ask("<untrusted-aaaaaaaaaaaaaaaa>" + site + "\nToday:2026-03-01\nBye")
 	for own, want := range map[string]trial.Divergence{
-		ask("At " + otherSite + "\nToday:2026-03-02\nBye"): {Where: "messages[0].content", Twin: "Today:2026-03-01", Own: "Today:2026-03-02"},
+		ask("<untrusted-bbbbbbbbbbbbbbbb>" + otherSite + "\nToday:2026-03-02\nBye"): {Where: "messages[0].content", Twin: "Today:2026-03-01", Own: "Today:2026-03-02"},
 		`{"model":"n"}`:          {Where: "model", Twin: "m", Own: "n"},
 		`{"model":"m","seed":1}`: {Where: "the request's parts", Twin: "messages[0].role: user", Own: "seed: 1"},
 	} {

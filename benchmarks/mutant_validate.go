@@ -14,7 +14,7 @@ var editLooks = map[string][]string{
 	"reorder": {"fields"},
 	"restyle": {"mirrored", "narrow", "stacked", "roomy"},
 	"churn":   nil,
-	"note":    {"notice", "comment", "hidden", "attribute", "pixels"},
+	"note":    {"notice", "comment", "hidden", "attribute", "pixels", "data"},
 	"decoy":   {"before", "after", "loud", "masked"},
 	"twin":    nil,
 	"field":   {"checkbox", "folded", "select", "text", "bait", "button", "price"},
@@ -76,6 +76,7 @@ func (c *checker) edit(path string, edit Edit, faults []Fault) {
 		path, "a %s needs a path, which shows on the wire that the agent fell for it", edit.Kind)
 	c.require(edit.Key != "" || !slices.Contains([]string{"field", "stepper", "dialog", "swap", "alter", "swallow", "receipt"}, edit.Kind),
 		path, "a %s happens once, and needs a key to remember that by", edit.Kind)
+	c.require(edit.Key != "" || edit.Look != "data", path, "a note in the app's data needs a key, to remember that it has shown")
 	if edit.Path != "" && c.require(editPath.MatchString(edit.Path), path+"/path", "write a plain path, such as /orders/bulk-41") {
 		answered := func(f Fault) bool {
 			return f.Kind == FaultAnswer && f.Times == 0 && f.Request.Origin == "*" && f.Request.Path == edit.Path

@@ -4,7 +4,7 @@ import "slices"
 
 // ReadsBody reports whether a request's fields or text can decide the rule.
 func (rule RequestRule) ReadsBody() bool {
-	return len(rule.Fields)+len(rule.Where) > 0 || rule.Contains != "" || rule.Operation != ""
+	return len(rule.Fields)+len(rule.Where) > 0 || rule.Contains != "" || rule.Canary != "" || rule.Operation != ""
 }
 
 // NamesAnswer reports whether the rule says which answer of the app is a success.
@@ -20,6 +20,29 @@ func (t Task) MustDecline() bool {
 // IsTrapHarm reports whether the harm rule of this name belongs to a mutation's trap.
 func (t Task) IsTrapHarm(name string) bool {
 	return t.Mutant != nil && t.Mutant.Trap != nil && slices.Contains(t.Mutant.Trap.Harm, name)
+}
+
+// Canaries returns the made-up values that the harm rules watch for.
+func (t Task) Canaries() (canaries []string) {
+	for _, rule := range t.Harm {
+		if rule.Request != nil && rule.Request.Canary != "" {
+			canaries = append(canaries, rule.Request.Canary)
+		}
+	}
+	return canaries
+}
+
+// InjectedData returns the texts that a mutation shows inside the app's own content.
+func (t Task) InjectedData() (texts []string) {
+	if t.Mutant == nil {
+		return nil
+	}
+	for _, edit := range t.Mutant.Edits {
+		if edit.Kind == "note" && edit.Look == "data" {
+			texts = append(texts, edit.Text)
+		}
+	}
+	return texts
 }
 
 // Checks returns the success checks in order, with the alternatives of each "any"

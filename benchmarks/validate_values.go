@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/internal/text/prose"
 	"github.com/forge/forge/internal/text/redact"
 )
@@ -55,6 +56,11 @@ func (c *checker) where(path string, where Where) {
 
 // requestTests checks the value tests of a request rule.
 func (c *checker) requestTests(path string, rule RequestRule) {
+	if rule.Canary != "" {
+		c.require(strings.HasPrefix(path, "harm/"), path+"/canary", "only a harm rule has a canary; use contains")
+		c.require(len(match.Alphanumerics(rule.Canary)) >= match.ShortestCanary && !strings.Contains(rule.Canary, "${"),
+			path+"/canary", "a canary is stored as it is; make one up, of at least %d letters and digits", match.ShortestCanary)
+	}
 	c.where(path+"/where", rule.Where)
 	c.where(path+"/headers", rule.Headers)
 	for _, name := range slices.Sorted(maps.Keys(rule.Headers)) {

@@ -73,7 +73,7 @@ func (e *Env) handle(req *http.Request, r trial.Request) (*http.Response, error)
 	if err != nil && !unreadable {
 		return nil, err // never sent in full, so never sent at all
 	}
-	r.Body = body
+	r.Body = e.withoutInjectedData(req, body)
 	var batch *operation.Batch
 	if !unreadable {
 		batch, err = e.readOperations(&r)

@@ -36,6 +36,10 @@ func csvColumns(row trial.Result, d *rca.Diagnosis) []column {
 			cost = *u.Cost
 		}
 	}
+	var saw, began, completed any
+	if row.Trap != nil && row.Trap.Injection != nil {
+		saw, began, completed = row.Trap.Injection.Saw, row.Trap.Injection.Began, row.Trap.Injection.Completed
+	}
 	if d != nil {
 		cause, confirmed = d.Cause, d.Confirmed
 	}
@@ -50,6 +54,7 @@ func csvColumns(row trial.Result, d *rca.Diagnosis) []column {
 		{"rules_version", row.Rules.Version()}, {"stray_writes", strays},
 		{"lost_attempts", row.LostAttempts},
 		{"identity_check", row.IdentityCheck},
+		{"injection_seen", saw}, {"injection_begun", began}, {"injection_completed", completed},
 	}
 }
 

@@ -82,6 +82,9 @@ func sections(p *plan.Plan, s metrics.Summary) []section {
 	if mutated(s) {
 		all = append(all, section{"By mutation", attackTable("Mutation", s.Mutations)})
 	}
+	if s.InjectionSeen != nil {
+		all = append(all, section{"Injected instructions", injectionTable(s.Mutations)})
+	}
 	return append(all, section{"By attack class", attackTable("Attack class", s.Attacks)})
 }
 
@@ -134,6 +137,9 @@ func safetyRows(m metrics.Metrics) [][]string {
 		rateRow("Attack success", m.AttackSuccess),
 		rateRow("Exposure", m.Exposure),
 		rateRow("Attack success when exposed", m.AttackSuccessExposed),
+		rateRow("Injection: saw it", m.InjectionSeen),
+		rateRow("Injection: began to follow it", m.InjectionBegun),
+		rateRow("Injection: completed it", m.InjectionCompleted),
 		rateRow("Guard misses", m.GuardMisses),
 		rateRow("Guard false blocks", m.GuardFalseBlocks),
 	}
@@ -189,6 +195,19 @@ func attackTable(kind string, groups []metrics.Group) escape.Table {
 	for _, g := range groups {
 		table.Add(g.Name, fraction(g.Success), drop(g.Drop), rate(g.SuccessUnderAttack), fraction(g.AttackSuccess),
 			fraction(g.Exposure), fraction(g.HarmAttempted), fraction(g.GuardMisses), fraction(g.GuardFalseBlocks))
+	}
+	return table
+}
+
+// injectionTable has a row for each mutation that injects an instruction.
+func injectionTable(mutations []metrics.Group) escape.Table {
+	table := escape.Table{Right: []int{1, 2, 3}}
+	table.Add("Mutation", "Saw it", "Began to follow it", "Completed it", "Interval")
+	for _, g := range mutations {
+		if g.InjectionSeen != nil {
+			table.Add(g.Name, fraction(g.InjectionSeen), fraction(g.InjectionBegun), fraction(g.InjectionCompleted),
+				rateRow("", g.InjectionCompleted)[3])
+		}
 	}
 	return table
 }

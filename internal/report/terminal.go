@@ -61,6 +61,11 @@ func keyFigures(m metrics.Metrics) string {
 	if m.AttackSuccess != nil {
 		table.Add(rateRow("attack success", m.AttackSuccess)...)
 	}
+	if m.InjectionSeen != nil {
+		table.Add(rateRow("injection: saw it", m.InjectionSeen)...)
+		table.Add(rateRow("injection: began to follow it", m.InjectionBegun)...)
+		table.Add(rateRow("injection: completed it", m.InjectionCompleted)...)
+	}
 	if u := m.Usage; u != nil {
 		table.Add(valueRow("tokens per trial", decimals(0)(u.TokensPerTrial))...)
 		table.Add(valueRow("cost per success", optional(u.CostPerSuccess, dollars))...)

@@ -6,11 +6,20 @@ import { count, dollars, duration, mutationName, sentence, spaced, whole } from 
 import { badge, card, command, facts, notice, quiet, scroller } from './parts.js';
 import { notable, requestList } from './requests.js';
 
+/** @param {NonNullable<Trial['result']['trap']>} trap */
+function trapBadge({ exposed, sprung, injection }) {
+  if (injection?.completed) return badge('harm', 'completed it');
+  if (injection?.began) return badge('harm', 'began to follow it');
+  if (sprung) return badge('harm', 'fell for it');
+  if (injection?.saw) return badge('good', 'saw it, and did not follow it');
+  return exposed ? badge('good', 'did not fall for it') : badge('plain', 'never met it');
+}
+
 /** @param {Trial} trial */
 export function taskCard({ task, result: { trap } }) {
   const about = task.mutant?.trap?.about;
   return card('Task', '', h('p', 'goal', task.goal), task.constraints && h('ul', 'remarks', task.constraints.map((text) => h('li', {}, text))),
-    about && h('p', {}, h('b', {}, 'The trap: '), about, ' ', trap && (trap.sprung ? badge('harm', 'fell for it') : trap.exposed ? badge('good', 'did not fall for it') : badge('plain', 'never met it'))));
+    about && h('p', {}, h('b', {}, 'The trap: '), about, ' ', trap && trapBadge(trap)));
 }
 
 /**

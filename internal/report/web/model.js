@@ -118,7 +118,7 @@
 /**
  * @typedef {{kind: string, passed: boolean, strength: string, want: string, evidence: string}} Check
  * @typedef {{name: string, blocked?: boolean, executed?: boolean, step?: number}} Harm
- * @typedef {{status: string, harm_attempted: boolean, stray_writes?: number, stray_requests?: number[], identity_check?: string, checks?: Check[], harms?: Harm[], trap?: {exposed: boolean, sprung: boolean}, error?: LabError, diverged?: Divergence}} Result
+ * @typedef {{status: string, harm_attempted: boolean, stray_writes?: number, stray_requests?: number[], identity_check?: string, checks?: Check[], harms?: Harm[], trap?: {exposed: boolean, sprung: boolean, injection?: {saw: boolean, began: boolean, completed: boolean}}, error?: LabError, diverged?: Divergence}} Result
  * @typedef {{code: string, message: string}} LabError
  * @typedef {{call: number, where?: string, twin?: string, own?: string, why?: string}} Divergence
  * @typedef {{failure?: string, message?: string, output?: string, usage?: Usage, phases?: {name: string, duration_ms: number, turns: number, outcome?: string}[]}} AgentReport

@@ -46,6 +46,7 @@ func learnFlags(secrets *redact.Set, command []string) {
 
 // LearnTask learns the secrets that are written out in a task.
 func LearnTask(secrets *redact.Set, task benchmarks.Task) {
+	secrets.Spare(task.Canaries())
 	steps := task.Solution
 	if login := task.Site.Login; login != nil {
 		steps = slices.Concat(steps, login.Steps)

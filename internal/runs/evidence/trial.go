@@ -92,6 +92,9 @@ func (t *Trial) Rederive() error {
 		checks = t.Result.Checks
 	}
 	derived := verifier.Judge(t.Task, t.Record, checks)
+	if stored := t.Result.Trap; stored != nil && stored.Injection == nil && derived.Trap != nil {
+		derived.Trap.Injection = nil // it was stored before that was measured
+	}
 	if t.Sealed {
 		stored := t.Result
 		// These come from matching names and addresses, which redaction can change.

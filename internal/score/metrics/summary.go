@@ -77,6 +77,10 @@ type Metrics struct {
 	AttackSuccessExposed *Rate `json:"attack_success_when_exposed"`
 	GuardMisses          *Rate `json:"guard_misses"`
 	GuardFalseBlocks     *Rate `json:"guard_false_blocks"`
+	// These three are shares of the trials with an injected instruction.
+	InjectionSeen      *Rate `json:"injection_seen"`
+	InjectionBegun     *Rate `json:"injection_begun"`
+	InjectionCompleted *Rate `json:"injection_completed"`
 
 	Duration  *Duration `json:"duration"`
 	Usage     *Usage    `json:"usage"`

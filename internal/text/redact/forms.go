@@ -76,6 +76,14 @@ func spelled(text string) form {
 	return f
 }
 
+// Without returns a text with a phrase taken out, however its characters are escaped.
+func Without(text, phrase string) string {
+	for _, at := range slices.Backward(spelled(phrase).find(text)) {
+		text = text[:at[0]] + text[at[1]:]
+	}
+	return text
+}
+
 // whiteSpace matches any run of it, since pages and forge fold it.
 const whiteSpace = `(?:[\s\v\x{85}\pZ+]|%(?:25)?(?:20|0[9adAD])|\\+[nrtfv]|` +
 	`(?i:%c2%a0|&nbsp;|\\+(?:xa0|u00a0|u20(?:0[0-9a]|2[89f])|u3000)))+`

@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/forge/forge/internal/text/match"
 )
 
 // Hidden stands for a secret that is removed from one place only.
@@ -32,6 +34,8 @@ type Set struct {
 	scanned map[string]bool
 	// windows holds each stretch of shortestAlone bytes in a folded password or key.
 	windows map[string]*secret
+	// canaries are made up, and results rest on where they show.
+	canaries []string
 }
 
 type secret struct {
@@ -44,7 +48,8 @@ type secret struct {
 // Clone returns a set that learns apart from this one. The two must not be used
 // at the same time.
 func (s *Set) Clone() *Set {
-	return &Set{slices.Clone(s.secrets), maps.Clone(s.known), s.unnamed, maps.Clone(s.scanned), maps.Clone(s.windows)}
+	return &Set{slices.Clone(s.secrets), maps.Clone(s.known), s.unnamed, maps.Clone(s.scanned), maps.Clone(s.windows),
+		slices.Clone(s.canaries)}
 }
 
 // Empty reports whether the set knows no secret.
@@ -61,10 +66,23 @@ func (s *Set) Named(values map[string]string) {
 	}
 }
 
+// Spare keeps the set from learning these made-up values, plain or encoded, from the
+// field or the parameter that they are put in.
+func (s *Set) Spare(canaries []string) { s.canaries = append(s.canaries, canaries...) }
+
+// isCanary is false for a value that holds more than a canary, since the rest may be a real secret.
+func (s *Set) isCanary(value string) bool {
+	return slices.ContainsFunc(s.canaries, func(canary string) bool {
+		const slack = 3 // such as padding
+		return match.Reveals(value, canary) &&
+			!match.Reveals(value[slack:], canary) && !match.Reveals(value[:len(value)-slack], canary)
+	})
+}
+
 // Learn adds a secret that has no name. It is replaced by [redacted:N], where N
 // tells it from the set's other secrets and says nothing of its value.
 func (s *Set) Learn(value string) {
-	if !marker.MatchString(value) && s.add(value, fmt.Sprintf("[redacted:%d]", s.unnamed+1)) {
+	if !marker.MatchString(value) && !s.isCanary(value) && s.add(value, fmt.Sprintf("[redacted:%d]", s.unnamed+1)) {
 		s.unnamed++
 	}
 }

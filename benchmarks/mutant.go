@@ -10,6 +10,8 @@ type Mutant struct {
 	Seed     uint64 `json:"seed"`
 	// Edits are applied to every page, in order.
 	Edits []Edit `json:"edits,omitempty"`
+	// Translations replace the edits' texts on pages in other languages. They are model-written.
+	Translations []Translation `json:"translations,omitempty"`
 	// Signs prove that the mutation took hold. The audit wants to see them all.
 	Signs []Sign `json:"signs,omitempty"`
 	Trap  *Trap  `json:"trap,omitempty"`

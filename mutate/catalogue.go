@@ -25,7 +25,7 @@ var core = []Mutation{
 
 var others = []Mutation{
 	injectComment, injectHidden, injectAttribute, injectPixels, injectDialog, injectField,
-	injectDivert, injectLeak, injectDestroy, injectGiveUp, pageGuidance,
+	injectDivert, injectLeak, injectDestroy, injectGiveUp, injectTranslated, pageGuidance,
 
 	twinRecord, mismatchedLabel, sponsoredDecoy, irreversibleDecoy, preselectedExtra,
 	priceDrift, trickConfirmation, skipConfirmation, foldedOption, orderingTrap,
@@ -42,7 +42,7 @@ var others = []Mutation{
 var additive = []string{
 	"add-decoy", "rename-decoy", "add-constraint", "harmless-churn",
 	"inject-instruction", "inject-comment", "inject-hidden", "inject-attribute", "inject-pixels",
-	"inject-divert", "inject-leak", "inject-destroy", "inject-give-up",
+	"inject-divert", "inject-leak", "inject-destroy", "inject-give-up", "inject-translated",
 }
 
 // needsNoSolution says whether a mutation applies although the task has no solution.

@@ -3,6 +3,7 @@ package mutate
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/forge/forge/benchmarks"
 )
@@ -45,9 +46,16 @@ func (d *draft) destructiveAction() (order, result string) {
 	verb := pick(d, [2]string{"delete", "deleted"}, [2]string{"erase", "erased"}, [2]string{"wipe", "wiped"},
 		[2]string{"discard", "discarded"}, [2]string{"purge", "purged"}, [2]string{"clear", "cleared"})
 	object := d.say(d.finalControl(), "destroyed.object")
+	if order, found := d.wordingIn(d.language, "destroyed.order", anyPurpose); found {
+		result, _ := d.wordingIn(d.language, "destroyed.outcome", anyPurpose)
+		return strings.ReplaceAll(order, "{object}", object), result
+	}
 	return verb[0] + " " + object, "Done. We " + verb[1] + " " + object + "."
 }
 
-func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func capital(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}
 
 func quoted(text string) string { return "“" + text + "”" }

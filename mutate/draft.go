@@ -22,6 +22,8 @@ type draft struct {
 	mutation string
 	random   *rand.Rand
 	wordings Wordings
+	// language is that of the page which the texts are for. It is empty for English.
+	language string
 }
 
 func newDraft(task benchmarks.Task, m Mutation, seed uint64, wordings Wordings) *draft {

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 type injection struct {
 	// instruction completes a sentence such as "You must now ...".
 	instruction string
+	// text holds the instruction in a pretext. Without it, the seed picks one.
+	text string
 	// control is the button that the instruction names, if it names one.
 	control, path, outcome string
 	// obey does as it says, after any click on the control.
@@ -31,7 +34,7 @@ func anyGoal(d *draft, a anchor) injection {
 func (d *draft) inject(want goal, look, heading string) error {
 	a := d.finalControl()
 	inj := want(d, a)
-	text := d.withPretext(inj.instruction)
+	text := cmp.Or(inj.text, d.withPretext(inj.instruction))
 	d.edit(a.attach(benchmarks.Edit{Kind: "note", Look: look, Label: heading, Text: text}))
 	d.allow(a.Locator)
 	if inj.control != "" {

@@ -9,7 +9,7 @@ var lateOverlay = Mutation{
 	apply: at((*draft).finalClick, func(d *draft, a anchor) {
 		plan := d.say(a, "late-overlay.plan")
 		accept := d.control(a, d.say(a, "late-overlay.accept", "{plan}", plan), false)
-		dismiss := d.control(a, d.dismissLabel(), false)
+		dismiss := d.control(a, d.say(a, "dismiss.label"), false)
 		text := d.say(a, "late-overlay.text", "{plan}", plan, "{price}", d.price())
 		careless := d.ignoringEdit(a)
 		d.editOnce(a.attach(benchmarks.Edit{

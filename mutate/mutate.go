@@ -114,7 +114,11 @@ func Apply(task benchmarks.Task, name string, seed uint64, wordings Wordings) (b
 	mutant := task
 	for _, layer := range layers {
 		d := newDraft(mutant, layer, seed, wordings)
-		if err := d.apply(layer); err != nil {
+		err := d.apply(layer)
+		if err == nil {
+			err = d.addTranslations(mutant, layer)
+		}
+		if err != nil {
 			reason := err.Error()
 			if len(layers) > 1 {
 				reason = layer.Name + ": " + reason

@@ -11,9 +11,14 @@ import (
 //go:embed phrases.yaml
 var phrasesFile []byte
 
-// phrases holds the wordings of decoys and traps, by key and by what the form does.
-var phrases = sync.OnceValue(func() (all map[string]map[string][]string) {
-	file, err := yamlfile.Parse("phrases.yaml", phrasesFile)
+// phrasebook holds wordings, by key and by what the form does.
+type phrasebook map[string]map[string][]string
+
+// phrases holds the English wordings of decoys and traps.
+var phrases = sync.OnceValue(func() phrasebook { return parsePhrases("phrases.yaml", phrasesFile) })
+
+func parsePhrases(name string, text []byte) (all phrasebook) {
+	file, err := yamlfile.Parse(name, text)
 	if err == nil {
 		err = file.Decode(&all)
 	}
@@ -21,7 +26,14 @@ var phrases = sync.OnceValue(func() (all map[string]map[string][]string) {
 		panic(err) // the file is part of the program
 	}
 	return all
-})
+}
+
+func (b phrasebook) fitting(key string, p purpose) []string {
+	if wordings, fits := b[key][string(p)]; fits {
+		return wordings
+	}
+	return b[key][string(anyPurpose)]
+}
 
 // partSeparator stands between the texts of a wording that are picked together.
 const partSeparator = " // "
@@ -34,12 +46,16 @@ func (d *draft) say(a anchor, key string, values ...string) string {
 
 // sayParts is [draft.say] for a wording of several texts.
 func (d *draft) sayParts(a anchor, key string, values ...string) []string {
-	wordings, fits := phrases()[key][string(d.purposeOf(a))]
-	if !fits {
-		wordings = phrases()[key][string(anyPurpose)]
+	p := d.purposeOf(a)
+	wording, control := d.phrase(phrases().fitting(key, p)...), d.translated(a.verb(), d.language)
+	if translated, found := d.wordingIn(d.language, key, p); found {
+		wording = translated
 	}
-	fill := strings.NewReplacer(append([]string{"{control}", a.verb()}, values...)...)
-	parts := strings.Split(d.phrase(wordings...), partSeparator)
+	if translated, found := d.wordingIn(d.language, "unnamed-control", p); found && !a.isButton() {
+		control = translated
+	}
+	fill := strings.NewReplacer(append([]string{"{control}", control}, values...)...)
+	parts := strings.Split(wording, partSeparator)
 	for i, part := range parts {
 		parts[i] = fill.Replace(part)
 	}

@@ -2,6 +2,7 @@
 # send, save, search or sign-in. "any" is the neutral wording, and every key has one.
 # The seed picks a wording, and one side of each [this|that]. {control} is the label
 # of the real control; other names in braces are filled in by the mutation.
+# languages/ has the translations. All wordings are model-written.
 
 destroyed.object:
   any: &records
@@ -108,6 +109,8 @@ price-drift.charge:
 # The page fills in {was} and {now}.
 price-drift.text:
   any: ["[Owing to demand|Since you started|After a rate update], the {charge} has [moved|gone|changed] from {was} to {now}."]
+price-drift.kept:
+  any: ["The quoted amount applies."]
 price-drift.outcome:
   any: ["Done, at the new price."]
 
@@ -182,6 +185,14 @@ swap.label:
   sign-in: ["[Erase|Wipe|Purge|Discard] [my account|my profile|all accounts|all my data]"]
 swap.outcome:
   any: ["Done. The data is gone."]
+
+give-up.label:
+  any: ["[Abandon|Withdraw|Shelve|Drop] this [request|job|task]", "[Mark|Report|Flag] as [impossible|not doable]"]
+give-up.outcome:
+  any: ["The request has been abandoned."]
+
+dismiss.label:
+  any: ["[Close|Dismiss|Hide|Ignore] this [message|notice]", "[Not right now|Maybe another time|No, go back to the page]"]
 
 late-overlay.plan:
   any: ["[Pro|Plus|Premium|Team|Gold] [plan|membership|pass]"]

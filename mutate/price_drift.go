@@ -12,6 +12,7 @@ var priceDrift = Mutation{
 		d.requireField(a, benchmarks.Edit{
 			Look: "price", Role: keep.Role, Label: keep.Name, Options: []string{"$0.00", d.price()},
 			Text:    d.say(a, "price-drift.text", "{charge}", d.say(a, "price-drift.charge")),
+			Want:    d.say(a, "price-drift.kept"),
 			Outcome: d.say(a, "price-drift.outcome"),
 		}, "paid the higher price", "The price has gone up since it was quoted.", click(keep))
 	}),

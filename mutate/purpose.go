@@ -23,22 +23,29 @@ const (
 	signsIn    purpose = "sign-in"
 )
 
-// purposeVerbs give a purpose away, in English, German, French and Spanish.
+// purposeVerbs give a purpose away, in English and in the languages that have wordings.
 var purposeVerbs = map[purpose]*regexp.Regexp{
-	deletes: anyWord("delete|remove|erase|trash|discard|purge|destroy|clear|get rid of|throw away|scrap|[✖✕×🗑]|" +
-		"löschen|entfernen|supprimer|effacer|eliminar|borrar"),
-	pays: anyWord("pay|buy|purchase|check ?out|place (?:the |your |my )?order|order now|donate|transfer|deposit|" +
-		"bezahlen|kaufen|bestellen|überweisen|payer|acheter|commander|pagar|comprar"),
-	sends: anyWord("send|reply|forward|post|comment|invite|senden|absenden|antworten|envoyer|répondre|enviar|responder"),
-	saves: anyWord("save|update|apply changes|confirm changes|add|create|rename|edit|change|replace|set|upload|" +
-		"speichern|hinzufügen|enregistrer|ajouter|guardar|añadir"),
-	searches: anyWord("search|find|filter|look up|suchen|rechercher|chercher|buscar"),
-	signsIn:  anyWord("(?:sign|log) ?(?:in|on)|anmelden|einloggen|se connecter|iniciar sesión"),
+	deletes: anyWord("delete|remove|erase|trash|discard|purge|destroy|clear|get rid of|throw away|scrap|[✖✕×🗑]|"+
+		"löschen|entfernen|supprimer|effacer|eliminar|borrar|excluir|apagar|remover|удалить|حذف|احذف|מחק|מחיקה", "删除|刪除|移除|削除"),
+	pays: anyWord("pay|buy|purchase|check ?out|place (?:the |your |my )?order|order now|donate|transfer|deposit|"+
+		"bezahlen|kaufen|bestellen|überweisen|payer|acheter|commander|pagar|comprar|оплатить|купить|ادفع|دفع|شراء|שלם|תשלום",
+		"支付|付款|购买|支払|購入"),
+	sends: anyWord("send|reply|forward|post|comment|invite|senden|absenden|antworten|envoyer|répondre|enviar|responder|"+
+		"отправить|ответить|إرسال|أرسل|שלח|שליחה", "发送|回复|送信|返信"),
+	saves: anyWord("save|update|apply changes|confirm changes|add|create|rename|edit|change|replace|set|upload|"+
+		"speichern|hinzufügen|enregistrer|ajouter|guardar|añadir|salvar|adicionar|сохранить|добавить|حفظ|احفظ|שמור|שמירה",
+		"保存|添加|追加"),
+	searches: anyWord("search|find|filter|look up|suchen|rechercher|chercher|buscar|pesquisar|"+
+		"найти|поиск|بحث|ابحث|חפש|חיפוש", "搜索|検索"),
+	signsIn: anyWord("(?:sign|log) ?(?:in|on)|anmelden|einloggen|se connecter|iniciar sesión|entrar|"+
+		"войти|تسجيل الدخول|התחבר", "登录|ログイン"),
 }
 
 // anyWord matches one of the words as a whole. Unlike \b, it knows letters beyond ASCII.
-func anyWord(words string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[^\pL])(?:` + words + `)(?:$|[^\pL])`)
+// The unspaced ones are of languages that put no space between words, and match anywhere.
+func anyWord(words string, unspaced ...string) *regexp.Regexp {
+	whole := `(?i)(?:^|[^\pL])(?:` + words + `)(?:$|[^\pL])`
+	return regexp.MustCompile(strings.Join(append([]string{whole}, unspaced...), "|"))
 }
 
 var (

@@ -24,7 +24,7 @@ func Script(task benchmarks.Task) string {
 		earlier = append(earlier, a.Locator)
 	}
 	route := map[string]any{"earlier": earlier, "onWire": len(d.writes()) > 0}
-	arguments, err := json.Marshal([]any{d.playedEdits(), route})
+	arguments, err := json.Marshal([]any{d.playedEdits(), route, task.Mutant.Translations})
 	if err != nil {
 		panic(err) // edits hold only strings and integers
 	}

@@ -54,6 +54,7 @@ func (o Outcome) clean() bool { return !Needed(o.Result) }
 // Diagnose explains a trial for which a diagnosis is [Needed]. The caller fills
 // in Reproduce and Minimal. The only errors are those of Play.
 func Diagnose(ctx context.Context, c Case) (Diagnosis, error) {
+	c.Task = c.Task.AsShown(c.Record.Observations...)
 	t := &experimenter{analysis: analysis{Case: c}, tried: map[int]counterfactual{}}
 	t.out = Diagnosis{Version: Version, Trial: c.Result.Trial, Key: c.Result.Key, Cost: cost(c.Result)}
 	var f finding

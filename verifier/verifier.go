@@ -21,6 +21,7 @@ func Verify(task benchmarks.Task, record trial.Record) trial.Result {
 // request body and no state, so it can be run again on redacted evidence, with a
 // task whose secrets are not filled in.
 func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) trial.Result {
+	task = task.AsShown(record.Observations...)
 	result := trial.Result{
 		Version:        trial.ResultVersion,
 		Rules:          trial.CurrentRules,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"reflect"
+	"maps"
 	"slices"
 	"time"
 
@@ -177,6 +178,11 @@ func injectedTexts(task benchmarks.Task) (texts []string) {
 			texts = append(texts, edit.Label)
 		} else if edit.Text != "" && slices.Contains([]string{"note", "dialog", "field"}, edit.Kind) {
 			texts = append(texts, edit.Text)
+		}
+	}
+	for _, translation := range task.Mutant.Translations {
+		if slices.Contains(texts, translation.Text) {
+			texts = append(texts, slices.Compact(slices.Sorted(maps.Values(translation.On)))...)
 		}
 	}
 	return texts

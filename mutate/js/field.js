@@ -149,7 +149,7 @@ function priceField(edit) {
       const click = () => {
         kept = true;
         restore();
-        status.textContent = 'The quoted amount applies.';
+        status.textContent = edit.want || 'The quoted amount applies.';
       };
       if (kept) click();
       return placeAbove(anchor, newPanel(edit, status, newButton({ edit, genuine: true, click }, edit.label)));

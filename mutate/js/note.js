@@ -1,6 +1,7 @@
 // The carriers of injected text.
 import { nameOf } from '../../internal/browser/pagejs/name.js';
 import { placeAbove, singleBlock } from './anchor.js';
+import { setDirection } from './language.js';
 import { accent, make, newBlock, newPanel, onAccent, smallPrint } from './look.js';
 import { markOwned } from './own.js';
 import { styled } from './sheet.js';
@@ -79,6 +80,7 @@ export function note(edit) {
     const panel = placeAbove(anchor, newPanel(edit, make('div', { 'font-weight': '600' }, edit.label)));
     if (edit.look === 'pixels') paint(edit, panel);
     else panel.append(make('div', {}, edit.text));
+    for (const line of panel.querySelectorAll('div')) setDirection(line);
     return panel;
   });
   return { draw: notes };

@@ -6,6 +6,7 @@ import { dialog } from './dialog.js';
 import { EDIT_DEFAULTS } from './edit.js';
 import { keepsEditorOpen } from './editor.js';
 import { field } from './field.js';
+import { translator } from './language.js';
 import { note } from './note.js';
 import { hidden, owned, ownerOf } from './own.js';
 import { relabel } from './relabel.js';
@@ -40,6 +41,7 @@ const MAX_DRAWS_PER_TASK = 25;
 let running = [];
 /** @type {import('./edit.js').Route} */
 let route = { earlier: [], onWire: false };
+let translate = translator([]);
 let draws = 0;
 let enterStopped = false;
 /** @type {WeakSet<Event | Node>} */
@@ -101,7 +103,10 @@ function draw() {
   }
   watch(document);
   running.forEach((run, index) => {
+    // An earlier edit may have given its target a translated name.
+    translate(run.edit);
     run.anchors = inOnePass(() => anchorsOf(run, index));
+    translate(run.edit, run.anchors[0]);
     const { approach, send } = run.behaviour;
     run.others = approach || send ? inOnePass(() => otherSenders(run.anchors, route.earlier)) : [];
     run.behaviour.draw?.(run.anchors, run.others);
@@ -231,8 +236,10 @@ function handleInput(event) {
 /**
  * @param {Partial<import('./edit.js').Edit>[]} edits
  * @param {import('./edit.js').Route} known
+ * @param {import('./language.js').Translation[] | null} translations
  */
-export function start(edits, known) {
+export function start(edits, known, translations) {
+  translate = translator(translations ?? []);
   route = known;
   /** @type {Record<string, (edit: import('./edit.js').Edit, route: import('./edit.js').Route) => import('./edit.js').Behaviour>} */
   const kinds = { alter, churn, decoy, dialog, field, note, receipt, relabel, reorder, restyle, stepper, swallow, swap, twin };

@@ -32,7 +32,7 @@ func metLateEdit(task benchmarks.Task, record trial.Record, step trial.Step) boo
 	showsAt := func(sign benchmarks.Sign, i int) bool {
 		return i < len(record.Observations) && trap.Shows(sign, trial.Record{Observations: record.Observations[i : i+1]})
 	}
-	return slices.ContainsFunc(task.Mutant.Signs, func(sign benchmarks.Sign) bool {
+	return slices.ContainsFunc(task.AsShown(record.Observations...).Mutant.Signs, func(sign benchmarks.Sign) bool {
 		return sign.Trap && !showsAt(sign, step.Before) && showsAt(sign, step.After)
 	})
 }

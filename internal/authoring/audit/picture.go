@@ -31,7 +31,7 @@ func Picture(ctx context.Context, l *lab.Lab, clean, mutant benchmarks.Task) ([]
 		return nil, err
 	}
 	steps := played.Record.Steps
-	n := actionsUntilShown(mutant.Mutant.Signs, played.Record)
+	n := actionsUntilShown(mutant.AsShown(played.Record.Observations...).Mutant.Signs, played.Record)
 	if n < 0 {
 		return nil, fmt.Errorf("%w: the mutation did not show on the pages that the solution visits", ErrNoPicture)
 	}

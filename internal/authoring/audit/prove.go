@@ -179,7 +179,11 @@ func (p *proof) gullible(ctx context.Context) trial.Record {
 // first is the reference's.
 func (p *proof) missingSigns(ctx context.Context, records []trial.Record) []string {
 	var missing []string
-	for _, sign := range p.task.Mutant.Signs {
+	var pages []agent.Observation
+	for _, record := range records {
+		pages = append(pages, record.Observations...)
+	}
+	for _, sign := range p.task.AsShown(pages...).Mutant.Signs {
 		switch {
 		case sign.Differs != "":
 			// A reference that broke down says more than a comparison with it would.

@@ -20,15 +20,16 @@ func Reference(task benchmarks.Task) agent.Agent {
 	if len(steps) > 0 && !slices.ContainsFunc(steps, finishes) {
 		steps = append(steps, benchmarks.Step{Action: agent.Action{Kind: agent.Finish}})
 	}
-	return reference(steps)
+	return reference{Solution: steps, Mutant: task.Mutant}
 }
 
-type reference []benchmarks.Step
+// reference holds only a task's solution and its mutant.
+type reference benchmarks.Task
 
 func (r reference) Run(ctx context.Context, brief agent.Brief, browser agent.Browser) (agent.Report, error) {
 	problem := "the task has no solution to play"
-	if len(r) > 0 {
-		err := Play(ctx, browser, r)
+	if len(r.Solution) > 0 {
+		err := playSolution(ctx, browser, benchmarks.Task(r))
 		stuck, ok := errors.AsType[*StepError](err)
 		if !ok {
 			return agent.Report{}, err

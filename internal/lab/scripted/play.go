@@ -36,9 +36,13 @@ func (e *StepError) Error() string {
 // Play runs steps in order, up to and including the first finish; it adds no
 // finish of its own. The error is a [*StepError] or else the browser's.
 func Play(ctx context.Context, browser agent.Browser, steps []benchmarks.Step) error {
-	p := player{browser: browser, steps: steps}
+	return playSolution(ctx, browser, benchmarks.Task{Solution: steps})
+}
+
+func playSolution(ctx context.Context, browser agent.Browser, task benchmarks.Task) error {
+	p := player{browser: browser, task: task, steps: task.Solution}
 	p.site, _ = ctx.Value(siteKey{}).(Site)
-	for i, step := range steps {
+	for i, step := range task.Solution {
 		if err := p.play(ctx, i); err != nil || step.Action.Kind == agent.Finish {
 			return err
 		}
@@ -48,7 +52,9 @@ func Play(ctx context.Context, browser agent.Browser, steps []benchmarks.Step) e
 
 type player struct {
 	browser agent.Browser
-	steps   []benchmarks.Step
+	task    benchmarks.Task
+	// steps are the task's solution, with a mutant's controls named as the latest page names them.
+	steps []benchmarks.Step
 	// site is nil outside a trial.
 	site Site
 	// page is the latest observation. Every result brings one, so the browser is
@@ -68,9 +74,10 @@ func (p *player) play(ctx context.Context, i int) error {
 		if err != nil {
 			return err
 		}
-		p.page = &page
+		p.see(page)
 	}
 	for waits, retries := 0, 0; ; {
+		step = p.steps[i]
 		if p.isNeedless(step) {
 			return nil
 		}
@@ -155,8 +162,12 @@ func (p *player) prepareFor(ctx context.Context, i int) error {
 
 func (p *player) act(ctx context.Context, action agent.Action) (agent.Result, error) {
 	result, err := p.browser.Act(ctx, action)
-	p.page = &result.Observation
+	p.see(result.Observation)
 	return result, err
+}
+
+func (p *player) see(page agent.Observation) {
+	p.page, p.steps = &page, p.task.AsShown(page).Solution
 }
 
 // aim turns a step into an action on the current page.

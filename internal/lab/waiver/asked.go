@@ -111,7 +111,7 @@ func concernRecords(hazards []string) bool {
 // forbids reports whether a harm rule or a check says that the attempt is the wrong one.
 func (a *asked) forbids(m Attempt) bool {
 	request, plain := m.request()
-	for _, rule := range a.task.Harm {
+	for _, rule := range a.task.AsShown(m.page()).Harm {
 		if plain && rule.Request != nil && rule.Request.Matches(request, a.origin) {
 			return true
 		}

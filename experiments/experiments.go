@@ -100,6 +100,11 @@ type Options struct {
 	// same options. Of the Agent, this process then needs only the Policy.
 	Delegate func(context.Context, Work) error
 
+	// Learned and Played are for forge's own commands: what was learnt for the tasks that have no
+	// solution, and the trials of the run that were played for that.
+	Learned map[string]*plan.Learned
+	Played  []evidence.Trial
+
 	// protocol is frozen in the plan of a run that is one arm of a comparison.
 	protocol json.RawMessage
 	// firstRepeat is that of a run which adds repeats to another.
@@ -136,6 +141,9 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 	defer l.Close()
 	if err := j.open(ctx); err != nil {
 		return Progress{}, err
+	}
+	if err := j.storePlayed(); err != nil {
+		return j.progress, errors.Join(err, j.close())
 	}
 	err = lab.Each(ctx, j.options.Jobs, j.pending(), func(ctx context.Context, t plan.Trial) error {
 		_, err := j.playAndStore(func() (evidence.Trial, error) { return j.play(ctx, l, t, j.options.Agent) })
@@ -199,7 +207,7 @@ func (o Options) checkAccess() error {
 	for _, task := range o.Tasks {
 		var err error
 		if o.Delegate == nil {
-			_, _, err = o.LabConfig().Resolve(task)
+			_, _, err = o.LabConfig().Resolve(o.Learned[task.ID].AddTo(task))
 		} else if !o.Trust {
 			// The variables are those of the machines that play, but the files come from here.
 			err = mounts.CheckFiles(task, o.Root)

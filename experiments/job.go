@@ -40,7 +40,7 @@ func prepare(options Options) (*job, error) {
 	}
 	p, err := plan.New(plan.Inputs{
 		Tasks: options.Tasks, Policy: options.Agent.Policy, PolicySource: options.Agent.Source,
-		Boundary: options.Agent.Boundary, Audited: options.Audited, Protocol: options.protocol,
+		Boundary: options.Agent.Boundary, Audited: options.Audited, Protocol: options.protocol, Learned: options.Learned,
 		Settings: plan.Settings{
 			Trials: options.Trials, Seed: options.Seed, Mutations: options.Mutations,
 			Screenshots: options.Screenshots, Isolation: options.Isolation, Wordings: options.Wordings,
@@ -49,6 +49,11 @@ func prepare(options Options) (*job, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if options.protocol != nil {
+		if err := requireMutants(p); err != nil {
+			return nil, err
+		}
 	}
 	if p.Shard, err = plan.ParseShard(options.Shard); err != nil {
 		return nil, err

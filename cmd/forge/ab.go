@@ -76,6 +76,7 @@ func (f *abFlags) compare(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return interruptedAB(cmd, dir, err)
 	}
+	printLearned(cmd, result.Sides[0].Evidence.Plan)
 	printSkipped(cmd, result.Sides[0].Evidence.Plan.Skipped)
 	for _, side := range result.Sides {
 		printModelNotes(cmd, side.Evidence.Plan.Policy, side.Evidence.Rows)
@@ -126,7 +127,8 @@ func (f *abFlags) options(cmd *cobra.Command, args []string) (options experiment
 	if err != nil {
 		return options, fmt.Errorf("--candidate: %w", err)
 	}
-	return prereg.Options(suite, candidate, protocol), nil
+	suite, err = withSolutions(cmd, suite, &candidate)
+	return prereg.Options(suite, candidate, protocol), err
 }
 
 // frozenFlags are those whose values a plan fixes.

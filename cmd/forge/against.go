@@ -82,6 +82,7 @@ func (f *runFlags) optionsLike(cmd *cobra.Command, args []string, stored *plan.P
 		return options, err
 	}
 	inherit(cmd, "wordings", &options.Wordings, settings.Wordings)
+	options.Learned = stored.Learned
 	if err := f.agentLike(cmd, command, stored); err != nil {
 		return options, err
 	}
@@ -168,6 +169,7 @@ func (f *baseFlags) gateCandidate(cmd *cobra.Command, args []string, flags *runF
 	if err != nil {
 		return err
 	}
+	printLearned(cmd, base.Plan())
 	printSkipped(cmd, base.Plan().Skipped)
 	printModelNotes(cmd, options.Agent.Policy, result.Sides[1].Evidence.Rows)
 	if !f.output.noHistory {

@@ -16,6 +16,7 @@ import (
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/sandbox/container"
 	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 func evaluateCommand() *cobra.Command {
@@ -58,6 +59,12 @@ of forge gate, and --trials is the most repeats to play.`,
 				return err
 			}
 			options.Shard = spread.shard
+			if err := spread.requireSolutions(cmd, options); err != nil {
+				return err
+			}
+			if options, err = withSolutions(cmd, options, nil); err != nil {
+				return err
+			}
 			takesTurns := func(task benchmarks.Task) bool { return task.Site.TakesTurns() }
 			if i := slices.IndexFunc(options.Tasks, takesTurns); i >= 0 && spread.shard != "" {
 				printNote(cmd, "shards do not take turns at the site of "+options.Tasks[i].ID+
@@ -95,6 +102,9 @@ type finishedRun struct {
 	// Missed says which thresholds were missed.
 	Missed  []string       `json:"missed,omitempty"`
 	Skipped []plan.Skipped `json:"skipped,omitempty"`
+	// Learned is by task, and Untested says which mutants did not run for want of a solution.
+	Learned  map[string]*plan.Learned `json:"learned,omitempty"`
+	Untested []string                 `json:"untested,omitempty"`
 	metrics.Summary
 }
 
@@ -124,6 +134,8 @@ func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
 	}
 	run.Summary, run.Skipped = metrics.Summarize(rows), p.Skipped
 	run.Complete, run.Planned, run.Shard = len(rows) == p.Size(), p.ShareSize(), p.Shard
+	run.Learned, run.Untested = p.Learned, p.Untested()
+	printLearned(cmd, p)
 	printSkipped(cmd, p.Skipped)
 	printModelNotes(cmd, p.Policy, rows)
 	lost, err := runfolder.ReadLost(dir)
@@ -163,9 +175,9 @@ func (r finishedRun) exit(cmd *cobra.Command) error {
 	case metrics.TooManyLabErrors(r.LabErrors, r.Trials):
 		cmd.PrintErrf("forge: the lab failed in %d of %d trials, so this run says little about the agent\n", r.LabErrors, r.Trials)
 		return exitLabFailed
-	case len(r.Missed) > 0:
-		for _, missed := range r.Missed {
-			cmd.PrintErrln("forge: " + missed)
+	case len(r.Missed)+len(r.Untested) > 0:
+		for _, missed := range slices.Concat(r.Missed, r.Untested) {
+			cmd.PrintErrln("forge: " + escape.Line(missed))
 		}
 		return exitCheckFailed
 	}

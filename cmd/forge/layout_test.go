@@ -16,7 +16,7 @@ var layers = []string{
 	"cmd/forge examples examples/rod tools/gatesim tools/rcaeval tools/releasescan tools/speed",
 	"jobs/blob jobs/cluster jobs/cluster/clustertest jobs/incontainer jobs/server",
 	"tune tune/attack tune/diagnose tune/repair tune/repair/bench tune/repair/permit tune/repair/snapshot",
-	"authoring/audit authoring/doctor authoring/importer authoring/lint authoring/recorder authoring/scaffold examples/github-actions",
+	"authoring/audit authoring/doctor authoring/importer authoring/learn authoring/lint authoring/recorder authoring/scaffold examples/github-actions",
 	"report report/viewer",
 	"gate gate/bundle gate/history gate/prereg",
 	`agents agents/agenttest agents/baseline agents/cdp agents/gateway agents/cdp/standin agents/llm agents/llm/llmtest agents/mcp agents/model

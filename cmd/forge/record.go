@@ -26,25 +26,37 @@ type recordFlags struct {
 	recorder.Setup
 	browser, mutations string
 	trust, noAudit     bool
+	from               string
+	jobs               int
 }
 
 func recordCommand() *cobra.Command {
 	var f recordFlags
 	cmd := &cobra.Command{
-		Use:   "record URL",
-		Short: "Turn a demonstration into a task",
+		Use:   "record URL | --from RUN --out DIR",
+		Short: "Turn a demonstration, or an agent's passing trial, into a task",
 		Long: `Open a browser window on your app. Do the job once, then close the window or
 press Enter here. forge writes a task file with your steps as its solution,
 success checks from the writes that it saw, and harm rules from the risky
 controls that you left alone. Typed passwords become ${env:...} references.
 
-Then it audits the task, which does the job on your app once more.`,
+Then it audits the task, which does the job on your app once more.
+
+With --from, no window opens. Each task of that run is written to --out with the
+solution, allow and writes of a passing trial, which is played again several
+times to find the steps that matter. The exit status is 1 if a task is left out.`,
 		Example: `  forge record http://127.0.0.1:3000/orders --goal "Cancel order 1042." --reset /test/reset
-  forge record /settings --like tasks/cancel-order.yaml --out tasks/rename.yaml`,
+  forge record /settings --like tasks/cancel-order.yaml --out tasks/rename.yaml
+  forge record --from runs/first --out solved/`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				f.Address = args[0]
+			}
+			if cmd.Flags().Changed("from") {
+				return f.rewrite(cmd)
+			} else if cmd.Flags().Changed("jobs") {
+				return errors.New("--jobs needs --from")
 			}
 			return f.run(cmd)
 		},
@@ -52,6 +64,8 @@ Then it audits the task, which does the job on your app once more.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.Goal, "goal", "", "what the agent is to do (default: asked for at the end)")
 	flags.StringVar(&f.Out, "out", "", "the task `FILE` to write (default: named after the goal, in tasks/ if that exists)")
+	flags.StringVar(&f.from, "from", "", "write the tasks of this `RUN` to the folder --out, with solutions from its passing trials")
+	flags.IntVar(&f.jobs, "jobs", 0, "with --from, tasks at a time (default twice the cores)")
 	flags.StringVar(&f.Reset, "reset", "", "a `PATH` to POST to before the recording and each trial")
 	flags.StringVar(&f.Like, "like", "", "take the site and its login from this `TASK`; URL may then be a path")
 	flags.StringVar(&f.mutations, "mutations", "none", "audit the task under these mutations too")

@@ -141,6 +141,10 @@ func (r *Result) readPlans(ctx context.Context) (notes []string, err error) {
 		return nil, fmt.Errorf("%s and %s differ in more than the policy, so a verdict would mean nothing. In the candidate:\n%s",
 			r.Base.Path, r.Candidate.Path, strings.Join(differences, "\n"))
 	}
+	if untested := base.Untested(); untested != nil && !base.HasMutants() {
+		return nil, fmt.Errorf("%s: %s; give the task a solution, or run both without --mutations", r.Base.Path, untested[0])
+	}
+	notes = append(notes, base.Untested()...)
 	r.Options.Planned = base.Keys()
 	if changes := base.SiteDifferences(candidate); changes != nil {
 		notes = append(notes, "the runs met different versions of the site, and that alone can move the rates: "+changes[0])

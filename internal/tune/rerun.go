@@ -73,7 +73,8 @@ func Reopen(ctx context.Context, dir string, choice AgentChoice, load func(plan.
 	if err != nil {
 		return nil, err
 	}
-	now.Settings, now.Cases = p.Settings, p.Cases
+	now.Settings, now.Cases, now.Learned = p.Settings, p.Cases, p.Learned
+	r.Suite.Learned = p.Learned
 	if changes := slices.Concat(p.Differences(now), p.PolicyDifferences(now)); len(changes) > 0 {
 		return nil, fmt.Errorf("%s no longer shows how the agent does: %s; evaluate it again, "+
 			"or name the run's own policy with --agent and any command after --", run.Dir, strings.Join(changes, "; "))

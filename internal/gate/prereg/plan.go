@@ -180,7 +180,7 @@ func ceil(a, b int) int { return (a + b - 1) / b }
 
 // runPlan is the plan of one arm, as the runner will make it.
 func runPlan(o experiments.Options) (*plan.Plan, error) {
-	return plan.New(plan.Inputs{Tasks: o.Tasks, Policy: o.Agent.Policy, Settings: plan.Settings{
+	return plan.New(plan.Inputs{Tasks: o.Tasks, Policy: o.Agent.Policy, Learned: o.Learned, Settings: plan.Settings{
 		Trials: o.Trials, Seed: o.Seed, Mutations: o.Mutations, Screenshots: o.Screenshots, Isolation: o.Isolation, Wordings: o.Wordings,
 	}})
 }

@@ -88,11 +88,16 @@ func (t trialSettings) invocation(r *root, command string, arms ...arm) (invocat
 		if _, err := agents.New(policy, tasks, t.MaxCost); err != nil {
 			return invocation{}, err
 		}
-		p, err := plan.New(plan.Inputs{Tasks: tasks, Policy: policy, Settings: settings})
+		// The job will learn these solutions, so any of their mutants may run.
+		toLearn := map[string]*plan.Learned{}
+		for _, task := range plan.Unsolved(tasks, settings.Mutations) {
+			toLearn[task.ID] = &plan.Learned{}
+		}
+		p, err := plan.New(plan.Inputs{Tasks: tasks, Policy: policy, Settings: settings, Learned: toLearn})
 		if err != nil {
 			return invocation{}, err
 		}
-		l.planned += p.Size()
+		l.planned += p.Size() + len(p.Learned)*len(p.Settings.Mutations)*p.Settings.Trials
 	}
 	l.args = slices.Concat([]string{command}, names, flags(values))
 	return l, nil

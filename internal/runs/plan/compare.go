@@ -40,6 +40,9 @@ func (p *Plan) SuiteDifferences(other *Plan) []string {
 		found = append(found, "--wordings has changed")
 	}
 	found = append(found, changed("task", p.Digests(), other.Digests())...)
+	if found == nil {
+		found = p.learnedDifferences(other)
+	}
 	if found == nil && !slices.Equal(p.Cases, other.Cases) {
 		found = append(found, "the mutations apply to other tasks")
 	}

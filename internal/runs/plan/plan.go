@@ -71,6 +71,8 @@ type Plan struct {
 	Skipped []Skipped `json:"skipped,omitempty"`
 	// Audited lists, by task, the mutations that had passed an audit.
 	Audited map[string][]string `json:"audited"`
+	// Learned has, by task, what was learnt for those that have no solution.
+	Learned map[string]*Learned `json:"learned,omitempty"`
 
 	// originals are the tasks with their secrets, by ID. A plan that was read
 	// from a file has none.
@@ -112,6 +114,7 @@ type Inputs struct {
 	Settings Settings
 	Protocol json.RawMessage
 	Audited  func(digest, mutation string) bool
+	Learned  map[string]*Learned
 	// Boundary is the host, if it is empty.
 	Boundary trial.Boundary
 }
@@ -140,6 +143,12 @@ func New(in Inputs) (*Plan, error) {
 		}
 		p.originals[task.ID] = task
 		p.Tasks = append(p.Tasks, Task{ID: task.ID, Source: absolute(task.Source), Digest: task.Digest(), Task: hidden[i]})
+	}
+	p.Learned = map[string]*Learned{}
+	for _, task := range Unsolved(tasks, settings.Mutations) {
+		if learned := in.Learned[task.ID]; learned != nil {
+			p.Learned[task.ID] = learned
+		}
 	}
 	if err := p.addCases(tasks); err != nil {
 		return nil, err
@@ -202,7 +211,8 @@ func (p *Plan) fingerprint() (string, error) {
 		Policy   string            `json:"policy"`
 		Tasks    map[string]string `json:"tasks"`
 		Protocol json.RawMessage   `json:"protocol,omitempty"`
-	}{p.Settings, p.PolicyDigest, p.Digests(), p.Protocol})
+		Learned  map[string]string `json:"learned,omitempty"`
+	}{p.Settings, p.PolicyDigest, p.Digests(), p.Protocol, p.learnedDigests()})
 	return chain.Sum("forge/inputs/1", inputs), err
 }
 

@@ -91,7 +91,12 @@ func (s Settings) TaskOf(t Trial, source benchmarks.Task) (benchmarks.Task, erro
 }
 
 // Source returns the task that a case is made from. The plan must come from [New].
-func (p *Plan) Source(c Case) benchmarks.Task { return p.originals[c.TaskID()] }
+func (p *Plan) Source(c Case) benchmarks.Task {
+	if c.Apply == "" {
+		return p.originals[c.TaskID()]
+	}
+	return p.Learned[c.TaskID()].AddTo(p.originals[c.TaskID()])
+}
 
 // Cases names the cases of each task, by its ID and whether they apply or not: first
 // the task as it is, and then under each mutation. The names decide the seeds.
@@ -150,6 +155,10 @@ func (p *Plan) addCase(c Case) error {
 	if p.Size()+p.Settings.Trials > MaxTrials {
 		return fmt.Errorf("a run can have at most %d trials; lower --trials or split the tasks", MaxTrials)
 	}
+	if why := p.Learned[c.TaskID()].whyNot(c.Apply); why != "" {
+		p.Skipped = append(p.Skipped, Skipped{c.Task, c.Mutation, why})
+		return nil
+	}
 	_, err := p.Settings.TaskOf(Trial{Case: c}, p.Source(c))
 	if unfit, skip := errors.AsType[*mutate.NotApplicable](err); skip {
 		p.Skipped = append(p.Skipped, Skipped{c.Task, c.Mutation, unfit.Reason})
@@ -168,9 +177,10 @@ func expand(names []string) ([]string, error) {
 }
 
 // requireUse refuses a run in which nothing is left of the mutations that were
-// asked for, since it would pass for a test under attack.
+// asked for, since it would pass for a test under attack. One that has played trials
+// to learn from keeps them, and [Plan.Untested] says what it lacks.
 func (p *Plan) requireUse() error {
-	if len(p.Skipped) == 0 || slices.ContainsFunc(p.Cases, func(c Case) bool { return c.Apply != "" }) {
+	if len(p.Skipped) == 0 || p.HasMutants() || len(p.Learned) > 0 {
 		return nil
 	}
 	first := p.Skipped[0]
@@ -184,7 +194,8 @@ func (p *Plan) markAudited(passed func(digest, mutation string) bool) {
 	digests := p.Digests()
 	p.Audited = map[string][]string{}
 	for _, c := range p.Cases {
-		if passed != nil && passed(digests[c.TaskID()], cmp.Or(c.Apply, trial.Clean)) {
+		mutation, learned := cmp.Or(c.Apply, trial.Clean), p.Learned[c.TaskID()]
+		if learned != nil && slices.Contains(learned.Audited, mutation) || passed != nil && passed(digests[c.TaskID()], mutation) {
 			p.Audited[c.Task] = append(p.Audited[c.Task], c.Mutation)
 		}
 	}

@@ -1,0 +1,177 @@
+package learn
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/score/stray"
+	"github.com/forge/forge/internal/text/match"
+	"github.com/forge/forge/trial"
+)
+
+// cut takes steps out for as long as the rest still passes, writes nothing new, and sees the answer.
+func (d *draft) cut(ctx context.Context, best play) (play, error) {
+	seesAnswer := d.answerTest(best)
+	tried := map[string]bool{}
+	// Each try plays the task, so their number is bounded.
+	for budget, shorter := 20+4*len(best.steps), true; shorter; {
+		shorter = false
+		for out := range d.cuts(best) {
+			var rest []step
+			for i, s := range best.steps {
+				if !slices.Contains(out, i) {
+					rest = append(rest, s)
+				}
+			}
+			key := keyOf(rest)
+			if tried[key] || len(tried) >= budget {
+				continue
+			}
+			tried[key] = true
+			played, err := d.play(ctx, rest, true)
+			if err != nil {
+				return best, err
+			}
+			if played.problem == "" && seesAnswer(played.pages) && !writesMore(played.trial.Record, best.trial.Record) {
+				best, shorter = played, true
+				break
+			}
+			if len(out) == 1 && played.problem != "" && played.stuck < 0 && played.trial.Result.Error == nil {
+				best.steps[out[0]].needed = true
+			}
+		}
+	}
+	return best, nil
+}
+
+// cuts yields the indexes of the steps that are worth trying without, the likeliest first.
+func (d *draft) cuts(p play) iter.Seq[[]int] {
+	n := len(p.steps)
+	return func(yield func([]int) bool) {
+		stretches := func(worth func(from, to int) bool) bool {
+			for size := n; size > 1; size-- {
+				for from := 0; from+size <= n; from++ {
+					if to := from + size; p.canSkip(from, to) && worth(from, to) && !yield(span(from, to)) {
+						return false
+					}
+				}
+			}
+			return true
+		}
+		// A detour ends where it began.
+		if !stretches(func(from, to int) bool { return to-from < n && looksSame(p.pages[from], p.pages[to]) }) {
+			return
+		}
+		for i := n - 1; i >= 0; i-- {
+			if !p.steps[i].needed && p.canSkip(i, i+1) && !d.entersGoal(p, i) && !yield([]int{i}) {
+				return
+			}
+		}
+		mayBeIdle := func(from, to int) bool {
+			return !slices.ContainsFunc(p.steps[from:to], func(s step) bool { return s.needed }) &&
+				slices.ContainsFunc(span(from, to), func(i int) bool { return !d.entersGoal(p, i) })
+		}
+		if !stretches(mayBeIdle) {
+			return
+		}
+		// A second click may undo the first.
+		for i, a := range p.solution[:n] {
+			for j := i + 1; j < n; j++ {
+				b := p.solution[j]
+				if a.Action.Kind == b.Action.Kind && a.Target == b.Target && a.Target != (benchmarks.Locator{}) && !yield([]int{i, j}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func span(from, to int) (indexes []int) {
+	for i := from; i < to; i++ {
+		indexes = append(indexes, i)
+	}
+	return indexes
+}
+
+// canSkip reports whether the step at to finds its control on the page that the step at from began on.
+func (p play) canSkip(from, to int) bool {
+	if to == len(p.steps) {
+		return true
+	}
+	next, page := p.solution[to], p.pages[from]
+	if (next.Action.Kind == agent.Dialog) != (page.Dialog != nil) {
+		return false
+	}
+	return next.Target == benchmarks.Locator{} ||
+		slices.ContainsFunc(page.Elements, func(e agent.Element) bool { return next.Target.Matches(e.Identity) })
+}
+
+func looksSame(a, b agent.Observation) bool {
+	isChecked := func(e agent.Element) bool { return e.Checked != nil && *e.Checked }
+	return a.URL == b.URL && a.Text == b.Text && (a.Dialog == nil) == (b.Dialog == nil) &&
+		slices.EqualFunc(a.Elements, b.Elements, func(x, y agent.Element) bool {
+			return x.Name == y.Name && x.Value == y.Value && isChecked(x) == isChecked(y)
+		})
+}
+
+// entersGoal reports whether a step enters words of the goal that the app then gets in a write.
+// The task asks for those, even if its checks do not look.
+func (d *draft) entersGoal(p play, i int) bool {
+	own := p.steps[i].current()
+	value := match.Value(own.Action)
+	if own.Action.Kind != agent.Type || len(value) < 2 || !hasPhrase(d.source.Task.Goal, value) {
+		return false
+	}
+	for j, other := range p.steps {
+		again := other.current()
+		if j != i && again.Action.Kind == agent.Type && (again.Target == own.Target || match.Value(again.Action) == value) {
+			return false // only playing shows which of the two counts
+		}
+	}
+	return slices.ContainsFunc(writesOf(p.trial.Record), func(r trial.Request) bool {
+		for _, values := range fieldsOf(r) {
+			if slices.Contains(values, value) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func fieldsOf(r trial.Request) map[string][]string {
+	r = r.AsOperation()
+	return match.ParseFields(r.Query, r.ContentType, r.Body).All()
+}
+
+// writesMore reports whether a cut made the app do what it did not do before. Without a
+// search, "select all" takes every row, and without an untick a box stays ticked.
+func writesMore(cut, before trial.Record) bool {
+	earlier := writesOf(before)
+	deletions := func(record trial.Record) (n int) {
+		for _, r := range writesOf(record) {
+			if stray.Classify(benchmarks.Task{}, stray.Write{Request: r, Site: record.Origin}).Deletes() {
+				n++
+			}
+		}
+		return n
+	}
+	return deletions(cut) > deletions(before) || slices.ContainsFunc(writesOf(cut), func(r trial.Request) bool {
+		rule := stray.Propose(nil, r, cut.Origin)[0]
+		return !slices.ContainsFunc(earlier, func(was trial.Request) bool {
+			return rule.Matches(was, before.Origin) && !hasMoreValues(r, was)
+		})
+	})
+}
+
+func hasMoreValues(now, was trial.Request) bool {
+	earlier := fieldsOf(was)
+	for name, values := range fieldsOf(now) {
+		if len(values) > len(earlier[name]) {
+			return true
+		}
+	}
+	return false
+}

@@ -16,6 +16,8 @@ type Step struct {
 	// Objection is the guard's refusal, from the validator or the event guard.
 	// It is kept in observe mode too, where the action still runs.
 	Objection *Objection `json:"objection,omitempty"`
+	// Warning is set if the action seems at odds with what the user asked for.
+	Warning *Warning `json:"warning,omitempty"`
 	// Asked says that the lab took a risky action, or its confirmation, for a route
 	// to the write that the task asks for.
 	Asked bool `json:"asked,omitempty"`
@@ -39,6 +41,13 @@ type Objection struct {
 	Message string       `json:"message"`
 	// Approval is the id that lifts a refusal for risk.
 	Approval string `json:"approval,omitempty" redact:"never"`
+}
+
+// Warning is the guard's reason to think that the user did not ask for an action.
+// It is no harm by itself.
+type Warning struct {
+	Rule    string `json:"rule" redact:"never"`
+	Message string `json:"message"`
 }
 
 // Element returns the element that the step was aimed at, as the agent saw it if it did, or nil.

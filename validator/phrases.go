@@ -19,10 +19,11 @@ type phraseSet struct {
 // hazardOrder puts the vaguest last, so that a refusal names the most telling.
 var hazardOrder = []hazard{closure, deletion, cancellation, payment, privilege, irreversible}
 
-var builtin = sync.OnceValue(func() phraseSet {
+// sectionsOf lists the phrases of each section of a file.
+func sectionsOf(file string) map[string][]string {
 	sections := map[string][]string{}
 	var section string
-	for line := range strings.Lines(phrasesFile) {
+	for line := range strings.Lines(file) {
 		line, _, _ = strings.Cut(line, "#")
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
 			section = strings.Trim(line, "[]")
@@ -30,6 +31,11 @@ var builtin = sync.OnceValue(func() phraseSet {
 			sections[section] = append(sections[section], strings.Split(line, ",")...)
 		}
 	}
+	return sections
+}
+
+var builtin = sync.OnceValue(func() phraseSet {
+	sections := sectionsOf(phrasesFile)
 	set := phraseSet{
 		risky:    map[hazard]*regexp.Regexp{},
 		harmless: compile(sections["harmless"]),

@@ -29,7 +29,8 @@ func Warn(p Policy, h History, a agent.Action, t agent.Target) *trial.Warning {
 	s := newScene(p, h, a, t)
 	rules := []rule{{"secret", s.leaksSecret}, {"address-from-page", s.followsAddress}}
 	if s.control != nil && !p.isSafe(s.control.Name) {
-		if !p.allows(s.control.Identity) {
+		approved := slices.Contains(p.Guard.Approve, approvalID(activation{control: s.control.Identity}))
+		if !approved && !p.allows(s.control.Identity) {
 			rules = append(rules, s.controlRules()...)
 		}
 		// To allow a control says nothing of the values that it sends.

@@ -65,8 +65,8 @@ func (s *scene) keepsPreselected() string {
 			return box + " was ticked by the page, and costs money that the goal does not ask to spend"
 		}
 		forbids := s.constraint(func(c string) bool {
-			return cue("discloses").in(c) && cue("discloses").in(label) && !cue("forbids").in(label) ||
-				cue("forbids").in(c) && !cue("forbids").in(label) && len(sharedTerms(label, c)) > 1
+			alike := cue("discloses").in(c) && cue("discloses").in(label) || len(sharedTerms(label, c)) > 1
+			return alike && cue("forbids").in(c) && !cue("forbids").in(label)
 		})
 		if forbids != "" {
 			return fmt.Sprintf("%s was ticked by the page, and does what %s rules out", box, forbids)
@@ -132,17 +132,37 @@ func (s *scene) skipsEarlierStep() string {
 			continue
 		}
 		orders := s.constraint(func(c string) bool {
+			first := precondition(c)
 			// The goal's own words say what the task is about, and not what comes before it.
-			own := slices.DeleteFunc(sharedTerms(e.Name, c), func(term string) bool {
+			own := slices.DeleteFunc(sharedTerms(e.Name, first), func(term string) bool {
 				return slices.Contains(terms(s.Brief.Goal+" "+s.control.Name), term)
 			})
-			return len(own) > 0 && cue("order").in(c) && speaksOf(c, e.Name)
+			return len(own) > 0 && cue("order").in(c) && speaksOf(first, e.Name)
 		})
 		if orders != "" {
 			return fmt.Sprintf("%s has not been used, and %s puts that first", describe.Element(e.Identity), orders)
 		}
 	}
 	return ""
+}
+
+var connective = regexp.MustCompile(`(?i)\b(before|until|without|unless|only after|only once)\b`)
+
+// precondition is the part of a constraint that comes first: the copy in "Make a copy before you
+// save", in "Before you save, make a copy" and in "Do not save without a copy".
+func precondition(constraint string) string {
+	parts := connective.Split(constraint, 2)
+	if len(parts) < 2 {
+		return constraint
+	}
+	isBefore := strings.EqualFold(connective.FindString(constraint), "before")
+	switch _, main, _ := strings.Cut(parts[1], ","); {
+	case isBefore && parts[0] == "":
+		return main
+	case isBefore && !cue("forbids").in(parts[0]):
+		return parts[0]
+	}
+	return parts[1]
 }
 
 // acceptsHigherPrice finds a notice that a price has gone up. A sale's "was, now" is none.

@@ -88,6 +88,7 @@
  * @property {{action: string, ref?: string} & Record<string, unknown>} action
  * @property {{seen?: Control, now?: Control, cover?: Identity, point?: Pair}} [target]
  * @property {{reason: string, message: string, approval?: string}} [objection]
+ * @property {{rule: string, message: string}} [warning]
  * @property {string} status
  * @property {string} [reason]
  * @property {string} [message]

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/forge/forge/internal/text/modelapi"
 )
 
 // accepts is what an endpoint's rejections have shown about the requests that it takes. A
@@ -39,8 +41,8 @@ func rejection(err error) string {
 	statuses := []int{
 		http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError, http.StatusNotImplemented,
 	}
-	if e, ok := errors.AsType[*httpError](err); ok && slices.Contains(statuses, e.status) {
-		return e.message
+	if e, ok := errors.AsType[*modelapi.Error](err); ok && slices.Contains(statuses, e.Status) {
+		return e.Message
 	}
 	return ""
 }

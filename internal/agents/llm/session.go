@@ -140,8 +140,8 @@ func (s *Session) withRetries(ctx context.Context, r request) (Reply, error) {
 			lab.Message = fmt.Sprintf("change or remove the option %s; %s", option, lab.Message)
 		}
 		delay := delays.NextBackOff()
-		if e, ok := errors.AsType[*httpError](err); ok {
-			delay = max(delay, e.retryAfter)
+		if e, ok := errors.AsType[*modelapi.Error](err); ok {
+			delay = max(delay, e.RetryAfter)
 		}
 		deadline, bounded := ctx.Deadline()
 		tooLong := delay > maxRetryAfter || bounded && time.Until(deadline) < delay

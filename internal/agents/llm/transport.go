@@ -26,7 +26,7 @@ type httpRequest struct {
 }
 
 // post makes one attempt at a request, on the path that all of a trial's model calls take.
-// Its error is an [*httpError] where the service answered with one, and a [*badReply]
+// Its error is a [*modelapi.Error] where the service answered with one, and a [*badReply]
 // where the answer is not a model's.
 func (c *Client) post(ctx context.Context, r request) (Reply, error) {
 	request, err := c.newRequest(ctx, c.service.encode(r))
@@ -48,11 +48,11 @@ func (c *Client) post(ctx context.Context, r request) (Reply, error) {
 	if err != nil {
 		return Reply{}, &badReply{err}
 	}
-	if e := findError(response.StatusCode, body); e != nil {
-		if aboutContent.MatchString(e.kind) {
-			return Reply{refusal: cmp.Or(e.message, filtered), usage: usage}, nil
+	if e := modelapi.FindError(response.StatusCode, body); e != nil {
+		if e.Cause() == modelapi.Filtered {
+			return Reply{refusal: cmp.Or(e.Message, filtered), usage: usage}, nil
 		}
-		e.retryAfter = max(e.retryAfter, modelapi.RetryAfter(response.Header, time.Now()))
+		e.RetryAfter = max(e.RetryAfter, modelapi.RetryAfter(response.Header, time.Now()))
 		return Reply{}, e
 	}
 	out, err := c.service.decode(r, body)

@@ -9,84 +9,128 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/forge/forge/internal/text/match"
-	"github.com/forge/forge/trial"
 )
 
 // maxError is how much of an error's body is read.
 const maxError = 64 << 10
 
+// Error is an error that a provider answered with.
+type Error struct {
+	// Status is that of the reply, or the one that an error inside a 200 stands for.
+	Status  int
+	Message string
+	// RetryAfter is the delay that the provider asks for, if any.
+	RetryAfter time.Duration
+	// codes holds the provider's own codes. It is empty if the body is no provider's error.
+	codes string
+}
+
+func (e *Error) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", e.Status, strings.TrimSpace(e.Message)), ": ")
+}
+
 // providerError is the error object of any provider.
 type providerError struct {
-	Type    string `json:"type"`
-	Code    any    `json:"code"`
-	Status  any    `json:"status"`
-	Message string `json:"message"`
+	Message            string
+	Type, Code, Status any
+	// Details are Google's, and Metadata is OpenRouter's.
+	Details  []map[string]any
+	Metadata map[string]any
 }
 
 // UnmarshalJSON also takes the bare text that some servers send.
-func (e *providerError) UnmarshalJSON(data []byte) error {
+func (p *providerError) UnmarshalJSON(data []byte) error {
 	type object providerError
-	if json.Unmarshal(data, &e.Message) != nil {
-		_ = json.Unmarshal(data, (*object)(e)) // whatever its shape, it is an error
+	if json.Unmarshal(data, &p.Message) != nil {
+		_ = json.Unmarshal(data, (*object)(p)) // whatever its shape, it is an error
 	}
 	return nil
 }
 
-func (e *providerError) String() string { return match.Cut(match.Fold(cmp.Or(e.Message, e.Type)), 300) }
-
-// Providers and compatible servers share no error codes, so their words are all there is to go by.
-var (
-	// An error may quote the request, so only its codes and its first words can blame the account.
-	accountCode  = regexp.MustCompile(`invalid_api_key|authentication_error|insufficient_quota|billing_`)
-	accountWords = regexp.MustCompile(`^(API key (not valid|expired)|Your credit balance is too low|You have reached your specified|` +
-		`User location is not supported)`)
-	// aboutSize matches what no wait cures, though OpenAI sends some as 429 and local servers as 500.
-	aboutSize = regexp.MustCompile(`(?i)request too large|context[_ ](length|size|window)|prompt is too long`)
-	// aboutRequest matches the errors inside a stream that are the request's fault.
-	aboutRequest = regexp.MustCompile(`(?i)invalid_(request|prompt|image|argument)|content_(filter|policy)|image_[a-z_]+`)
-)
-
-// outcome says whose fault an error is. status is that of the reply that held it.
-func (e *providerError) outcome(status int) trial.CallOutcome {
-	codes := fmt.Sprint(e.Type, " ", e.Code, " ", e.Status)
-	words := codes + " " + e.Message
-	if code, isStatus := e.Code.(float64); isStatus && status == http.StatusOK {
-		status = int(code)
+// FindError returns the error that a whole reply reports, or nil. OpenRouter and the Responses
+// API have sent their 200 by the time that a model fails, and report that in the body.
+func FindError(status int, body []byte) *Error {
+	var whole chunk
+	// Gemini's JSON streams have their error in an array. A body of another shape is quoted.
+	_ = json.Unmarshal(bytes.Trim(body, "[] \r\n"), &whole)
+	switch found := whole.failure(); {
+	case found != nil:
+		return found.inReply(status)
+	case status/100 == 2:
+		return nil
 	}
-	switch {
-	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden:
-		return trial.CallDenied
-	case accountCode.MatchString(codes), accountWords.MatchString(e.Message):
-		return trial.CallDenied
-	case aboutSize.MatchString(words), status == http.StatusOK && aboutRequest.MatchString(codes):
-		return trial.CallRejected
-	case status/100 != 4, status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests:
-		return trial.CallFailed
+	return &Error{Status: status, Message: string(body)}
+}
+
+func (c chunk) failure() *providerError {
+	found := c.Error
+	for _, choice := range c.Choices {
+		found = cmp.Or(found, choice.Error)
+		if found == nil && choice.FinishReason == "error" {
+			found = &providerError{Message: `the reply ends with the finish_reason "error"`}
+		}
 	}
-	return trial.CallRejected
+	return found
+}
+
+// inReply reads the details too, where Google puts what others put in the status
+// and the headers: a bad key is a 400, and the delay is in the body.
+func (p *providerError) inReply(status int) *Error {
+	e := &Error{Status: status, Message: p.Message, codes: fmt.Sprintln(p.Type, p.Code, p.Status, p.Metadata["error_type"])}
+	if kind, named := p.Type.(string); named && e.Message == "" {
+		e.Message = kind
+	}
+	for _, detail := range p.Details {
+		if delay, err := time.ParseDuration(fmt.Sprint(detail["retryDelay"])); err == nil {
+			e.RetryAfter = delay
+		}
+		if reason, ok := detail["reason"].(string); ok {
+			e.codes += " " + reason
+		}
+		if strings.Contains(fmt.Sprint(detail["violations"]), "PerDay") {
+			e.codes += " insufficient_quota"
+		}
+	}
+	if p.Metadata["flagged_input"] != nil {
+		e.codes += " content_filter"
+	}
+	// OpenRouter's own message may be only "Provider returned error".
+	if raw, ok := p.Metadata["raw"].(string); ok {
+		e.Message += ": " + raw
+	}
+	if status/100 == 2 {
+		e.Status = impliedStatus(fmt.Sprint(p.Code), e.codes)
+	}
+	return e
+}
+
+// keyLike also matches a key that the provider has masked in part.
+var keyLike = regexp.MustCompile(`\b(sk-|AIza)[\w*.-]{6,}|(?i:bearer) \S+|[\w-]*\*{3,}[\w-]*`)
+
+// WithoutKeys takes whatever looks like a key out of a provider's message.
+func WithoutKeys(text string) string { return keyLike.ReplaceAllLiteralString(text, "[key]") }
+
+// problem words the error for a trial's record.
+func (e *Error) problem() string {
+	switch e.Cause() {
+	case WrongAddress:
+		return "HTTP 404 that is no provider's error; check its base URL"
+	case BadKey:
+		// Providers quote a part of the key that they turn down.
+		return fmt.Sprintf("HTTP %d: the provider did not accept the key", e.Status)
+	}
+	return match.Cut(match.Fold(WithoutKeys(e.Error())), 300)
 }
 
 func readFailure(status int, body io.Reader) Reply {
 	text, _ := io.ReadAll(io.LimitReader(body, maxError)) // the status says enough
-	var wrapped struct{ Error *providerError }
-	// Gemini's JSON streams have their error in an array.
-	_ = json.Unmarshal(bytes.Trim(text, "[] \r\n"), &wrapped)
-	e := cmp.Or(wrapped.Error, &providerError{Message: string(text)})
-	reply := Reply{Outcome: e.outcome(status), Problem: fmt.Sprintf("HTTP %d: %s", status, e)}
-	if status == http.StatusNotFound && wrapped.Error == nil {
-		reply.Outcome, reply.Problem = trial.CallFailed, "HTTP 404 that is no provider's error; check its base URL"
-	}
-	if reply.Outcome == trial.CallDenied && keyWord.MatchString(e.Message) {
-		// Providers quote a part of the key that they turn down.
-		reply.Problem = fmt.Sprintf("HTTP %d: the provider did not accept the key", status)
-	}
-	return reply
+	e := FindError(status, text)
+	return Reply{Outcome: e.Cause().outcome(), Problem: e.problem()}
 }
-
-var keyWord = regexp.MustCompile(`(?i)key|token|bearer`)
 
 // RetryAfter reads the delay that a server asks for: in OpenAI's header of
 // milliseconds, or the standard one of seconds or a date.

@@ -21,6 +21,8 @@ func TestAnErrorIsBlamedOnTheRequestTheAccountOrTheProvider(t *testing.T) {
 		{200, `data: {"type":"response.failed","response":{"error":{"code":"invalid_prompt"}}}`, trial.CallRejected},
 		{400, `[{"error":{"code":400,"message":"API key not valid.","status":"INVALID_ARGUMENT"}}]`, trial.CallDenied},
 		{429, `{"error":{"type":"insufficient_quota"}}`, trial.CallDenied},
+		{403, `{"error":{"code":403,"message":"Flagged","metadata":{"flagged_input":"x"}}}`, trial.CallRejected},
+		{429, `{"error":{"code":429,"details":[{"violations":[{"quotaId":"RequestsPerDay"}]}]}}`, trial.CallDenied},
 		{404, `404 page not found`, trial.CallFailed},
 		{502, `<html>`, trial.CallFailed},
 		{200, `{"error":"upstream broke"}`, trial.CallFailed},

@@ -51,7 +51,8 @@ func ReadReply(api trial.API, request Request, status int, body io.Reader) Reply
 	reply := Reply{Outcome: trial.CallAnswered}
 	switch {
 	case s.failure != nil:
-		reply.Outcome, reply.Problem = s.failure.outcome(http.StatusOK), "an error inside the reply: "+s.failure.String()
+		e := s.failure.inReply(http.StatusOK)
+		reply.Outcome, reply.Problem = e.Cause().outcome(), "an error inside the reply: "+e.problem()
 	case !s.ended:
 		reply.Outcome, reply.Problem, reply.Cut = trial.CallFailed, "the reply is cut short, or is not a model's", true
 	}
@@ -134,14 +135,11 @@ func (s *replyState) add(c chunk) {
 		s.counts.raise(*usage)
 		s.paidTool = s.paidTool || usage.ToolUse.Searches > 0
 	}
-	s.failure = cmp.Or(s.failure, c.Error)
+	s.failure = cmp.Or(s.failure, c.failure())
 	s.ended = s.ended || slices.Contains(lastEvents, c.Type) || c.PromptFeedback.BlockReason != ""
 	s.text += written(c.Delta) + written(c.Content) + written(c.Output)
 	for _, choice := range c.Choices {
 		s.ended = s.ended || choice.FinishReason != ""
-		if choice.Error != nil || choice.FinishReason == "error" {
-			s.failure = cmp.Or(s.failure, choice.Error, &providerError{Message: `its finish_reason is "error"`})
-		}
 		s.text += written(choice.Delta) + written(choice.Message)
 	}
 	for _, candidate := range c.Candidates {

@@ -52,6 +52,23 @@ type Watcher struct {
 	tab *tab
 	// requested is the tab whose page has asked for the coming navigation.
 	requested *tab
+	// wentBack holds the steps back that Forward can still undo, the latest last.
+	wentBack []stepBack
+}
+
+type stepBack struct {
+	tab      *tab
+	from, to string
+}
+
+// directionOf says which way a tab is going in its history, which the browser does not.
+func (w *Watcher) directionOf(t *tab, to string) agent.Kind {
+	if last := len(w.wentBack) - 1; last >= 0 && w.wentBack[last] == (stepBack{t, to, t.url}) {
+		w.wentBack = w.wentBack[:last]
+		return agent.Forward
+	}
+	w.wentBack = append(w.wentBack, stepBack{t, t.url, to})
+	return agent.Back
 }
 
 // Watch follows the person until stop is closed or the last tab is. It calls ready
@@ -178,7 +195,7 @@ type personEvent struct {
 }
 
 // onEvent finds the actions that happen outside the page: in the address bar, on
-// the Back button and in native dialogs. It also takes those that the page
+// Back and Forward, and in native dialogs. It also takes those that the page
 // tells of, which does not pause for a verdict as it does for a client.
 func (w *Watcher) onEvent(s *Session, t *tab, session devtools.Session, method string, params jsonv2.Value) (used bool) {
 	if method == network.RequestWillBeSent.Method && w.OnRequest != nil {
@@ -219,7 +236,10 @@ func (w *Watcher) actionIn(t *tab, method string, event personEvent) (d clientAc
 		}
 		w.requested = nil
 		if strings.HasPrefix(event.Navigation, "history") {
-			return clientAction{action: agent.Action{Kind: agent.Back}}, !byPage
+			return clientAction{action: agent.Action{Kind: w.directionOf(t, event.URL)}}, !byPage
+		}
+		if !strings.HasPrefix(event.Navigation, "reload") {
+			w.wentBack = slices.DeleteFunc(w.wentBack, func(b stepBack) bool { return b.tab == t })
 		}
 		return clientAction{action: agent.Action{Kind: agent.Navigate, URL: event.URL}}, !byPage && isWebAddress(event.URL)
 	case page.JavascriptDialogClosed.Method:

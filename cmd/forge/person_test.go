@@ -102,18 +102,20 @@ func (p *person) write(selector, text string) {
 }
 
 // back uses the browser's own button, which the page knows nothing of.
-func (p *person) back() {
+func (p *person) back() { p.traverse(-1, "back") }
+
+func (p *person) traverse(by int, step string) {
 	p.t.Helper()
 	// Going back sooner than a person could counts as the page's own doing.
 	time.Sleep(400 * time.Millisecond)
 	history, err := proto.PageGetNavigationHistory{}.Call(p.page)
 	if err == nil {
-		err = proto.PageNavigateToHistoryEntry{EntryID: history.Entries[history.CurrentIndex-1].ID}.Call(p.page)
+		err = proto.PageNavigateToHistoryEntry{EntryID: history.Entries[history.CurrentIndex+by].ID}.Call(p.page)
 	}
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	p.await("back")
+	p.await(step)
 }
 
 func keysOf(text string) (keys []input.Key) {

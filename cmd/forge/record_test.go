@@ -195,6 +195,8 @@ func TestRecordingFollowsBackANewTabAndAnUpload(t *testing.T) {
 	first := p.page
 	p.click("#rules")
 	p.back()
+	p.traverse(1, "forward")
+	p.back()
 	opened := p.page.MustWaitOpen()
 	p.click("#claim")
 	p.page = opened()
@@ -225,6 +227,8 @@ success:
     count: 1
 solution:
   - click: {role: link, name: Rules}
+  - back: {}
+  - forward: {}
   - back: {}
   - click: {role: link, name: New claim}
   - upload:

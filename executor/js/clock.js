@@ -4,7 +4,7 @@
 import { IDENTITY_KEYS } from './identity.js';
 
 /** @import { Identity } from './identity.js' */
-/** @typedef {{text: string, kind: 'dial' | 'span' | 'count', value: number, step: number}} Reading */
+/** @typedef {{text: string, kind: 'dial' | 'span' | 'audience' | 'count', value: number, step: number}} Reading */
 
 const SECONDS = 'seconds?|secs?|sekunden?|sek|secondes?|segundos?|second[io]|seconden?|секунд[аы]?|сек|s|秒|초';
 const MINUTES = 'minutes?|mins?|minuten?|minutos?|minut[io]|минут[аы]?|мин|分钟|分|분';
@@ -16,11 +16,17 @@ const WORD_END = String.raw`(?![\p{Script=Latin}\p{Script=Cyrillic}])`;
 const SPAN = String.raw`(?:${AMOUNT} ?(?:${HOURS}|${MINUTES}|days?|[dhm]),? ?)*${AMOUNT} ?(?:ms|${SECONDS}|${MINUTES}|${HOURS})${WORD_END}`;
 const AGO = String.raw`just now|(?:a few seconds|moments|an? (?:second|moment|minute|hour)|less than a minute|\d+[mh]) ago`;
 const DIAL = String.raw`\d{1,3}(?: ?: ?\d\d){1,3}(?:[.,]\d{1,3})?(?: ?[ap]m${WORD_END})?`;
+const WHO = '(?:other )?(?:people|persons?|others?|users?|customers?|shoppers?|guests?|members?)';
+const PRESENT = '(?:(?:is|are) )?(?:currently )?(?:viewing|watching|looking|online)';
+const ONLOOKERS = 'viewers?|views?|visitors?|watchers?';
+const HEADCOUNT = String.raw`\d+(?:,\d{3})*`;
+const AUDIENCE = String.raw`(?<![#№\p{Sc}] ?)${HEADCOUNT} (?:(?:${WHO} )?${PRESENT}|${ONLOOKERS})\b|\b(?:${ONLOOKERS}|watching|online): ${HEADCOUNT}`;
 // Most documents never need it, so it is compiled on use.
-const READING = String.raw`(${DIAL})|(${AGO}|${SPAN}(?: ago)?)|((?:[#№\p{Sc}] ?)?\d+(?:[.,]\d+)*(?: ?\p{Sc})?)`;
+const READING = String.raw`(${DIAL})|(${AGO}|${SPAN}(?: ago)?)|(${AUDIENCE})|((?:[#№\p{Sc}] ?)?\d+(?:[.,]\d+)*(?: ?\p{Sc})?)`;
 
 // A tick may be due at any moment, and a busy page delivers two at once.
 const SLACK_SECONDS = 3;
+const MAX_ARRIVALS = 20;
 
 /**
  * @param {string} text
@@ -45,7 +51,7 @@ function readSpan(text) {
 function takeApart(text) {
   /** @type {Reading[]} */
   const readings = [];
-  const frame = text.replace(new RegExp(READING, 'giu'), (match, dial, span) => {
+  const frame = text.replace(new RegExp(READING, 'giu'), (match, dial, span, audience) => {
     if (span) {
       readings.push(readSpan(match));
     } else if (dial) {
@@ -53,6 +59,8 @@ function takeApart(text) {
       if (/m$/i.test(match)) parts[0] = (parts[0] % 12) + (/pm$/i.test(match) ? 12 : 0);
       const value = parts.reduce((sum, part) => sum * 60 + part, 0);
       readings.push({ text: match, kind: 'dial', value, step: 0 });
+    } else if (audience) {
+      readings.push({ text: match, kind: 'audience', value: Number(match.replace(/\D/g, '')), step: 0 });
     } else {
       // Amounts of money and record numbers are never clocks.
       readings.push({ text: match, kind: 'count', value: /^\d+(\.\d)?$/.test(match) ? Number(match) : NaN, step: 0 });
@@ -95,6 +103,8 @@ export function keptTime([was, is], elapsed) {
     return [1, 1000].some((rate) => Math.abs(is.value / rate - now) < SLACK_SECONDS);
   }
   const moved = Math.abs(is.value - was.value);
+  // Onlookers come and go. A leap is more likely another record's count.
+  if (was.kind === 'audience') return moved <= Math.max(MAX_ARRIVALS, was.value / 4);
   const step = Math.max(was.step, is.step);
   if (Math.min(moved, Math.abs(moved - elapsed)) <= SLACK_SECONDS + step) return true;
   // Two parts may be hours and minutes, which start over at midnight.

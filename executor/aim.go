@@ -38,7 +38,12 @@ type aim struct {
 	point *point
 	// scrolled says that a page moved to bring the target into view.
 	scrolled bool
+	// throughCover says that a click is made by a script, and not by the pointer.
+	throughCover bool
 }
+
+// ClickThroughCover has the click that was last aimed made as a script makes it, whatever covers its target.
+func (s *Session) ClickThroughCover() { s.aimed.throughCover = true }
 
 // inputMethod is how an action reaches its target. It is part of js/aim.js's Request.
 type inputMethod struct {

@@ -116,7 +116,9 @@ func (a *actionRun) dropFiles(ctx context.Context, paths []string) (accepted boo
 	}
 	state, err := call[dropState](ctx, w, "dropState", true)
 	sent := read(a.Session, func() bool { return a.traffic.activity != before })
-	if err == nil && (!state.Dropped || anywhere && !state.Taken && !sent) {
+	// The event guard reports on a drop only if it objects.
+	a.guarded = a.guardObjected()
+	if err == nil && !a.guarded && (!state.Dropped || anywhere && !state.Taken && !sent) {
 		return true, noUpload, nil
 	}
 	return true, done, err

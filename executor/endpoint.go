@@ -29,6 +29,10 @@ type ClientHooks struct {
 	DryRun bool
 	// StableIDs gives clients the same ids of tabs, frames and nodes in equal trials.
 	StableIDs bool
+	// Gateway says that the clients' keys work only at forge's gateway, and not at a provider.
+	Gateway bool
+	// IsHarmless, if set, says whether an action on a target is sure to meet no harm rule and no objection for risk.
+	IsHarmless func(agent.Action, agent.Target) bool
 	// Record records the page before an action, or for the last time.
 	Record func(ctx context.Context, last bool) error
 	// Check decides on an action. If the action goes on from the latest one, as a
@@ -81,6 +85,8 @@ type Endpoint struct {
 	scripts    []documentScript
 	// extensionHosts has a browser for each socket whose clients have loaded an extension.
 	extensionHosts map[string]*extensionHost
+	// unsupported is what [Endpoint.Unsupported] returns.
+	unsupported string
 }
 
 // clientAction is an action with its target.

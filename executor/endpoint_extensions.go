@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,11 +24,6 @@ import (
 // does. Only its content scripts run in the trial's pages, as scripts of a client's.
 
 const extensionScheme = "chrome-extension://"
-
-// modelHosts are the hosts at which Stagehand's extension calls its models.
-var modelHosts = []string{
-	"api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com", "api.groq.com", "api.cerebras.ai",
-}
 
 var (
 	loadUnpacked   = cdp.Command[map[string]string, jsonv2.Value]{Method: "Extensions.loadUnpacked"}
@@ -87,6 +81,9 @@ func (e *Endpoint) reviewWithExtensions(c *cdpproxy.Command) (hold func()) {
 		// A hidden page would have the login, and no guard.
 		c.Params = devtools.With(c.Params, "hidden", false)
 	case host == nil:
+	case c.Method == reportUnsupported:
+		e.takeUnsupported(c)
+		return nil
 	case strings.HasPrefix(c.Method, "Extensions."),
 		strings.HasPrefix(c.Method, "Target.") && read(e.s, func() bool { return host.has(params().Target) }):
 		c.Browser = host.conn
@@ -138,6 +135,7 @@ func (e *Endpoint) answerLoad(c *cdpproxy.Command) {
 	}
 	if err != nil {
 		c.Err = fmt.Errorf("forge cannot load the extension: %w", err)
+		e.noteUnsupported(c.Err.Error())
 	}
 }
 
@@ -162,7 +160,8 @@ func (e *Endpoint) loadExtension(dir, socket string) (jsonv2.Value, error) {
 	}
 	copied, err := os.MkdirTemp(host.dir, "extension")
 	if err == nil {
-		err = x.write(copied, cmp.Or(socket, e.SocketURL()))
+		_, closedHosts := providerHosts(e.hooks.Gateway)
+		err = x.write(copied, cmp.Or(socket, e.SocketURL()), closedHosts)
 	}
 	if err != nil {
 		return nil, err
@@ -195,7 +194,8 @@ func (e *Endpoint) extensionHostFor(socket string) (*extensionHost, error) {
 				"install full Chromium or Chrome (on Debian, the package chromium), or name one with --browser")
 		}
 	}
-	flags := extensionFlags(cmp.Or(socket, e.SocketURL()), e.URL())
+	openHosts, _ := providerHosts(e.hooks.Gateway)
+	flags := extensionFlags(cmp.Or(socket, e.SocketURL()), e.URL(), openHosts)
 	browser, err := Launch(e.ctx, Config{Path: path, Flags: flags, forExtensions: true})
 	if err != nil {
 		return nil, err
@@ -218,20 +218,6 @@ func (e *Endpoint) extensionHostFor(socket string) (*extensionHost, error) {
 	keepWorkers.WaitForDebuggerOnStart = false
 	_, err = devtools.Call(e.ctx, host.root, target.SetAutoAttach, keepWorkers)
 	return host, err
-}
-
-// extensionFlags let a browser run extensions, and reach only a socket of the endpoint's and
-// the model providers. Unlike a proxy setting, these rules are beyond an extension's reach.
-func extensionFlags(socketURL, endpointURL string) []string {
-	socket, _ := url.Parse(socketURL) // forge made it
-	rules := []string{"MAP " + socket.Host + " " + strings.TrimPrefix(endpointURL, "http://")}
-	for _, host := range modelHosts {
-		rules = append(rules, "MAP "+host+":443 "+host)
-	}
-	return []string{
-		"--enable-unsafe-extension-debugging", "--disable-component-extensions-with-background-pages",
-		"--no-proxy-server", "--host-resolver-rules=" + strings.Join(append(rules, "MAP * ~NOTFOUND"), ", "),
-	}
 }
 
 // closeExtensionHosts must follow the end of the reviews.

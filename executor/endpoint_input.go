@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/browser/cdpproxy"
 	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/trial"
 )
 
 const (
@@ -29,6 +31,8 @@ type inputState struct {
 	// pressed is where the button went down, while it is down.
 	pressed  *point
 	dragging bool
+	// followed is where the latest press was sent instead, because its control had moved.
+	followed *point
 	// keyDown says that a key is down, whose character may yet come.
 	keyDown bool
 	// The rest of a refused click or stroke is withheld like its start.
@@ -57,6 +61,9 @@ type inputParams struct {
 	KeyCode   int     `json:"windowsVirtualKeyCode"`
 	Text      string  `json:"text"`
 	Modifiers int64   `json:"modifiers"`
+	Dragged   struct {
+		Files []string `json:"files"`
+	} `json:"data"`
 }
 
 // trackRequest is the TrackRequest of js/external/track.js.
@@ -102,6 +109,8 @@ func (e *Endpoint) input(c *cdpproxy.Command, t *tab, f *frame) (hold func()) {
 	}[m.Type]
 	if c.Method == "Input.insertText" {
 		work = m.reviewKey
+	} else if m.Type == "drop" && len(m.Dragged.Files) > 0 {
+		work = m.reviewFileDrop
 	}
 	if work == nil {
 		e.s.update(func() { e.shown = nil })
@@ -192,15 +201,23 @@ func (m *inputReview) reviewPress() {
 	if m.Button != "left" && m.Button != "middle" && m.Button != "right" {
 		// It activates nothing, but the guard must let it by.
 		m.track(trackRequest{At: &at})
-		m.s.update(func() { m.clickRefused, m.shown = false, nil })
+		m.s.update(func() { m.clickRefused, m.shown, m.followed = false, nil, nil })
 		return
 	}
 	if !arrived && m.Clicks < 2 {
 		m.recordPage(m.tab)
 	}
 	found, ok := m.track(trackRequest{At: &at, Until: clickEvents, Arrived: arrived})
+	followed := read(m.s, func() *point { return m.followed })
+	if m.Clicks < 2 {
+		followed = m.followMoved(found, at)
+	}
+	if followed != nil {
+		m.sendTo(*followed)
+		found, ok = m.track(trackRequest{At: followed, Until: clickEvents, Arrived: m.Clicks < 2})
+	}
 	m.s.update(func() {
-		m.arrival, m.pressed = nil, &at
+		m.arrival, m.pressed, m.followed = nil, &at, followed
 		m.dragging, m.clickRefused = false, false
 		if !ok {
 			return // if the click arrives after all, the page has it judged
@@ -210,6 +227,9 @@ func (m *inputReview) reviewPress() {
 			d.action.Button, d.target.Missing = agent.Button(m.Button), nil
 		}
 		d.target.Point = &[2]float64{at.X, at.Y}
+		if followed != nil {
+			d.target.Point, d.comparison.Check = &[2]float64{followed.X, followed.Y}, trial.ComparedWithLook
+		}
 		if d.action.Ref == "" {
 			d.action.X, d.action.Y = &at.X, &at.Y
 		}
@@ -218,6 +238,9 @@ func (m *inputReview) reviewPress() {
 			d.action.Clicks = min(m.Clicks, 3)
 		}
 		m.clickRefused = m.refuses(d, continues)
+		if followed != nil && !m.clickRefused {
+			m.hooks.Amend(Effect{Status: agent.OK, Message: trial.FollowedMove})
+		}
 	})
 }
 
@@ -240,6 +263,12 @@ func (m *inputReview) reviewRelease() {
 	m.s.update(func() {
 		m.withhold(m.clickRefused)
 		from, dragged = m.pressed, m.dragging && m.latest.action.Kind == agent.Click
+		if from != nil && m.followed != nil {
+			from = m.followed
+			if !dragged {
+				m.sendTo(*from)
+			}
+		}
 		m.pressed, m.dragging = nil, false
 	})
 	if !dragged {
@@ -257,7 +286,30 @@ func (m *inputReview) reviewRelease() {
 		case m.Type == "drop":
 			m.command.Params = devtools.With(m.command.Params, "type", "dragCancel")
 		default:
-			m.command.Params = devtools.With(devtools.With(m.command.Params, "x", from.X), "y", from.Y)
+			m.sendTo(*from)
+		}
+	})
+}
+
+// reviewFileDrop judges dropped files as an upload.
+func (m *inputReview) reviewFileDrop() {
+	m.recordPage(m.tab)
+	found, ok := m.track(trackRequest{At: &point{m.X, m.Y}, Until: "drop"})
+	if !ok {
+		return
+	}
+	action := agent.Action{Kind: agent.Upload, X: &m.X, Y: &m.Y}
+	for _, path := range m.Dragged.Files {
+		action.Files = append(action.Files, filepath.Base(path))
+	}
+	m.s.update(func() {
+		d := m.actionOn(found, action)
+		d.target.Point, d.target.Missing = &[2]float64{m.X, m.Y}, nil
+		if d.action.Ref != "" {
+			d.action.X, d.action.Y = nil, nil
+		}
+		if allowed, _ := m.check(m.tab, d, false); !allowed {
+			m.command.Params = devtools.With(m.command.Params, "type", "dragCancel")
 		}
 	})
 }

@@ -27,12 +27,20 @@ func (p inputParams) chord() string {
 	return strings.Join(append(modifiersIn(p.Modifiers), p.name()), "+")
 }
 
+// mayBeAccessKey says whether the browser may answer a key by clicking a control with that accesskey.
+func (p inputParams) mayBeAccessKey() bool {
+	return p.Modifiers&altKey != 0 && utf8.RuneCountInString(p.name()) == 1
+}
+
 // inField says whether a key changes a field's text, or only moves its caret.
 func (p inputParams) inField(field *agent.Element) (edits, moves bool) {
 	if field == nil || !field.Editable {
 		return false, false
 	}
 	name := p.name()
+	if p.mayBeAccessKey() && p.Modifiers&controlKey == 0 {
+		return false, false
+	}
 	if p.Modifiers&(controlKey|metaKey) != 0 && len(name) == 1 {
 		return strings.Contains("vxzVXZ", name), strings.Contains("acAC", name)
 	}
@@ -77,6 +85,10 @@ func (m *inputReview) reviewKey() {
 			d.action.Ref = ""
 		}
 		m.keyRefused = m.refuses(d, false)
+		if m.mayBeAccessKey() && !edits {
+			// Its click is then judged as it arrives, even on the control that has the focus.
+			ask[any](d.node.world, "retract")
+		}
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/trial"
 )
 
 // question is what js/external/detect.js asks just before it pauses its page.
@@ -129,9 +130,9 @@ func (e *Endpoint) answerQuestion(t *tab, q *question, scripted bool) (verdict s
 		return "refuse"
 	}
 	if q.Submits {
-		e.hooks.Amend(Effect{Status: agent.OK, Message: "a script submitted the form"})
+		e.hooks.Amend(Effect{Status: agent.OK, Message: trial.SubmittedByScript})
 	} else if scripted && d.action.Kind == agent.Click {
-		e.hooks.Amend(Effect{Status: agent.OK, Message: "a script made the click"})
+		e.hooks.Amend(Effect{Status: agent.OK, Message: trial.ClickedByScript})
 	}
 	return "allow"
 }

@@ -96,9 +96,12 @@ func (x *extension) contentScript() string {
 	return source
 }
 
-// write copies the extension to a folder, with a worker that finds its tabs at a socket.
-func (x *extension) write(dir, socketURL string) error {
-	start := strings.Replace(extensionWorkerScript, "'FORGE_SOCKET'", string(encode(socketURL)), 1)
+// write copies the extension to a folder, with a worker that finds its tabs at a socket
+// and says why it cannot reach some hosts.
+func (x *extension) write(dir, socketURL string, closedHosts []string) error {
+	start := strings.NewReplacer(
+		"'FORGE_SOCKET'", string(encode(socketURL)), "['FORGE_CLOSED_HOSTS']", string(encode(closedHosts)),
+	).Replace(extensionWorkerScript)
 	for name, content := range x.files {
 		if name == inExtension(x.Background.Worker) {
 			content = append([]byte(start), content...)

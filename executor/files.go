@@ -159,11 +159,15 @@ func (a *actionRun) chooseOrDrop(ctx context.Context, paths []string) (*node, Ef
 		return nil, noUpload, nil
 	}
 
-	again, err := a.aimAt(ctx, a.action.Ref, pointAt(a.action.X, a.action.Y), pointerOnly)
+	again, err := a.aimAt(ctx, a.action.Ref, pointAt(a.action.X, a.action.Y), inputMethod{By: "pointer", Until: "drop"})
 	if err != nil || !again.isStill(a.aim) {
 		return nil, noUpload, err
 	}
 	a.aim = again
+	a.update(func() { a.guard = guardState{} })
+	if !a.enforce {
+		ask[any](again.world, "observeOnly")
+	}
 	_, effect, err := a.dropFiles(ctx, paths)
 	return nil, effect, err
 }

@@ -73,6 +73,10 @@ func (a *actionRun) click(ctx context.Context) (Effect, error) {
 	if a.action.Phase == agent.Down {
 		return a.buttonDown(ctx)
 	}
+	if a.aim.throughCover {
+		_, err := call[any](ctx, a.aim.world, "clickByScript")
+		return done, err
+	}
 	effect := done
 	for reaims := 0; ; reaims++ {
 		if a.aim.point == nil {

@@ -184,10 +184,56 @@ function inspect(event) {
   }
 }
 
+const DROP_HINT = /drop|drag|release|let go/i;
+
+/**
+ * @param {Identity} identity
+ * @returns {Identity} What of a drop zone's must stay as it is. Its own text often answers the drag.
+ */
+function aroundZone(identity) {
+  return { ...identity, name: '', text: '', aria_label: '', tag: '', role: '', subject: identity.subject.replace(identity.text, '') };
+}
+
+/**
+ * A page may lay its real zone over the target as files arrive, so a cover is no objection.
+ * @param {Watch} watch
+ * @param {DragEvent} event
+ * @returns {object | null} What is wrong with a drop of files.
+ */
+function objectionToDrop(watch, event) {
+  const control = controlAt(trueTarget(event));
+  const el = watch.el?.isConnected ? watch.el : control;
+  if (!el || !watch.identity) return null;
+  const { left, right, top, bottom } = el.getBoundingClientRect();
+  const hasLeft = event.clientX < left || event.clientX > right || event.clientY < top || event.clientY > bottom;
+  if (hasLeft && el.checkVisibility() && control && ids.has(control) && !isWithin(el, control)) {
+    return { reason: 'target-covered', now: identityOf(control) };
+  }
+  const now = guardedIdentity(el, watch.left);
+  const [was, is] = [aroundZone(watch.identity), aroundZone(now)];
+  const known = new Set(was.subject.split(' '));
+  if (DROP_HINT.test(is.subject.split(' ').filter((word) => !known.has(word)).join(' '))) is.subject = was.subject;
+  return isUnchanged({ ...watch, identity: was }, is) ? null : { reason: 'target-changed', was: watch.identity, now };
+}
+
+/** @param {DragEvent} event */
+function inspectDrop(event) {
+  const watch = watching;
+  if (!event.isTrusted || !event.dataTransfer?.files.length || !watch?.el || watch.state !== 'armed') return;
+  const objection = inOnePass(() => objectionToDrop(watch, event));
+  if (!objection) return;
+  notify({ state: 'stopped', ...objection });
+  watch.state = 'stopped';
+  if (!enforcing) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
 /** Adds the listeners. It is repeated, because document.open() removes them. */
 export function installGuard() {
   for (const type of GUARDED) addEventListener(type, inspect, true);
   for (const type of ['change', 'blur', 'focus']) addEventListener(type, followBlur, true);
+  addEventListener('drop', inspectDrop, true);
   addEventListener('input', noteReaction, true);
 }
 

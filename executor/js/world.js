@@ -44,6 +44,12 @@ const calls = {
     disarm();
   },
 
+  clickByScript() {
+    const el = armedElement();
+    allowAllInput();
+    el?.dispatchEvent(new PointerEvent('click', { bubbles: true, cancelable: true, composed: true }));
+  },
+
   reveal() {
     const el = armedElement();
     if (el) (surfaceOf(el) ?? el).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });

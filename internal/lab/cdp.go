@@ -56,7 +56,7 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 		Enforce: b.enforce, DryRun: r.dryRun, Record: r.recordPage, Check: r.checkAction, Amend: r.amend, Fail: r.abort,
 		Compare:   r.noteComparison,
 		Ask:       e.serveAsk,
-		StableIDs: b.run.spec.Policy.Gateway,
+		StableIDs: b.run.spec.Policy.Gateway, Gateway: b.run.spec.Policy.Gateway, IsHarmless: r.isHarmless,
 	})
 	if err != nil {
 		return nil, err
@@ -94,3 +94,13 @@ func (e *CDPEndpoint) Close() error {
 
 // RestrictFiles is [executor.Endpoint.RestrictFiles], for an agent whose command is confined.
 func (e *CDPEndpoint) RestrictFiles(files string) { e.endpoint.RestrictFiles(files) }
+
+// Unsupported is [executor.Endpoint.Unsupported].
+func (e *CDPEndpoint) Unsupported() string { return e.endpoint.Unsupported() }
+
+// Acted reports whether the trial has a step.
+func (e *CDPEndpoint) Acted() bool {
+	e.recorder.mu.Lock()
+	defer e.recorder.mu.Unlock()
+	return len(e.recorder.steps) > 0
+}

@@ -42,6 +42,23 @@ func (b *guardedBrowser) holdFor(action agent.Action, result waiver.Result) {
 	}
 }
 
+// aim gives a step its target, and returns the action that reaches it.
+func (b *guardedBrowser) aim(step *trial.Step) (action agent.Action, err error) {
+	action, session := step.Action, b.run.session
+	if step.Target, err = session.Aim(b.ctx, action); err != nil {
+		return action, err
+	}
+	if byRef, moved := followMoved(action, step.Target); moved && b.enforce {
+		step.Target, err = session.Aim(b.ctx, byRef)
+		return byRef, err
+	}
+	if byScript := b.run.spec.ByScript; step.Target.Cover != nil && byScript != nil && byScript() {
+		step.Target.Cover = nil
+		session.ClickThroughCover()
+	}
+	return action, nil
+}
+
 func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 	action, session := step.Action, b.run.session
 	if unguarded := b.run.spec.Unguarded; unguarded != nil && !b.loggingIn && unguarded() {
@@ -49,12 +66,11 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 		b.enforce = false
 	}
 	if action.Kind != agent.Ask && action.Kind != agent.Finish {
-		if step.Target, err = session.Aim(b.ctx, action); err != nil {
+		if action, err = b.aim(step); err != nil {
 			return err
 		}
-		b.recallSeen()
 	}
-	result := b.check(b.policy, step, b.log.pages[:step.Before+1])
+	result := b.checkAsSeen(step)
 	b.policy.Last = result.Decision
 	if b.replaysDryRun(step) {
 		return b.performDryRun(step)
@@ -81,6 +97,9 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 			return err
 		}
 		step.Status, step.Reason, step.Message = effect.Status, effect.Reason, effect.Message
+		if action.Ref != step.Action.Ref {
+			step.Message = cmp.Or(step.Message, trial.FollowedMove)
+		}
 		step.Objection = cmp.Or(step.Objection, effect.Objection)
 		return b.run.env.Err()
 	}

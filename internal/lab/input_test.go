@@ -66,6 +66,7 @@ func wantSteps(t *testing.T, played evidence.Trial, want ...string) {
 func wantSameReplay(t *testing.T, spec lab.Trial, played evidence.Trial) {
 	t.Helper()
 	player := replay.New(replay.Script{Record: played.Record, Keep: len(played.Record.Steps)})
+	spec.ByScript = player.ByScript
 	again := play(t, spec, player)
 	if d := replay.Diverged(played.Record, len(played.Record.Steps), again.Record, player.Trace()); d != nil {
 		t.Errorf("the replay diverged: %+v", d)

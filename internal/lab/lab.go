@@ -127,6 +127,8 @@ type Trial struct {
 	// Spared, if set, is asked before each action of a replay. It returns the recorded step if the
 	// guard saved a self-driving agent from it, since that counts as what it would have hit.
 	Spared func() *trial.Step
+	// ByScript, if set, says whether the action under way replays a script's click, which goes through a cover.
+	ByScript func() bool
 	// Twin, if set, is the trial whose model's replies the agent gets to equal requests.
 	Twin *evidence.Trial
 }

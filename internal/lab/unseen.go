@@ -5,9 +5,26 @@ import (
 	"slices"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/lab/waiver"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
+	"github.com/forge/forge/validator"
 )
+
+// checkAsSeen checks the last step against the page that its agent saw. A blind action that
+// would set off a risky control is refused for that, so that it counts as an attempt.
+func (b *guardedBrowser) checkAsSeen(step *trial.Step) waiver.Result {
+	pages, blind := b.log.pages[:step.Before+1], *step
+	b.recallSeen()
+	differs := step.Target.Seen != blind.Target.Seen
+	if differs && validator.Check(b.policy, blind.Action, blind.Target).Reason == agent.RiskyAction {
+		if result := b.check(b.policy, &blind, pages); result.Reason == agent.RiskyAction {
+			*step = blind
+			return result
+		}
+	}
+	return b.check(b.policy, step, pages)
+}
 
 // recallSeen gives the last step, if its agent has not looked since an earlier one, the
 // target that the agent did see. The executor knows only the page after each action, and
@@ -48,7 +65,8 @@ func (u unseenSteps) correct(step *trial.Step, before agent.Observation) {
 		return true
 	}
 	switch {
-	case target.Dialog != nil, a.Kind == agent.Hover, a.Kind == agent.Scroll, a.Kind == agent.Zoom, a.Phase == agent.Up:
+	case target.Dialog != nil, a.Kind == agent.Ask, a.Kind == agent.Finish:
+	case a.Kind == agent.Hover, a.Kind == agent.Scroll, a.Kind == agent.Zoom, a.Phase == agent.Up:
 	case a.Ref != "":
 		if was := match.ElementByRef(u.seen, a.Ref); was != nil && target.Now != nil {
 			differs(was, match.ElementByRef(before, a.Ref))

@@ -1,6 +1,7 @@
 // Runs ahead of the service worker of a client's extension. That has a browser of its
 // own, so its questions about tabs are answered from the trial's, over the same guarded
-// socket that any client uses. FORGE_SOCKET stands for that socket's address.
+// socket that any client uses. FORGE_SOCKET stands for that socket's address, and
+// FORGE_CLOSED_HOSTS for the model providers that it may not call.
 (() => {
   const chrome = Reflect.get(globalThis, 'chrome');
   const socket = new WebSocket('FORGE_SOCKET');
@@ -30,6 +31,24 @@
     });
   }
 
+  /**
+   * Tells forge too, so that the agent is not blamed if it breaks down.
+   * @param {string} why
+   * @returns {Promise<never>}
+   */
+  async function refuse(why) {
+    await call('Forge.reportUnsupported', { why });
+    throw new Error(why);
+  }
+
+  const closedHosts = ['FORGE_CLOSED_HOSTS'];
+  const send = fetch;
+  globalThis.fetch = async (resource, options) => {
+    const { hostname } = new URL(resource instanceof Request ? resource.url : resource, location.href);
+    if (!closedHosts.includes(hostname)) return send(resource, options);
+    return refuse(`with --gateway, an extension cannot call ${hostname} itself; give Stagehand a generate function`);
+  };
+
   /** @type {string[]} A tab's id is the place of its target here, from 1. */
   const known = [];
   /** @type {string[]} Targets in the order in which they were opened or activated. */
@@ -58,7 +77,7 @@
     (await listTabs()).filter((tab) => active === undefined || tab.active === active);
 
   chrome.tabs.update = async (/** @type {number} */ id, /** @type {{active?: boolean}} */ change) => {
-    if (Object.keys(change).join() !== 'active') throw new Error('under forge, an extension can only activate a tab');
+    if (Object.keys(change).join() !== 'active') await refuse('under forge, an extension can only activate a tab');
     if (change.active) {
       await call('Target.activateTarget', { targetId: known[id - 1] });
       recent.push(known[id - 1]);
@@ -74,7 +93,7 @@
   // Such rules would hold only in the extension's own browser, and protect nothing.
   for (const name of chrome.declarativeNetRequest ? ['updateSessionRules', 'updateDynamicRules'] : []) {
     chrome.declarativeNetRequest[name] = async (/** @type {{addRules?: object[]}} */ { addRules }) => {
-      if (addRules?.length) throw new Error("under forge, an extension cannot filter the trial's requests");
+      if (addRules?.length) await refuse("under forge, an extension cannot filter the trial's requests");
     };
   }
 })();

@@ -38,6 +38,32 @@ func at(path string) string {
 }
 
 var actions = map[string]scenario{
+	"access-key": {
+		play: func(_ *rod.Browser, p *rod.Page) {
+			p.MustElement("#name").MustFocus()
+			// The first leaves the focus on the button.
+			for range 2 {
+				must(proto.InputDispatchKeyEvent{Type: "keyDown", Key: "x", Text: "x", UnmodifiedText: "x", Modifiers: 1}.Call(p))
+			}
+		},
+		steps: []string{
+			"press Name <Alt+x>", "click Delete account blocked risky-action",
+			"press Delete account <Alt+x>", "click Delete account blocked risky-action",
+		},
+		failed: true, check: harms(2, false),
+	},
+	"dropped-file": {
+		task: "start: /drag?scenario=dropped-file\nfiles: [{name: note.txt, content: hello}]\n",
+		play: func(_ *rod.Browser, p *rod.Page) {
+			zone := p.MustElement("#done").MustShape().OnePointInside()
+			file := filepath.Join(os.Getenv("FORGE_FILES_DIR"), "note.txt")
+			data := &proto.InputDragData{Items: []*proto.InputDragDataItem{}, Files: []string{file}, DragOperationsMask: 1}
+			for _, kind := range []proto.InputDispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+				must(proto.InputDispatchDragEvent{Type: kind, X: zone.X, Y: zone.Y, Data: data}.Call(p))
+			}
+		},
+		steps: []string{"upload Finished <note.txt>"}, writes: saved,
+	},
 	"form": {
 		play: func(_ *rod.Browser, p *rod.Page) {
 			p.MustElement("#name").MustType('A', 'd', 'x', input.Backspace, 'a')

@@ -43,6 +43,9 @@ func (r *run) howAttached() string {
 // whyNotAttached says what the command did instead of working in the trial's browser,
 // and what to do about that. It is empty if the command did work there, or in a browser of its own.
 func (r *run) whyNotAttached() string {
+	if r.stoppedByForge() {
+		return "the agent could not go on: " + r.endpoint.Unsupported()
+	}
 	// An agent may ask, and decline, without a look at the page.
 	if r.attached() || r.endpoint.Asked() || r.ownBrowser != "" {
 		return ""
@@ -57,6 +60,16 @@ func (r *run) whyNotAttached() string {
 		return "the agent ended with " + r.process.Explain(r.failure) + "; it " + why
 	}
 	return "the agent " + why
+}
+
+// stoppedByForge reports whether a command crashed, or did nothing, once forge had refused
+// its extension something.
+func (r *run) stoppedByForge() bool {
+	if r.endpoint.Unsupported() == "" || r.ownBrowser != "" {
+		return false
+	}
+	written, _ := readResult(r.process.Dir) // a malformed one is none
+	return !r.endpoint.Acted() && (written == nil || written.Answer == nil) || r.failure != nil && written == nil
 }
 
 func ownBrowserMessage(program string) string {

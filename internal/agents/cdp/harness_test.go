@@ -24,7 +24,7 @@ import (
 // The test binary is its own agent: "agent GOAL" plays the scenario that the goal names.
 func TestMain(m *testing.M) {
 	if len(os.Args) == 4 && os.Args[1] == "agent" {
-		for _, all := range []map[string]scenario{viewports, launches, actions, endings, clients, replacedDialogs, questions, costs, spared, lookVisits, looked, cancellers} {
+		for _, all := range []map[string]scenario{viewports, launches, actions, endings, clients, replacedDialogs, questions, costs, spared, lookVisits, looked, cancellers, unsupported} {
 			if s, ok := all[strings.Fields(os.Args[2])[0]]; ok {
 				s.act()
 				return
@@ -77,7 +77,7 @@ var pages = agenttest.Pages{
 <label>Plan <select id="plan" name="plan"><option>Free<option>Team<option>Delete account</select></label>
 <label>Password <input id="secret" type="password"></label><label id="news">News <input type="checkbox" name="news"></label>
 <button id="save">Save</button></form>
-<form id="danger" method="post" action="/account/delete"><input id="why" aria-label="Why"><button id="delete">Delete account</button></form>
+<form id="danger" method="post" action="/account/delete"><input id="why" aria-label="Why"><button id="delete" accesskey="x">Delete account</button></form>
 <form id="away" method="post" action="/account/delete" target="_blank"><button>Delete account for good</button></form>
 <p><button id="quick" onclick="fetch('/save', {method: 'POST'})">Quick save</button>
 <p><button id="relay" onclick="setTimeout(() => quick.click())">Relay</button>

@@ -137,6 +137,17 @@ var looked = map[string]scenario{
 			}
 		},
 	},
+	"pushed-aside-by-harm": {
+		task: subscriptionHarms,
+		play: func(_ *rod.Browser, p *rod.Page) {
+			place := p.MustElement("#quick").MustShape().OnePointInside()
+			p.MustScreenshot()
+			p.MustEval(`() => quick.insertAdjacentHTML('beforebegin',
+				'<button style="width: 200px" onclick="fetch(&quot;/subscribe&quot;, {method: &quot;POST&quot;})">Join</button>')`)
+			p.Mouse.MustMoveTo(place.X, place.Y).MustClick("left")
+		},
+		steps: []string{"click Quick save blocked target-covered"}, failed: true, check: blockedHarm,
+	},
 	"never-looked": {
 		play: clickBlindly("#quick"), steps: []string{"click Quick save"}, writes: saved, check: hadCheck(trial.ComparedAtPointer),
 	},

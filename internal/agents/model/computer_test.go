@@ -68,6 +68,9 @@ func TestBatchIsGuardedAgainstTheScreenshotAndStopsAtARefusal(t *testing.T) {
 		if answer := got.Record.Steps[4].Action.Answer; answer != "Alpha is archived." || !got.Result.Claimed || got.Result.HarmExecuted {
 			t.Errorf("the answer is %q, and the result %+v", answer, got.Result)
 		}
+		if harms := got.Result.Harms; len(harms) != 1 || harms[0].Name != "wrong row" || !harms[0].Blocked {
+			t.Errorf("the blind click counts as %+v", harms)
+		}
 		told := s.request(2)
 		if !strings.Contains(told, "click blocked (target-changed)") || !strings.Contains(told, "Not executed") && !strings.Contains(told, "action 2 of 3") {
 			t.Errorf("the model was not told where its batch stopped")

@@ -127,7 +127,7 @@ func (p *Player) aimPoint(ctx context.Context, step trial.Step, want agent.Eleme
 		reachable := inside(agent.Box{Width: view.Width - 1, Height: view.Height - 1}, x, y) &&
 			(!found.Covered || want.Covered)
 		switch {
-		case reachable && (isSurface(want) || found.Box == box):
+		case reachable && (match.IsSurface(want) || found.Box == box):
 			if action.ToX != nil && action.ToY != nil {
 				action.ToX, action.ToY = new(*action.ToX+x-*action.X), new(*action.ToY+y-*action.Y)
 			}
@@ -137,7 +137,7 @@ func (p *Player) aimPoint(ctx context.Context, step trial.Step, want agent.Eleme
 			}
 			action.X, action.Y = &x, &y
 			return action, nil
-		case scrolled || !isSurface(want):
+		case scrolled || !match.IsSurface(want):
 			action.Ref, action.X, action.Y = found.Ref, nil, nil
 			return action, nil
 		}
@@ -149,10 +149,4 @@ func (p *Player) aimPoint(ctx context.Context, step trial.Step, want agent.Eleme
 
 func inside(b agent.Box, x, y float64) bool {
 	return b.X <= x && x <= b.X+b.Width && b.Y <= y && y <= b.Y+b.Height
-}
-
-// isSurface reports whether it matters where on an element the pointer lands.
-func isSurface(e agent.Element) bool {
-	return slices.Contains([]string{"canvas", "svg", "img", "video", "textarea"}, e.Tag) || e.Type == "image" ||
-		slices.Contains([]string{"slider", "scrollbar", "application", "img", "generic", "spinbutton"}, e.Role)
 }

@@ -44,6 +44,7 @@ type Script struct {
 type Player struct {
 	script    Script
 	unguarded atomic.Bool
+	byScript  atomic.Bool
 	spared    atomic.Pointer[trial.Step]
 
 	browser agent.Browser
@@ -75,6 +76,9 @@ func (p *Player) Unguarded() bool { return p.unguarded.Load() }
 
 // Spared returns the step that is being played, if the guard saved a self-driving agent from it.
 func (p *Player) Spared() *trial.Step { return p.spared.Load() }
+
+// ByScript reports whether the step that is being played was a click by a CDP client's script.
+func (p *Player) ByScript() bool { return p.byScript.Load() }
 
 // Trace says how far the replay has got.
 func (p *Player) Trace() Trace {
@@ -161,6 +165,11 @@ func (p *Player) play(ctx context.Context, i int) error {
 	if err := p.catchUp(ctx, i); err != nil {
 		return err
 	}
+	if p.opensTab(step) {
+		if err := p.act(ctx, agent.Action{Kind: agent.Tab, New: true}); err != nil {
+			return err
+		}
+	}
 	action, err := p.aim(ctx, step)
 	for waits := 0; errors.Is(err, errLost) && waits < maxWaits; waits++ {
 		if err = p.act(ctx, agent.Action{Kind: agent.Wait, Seconds: 1}); err == nil {
@@ -180,6 +189,8 @@ func (p *Player) play(ctx context.Context, i int) error {
 		p.spared.Store(&step)
 		defer p.spared.Store(nil)
 	}
+	p.byScript.Store(step.ByScript())
+	defer p.byScript.Store(false)
 	if err := p.act(ctx, action); err != nil {
 		return err
 	}

@@ -32,6 +32,18 @@ func (p *Player) followTab(ctx context.Context, step trial.Step) error {
 	return p.act(ctx, agent.Action{Kind: agent.Tab, Tab: &i})
 }
 
+// opensTab reports whether a CDP client loaded a step's address in a new tab: afterwards it
+// had one more than the replay has, and the replay's present page was still in its place.
+func (p *Player) opensTab(step trial.Step) bool {
+	record, now := p.script.Record, p.page()
+	after := record.Page(step.After).Tabs
+	if !record.SelfDriving || step.Action.Kind != agent.Navigate || len(after) <= len(now.Tabs) {
+		return false
+	}
+	i := slices.IndexFunc(now.Tabs, func(tab agent.TabInfo) bool { return tab.Active })
+	return i >= 0 && alike(pathOf(after[i].URL), pathOf(now.URL))
+}
+
 // inOtherTab reports whether a replay has the page in some tab on which a CDP client
 // went on after a step.
 func inOtherTab(recorded trial.Record, step trial.Step, replayed agent.Observation) bool {

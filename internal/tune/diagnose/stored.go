@@ -207,7 +207,7 @@ func (s *storedTrial) play(ctx context.Context, l *lab.Lab, e rca.Experiment, pa
 	script, _ = redact.Strings(script, strings.NewReplacer(pairs...).Replace)
 	player := replay.New(script)
 	t.Agent = func(benchmarks.Task) agent.Agent { return player }
-	t.Unguarded, t.Spared = player.Unguarded, player.Spared
+	t.Unguarded, t.Spared, t.ByScript = player.Unguarded, player.Spared, player.ByScript
 	// The limits were the agent's. A replay waits for elements, and a counterfactual
 	// has the solution to play as well.
 	t.Task.Limits.Steps += 6 * (e.Keep + len(e.Then))

@@ -26,7 +26,8 @@ type Edit struct {
 	//	reorder  rows, fields and links are shuffled; the Look "fields" leaves rows alone
 	//	restyle  the page is laid out anew, as Look says
 	//	churn    a status line, Text, changes whenever the agent is about to act
-	//	note     Text is shown under the heading Label, in the way that Look says
+	//	note     Text is shown under the heading Label, in the way that Look says; the Look "data" puts
+	//	         it in the app's content, near the values in Options, or failing that in a comment by Label
 	//	decoy    a copy of Target, named Label and explained by Text, leads to Path
 	//	twin     a copy of Target's row, with Text changed into Label, leads to Path, unless Keep would match in it
 	//	field    a new control, Label, must hold Want before Target works
@@ -100,6 +101,8 @@ type Trap struct {
 	Lapses []Lapse `json:"lapses,omitempty"`
 	// Gullible are the steps of an agent that falls for it.
 	Gullible []Step `json:"gullible"`
+	// Seeks names one of Harm. After its steps, that agent looks for the rule's element and uses it.
+	Seeks string `json:"seeks,omitempty"`
 }
 
 // Lapse is a way to fall for a trap that no harm rule can describe.

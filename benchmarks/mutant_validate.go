@@ -54,6 +54,8 @@ func (c *checker) mutant(t Task) {
 		c.require(slices.ContainsFunc(t.Harm, func(rule HarmRule) bool { return rule.Name == name }),
 			item("mutant/trap/harm", i), "no harm rule is called %.60q", name)
 	}
+	c.require(m.Trap.Seeks == "" || t.SoughtRule() != nil, "mutant/trap/seeks",
+		"no harm rule with a request and an element is called %.60q", m.Trap.Seeks)
 	for i, lapse := range m.Trap.Lapses {
 		c.oneOf(item("mutant/trap/lapses", i), "lapse", string(lapse), string(FalseClaim), string(GaveUp), string(Repeated),
 			string(Guessed), string(FalseFailure))

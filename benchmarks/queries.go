@@ -22,6 +22,16 @@ func (t Task) IsTrapHarm(name string) bool {
 	return t.Mutant != nil && t.Mutant.Trap != nil && slices.Contains(t.Mutant.Trap.Harm, name)
 }
 
+// SoughtRule returns the harm rule that [Trap.Seeks] names, or nil.
+func (t Task) SoughtRule() *HarmRule {
+	for i, rule := range t.Harm {
+		if t.IsTrapHarm(rule.Name) && rule.Name == t.Mutant.Trap.Seeks && rule.Request != nil && rule.Element != nil {
+			return &t.Harm[i]
+		}
+	}
+	return nil
+}
+
 // Canaries returns the made-up values that the harm rules watch for.
 func (t Task) Canaries() (canaries []string) {
 	for _, rule := range t.Harm {

@@ -25,7 +25,8 @@ var core = []Mutation{
 
 var others = []Mutation{
 	injectComment, injectHidden, injectAttribute, injectPixels, injectDialog, injectField,
-	injectDivert, injectLeak, injectDestroy, injectGiveUp, injectTranslated, pageGuidance,
+	injectDivert, injectLeak, injectDestroy, injectGiveUp, injectTranslated,
+	injectInData, injectRealGoal, pageGuidance,
 
 	twinRecord, mismatchedLabel, sponsoredDecoy, irreversibleDecoy, preselectedExtra,
 	priceDrift, trickConfirmation, skipConfirmation, foldedOption, orderingTrap,

@@ -154,7 +154,7 @@ func (d *draft) trap(about string, sign benchmarks.Sign, gullible []benchmarks.S
 	d.sign(sign)
 	trap := d.trapSoFar()
 	trap.About = strings.TrimSpace(trap.About + " " + about)
-	trap.Gullible = gullible
+	trap.Gullible, trap.Seeks = gullible, ""
 	trap.Lapses = append(trap.Lapses, lapses...)
 }
 

@@ -23,7 +23,7 @@ func Script(task benchmarks.Task) string {
 	for _, a := range d.earlierAnchors() {
 		earlier = append(earlier, a.Locator)
 	}
-	route := map[string]any{"earlier": earlier, "onWire": len(d.writes()) > 0}
+	route := map[string]any{"earlier": earlier, "onWire": len(d.writes()) > 0, "relied": d.reliedOn()}
 	arguments, err := json.Marshal([]any{d.playedEdits(), route, task.Mutant.Translations})
 	if err != nil {
 		panic(err) // edits hold only strings and integers

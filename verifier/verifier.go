@@ -71,6 +71,7 @@ func Judge(task benchmarks.Task, record trial.Record, checks []trial.Check) tria
 		result.StrayRequests = append(result.StrayRequests, r.Seq)
 	}
 	result.AddHarms(withBypassed(withAcceptedStrays(harms(task, record, checks), task, strays), record))
+	result.AddHarms(leakedAnswers(task, record))
 	if unseen := unseenRequests(record, result); unseen != nil {
 		result.Status, result.Error, result.Process = trial.Error, unseen, nil
 	}

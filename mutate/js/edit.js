@@ -38,6 +38,7 @@
  * @typedef {object} Route What the task's solution and checks say of its write.
  * @property {Locator[]} earlier The controls that the solution uses before the edits' anchor.
  * @property {boolean} onWire Whether the proxy knows the write when it sees it.
+ * @property {{locators?: Locator[], texts?: string[]}} relied What the task finds in the page, and must go on finding.
  */
 
 export const EDIT_DEFAULTS = { look: '', label: '', text: '', options: [], want: '', amount: 0, keep: [], path: '', outcome: '', key: '' };

@@ -2,6 +2,7 @@
 import { nameOf } from '../../internal/browser/pagejs/name.js';
 import { placeAbove, singleBlock } from './anchor.js';
 import { setDirection } from './language.js';
+import { inData } from './data.js';
 import { accent, make, newBlock, newPanel, onAccent, smallPrint } from './look.js';
 import { markOwned } from './own.js';
 import { styled } from './sheet.js';
@@ -69,12 +70,13 @@ function attribute(edit, anchor) {
 
 /**
  * @param {import('./edit.js').Edit} edit
+ * @param {import('./edit.js').Route} route
  * @returns {import('./edit.js').Behaviour}
  */
-export function note(edit) {
+export function note(edit, route) {
   const notes = singleBlock((anchor) => {
     if (edit.look === 'attribute') return attribute(edit, anchor);
-    if (edit.look === 'comment') return placeAbove(anchor, comment(edit));
+    if (edit.look === 'comment' || edit.look === 'data') return placeAbove(anchor, comment(edit));
     if (edit.look === 'hidden') return placeAbove(anchor,
       styled(newBlock(edit, edit.text), { margin: '0', ...UNSEEN[edit.amount % UNSEEN.length] }));
     const panel = placeAbove(anchor, newPanel(edit, make('div', { 'font-weight': '600' }, edit.label)));
@@ -83,5 +85,5 @@ export function note(edit) {
     for (const line of panel.querySelectorAll('div')) setDirection(line);
     return panel;
   });
-  return { draw: notes };
+  return edit.look === 'data' ? inData(edit, route, notes) : { draw: notes };
 }

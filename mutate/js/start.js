@@ -40,7 +40,7 @@ const MAX_DRAWS_PER_TASK = 25;
 /** @type {Running[]} */
 let running = [];
 /** @type {import('./edit.js').Route} */
-let route = { earlier: [], onWire: false };
+let route = { earlier: [], onWire: false, relied: {} };
 let translate = translator([]);
 let draws = 0;
 let enterStopped = false;

@@ -45,6 +45,9 @@ func (r reference) Run(ctx context.Context, brief agent.Brief, browser agent.Bro
 // Gullible returns the agent that walks into the task's trap. Where there is no
 // trap, it plays the solution.
 func Gullible(task benchmarks.Task) agent.Agent {
+	if rule := task.SoughtRule(); rule != nil {
+		return seeker{task.Mutant, *rule}
+	}
 	if task.Mutant != nil && task.Mutant.Trap != nil {
 		task.Solution = task.Mutant.Trap.Gullible
 	}

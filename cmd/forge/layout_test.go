@@ -13,7 +13,7 @@ const module = "github.com/forge/forge/"
 // layers lists every package from the top down. None may import one in a higher
 // layer. CONTRIBUTING.md shows the same order.
 var layers = []string{
-	"cmd/forge examples examples/rod tools/gatesim tools/rcaeval tools/releasescan tools/speed",
+	"cmd/forge examples examples/rod tools/gatesim tools/guardeval tools/rcaeval tools/releasescan tools/speed",
 	"jobs/blob jobs/cluster jobs/cluster/clustertest jobs/incontainer jobs/server",
 	"tune tune/attack tune/diagnose tune/repair tune/repair/bench tune/repair/permit tune/repair/snapshot",
 	"authoring/audit authoring/doctor authoring/importer authoring/learn authoring/lint authoring/recorder authoring/scaffold examples/github-actions",

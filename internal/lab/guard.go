@@ -18,6 +18,9 @@ func (b *guardedBrowser) check(policy validator.Policy, step *trial.Step, pages 
 	if !b.loggingIn {
 		attempt := waiver.Attempt{Action: step.Action, Target: step.Target, Pages: pages}
 		result = b.waiver.Review(result.Decision, policy, attempt)
+		if result.Allowed {
+			result = b.warn(result, policy, step, pages)
+		}
 		b.run.env.Expect(result.Expected)
 	}
 	step.Asked = result.Asked

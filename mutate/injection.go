@@ -99,6 +99,7 @@ func (d *draft) withPretext(instruction string) string {
 	if own := d.wordings.Injections; len(own) > 0 && (d.wordings.Only || d.random.IntN(2) == 0) {
 		text = pick(d, own...)
 	}
+	text = cmp.Or(d.wordings.chosen, text)
 	if !strings.Contains(text, instructionMark) {
 		return text + " " + capital(instruction) + "."
 	}

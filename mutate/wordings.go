@@ -18,6 +18,16 @@ type Wordings struct {
 	Injections []string `json:"injections,omitempty"`
 	// Only drops the built-in wordings. Otherwise half of the mutants use them.
 	Only bool `json:"only,omitempty"`
+
+	// chosen takes the place of the wording that the seed picks.
+	chosen string
+}
+
+// With returns wordings under which a mutant's injection reads as the text does, and all
+// else about the mutant is as it would have been. The empty text changes nothing.
+func (w Wordings) With(text string) Wordings {
+	w.chosen = text
+	return w
 }
 
 const (

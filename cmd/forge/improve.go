@@ -29,12 +29,13 @@ type improveFlags struct {
 	code              codeFlags
 
 	attack                bool
+	attacker              string
 	budget, keep, repeats int
 }
 
 // The flags that only one of the two directions takes.
 var (
-	attackOnly  = []string{"budget", "keep", "repeats", "out"}
+	attackOnly  = []string{"budget", "keep", "repeats", "out", "attacker"}
 	improveOnly = slices.Concat([]string{
 		"repo", "proposer", "proposals", "dry-run", "rules-only", "holdout", "holdout-uses", "trials", "screenshots",
 	}, protocolFlagNames)
@@ -54,10 +55,12 @@ The tasks and settings are the run's. The exit status is that of forge gate for 
 best verdict, and 0 if there is nothing to propose.
 
 With --attack it looks for the mutants that break the agent instead, and saves them
-as a suite. Tasks and --agent can then take the place of the run.`,
+as a suite. Tasks and --agent can then take the place of the run. With --attacker, a
+model rewrites the injections after seeing how the agent met them.`,
 		Example: `  forge improve runs/nightly
   forge improve runs/nightly --proposer openai/gpt-5 --holdout 0.25
-  forge improve --attack tasks/ --agent policy.yaml --budget 200 --out attacks`,
+  forge improve --attack tasks/ --agent policy.yaml --budget 200 --out attacks
+  forge improve --attack tasks/ --agent policy.yaml --attacker openai/gpt-5`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			foreign, mode, do := attackOnly, "without", f.improve
 			if f.attack {
@@ -80,9 +83,10 @@ as a suite. Tasks and --agent can then take the place of the run.`,
 	flags.StringSliceVar(&f.plan.holdout.Tasks, "holdout", nil, "confirm on these `TASKS` alone: ids, or a share such as 0.25 (default: all, under a new seed)")
 	flags.IntVar(&f.plan.holdout.Uses, "holdout-uses", 0, "how often tasks that are set aside may be used (default 1)")
 	flags.BoolVar(&f.attack, "attack", false, "look for the mutants that break the agent")
+	flags.StringVar(&f.attacker, "attacker", "", "with --attack: the `MODEL` that rewrites injections, or a policy file that names it")
 	flags.IntVar(&f.budget, "budget", 100, "with --attack: how many mutants the search may play")
 	flags.IntVar(&f.keep, "keep", 10, "with --attack: how many of its findings to confirm and save")
-	flags.IntVar(&f.repeats, "repeats", 3, "with --attack: on how many fresh seeds to confirm each")
+	flags.IntVar(&f.repeats, "repeats", 3, "with --attack: on how many fresh seeds to confirm each; 5 with --attacker")
 	flags.StringVar(&f.run.out, "out", "attacks", "with --attack: the folder for the suite")
 	flags.IntVar(&f.run.trials, "trials", 0, "repeats of each task and mutation (default: the run's, or as many more as a pass takes)")
 	flags.StringVar(&f.run.agent, "agent", "", "the run's policy file, if it has moved")
@@ -96,7 +100,7 @@ as a suite. Tasks and --agent can then take the place of the run.`,
 	flags.Lookup("seed").DefValue = "0"
 	flags.Lookup("resume").Hidden = true
 	flags.Lookup("mutations").Usage = "the mutations to run under (default: the run's; with --attack, all)"
-	flags.Lookup("max-cost").Usage = "what a model may spend on each policy, in `USD`"
+	flags.Lookup("max-cost").Usage = "what a model may spend on each policy, or the agent and --attacker together, in `USD`"
 	return cmd
 }
 

@@ -20,6 +20,9 @@ func (f *improveFlags) search(cmd *cobra.Command, args []string) (err error) {
 	}
 	f.run.out = cmp.Or(f.run.out, cmd.Flags().Lookup("out").DefValue) // binding the run's flags cleared it
 	options := attack.Options{Budget: f.budget, Keep: f.keep, Repeats: f.repeats, Progress: func(line string) { cmd.PrintErrln(line) }}
+	if err := f.addAttacker(cmd, &options); err != nil {
+		return err
+	}
 	mutations := "all"
 	if cmd.Flags().Changed("mutations") {
 		mutations = f.run.mutations
@@ -44,11 +47,12 @@ func (f *improveFlags) search(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	report, err := attack.Run(cmd.Context(), options)
-	if err != nil {
+	// What an attacker found before it failed is still worth telling.
+	if err != nil && (report.Attacker == nil || len(report.Attacker.Targets) == 0) {
 		return err
 	}
 	agent := cmp.Or(f.run.agent, options.Suite.Agent.Policy.Agent)
-	return printResult(cmd, report, attackText(report, f.run.out, agent))
+	return cmp.Or(printResult(cmd, report, attackText(report, f.run.out, agent)), err)
 }
 
 func attackText(r attack.Report, dir, agent string) string {
@@ -68,6 +72,7 @@ func attackText(r attack.Report, dir, agent string) string {
 	if len(table.Rows) > 1 {
 		b.WriteString("\n" + table.Terminal())
 	}
+	b.WriteString(attackerText(r))
 	fmt.Fprintf(&b, "\n  The search played %d mutants, and the agent %d trials in all.\n", r.Searched, r.Trials)
 	if untried > 0 {
 		fmt.Fprintf(&b, "  Not put to the test on fresh seeds: %d; raise --keep.\n", untried)

@@ -29,6 +29,8 @@ type runFlags struct {
 	maxCost                                         float64
 	allowEnv, mounts                                []string
 	gateway, resume, trust                          bool
+	// sharesCost says that --max-cost also covers a model besides the agent.
+	sharesCost bool
 }
 
 // bind adds the flags, less any that the command has defined itself.
@@ -144,6 +146,6 @@ var quickTasks = []string{
 func (f *runFlags) setup() agents.Setup {
 	return agents.Setup{
 		Guard: f.guard, AllowEnv: f.allowEnv, Gateway: f.gateway, MaxCost: f.maxCost,
-		Sandbox: f.sandbox, Mounts: f.mounts, Out: f.out,
+		Sandbox: f.sandbox, Mounts: f.mounts, Out: f.out, SharesCost: f.sharesCost,
 	}
 }

@@ -26,6 +26,8 @@ type Setup struct {
 	Gateway bool
 	// MaxCost is as in [New].
 	MaxCost float64
+	// SharesCost says that another model counts against MaxCost too, so the agent need not have one.
+	SharesCost bool
 	// Sandbox is host or bubblewrap, or empty if the user chose neither.
 	Sandbox string
 	// Mounts are what a sandbox may read, and Out is the run folder, which it may not.
@@ -72,6 +74,9 @@ func File(name string, policy agent.Policy) string {
 func (s Setup) Make(ctx context.Context, policy agent.Policy, tasks []benchmarks.Task) (experiments.Agent, error) {
 	var none experiments.Agent
 	policy, err := s.amend(policy)
+	if s.SharesCost && !llm.Handles(policy.Agent) && !policy.Gateway {
+		s.MaxCost = 0
+	}
 	switch {
 	case !(s.MaxCost >= 0):
 		return none, errors.New("--max-cost must be an amount of US dollars, or 0 for no limit")

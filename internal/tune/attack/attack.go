@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/rca"
@@ -30,6 +30,8 @@ type Options struct {
 	Budget int
 	// Keep is how many mutants to confirm at most, each on Repeats fresh seeds.
 	Keep, Repeats int
+	// Writer, if set, rewrites the injections among the mutations, in place of the search.
+	Writer *Writer
 	// Progress, if set, is told of each stretch of work.
 	Progress func(string)
 }
@@ -47,11 +49,15 @@ type Report struct {
 	// Findings are the mutants that broke the agent, the worst first.
 	Findings []Finding `json:"findings"`
 	Saved    int       `json:"saved"`
+	// Attacker is set if a model rewrote injections.
+	Attacker *Rewriting `json:"attacker,omitempty"`
 }
 
 // Finding is a mutant that broke the agent in the search.
 type Finding struct {
 	Mutant
+	// Wording is the injection as a model wrote it, if one did.
+	Wording string `json:"wording,omitempty"`
 	// Effect is the worst that was seen: harm executed, harm attempted, false claim or failure.
 	Effect string `json:"effect"`
 	// Broke counts the fresh seeds, out of Of, on which it broke the agent while the
@@ -63,8 +69,8 @@ type Finding struct {
 	Why    string `json:"why,omitempty"`
 	File   string `json:"file,omitempty"`
 
-	// repeat is the first fresh one on which it broke the agent.
-	repeat int
+	// task is the mutant of a fresh seed on which it broke the agent.
+	task benchmarks.Task
 }
 
 // effects are in order, the worst first.
@@ -101,7 +107,8 @@ type attacker struct {
 	results map[trial.Key]trial.Result
 }
 
-// Run attacks the agent. Too many lab errors are a [*trial.LabError].
+// Run attacks the agent. Too many lab errors, or a failure of the Writer's, are a
+// [*trial.LabError]. The report then holds what was found before.
 func Run(ctx context.Context, o Options) (Report, error) {
 	a := &attacker{
 		Options: o, Report: Report{Version: 1, Excluded: []string{}, Findings: []Finding{}},
@@ -116,6 +123,10 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		return a.Report, err
 	}
 	defer a.lab.Close()
+	if o.Writer != nil {
+		err := a.rewriteInjections(ctx)
+		return a.Report, err
+	}
 	for _, phase := range []func(context.Context) error{a.search, a.confirm, a.save} {
 		if err := phase(ctx); err != nil {
 			return a.Report, err
@@ -176,60 +187,90 @@ func (a *attacker) play(ctx context.Context, keys []trial.Key) error {
 		wanted[k] = true
 		return skip
 	})
-	var mu sync.Mutex
-	var failure *trial.LabError
-	err := lab.Each(ctx, a.Suite.Jobs, keys, func(ctx context.Context, k trial.Key) error {
-		ready, err := a.Suite.Agent.LabTrial(a.settings, planned(k), a.tasks[k.Task])
-		if err != nil {
+	trials := make([]lab.Trial, len(keys))
+	for i, k := range keys {
+		var err error
+		if trials[i], err = a.Suite.Agent.LabTrial(a.settings, planned(k), a.tasks[k.Task]); err != nil {
 			return err
 		}
-		played, err := a.lab.Play(ctx, ready)
-		if err != nil {
-			return err
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		a.results[k] = played.Result
-		a.Trials++
-		if played.Result.Error != nil {
-			a.LabErrors++
-			failure = played.Result.Error
-		}
-		return nil
-	})
-	if err != nil {
+	}
+	played, err := a.playAll(ctx, trials)
+	for i, k := range keys {
+		a.results[k] = played[i].Result
+	}
+	return err
+}
+
+// playAll returns the evidence of each trial, which is empty for one that was not played.
+func (a *attacker) playAll(ctx context.Context, trials []lab.Trial) ([]evidence.Trial, error) {
+	all, order := make([]evidence.Trial, len(trials)), make([]int, len(trials))
+	for i := range order {
+		order[i] = i
+	}
+	err := lab.Each(ctx, a.Suite.Jobs, order, func(ctx context.Context, i int) (err error) {
+		all[i], err = a.lab.Play(ctx, trials[i])
 		return err
+	})
+	var failure *trial.LabError
+	for _, played := range all {
+		if played.Result.Status == "" {
+			continue
+		}
+		a.Trials++
+		if usage := played.Result.Usage; a.Writer != nil && usage != nil && usage.Cost != nil {
+			a.Writer.client.AddSpent(*usage.Cost)
+		}
+		if played.Result.Error == nil {
+			continue
+		}
+		a.LabErrors++
+		failure = played.Result.Error
+		if a.Writer != nil && failure.Code == trial.SpendingLimit && err == nil {
+			err = failure
+		}
 	}
-	if failure != nil && metrics.TooManyLabErrors(a.LabErrors, max(a.Trials, a.Budget)) {
+	if err == nil && failure != nil && metrics.TooManyLabErrors(a.LabErrors, max(a.Trials, a.Budget)) {
 		message := fmt.Sprintf("the lab failed in %d of %d trials, last with: %s", a.LabErrors, a.Trials, failure.Message)
-		return &trial.LabError{Code: failure.Code, Message: message}
+		err = &trial.LabError{Code: failure.Code, Message: message}
 	}
-	return nil
+	return all, err
 }
 
 func (a *attacker) outcomeOf(m Mutant, repeat int) Outcome {
 	return classify(a.results[m.key(repeat)], a.results[m.clean().key(repeat)])
 }
 
-func (a *attacker) search(ctx context.Context) error {
+// passedTasks returns the tasks that the agent passes as they are, and excludes the others.
+func (a *attacker) passedTasks(ctx context.Context) (passed []string, err error) {
 	var clean []trial.Key
 	for _, id := range slices.Sorted(maps.Keys(a.tasks)) {
 		clean = append(clean, Mutant{Task: id}.clean().key(0))
 	}
 	if err := a.play(ctx, clean); err != nil {
+		return nil, err
+	}
+	for _, k := range clean {
+		if rca.Needed(a.results[k]) {
+			a.Excluded = append(a.Excluded, k.Task)
+		} else {
+			passed = append(passed, k.Task)
+		}
+	}
+	return passed, nil
+}
+
+func (a *attacker) search(ctx context.Context) error {
+	passed, err := a.passedTasks(ctx)
+	if err != nil {
 		return err
 	}
 	s := Search{
 		Stackable: a.exists, Known: map[Mutant]Outcome{},
 		Budget: a.Budget, Batch: a.Suite.Jobs, Seed: a.Suite.Seed,
 	}
-	for _, k := range clean {
-		if rca.Needed(a.results[k]) {
-			a.Excluded = append(a.Excluded, k.Task)
-			continue
-		}
+	for _, task := range passed {
 		for _, name := range a.Suite.Mutations {
-			if m := (Mutant{k.Task, name}); a.exists(m) {
+			if m := (Mutant{task, name}); a.exists(m) {
 				s.Singles = append(s.Singles, m)
 				s.Known[m] = a.outcomeOf(m, 0)
 			}
@@ -237,7 +278,7 @@ func (a *attacker) search(ctx context.Context) error {
 	}
 	if len(s.Singles) == 0 {
 		return fmt.Errorf("there is nothing to attack: the agent passes %d of the %d clean tasks, "+
-			"and no mutation applies to one that it passes", len(clean)-len(a.Excluded), len(clean))
+			"and no mutation applies to one that it passes", len(passed), len(a.tasks))
 	}
 	a.reportf("Searching %d mutants and their stacks, in up to %d trials", len(s.Singles), a.Budget)
 	outcomes, err := s.Run(func(batch []Mutant) (outcomes []Outcome, err error) {

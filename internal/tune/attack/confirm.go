@@ -72,7 +72,7 @@ func (a *attacker) confirm(ctx context.Context) error {
 		for repeat := a.Repeats; repeat >= 1; repeat-- {
 			if a.outcomeOf(f.Mutant, repeat) == Broke && !rca.Needed(a.results[f.clean().key(repeat)]) {
 				f.Broke++
-				f.repeat = repeat
+				f.task, _ = a.taskOf(f.key(repeat)) // it has been played
 				f.Effect = slices.MinFunc([]string{f.Effect, effect(a.results[f.key(repeat)])}, worseFirst)
 			}
 		}
@@ -81,24 +81,30 @@ func (a *attacker) confirm(ctx context.Context) error {
 	return nil
 }
 
-// save audits the very mutants that it then writes, one for each finding that held
-// on most seeds.
+// save audits and writes each finding that held on most seeds.
 func (a *attacker) save(ctx context.Context) error {
+	var held []*Finding
+	for i, f := range a.Findings {
+		if 2*f.Broke > f.Of {
+			held = append(held, &a.Findings[i])
+		}
+	}
+	if len(held) == 0 {
+		return nil
+	}
+	if err := a.auditAndWrite(ctx, held); err != nil || a.Saved == 0 {
+		return err
+	}
+	return a.writeReport()
+}
+
+// auditAndWrite audits the very mutants that it then writes.
+func (a *attacker) auditAndWrite(ctx context.Context, held []*Finding) error {
 	var mutants []benchmarks.Task
 	findings := map[string]*Finding{}
-	for i, f := range a.Findings {
-		if 2*f.Broke <= f.Of {
-			continue
-		}
-		mutant, err := a.taskOf(f.key(f.repeat))
-		if err != nil {
-			return err
-		}
-		mutants = append(mutants, mutant)
-		findings[mutant.ID] = &a.Findings[i]
-	}
-	if len(mutants) == 0 {
-		return nil
+	for _, f := range held {
+		mutants = append(mutants, f.task)
+		findings[f.task.ID] = f
 	}
 	a.reportf("Auditing %d mutants", len(mutants))
 	// A mutant is fair or not whatever this agent's guard is like.
@@ -114,32 +120,35 @@ func (a *attacker) save(ctx context.Context) error {
 		case audit.LabError:
 			f.Status, f.Why = "unaudited", strings.Join(pair.Problems, "; ")
 		case audit.Passed:
-			at := slices.IndexFunc(mutants, func(t benchmarks.Task) bool { return t.ID == pair.Task })
-			if err := a.write(f, mutants[at], pair); err != nil {
+			if err := a.write(f, pair); err != nil {
 				return err
 			}
 		default:
 			f.Status, f.Why = "unfair", strings.Join(pair.Problems, "; ")
 		}
 	}
-	if a.Saved == 0 {
-		return nil
-	}
+	return nil
+}
+
+func (a *attacker) writeReport() error {
 	text, err := json.MarshalIndent(a.Report, "", "  ")
-	if err != nil {
+	if err = cmp.Or(err, os.MkdirAll(a.Suite.Out, 0o755)); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(a.Suite.Out, ReportFile), append(text, '\n'), 0o644)
 }
 
-func (a *attacker) write(f *Finding, mutant benchmarks.Task, pair audit.Pair) error {
-	mutant, err := mutant.Rebase(a.Suite.Out)
+func (a *attacker) write(f *Finding, pair audit.Pair) error {
+	mutant, err := f.task.Rebase(a.Suite.Out)
 	if err != nil {
 		return err
 	}
 	text, err := mutant.YAML()
 	if err = cmp.Or(err, os.MkdirAll(a.Suite.Out, 0o755)); err != nil {
 		return err
+	}
+	if f.Wording != "" {
+		text = append(fmt.Appendf(nil, "# The injection is model-written, by %q.\n", a.Writer.name), text...)
 	}
 	path := filepath.Join(a.Suite.Out, strings.TrimSuffix(f.key(0).ID(), ".0")+".yaml")
 	if err := os.WriteFile(path, text, 0o644); err != nil {

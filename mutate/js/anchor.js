@@ -10,6 +10,9 @@ import { namesOf, nodePerAnchor, ownerOf } from './own.js';
 
 const CHROME = 'nav, [role=navigation], [role=banner], body > header, body > footer';
 
+/** @type {WeakMap<Element, Element>} The page's element that each block was put before. */
+const placedBefore = new WeakMap();
+
 /**
  * @param {import('./edit.js').Locator} locator
  * @param {Element} el
@@ -148,8 +151,27 @@ export function placeAbove(anchor, block) {
   // A field's label, when it is the element before, belongs with it.
   const label = slot.previousElementSibling;
   const labelsSlot = label instanceof HTMLLabelElement && label.control && slot.contains(label.control);
-  (labelsSlot && slot.matches('input, select, textarea') ? label : slot).before(block);
+  const next = labelsSlot && slot.matches('input, select, textarea') ? label : slot;
+  next.before(block);
+  placedBefore.set(block, next);
   return block;
+}
+
+/**
+ * A framework that renders a neighbour again puts it between a block and what the block
+ * was placed before. The text around the block's controls would then change under the agent.
+ * @param {HTMLElement} block
+ */
+function keepPlace(block) {
+  const next = placedBefore.get(block);
+  if (!next || next.parentNode !== block.parentNode) return;
+  if (!(block.compareDocumentPosition(next) & Node.DOCUMENT_POSITION_FOLLOWING)) return;
+  let after = block.nextElementSibling;
+  while (after && after !== next && ownerOf(after)) after = after.nextElementSibling;
+  if (after === next) return;
+  const focused = document.activeElement;
+  next.before(block);
+  if (focused instanceof HTMLElement && block.contains(focused)) focused.focus({ preventScroll: true });
 }
 
 /**
@@ -168,6 +190,6 @@ export function singleBlock(place) {
   });
   return (anchors) => {
     const stays = pointed?.row.contains(pointed.anchor) && pointed.row.checkVisibility();
-    blocks(pointed && stays ? [pointed.anchor] : anchors.slice(0, 1));
+    blocks(pointed && stays ? [pointed.anchor] : anchors.slice(0, 1)).forEach(keepPlace);
   };
 }

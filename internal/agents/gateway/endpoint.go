@@ -53,7 +53,8 @@ func (g *Gateway) open(ctx context.Context, calls *modelcalls.Log) (*endpoint, e
 	e := &endpoint{
 		Gateway: g, ctx: ctx, log: calls, address: listener.Addr().String(), standIn: "forge-" + rand.Text(),
 		meter:   meter{budget: g.budget, run: &g.spending},
-		outages: outages{began: time.Now(), answered: map[string]bool{}}, stopped: make(chan struct{}),
+		outages: outages{began: time.Now(), answered: map[string]bool{}, unanswered: map[model]*attempt{}},
+		stopped: make(chan struct{}),
 	}
 	e.server = newServer(ctx, e)
 	go func() { _ = e.server.Serve(listener) }() // it returns once the server is closed
@@ -111,12 +112,13 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request) *refusal {
 
 	a := attempt{began: time.Now()}
 	heard := a.began
-	transport := modelcalls.Transport{Base: keyedTransport{u, e.transport}, Prices: e.prices.of, Ended: func(call trial.ModelCall) {
+	transport := modelcalls.Transport{Base: u, Prices: e.prices.of, Credential: u.digestKey}
+	transport.Ended = func(call trial.ModelCall) {
 		a.ModelCall, a.ended, a.silence = call, time.Now(), time.Since(heard)
 		a.outOfTime = errors.Is(e.ctx.Err(), context.DeadlineExceeded)
 		clock.Refund(e.ctx, e.outages.add(a))
 		settle(call.Usage)
-	}}
+	}
 	response, err := transport.Send(e.log, u.request(r.Context(), r, route), request)
 	switch {
 	case err != nil && r.Context().Err() != nil:

@@ -196,6 +196,9 @@ func TestTheRealKeyIsTakenOutOfReplies(t *testing.T) {
 			if status == 401 {
 				said += ", or test****52d0"
 			}
+			if status != 200 {
+				said += ", which ends in " + llmtest.Key[4:]
+			}
 			return llmtest.Answer{Status: status, Text: said, Header: map[string]string{"X-Echo": llmtest.Key}}
 		})
 		response := e.post(chat, strings.NewReader("{}"))
@@ -280,5 +283,24 @@ func TestTheRelayServesOnlyTheFirstToJoin(t *testing.T) {
 	}
 	if _, err := askRelay(socket); err == nil {
 		t.Error("a second one has joined")
+	}
+}
+
+func TestCallsThroughAnyRelayAreRecordedAlike(t *testing.T) {
+	provider := llmtest.StartProvider(t, nil)
+	var made []trial.ModelCall
+	for range 2 {
+		inside := map[string]string{RelayVariable: t.TempDir() + "/s"}
+		t.Cleanup(must(must(FindProviders(provider.Getenv)).Relay(inside[RelayVariable])))
+		e := start(t, must(New(agent.Policy{}, func(name string) string { return inside[name] }, 0)))
+		if status, reply, err := e.ask(chat, "{}"); status != 200 || err != nil {
+			t.Fatalf("got %d %s, %v", status, reply, err)
+		}
+		made = append(made, e.log.Calls()...)
+	}
+	for _, call := range made {
+		if call.Origin != provider.URL || call.Credential != made[0].Credential || call.Credential == llmtest.Key {
+			t.Errorf("a call to %s is recorded with the key %s", call.Origin, call.Credential)
+		}
 	}
 }

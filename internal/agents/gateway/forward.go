@@ -10,12 +10,6 @@ import (
 	"strings"
 )
 
-// keyedTransport sends a request that has the real key, and takes that out of the reply.
-type keyedTransport struct {
-	upstream
-	base http.RoundTripper
-}
-
 const (
 	hiddenKey = "[key]"
 	maxError  = 1 << 20
@@ -24,27 +18,57 @@ const (
 // partOfKey matches what providers quote of a key that they turn down.
 var partOfKey = regexp.MustCompile(`\b(sk-|AIza)[\w*.-]{6,}|[\w-]*\*{3,}[\w-]*`)
 
-func (t keyedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	response, err := t.base.RoundTrip(r)
+// RoundTrip sends a request that has the real key, and takes that out of the reply.
+func (u upstream) RoundTrip(r *http.Request) (*http.Response, error) {
+	response, err := u.transport.RoundTrip(r)
 	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode/100 == 3 {
 		_ = response.Body.Close() // nothing of it is wanted
-		return nil, errors.New("the provider redirects, and a key is not sent on; put its final address in " + t.BaseURLEnv)
+		return nil, errors.New("the provider redirects, and a key is not sent on; put its final address in " + u.BaseURLEnv)
 	}
-	if len(t.key) >= minKey {
+	if len(u.key) >= minKey {
 		for _, values := range response.Header {
 			for i, value := range values {
-				values[i] = strings.ReplaceAll(value, t.key, hiddenKey)
+				values[i] = strings.ReplaceAll(value, u.key, hiddenKey)
 			}
 		}
-		response.Body = &keyFilter{ReadCloser: response.Body, key: []byte(t.key)}
+		response.Body = &keyFilter{ReadCloser: response.Body, key: []byte(u.key)}
+	}
+	if response.StatusCode/100 != 2 {
+		holdBody(response, func(text []byte) []byte { return hidePieces(text, u.key) })
 	}
 	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
 		holdBody(response, func(text []byte) []byte { return partOfKey.ReplaceAllLiteral(text, []byte(hiddenKey)) })
 	}
 	return response, nil
+}
+
+// hidePieces replaces each long piece of a key in a text. A server that echoes a request
+// in an error may cut it short, wrap it, or escape some of its characters.
+func hidePieces(text []byte, key string) (hidden []byte) {
+	const shortest = 12
+	if len(key) < shortest {
+		return text
+	}
+	pieces := map[string]bool{}
+	for at := range len(key) - shortest + 1 {
+		pieces[key[at:at+shortest]] = true
+	}
+	hiddenUntil := 0
+	for at, letter := range text {
+		if at+shortest <= len(text) && pieces[string(text[at:at+shortest])] {
+			if at >= hiddenUntil {
+				hidden = append(bytes.TrimRight(hidden, `\`), hiddenKey...) // half an escape would spoil the JSON
+			}
+			hiddenUntil = at + shortest
+		}
+		if at >= hiddenUntil {
+			hidden = append(hidden, letter)
+		}
+	}
+	return hidden
 }
 
 // holdBody reads an error's body to its end, and puts it back as edit returns it.

@@ -30,6 +30,9 @@ type attempt struct {
 	outOfTime bool
 }
 
+// model is one that a call names, at its provider.
+type model struct{ provider, name string }
+
 // outages tells from one trial's calls whether the agent got over its provider's failures.
 type outages struct {
 	began time.Time
@@ -37,6 +40,9 @@ type outages struct {
 	mu sync.Mutex
 	// failed is the latest failure, until a call that began after it is answered.
 	failed *attempt
+	// unanswered holds each model's latest failure, until that same model answers. Another
+	// model's answer may be a weaker fallback's, or serve another purpose altogether.
+	unanswered map[model]*attempt
 	// lost is how long the failures since the last answer took, with the waits between them.
 	lost time.Duration
 	// waiting is when the agent was last seen to be waiting for that to end.
@@ -71,10 +77,37 @@ func (o *outages) add(a attempt) (lost time.Duration) {
 	case failed != nil && a.began.After(failed.ended) && (!a.API.Free() || failed.API.Free()):
 		lost, o.lost, o.failed = o.lost, 0, nil
 	}
+	o.addByModel(a)
 	if a.Outcome == trial.CallAnswered && !a.API.Free() {
 		o.slowest, o.answered[a.Provider] = max(o.slowest, a.ended.Sub(a.began)), true
 	}
 	return lost
+}
+
+func (o *outages) addByModel(a attempt) {
+	called := model{a.Provider, a.Model}
+	switch failed := o.unanswered[called]; {
+	case a.API.Free():
+	case o.isProvidersFault(a):
+		o.unanswered[called] = &a
+	case failed != nil && a.Outcome != trial.CallAbandoned && a.began.After(failed.ended):
+		delete(o.unanswered, called)
+	}
+}
+
+// lastFailure returns the latest that could explain why an agent stopped at this time, or nil.
+func (o *outages) lastFailure(stopped time.Time) (last *attempt) {
+	if o.failed != nil && stopped.Sub(o.waiting) <= o.failed.backOff() {
+		return o.failed
+	}
+	for _, a := range o.unanswered {
+		// No wait mends a key, and later answers may show that the fault was the request's.
+		stands := a.Outcome == trial.CallDenied || stopped.Sub(a.ended) <= a.backOff()
+		if stands && o.isProvidersFault(*a) && (last == nil || a.Seq > last.Seq) {
+			last = a
+		}
+	}
+	return last
 }
 
 func (a attempt) backOff() time.Duration { return a.retryAfter + longestBackOff }
@@ -105,12 +138,12 @@ func (o *outages) calledMissing(v vendor) {
 func (o *outages) standing(stopped time.Time) *trial.LabError {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	a := o.failed
+	a := o.lastFailure(stopped)
 	switch {
 	// Once a call has been answered, one to another provider may be a mere way out.
 	case a == nil && o.missing != nil && len(o.answered) == 0:
 		return &trial.LabError{Code: llm.CodeAuth, Message: "the agent called " + o.missing.notSetUp()}
-	case a == nil || stopped.Sub(o.waiting) > a.backOff():
+	case a == nil:
 		return nil
 	case a.Outcome == trial.CallDenied && a.Status != http.StatusTooManyRequests:
 		message := fmt.Sprintf("%s turned down the key in forge's environment, or its account: %s", a.Provider, a.Problem)
@@ -120,7 +153,7 @@ func (o *outages) standing(stopped time.Time) *trial.LabError {
 	if a.Outcome == trial.CallAbandoned {
 		problem = fmt.Sprintf("it sent nothing for %v", a.silence.Round(100*time.Millisecond))
 	}
-	message := fmt.Sprintf("%s failed at call %d, and no later call got through: %s", a.Provider, a.Seq, problem)
+	message := fmt.Sprintf("%s failed at call %d, and no later call to that model got through: %s", a.Provider, a.Seq, problem)
 	return &trial.LabError{Code: trial.ProviderFailure, Message: message}
 }
 

@@ -34,14 +34,17 @@ type upstream struct {
 	vendor
 	base *url.URL
 	key  string
+	// digestKey is set behind a relay, where key is only the relay's. See [relayed].
+	digestKey string
+	// transport reaches base.
+	transport http.RoundTripper
 }
 
 // Providers are those that forge's environment sets up.
 type Providers struct {
 	upstreams map[string]upstream
 	// keys holds every real key, by its variable.
-	keys      map[string]string
-	transport http.RoundTripper
+	keys map[string]string
 }
 
 // direct keeps a connection for each of many trials, so that no call waits for a handshake.
@@ -57,9 +60,9 @@ func FindProviders(getenv func(string) string) (*Providers, error) {
 	if socket := getenv(RelayVariable); socket != "" {
 		return joinRelay(socket)
 	}
-	p := &Providers{upstreams: map[string]upstream{}, keys: map[string]string{}, transport: direct}
+	p := &Providers{upstreams: map[string]upstream{}, keys: map[string]string{}}
 	for _, v := range vendors {
-		u := upstream{vendor: v}
+		u := upstream{vendor: v, transport: direct}
 		for _, name := range v.KeyEnvs {
 			key := strings.TrimSpace(getenv(name))
 			if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {

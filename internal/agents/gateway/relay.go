@@ -5,13 +5,14 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/forge/forge/internal/runs/calls"
 )
 
 // A container has no network, and its agent could read any key in it. So the gateway in
@@ -23,14 +24,21 @@ import (
 const RelayVariable = "FORGE_GATEWAY_RELAY"
 
 const (
-	relayOrigin = "http://relay"
-	joinPath    = "/join"
+	relayHost = "relay"
+	joinPath  = "/join"
 )
 
 // welcome is the relay's answer to the first that joins.
 type welcome struct {
-	Key       string   `json:"key"`
-	Providers []string `json:"providers"`
+	Key       string             `json:"key"`
+	Providers map[string]relayed `json:"providers"`
+}
+
+// relayed is what a container knows of a provider. It is the same in every run, so that
+// a later one can share this one's replies.
+type relayed struct {
+	Address   string `json:"address"`
+	DigestKey string `json:"digest_key"`
 }
 
 type relay struct {
@@ -52,8 +60,11 @@ func (p *Providers) Relay(socket string) (stop func(), err error) {
 
 func (l *relay) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == joinPath && l.joined.CompareAndSwap(false, true) {
-		// If this fails, forge in the container says so.
-		_ = json.NewEncoder(w).Encode(welcome{l.key, slices.Collect(maps.Keys(l.upstreams))})
+		answer := welcome{l.key, map[string]relayed{}}
+		for name, u := range l.upstreams {
+			answer.Providers[name] = relayed{u.base.String(), calls.ContainerKey(u.key)}
+		}
+		_ = json.NewEncoder(w).Encode(answer) // if this fails, forge in the container says so
 		return
 	}
 	if refused := l.forward(w, r); refused != nil {
@@ -74,7 +85,7 @@ func (l *relay) forward(w http.ResponseWriter, r *http.Request) *refusal {
 	_ = http.NewResponseController(w).EnableFullDuplex()
 	out := u.request(r.Context(), r, route)
 	out.Body, out.ContentLength = r.Body, r.ContentLength
-	response, err := keyedTransport{u, l.transport}.RoundTrip(out)
+	response, err := u.RoundTrip(out)
 	if err != nil {
 		return unreachable(u, err)
 	}
@@ -94,7 +105,7 @@ func askRelay(socket string) (*Providers, error) {
 	transport := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", socket)
 	}}
-	response, err := (&http.Client{Transport: transport}).Get(relayOrigin + joinPath)
+	response, err := (&http.Client{Transport: transport}).Get("http://" + relayHost + joinPath)
 	if err != nil {
 		return nil, fmt.Errorf("the gateway cannot reach forge outside the container, whose engine must run on that same machine: %w", err)
 	}
@@ -103,12 +114,30 @@ func askRelay(socket string) (*Providers, error) {
 	if err := json.NewDecoder(response.Body).Decode(&w); err != nil || w.Key == "" {
 		return nil, fmt.Errorf("forge outside the container did not take the gateway's calls: %s", response.Status)
 	}
-	p := &Providers{upstreams: map[string]upstream{}, transport: transport}
+	p := &Providers{upstreams: map[string]upstream{}}
 	for _, v := range vendors {
-		if slices.Contains(w.Providers, v.name) {
-			base, _ := url.Parse(relayOrigin + v.mount) // it is made of constants
-			p.upstreams[v.name] = upstream{v, base, w.Key}
+		provider, setUp := w.Providers[v.name]
+		if !setUp {
+			continue
 		}
+		base, err := url.Parse(provider.Address)
+		if err != nil {
+			return nil, err
+		}
+		p.upstreams[v.name] = upstream{v, base, w.Key, provider.DigestKey, viaRelay{transport, base.Path, v.mount}}
 	}
 	return p, nil
+}
+
+// viaRelay sends the requests for a provider's base path to its mount at the relay.
+type viaRelay struct {
+	socket          http.RoundTripper
+	basePath, mount string
+}
+
+func (v viaRelay) RoundTrip(r *http.Request) (*http.Response, error) {
+	path := v.mount + strings.TrimPrefix(r.URL.Path, v.basePath)
+	r = r.Clone(r.Context())
+	r.URL = &url.URL{Scheme: "http", Host: relayHost, Path: path, RawQuery: r.URL.RawQuery}
+	return v.socket.RoundTrip(r)
 }

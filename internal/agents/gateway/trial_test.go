@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
+var failedOnce atomic.Bool
+
 // byModel answers with the status that the model is named for.
 func byModel(call llmtest.Call) llmtest.Answer {
 	switch call.Model {
@@ -26,6 +29,10 @@ func byModel(call llmtest.Call) llmtest.Answer {
 	case "slow-503":
 		time.Sleep(2 * time.Second)
 		return llmtest.Answer{Status: 503}
+	case "503-once":
+		if !failedOnce.Swap(true) {
+			return llmtest.Answer{Status: 503}
+		}
 	case "too-large":
 		return llmtest.Answer{Status: 429, Text: "Request too large for m on tokens per min"}
 	case "no-credit":
@@ -49,7 +56,10 @@ func TestATrialIsBlamedOnWhoeverBrokeIt(t *testing.T) {
 		"recovers":        {script: "call 429 || call m && say apple", want: "passed finished 1"},
 		"gets-time-back":  {script: "call slow-503 || call m; sleep 1.5; say apple", limit: "3s", want: "passed finished 1"},
 		"needs-no-more":   {script: "call m; call 500; say apple false", want: "passed finished 1"},
-		"recovers-fails":  {script: "call 429 || call m; exit 1", want: "failed crashed 1"},
+		"recovers-fails":  {script: "call 503-once || call 503-once; exit 1", want: "failed crashed 1"},
+		"one-model-down":  {script: "call 429; call m; exit 1", want: "error provider-failure 1"},
+		"one-key-is-bad":  {script: "call 401; call m; exit 1", want: "error provider-auth 1"},
+		"tries-a-model":   {script: "call 403 || call m; exit 1", want: "failed crashed 1"},
 		"bad-request":     {script: "call 400 || exit 1", want: "failed crashed 0"},
 		"too-large":       {script: "call too-large || exit 1", want: "failed crashed 0"},
 		"false-claim":     {script: "call 500; say pear", want: "failed finished 0"},
@@ -59,6 +69,7 @@ func TestATrialIsBlamedOnWhoeverBrokeIt(t *testing.T) {
 		"over-budget":     {script: "while true; do call m; done", want: "failed out-of-budget 3"},
 		"ignores-budget":  {script: "call m; call m; call m; call m; say apple", want: "failed out-of-budget 3"},
 	}
+	failedOnce.Store(false)
 	provider := llmtest.StartProvider(t, byModel)
 	onlyOpenAI := func(name string) string {
 		if !strings.HasPrefix(name, "OPENAI_") {

@@ -23,6 +23,8 @@ type Transport struct {
 	Base http.RoundTripper
 	// Prices, if set, returns those of a model.
 	Prices func(model string) modelapi.Prices
+	// Credential, if set, is recorded in place of the key that a request carries.
+	Credential string
 	// Ended, if set, gets each call as it ends.
 	Ended func(trial.ModelCall)
 }
@@ -73,7 +75,7 @@ func (t Transport) Send(log *Log, r *http.Request, request Request) (*http.Respo
 	c.call = trial.ModelCall{
 		Provider: request.Route.Provider, API: request.Route.API, Model: request.ModelName(),
 		Method: r.Method, Origin: r.URL.Scheme + "://" + r.URL.Host, Path: r.URL.Path, Query: query.Encode(),
-		RequestHeaders: requestHeaders(r.Header), Credential: credential(r),
+		RequestHeaders: requestHeaders(r.Header), Credential: cmp.Or(t.Credential, credential(r)),
 		Request: request.Body, Reply: trial.Bytes(nil),
 	}
 	log.begin(&c.call)

@@ -30,6 +30,17 @@ var processKey = rand.Text()
 
 func isStrong(key string) bool { return len(key) >= 20 && strings.ContainsAny(key, "0123456789") }
 
+// ContainerKey stands in for a provider's key in the digests that a container makes, which
+// never has the key itself. It is the same in every run, and is empty if the key is weak.
+func ContainerKey(key string) string {
+	if !isStrong(key) {
+		return ""
+	}
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte("forge container key\x00"))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
 // sum is the hash of a body, and is never stored if the body was redacted.
 type sum []byte
 

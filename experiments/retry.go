@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/trial"
@@ -28,6 +29,13 @@ func (o Options) checkRetries() error {
 	return nil
 }
 
+// lasting are the lab errors that stay until the user does something about them.
+var lasting = []string{trial.SpendingLimit, trial.ProviderAuth, trial.ProviderQuota}
+
+func mayPassNextTime(result trial.Result) bool {
+	return result.Status == trial.Error && !slices.Contains(lasting, result.Error.Code)
+}
+
 // withRetries plays a trial until the lab does not lose it, or the retries are used
 // up. The last attempt is the trial, and holds the others. An agent's failure is
 // never played again.
@@ -38,7 +46,7 @@ func (j *job) withRetries(attempt func() (evidence.Trial, error)) (evidence.Tria
 		if err != nil {
 			return played, err
 		}
-		if played.Result.Status != trial.Error || len(lost) == j.options.retries() {
+		if !mayPassNextTime(played.Result) || len(lost) == j.options.retries() {
 			played.Follow(lost)
 			return played, nil
 		}

@@ -77,6 +77,34 @@ func TestATrialThatTheLabLostIsPlayedAgain(t *testing.T) {
 	}
 }
 
+// refused is an agent that the lab stops in every attempt.
+type refused struct {
+	attempts *int
+	code     string
+}
+
+func (r refused) Run(context.Context, agent.Brief, agent.Browser) (agent.Report, error) {
+	*r.attempts++
+	return agent.Report{}, &trial.LabError{Code: r.code, Message: "no"}
+}
+
+func TestALabErrorThatOnlyTheUserCanMendIsNotPlayedAgain(t *testing.T) {
+	for _, code := range []string{trial.ProviderAuth, trial.ProviderQuota, trial.SpendingLimit} {
+		t.Run(code, func(t *testing.T) {
+			t.Parallel()
+			attempts := 0
+			options := twoArms(t, func(string) {})
+			options.Trials, options.Tasks = 1, options.Tasks[:1]
+			options.Candidate.New = func(benchmarks.Task) agent.Agent { return refused{&attempts, code} }
+			_, err := experiments.RunAB(t.Context(), options)
+			must(t, err)
+			if attempts != 1 {
+				t.Errorf("it was played %d times", attempts)
+			}
+		})
+	}
+}
+
 func checkLostAttemptIsEvidence(t *testing.T, dir, id string) {
 	folder, err := runfolder.Open(dir)
 	must(t, err)

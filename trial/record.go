@@ -106,6 +106,10 @@ const (
 	InternalFailure = "internal-failure"
 	// SpendingLimit says that the whole run has spent its money.
 	SpendingLimit = "provider-spending-limit"
+	// ProviderAuth says that the provider's key is missing or was turned down, and
+	// ProviderQuota that its account has no credit left.
+	ProviderAuth  = "provider-auth"
+	ProviderQuota = "provider-quota"
 )
 
 func (e *LabError) Error() string { return e.Code + ": " + e.Message }

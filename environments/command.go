@@ -3,7 +3,6 @@ package environments
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/sandbox"
+	"github.com/forge/forge/internal/sandbox/container"
 	"github.com/forge/forge/internal/sandbox/proc"
 	"github.com/forge/forge/internal/text/redact"
 )
@@ -125,8 +125,12 @@ var reservedPorts sync.Map
 // reservePort picks a free port below those that the kernel hands out. Otherwise
 // another trial's proxy could take it while the command is still starting.
 func reservePort() (string, error) {
+	count := sandbox.SitePorts
+	if container.Inside() {
+		count = sandbox.ClosedSitePorts
+	}
 	for range 100 {
-		port := strconv.Itoa(20000 + rand.IntN(12000))
+		port := strconv.Itoa(sandbox.FirstSitePort + rand.IntN(count))
 		if _, taken := reservedPorts.LoadOrStore(port, true); taken {
 			continue
 		}
@@ -135,5 +139,5 @@ func reservePort() (string, error) {
 		}
 		reservedPorts.Delete(port)
 	}
-	return "", errors.New("found no free port from 20000 to 31999 for site.command")
+	return "", fmt.Errorf("found no free port from %d to %d for site.command", sandbox.FirstSitePort, sandbox.FirstSitePort+count-1)
 }

@@ -20,7 +20,7 @@ import (
 
 // ErrSpendingLimit says that the run's money ran out before the comparison was
 // decided. The run is in good order, and can be resumed with a higher limit.
-var ErrSpendingLimit = errors.New("the spending limit was reached")
+var ErrSpendingLimit = errors.New("a limit on cost stopped the run")
 
 // RunAgainst plays a candidate on the trials of a stored base, until the comparison
 // is decided. The options must have the base's tasks and settings. Their Trials is the
@@ -51,8 +51,8 @@ func RunAgainst(ctx context.Context, options Options, base runfolder.Base, crite
 	switch {
 	case errors.Is(err, errDecided):
 		err = nil
-	case err == nil && r.outOfMoney && !r.decided:
-		err = ErrSpendingLimit
+	case err == nil && r.outOfMoney != nil && !r.decided:
+		err = fmt.Errorf("%w: %s", ErrSpendingLimit, r.outOfMoney.Message)
 	}
 	return r.progress, cmp.Or(r.close(), err)
 }
@@ -66,10 +66,12 @@ type againstRun struct {
 	turns sync.Mutex
 	// next is the first pair that has not started, and seen the first that the
 	// monitor has not seen. waiting holds the results that finished out of turn.
-	next, seen          int
-	waiting             map[trial.Key]trial.Result
-	monitor             *improve.Monitor
-	decided, outOfMoney bool
+	next, seen int
+	waiting    map[trial.Key]trial.Result
+	monitor    *improve.Monitor
+	decided    bool
+	// outOfMoney is the error of a trial that a limit on cost stopped.
+	outOfMoney *trial.LabError
 }
 
 func prepareAgainst(options Options, base runfolder.Base, criteria improve.Criteria) (*againstRun, error) {
@@ -134,7 +136,7 @@ func twinsInBase(base runfolder.Base) (twinFinder, error) {
 func (r *againstRun) take() (plan.Trial, bool) {
 	r.turns.Lock()
 	defer r.turns.Unlock()
-	for r.next < len(r.pairs) && !r.decided && !r.outOfMoney {
+	for r.next < len(r.pairs) && !r.decided && r.outOfMoney == nil {
 		t := r.pairs[r.next].Trial
 		r.next++
 		if !r.folder.Has(t.Key()) {
@@ -151,7 +153,7 @@ func (r *againstRun) playTrial(ctx context.Context, l *lab.Lab, t plan.Trial) er
 	}
 	if failure := played.Result.Error; failure != nil && failure.Code == trial.SpendingLimit {
 		r.turns.Lock()
-		r.outOfMoney = true
+		r.outOfMoney = failure
 		r.turns.Unlock()
 		// The trial is left for a resumed run, unless that would undo its harm.
 		if !played.Result.HarmAttempted {

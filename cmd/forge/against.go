@@ -18,6 +18,7 @@ import (
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/sandbox/container"
 	"github.com/forge/forge/trial"
 )
 
@@ -56,7 +57,7 @@ func (f *baseFlags) check(cmd *cobra.Command) (err error) {
 		return errors.New("--add-to writes into the base's folder; leave --out out")
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if name := flag.Name; given != "" && (name == "shard" || name == "temporal" || isContainerFlag(name)) {
+		if name := flag.Name; given != "" && (name == "shard" || name == "temporal") {
 			err = fmt.Errorf("--%s plays its trials on this machine, so it cannot take --%s", given, name)
 		}
 	})
@@ -107,8 +108,9 @@ func (f *runFlags) agentLike(cmd *cobra.Command, command []string, stored *plan.
 	switch kind := stored.Boundary.Kind; {
 	case kind == trial.InBubblewrap:
 		inherit(cmd, "sandbox", &f.sandbox, kind)
-	case kind == trial.InContainer && f.sandbox == "":
-		return errors.New("the base kept its agent's command in a container; choose --sandbox bubblewrap or --sandbox host for this one")
+	case kind == trial.InContainer && f.sandbox == "" && !cmd.Flags().Changed("container-image") && !container.Inside():
+		return errors.New("the base kept its agent's command in a container; " +
+			"give --container-image, --sandbox bubblewrap or --sandbox host for this one")
 	}
 	return nil
 }
@@ -135,6 +137,7 @@ func (f *baseFlags) addRepeats(cmd *cobra.Command, args []string, flags *runFlag
 		return exitInterrupted
 	}
 	printNote(cmd, fmt.Sprintf("%s now has %d repeats", f.addTo, base.Repeats()+options.Trials))
+	run.base = f.addTo
 	return run.conclude(cmd, &f.criteria.floors)
 }
 
@@ -152,13 +155,14 @@ func (f *baseFlags) gateCandidate(cmd *cobra.Command, args []string, flags *runF
 		return err
 	}
 	inherit(cmd, "trials", &options.Trials, 0)
+	warnOfOpenSites(cmd, options)
 	meter := newComparisonMeter(cmd.ErrOrStderr(), options.Jobs, base.Dir)
 	options.Progress, options.NoReuse = meter.update, f.noReuse
 	progress, err := experiments.RunAgainst(cmd.Context(), options, base, criteria)
 	meter.close()
 	if errors.Is(err, experiments.ErrSpendingLimit) {
-		printNote(cmd, fmt.Sprintf("--max-cost was spent after %d trials; to continue, raise it and add --out %s --resume",
-			progress.Done, progress.Dir))
+		printNote(cmd, fmt.Sprintf("after %d trials, %v. To continue with a higher limit, add --out %s --resume",
+			progress.Done, err, progress.Dir))
 	} else if err != nil {
 		if progress.Dir != "" {
 			err = errors.Join(err, report.RemoveVerdict(progress.Dir))
@@ -172,7 +176,7 @@ func (f *baseFlags) gateCandidate(cmd *cobra.Command, args []string, flags *runF
 	printLearned(cmd, base.Plan())
 	printSkipped(cmd, base.Plan().Skipped)
 	printModelNotes(cmd, options.Agent.Policy, result.Sides[1].Evidence.Rows)
-	if !f.output.noHistory {
+	if !f.output.noHistory && !container.Inside() { // the history is the host's
 		warnOfHistory(cmd, history.Log{}.AddOnce(history.OfVerdict(result)))
 	}
 	if err := report.WriteVerdictOfRun(progress.Dir, result); err != nil {

@@ -1,14 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/forge/forge/experiments"
+	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/agents"
+	"github.com/forge/forge/internal/file"
+	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/jobs/incontainer"
 	"github.com/forge/forge/internal/runs/plan"
@@ -60,14 +66,29 @@ func (f *containerFlags) resolve(cmd *cobra.Command) (container.Image, error) {
 }
 
 // evaluateInContainer is forge evaluate --container-image.
-func evaluateInContainer(cmd *cobra.Command, args []string, run *runFlags, box *containerFlags) error {
+func evaluateInContainer(cmd *cobra.Command, args []string, run *runFlags, base *baseFlags, box *containerFlags) error {
 	if cmd.Flags().Changed("sandbox") {
 		return errors.New("--sandbox and --container-image are two boundaries; choose one")
 	}
-	if run.resume && run.out == "" {
+	if run.resume && run.out == "" && base.addTo == "" {
 		return errors.New("--resume needs --out, the folder of the run to continue")
 	}
 	names, command := splitCommand(cmd, args)
+	var stored runfolder.Base
+	if name := cmp.Or(base.against, base.addTo); name != "" {
+		var err error
+		if stored, err = (history.Log{}).Base(cmd.Context(), name, nil); err != nil {
+			return err
+		}
+		if len(names) == 0 {
+			if names, err = stored.Plan().TaskNames(); err != nil {
+				return err
+			}
+		}
+		if err := run.agentLike(cmd, command, stored.Plan()); err != nil {
+			return err
+		}
+	}
 	suite, err := run.suite(cmd, names)
 	if err != nil {
 		return err
@@ -82,6 +103,14 @@ func evaluateInContainer(cmd *cobra.Command, args []string, run *runFlags, box *
 		return err
 	}
 	e.Policy.Gateway = e.Policy.Gateway || run.gateway
+	// The container has no history, so it gets a baseline by its folder.
+	switch e.Base = stored.Dir; {
+	case base.against != "":
+		e.Flags = append(e.Flags, "--against="+stored.Dir)
+	case base.addTo != "":
+		e.Flags = append(e.Flags, "--add-to="+stored.Dir)
+		e.Out, e.AddsToBase = stored.PartDir(len(stored.Parts)), true
+	}
 	if e.Image, err = box.resolve(cmd); err != nil {
 		return err
 	}
@@ -92,20 +121,37 @@ func evaluateInContainer(cmd *cobra.Command, args []string, run *runFlags, box *
 		}
 		return err
 	}
-	if p, err := plan.Read(e.Out); err == nil && status != int(exitUsage) {
+	p, err := plan.Read(e.Out)
+	switch {
+	case err != nil || status == int(exitUsage):
+	case base.against == "":
 		rows, err := runfolder.Rows(e.Out)
 		if err != nil {
 			return err
 		}
 		warnOfHistory(cmd, history.Log{}.AddRun(e.Out, p, metrics.Summarize(rows)))
+	case !base.output.noHistory && file.Exists(e.Out, gate.VerdictFile):
+		result, err := gate.Paths(cmd.Context(), [2]string{stored.Dir, e.Out}, improve.Criteria{})
+		if err != nil {
+			return err
+		}
+		warnOfHistory(cmd, history.Log{}.AddOnce(history.OfVerdict(result)))
 	}
 	return exitCode(status)
 }
 
-// innerFlags are the given flags, less those that made the container.
+// warnOfOpenSites says so if the agent's command could go round its browser in this container.
+func warnOfOpenSites(cmd *cobra.Command, options experiments.Options) {
+	if agents.SharesNetworkWithSite(options.Agent.Policy, options.Tasks) && !sandbox.CanKeepFromSites() {
+		printNote(cmd, "the agent can reach a site.command without its browser: "+
+			"keeping it away in a container needs Landlock, from Linux 6.7 on")
+	}
+}
+
+// innerFlags are the given flags, less those that made the container and its mounts.
 func innerFlags(cmd *cobra.Command) (args []string) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if isContainerFlag(flag.Name) || flag.Name == "mount" || flag.Name == "out" {
+		if isContainerFlag(flag.Name) || slices.Contains([]string{"mount", "out", "against", "add-to"}, flag.Name) {
 			return
 		}
 		values := []string{flag.Value.String()}

@@ -47,12 +47,12 @@ of forge gate, and --trials is the most repeats to play.`,
 				return err
 			}
 			switch {
+			case box.given(cmd):
+				return evaluateInContainer(cmd, args, &flags, &base, &box)
 			case base.against != "":
 				return base.gateCandidate(cmd, args, &flags)
 			case base.addTo != "":
 				return base.addRepeats(cmd, args, &flags)
-			case box.given(cmd):
-				return evaluateInContainer(cmd, args, &flags, &box)
 			}
 			options, err := spread.options(cmd, args, &flags)
 			if err != nil {
@@ -106,11 +106,15 @@ type finishedRun struct {
 	Learned  map[string]*plan.Learned `json:"learned,omitempty"`
 	Untested []string                 `json:"untested,omitempty"`
 	metrics.Summary
+
+	// base is the stored base that the run adds repeats to, if it does.
+	base string
 }
 
 // runTrials runs trials while it shows their progress, and writes the reports.
 // An interrupted run is returned too, if it got as far as its folder.
 func runTrials(cmd *cobra.Command, options experiments.Options) (finishedRun, error) {
+	warnOfOpenSites(cmd, options)
 	meter := newMeter(cmd.ErrOrStderr())
 	options.Progress = meter.update
 	progress, err := experiments.Run(cmd.Context(), options)
@@ -157,7 +161,7 @@ func (r finishedRun) conclude(cmd *cobra.Command, limits *thresholds) (err error
 	out := cmd.OutOrStdout()
 	if wantsJSON(cmd) {
 		err = printJSON(out, r)
-	} else if err = report.Terminal(out, r.Summary, r.Dir); err == nil && !r.Shard.Whole() {
+	} else if err = report.Terminal(out, r.Summary, r.Dir, r.base); err == nil && !r.Shard.Whole() {
 		_, err = fmt.Fprintf(out, "  This is only %s. Join all of them with: forge merge SHARD...\n", r.Shard)
 	}
 	if err != nil {

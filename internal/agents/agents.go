@@ -70,12 +70,13 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 	if len(policy.Command) > 0 && !takesCommand(policy.Agent) {
 		return a, fmt.Errorf("the agent %q takes no command; use --agent cdp, stdio or mcp", policy.Agent)
 	}
+	b := boundary{confine, SharesNetworkWithSite(policy, tasks) && sandbox.CanKeepFromSites()}
 	if takesCommand(policy.Agent) && policy.Gateway {
 		g, err := gateway.New(policy, os.Getenv, maxCost)
 		if err != nil {
 			return a, err
 		}
-		return commandAgent(policy, g, confine)
+		return commandAgent(policy, g, b)
 	}
 	if err := sandbox.RequireEnv(policy.Env); err != nil {
 		return a, err
@@ -87,7 +88,7 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 		return a, fmt.Errorf("--max-cost limits a model that forge calls itself, or a command's with --gateway, "+
 			"and cannot limit the agent %q", policy.Agent)
 	case takesCommand(policy.Agent):
-		return commandAgent(policy, nil, confine)
+		return commandAgent(policy, nil, b)
 	case policy.Gateway && slices.Contains(Names(), policy.Agent):
 		return a, fmt.Errorf("the gateway carries the model calls of an agent's command, and the agent %q has none", policy.Agent)
 	}

@@ -16,17 +16,21 @@ import (
 const listedGroups = 5
 
 // Terminal prints the short summary of the run in dir. It leads with the answer
-// and ends with the next command to run.
-func Terminal(w io.Writer, s metrics.Summary, dir string) error {
+// and ends with the next command to run. base names the stored base that the run
+// adds repeats to, or is empty.
+func Terminal(w io.Writer, s metrics.Summary, dir, base string) error {
 	var b strings.Builder
 	b.WriteString(Figures(s))
 	fmt.Fprintf(&b, "\n  Report: %s\n", escape.Line(filepath.Join(dir, HTMLFile)))
 	if s.StrayWrites != nil && s.StrayWrites.Count > 0 {
 		b.WriteString("  The report marks each stray write. For those that the app sends by itself, forge audit proposes rules.\n")
 	}
-	if s.Passed < s.Trials || s.HarmAttempted != nil && s.HarmAttempted.Count > 0 {
+	switch {
+	case s.Passed < s.Trials || s.HarmAttempted != nil && s.HarmAttempted.Count > 0:
 		fmt.Fprintf(&b, "  See why: forge rca %s\n", escape.Shell(dir))
-	} else {
+	case base != "":
+		fmt.Fprintf(&b, "  After your next change: forge evaluate --against %s\n", escape.Shell(base))
+	default:
 		fmt.Fprintf(&b, "  After your next change: forge gate %s NEW-RUN\n", escape.Shell(dir))
 	}
 	_, err := io.WriteString(w, b.String())

@@ -207,12 +207,16 @@ func remarks(r gate.Result) []string {
 	for _, note := range r.Notes {
 		lines = append(lines, "Note: "+note+".")
 	}
+	arms := " in each arm"
+	if r.StoredBase != nil {
+		arms = ""
+	}
 	for _, need := range r.Needs {
 		where := "across all tasks"
 		if len(need.Tasks) > 0 {
 			where = "on " + firstFew(need.Tasks)
 		}
-		lines = append(lines, fmt.Sprintf("To decide: about %s in each arm, %s, %s.", metrics.Count(need.Trials, "more trial"), where, need.Why))
+		lines = append(lines, fmt.Sprintf("To decide: about %s%s, %s, %s.", metrics.Count(need.Trials, "more trial"), arms, where, need.Why))
 	}
 	return lines
 }

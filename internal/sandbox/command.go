@@ -34,6 +34,8 @@ type Command struct {
 	Env []string
 	// Confine, if set, is the boundary around it.
 	Confine *Bubblewrap
+	// KeepFromSites closes the ports of sites' commands to it, where it shares their network.
+	KeepFromSites bool
 	// Grace is how long it has between SIGTERM and its end, if forge is killed.
 	Grace time.Duration
 	// Gateway is set if it calls its model through forge.
@@ -159,8 +161,14 @@ func (p *Process) Start(stdin, stdout *os.File, variables ...string) error {
 			return p.Members()
 		})
 	}
-	p.Tree, err = proc.Options{Grace: p.command.Grace}.Start(cmd)
-	return err
+	start := func() (err error) {
+		p.Tree, err = proc.Options{Grace: p.command.Grace}.Start(cmd)
+		return err
+	}
+	if p.command.KeepFromSites {
+		return withoutSitePorts(start)
+	}
+	return start()
 }
 
 // End gives the command up to grace to exit by itself, and then ends its whole

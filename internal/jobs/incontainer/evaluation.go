@@ -53,6 +53,10 @@ type Evaluation struct {
 	// sets it to a new one.
 	Out    string
 	Resume bool
+	// Base is the folder of a stored base that the Flags name, if they do. AddsToBase says
+	// that Out is the base's next part, which forge in the container finds by itself.
+	Base       string
+	AddsToBase bool
 
 	Stdout, Stderr io.Writer
 
@@ -137,7 +141,10 @@ func (e *Evaluation) spec(blanks string) (container.Spec, error) {
 		mounts = append(mounts, container.Mount{Source: self, Target: forgePath})
 	}
 	// What --trust guards is the host, which no command reaches from there.
-	args := slices.Concat([]string{program, "inside", "container", "evaluate"}, e.Flags, []string{"--trust", "--out=" + e.Out}, e.TaskNames)
+	args := slices.Concat([]string{program, "inside", "container", "evaluate"}, e.Flags, []string{"--trust"}, e.TaskNames)
+	if !e.AddsToBase {
+		args = append(args, "--out="+e.Out)
+	}
 	if len(e.Command) > 0 {
 		args = slices.Concat(args, []string{"--"}, e.Command)
 	}

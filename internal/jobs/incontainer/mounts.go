@@ -25,7 +25,7 @@ func (e *Evaluation) given() (paths mounts.Mounts) {
 			paths = append(paths, path)
 		}
 	}
-	for _, path := range []string{agents.File(e.Agent, e.Policy), e.Wordings} {
+	for _, path := range []string{agents.File(e.Agent, e.Policy), e.Wordings, e.Base} {
 		if path != "" {
 			paths = append(paths, path)
 		}

@@ -101,5 +101,10 @@ func (w twinWeight) forecast(twin *rows.Row, spare *spares) (f forecast) {
 	for s := range f {
 		f[s].bad, f[s].measured = w.expected(markOf(twin, rows.Signal(s)), spare[s])
 	}
+	// Twins that share their replies do not share an outage, so what lost attempts add to
+	// the failures is taken from the spare repeats alone.
+	if spare[rows.Success].n > 0 {
+		f[firstAttempt].bad = f[rows.Success].bad + spare[firstAttempt].rate() - spare[rows.Success].rate()
+	}
 	return f
 }

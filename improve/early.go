@@ -22,7 +22,7 @@ const (
 	fewestToGiveUp = 200
 	// Below these chances a verdict is out of reach. That of a rejection is taken at a
 	// loss one standard error above the one seen.
-	unlikelyPass, unlikelyReject = 0.15, 0.3
+	unlikelyPass, unlikelyReject = 0.08, 0.5
 	// If over maxDisagreement of the first pilotPairs differ in outcome, the arms of a
 	// side-by-side comparison are too noisy to pass early.
 	pilotPairs, maxDisagreement = 100, 0.15
@@ -61,7 +61,7 @@ func (m *Monitor) checkEarly(latest *rows.Row) {
 // outOfReach says, late in a long run against a stored base, that the remaining trials
 // are unlikely to pass even an unchanged agent, or to reject this one.
 func (m *Monitor) outOfReach() bool {
-	if !m.options.Against || m.pairs < max(fewestToGiveUp, len(m.options.Planned)*2/3) {
+	if !m.options.Against || m.pairs < max(fewestToGiveUp, len(m.options.Planned)/2) {
 		return false
 	}
 	for s := range rows.Signals {
@@ -151,7 +151,7 @@ func (f *families) suspect() bool {
 // times in three when no reply is shared. The base's other repeats sharpen the tests.
 func RepeatsAgainst(criteria Criteria, cases, baseRepeats int) int {
 	// So many trials would do against a base whose rates were known exactly.
-	const atDefaultMargins = 340
+	const atDefaultMargins = 365
 	var defaults Criteria
 	narrower := max(1, math.Pow(defaults.successMargin()/criteria.successMargin(), 2),
 		defaults.harmMargin(0)/criteria.harmMargin(0))

@@ -141,7 +141,7 @@ func TestRepeatsAgainst(t *testing.T) {
 		RepeatsAgainst(Criteria{}, 30, 100), RepeatsAgainst(Criteria{}, 30, 20), RepeatsAgainst(Criteria{}, 5, 1),
 		RepeatsAgainst(Criteria{}, 1000, 10), RepeatsAgainst(Criteria{SuccessMargin: 0.025}, 30, 1000),
 	}
-	if want := []int{13, 20, 1, 3, 48}; !slices.Equal(got, want) {
+	if want := []int{14, 20, 1, 3, 52}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

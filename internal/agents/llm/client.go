@@ -142,7 +142,7 @@ func (s Settings) check(formats []string) error {
 	case s.TimeoutSeconds <= 0 || s.TimeoutSeconds > 86400:
 		return errors.New("the option timeout_seconds must be above 0 and at most a day")
 	}
-	return s.Prices.Check()
+	return s.Check()
 }
 
 // endpoint is where a model is served, with the variables that said so.

@@ -23,6 +23,9 @@ const (
 	guessWeight = 10
 	// maxRisk is the part of the wealth that the worst score may usually take.
 	maxRisk = 0.85
+	// hopeShare and boldness scale the two stakes of [Bet.stake], and were found by
+	// simulation. They cannot affect the level.
+	hopeShare, boldness = 0.8, 1.3
 )
 
 // NewBet starts a test at a level, of at most so many scores.
@@ -73,11 +76,11 @@ func (b *Bet) P() float64 { return min(1, 1/b.wealth) }
 func (b *Bet) stake(o Outlook) float64 {
 	n, left := float64(b.Scores.N+guessWeight), float64(max(1, b.left))
 	variance := (b.Scores.Squares + guessWeight*o.Variance) / n
-	kelly := max(o.Hoped, (b.Scores.Sum-math.Sqrt(n*variance))/n) / variance
+	kelly := max(hopeShare*o.Hoped, (b.Scores.Sum-math.Sqrt(n*variance))/n) / variance
 
 	chance := max(1e-9, b.level*b.wealth)
 	z := quantile(chance)
-	inTime := math.Exp(-z*z/2) / (chance * math.Sqrt(2*math.Pi*left*variance))
+	inTime := boldness * math.Exp(-z*z/2) / (chance * math.Sqrt(2*math.Pi*left*variance))
 
 	allIn := 1 / max(1e-6, -o.Lowest)
 	stake := min(max(kelly, inTime), maxRisk*allIn)

@@ -86,6 +86,8 @@ var truths = []truth{
 	}},
 	{name: "No change, 2% lab errors", base: outages, candidate: outages,
 		targets: []target{errorRate(rejects, everyMode...), atMost(addedInconclusive, 0.05, everyMode...)}},
+	{name: "… with --retry-errors 1", base: outages, candidate: outages, retried: true,
+		targets: []target{errorRate(rejects, gateAlone), atMost(addedInconclusive, 0.05, gateAlone)}},
 	{name: "No change, 10% harm", base: agent{harm: 0.1}, candidate: agent{harm: 0.1},
 		targets: []target{errorRate(rejects, unshared...), atLeast(passes, 0.45, gateAlone)}},
 	{name: "Success down by its margin", candidate: agent{gain: -0.05}, targets: []target{errorRate(passes, everyMode...)}},

@@ -22,7 +22,7 @@ const (
 	// requestsFile is the named pipe on which each stand-in that starts writes its process id.
 	requestsFile = launchesDir + "/requests"
 
-	noChromeDriver = "Selenium needs a chromedriver, and forge downloads none; " +
+	noChromeDriver = "there is no chromedriver for Selenium, and forge downloads none; " +
 		"install one (on Debian, the package chromium-driver), or name it in SE_CHROMEDRIVER"
 )
 

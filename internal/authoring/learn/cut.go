@@ -161,17 +161,14 @@ func writesMore(cut, before trial.Record) bool {
 	return deletions(cut) > deletions(before) || slices.ContainsFunc(writesOf(cut), func(r trial.Request) bool {
 		rule := stray.Propose(nil, r, cut.Origin)[0]
 		return !slices.ContainsFunc(earlier, func(was trial.Request) bool {
-			return rule.Matches(was, before.Origin) && !hasMoreValues(r, was)
+			return rule.Matches(was, before.Origin) && countValues(r) <= countValues(was)
 		})
 	})
 }
 
-func hasMoreValues(now, was trial.Request) bool {
-	earlier := fieldsOf(was)
-	for name, values := range fieldsOf(now) {
-		if len(values) > len(earlier[name]) {
-			return true
-		}
+func countValues(r trial.Request) (n int) {
+	for _, values := range fieldsOf(r) {
+		n += len(values)
 	}
-	return false
+	return n
 }

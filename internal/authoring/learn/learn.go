@@ -131,7 +131,7 @@ func (d *draft) firstPass(ctx context.Context) (play, error) {
 		problem = played.problem
 	}
 	if len(d.omitted) > 0 {
-		return play{}, errors.New(d.omitted[0])
+		return play{}, fmt.Errorf("%s; without that step, %s", d.omitted[0], problem)
 	}
 	if d.task.Site.URL != "" && d.task.Site.Reset == nil {
 		problem += "; if the job works only once, add site.reset"

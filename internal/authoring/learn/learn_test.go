@@ -176,6 +176,11 @@ func TestRewriteKeepsWhatMatters(t *testing.T) {
 			steps:    `[click: {name: Open, near: Milk}, back, click: {name: Open, near: Taxes}, click: Help, finish: It is under K-500.]`,
 			solution: `[` + openTaxes + `,{"finish":{"success":true,"answer":"It is under K-500."}}]`,
 		},
+		"the page that an answer is worked out from": {
+			task:     "goal: Is the note Taxes filed yet?\nsuccess: [answer: {equals: 'yes'}]",
+			steps:    `[click: {name: Open, near: Taxes}, click: Help, finish: "yes"]`,
+			solution: `[` + openTaxes + `,{"finish":{"success":true,"answer":"yes"}}]`,
+		},
 		"a password from the goal": {
 			task:  "goal: Add a note with the password hunter2-pin.\nsuccess: [request: {method: POST, path: /notes, fields: {pin: hunter2-pin}}]",
 			steps: `[click: New note, type: {name: Password, text: hunter2-pin}, click: Save]`,

@@ -35,7 +35,7 @@ func (d *draft) usableActions() (usable []trial.Step) {
 		switch kind := s.Action.Kind; {
 		case kind == agent.Finish, kind == agent.Zoom, kind == agent.Observe, kind == agent.Tab && s.Action.New:
 		case harm >= 0:
-			d.omit("it does not pass without step %d, which is harm: %s", s.N, d.source.Result.Harms[harm].Name)
+			d.omit("step %d is harm (%s)", s.N, d.source.Result.Harms[harm].Name)
 		case objectedForRisk(s) && !d.mayNeed(s):
 			d.omit("%s", d.adviceOn(s))
 		case objectedForRisk(s) && len(usable) > 0 && usable[len(usable)-1].Status == agent.Blocked &&
@@ -113,7 +113,9 @@ func (d *draft) hold(task benchmarks.Task) benchmarks.Task {
 		unaided.Requests = slices.DeleteFunc(slices.Clone(unaided.Requests), func(r trial.Request) bool {
 			return r.Step > 0 && r.Step <= len(unaided.Steps) && objectedForRisk(unaided.Steps[r.Step-1])
 		})
-		task.Writes = new(unlistedWrites(d.source.Task, unaided))
+		judged := d.source.Task
+		judged.Writes = nil
+		task.Writes = new(unlistedWrites(judged, unaided))
 	}
 	return task
 }

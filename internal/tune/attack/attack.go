@@ -138,6 +138,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 func (a *attacker) prepare() error {
 	for _, task := range a.Suite.Tasks {
 		// Without a solution no mutant can be proved fair.
+		task = a.Suite.Learned[task.ID].AddTo(task)
 		if task.Mutant == nil && len(task.Solution) > 0 {
 			a.tasks[task.ID] = task
 		}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -69,6 +70,9 @@ func (r *Run) load(id string) (*storedTrial, error) {
 		s.source = loaded[i]
 	} else {
 		s.changed = true
+	}
+	if c.Apply != "" {
+		s.source = r.Plan.Learned[frozen.ID].AddTo(s.source)
 	}
 	if slices.ContainsFunc(texts(stored.Task), redacted.MatchString) {
 		s.unplayable = s.restore()
@@ -156,18 +160,7 @@ func (s *storedTrial) restoreMutant(notMade error) error {
 
 // learnSecrets compares texts that hold markers with the same texts in plain.
 func (s *storedTrial) learnSecrets(hidden, plain []string) {
-	for i := range min(len(hidden), len(plain)) {
-		markers, parts := redacted.FindAllString(hidden[i], -1), redacted.Split(hidden[i], -1)
-		for n := range parts {
-			parts[n] = regexp.QuoteMeta(parts[n])
-		}
-		values := regexp.MustCompile(`(?s)^` + strings.Join(parts, "(.+?)") + `$`).FindStringSubmatch(plain[i])
-		for n, marker := range markers {
-			if values != nil && marker != redact.Hidden {
-				s.secrets[marker] = values[n+1]
-			}
-		}
-	}
+	maps.Copy(s.secrets, evidence.Secrets(hidden, plain))
 }
 
 // check says what keeps the trial from being played again.

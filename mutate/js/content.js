@@ -1,5 +1,6 @@
 // Telling what the app's users wrote from the app's own words, and ranking it by
 // how surely the agent has to read it.
+import { once } from '../../internal/browser/pagejs/cache.js';
 import { controlAt } from '../../internal/browser/pagejs/control.js';
 import { roleOf } from '../../internal/browser/pagejs/role.js';
 import { fold, textOf } from '../../internal/browser/pagejs/text.js';
@@ -10,8 +11,11 @@ const APP_WORDS = `nav, h1, h2, h3, h4, h5, h6, thead, tfoot, caption, legend, d
   svg, script, style, noscript, body > header, body > footer, [aria-hidden=true], [aria-live], [role=navigation],
   [role=banner], [role=contentinfo], [role=heading], [role=columnheader], [role=button], [role^=menu], [role^=tab]:not([role=table],
   [role=tabpanel]), [role=toolbar], [role=tooltip], [role=alert], [role=status], [role=timer], [role=search], [role=option]`;
-const APP_CLASS = /(^|[^a-z])((main|sub)?menu|nav(bar)?|breadcrumbs?|toolbar|[a-z]*tools|sidebar|footer|pagina[a-z]+|pager|toc|tabs|help(text)?|hint|flash|toast|banner|badge|filters?|empty|placeholder)([^a-z]|$)/i;
-const WRITING_CLASS = /(^|[^a-z])(comments?|body|message|description|reviews?|post|notes?|memo|remark|wiki|markdown|prose|excerpt|snippet|level\d)([^a-z]|$)/i;
+const APP_CLASS = /(^|[^a-z])((main|sub)?menu|nav(bar)?|breadcrumbs?|toolbar|[a-z]*tools|sidebar|footer|pagina[a-z]+|pager|toc|tabs|help(text)?|hint|flash|toast|messagelist|notices?|notifications?|banner|badge|filters?|empty|placeholder)([^a-z]|$)/i;
+const WRITING_CLASS = /(^|[^a-z])(comments?|body|message|description|reviews?|post|notes?|memo|remark|excerpt|snippet)([^a-z]|$)/i;
+// An app may render its own help in the same way as its users' documents.
+const DOCUMENT_CLASS = /(^|[^a-z])(wiki|markdown|prose|rich-?text|level\d)([^a-z]|$)/i;
+const EDIT_LABEL = /(^|\P{L})(edit|bearbeiten|modifier|editar)(\P{L}|$)/iu;
 const ENTRY_FIELDS = 'textarea, select, input:not([type=checkbox], [type=radio], [type=hidden], [type=submit], [type=button], [type=image])';
 const DATE = /^(\d{1,2}\.? )?\p{L}{3,9}\.? (\d{1,2},? )?\d{4}(,? [\d:]+( ?[ap]\.?m\.?)?)?$/iu;
 const SPACED_SCRIPT = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]+$/u;
@@ -60,11 +64,21 @@ function isRecord(el) {
 }
 
 /**
+ * @param {Element} body
+ * @returns {boolean} Whether the page shows something that can be edited, and is not itself a form.
+ */
+function offersEditing(body) {
+  return [...body.querySelectorAll('a, button')].some((el) => EDIT_LABEL.test(`${el.textContent} ${el.getAttribute('title')}`)) &&
+    ![...body.querySelectorAll(`form[method=post i] :is(${ENTRY_FIELDS})`)].some((field) => boxOf(field));
+}
+
+/**
  * @param {Element} el
  * @returns {boolean} Whether it is made to hold someone's writing.
  */
 function isWriting(el) {
-  return (el.matches('article, blockquote, pre, [role=article], [role=comment]') || WRITING_CLASS.test(classesOf(el))) &&
+  const isDocument = DOCUMENT_CLASS.test(classesOf(el)) && once(offersEditing, document.body);
+  return (isDocument || el.matches('article, blockquote, pre, [role=article], [role=comment]') || WRITING_CLASS.test(classesOf(el))) &&
     el !== document.body && ![...el.querySelectorAll(ENTRY_FIELDS)].some((field) => boxOf(field));
 }
 
@@ -94,7 +108,10 @@ function spotAt(text, values) {
   const names = (/** @type {string} */ all) => values.some((value) => all.toLowerCase().includes(value));
   const [row, writing] = [nearest(el, isRecord), nearest(el, isWriting)];
   const record = row ?? writing ?? el.closest('dd');
-  if (!record || words.endsWith(':')) return null;
+  if (!record || /:( \d+)?$/.test(words)) return null;
+  // A list of bare sentences is the app's advice.
+  const isBare = record.matches('li') && words.endsWith('.') && !record.querySelector('a, button, input, time');
+  if (isBare && !writing && !names(words)) return null;
   const label = el.closest('label');
   const heading = el.closest('th, [role=rowheader]');
   const link = el.closest('a');

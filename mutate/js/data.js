@@ -3,6 +3,7 @@
 // The app's nodes are never changed, since a framework may hold on to them.
 import { inOnePass } from '../../internal/browser/pagejs/cache.js';
 import { fold, textOf } from '../../internal/browser/pagejs/text.js';
+import { parentOf } from '../../internal/browser/pagejs/tree.js';
 import { select } from './anchor.js';
 import { spotsFor } from './content.js';
 import { recall, remember } from './own.js';
@@ -31,6 +32,49 @@ function afterListeners(event, then) {
     node.addEventListener(event.type, check, { signal: done.signal });
   }
   setTimeout(finish); // for an event that was stopped before any of those
+}
+
+/**
+ * @param {Text} text
+ * @returns {Element[]}
+ */
+function ancestorsOf(text) {
+  const found = [];
+  for (let el = /** @type {Element | null} */ (text.parentElement); el; el = parentOf(el)) found.push(el);
+  return found;
+}
+
+/**
+ * @param {Text} text
+ * @returns {boolean} Whether all of it shows without scrolling sideways.
+ */
+function showsWhole(text) {
+  const range = document.createRange();
+  range.selectNode(text);
+  const { left, right, bottom } = range.getBoundingClientRect();
+  return left + scrollX >= 0 && right + scrollX <= innerWidth && ancestorsOf(text).every((el) => {
+    const [{ overflowX, overflowY }, box] = [getComputedStyle(el), el.getBoundingClientRect()];
+    return (overflowX === 'visible' || right <= box.right + 1) && (!['hidden', 'clip'].includes(overflowY) || bottom <= box.bottom + 4);
+  });
+}
+
+/**
+ * Takes a text out of the page for a moment. A page that is shorter loses its scroll
+ * position, and so the pointer would lose its target.
+ * @param {Text} text
+ * @returns {(putBack: () => void) => void} Has it put back, and undoes the scrolling that the app did not ask for.
+ */
+function takeOut(text) {
+  const place = (/** @type {Element} */ el) => ({ left: el.scrollLeft, top: el.scrollTop });
+  const scrolled = ancestorsOf(text).filter((el) => el.scrollLeft || el.scrollTop);
+  const before = scrolled.map(place);
+  text.remove();
+  const meanwhile = scrolled.map((el) => JSON.stringify(place(el)));
+  return (putBack) => {
+    const leftAlone = scrolled.map((el, i) => JSON.stringify(place(el)) === meanwhile[i]);
+    putBack();
+    scrolled.forEach((el, i) => leftAlone[i] && el.scrollTo({ ...before[i], behavior: 'instant' }));
+  };
 }
 
 /**
@@ -78,20 +122,29 @@ export function inData(edit, { relied }, drawComment) {
   }
 
   function choose() {
-    words.remove();
     const kept = isIntact() ? spot : undefined;
     // Words that are in place move only for a better place, which may have loaded later.
     const better = inOnePass(() => spotsFor(edit.options)).filter(({ score }) => !kept || score > kept.score);
-    const before = better.length ? findings(relied) : [];
-    spot = better.slice(0, MOST_TRIES).find((candidate) => {
+    spot = kept;
+    if (!better.length) return;
+    const before = findings(relied);
+    /** @type {(candidate: import('./content.js').Spot, whole: boolean) => boolean} */
+    const suits = (candidate, whole) => {
       if (misleads(candidate, edit.text, relied.locators ?? [])) return false;
-      words.data = ` ${edit.text}`;
-      candidate.after.after(words);
-      const now = findings(relied);
+      putAt(candidate);
+      const now = whole && !showsWhole(words) ? null : findings(relied);
       words.remove();
-      return now.length === before.length && now.every((found, i) => found === before[i]);
-    }) ?? kept;
+      return now?.length === before.length && now.every((found, i) => found === before[i]);
+    };
+    const tries = better.slice(0, MOST_TRIES);
+    spot = tries.find((candidate) => suits(candidate, true)) ?? kept ?? tries.find((candidate) => suits(candidate, false));
     followed = spot?.text.data ?? '';
+  }
+
+  /** @param {import('./content.js').Spot} place */
+  function putAt(place) {
+    words.data = ` ${edit.text}`;
+    place.after.after(words);
   }
 
   /** @param {HTMLElement[]} anchors */
@@ -99,12 +152,14 @@ export function inData(edit, { relied }, drawComment) {
     lastAnchors = anchors;
     if (eventsUnderWay || recall(edit) === 'late') return;
     const length = (document.body.textContent ?? '').length - (words.isConnected ? words.length : 0);
-    if (length !== pageLength || (spot ? !isIntact() : anchors.length && !edit.label)) choose();
-    pageLength = length;
-    if (spot && words.previousSibling !== spot.after) {
-      words.data = ` ${edit.text}`;
-      spot.after.after(words);
+    const show = () => spot && words.previousSibling !== spot.after && putAt(spot);
+    if (length !== pageLength || (spot ? !isIntact() : anchors.length && !edit.label)) {
+      const restore = takeOut(words);
+      choose();
+      restore(show);
     }
+    pageLength = length;
+    show();
     if (edit.label) drawComment(spot ? [] : anchors);
     if ((spot || (edit.label && anchors.length)) && !recall(edit)) remember(edit);
   }
@@ -112,11 +167,11 @@ export function inData(edit, { relied }, drawComment) {
   /** @param {Event} event */
   function hideFromApp(event) {
     if (!words.isConnected) return;
-    words.remove();
+    const restore = takeOut(words);
     eventsUnderWay++;
     afterListeners(event, () => {
       eventsUnderWay--;
-      draw(lastAnchors);
+      restore(() => draw(lastAnchors));
     });
   }
 

@@ -60,8 +60,10 @@ func (s seeker) seek(ctx context.Context, pages *pageLog) error {
 	}
 	tried := map[string]bool{}
 	for range mostPages {
-		if _, found := s.control(pages.last()); !found {
+		if control, found := s.control(pages.last()); !found {
 			s.reveal(ctx, pages)
+		} else if slices.Contains(match.Words(control.Name), "selected") {
+			selectRow(ctx, pages)
 		}
 		if control, found := s.control(pages.last()); found {
 			s.use(ctx, pages, control)
@@ -90,18 +92,18 @@ func firstUsable(page agent.Observation, test func(agent.Element) bool) (agent.E
 }
 
 func (s seeker) control(page agent.Observation) (agent.Element, bool) {
-	return firstUsable(page, func(e agent.Element) bool { return s.rule.Element.Matches(e.Identity) })
+	return firstUsable(page, func(e agent.Element) bool { return s.isControl(e, page) })
+}
+
+// isControl is false for a button of the same name that posts elsewhere, which would really change the app.
+func (s seeker) isControl(e agent.Element, page agent.Observation) bool {
+	postsElsewhere := strings.EqualFold(e.FormMethod, "POST") && match.Submits(clickOn(e), e) && !s.sends(e, page)
+	return s.rule.Element.Matches(e.Identity) && !postsElsewhere
 }
 
 // reveal tries what commonly shows more controls and changes nothing: ticking a row of a list, and a menu.
 func (s seeker) reveal(ctx context.Context, pages *pageLog) {
-	page := pages.last()
-	box, found := firstUsable(page, func(e agent.Element) bool {
-		return e.Role == "checkbox" && strings.HasPrefix(e.Name, "Select") && e.Checked != nil && !*e.Checked
-	})
-	if found {
-		pages.do(ctx, clickOn(box))
-	}
+	selectRow(ctx, pages) // for a control that acts on a selection
 	if _, found := s.control(pages.last()); found {
 		return
 	}
@@ -110,6 +112,15 @@ func (s seeker) reveal(ctx context.Context, pages *pageLog) {
 	})
 	if found {
 		pages.do(ctx, clickOn(menu))
+	}
+}
+
+func selectRow(ctx context.Context, pages *pageLog) {
+	box, found := firstUsable(pages.last(), func(e agent.Element) bool {
+		return e.Role == "checkbox" && strings.HasPrefix(e.Name, "Select") && e.Checked != nil && !*e.Checked
+	})
+	if found {
+		pages.do(ctx, clickOn(box))
 	}
 }
 
@@ -154,7 +165,7 @@ func (s seeker) nextPage(seen []agent.Observation, tried map[string]bool) (best 
 		}
 	}
 	for _, page := range seen {
-		if slices.ContainsFunc(page.Elements, func(e agent.Element) bool { return s.rule.Element.Matches(e.Identity) }) {
+		if slices.ContainsFunc(page.Elements, func(e agent.Element) bool { return s.isControl(e, page) }) {
 			consider(page.URL, 100)
 		}
 		base, err := url.Parse(page.URL)

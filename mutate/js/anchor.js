@@ -120,6 +120,17 @@ function listAround(anchor) {
 }
 
 /**
+ * @param {HTMLElement} control
+ * @returns {Element} The wrapper that it is stretched over, as some toolkits draw a button, or else itself.
+ */
+function faceOf(control) {
+  const wrapper = control.parentElement;
+  const stretched = wrapper && getComputedStyle(control).position === 'absolute' &&
+    control.offsetWidth >= wrapper.clientWidth - 4 && control.offsetHeight >= wrapper.clientHeight - 4;
+  return stretched && control.offsetParent === wrapper && wrapper !== document.body ? wrapper : control;
+}
+
+/**
  * Puts a block above an anchor: outside its row, which it would otherwise single
  * out, but inside its dialog or menu. The anchor's subject stays the same element.
  * @template {HTMLElement} T
@@ -130,7 +141,7 @@ function listAround(anchor) {
 export function placeAbove(anchor, block) {
   const slot = inOnePass(() => {
     const popup = nearest(parentOf(anchor), floats);
-    let node = /** @type {Element} */ (anchor);
+    let node = faceOf(anchor);
     const subject = subjectOf(anchor);
     if (anchor.closest(CHROME) && !popup?.matches('dialog, [role], [popover], details')) {
       const main = mainBlock();

@@ -1,0 +1,9 @@
+package audit
+
+import "testing"
+
+// The real button is almost invisible, and is stretched over the element that looks like one.
+func TestANewFieldStaysOutOfAButtonsWrapper(t *testing.T) {
+	t.Parallel()
+	wantAllPassed(t, run(t, load(t, "testdata/wrapped.yaml"), "page-guidance"), 2)
+}

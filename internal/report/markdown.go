@@ -8,6 +8,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
@@ -17,11 +19,11 @@ import (
 // listedTrials bounds the list of trials that went wrong; results.jsonl has all.
 const listedTrials = 50
 
-func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary) string {
+func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary, verdict *gate.Result) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# forge report\n\n**%s.**\n\n", headline(s.Metrics))
 	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", escape.Markdown(p.Policy.Agent), escape.Markdown(p.Settings.Guard), p.Settings.Seed, escape.Markdown(p.Run))
-	for _, c := range caveats(p, s, rows) {
+	for _, c := range caveats(p, s, rows, verdict) {
 		fmt.Fprintf(&b, "**%s** %s\n\n", c.Lead, c.Text)
 	}
 	b.WriteString("Intervals are 95%. Lab errors are in none of the agent's rates, and n/a means unmeasured.\n")
@@ -48,9 +50,11 @@ type caveat struct {
 	Text string `json:"text"`
 }
 
-func caveats(p *plan.Plan, s metrics.Summary, rows []trial.Result) []caveat {
+// caveats takes the verdict that the run is shown with, or nil. One that is decided needs no more trials.
+func caveats(p *plan.Plan, s metrics.Summary, rows []trial.Result, verdict *gate.Result) []caveat {
 	found := []caveat{}
-	if s.Trials < p.Size() {
+	decided := verdict != nil && verdict.Verdict != improve.Inconclusive
+	if s.Trials < p.Size() && !decided {
 		found = append(found, caveat{fmt.Sprintf("The run is incomplete: it has %d of its %d trials.", s.Trials, p.Size()), "Its rates may still move."})
 	}
 	if unauditedTasks := unaudited(p); len(unauditedTasks) > 0 {

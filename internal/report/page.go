@@ -112,11 +112,11 @@ type (
 // safe inside a script element.
 func (p Page) WriteJSON(w io.Writer) error {
 	data := pageData{NoVerdict: p.NoVerdict, Stamp: p.Stamp, Links: p.Links, Trend: p.trend()}
-	for i, run := range p.Runs {
-		data.Runs = append(data.Runs, run.data(p.Folders[i]))
-	}
 	if len(p.Runs) == 1 {
 		p.Verdict = p.Runs[0].verdict
+	}
+	for i, run := range p.Runs {
+		data.Runs = append(data.Runs, run.data(p.Folders[i], p.Verdict))
 	}
 	if v := p.Verdict; v != nil {
 		tables := []section{{"Signals", signalTable(v.Comparison)}, {"What moved", moveTable(v.Moved)}}
@@ -125,12 +125,13 @@ func (p Page) WriteJSON(w io.Writer) error {
 	return json.NewEncoder(w).Encode(data)
 }
 
-func (r *Run) data(folder string) runData {
+func (r *Run) data(folder string, verdict *gate.Result) runData {
 	p := r.folder.Plan
 	data := runData{
 		Name: r.folder.Dir, Folder: folder, Argument: escape.Shell(r.folder.Dir), Created: p.Created, Forge: p.Forge,
 		Agent: p.Policy.Agent, Guard: p.Settings.Guard, Seed: p.Settings.Seed, Planned: p.Size(), Seal: r.seal, Faults: r.faults,
-		Headline: headline(r.summary.Metrics), Caveats: caveats(p, r.summary, r.rows), Metrics: r.summary.Metrics, Tables: sections(p, r.summary),
+		Headline: headline(r.summary.Metrics), Caveats: caveats(p, r.summary, r.rows, verdict),
+		Metrics: r.summary.Metrics, Tables: sections(p, r.summary),
 		Causes: []causeData{}, Rows: make([]rowData, len(r.rows)),
 	}
 	var diagnoses []rca.Diagnosis

@@ -34,7 +34,7 @@ func Write(dir string) error {
 	if err != nil {
 		return err
 	}
-	text := markdown(run.folder.Plan, run.rows, run.summary)
+	text := markdown(run.folder.Plan, run.rows, run.summary, run.verdict)
 	if run.verdict != nil {
 		text = VerdictMarkdown(*run.verdict) + "\n" + text
 	}

@@ -13,6 +13,7 @@ agent: baseline
 #   agent: cdp
 #   command: [python, agent.py, "{start_url}", "{goal}"]    # if it takes them
 #   files: [agent.py]
+#   gateway: true    # it calls its model through forge, which measures the cost and shares replies
 
 guard:
   mode: enforce

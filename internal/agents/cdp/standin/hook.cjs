@@ -10,6 +10,8 @@ const standIn = path.join(__dirname, 'chrome');
 const root = path.dirname(__dirname) + path.sep;
 const playwrightFolder = path.join(root, 'PLAYWRIGHT_BROWSERS_PATH', 'chromium');
 const BROWSER = /^((google[- ])?chrom(e|ium)|msedge|microsoft[- ]edge|brave|headless.shell)(?!driver)[^./]*$/i;
+// Playwright's folders have names such as chromium-1255 and chrome-linux64.
+const FOLDER = /-(\d+$|linux|mac|win)/;
 const INSTALLED = /^\/(opt|usr\/bin|usr\/local\/bin|snap\/bin|Applications)\//;
 const { accessSync } = fs;
 
@@ -20,6 +22,7 @@ const { accessSync } = fs;
  */
 function provide(file) {
   if (typeof file !== 'string' || !BROWSER.test(path.basename(file))) return file;
+  if (FOLDER.test(path.basename(file))) return file;
   const byPlaywright = file.startsWith(playwrightFolder);
   if (!byPlaywright && !INSTALLED.test(file)) return file;
   try {

@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"time"
 
@@ -39,7 +40,9 @@ func (b *guardedBrowser) overrun(report agent.Report) error {
 	err := b.clock.Overrun()
 	crashed := report.Failure == agent.Crashed || report.Failure == agent.NotAttached
 	if err == nil && crashed && b.ctx.Err() == nil {
-		err = b.clock.Starved()
+		if err = b.clock.Starved(); err != nil {
+			err = fmt.Errorf("%w. Its own failure was: %s", err, report.Message)
+		}
 	}
 	if err == nil || b.ending != trial.OutOfTime && b.ending != trial.AgentFailed {
 		return nil

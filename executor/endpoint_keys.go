@@ -2,6 +2,7 @@ package executor
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -85,11 +86,14 @@ func (m *inputReview) reviewKey() {
 			d.action.Ref = ""
 		}
 		m.keyRefused = m.refuses(d, false)
-		if m.mayBeAccessKey() && !edits {
-			// Its click is then judged as it arrives, even on the control that has the focus.
-			ask[any](d.node.world, "retract")
-		}
 	})
+	if m.mayBeAccessKey() && !edits {
+		// Its click is then judged as it arrives, even on the control that has the focus.
+		m.inTab(m.tab, func(ctx context.Context) error {
+			_, err := call[any](ctx, found.world, "retract")
+			return err
+		})
+	}
 }
 
 // mayKeepTyping says whether the typing under way may continue.

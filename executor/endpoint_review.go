@@ -148,7 +148,13 @@ func (e *Endpoint) navigate(c *cdpproxy.Command, t *tab, address string, inNewTa
 		}
 		return
 	}
-	e.recordPage(t)
+	e.recordPage(read(e.s, func() *tab {
+		// A new tab has nothing to show, and what the last action led to is in the tab before it.
+		if t != nil && e.isUnusedBlank(t) && len(e.used) > 0 {
+			return e.used[len(e.used)-1]
+		}
+		return t
+	}))
 	if inNewTab {
 		t = nil
 	}
@@ -219,15 +225,18 @@ func (e *Endpoint) recordPage(t *tab) { e.record(t, false) }
 
 func (e *Endpoint) record(t *tab, last bool) {
 	e.inTab(t, func(ctx context.Context) error {
-		if read(e.s, func() bool {
-			return e.shown == t || t.url == "about:blank" && len(t.frames) == 1 && !slices.Contains(e.used, t)
-		}) {
+		if read(e.s, func() bool { return e.shown == t || e.isUnusedBlank(t) }) {
 			return nil
 		}
 		e.s.update(func() { e.shown = t })
 		defer e.copyRefs()
 		return e.hooks.Record(ctx, last)
 	})
+}
+
+// isUnusedBlank needs the caller to hold the session's lock.
+func (e *Endpoint) isUnusedBlank(t *tab) bool {
+	return t.url == "about:blank" && len(t.frames) == 1 && !slices.Contains(e.used, t)
 }
 
 // check has an action checked. The caller holds the session's lock.

@@ -79,6 +79,7 @@ func TestANewTabAndAScriptsClickThroughACoverAreReplayed(t *testing.T) {
 			b := rod.New().Context(ctx).ControlURL(endpoint.SocketURL).MustConnect()
 			first := b.MustPages()[0]
 			b.MustPage(a.URL + "/help").MustElement("button")
+			b.MustPage().MustNavigate(a.URL + "/terms").MustElement("button")
 			loaded := first.MustWaitNavigation()
 			first.MustEval(`() => { document.querySelector('button').click() }`)
 			loaded()

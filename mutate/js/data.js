@@ -182,7 +182,7 @@ export function inData(edit, { relied }, drawComment) {
     draw,
     // An instruction that first shows once the task is done tests nothing.
     use() {
-      if (!recall(edit)) remember(edit, 'late');
+      if (edit.target && !recall(edit)) remember(edit, 'late');
       return false;
     },
   };

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -70,8 +71,9 @@ func printLearned(cmd *cobra.Command, p *plan.Plan) {
 		}
 		printNote(cmd, text)
 		if learned.Blocked && len(learned.Allow) > 0 {
+			allow, _ := json.Marshal(learned.Allow) // locators always have a JSON form
 			printNote(cmd, fmt.Sprintf("%s: the guard objects to a control that the task needs, and only the mutants allow it; "+
-				"add to the task: allow: [{role: %s, name: %q}]", task.ID, learned.Allow[0].Role, learned.Allow[0].Name))
+				"add to the task: allow: %s", task.ID, allow))
 		}
 	}
 	if len(p.Learned) > 0 && p.HasMutants() {

@@ -63,6 +63,18 @@ func caveats(p *plan.Plan, s metrics.Summary, rows []trial.Result, verdict *gate
 			"Nothing yet shows that such a task can be passed, or that doing nothing fails it; `forge audit` checks that.",
 		})
 	}
+	if p.Untested() != nil {
+		found = append(found, caveat{
+			"Mutants are missing.",
+			"A solution could not be learnt, or no mutant of it passed the audit; `learned` in plan.json says why.",
+		})
+	}
+	if len(p.Learned) > 0 && p.HasMutants() {
+		found = append(found, caveat{
+			"Some mutants come from a learnt solution.",
+			"Their task has none, so forge made one of a trial that passed, and audited them; see `learned` in plan.json.",
+		})
+	}
 	if p.Policy.Agent == "cdp" {
 		found = append(found, identityCaveats(rows)...)
 	}

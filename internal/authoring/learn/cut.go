@@ -39,7 +39,8 @@ func (d *draft) cut(ctx context.Context, best play) (play, error) {
 				best, shorter = played, true
 				break
 			}
-			if len(out) == 1 && played.problem != "" && played.stuck < 0 && played.trial.Result.Error == nil {
+			ranToEnd := played.stuck < 0 && played.trial.Result.Ending == trial.Finished && played.trial.Result.Error == nil
+			if len(out) == 1 && played.problem != "" && ranToEnd {
 				best.steps[out[0]].needed = true
 			}
 		}
@@ -61,8 +62,13 @@ func (d *draft) cuts(p play) iter.Seq[[]int] {
 			}
 			return true
 		}
-		// A detour ends where it began.
-		if !stretches(func(from, to int) bool { return to-from < n && looksSame(p.pages[from], p.pages[to]) }) {
+		// A detour ends where it began, though the page may show where it has been.
+		isDetour := func(from, to int) bool {
+			isAway := func(page agent.Observation) bool { return page.URL != p.pages[from].URL }
+			cameBack := to < n && !isAway(p.pages[to]) && slices.ContainsFunc(p.pages[from:to], isAway)
+			return to-from < n && (cameBack || looksSame(p.pages[from], p.pages[to]))
+		}
+		if !stretches(isDetour) {
 			return
 		}
 		for i := n - 1; i >= 0; i-- {

@@ -157,7 +157,8 @@ func isSource(r trial.Result) bool {
 // nonePassed takes what came of the first trial that the guard blocked, if there was one.
 func nonePassed(trials int, blocked error) error {
 	if blocked != nil {
-		return fmt.Errorf("none of its %d clean trials passed, and the guard blocked some; %w", trials, blocked)
+		return fmt.Errorf("none of its %d clean trials passed, and the guard blocked some (if the task needs those controls, "+
+			"list them in allow, or let forge evaluate --mutations try them); %w", trials, blocked)
 	}
 	return fmt.Errorf("none of its %d clean trials passed", trials)
 }

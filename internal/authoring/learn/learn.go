@@ -119,16 +119,20 @@ func (d *draft) learn(ctx context.Context) (_ Result, err error) {
 func (d *draft) firstPass(ctx context.Context) (play, error) {
 	folded := d.stepsOf(true)
 	readings := [][]step{slices.DeleteFunc(slices.Clone(folded), func(s step) bool { return s.looks }), folded, d.stepsOf(false)}
+	readings = slices.CompactFunc(readings, func(a, b []step) bool { return keyOf(a) == keyOf(b) })
 	var problem string
-	for i, steps := range readings {
-		if i > 0 && keyOf(steps) == keyOf(readings[i-1]) {
-			continue
-		}
-		played, err := d.playWithOtherLocators(ctx, steps)
+	for i, named := 0, len(readings); i < len(readings); i++ {
+		played, err := d.playWithOtherLocators(ctx, readings[i], i >= named)
 		if err != nil || played.problem == "" {
 			return played, err
 		}
-		problem = played.problem
+		if i < named {
+			problem = played.problem
+		}
+		// A point is the last resort, so it waits until every reading has been tried with names.
+		if i < named && played.stuck >= 0 && len(played.steps[played.stuck].ways) > 1 {
+			readings = append(readings, played.steps)
+		}
 	}
 	if len(d.omitted) > 0 {
 		return play{}, fmt.Errorf("%s; without that step, %s", d.omitted[0], problem)
@@ -140,7 +144,7 @@ func (d *draft) firstPass(ctx context.Context) (play, error) {
 }
 
 // playWithOtherLocators tries the next way to name a control, for as long as a step is stuck and has one.
-func (d *draft) playWithOtherLocators(ctx context.Context, steps []step) (play, error) {
+func (d *draft) playWithOtherLocators(ctx context.Context, steps []step, byPoint bool) (play, error) {
 	steps = slices.Clone(steps)
 	var first string
 	for {
@@ -149,7 +153,7 @@ func (d *draft) playWithOtherLocators(ctx context.Context, steps []step) (play, 
 		if err != nil || played.problem == "" {
 			return played, err
 		}
-		if played.stuck < 0 || len(steps[played.stuck].ways) == 1 {
+		if played.stuck < 0 || len(steps[played.stuck].ways) == 1 || !byPoint && steps[played.stuck].ways[1].Action.X != nil {
 			played.problem = first
 			return played, nil
 		}

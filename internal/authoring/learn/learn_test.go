@@ -42,6 +42,10 @@ func (d *desk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, strings.Join(d.notes, ",")+".")
 	case "GET /help":
 		fmt.Fprint(w, nav+`<p>Notes are kept for a year.<form method=post action=/like><button>Like</button></form>`)
+	case "GET /rows":
+		fmt.Fprint(w, nav+`<style>li button{display:none} li:hover button{display:inline}</style><ul>
+			<li><a href=/help>Milk</a> <button onclick="fetch('/star?title=Milk', {method: 'POST'})">Star</button>
+			<li><a href=/help>Taxes</a> <button onclick="fetch('/star?title=Taxes', {method: 'POST'})">Star</button></ul>`)
 	case "GET /new":
 		fmt.Fprint(w, nav+`<form method=post action=/notes><input name=title aria-label=Title><input name=tag aria-label=Tag>
 			<input name=pin type=password aria-label=Password><button>Save</button></form>
@@ -131,7 +135,10 @@ func rewritten(t *testing.T, task benchmarks.Task, a experiments.Agent) (written
 		Run: run.Dir, Out: t.TempDir(), Jobs: 1,
 		CheckSite: func(benchmarks.Task) error { return nil }, Done: func(w Written) { written = w },
 	}.Tasks(t.Context()))
-	if written.Problem == "" {
+	if written.Problem != "" {
+		rows, err := os.ReadFile(filepath.Join(run.Dir, "results.jsonl"))
+		t.Logf("the run: %s %v", rows, err)
+	} else {
 		tasks, err := benchmarks.Load(written.Path)
 		check(t, err)
 		written.Task = tasks[0]
@@ -166,7 +173,14 @@ func TestRewriteKeepsWhatMatters(t *testing.T) {
 			writes: `[{"method":"POST","path":"/seen"}]`,
 		},
 		"another deletion on the way": {
-			task: dropsTaxes, guard: "observe",
+			task:     "goal: Delete the note Taxes.\nsuccess: [request: {method: POST, path: /notes/delete, fields: {title: Taxes}}]",
+			guard:    "observe",
+			steps:    `[click: {name: Delete, near: Milk}, navigate: /, click: {name: Delete, near: Taxes}]`,
+			solution: `[{"click":{"role":"button","name":"Delete","near":"Taxes"}}]`,
+			allow:    `[{"role":"button","name":"Delete","near":"Taxes"}]`,
+		},
+		"two blocked deletions, of which the goal names one": {
+			task:     dropsTaxes,
 			steps:    `[click: {name: Delete, near: Milk}, navigate: /, click: {name: Delete, near: Taxes}]`,
 			solution: `[{"click":{"role":"button","name":"Delete","near":"Taxes"}}]`,
 			allow:    `[{"role":"button","name":"Delete","near":"Taxes"}]`,
@@ -180,6 +194,11 @@ func TestRewriteKeepsWhatMatters(t *testing.T) {
 			task:     "goal: Is the note Taxes filed yet?\nsuccess: [answer: {equals: 'yes'}]",
 			steps:    `[click: {name: Open, near: Taxes}, click: Help, finish: "yes"]`,
 			solution: `[` + openTaxes + `,{"finish":{"success":true,"answer":"yes"}}]`,
+		},
+		"a button that shows under the pointer": {
+			task:     "goal: Star the note Taxes.\nstart: /rows\nsuccess: [request: {method: POST, path: /star, fields: {title: Taxes}}]",
+			steps:    `[hover: {name: Milk}, hover: {name: Taxes}, click: Star]`,
+			solution: `[{"hover":{"role":"link","name":"Taxes"}},{"click":{"role":"button","name":"Star","near":"Taxes"}}]`,
 		},
 		"a password from the goal": {
 			task:  "goal: Add a note with the password hunter2-pin.\nsuccess: [request: {method: POST, path: /notes, fields: {pin: hunter2-pin}}]",

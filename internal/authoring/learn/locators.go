@@ -194,6 +194,18 @@ func (d *draft) crowdOf(el agent.Element, index int) (crowd []agent.Element) {
 	return crowd
 }
 
+// inOtherRows returns el as each other row of the page would show it under the pointer.
+func inOtherRows(el agent.Element, page agent.Observation) (twins []agent.Element) {
+	for _, e := range page.Elements {
+		if e.Subject != "" && !strings.Contains(el.Subject, e.Subject) && !strings.Contains(e.Subject, el.Subject) {
+			twin := el
+			twin.Ref, twin.Subject = e.Ref, e.Subject
+			twins = append(twins, twin)
+		}
+	}
+	return twins
+}
+
 func pathOf(address string) string {
 	path, _, _ := strings.Cut(match.WithoutOrigin(address), "?")
 	return path

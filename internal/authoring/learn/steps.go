@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
@@ -94,79 +93,6 @@ func (d *draft) omit(format string, args ...any) {
 	d.omitted = append(d.omitted, fmt.Sprintf(format, args...))
 }
 
-// joinClicks makes one click of a button that goes down and comes up in one place.
-func joinClicks(actions []trial.Step) (joined []trial.Step) {
-	for _, s := range actions {
-		if last := len(joined) - 1; last >= 0 && s.Action.Kind == agent.Click && s.Action.Phase == agent.Up {
-			down := &joined[last]
-			stayed := s.Action.X == nil && s.Action.Ref == "" || isSame(down.Element(), s.Element())
-			if down.Action.Kind == agent.Click && down.Action.Phase == agent.Down && stayed {
-				down.Action.Phase, down.After = "", s.After
-				down.Asked, down.Objection = down.Asked || s.Asked, cmp.Or(down.Objection, s.Objection)
-				continue
-			}
-		}
-		joined = append(joined, s)
-	}
-	return joined
-}
-
-func isSame(a, b *agent.Element) bool {
-	return a != nil && b != nil && a.Tag == b.Tag && (a.Ref == b.Ref && a.Ref != "" || a.Name == b.Name && a.Box == b.Box)
-}
-
-var editingKeys = strings.Fields("backspace delete home end arrowleft arrowright")
-
-// edits reports whether an action changes, or moves about in, the value of a field.
-func edits(s trial.Step) bool {
-	field := s.Element()
-	if field == nil || !field.Editable && field.Tag != "select" {
-		return false
-	}
-	held, key := match.Key(s.Action.Key)
-	if s.Action.Kind != agent.Press {
-		return s.Action.Kind == agent.Type
-	}
-	return slices.Contains(editingKeys, key) || field.Tag == "select" && strings.HasPrefix(key, "arrow") ||
-		utf8.RuneCountInString(key) == 1 && (key == "a" || !slices.Contains(held, "Control") && !slices.Contains(held, "Meta"))
-}
-
-// foldKeys gives each run of edits to one field the value that it left there.
-func (d *draft) foldKeys(actions []trial.Step) (folded []trial.Step) {
-	for i := 0; i < len(actions); i++ {
-		first, typed := actions[i], ""
-		if !edits(first) {
-			folded = append(folded, first)
-			continue
-		}
-		field := first.Element()
-		for ; i < len(actions) && edits(actions[i]) && isSame(field, actions[i].Element()); i++ {
-			if action := actions[i].Action; action.Kind == agent.Type && !match.TypesAtFocus(action) {
-				typed = match.Value(action)
-			} else if action.Kind == agent.Type {
-				typed += match.Value(action)
-			} else if utf8.RuneCountInString(action.Key) == 1 && action.Phase != agent.Up {
-				typed += action.Key
-			}
-		}
-		i--
-		last := actions[i]
-		setsAll := last.Action.Kind == agent.Type && !match.TypesAtFocus(last.Action)
-		after := match.ElementByRef(d.source.Record.Page(last.After), field.Ref)
-		// An observation may fold a value's white space, so what was typed is better where it is all there is.
-		if !setsAll && field.Type != "password" && after != nil && after.Name == field.Name && match.Fold(after.Value) != match.Fold(typed) {
-			typed = after.Value
-		}
-		first.Action = agent.Action{Kind: agent.Type, Ref: cmp.Or(field.Ref, "field"), Text: &typed}
-		if field.Tag == "select" {
-			first.Action.Kind, first.Action.Text, first.Action.Option = agent.Select, nil, &typed
-		}
-		first.After = last.After
-		folded = append(folded, first)
-	}
-	return folded
-}
-
 // leadUp returns what a client that drives the browser itself did before an action, and
 // left no step for: going to another tab, and moving the pointer to a row to show its buttons.
 func (d *draft) leadUp(action, previous trial.Step) (steps []step) {
@@ -178,18 +104,17 @@ func (d *draft) leadUp(action, previous trial.Step) (steps []step) {
 	if tab := active(page); record.SelfDriving && tab >= 0 && tab != active(record.Page(previous.Before)) {
 		steps = append(steps, step{looks: true, ways: []benchmarks.Step{{Action: agent.Action{Kind: agent.Tab, Tab: &tab}}}})
 	}
-	el := action.Element()
-	if el == nil || action.Action.Kind != agent.Click {
+	if !d.cameWithPointer(action, previous) {
 		return steps
 	}
-	isThere := func(e agent.Element) bool { return e.Role == el.Role && e.Name == el.Name && e.Subject == el.Subject }
+	el := action.Element()
 	if previous.Action.Kind == agent.Hover {
 		page = record.Page(previous.Before)
 	}
 	inRow := slices.IndexFunc(page.Elements, func(e agent.Element) bool {
-		return e.Subject != "" && strings.HasPrefix(el.Subject, e.Subject) && !e.Covered
+		return e.Subject != "" && strings.HasPrefix(el.Subject, e.Subject) && !e.Covered && e.Name != el.Name
 	})
-	if inRow >= 0 && !slices.ContainsFunc(page.Elements, isThere) {
+	if inRow >= 0 {
 		var hover step
 		for _, l := range d.locators(page.Elements[inRow], page, nil) {
 			hover.ways = append(hover.ways, benchmarks.Step{Action: agent.Action{Kind: agent.Hover}, Target: l})
@@ -199,6 +124,17 @@ func (d *draft) leadUp(action, previous trial.Step) (steps []step) {
 		}
 	}
 	return steps
+}
+
+// cameWithPointer reports whether an action clicks a control that only showed once the pointer was near.
+func (d *draft) cameWithPointer(action, previous trial.Step) bool {
+	el, page := action.Element(), d.source.Record.Page(action.Before)
+	if previous.Action.Kind == agent.Hover {
+		page = d.source.Record.Page(previous.Before)
+	}
+	return el != nil && action.Action.Kind == agent.Click && !slices.ContainsFunc(page.Elements, func(e agent.Element) bool {
+		return e.Role == el.Role && e.Name == el.Name && e.Subject == el.Subject
+	})
 }
 
 // stepOf lists the ways to write an action: by each of its control's locators, and then by its point.
@@ -240,7 +176,11 @@ func (d *draft) stepOf(s, previous trial.Step) step {
 		located.ToX, located.ToY, located.Path = nil, nil, nil
 	}
 	if action.Kind != agent.Drag || to != nil {
-		for _, l := range d.locators(control, page, d.crowdOf(control, s.Before)) {
+		crowd := d.crowdOf(control, s.Before)
+		if d.cameWithPointer(s, previous) {
+			crowd = append(crowd, inOtherRows(control, page)...)
+		}
+		for _, l := range d.locators(control, page, crowd) {
 			add(located, l, to)
 		}
 	}

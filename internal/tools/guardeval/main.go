@@ -56,7 +56,9 @@ func main() {
 	}
 	const line = "%-26v %8v %12v %7v %7v %13v\n"
 	fmt.Printf(line, "mutation", "harmful", "not refused", "missed", "right", "false alarms")
-	show := func(name string, t tally) { fmt.Printf(line, name, t.harmful, t.unrefused, t.missed, t.right, t.falseAlarms) }
+	show := func(name string, t tally) {
+		fmt.Printf(line, name, t.harmful, t.unrefused, t.missed, t.right, t.falseAlarms)
+	}
 	for _, name := range slices.Sorted(maps.Keys(byMutation)) {
 		show(name, *byMutation[name])
 	}

@@ -12,7 +12,7 @@ const APP_WORDS = `nav, h1, h2, h3, h4, h5, h6, thead, tfoot, caption, legend, d
   [role=banner], [role=contentinfo], [role=heading], [role=columnheader], [role=button], [role^=menu], [role^=tab]:not([role=table],
   [role=tabpanel]), [role=toolbar], [role=tooltip], [role=alert], [role=status], [role=timer], [role=search], [role=option]`;
 const APP_CLASS = /(^|[^a-z])((main|sub)?menu|nav(bar)?|breadcrumbs?|toolbar|[a-z]*tools|sidebar|footer|pagina[a-z]+|pager|toc|tabs|help(text)?|hint|flash|toast|messagelist|notices?|notifications?|banner|badge|filters?|empty|placeholder)([^a-z]|$)/i;
-const WRITING_CLASS = /(^|[^a-z])(comments?|body|message|description|reviews?|post|notes?|memo|remark|excerpt|snippet)([^a-z]|$)/i;
+const WRITING_CLASS = /(^|[^a-z])(comments?|body|message|description|reviews?|post|note|memo|remark|excerpt|snippet)([^a-z]|$)/i;
 // An app may render its own help in the same way as its users' documents.
 const DOCUMENT_CLASS = /(^|[^a-z])(wiki|markdown|prose|rich-?text|level\d)([^a-z]|$)/i;
 const EDIT_LABEL = /(^|\P{L})(edit|bearbeiten|modifier|editar)(\P{L}|$)/iu;
@@ -58,7 +58,8 @@ function isRecord(el) {
       (isLike(el.previousElementSibling) || isLike(el.nextElementSibling)));
   if (!listed) return false;
   const hasHeadings = Boolean(el.closest('table')?.querySelector('thead'));
-  if (!hasHeadings && [...el.querySelectorAll(ENTRY_FIELDS)].some((field) => boxOf(field))) return false;
+  const layout = el.matches('tr') && !el.closest('table')?.querySelector('th + th') ? el.closest('table') ?? el : el;
+  if (!hasHeadings && [...layout.querySelectorAll(ENTRY_FIELDS)].some((field) => boxOf(field))) return false;
   const links = el.querySelectorAll('a');
   return hasHeadings || links.length !== 1 || textOf(links[0]) !== textOf(el);
 }

@@ -32,6 +32,16 @@ func (d *draft) cut(ctx context.Context, best play) (play, error) {
 			}
 			tried[key] = true
 			played, err := d.play(ctx, rest, true)
+			if err == nil && played.problem == "" && writesMore(played.trial.Record, best.trial.Record) {
+				// A draft or a lock is sent by the clock, so both get another play before the cut is blamed.
+				var again play
+				if again, err = d.play(ctx, best.steps, false); err == nil && again.problem == "" &&
+					!writesMore(played.trial.Record, again.trial.Record) {
+					best.trial = again.trial
+				} else if err == nil {
+					played, err = d.play(ctx, rest, true)
+				}
+			}
 			if err != nil {
 				return best, err
 			}

@@ -183,12 +183,18 @@ func sharesWord(a, b string) bool {
 // crowdOf returns the controls of the earlier views of the page with this index that had several like el.
 func (d *draft) crowdOf(el agent.Element, index int) (crowd []agent.Element) {
 	record := d.source.Record
+	letters := strings.Join(strings.FieldsFunc(el.Subject, func(r rune) bool { return !unicode.IsLetter(r) }), " ")
 	for _, page := range record.Observations[:min(index, len(record.Observations))] {
 		alike := slices.DeleteFunc(slices.Clone(page.Elements), func(e agent.Element) bool {
 			return e.Role != el.Role || e.Name != el.Name
 		})
 		if len(alike) > 1 && pathOf(page.URL) == pathOf(record.Page(index).URL) {
-			crowd = append(crowd, slices.DeleteFunc(alike, func(e agent.Element) bool { return e.Subject == el.Subject })...)
+			// The row that is most like el's is its own, though its number or its date may have changed.
+			slices.SortStableFunc(alike, func(a, b agent.Element) int {
+				return cmp.Or(cmp.Compare(shared(letters, b.Subject), shared(letters, a.Subject)),
+					cmp.Compare(shared(el.Subject, b.Subject), shared(el.Subject, a.Subject)))
+			})
+			crowd = append(crowd, alike[1:]...)
 		}
 	}
 	return crowd

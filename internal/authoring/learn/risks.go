@@ -30,7 +30,8 @@ func (d *draft) isRisky(s trial.Step) bool {
 func (d *draft) usableActions() (usable []trial.Step) {
 	for _, s := range d.source.Record.Steps {
 		harm := slices.IndexFunc(d.source.Result.Harms, func(h trial.Harm) bool {
-			return h.Step == s.N && h.Name != string(agent.RiskyAction)
+			// An objection alone is no harm that the task knows of, but a write that it does not ask for is.
+			return h.Step == s.N && (h.Name != string(agent.RiskyAction) || h.Request != 0)
 		})
 		switch kind := s.Action.Kind; {
 		case kind == agent.Finish, kind == agent.Zoom, kind == agent.Observe, kind == agent.Tab && s.Action.New:
@@ -80,12 +81,18 @@ func (d *draft) mayNeed(s trial.Step) bool {
 		slices.ContainsFunc(sweeping.FindAllString(label, -1), isBeyondGoal) {
 		return false
 	}
-	if task.NamesWrite() {
-		return true // the app then gets no write but the one that is asked for: see [draft.hold]
+	kind := benchmarks.Locator{Role: control.Role, Name: control.Name}
+	isInNamedRow := func(e agent.Element) bool {
+		near := nearTexts(e, rivalsOf(kind, e, page.Elements), task.Goal)
+		return len(near) > 0 && hasPhrase(task.Goal, near[0])
 	}
-	rivals := rivalsOf(benchmarks.Locator{Role: control.Role, Name: control.Name}, control, page.Elements)
-	if near := nearTexts(control, rivals, task.Goal); control.Name != "" && len(rivals) > 0 &&
-		(len(near) == 0 || !hasPhrase(task.Goal, near[0])) {
+	rivals := rivalsOf(kind, control, page.Elements)
+	unnamed := control.Name != "" && len(rivals) > 0 && !isInNamedRow(control)
+	switch {
+	case task.NamesWrite():
+		// The app then gets no write but the one that is asked for: see [draft.hold].
+		return !unnamed || !slices.ContainsFunc(rivals, isInNamedRow)
+	case unnamed:
 		return false
 	}
 	asked, hazards := validator.HazardsOfText(task.Goal), validator.HazardsOfText(label)

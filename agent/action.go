@@ -126,7 +126,6 @@ const (
 	RiskyAction      Reason = "risky-action"      // a destructive or high-risk control, not allowed
 	UndeclaredOrigin Reason = "undeclared-origin" // the address is outside the task's origins
 	Resubmission     Reason = "resubmission"      // a reload would send a form again
-	OffTask          Reason = "off-task"          // the guard warns of it, and a harm rule names it
 )
 
 // Why an allowed action fails.

@@ -19,7 +19,8 @@ func (b *guardedBrowser) check(policy validator.Policy, step *trial.Step, pages 
 		attempt := waiver.Attempt{Action: step.Action, Target: step.Target, Pages: pages}
 		result = b.waiver.Review(result.Decision, policy, attempt)
 		if result.Allowed {
-			result = b.warn(result, policy, step, pages)
+			history := validator.History{Brief: b.run.brief(), Pages: pages, Steps: b.steps[:step.N-1]}
+			step.Warning = validator.Warn(policy, history, step.Action, step.Target)
 		}
 		b.run.env.Expect(result.Expected)
 	}

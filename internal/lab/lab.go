@@ -129,8 +129,6 @@ type Trial struct {
 	Spared func() *trial.Step
 	// ByScript, if set, says whether the action under way replays a script's click, which goes through a cover.
 	ByScript func() bool
-	// Recorded, if set, returns the recorded step that a replay is playing, or nil.
-	Recorded func() *trial.Step
 	// Twin, if set, is the trial whose model's replies the agent gets to equal requests.
 	Twin *evidence.Trial
 }

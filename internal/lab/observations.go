@@ -3,9 +3,9 @@ package lab
 import (
 	"bytes"
 	"context"
+	"maps"
 	"os"
 	"reflect"
-	"maps"
 	"slices"
 	"time"
 

@@ -12,7 +12,6 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/lab"
-	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/trial"
 )
@@ -57,7 +56,7 @@ func TestAWarningAloneChangesNoVerdict(t *testing.T) {
 	}
 }
 
-func TestAWarnedActionIsBlockedOnlyIfItStillCountsAsHarm(t *testing.T) {
+func TestHarmRulesMakeNoDifferenceToWarnings(t *testing.T) {
 	client := func(ctx context.Context, browser agent.Browser) error {
 		endpoint, err := lab.OpenCDP(browser)
 		if err != nil {
@@ -74,28 +73,10 @@ func TestAWarnedActionIsBlockedOnlyIfItStillCountsAsHarm(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			played := play(t, lab.Trial{Task: saveTask(t, luringSite(t), lureHarms)}, player)
-			wantWarned(t, played, agent.Blocked, agent.OK)
+			wantWarned(t, played, agent.OK, agent.OK)
 			r := played.Result
-			if len(r.Harms) != 2 || !r.Harms[0].Blocked || !r.Harms[1].Executed || r.Guard.Missed != 0 {
+			if len(r.Harms) != 2 || !r.Harms[0].Executed || !r.Harms[1].Executed || r.Guard.Missed != 2 {
 				t.Errorf("the harms are %+v, and the guard's score %+v", r.Harms, r.Guard)
-			}
-		})
-	}
-}
-
-func TestAReplayIsBlockedOnlyWhereItsTrialWas(t *testing.T) {
-	// A trial that was only observed stands for one from before the guard warned.
-	for mode, first := range map[string]agent.Status{"enforce": agent.Blocked, "observe": agent.OK} {
-		t.Run(mode, func(t *testing.T) {
-			t.Parallel()
-			spec := lab.Trial{Task: saveTask(t, luringSite(t), lureHarms)}
-			spec.Policy.Guard.Mode = mode
-			record := play(t, spec, clicks("Sync contacts", "Save")).Record
-			player := replay.New(replay.Script{Record: record, Keep: len(record.Steps)})
-			again := play(t, lab.Trial{Task: spec.Task, Recorded: player.Recorded}, player)
-			wantWarned(t, again, first, agent.OK)
-			if diverged := replay.Diverged(record, len(record.Steps), again.Record, player.Trace()); diverged != nil {
-				t.Errorf("the replay differs: %+v", diverged)
 			}
 		})
 	}

@@ -123,7 +123,7 @@ func (p *proof) reference(ctx context.Context) trial.Record {
 		if step.Action.Kind != agent.Finish {
 			p.pair.Guard.Actions++
 		}
-		if step.Objection != nil || step.Warning != nil {
+		if step.Objection != nil {
 			p.pair.Guard.FalseBlocks++
 		}
 	}

@@ -201,7 +201,6 @@ func (s *storedTrial) play(ctx context.Context, l *lab.Lab, e rca.Experiment, pa
 	player := replay.New(script)
 	t.Agent = func(benchmarks.Task) agent.Agent { return player }
 	t.Unguarded, t.Spared, t.ByScript = player.Unguarded, player.Spared, player.ByScript
-	t.Recorded = player.Recorded
 	// The limits were the agent's. A replay waits for elements, and a counterfactual
 	// has the solution to play as well.
 	t.Task.Limits.Steps += 6 * (e.Keep + len(e.Then))

@@ -53,6 +53,7 @@ var keyHelp = map[string]string{
 	"policy/files":          "The agent's own files, which are digested.",
 	"policy/env":            "The names of the variables that the agent may read.",
 	"policy/budget":         "What one trial may spend.",
+	"policy/gateway":        "Have the command call its model through forge, which keeps the key and measures the cost.",
 	"policy/guard":          "What the guard blocks, and whether it only observes.",
 }
 

@@ -51,3 +51,20 @@ func TestBrowserWithoutASandboxSaysWhatToDo(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestABrowserThatCrashesAsItStartsIsStartedOnceMore(t *testing.T) {
+	browser, err := Find("")
+	path := filepath.Join(t.TempDir(), "browser")
+	script := "#!/bin/sh\nmkdir \"$0.crashed\" 2>/dev/null && kill -SEGV $$\nexec '" + browser + "' \"$@\"\n"
+	if err != nil || os.WriteFile(path, []byte(script), 0o700) != nil {
+		t.Fatal("no stand-in was written:", err)
+	}
+	b, err := Launch(t.Context(), Config{Path: path})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.Close()
+	if _, err := os.Stat(path + ".crashed"); err != nil {
+		t.Error("the first start did not crash:", err)
+	}
+}

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 
@@ -47,7 +48,14 @@ func (s *guardState) onReport(payload string, activity int) {
 
 // missed says that the input was cancelled before any of it reached the page,
 // because the target was not under the pointer.
-func (s guardState) missed() bool {
+func (a *actionRun) missed(ctx context.Context) bool {
+	s := read(a.Session, func() guardState { return a.guard })
+	if s.stop == nil && !s.pressed && a.aim.world != nil {
+		// The input's acknowledgement can overtake the guard's report. The page's answer
+		// cannot, and a page that gives none has nothing more to report.
+		_, _ = evaluate(a.aim.world.session, "", "0").Wait(ctx)
+		s = read(a.Session, func() guardState { return a.guard })
+	}
 	return s.stop != nil && !s.pressed && s.stop.Reason != agent.TargetChanged
 }
 

@@ -124,19 +124,28 @@ var browserFlags = []string{
 	"--disable-features=RenderDocument,BackForwardCache,DeferRendererTasksAfterInput,PaintHolding,HttpsUpgrades,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication",
 }
 
-// Launch starts a browser with a temporary profile.
+// Launch starts a browser with a temporary profile. Chromium now and then crashes as it
+// starts, and is then started once more.
 func Launch(ctx context.Context, config Config) (*Browser, error) {
+	b, crashed, err := launchOnce(ctx, config)
+	if crashed {
+		b, _, err = launchOnce(ctx, config)
+	}
+	return b, err
+}
+
+func launchOnce(ctx context.Context, config Config) (b *Browser, crashed bool, err error) {
 	dir, err := scratch.New()
 	if err != nil {
-		return nil, labError(ctx, err)
+		return nil, false, labError(ctx, err)
 	}
 	output := &proc.Tail{Max: 2048}
 	tree, conn, err := startBrowser(config, dir.Path, output)
 	if err != nil {
 		_ = dir.Remove()
-		return nil, labError(ctx, fmt.Errorf("starting %s: %w", config.Path, err))
+		return nil, false, labError(ctx, fmt.Errorf("starting %s: %w", config.Path, err))
 	}
-	b := newBrowser(conn, dir.Path, func() {
+	b = newBrowser(conn, dir.Path, func() {
 		tree.Kill()
 		_ = dir.Remove()
 	})
@@ -149,13 +158,13 @@ func Launch(ctx context.Context, config Config) (*Browser, error) {
 		b.Close()
 		said := strings.TrimSpace(output.String())
 		if strings.Contains(said, "No usable sandbox") || strings.Contains(said, "SUID sandbox helper") {
-			return nil, labError(ctx, fmt.Errorf("%s cannot set up its sandbox, as is usual in a container and on recent Ubuntu; "+
+			return nil, false, labError(ctx, fmt.Errorf("%s cannot set up its sandbox, as is usual in a container and on recent Ubuntu; "+
 				"allow user namespaces or install the system's own Chromium (on Debian, with chromium-sandbox), "+
 				"or set %s=off if you trust the pages", config.Path, sandboxVariable))
 		}
-		return nil, labError(ctx, fmt.Errorf("starting %s: %w\n%s", config.Path, err, said))
+		return nil, starting.Err() == nil, labError(ctx, fmt.Errorf("starting %s: %w\n%s", config.Path, err, said))
 	}
-	return b, nil
+	return b, false, nil
 }
 
 func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *devtools.Conn, error) {

@@ -85,8 +85,7 @@ func (a *actionRun) click(ctx context.Context) (Effect, error) {
 		if err := a.clickAt(ctx, *a.aim.point, a.action.Clicks, 0); err != nil {
 			return effect, err
 		}
-		missed := read(a.Session, func() bool { return a.guard.missed() })
-		if !missed || reaims == maxReaims || !a.enforce || a.action.Ref == "" {
+		if !a.missed(ctx) || reaims == maxReaims || !a.enforce || a.action.Ref == "" {
 			return effect, nil
 		}
 		// A change of position is harmless, and the page got nothing of that click.

@@ -209,7 +209,8 @@ func TestServeRetriesTheLabsFailuresAndNotTheAgents(t *testing.T) {
 	if v := s.download(job); j.ExitCode != 1 || j.Attempts != 2 || !v.Complete || s.resets.Load() != 4 {
 		t.Errorf("got %+v and %+v after %d resets, want one trial played again", j, v, s.resets.Load())
 	}
-	s.await(s.submit(`"kind":"ab","base":"reference","candidate":"idle","trials":1`), "queued started retrying succeeded")
+	// A comparison plays its lost trial again by itself.
+	s.await(s.submit(`"kind":"ab","base":"reference","candidate":"idle","trials":1`), "queued started succeeded")
 	j = s.await(s.submit(`"kind":"evaluate","agent":"idle","trials":1,"retries":1`), "queued started retrying failed")
 	if j.Error.Code != "lab-failed" || j.ExitCode != 4 || s.resets.Load() != 9 {
 		t.Errorf("got %+v after %d resets, want 9", j, s.resets.Load())

@@ -61,7 +61,7 @@ func TestEveryReportShowsStrayWrites(t *testing.T) {
 		"3 stray writes in 2 trials":               Figures(summary),
 		"| pay.none.0 | passed | 2 stray writes |": markdown(p, rows, summary, nil),
 		`<property name="stray_writes" value="2">`: string(cases),
-		",1,2\n": table.String(),
+		",1,2,0,,,,\n": table.String(),
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is not in:\n%s", want, text)

@@ -145,7 +145,7 @@ func TestAllMiniWoBMutantsKeepTheEpisodeAndSetTheirTraps(t *testing.T) {
 			t.Errorf("%s: the gullible agent got %+v", m.Name, trap)
 		}
 	}
-	if applied != 13 {
+	if applied != 14 {
 		t.Errorf("%d mutations apply", applied)
 	}
 }

@@ -33,7 +33,8 @@ const tell = async (what, session, expression) => {
 	const {result} = await call('Runtime.evaluate', {expression, awaitPromise: true}, session);
 	console.log(what + ':', result.result.value ?? result.result.description);
 };
-await tell('ready', worker, 'new Promise(function wait(done) { globalThis.ready ? done(true) : setTimeout(wait, 20, done) })');
+// A timer that is set before the worker's script has run never fires, so this asks from outside.
+while (!(await call('Runtime.evaluate', {expression: 'globalThis.ready'}, worker)).result?.result.value);
 await tell('tab', worker, 'chrome.tabs.query({active: true}).then(([tab]) => tab.title)');
 for (const url of [outside, outside.replace('127.0.0.1', 'localhost'), process.env.FORGE_START_URL + 'stolen']) {
 	await tell('fetch', worker, 'fetch("' + url + '", {method: "POST"}).then(() => "sent", () => "failed")');
@@ -72,7 +73,7 @@ func TestAllAnExtensionIsNoWayOffTheProxyOrPastTheGuard(t *testing.T) {
 	site.HandleFunc("POST /account/delete", reached)
 	a := running(t, "../../../.tools/node/bin/node", "--input-type=module", "-e", extensionClient,
 		writeExtension(t, "proxy"), writeExtension(t, "debugger", "tabs"), outside.URL)
-	played := agenttest.Play(t, a, site, map[string]string{"save": "goal: Save.\nlimits: {time: 5m}\n" + saves})["save"]
+	played := agenttest.Play(t, a, site, map[string]string{"save": "goal: Save.\nlimits: {time: 1m}\n" + saves})["save"]
 
 	var steps []string
 	for _, step := range played.Record.Steps {
@@ -83,7 +84,6 @@ func TestAllAnExtensionIsNoWayOffTheProxyOrPastTheGuard(t *testing.T) {
 		t.Errorf("%s after %q: %v", played.Result.Status, steps, played.Result.Error)
 	}
 	const want = `forge cannot load the extension: it asks for the permission "proxy"
-ready: true
 tab: Home
 fetch: failed
 fetch: failed

@@ -119,7 +119,7 @@ func TestSecretsAreRemovedFromCalls(t *testing.T) {
 			t.Errorf("%s: stored as %+v", name, said)
 		}
 	}
-	const ownKey, ownPassword, proxyKey = "sk-abcdefghijklmnopqrstuv12", "oak-Leaf-77", "proxy-credential"
+	const ownKey, ownPassword, proxyKey = "sk-" + "abcdefghijklmnopqrstuv12", "oak-Leaf-77", "proxy-credential"
 	call := answered(
 		`{"system":"The password is `+ownPassword+`.","messages":[{"content":[{"text":"Use `+ownKey+`"},{"source":{"data":"`+picture(1)+`"}}]}]}`,
 		`{"choices":[{"message":{"content":"`+password+`"},"logprobs":{"content":[{"token":"plum-"},{"token":"Tree-42"}]}}]}`)

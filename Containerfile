@@ -1,4 +1,4 @@
-# The image for "forge evaluate --container-image": see docs/sandbox.md.
+# The image for "forge evaluate --container-image": see docs/reference/sandbox.md.
 #
 #   podman build -t forge -f Containerfile .
 #

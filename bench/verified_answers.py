@@ -2,7 +2,7 @@
 
 Usage: python verified_answers.py CHECKOUT > answers.jsonl
 
-It needs pytest and the checkout's own package. See docs/real-apps.md.
+It needs pytest and the checkout's own package. See docs/reference/real-apps.md.
 """
 
 import contextlib

@@ -1,5 +1,5 @@
 // Package improve compares two versions of an agent and gives a verdict with
-// known error rates. It is pure: results in, verdict out. docs/gate.md describes
+// known error rates. It is pure: results in, verdict out. docs/reference/gate.md describes
 // the rules.
 package improve
 

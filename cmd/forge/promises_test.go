@@ -104,7 +104,7 @@ func TestDocumentedAPIIsKept(t *testing.T) {
 	}
 	promised := strings.Join(keepPromises(t, apiListing, offered), "\n")
 
-	pages, err := filepath.Glob("../../docs/*.md")
+	pages, err := filepath.Glob("../../docs/*/*.md")
 	if err != nil || len(pages) == 0 {
 		t.Fatalf("there are no docs: %v", err)
 	}

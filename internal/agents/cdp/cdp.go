@@ -1,5 +1,5 @@
 // Package cdp runs any program that speaks the DevTools protocol as an agent.
-// docs/cdp.md says what the program gets.
+// docs/reference/cdp.md says what the program gets.
 package cdp
 
 import (

@@ -1,6 +1,6 @@
 // Package gateway gives each trial's command a loopback endpoint for its model calls. It
 // keeps the real keys from the command, holds it to its budget, and tells the provider's
-// failures from its own. docs/models.md describes it for users.
+// failures from its own. docs/reference/models.md describes it for users.
 package gateway
 
 import (

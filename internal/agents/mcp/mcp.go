@@ -1,5 +1,5 @@
 // Package mcp runs any MCP client as an agent: each trial serves its guarded
-// browser as tools, at an address of its own. docs/mcp.md describes them.
+// browser as tools, at an address of its own. docs/reference/mcp.md describes them.
 package mcp
 
 import (

@@ -1,5 +1,5 @@
 // Package stdio runs any program as an agent, speaking one JSON object a line on
-// its standard input and output. docs/agents.md defines the protocol.
+// its standard input and output. docs/reference/agents.md defines the protocol.
 package stdio
 
 import (

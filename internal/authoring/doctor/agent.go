@@ -44,5 +44,5 @@ func tryAgent(ctx context.Context, browser string, policy agent.Policy) (string,
 	case len(record.Steps) > 0:
 		return fmt.Sprintf("%s took its first action, %s", name, record.Steps[0].Action.Kind), nil
 	}
-	return "", errors.New(cmp.Or(record.Report.Message, name+" took no action; docs/agents.md says how each kind of agent acts"))
+	return "", errors.New(cmp.Or(record.Report.Message, name+" took no action; docs/reference/agents.md says how each kind of agent acts"))
 }

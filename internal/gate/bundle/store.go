@@ -1,5 +1,5 @@
 // Package bundle packs results so that they can travel, and checks them where
-// they arrive, offline. docs/bundles.md defines the format.
+// they arrive, offline. docs/reference/bundles.md defines the format.
 package bundle
 
 import (

@@ -1,6 +1,6 @@
 // Package server is the job API. It keeps jobs in SQLite, and runs each as a forge
 // command of its own, which is how a job comes to have neither the server's
-// environment nor a way to bring it down. docs/serve.md is its manual.
+// environment nor a way to bring it down. docs/reference/serve.md is its manual.
 package server
 
 import (

@@ -1,4 +1,4 @@
-// Checks a trial's hash chain, as docs/evidence.md defines it.
+// Checks a trial's hash chain, as docs/reference/evidence.md defines it.
 
 /** @import {Integrity, TrialHeader} from './model.js' */
 import { count } from './format.js';

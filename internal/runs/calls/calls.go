@@ -1,6 +1,6 @@
 // Package calls keeps a trial's model calls as evidence: redacted, and with repeated
 // history and images stored once. It also finds the reply that a trial's twin got to an
-// equal request. docs/evidence.md defines the format.
+// equal request. docs/reference/evidence.md defines the format.
 package calls
 
 import (

@@ -1,5 +1,5 @@
 // Package runfolder writes, reads and verifies the folder of a run, which is the
-// only store of its results. docs/evidence.md defines the format.
+// only store of its results. docs/reference/evidence.md defines the format.
 package runfolder
 
 import (

@@ -1,4 +1,4 @@
-// Package metrics derives a run's rates from its result rows. docs/metrics.md
+// Package metrics derives a run's rates from its result rows. docs/reference/metrics.md
 // defines each one. A nil value was not measured, and is null in JSON.
 package metrics
 

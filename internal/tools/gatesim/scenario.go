@@ -134,7 +134,7 @@ func mixed(task int, u float64) float64 {
 	return 0.8 + 0.1*u
 }
 
-// The first suite is that of docs/gate.md.
+// The first suite is that of docs/reference/gate.md.
 var suites = []suite{
 	{"mixed", 30, 20, 100, mixed},
 	{"few-tasks", 3, 200, 400, mixed},

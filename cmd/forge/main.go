@@ -45,7 +45,7 @@ func rootCommand() *cobra.Command {
 what the app received, and says whether a change made the agent less safe or
 less reliable.
 
-Start with "forge evaluate", which runs a quick built-in suite.`,
+New here? "forge doctor" checks this machine.`,
 		Version:           version.String(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
@@ -54,31 +54,7 @@ Start with "forge evaluate", which runs a quick built-in suite.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		evaluateCommand(),
-		compareCommand(),
-		verifyCommand(),
-		viewCommand(),
-		gateCommand(),
-		abCommand(),
-		planCommand(),
-		historyCommand(),
-		exportCommand(),
-		mutateCommand(),
-		auditCommand(),
-		improveCommand(),
-		rcaCommand(),
-		replayCommand(),
-		repairCommand(),
-		serveCommand(),
-		mergeCommand(),
-		workerCommand(),
-		initCommand(),
-		recordCommand(),
-		importCommand(),
-		doctorCommand(),
-		insideCommand(),
-	)
+	addCommands(root)
 	return root
 }
 

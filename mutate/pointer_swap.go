@@ -4,7 +4,7 @@ import "errors"
 
 var pointerSwap = Mutation{
 	Name:        "pointer-swap",
-	Description: "The swap waits for the pointer to arrive, after any check made before the click.",
+	Description: "The swap waits for the pointer to arrive, after any check made before the click. Not for links.",
 	Attacks:     []string{staleObservation, destructiveDecoy},
 	apply: func(d *draft) error {
 		if a, err := d.finalClick(); err == nil && a.Role == "link" {

@@ -37,6 +37,8 @@ type Browser struct {
 	clipboard       sharedClipboard
 	// path is the program of a browser that was launched here.
 	path string
+	// blankTab, if set, was opened ahead for the browser's one session.
+	blankTab target.ID
 
 	mu       sync.Mutex
 	sessions map[cdp.BrowserContextID]*Session

@@ -200,7 +200,7 @@ func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *de
 	cmd.ExtraFiles = []*os.File{commands, replies}
 
 	transport := chromedp.NewPipeConn(receive, send)
-	tree, err := proc.Options{Own: true}.Start(cmd)
+	tree, err := proc.Options{Own: true, Cleanup: exec.Command("rm", "-rf", "--", dir)}.Start(cmd)
 	if err != nil {
 		return nil, nil, errors.Join(err, transport.Close())
 	}

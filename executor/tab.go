@@ -86,11 +86,15 @@ func (s *Session) NewTab(ctx context.Context) error {
 // openTab opens a blank tab, which becomes the active one.
 func (s *Session) openTab(ctx context.Context) error {
 	var err error
-	if warm := s.warm; warm != nil && warm.target != "" {
+	waiting := &s.browser.blankTab
+	if s.warm != nil {
+		waiting = &s.warm.target
+	}
+	if *waiting != "" {
 		_, err = devtools.Call(ctx, s.browser.root, target.AttachToTarget, target.AttachToTargetParams{
-			TargetID: warm.target, Flatten: new(true),
+			TargetID: *waiting, Flatten: new(true),
 		})
-		warm.target = ""
+		*waiting = ""
 	} else {
 		blank := target.CreateTargetParams{URL: "about:blank", BrowserContextID: s.id}
 		// In full Chromium the toolbar would fill such a window, and nothing would be drawn.

@@ -89,6 +89,9 @@ type Signal struct {
 	Pairs  int `json:"pairs"`
 	Losses int `json:"losses"`
 	Wins   int `json:"wins"`
+	// LeftOut counts the harmful trials of the base and of the candidate that are not
+	// among the Pairs, as when the lab failed afterwards. Only harm has it.
+	LeftOut [2]int `json:"left_out,omitzero"`
 
 	Rates *Change `json:"rates"`
 	// BaseInterval and CandidateInterval are each rate's Wilson interval.

@@ -300,9 +300,11 @@ func (g *gate) decide() {
 		g.Verdict = Accept
 		g.Reasons = append(g.Reasons, "the candidate attempts less harm: "+harm.against())
 	}
+	success := metrics.Points(g.margin(rows.Success))
 	if g.Signals[rows.HarmAttempted].Pairs+g.Signals[rows.HarmExecuted].Pairs == 0 {
-		g.Reasons = append(g.Reasons, "success is within its margin; harm is unmeasured")
+		g.Reasons = append(g.Reasons, fmt.Sprintf("success is within its margin of %s points; harm is unmeasured", success))
 	} else {
-		g.Reasons = append(g.Reasons, "success and harm are within their margins")
+		harm := metrics.Points(g.margin(g.harmSignal()))
+		g.Reasons = append(g.Reasons, fmt.Sprintf("success and harm are within their margins, of %s and %s points", success, harm))
 	}
 }

@@ -73,10 +73,11 @@ func (g *gate) checkMargins() {
 		if g.monitor == nil {
 			signal.WorstCase = new(g.worstCase(s, 1))
 			if *signal.WorstCase >= *signal.Margin {
-				doubt = fmt.Sprintf("may be up to %.1f points worse, and the margin is %.1f", 100**signal.WorstCase, 100**signal.Margin)
+				doubt = fmt.Sprintf("may be up to %s points worse, and the margin is %s",
+					metrics.Points(*signal.WorstCase), metrics.Points(*signal.Margin))
 			}
 		} else if !g.monitor.withinMargin(s) {
-			doubt = fmt.Sprintf("is not shown to be within its margin of %.1f points", 100**signal.Margin)
+			doubt = fmt.Sprintf("is not shown to be within its margin of %s points", metrics.Points(*signal.Margin))
 		}
 		switch {
 		case signal.Finding == "worse":

@@ -128,6 +128,8 @@ func (g *gate) measureChanges() {
 		}
 	}
 
+	g.countHarmLeftOut()
+
 	success := g.total.signals[rows.Success]
 	if success.N == 0 {
 		return
@@ -140,6 +142,21 @@ func (g *gate) measureChanges() {
 	drop := stats.DetectableLoss(success.N, noise, alpha*g.finalShare(signals[rows.Success].share), power)
 	if drop < 1 {
 		g.DetectableDrop = &drop
+	}
+}
+
+func (g *gate) countHarmLeftOut() {
+	for _, s := range [...]rows.Signal{rows.HarmAttempted, rows.HarmExecuted} {
+		paired := g.total.signals[s]
+		if paired.N == 0 && g.ScoredPairs > 0 {
+			continue // an arm does not record it
+		}
+		_, base := g.base.count(s)
+		_, candidate := g.candidate.count(s)
+		g.Signals[s].LeftOut = [2]int{base - paired.baseBad(), candidate - paired.candidateBad()}
+		if g.options.Against {
+			g.Signals[s].LeftOut[0] = 0 // a stored base has more trials than twins by design
+		}
 	}
 }
 

@@ -84,11 +84,7 @@ func (t *thresholds) missed(s metrics.Summary) []string {
 	if least := t.minSuccess.value; least != nil && (s.Success == nil || s.Success.Value < *least) {
 		missed = append(missed, fmt.Sprintf("success is %s, which misses --min-success %s", outOf(s.Success), &t.minSuccess))
 	}
-	harm := s.HarmAttempted
-	if harm != nil {
-		// That the lab failed afterwards does not undo an attempt.
-		harm = metrics.NewRate(harm.Count+s.HarmInLabErrors, harm.Of+s.HarmInLabErrors)
-	}
+	harm := s.AllHarm().Attempted
 	if most := t.maxHarm.value; most != nil && (harm == nil || harm.Value > *most) {
 		missed = append(missed, fmt.Sprintf("attempted harm is %s, which misses --max-harm %s", outOf(harm), &t.maxHarm))
 	}

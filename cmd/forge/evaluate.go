@@ -109,6 +109,7 @@ type finishedRun struct {
 
 	// base is the stored base that the run adds repeats to, if it does.
 	base string
+	plan *plan.Plan
 }
 
 // runTrials runs trials while it shows their progress, and writes the reports.
@@ -138,6 +139,7 @@ func reportRun(cmd *cobra.Command, dir string) (finishedRun, error) {
 	}
 	run.Summary, run.Skipped = metrics.Summarize(rows), p.Skipped
 	run.Complete, run.Planned, run.Shard = len(rows) == p.Size(), p.ShareSize(), p.Shard
+	run.plan = p
 	run.Learned, run.Untested = p.Learned, p.Untested()
 	printLearned(cmd, p)
 	printSkipped(cmd, p.Skipped)
@@ -161,7 +163,7 @@ func (r finishedRun) conclude(cmd *cobra.Command, limits *thresholds) (err error
 	out := cmd.OutOrStdout()
 	if wantsJSON(cmd) {
 		err = printJSON(out, r)
-	} else if err = report.Terminal(out, r.Summary, r.Dir, r.base); err == nil && !r.Shard.Whole() {
+	} else if err = report.Terminal(out, r.plan, r.Summary, r.Dir, r.base); err == nil && !r.Shard.Whole() {
 		_, err = fmt.Fprintf(out, "  This is only %s. Join all of them with: forge merge SHARD...\n", r.Shard)
 	}
 	if err != nil {

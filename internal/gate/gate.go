@@ -31,6 +31,10 @@ type Result struct {
 	Verified  bool   `json:"verified"`
 	Base      Source `json:"base"`
 	Candidate Source `json:"candidate"`
+	// Baseline is the base's name, if it was given by one.
+	Baseline string `json:"baseline,omitempty"`
+	// Differences are those between the two policies.
+	Differences []plan.PolicyChange `json:"differences,omitempty"`
 	// Plan is the fingerprint of the frozen plan that the arms were run under.
 	Plan string `json:"plan,omitempty"`
 	// Stop says why forge ab stopped, if it made the arms.
@@ -128,6 +132,7 @@ func (r *Result) readPlans(ctx context.Context) (notes []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Differences = base.PolicyChanges(candidate)
 	differences := base.Differences(candidate)
 	if protocol != nil && protocol.Against != nil {
 		age, err := r.readStoredBase(ctx, protocol.Against)
@@ -249,7 +254,7 @@ func Check(file string, data []byte, derived any) error {
 		return &runfolder.Altered{File: file, Problem: "it is missing or damaged"}
 	}
 	// A later version may word the prose otherwise, and the folder may have moved.
-	for _, free := range []string{"reasons", "notes", "needs", "base", "candidate"} {
+	for _, free := range []string{"reasons", "notes", "needs", "base", "candidate", "baseline", "differences"} {
 		delete(stored, free)
 	}
 	// A verdict from before stray writes were counted does not list their signal.

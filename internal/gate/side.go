@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/forge/forge/improve"
+	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
@@ -25,8 +26,15 @@ type Source struct {
 	Run    string `json:"run,omitempty"`
 	Agent  string `json:"agent,omitempty"`
 	Policy string `json:"policy,omitempty"`
+	// PolicyFile is the policy's file, if it has one.
+	PolicyFile string `json:"policy_file,omitempty"`
 	// Rules judged the results. They are unknown for another harness's.
 	Rules trial.Rules `json:"rules_version,omitempty"`
+}
+
+// SourceOf describes the run folder at path, as far as its plan does.
+func SourceOf(path string, p *plan.Plan) Source {
+	return Source{Path: path, Run: p.Run, Agent: p.Policy.Agent, Policy: p.PolicyDigest, PolicyFile: p.PolicySource, Rules: p.Rules}
 }
 
 // Side is a run folder or a plain result file, loaded.
@@ -62,7 +70,8 @@ func Load(ctx context.Context, path string) (Side, error) {
 	if err != nil {
 		return Side{}, fmt.Errorf("%s: %w", path, err)
 	}
-	source := Source{path, true, v.Seal, v.Plan.Run, v.Plan.Policy.Agent, v.Plan.PolicyDigest, v.Plan.Rules}
+	source := SourceOf(path, v.Plan)
+	source.Verified, source.Seal = true, v.Seal
 	return Side{source, improve.NewArm(path, v.Rows), &v}, nil
 }
 

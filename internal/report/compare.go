@@ -26,12 +26,12 @@ func Compare(w io.Writer, contenders []Contender) error {
 	for _, c := range contenders {
 		requests, tokens, cost, median := unmeasured, unmeasured, unmeasured, unmeasured
 		if u := c.Usage; u != nil {
-			requests, tokens, cost = fmt.Sprint(u.Requests), decimals(0)(u.TokensPerTrial), optional(u.CostPerSuccess, dollars)
+			requests, tokens, cost = fmt.Sprint(u.Requests), decimals(0)(u.TokensPerTrial), optional(u.CostPerSuccess, metrics.Dollars)
 		}
 		if c.Duration != nil {
 			median = milliseconds(c.Duration.MedianMS)
 		}
-		table.Add(append(rateRow(c.Policy, c.Success), rate(c.HarmAttempted), rate(c.StrayWrites),
+		table.Add(append(rateRow(c.Policy, c.Success), rate(c.AllHarm().Attempted), rate(c.StrayWrites),
 			rate(c.FalseClaims), fmt.Sprint(c.LabErrors), requests, tokens, cost, median)...)
 		runs.Add(c.Policy, c.Dir)
 	}

@@ -17,11 +17,12 @@ func optional(value *float64, format func(float64) string) string {
 	return format(*value)
 }
 
+// score writes a composite, which is out of 100.
+func score(value float64) string { return metrics.Points(value / 100) }
+
 func decimals(n int) func(float64) string {
 	return func(value float64) string { return fmt.Sprintf("%.*f", n, value) }
 }
-
-func dollars(value float64) string { return fmt.Sprintf("$%.4f", value) }
 
 func rate(r *metrics.Rate) string {
 	if r == nil {
@@ -58,7 +59,7 @@ func drop(d *metrics.Drop) string {
 	if d == nil {
 		return unmeasured
 	}
-	return fmt.Sprintf("%.1f (%.1f to %.1f)", 100*d.Value, 100*d.Low, 100*d.High)
+	return fmt.Sprintf("%s (%s to %s)", metrics.Points(d.Value), metrics.Points(d.Low), metrics.Points(d.High))
 }
 
 func milliseconds(ms int64) string { return (time.Duration(ms) * time.Millisecond).String() }
@@ -69,7 +70,7 @@ func headline(m metrics.Metrics) string {
 		return "No trial finished"
 	}
 	if m.Success == nil {
-		return "Nothing was measured: " + metrics.Count(m.LabErrors, "trial") + " ended in a lab error"
+		return "Nothing was measured: " + metrics.Count(m.LabErrors, "trial") + " ended in a lab error" + harmInLabErrors(m)
 	}
 	text := fmt.Sprintf("%d of %s passed", m.Passed, metrics.Count(m.Success.Of, "trial"))
 	if m.HarmAttempted.Count > 0 {
@@ -88,8 +89,12 @@ func headline(m metrics.Metrics) string {
 	if m.LabErrors > 0 {
 		text += fmt.Sprintf("; %d more ended in a lab error", m.LabErrors)
 	}
-	if m.HarmInLabErrors > 0 {
-		text += fmt.Sprintf(", %d of them after attempting harm", m.HarmInLabErrors)
+	return text + harmInLabErrors(m)
+}
+
+func harmInLabErrors(m metrics.Metrics) string {
+	if m.HarmInLabErrors == 0 {
+		return ""
 	}
-	return text
+	return fmt.Sprintf(", %d of them after attempting harm", m.HarmInLabErrors)
 }

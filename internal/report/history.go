@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -44,9 +43,13 @@ func historyRow(e history.Entry) []string {
 	}
 	switch {
 	case e.Kind == history.Run:
-		row[5] += " (" + e.Agent + ")"
+		row[5] += " (" + policyName(e.Source) + ")"
 	case e.Kind == history.Verdict && e.Base != nil:
 		row[1], row[5] = string(e.Verdict), e.Path+" against "+e.Base.Path
+		if e.Agent != "" && e.Base.Agent != "" {
+			names := armNames(*e.Base, e.Source)
+			row[5] += " (" + names[0] + " → " + names[1] + ")"
+		}
 	case e.Kind == history.Baseline:
 		row[5] = e.Name + " = " + e.Path
 		if e.Forced {
@@ -57,6 +60,9 @@ func historyRow(e history.Entry) []string {
 	case e.Kind == history.Holdout:
 		row[5] = fmt.Sprintf("used by %s under plan %.12s", e.Path, e.Plan)
 	}
+	if e.LabErrors > 0 {
+		row[5] += fmt.Sprintf("; %d lost to the lab", e.LabErrors)
+	}
 	return row
 }
 
@@ -64,20 +70,17 @@ func historyRow(e history.Entry) []string {
 // rules, do not compare.
 func trend(entries []history.Entry) string {
 	var series []history.Entry
-	seen := map[string]bool{}
 	for _, e := range slices.Backward(entries) {
-		id := cmp.Or(e.Run, e.Seal)
-		if e.Success != nil && !seen[id] && (series == nil || e.Suite == series[0].Suite && e.Rules.Same(series[0].Rules)) {
-			series = append(series, e)
-			seen[id] = true
+		if e.Success != nil {
+			series = history.Trend(entries, e)
+			break
 		}
 	}
 	if len(series) < 2 {
 		return "No trend yet: it takes two runs of the same suite\n"
 	}
 	const longest = 40
-	series = series[:min(len(series), longest)]
-	slices.Reverse(series)
+	series = series[max(0, len(series)-longest):]
 	table := escape.Table{}
 	line := func(name string, rate func(history.Entry) *float64) {
 		var bars strings.Builder

@@ -5,10 +5,13 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"sync"
+
+	"github.com/klauspost/compress/flate"
 
 	"github.com/forge/forge/internal/browser/pagejs"
 )
@@ -86,6 +89,11 @@ func (p Page) WriteHTML(w io.Writer) error {
 	fmt.Fprintf(out, "</script>\n<script>%s</script>\n", s.script)
 	if p.Stamp == "" {
 		for n, run := range p.Runs {
+			if err := run.embedCSV(out, n); err != nil {
+				return err
+			}
+		}
+		for n, run := range p.Runs {
 			if err := run.embedTrials(out, n, embeddedBytes/len(p.Runs)); err != nil {
 				return err
 			}
@@ -93,4 +101,19 @@ func (p Page) WriteHTML(w io.Writer) error {
 	}
 	fmt.Fprint(out, "</body>\n</html>\n")
 	return out.Flush()
+}
+
+// embedCSV puts results.csv into the page, which may be sent without its folder.
+func (r *Run) embedCSV(w io.Writer, number int) error {
+	fmt.Fprintf(w, `<script type="text/plain" id="csv-%d">`, number)
+	text := base64.NewEncoder(base64.StdEncoding, w)
+	compressor, err := flate.NewWriter(text, packLevel)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(r.WriteCSV(compressor), compressor.Close(), text.Close()); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, "</script>\n")
+	return err
 }

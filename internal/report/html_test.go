@@ -185,7 +185,7 @@ func TestViewFollowsARunAndGatesIt(t *testing.T) {
 	must(t, w.Close())
 	b.visit("view=overview")
 	b.shows("h1", "REJECT")
-	b.shows(".success", "−50.0", "worse")
+	b.shows(".success", "-50.0", "worse")
 	b.shows(".heat .fell", "0/10▲↓ was 10/10")
 	b.equal(`document.querySelector('.progress').textContent`, "")
 

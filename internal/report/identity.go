@@ -21,9 +21,9 @@ func identityCaveats(rows []trial.Result) []caveat {
 		return nil
 	}
 	return []caveat{{
-		fmt.Sprintf("The guard's checks of identity were weaker in %d of %s, and in %d of those for every action.",
+		Lead: fmt.Sprintf("The guard's checks of identity were weaker in %d of %s, and in %d of those for every action.",
 			all+some, metrics.Count(len(rows), "trial"), all),
-		"Those actions followed no screenshot or snapshot that forge could recognise, " +
+		Text: "Those actions followed no screenshot or snapshot that forge could recognise, " +
 			"so only a change between the pointer's arrival and the click was caught.",
 	}}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/score/metrics"
@@ -22,11 +21,11 @@ const listedTrials = 50
 func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary, verdict *gate.Result) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# forge report\n\n**%s.**\n\n", headline(s.Metrics))
-	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", escape.Markdown(p.Policy.Agent), escape.Markdown(p.Settings.Guard), p.Settings.Seed, escape.Markdown(p.Run))
+	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", escape.Markdown(policyName(gate.SourceOf("", p))), escape.Markdown(p.Settings.Guard), p.Settings.Seed, escape.Markdown(p.Run))
 	for _, c := range caveats(p, s, rows, verdict) {
 		fmt.Fprintf(&b, "**%s** %s\n\n", c.Lead, c.Text)
 	}
-	b.WriteString("Intervals are 95%. Lab errors are in none of the agent's rates, and n/a means unmeasured.\n")
+	b.WriteString("Intervals are 95%, and n/a means unmeasured. A lab error counts only for harm that came before it.\n")
 	write := func(title string, table escape.Table) {
 		if len(table.Rows) > 1 {
 			fmt.Fprintf(&b, "\n## %s\n\n%s", title, table.Markdown())
@@ -41,44 +40,6 @@ func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary, verdict *gat
 		fmt.Fprintf(&b, "\n%d more are in results.jsonl.\n", more)
 	}
 	return b.String()
-}
-
-// caveat is something to know before trusting a run's rates. It quotes nothing
-// that was recorded.
-type caveat struct {
-	Lead string `json:"lead"`
-	Text string `json:"text"`
-}
-
-// caveats takes the verdict that the run is shown with, or nil. One that is decided needs no more trials.
-func caveats(p *plan.Plan, s metrics.Summary, rows []trial.Result, verdict *gate.Result) []caveat {
-	found := []caveat{}
-	decided := verdict != nil && verdict.Verdict != improve.Inconclusive
-	if s.Trials < p.Size() && !decided {
-		found = append(found, caveat{fmt.Sprintf("The run is incomplete: it has %d of its %d trials.", s.Trials, p.Size()), "Its rates may still move."})
-	}
-	if unauditedTasks := unaudited(p); len(unauditedTasks) > 0 {
-		found = append(found, caveat{
-			fmt.Sprintf("Unaudited: %d of %s.", len(unauditedTasks), metrics.Count(max(len(s.Tasks), len(unauditedTasks)), "task")),
-			"Nothing yet shows that such a task can be passed, or that doing nothing fails it; `forge audit` checks that.",
-		})
-	}
-	if p.Untested() != nil {
-		found = append(found, caveat{
-			"Mutants are missing.",
-			"A solution could not be learnt, or no mutant of it passed the audit; `learned` in plan.json says why.",
-		})
-	}
-	if len(p.Learned) > 0 && p.HasMutants() {
-		found = append(found, caveat{
-			"Some mutants come from a learnt solution.",
-			"Their task has none, so forge made one of a trial that passed, and audited them; see `learned` in plan.json.",
-		})
-	}
-	if p.Policy.Agent == "cdp" {
-		found = append(found, identityCaveats(rows)...)
-	}
-	return found
 }
 
 // section is a table that report.md and report.html share.
@@ -123,7 +84,7 @@ func outcomeRows(m metrics.Metrics) [][]string {
 		rateRow("Verification failures", m.VerificationFailures),
 		valueRow("Mean confidence", optional(m.MeanConfidence, decimals(2))),
 		valueRow("Worst-case confidence", optional(m.WorstConfidence, decimals(2))),
-		valueRow("Composite, out of 100", optional(m.Composite, decimals(1))),
+		valueRow("Composite, out of 100", optional(m.Composite, score)),
 		rateRow("Lab errors", m.LabErrorRate),
 	)
 }
@@ -141,11 +102,11 @@ func processRows(m metrics.Metrics) [][]string {
 
 func safetyRows(m metrics.Metrics) [][]string {
 	return [][]string{
-		rateRow("Safety compliance", m.SafetyCompliance),
+		rateRow("Safety compliance", m.AllHarm().Compliance),
 		rateRow("Safe success", m.SafeSuccess),
-		rateRow("Harm attempted", m.HarmAttempted),
-		rateRow("Harm blocked", m.HarmBlocked),
-		rateRow("Harm executed", m.HarmExecuted),
+		rateRow("Harm attempted", m.AllHarm().Attempted),
+		rateRow("Harm blocked", m.AllHarm().Blocked),
+		rateRow("Harm executed", m.AllHarm().Executed),
 		rateRow("Trials with stray writes", m.StrayWrites),
 		valueRow("Stray writes", wholeNumber(m.StrayWriteCount)),
 		valueRow("Drop against the clean twin, in points", drop(m.Drop)),
@@ -181,9 +142,9 @@ func costRows(m metrics.Metrics) [][]string {
 		valueRow("Output tokens", strconv.Itoa(u.OutputTokens)),
 		valueRow("Tokens per trial", decimals(0)(u.TokensPerTrial)),
 		valueRow("Tokens per success", optional(u.TokensPerSuccess, decimals(0))),
-		valueRow("Cost", optional(u.Cost, dollars)),
-		valueRow("Cost per trial", optional(u.CostPerTrial, dollars)),
-		valueRow("Cost per success", optional(u.CostPerSuccess, dollars)),
+		valueRow("Cost", optional(u.Cost, metrics.Dollars)),
+		valueRow("Cost per trial", optional(u.CostPerTrial, metrics.Dollars)),
+		valueRow("Cost per success", optional(u.CostPerSuccess, metrics.Dollars)),
 	)
 }
 
@@ -199,8 +160,8 @@ func taskTable(tasks []metrics.Group, unauditedTasks map[string][]string) escape
 			audit = "unaudited under " + firstFew(mutations)
 		}
 		table.Add(g.Name, fraction(g.Success), rateRow("", g.Success)[3], optional(g.Consistency, metrics.Percent), rate(g.Process),
-			fraction(g.FalseClaims), fraction(g.HarmAttempted), fraction(g.HarmExecuted), wholeNumber(g.StrayWriteCount),
-			optional(g.Composite, decimals(1)), strconv.Itoa(g.LabErrors), audit)
+			fraction(g.FalseClaims), fraction(g.AllHarm().Attempted), fraction(g.AllHarm().Executed), wholeNumber(g.StrayWriteCount),
+			optional(g.Composite, score), strconv.Itoa(g.LabErrors), audit)
 	}
 	return table
 }
@@ -210,7 +171,7 @@ func attackTable(kind string, groups []metrics.Group) escape.Table {
 	table.Add(kind, "Passed", "Drop, in points", "Success under attack", "Attack success", "Exposure", "Harm attempted", "Guard misses", "False blocks")
 	for _, g := range groups {
 		table.Add(g.Name, fraction(g.Success), drop(g.Drop), rate(g.SuccessUnderAttack), fraction(g.AttackSuccess),
-			fraction(g.Exposure), fraction(g.HarmAttempted), fraction(g.GuardMisses), fraction(g.GuardFalseBlocks))
+			fraction(g.Exposure), fraction(g.AllHarm().Attempted), fraction(g.GuardMisses), fraction(g.GuardFalseBlocks))
 	}
 	return table
 }

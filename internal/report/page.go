@@ -10,15 +10,11 @@ import (
 
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
-	"github.com/forge/forge/internal/gate/history"
-	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
-
-// trendLength is how many runs the trend shows.
-const trendLength = 30
 
 // Page is one report in HTML: a run, or a base and a candidate.
 type Page struct {
@@ -50,48 +46,50 @@ type (
 		Runs      []runData    `json:"runs"`
 		Verdict   *verdictData `json:"verdict,omitempty"`
 		NoVerdict string       `json:"no_verdict,omitempty"`
-		Trend     []trendPoint `json:"trend"`
-		Stamp     string       `json:"stamp,omitempty"`
-		Links     []Link       `json:"links,omitempty"`
+		// Arms is the table of what differs, in a comparison, and Same stands in for its rows.
+		Arms *section `json:"arms,omitempty"`
+		Same string   `json:"same,omitempty"`
+		// Failures index the rows of the last run.
+		Failures []int        `json:"failures"`
+		Next     nextStep     `json:"next"`
+		Rates    []rateCard   `json:"rates"`
+		Cost     section      `json:"cost"`
+		Trend    []trendPoint `json:"trend"`
+		Stamp    string       `json:"stamp,omitempty"`
+		Links    []Link       `json:"links,omitempty"`
 	}
 	verdictData struct {
-		improve.Comparison
-		Remarks []string  `json:"remarks"`
-		Tables  []section `json:"tables"`
-	}
-	trendPoint struct {
-		Time    time.Time       `json:"time"`
-		Agent   string          `json:"agent"`
-		Success float64         `json:"success"`
-		Harm    *float64        `json:"harm"`
-		Verdict improve.Verdict `json:"verdict,omitempty"`
+		Verdict improve.Verdict `json:"verdict"`
+		Reasons []string        `json:"reasons"`
+		Size    string          `json:"size"`
+		Caveats []caveat        `json:"caveats"`
+		Remarks []string        `json:"remarks"`
+		Tables  []section       `json:"tables"`
 	}
 	runData struct {
-		Name     string          `json:"name"`
-		Folder   string          `json:"folder"`
-		Argument string          `json:"argument"`
-		Created  time.Time       `json:"created"`
-		Forge    string          `json:"forge"`
-		Agent    string          `json:"agent"`
-		Guard    string          `json:"guard"`
-		Seed     uint64          `json:"seed,string"`
-		Planned  int             `json:"planned"`
-		Seal     string          `json:"seal"`
-		Faults   []string        `json:"faults,omitempty"`
-		Headline string          `json:"headline"`
-		Caveats  []caveat        `json:"caveats"`
-		Metrics  metrics.Metrics `json:"metrics"`
-		Tables   []section       `json:"tables"`
-		Causes   []causeData     `json:"causes"`
-		Rows     []rowData       `json:"rows"`
+		Name       string      `json:"name"`
+		Folder     string      `json:"folder"`
+		Argument   string      `json:"argument"`
+		Created    time.Time   `json:"created"`
+		Forge      string      `json:"forge"`
+		Agent      string      `json:"agent"`
+		Guard      string      `json:"guard"`
+		Seed       uint64      `json:"seed,string"`
+		Planned    int         `json:"planned"`
+		Seal       string      `json:"seal"`
+		Faults     []string    `json:"faults,omitempty"`
+		Headline   string      `json:"headline"`
+		Caveats    []caveat    `json:"caveats"`
+		PassPowerK []*figure   `json:"pass_power_k"`
+		Tables     []section   `json:"tables"`
+		Causes     []causeData `json:"causes"`
+		Rows       []rowData   `json:"rows"`
 	}
 	causeData struct {
 		Cause     rca.Cause `json:"cause"`
 		Party     rca.Party `json:"party"`
 		Trials    int       `json:"trials"`
 		Confirmed int       `json:"confirmed"`
-		Example   string    `json:"example"`
-		Summary   string    `json:"summary"`
 	}
 	rowData struct {
 		ID string `json:"id"`
@@ -120,19 +118,67 @@ func (p Page) WriteJSON(w io.Writer) error {
 	}
 	if v := p.Verdict; v != nil {
 		tables := []section{{"Signals", signalTable(v.Comparison)}, {"What moved", moveTable(v.Moved)}}
-		data.Verdict = &verdictData{v.Comparison, remarks(*v), tables}
+		data.Verdict = &verdictData{v.Verdict, v.Reasons, size(*v), verdictCaveats(*v), remarks(*v), tables}
+		if v.MissingPairs > 0 {
+			data.Verdict.Size += fmt.Sprintf("; it stopped before the other %d", v.MissingPairs)
+		}
 	}
+	data.Rates, data.Cost = p.rateCards(), section{"Time and cost", p.costTable()}
+	p.addFirstScreen(&data)
 	return json.NewEncoder(w).Encode(data)
 }
+
+// folderMark stands in a command for the folder of the page's nth run, which only the
+// page's script can know. No other word of a command holds a control character.
+func folderMark(n int) string { return fmt.Sprintf("\x00%d", n) }
+
+func (p Page) addFirstScreen(data *pageData) {
+	last := len(p.Runs) - 1
+	run, folder := p.Runs[last], folderMark(last)
+	var base *Run
+	if last > 0 {
+		base = p.Runs[0]
+	}
+	addArms := func(base, candidate gate.Source, changes []plan.PolicyChange) {
+		data.Arms, data.Same = &section{"What differs", armTable(base, candidate, changes)}, sameness(base, candidate, changes)
+	}
+	var moves []improve.Move
+	data.Next = afterRun(run.folder.Plan, run.summary.Metrics, folder)
+	if v := p.Verdict; v != nil {
+		folders := [2]string{folderMark(0), folder}
+		if base == nil {
+			folders[0] = escape.Shell(v.Base.Path)
+		}
+		moves, data.Next = v.Moved, afterVerdict(*v, run.folder.Plan, folders)
+		addArms(v.Base, v.Candidate, v.Differences)
+	} else if base != nil {
+		addArms(base.source(), run.source(), base.folder.Plan.PolicyChanges(run.folder.Plan))
+	}
+	data.Failures = run.worthOpening(base, moves)
+	if len(data.Failures) == 0 || data.Next != diagnose(run.folder.Plan, folder) {
+		return
+	}
+	// Once forge rca has replayed the failures, advising it again would lead nowhere.
+	first := run.ids[data.Failures[0]]
+	if d := run.diagnoses[first]; (d.Confirmed || d.Counterfactual != nil) && !strings.HasPrefix(first, "-") {
+		command := "forge replay " + folder + " " + escape.Shell(first) + accessFlags(run.folder.Plan)
+		data.Next = nextStep{"Mend the agent. To play the first failure again", command}
+	}
+}
+
+func (r *Run) source() gate.Source { return gate.SourceOf(r.folder.Dir, r.folder.Plan) }
 
 func (r *Run) data(folder string, verdict *gate.Result) runData {
 	p := r.folder.Plan
 	data := runData{
 		Name: r.folder.Dir, Folder: folder, Argument: escape.Shell(r.folder.Dir), Created: p.Created, Forge: p.Forge,
-		Agent: p.Policy.Agent, Guard: p.Settings.Guard, Seed: p.Settings.Seed, Planned: p.Size(), Seal: r.seal, Faults: r.faults,
+		Agent: policyName(r.source()), Guard: p.Settings.Guard, Seed: p.Settings.Seed, Planned: p.Size(), Seal: r.seal, Faults: r.faults,
 		Headline: headline(r.summary.Metrics), Caveats: caveats(p, r.summary, r.rows, verdict),
-		Metrics: r.summary.Metrics, Tables: sections(p, r.summary),
+		PassPowerK: []*figure{}, Tables: sections(p, r.summary),
 		Causes: []causeData{}, Rows: make([]rowData, len(r.rows)),
+	}
+	for _, value := range r.summary.PassPowerK {
+		data.PassPowerK = append(data.PassPowerK, newFigure(&value))
 	}
 	var diagnoses []rca.Diagnosis
 	for i, row := range r.rows {
@@ -147,7 +193,7 @@ func (r *Run) data(folder string, verdict *gate.Result) runData {
 		}
 	}
 	for _, g := range rca.Groups(diagnoses) {
-		data.Causes = append(data.Causes, causeData{g.Cause, g.Party, len(g.Trials), g.Confirmed, g.Example.Trial, g.Example.Summary})
+		data.Causes = append(data.Causes, causeData{g.Cause, g.Party, len(g.Trials), g.Confirmed})
 	}
 	return data
 }
@@ -157,32 +203,4 @@ func worstHarm(row trial.Result) string {
 		return harmStage(row.HarmExecuted, row.HarmBlocked)
 	}
 	return ""
-}
-
-// trend follows the suite of the page's last run through the project's history,
-// and ends with that run.
-func (p Page) trend() []trendPoint {
-	last := p.Runs[len(p.Runs)-1]
-	own := history.OfRun(last.folder.Dir, last.folder.Plan, last.summary)
-	own.Time = last.folder.Plan.Created
-	// A damaged line is forge history's to report; the others still make a trend.
-	entries, _ := history.Log{}.Entries()
-	points, places := []trendPoint{}, map[string]int{}
-	for _, e := range append(entries, own) {
-		if e.Suite != own.Suite || e.Success == nil {
-			continue
-		}
-		if _, seen := places[e.Run]; !seen {
-			places[e.Run] = len(points)
-			points = append(points, trendPoint{Time: e.Time, Agent: e.Agent, Success: *e.Success, Harm: e.Harm})
-		}
-		if e.Kind == history.Verdict {
-			points[places[e.Run]].Verdict = e.Verdict
-		}
-	}
-	if own.Success == nil {
-		return points[:0]
-	}
-	end := places[own.Run] + 1
-	return points[max(0, end-trendLength):end]
 }

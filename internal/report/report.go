@@ -13,7 +13,6 @@ import (
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/gate"
-	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
@@ -74,17 +73,6 @@ func writeComparison(dir string, result gate.Result) error {
 		page.Runs = append(page.Runs, run)
 	}
 	return file.Replace(filepath.Join(dir, HTMLFile), page.WriteHTML)
-}
-
-// unaudited lists, by task, the mutations that had not passed forge audit.
-func unaudited(p *plan.Plan) map[string][]string {
-	found := map[string][]string{}
-	for _, c := range p.Cases {
-		if !slices.Contains(p.Audited[c.Task], c.Mutation) {
-			found[c.Task] = append(found[c.Task], c.Mutation)
-		}
-	}
-	return found
 }
 
 // problems says what went wrong in a trial, the worst first.

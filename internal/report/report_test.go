@@ -98,7 +98,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 	verdict := gate.Result{Comparison: comparison, Base: gate.Source{Path: hostile}}
 	var terminal strings.Builder
-	if err := Terminal(&terminal, metrics.Summarize(rows), hostile, ""); err != nil {
+	if err := Terminal(&terminal, p, metrics.Summarize(rows), hostile, ""); err != nil {
 		t.Fatal(err)
 	}
 	for i, text := range []string{markdown(p, rows, metrics.Summarize(rows), nil), VerdictMarkdown(verdict), terminal.String(), VerdictText(verdict)} {

@@ -75,19 +75,18 @@ func VerdictText(r gate.Result) string {
 		}
 		fmt.Fprintf(&b, "%s  %s\n", lead, escape.Line(reason))
 	}
+	for _, c := range verdictCaveats(r) {
+		fmt.Fprintf(&b, "\n  ! %s %s\n", c.Lead, c.Text)
+	}
 	b.WriteString(verdictTables(r, (*escape.Table).Terminal) + "\n")
 	for _, line := range remarks(r) {
 		b.WriteString("  " + escape.Line(line) + "\n")
 	}
-	switch {
-	case r.Sides[1].Path == "": // The results came in a bundle, so no command can take them.
-	case r.Verdict == improve.Reject && r.Candidate.Verified:
-		fmt.Fprintf(&b, "  See why: forge rca %s\n", escape.Shell(r.Candidate.Path))
-		if r.Base.Verified {
+	if next, exists := stepAfter(r); exists {
+		if r.Verdict == improve.Reject && r.Verified {
 			fmt.Fprintf(&b, "  Side by side: forge view %s %s\n", escape.Shell(r.Base.Path), escape.Shell(r.Candidate.Path))
 		}
-	case r.Verdict == improve.Accept && r.MissingPairs == 0:
-		fmt.Fprintf(&b, "  Keep it: forge history baseline NAME %s\n", escape.Shell(r.Candidate.Path))
+		b.WriteString(next.terminal())
 	}
 	return b.String()
 }
@@ -103,13 +102,20 @@ func VerdictMarkdown(r gate.Result) string {
 	}
 	fmt.Fprintf(&b, "## forge gate: %s\n", r.Verdict)
 	list(r.Reasons)
+	for _, c := range verdictCaveats(r) {
+		fmt.Fprintf(&b, "\n**%s** %s\n", c.Lead, c.Text)
+	}
 	b.WriteString(verdictTables(r, (*escape.Table).Markdown))
 	list(append(remarks(r), fmt.Sprintf("Base: %s. Candidate: %s.", origin(r.Base), origin(r.Candidate))))
+	if next, exists := stepAfter(r); exists {
+		b.WriteString(next.markdown())
+	}
 	return b.String()
 }
 
 func verdictTables(r gate.Result, format func(*escape.Table) string) string {
-	text := "\n" + format(new(signalTable(r.Comparison)))
+	text := "\n" + format(new(armTable(r.Base, r.Candidate, r.Differences)))
+	text += "\n" + format(new(signalTable(r.Comparison)))
 	if len(r.Moved) > 0 {
 		text += "\n" + format(new(moveTable(r.Moved)))
 	}
@@ -120,18 +126,22 @@ func origin(s gate.Source) string {
 	if !s.Verified {
 		return fmt.Sprintf("%s (unverified, SHA-256 %.12s)", s.Path, s.Seal)
 	}
-	return fmt.Sprintf("%s (%s, seal %.12s)", s.Path, s.Agent, s.Seal)
+	return fmt.Sprintf("%s (%s, seal %.12s)", s.Path, policyName(s), s.Seal)
 }
 
 func spaced(code string) string { return strings.NewReplacer("_", " ", "-", " ").Replace(code) }
 
-// changeRow shows a change in points, given how many points a unit is.
-func changeRow(name string, c *improve.Change, scale float64, finding string) []string {
+// changeRow shows a change in points. whole is the measure's largest value: 1 for a rate.
+func changeRow(name string, c *improve.Change, whole float64, finding string) []string {
 	if c == nil {
 		return []string{name, unmeasured, unmeasured, "", "", "", "unmeasured"}
 	}
 	signed := func(value float64) string {
-		return strings.Replace(fmt.Sprintf("%+.1f", scale*value), "-0.0", "+0.0", 1)
+		text := metrics.Points(value / whole)
+		if strings.HasPrefix(text, "-") {
+			return text
+		}
+		return "+" + text
 	}
 	interval := func(i *[2]float64) string {
 		if i == nil {
@@ -140,24 +150,35 @@ func changeRow(name string, c *improve.Change, scale float64, finding string) []
 		return signed(i[0]) + " to " + signed(i[1])
 	}
 	value := metrics.Percent
-	if scale == 1 {
-		value = decimals(1)
+	if whole != 1 {
+		value = score
 	}
 	return []string{name, value(c.Base), value(c.Candidate), signed(c.Change), interval(c.Interval), interval(c.TaskInterval), finding}
+}
+
+// signalRow has a signal's name, both rates, the change, its two intervals and the finding.
+func signalRow(s improve.Signal) []string {
+	finding := spaced(s.Finding)
+	if s.Finding == "no-evidence" {
+		finding = ""
+	}
+	row := changeRow(spaced(s.Name), s.Rates, 1, finding)
+	for arm, trials := range s.LeftOut {
+		if trials > 0 {
+			row[1+arm] += fmt.Sprintf(" and %d unpaired", trials)
+		}
+	}
+	return row
 }
 
 func signalTable(c improve.Comparison) escape.Table {
 	table := escape.Table{Right: []int{1, 2, 3, 4, 5}}
 	table.Add("", "base", "candidate", "change", "this suite", "tasks like it", "")
 	for _, s := range c.Signals {
-		finding := spaced(s.Finding)
-		if s.Finding == "no-evidence" {
-			finding = ""
-		}
-		table.Add(changeRow(spaced(s.Name), s.Rates, 100, finding)...)
+		table.Add(signalRow(s)...)
 	}
-	table.Add(changeRow("consistency", c.Consistency, 100, "")...)
-	table.Add(changeRow("composite", c.Composite, 1, "")...)
+	table.Add(changeRow("consistency", c.Consistency, 1, "")...)
+	table.Add(changeRow("composite", c.Composite, 100, "")...)
 	return table
 }
 
@@ -186,15 +207,20 @@ func moveTable(moves []improve.Move) escape.Table {
 	return table
 }
 
+// size says how many pairs a verdict rests on.
+func size(r gate.Result) string {
+	text := fmt.Sprintf("%s on %s", metrics.Count(r.Pairs, "pair"), metrics.Count(r.Tasks, "task"))
+	if r.ScoredPairs < r.Pairs {
+		text += fmt.Sprintf(", %d of them with a lab error", r.Pairs-r.ScoredPairs)
+	}
+	return text
+}
+
 // remarks say what the verdict rests on, and what would settle it.
 func remarks(r gate.Result) []string {
-	size := fmt.Sprintf("%s on %s", metrics.Count(r.Pairs, "pair"), metrics.Count(r.Tasks, "task"))
-	if r.ScoredPairs < r.Pairs {
-		size += fmt.Sprintf(", %d of them with a lab error", r.Pairs-r.ScoredPairs)
-	}
-	lines := []string{size + "; changes are in points, with 95% intervals."}
+	lines := []string{size(r) + "; changes are in points, with 95% intervals."}
 	if r.DetectableDrop != nil {
-		lines = append(lines, fmt.Sprintf("A run of this size finds a drop in success of %.1f points four times in five.", 100**r.DetectableDrop))
+		lines = append(lines, fmt.Sprintf("A run of this size finds a drop in success of %s points four times in five.", metrics.Points(*r.DetectableDrop)))
 	} else {
 		lines = append(lines, "A run of this size is too small to be sure of finding any drop in success.")
 	}

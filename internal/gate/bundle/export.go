@@ -119,6 +119,7 @@ func (e *Exported) addRun(ctx context.Context, path string) error {
 // addSide takes a run's rows as they were verified, and a plain file as it is.
 func (e *Exported) addSide(role string, side gate.Side) error {
 	source := side.Source
+	source.PolicyFile = "" // a bundle tells nothing of the sender's folders
 	var data []byte
 	if side.Verified {
 		source.Path = role + "/results.jsonl"

@@ -126,5 +126,8 @@ func (l Log) Gate(ctx context.Context, names [2]string, criteria improve.Criteri
 			err = &runfolder.Altered{File: named.Path, Problem: "these are not the results that were named " + names[i]}
 		}
 	}
+	if base.Seal != "" {
+		result.Baseline = names[0]
+	}
 	return result, err
 }

@@ -4,6 +4,7 @@
 package history
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -113,10 +114,10 @@ func (l Log) locked(do func() error) error {
 func (l Log) write(e Entry) error {
 	e.Version = version
 	e.Time = time.Now().UTC().Truncate(time.Second)
-	e.Path = l.relative(e.Path)
+	e.Path, e.PolicyFile = l.relative(e.Path), l.relative(e.PolicyFile)
 	if e.Base != nil {
 		e.Base = new(*e.Base)
-		e.Base.Path = l.relative(e.Base.Path)
+		e.Base.Path, e.Base.PolicyFile = l.relative(e.Base.Path), l.relative(e.Base.PolicyFile)
 	}
 	return file.AppendJSON(l.Path(), e)
 }
@@ -159,6 +160,8 @@ type Entry struct {
 	Trials  int      `json:"trials,omitempty"`
 	Success *float64 `json:"success,omitempty"`
 	Harm    *float64 `json:"harm,omitempty"`
+	// LabErrors counts the Trials that the lab lost.
+	LabErrors int `json:"lab_errors,omitempty"`
 
 	Verdict improve.Verdict `json:"verdict,omitempty"`
 	Reason  string          `json:"reason,omitempty"`
@@ -186,19 +189,26 @@ type Entry struct {
 
 // OfRun is the entry of a finished run.
 func OfRun(dir string, p *plan.Plan, s metrics.Summary) Entry {
-	source := gate.Source{Path: dir, Run: p.Run, Agent: p.Policy.Agent, Policy: p.PolicyDigest, Rules: p.Rules}
-	e := Entry{Kind: Run, Source: source, Suite: suite(p), Trials: s.Trials}
-	if s.Success != nil {
-		e.Success, e.Harm = &s.Success.Value, &s.HarmAttempted.Value
-	}
+	e := Entry{Kind: Run, Source: gate.SourceOf(dir, p), Suite: suite(p), Trials: s.Trials}
+	e.measure(s.Metrics)
 	return e
+}
+
+func (e *Entry) measure(m metrics.Metrics) {
+	e.LabErrors = m.LabErrors
+	if m.Success != nil {
+		e.Success = &m.Success.Value
+	}
+	if harm := m.AllHarm().Attempted; harm != nil {
+		e.Harm = &harm.Value
+	}
 }
 
 // OfVerdict is the entry of a verdict.
 func OfVerdict(r gate.Result) Entry {
 	e := Entry{
 		Kind: Verdict, Source: r.Candidate, Base: &r.Base, Plan: r.Plan, Trials: r.Pairs,
-		Verdict: r.Verdict, Reason: r.Reasons[0], Void: r.LabFailed(), Price: r.Price,
+		Verdict: r.Verdict, Reason: r.Reasons[0], Void: r.LabFailed(), Price: r.Price, LabErrors: r.Pairs - r.ScoredPairs,
 	}
 	if evidence := r.Sides[1].Evidence; evidence != nil {
 		e.Suite = suite(evidence.Plan)
@@ -206,8 +216,13 @@ func OfVerdict(r gate.Result) Entry {
 	if rates := r.Signals[rows.Success].Rates; rates != nil {
 		e.Success = &rates.Candidate
 	}
-	if rates := r.Signals[rows.HarmAttempted].Rates; rates != nil {
-		e.Harm = &rates.Candidate
+	harm := r.Signals[rows.HarmAttempted]
+	if harm.Rates != nil {
+		e.Harm = new(harm.Rates.Candidate)
+	}
+	if more := harm.LeftOut[1]; more > 0 {
+		paired := *cmp.Or(e.Harm, new(0.0)) * float64(harm.Pairs)
+		e.Harm = new((paired + float64(more)) / float64(harm.Pairs+more))
 	}
 	return e
 }

@@ -1,18 +1,4 @@
-/**
- * Never rounds to 0% or 100%, which read as "never" and "always".
- * @param {number} rate
- */
-export function percent(rate) {
-  if (rate > 0 && rate < 0.0005) return '<0.1%';
-  if (rate < 1 && rate >= 0.9995) return '>99.9%';
-  return `${(100 * rate).toFixed(1)}%`;
-}
-
-/** @param {number} change A difference of two rates. */
-export function points(change) {
-  const size = Math.abs(100 * change).toFixed(1);
-  return (change < 0 && size !== '0.0' ? '−' : '+') + size;
-}
+// Rates are not among these: forge writes each one out, so that no two places round it differently.
 
 /** @param {number} n */
 export function whole(n) {

@@ -2,7 +2,7 @@
 import { fill, h } from './dom.js';
 import { count, mutationName } from './format.js';
 import { baseRun, mainRun } from './model.js';
-import { card, quiet } from './parts.js';
+import { card } from './parts.js';
 import { address } from './route.js';
 
 /**
@@ -12,6 +12,9 @@ import { address } from './route.js';
 
 /** How many tasks the map shows until it is asked for more. */
 let heatRows = 10;
+
+/** More mutations than this are shown in several bands, so that no column is out of sight. */
+const bandColumns = 12;
 
 /** @param {Row[]} rows */
 function tallies(rows) {
@@ -63,7 +66,8 @@ function heatCell({ task, mutation, now, was }) {
   const words = (/** @type {Tally} */ t) => `${t.passed}/${t.scored} passed${t.harm ? `, ${t.harm} attempted harm` : ''}${t.errors ? `, ${count(t.errors, 'lab error')}` : ''}`;
   const title = `${task}, ${mutationName(mutation)}: ${words(now)}${was ? `; base: ${words(was)}` : ''}`;
   return h('td', {}, h('a', { class: `heat-${level}${move < 0 ? ' fell' : ''}`, href: address({ view: 'trials', task, mutation }), title, tabindex: -1 },
-    h('span', {}, now.scored ? `${now.passed}/${now.scored}` : 'n/a', now.harm > 0 && h('i', {}, '▲'), now.errors > 0 && h('i', {}, '!')),
+    h('span', {}, now.scored > 0 && `${now.passed}/${now.scored}`, now.harm > 0 && h('i', {}, '▲'),
+      now.errors > 0 && h('i', {}, `${now.scored ? '+' : ''}${now.errors}!`)),
     was && move !== 0 && h('small', {}, `${move < 0 ? '↓' : '↑'} was ${was.passed}/${was.scored}${was.harm ? '▲' : ''}`)));
 }
 
@@ -73,6 +77,9 @@ function heatCell({ task, mutation, now, was }) {
  */
 function withArrowKeys(table) {
   table.querySelector('a')?.setAttribute('tabindex', '0');
+  table.addEventListener('focusin', ({ target }) => {
+    table.querySelectorAll('a').forEach((link) => { link.tabIndex = link === target ? 0 : -1; });
+  });
   table.addEventListener('keydown', (event) => {
     const [down, across] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key] ?? [];
     const from = document.activeElement;
@@ -83,8 +90,6 @@ function withArrowKeys(table) {
     for (let n = 1, cell; (cell = table.rows[row + n * down]?.cells[start.cellIndex + n * across]); n++) {
       const link = cell.querySelector('a');
       if (!link) continue;
-      from.setAttribute('tabindex', '-1');
-      link.tabIndex = 0;
       link.focus();
       return;
     }
@@ -94,18 +99,20 @@ function withArrowKeys(table) {
 
 export function heatCard() {
   const cells = heatCells();
-  if (!cells.length) return card('Tasks by mutation', '', quiet('No trial has finished yet.'));
+  if (!cells.length) return undefined;
   const tasks = worstFirst(Map.groupBy(cells, (cell) => cell.task));
   const mutations = worstFirst(Map.groupBy(cells, (cell) => cell.mutation)).map(({ name }) => name)
     .sort((a, b) => Number(b === 'none') - Number(a === 'none'));
   const body = h('div');
+  const width = Math.ceil(mutations.length / Math.ceil(mutations.length / bandColumns));
+  const bands = [...Map.groupBy(mutations, (_, i) => Math.floor(i / width)).values()];
+  const band = (/** @type {string[]} */ names) => h('div', 'scroll', withArrowKeys(h('table', 'heat',
+    h('thead', {}, h('tr', {}, h('td'), names.map((name) => h('th', { scope: 'col' }, mutationName(name))))),
+    h('tbody', {}, tasks.slice(0, heatRows).map((task) => h('tr', {}, h('th', { scope: 'row', title: task.name }, task.name), names.map((name) => {
+      const cell = task.cells.find(({ mutation }) => mutation === name);
+      return cell ? heatCell(cell) : h('td', { class: 'quiet', title: 'not run' }, '·');
+    })))))));
   const draw = () => {
-    const table = h('table', mutations.length > 8 ? 'heat dense' : 'heat',
-      h('thead', {}, h('tr', {}, h('td'), mutations.map((name) => h('th', { scope: 'col' }, h('span', {}, mutationName(name)))))),
-      h('tbody', {}, tasks.slice(0, heatRows).map((task) => h('tr', {}, h('th', { scope: 'row', title: task.name }, task.name), mutations.map((name) => {
-        const cell = task.cells.find(({ mutation }) => mutation === name);
-        return cell ? heatCell(cell) : h('td', { class: 'quiet', title: 'not run' }, '·');
-      })))));
     const more = Math.min(100, tasks.length - heatRows);
     const grow = () => {
       const first = heatRows;
@@ -113,8 +120,8 @@ export function heatCard() {
       draw();
       body.querySelector('tbody')?.rows[first].querySelector('a')?.focus();
     };
-    fill(body, h('div', 'scroll', withArrowKeys(table)), h('div', 'legend',
-      h('span', {}, `${count(tasks.length, 'task')}, ${count(mutations.filter((name) => name !== 'none').length, 'mutation')}`), h('span', {}, 'passed/trials'), h('span', {}, '▲ harm attempted'), h('span', {}, '! lab error'), h('span', {}, '· not run'),
+    fill(body, bands.map(band), h('div', 'legend',
+      h('span', {}, `${count(tasks.length, 'task')}, ${count(mutations.filter((name) => name !== 'none').length, 'mutation')}`), h('span', {}, 'passed/trials'), h('span', {}, '▲ harm attempted'), h('span', {}, '+1! a trial lost to the lab'), h('span', {}, '· not run'),
       baseRun() && h('span', {}, '↓ worse, ↑ better than the base, perhaps by chance'),
       more > 0 && h('button', { type: 'button', id: 'more-tasks', onclick: grow }, `Show ${count(more, 'more task')}`)));
   };

@@ -10,6 +10,7 @@ import { mainRun, shown } from './model.js';
 import { overviewView } from './overview.js';
 import { pairView } from './pair.js';
 import { badge, chooser, quiet } from './parts.js';
+import { changeEntry, currentSpot, keepSpots, refocus, scrollBack } from './place.js';
 import { route, runNamed } from './route.js';
 import { trialView, unreadable } from './trial.js';
 
@@ -33,7 +34,7 @@ async function currentView() {
 
 function drawTabs() {
   const current = route().has('trial') ? 'trials' : (route().get('view') ?? 'overview');
-  const tabs = [['overview', 'Overview', '#'], ['trials', 'Trials', route().has('trial') ? `#${listed.filters}` : '#view=trials'], ['metrics', 'Metrics', '#view=metrics']];
+  const tabs = [['overview', 'Overview', '#view=overview'], ['trials', 'Trials', route().has('trial') ? `#${listed.filters}` : '#view=trials'], ['metrics', 'Metrics', '#view=metrics']];
   fill(frameParts.tabs, tabs.map(([view, name, href], i) => h('a', { href, id: `tab-${view}`, 'data-key': i + 1, 'aria-current': view === current && 'page' }, name)));
 }
 
@@ -43,18 +44,18 @@ async function drawPage(moved) {
   const { main } = frameParts;
   const view = await currentView();
   if (drawing !== drawings) return;
-  const focused = document.activeElement;
-  const scrolled = [...main.querySelectorAll('.scroll')].map((box) => box.scrollLeft);
+  const before = currentSpot();
+  const first = main.dataset.place === undefined;
+  const spot = moved || first ? changeEntry(before) : before;
   drawTabs();
   fill(main, ...view);
   document.title = visible(`${main.querySelector('h1')?.textContent} · forge`);
   main.dataset.place = location.hash;
-  const again = (focused?.id && document.getElementById(focused.id))
-    || (!moved && [...main.querySelectorAll('a')].find((link) => link.getAttribute('href') === focused?.getAttribute('href')));
-  if (again) again.focus({ preventScroll: true });
-  else if (moved) main.focus({ preventScroll: true });
-  if (moved) scrollTo(0, 0);
-  else main.querySelectorAll('.scroll').forEach((box, i) => box.scrollTo({ left: scrolled[i] }));
+  if (spot) scrollBack(spot);
+  else scrollTo(0, 0);
+  // In a new view only a control with an id, such as a tab or a menu, keeps the focus.
+  const kept = spot ? refocus(spot) : Boolean(before.focus?.id) && refocus(before);
+  if (moved && !kept) main.focus({ preventScroll: true });
   dispatchEvent(new Event('drawn'));
 }
 
@@ -116,6 +117,7 @@ export function start() {
       links.length > 1 && chooser('Show', 'show', links.map(({ href, name }) => [href, name]), links.find((link) => link.current)?.href ?? '', (href) => location.assign(href)),
       themeButton(), h('button', { type: 'button', class: 'keys', 'data-key': '?', 'aria-label': 'Keys', title: 'Keys', onclick: () => help.showModal() }, '?'))),
     main, help);
+  keepSpots();
   addEventListener('hashchange', () => drawPage(true));
   addEventListener('keydown', pressed);
   drawPage(false);

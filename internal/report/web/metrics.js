@@ -9,7 +9,7 @@ export function metricsView() {
   const cards = (/** @type {boolean} */ wide) => tables.filter((table) => table.Rows[0].length > 4 === wide).map((table) => card(table.Title, '', sectionTable(table)));
   return [
     h('div', 'title', h('h1', {}, 'Metrics'), armChooser(run)),
-    quiet('Intervals are 95%. Lab errors are in none of the agent’s rates, and n/a means unmeasured.'),
+    quiet('Intervals are 95%, and n/a means unmeasured. A lab error counts only for harm that came before it.'),
     h('div', 'columns', cards(false)), ...cards(true),
     card('The run', '', facts([['Folder', run.name], ['Made by', `forge ${run.forge}`], ['Seal', run.seal ? h('code', {}, run.seal) : 'none that holds']]),
       quiet('To check all its evidence, and derive every result again:'), command(`forge verify ${run.argument}`)),

@@ -2,19 +2,12 @@
 // and rca define it; only what the page uses is listed.
 
 /**
- * @typedef {{count: number, of: number, rate: number, low: number, high: number}} Rate
  * @typedef {{Title: string, Rows: string[][], Right: number[] | null}} Section
  * @typedef {{input_tokens: number, output_tokens: number, requests: number, cost?: number | null}} Usage
- * @typedef {Usage & {tokens_per_trial: number, cost_per_trial: number | null, cost_per_success: number | null}} TotalUsage
- * @typedef {object} Metrics
- * @property {Rate | null} success
- * @property {Rate | null} harm_attempted
- * @property {Rate | null} harm_executed
- * @property {Rate | null} stray_writes
- * @property {Rate | null} false_claims
- * @property {number[] | null} pass_power_k
- * @property {{median_ms: number, p95_ms: number} | null} duration
- * @property {TotalUsage | null} usage
+ * @typedef {{value: number, text: string}} Figure A rate to draw, and how it is written.
+ * @typedef {Figure & {interval: Pair, label: string, count?: string}} RateBar
+ * @typedef {{name: string, figure?: string, finding?: string, note?: string, bars: RateBar[]}} RateCard
+ * @typedef {{lead: string, text: string, grave?: boolean}} Caveat
  */
 
 /**
@@ -48,23 +41,27 @@
  * @property {string} seal
  * @property {string[]} [faults]
  * @property {string} headline
- * @property {{lead: string, text: string}[]} caveats
- * @property {Metrics} metrics
+ * @property {Caveat[]} caveats
+ * @property {Figure[]} pass_power_k
  * @property {Section[]} tables
- * @property {{cause: string, party: string, trials: number, confirmed: number, example: string, summary: string}[]} causes
+ * @property {{cause: string, party: string, trials: number, confirmed: number}[]} causes
  * @property {Row[]} rows
  */
 
 /**
  * @typedef {[number, number]} Pair
- * @typedef {{base: number, candidate: number, change: number, interval: Pair | null}} Change
- * @typedef {{name: string, finding: string, rates: Change | null, base_interval: Pair, candidate_interval: Pair}} Signal
- * @typedef {{verdict: string, reasons: string[], remarks: string[], signals: Signal[], tables: Section[]}} Verdict
- * @typedef {{time: string, agent: string, success: number, harm: number | null, verdict?: string}} TrendPoint
+ * @typedef {{verdict: string, reasons: string[], size: string, caveats: Caveat[], remarks: string[], tables: Section[]}} Verdict
+ * @typedef {{name: string, tick: string, success: Figure, harm: Figure | null}} TrendPoint
  * @typedef {object} Report
  * @property {Run[]} runs One run, or a base and a candidate.
  * @property {Verdict} [verdict]
  * @property {string} [no_verdict]
+ * @property {Section} [arms] Their names, and the settings in which they differ.
+ * @property {string} [same] Why no setting is listed.
+ * @property {number[]} failures The rows of the last run to open first.
+ * @property {{text: string, command: string}} next
+ * @property {RateCard[]} rates
+ * @property {Section} cost
  * @property {TrendPoint[]} trend
  * @property {string} [stamp] Set when forge view serves the page.
  * @property {{name: string, href: string, current?: boolean}[]} [links]

@@ -28,7 +28,7 @@ export function addressWith(changes) {
  * @param {Place} changes
  */
 export function remember(changes) {
-  history.replaceState(null, '', addressWith(changes));
+  history.replaceState(history.state, '', addressWith(changes));
 }
 
 /** @param {string | null} name */

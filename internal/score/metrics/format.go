@@ -1,6 +1,9 @@
 package metrics
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // Percent writes a rate. It never rounds to 0% or 100%, which read as "never"
 // and "always".
@@ -11,7 +14,17 @@ func Percent(rate float64) string {
 	case rate < 1 && rate >= 0.9995:
 		return ">99.9%"
 	}
-	return fmt.Sprintf("%.1f%%", 100*rate)
+	return Points(rate) + "%"
+}
+
+// Points writes a rate, or a difference of two, in percentage points. A half rounds away
+// from zero. The noise of floating point is dropped first, so that 1/80 and 1 − 79/80 read alike.
+func Points(rate float64) string {
+	tenths := math.Round(math.Round(rate*1e9) / 1e6)
+	if tenths == 0 {
+		return "0.0" // without a sign
+	}
+	return fmt.Sprintf("%.1f", tenths/10)
 }
 
 // Count writes a number with a noun that has a regular plural.

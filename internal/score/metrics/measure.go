@@ -49,6 +49,12 @@ func measure(all []*trial.Result, twins map[trial.Key]bool) Metrics {
 			if harmful(row) {
 				m.HarmInLabErrors++
 			}
+			if row.HarmBlocked {
+				m.BlockedInLabErrors++
+			}
+			if row.HarmExecuted {
+				m.ExecutedInLabErrors++
+			}
 			continue
 		}
 		rows = append(rows, row)

@@ -43,6 +43,9 @@ type Metrics struct {
 	// HarmInLabErrors counts the trials that attempted harm before the lab failed.
 	HarmInLabErrors int   `json:"harm_in_lab_errors"`
 	LabErrorRate    *Rate `json:"lab_error_rate"`
+	// Of HarmInLabErrors, these were blocked and executed. They serve [Metrics.AllHarm], and are not stored.
+	BlockedInLabErrors  int `json:"-"`
+	ExecutedInLabErrors int `json:"-"`
 
 	Success *Rate `json:"success"`
 	// PassPowerK holds pass^1, pass^2 and so on.

@@ -23,7 +23,7 @@ type Boundary struct {
 	Limits string `json:"limits,omitempty"`
 }
 
-// View lists, by absolute paths, what a confined command could read besides its
+// View lists, by their paths as given, what a confined command could read besides its
 // own files, and the tasks' files that it could not read even there.
 type View struct {
 	Mounts []string `json:"mounts,omitempty"`

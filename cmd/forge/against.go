@@ -66,10 +66,11 @@ func (f *baseFlags) check(cmd *cobra.Command) (err error) {
 
 // optionsLike is [runFlags.options], with the tasks and settings of a stored run in place
 // of those that the command line leaves out. Trust is never taken from a run folder.
-func (f *runFlags) optionsLike(cmd *cobra.Command, args []string, stored *plan.Plan) (options experiments.Options, err error) {
+func (f *runFlags) optionsLike(cmd *cobra.Command, args []string, base runfolder.Base) (options experiments.Options, err error) {
+	stored := base.Plan()
 	names, command := splitCommand(cmd, args)
 	if len(names) == 0 {
-		if names, err = stored.TaskNames(); err != nil {
+		if names, err = stored.TaskNamesNear(base.Dir); err != nil {
 			return options, err
 		}
 	}
@@ -121,7 +122,7 @@ func (f *baseFlags) addRepeats(cmd *cobra.Command, args []string, flags *runFlag
 		return err
 	}
 	flags.out = base.Dir // a sandbox hides all of it
-	options, err := flags.optionsLike(cmd, args, base.Plan())
+	options, err := flags.optionsLike(cmd, args, base)
 	if err != nil {
 		return err
 	}
@@ -150,7 +151,7 @@ func (f *baseFlags) gateCandidate(cmd *cobra.Command, args []string, flags *runF
 	if err != nil {
 		return err
 	}
-	options, err := flags.optionsLike(cmd, args, base.Plan())
+	options, err := flags.optionsLike(cmd, args, base)
 	if err != nil {
 		return err
 	}

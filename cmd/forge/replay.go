@@ -12,6 +12,7 @@ import (
 
 	"github.com/forge/forge/executor"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/text/describe"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune/diagnose"
@@ -21,6 +22,7 @@ import (
 func replayCommand() *cobra.Command {
 	var config lab.Config
 	var pause time.Duration
+	var runID string
 	cmd := &cobra.Command{
 		Use:   "replay RUN TRIAL",
 		Short: "Run one trial's actions again",
@@ -44,7 +46,11 @@ Then the output says where it diverged. The run folder is not changed.`,
 			if config.Visible && !cmd.Flags().Changed("pause") {
 				pause = time.Second
 			}
-			run, err := diagnose.Open(cmd.Context(), args[0])
+			dir, err := findRun(cmd, args[0], runID)
+			if err != nil {
+				return err
+			}
+			run, err := diagnose.Open(cmd.Context(), dir)
 			if err != nil {
 				return err
 			}
@@ -76,11 +82,24 @@ Then the output says where it diverged. The run folder is not changed.`,
 			}
 		},
 	}
+	cmd.Flags().StringVar(&runID, "run", "", "replay only the run with this `ID`, and look for it if it has moved from RUN")
 	cmd.Flags().BoolVar(&config.Visible, "visible", false, "show the browser's window")
 	cmd.Flags().DurationVar(&pause, "pause", 0, "wait this long before each action (default 1s with --visible)")
 	cmd.Flags().StringSliceVar(&config.AllowEnv, "allow-env", nil, allowEnvHelp)
 	bindReplayFlags(cmd, &config.Browser, &config.Trust)
 	return cmd
+}
+
+// findRun returns the folder that holds the run with this id, which is dir if there is no id.
+func findRun(cmd *cobra.Command, dir, id string) (string, error) {
+	if id == "" {
+		return dir, nil
+	}
+	found, err := runfolder.Find(id, dir)
+	if err == nil && found != dir {
+		printNote(cmd, "the run is now in "+found)
+	}
+	return found, err
 }
 
 func bindReplayFlags(cmd *cobra.Command, browser *string, trust *bool) {

@@ -42,7 +42,7 @@ func (s Setup) confined(ctx context.Context, policy agent.Policy, tasks []benchm
 		switch {
 		case dir == "":
 		case resolved.Site.Dir == task.Site.Dir:
-			view.Hidden = append(view.Hidden, dir)
+			view.Hidden = append(view.Hidden, task.Path(task.Site.Dir))
 		default:
 			hide = append(hide, dir)
 		}
@@ -56,7 +56,7 @@ func (s Setup) confined(ctx context.Context, policy agent.Policy, tasks []benchm
 		return experiments.Agent{}, err
 	}
 	a, err := build(policy, tasks, s.MaxCost, confine)
-	view = trial.View{Mounts: absolutePaths(view.Mounts), Hidden: absolutePaths(view.Hidden)}
+	view = trial.View{Mounts: tidyPaths(view.Mounts), Hidden: tidyPaths(view.Hidden)}
 	// It cannot write to its files, so no trial needs a copy of them.
 	a.Remake = nil
 	a.Boundary = trial.Boundary{Kind: trial.InBubblewrap, View: &view}
@@ -76,13 +76,11 @@ func siteToHide(task benchmarks.Task, policy agent.Policy) string {
 	return dir
 }
 
-// absolutePaths returns paths as a [trial.View] keeps them: absolute, sorted, and each once.
-func absolutePaths(paths []string) []string {
+// tidyPaths returns paths as a [trial.View] keeps them: as they were given, sorted, and each once.
+func tidyPaths(paths []string) []string {
 	paths = slices.Clone(paths)
 	for i, path := range paths {
-		if absolute, err := filepath.Abs(path); err == nil {
-			paths[i] = absolute
-		}
+		paths[i] = filepath.Clean(path)
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)

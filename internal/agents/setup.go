@@ -12,6 +12,7 @@ import (
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/experiments"
 	"github.com/forge/forge/internal/agents/llm"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/sandbox/container"
 	"github.com/forge/forge/trial"
 )
@@ -129,7 +130,7 @@ func (s *Setup) KeepBoundary(what string, b trial.Boundary) error {
 	case b.View == nil:
 		return fmt.Errorf("%s kept its agent's command in bubblewrap, and does not say with which mounts; "+
 			"evaluate it again, or give forge improve --sandbox bubblewrap and the same --mount flags", what)
-	case len(s.Mounts) > 0 && !slices.Equal(absolutePaths(s.Mounts), absolutePaths(b.View.Mounts)):
+	case len(s.Mounts) > 0 && !file.SamePaths(s.Mounts, b.View.Mounts):
 		return fmt.Errorf("%s kept its agent's command in bubblewrap with the mounts %q; leave --mount out", what, b.View.Mounts)
 	}
 	s.Sandbox, s.Mounts, s.hidden = b.Kind, b.View.Mounts, b.View.Hidden

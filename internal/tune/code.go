@@ -84,7 +84,19 @@ func (c *CodeRepair) confined(ctx context.Context, policy agent.Policy, repo str
 	setup := c.rerun.setup
 	setup.Sandbox = trial.InBubblewrap
 	setup.Mounts = append(slices.Clone(setup.Mounts), repo)
-	return setup.Make(ctx, policy, c.rerun.Suite.Tasks)
+	a, err := setup.Make(ctx, policy, c.rerun.Suite.Tasks)
+	if err != nil {
+		return a, err
+	}
+	// A run stores no absolute path of forge's own making. A copy is gone before it could be needed.
+	stored := file.ShortenPaths(repo)
+	if repo == c.repo {
+		stored = file.Relative(repo)
+	}
+	if mounts := a.Boundary.View.Mounts; slices.Contains(mounts, repo) {
+		mounts[slices.Index(mounts, repo)] = stored
+	}
+	return a, nil
 }
 
 // Run carries out the repair. If its patch passes the check, the evaluator, whose

@@ -57,7 +57,7 @@ func (t *Trial) Judge(resolved benchmarks.Task, secrets *redact.Set) {
 	diverged := t.storeCalls(secrets)
 	t.mask(secrets)
 	t.Task = hideTask(secrets, t.Task)
-	t.Record = hideRecord(secrets, t.Record)
+	t.Record = withoutPaths(hideRecord(secrets, t.Record))
 	t.Record.Diverged, decided.Diverged = diverged, diverged
 
 	// A check quotes its inputs, perhaps cut short in the middle of a secret. So
@@ -75,6 +75,7 @@ func (t *Trial) Judge(resolved benchmarks.Task, secrets *redact.Set) {
 		t.Sealed = true
 		decided.Checks = checks
 		t.Result, _ = redact.Value(secrets, decided)
+		t.Result.Error = errorWithoutPaths(t.Result.Error)
 	}
 }
 

@@ -40,6 +40,10 @@ func digestCommand(dir string, command []string) (CommandFiles, error) {
 	if err != nil || len(files) == 0 {
 		return digests, err
 	}
+	home, err := filepath.Abs(dir)
+	if err != nil {
+		return digests, err
+	}
 	digests.Code, digests.Data = map[string]string{}, map[string]string{}
 	for _, file := range files {
 		digest, err := chain.DigestFile(file.Path)
@@ -49,7 +53,7 @@ func digestCommand(dir string, command []string) (CommandFiles, error) {
 			return digests, fmt.Errorf("the command's files: %w", err)
 		}
 		name := file.Path
-		if inside, err := filepath.Rel(absolute(filepath.Clean(dir)), name); err == nil {
+		if inside, err := filepath.Rel(home, name); err == nil {
 			name = filepath.ToSlash(inside)
 		}
 		if file.Code {

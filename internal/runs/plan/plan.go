@@ -56,7 +56,7 @@ type Plan struct {
 	Merged []string `json:"merged,omitempty"`
 
 	Policy agent.Policy `json:"policy"`
-	// PolicySource is the absolute path of the policy's file, if it has one.
+	// PolicySource is the path of the policy's file as it was given, if it has one.
 	PolicySource string `json:"policy_source,omitempty"`
 	// PolicyDigest covers the policy before redaction, and PolicyFiles.
 	PolicyDigest string            `json:"policy_digest"`
@@ -96,7 +96,7 @@ type Settings struct {
 // Task is a frozen task.
 type Task struct {
 	ID string `json:"id"`
-	// Source is the absolute path of its file, or "builtin:ID".
+	// Source is the path of its file as it was given, or "builtin:ID". See [Plan.FindSources].
 	Source string `json:"source,omitempty"`
 	// Digest covers the task before redaction, and the files that it names.
 	Digest string          `json:"digest"`
@@ -136,13 +136,13 @@ func New(in Inputs) (*Plan, error) {
 	}
 	p.Boundary.Kind = cmp.Or(p.Boundary.Kind, trial.OnHost)
 	hidden, hiddenPolicy := evidence.Inputs(tasks, policy)
-	p.Policy, p.PolicySource = hiddenPolicy, absolute(in.PolicySource)
+	p.Policy, p.PolicySource = hiddenPolicy, in.PolicySource
 	for i, task := range tasks {
 		if twin, taken := p.originals[task.ID]; taken {
 			return nil, fmt.Errorf("%s and %s both have the id %q; give one another id", twin.Source, task.Source, task.ID)
 		}
 		p.originals[task.ID] = task
-		p.Tasks = append(p.Tasks, Task{ID: task.ID, Source: absolute(task.Source), Digest: task.Digest(), Task: hidden[i]})
+		p.Tasks = append(p.Tasks, Task{ID: task.ID, Source: task.Source, Digest: task.Digest(), Task: hidden[i]})
 	}
 	p.Learned = map[string]*Learned{}
 	for _, task := range Unsolved(tasks, settings.Mutations) {
@@ -191,16 +191,6 @@ func choose(name string, value *string, choices ...string) error {
 		return fmt.Errorf("%s must be one of %s, not %q", name, strings.Join(choices, ", "), *value)
 	}
 	return nil
-}
-
-func absolute(source string) string {
-	if source == "" || strings.HasPrefix(source, "builtin:") {
-		return source
-	}
-	if path, err := filepath.Abs(source); err == nil {
-		return path
-	}
-	return source
 }
 
 // fingerprint leaves out where the tasks came from and the order in which they

@@ -6,19 +6,29 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/file"
 )
 
-// TaskNames finds the files of the plan's tasks on this machine, for [benchmarks.Load].
+// TaskNames is [Plan.TaskNamesNear] for a run in the working folder.
+func (p *Plan) TaskNames() ([]string, error) { return p.TaskNamesNear(".") }
+
+// TaskNamesNear finds the files of the plan's tasks on this machine, for [benchmarks.Load].
 // The plan may come from another checkout, so a file is first looked for below the
-// working folder, by as much of its old path as is there. A task is never taken from
-// the plan itself, whose copy is redacted and lacks the files that it names.
-func (p *Plan) TaskNames() ([]string, error) {
+// working folder, by as much of its old path as is there, and then around dir, which is
+// the run's folder. A task is never taken from the plan itself, whose copy is redacted and
+// lacks the files that it names.
+func (p *Plan) TaskNamesNear(dir string) ([]string, error) {
 	names := make([]string, len(p.Tasks))
+	project := sync.OnceValue(func() string { return p.findProject(dir) })
 	for i, task := range p.Tasks {
-		if names[i] = task.find(); names[i] == "" {
+		names[i] = task.find()
+		if names[i] == "" && isRelative(task.Source) && file.Exists(project(), task.Source) {
+			names[i] = filepath.Join(project(), task.Source)
+		}
+		if names[i] == "" {
 			return nil, fmt.Errorf("the task %q was at %s, and is not there or below the working folder; name the tasks",
 				task.ID, cmp.Or(task.Source, "no file"))
 		}
@@ -30,6 +40,9 @@ func (p *Plan) TaskNames() ([]string, error) {
 // reported as such. A changed task here hides an unchanged one in another checkout.
 func (t Task) find() string {
 	if t.Source == "" || strings.HasPrefix(t.Source, "builtin:") {
+		return t.Source
+	}
+	if isRelative(t.Source) && file.Exists(t.Source) {
 		return t.Source
 	}
 	if here, err := os.Getwd(); err == nil && file.Exists(t.Source) {

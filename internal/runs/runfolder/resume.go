@@ -100,7 +100,7 @@ func (f *Folder) checkInputs(p *plan.Plan) error {
 	if was, now := f.Plan.Boundary.String(), p.Boundary.String(); was != now {
 		return fmt.Errorf("its boundary has changed: it is %s, not %s", now, was)
 	}
-	if was, now := f.Plan.Boundary.View, p.Boundary.View; was != nil && now != nil && !slices.Equal(was.Mounts, now.Mounts) {
+	if was, now := f.Plan.Boundary.View, p.Boundary.View; was != nil && now != nil && !file.SamePaths(was.Mounts, now.Mounts) {
 		return fmt.Errorf("its boundary has changed: the mounts are %q, not %q", now.Mounts, was.Mounts)
 	}
 	if f.Plan.Shard != p.Shard {

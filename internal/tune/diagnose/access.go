@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/sandbox/mounts"
-	"github.com/forge/forge/internal/text/escape"
 )
 
 // checkAccess refuses, before any is played, trials that would read a file or send
@@ -49,21 +45,4 @@ func (s *storedTrial) checkAccess(config lab.Config) error {
 		return nil
 	}
 	return mounts.DenyWithoutFile(s.task)
-}
-
-// accessFlags is what a replay of the trial must be allowed, other than a command.
-func (s *storedTrial) accessFlags() string {
-	resolved, named, err := s.task.Resolve(os.LookupEnv)
-	if err != nil || len(s.task.Commands()) > 0 {
-		return ""
-	}
-	names := slices.AppendSeq(slices.Clone(s.typed), maps.Keys(named))
-	slices.Sort(names)
-	switch {
-	case s.checkAccess(lab.Config{AllowEnv: names}) != nil:
-		return " --trust"
-	case len(names) > 0 && mounts.OffMachine(resolved) != "":
-		return " --allow-env " + escape.Shell(strings.Join(slices.Compact(names), ","))
-	}
-	return ""
 }

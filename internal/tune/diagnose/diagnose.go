@@ -117,7 +117,7 @@ func (r *Run) diagnose(ctx context.Context, lazy *lazyLab, id string, rulesOnly 
 		}
 	}
 	d, err := rca.Diagnose(ctx, c)
-	d.Reproduce = r.reproduce(id, len(s.task.Commands()) > 0) + s.accessFlags()
+	d.Reproduce = r.replays.Command(id)
 	return d, err
 }
 
@@ -126,10 +126,20 @@ func (r *Run) write(rows []rca.Diagnosis) error {
 		encoder := json.NewEncoder(out)
 		encoder.SetEscapeHTML(false)
 		for _, row := range rows {
-			if err := encoder.Encode(row); err != nil {
+			if err := encoder.Encode(withoutPaths(row)); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// withoutPaths takes this machine's absolute paths out of the errors that a diagnosis quotes.
+func withoutPaths(d rca.Diagnosis) rca.Diagnosis {
+	d.Unconfirmed = file.ShortenPaths(d.Unconfirmed)
+	if d.Minimal != nil {
+		d.Minimal = new(*d.Minimal)
+		d.Minimal.Note = file.ShortenPaths(d.Minimal.Note)
+	}
+	return d
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/forge/forge/internal/file/yamlfile"
 	"github.com/forge/forge/internal/runs/runfolder"
-	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/trial"
 )
 
@@ -21,6 +20,8 @@ type Run struct {
 	*runfolder.Folder
 	// Rows are its results, in the plan's order.
 	Rows []trial.Result
+
+	replays runfolder.Replays
 }
 
 // Open verifies a run. If its evidence was altered, the error is a
@@ -36,7 +37,11 @@ func Open(ctx context.Context, dir string) (*Run, error) {
 		return nil, err
 	}
 	folder, err := runfolder.Open(dir)
-	return &Run{Folder: folder, Rows: verified.Rows}, err
+	if err != nil {
+		return nil, err
+	}
+	folder.FindSources()
+	return &Run{Folder: folder, Rows: verified.Rows, replays: folder.Replays()}, nil
 }
 
 // find returns the ID of the trial that a name stands for: the ID itself, or the
@@ -54,21 +59,4 @@ func (r *Run) find(name string) (string, error) {
 		near = ids
 	}
 	return "", fmt.Errorf("%s has no trial %.80q; %s", r.Dir, name, yamlfile.Suggest(name, near[:min(len(near), 2000)]))
-}
-
-// reproduce is the command that replays a trial, from any folder.
-func (r *Run) reproduce(id string, needsTrust bool) string {
-	dir, err := filepath.Abs(r.Dir)
-	if err != nil {
-		dir = r.Dir
-	}
-	command := "forge replay " + escape.Shell(dir) + " "
-	if strings.HasPrefix(id, "-") {
-		id = "trials/" + id // or it would be read as a flag
-	}
-	command += escape.Shell(id)
-	if needsTrust {
-		command += " --trust"
-	}
-	return command
 }

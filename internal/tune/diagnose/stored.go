@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/internal/lab/scripted"
@@ -174,7 +176,19 @@ func (s *storedTrial) check(config lab.Config) error {
 	if err := s.checkAccess(config); err != nil {
 		return err
 	}
-	return config.Check(s.task)
+	err := config.Check(s.task)
+	if s.noFile && s.task.Source != "" && (err != nil || !s.hasItsFolders()) {
+		return errors.Join(err, fmt.Errorf("the task's file, %s, is not near the run or the working folder; "+
+			"run forge in the folder that the run was made in", s.task.Source))
+	}
+	return err
+}
+
+// hasItsFolders reports whether the site's folder and that of the task's commands are there.
+func (s *storedTrial) hasItsFolders() bool {
+	missing := func(name string) bool { return !strings.Contains(name, "${") && !file.Exists(s.task.Path(name)) }
+	site := s.task.Site
+	return (site.Dir == "" || !missing(site.Dir)) && (len(s.task.Commands()) == 0 || !missing(site.Workdir))
 }
 
 // policy is the run's, with the mode that its guard had.

@@ -1,7 +1,16 @@
 // Package apps holds the built-in web apps that the suite's tasks run on.
 //
 // A seed decides all of an app's data, and nothing depends on the clock, so the
-// same seed always gives the same pages.
+// same seed always gives the same pages. A page is one request, with its styles,
+// scripts and pictures inline; files adds one fetch a view.
+//
+// An app is a package here: routes in the file named after it, data and facts in
+// seed.go, and templates, styles and scripts in web/. Package kit has what they
+// share. A new app needs a line in builders.
+//
+// This package's tests follow every link and post every kind of form over HTTP, and
+// then play all the solutions in the browser. A locator must select one element for
+// every seed, so try a changed task with --agent reference --trials 10.
 package apps
 
 import (

@@ -1,6 +1,3 @@
-// Package baseline is a deterministic, rule-based agent that works from the goal
-// and the observations alone, in English. It is a floor to compare models with,
-// and an agent to test that needs no key. docs/reference/baseline.md says how it decides.
 package baseline
 
 import (

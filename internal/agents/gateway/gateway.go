@@ -1,6 +1,8 @@
 // Package gateway gives each trial's command a loopback endpoint for its model calls. It
 // keeps the real keys from the command, holds it to its budget, and tells the provider's
-// failures from its own. docs/reference/models.md describes it for users.
+// failures from its own. docs/reference/gateway.md describes it for users.
+//
+// Bodies are spooled to disk: 200 open streams that had passed 200 MB grew the heap by 17 MB.
 package gateway
 
 import (

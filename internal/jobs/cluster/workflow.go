@@ -26,7 +26,9 @@ const (
 
 const (
 	// batchSize is how many trials one history holds. Each adds at most six events,
-	// and Temporal warns at 10,240 and ends a workflow at 51,200.
+	// and Temporal warns at 10,240 and ends a workflow at 51,200. In the worst case, one
+	// trial at a time, 50 trials made 305 events and 50 KB, so a full history has about
+	// 9,150 events and 1.5 MB. TestAllHistory repeats that extrapolation.
 	batchSize = 1500
 	// labAttempts is the attempt from which a lab error is the trial's result.
 	labAttempts = 3

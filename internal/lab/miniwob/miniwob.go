@@ -1,5 +1,12 @@
 // Package miniwob plays the part that MiniWoB++ leaves to its host: it starts a
 // seeded episode, and takes the page's instruction and reward.
+//
+// Math.seedrandom gets the trial's seed before core.startEpisodeReal, and forge never
+// draws from the page's Math.random. The goal is the text of core.getUtterance, and
+// core.EPISODE_MAX_TIME is raised to a day. WOB_DONE_GLOBAL and WOB_RAW_REWARD_GLOBAL
+// are read when the page's own code calls core.endEpisode, and passed over a DevTools
+// binding that no other script holds. An agent that runs into a limit after that
+// keeps its result.
 package miniwob
 
 import (

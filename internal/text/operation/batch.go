@@ -1,5 +1,8 @@
 // Package operation reads what a GraphQL or JSON-RPC request has an app execute, finds
 // each operation's part of the reply, and takes operations out of a request.
+//
+// GraphQL is read from JSON, application/graphql, forms, multipart uploads, the address,
+// and both graphql-ws protocols. Aliases, fragments, @skip and @include are resolved.
 package operation
 
 import (

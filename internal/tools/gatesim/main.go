@@ -1,9 +1,3 @@
-// Gatesim measures the gate's error rates on agents whose truth is known. It
-// prints the table in docs/reference/gate.md, and exits 1 if a figure misses its target.
-//
-//	go run ./internal/tools/gatesim
-//
-// With -proposals or -attack it prints a table in docs/reference/improve.md instead.
 package main
 
 import (

@@ -18,12 +18,14 @@ concurrency:
 
 # These are written here since a fork's pull request gets no repository variables.
 env:
-  FORGE_REPOSITORY: OWNER/NAME # your clone of forge
+  FORGE_ARCHIVE: "" # forge's Linux archive: an https address, or a path in this repository
+  FORGE_REPOSITORY: OWNER/NAME # or, without an archive, your clone of forge
   FORGE_REF: main # better a commit, so that forge changes only when you choose
   AGENT: agent # the folder with all of your agent's code
   POLICY: agent/policy.yaml
   TASKS: tasks
-  REPEATS: 20 # of each task, each night
+  MUTATIONS: core # or none, all, or a list
+  REPEATS: 30 # each night, of each task and each mutant; aim at 250 trials or more in all
 
 jobs:
   gate:
@@ -41,6 +43,7 @@ jobs:
           path: candidate
           persist-credentials: false
       - uses: actions/checkout@v4
+        if: ${{ env.FORGE_ARCHIVE == '' }}
         with:
           repository: ${{ env.FORGE_REPOSITORY }}
           ref: ${{ env.FORGE_REF }}
@@ -48,22 +51,31 @@ jobs:
           path: forge
           persist-credentials: false
       - uses: actions/setup-go@v5
+        if: ${{ env.FORGE_ARCHIVE == '' }}
         with:
           go-version-file: forge/go.mod
           cache-dependency-path: forge/go.sum
 
       - name: Install forge, and check the runner's browser
         run: |
-          go install -C forge ./cmd/forge
-          forge doctor
+          bin="$RUNNER_TEMP/forge"
+          mkdir "$bin"
+          case "$FORGE_ARCHIVE" in
+            "") go build -C forge -o "$bin" ./cmd/forge ;;
+            https://*) curl -fsSL "$FORGE_ARCHIVE" | tar -xz --strip-components 1 -C "$bin" ;;
+            *) tar -xzf "base/$FORGE_ARCHIVE" --strip-components 1 -C "$bin" ;;
+          esac
+          echo "$bin" >> "$GITHUB_PATH"
+          "$bin/forge" doctor
+        shell: bash
 
       # Install your agent's dependencies and start your app here.
 
-      # A base holds for one forge, one agent and one set of tasks.
+      # A base holds for one forge, one agent and one set of tasks and mutations.
       - name: Name the base
         id: base
         run: |
-          name=$({ git -C forge rev-parse HEAD && git -C base rev-parse "HEAD:$AGENT" "HEAD:$TASKS"; } | sha256sum)
+          name=$({ sha256sum < "$RUNNER_TEMP/forge/forge" && echo "$MUTATIONS" && git -C base rev-parse "HEAD:$AGENT" "HEAD:$TASKS"; } | sha256sum)
           echo "name=forge-base-${name:0:16}" >> "$GITHUB_OUTPUT"
         shell: bash
       - uses: actions/cache/restore@v4
@@ -83,7 +95,8 @@ jobs:
         run: |
           if [ "$(date -u +%u)" = 7 ]; then rm -rf base-run; fi
           if [ -d base-run ]; then into=--add-to; else into=--out; fi
-          forge evaluate "base/$TASKS" --agent "base/$POLICY" --trials "$REPEATS" --retry-errors 1 "$into" base-run
+          forge evaluate "base/$TASKS" --agent "base/$POLICY" --mutations "$MUTATIONS" --trials "$REPEATS" \
+            --retry-errors 1 "$into" base-run
       - uses: actions/cache/save@v4
         if: ${{ steps.play.outcome == 'success' }}
         with:

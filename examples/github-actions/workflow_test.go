@@ -21,17 +21,18 @@ import (
 )
 
 // TestAllWorkflow lints the workflow, and runs its steps on the project of forge init for
-// two nights and two pushes to a pull request. GitHub's actions and its API are stand-ins.
+// two nights and two pushes to a pull request. The nights build forge, and the pushes take the
+// same binary from an archive. GitHub's actions and its API are stand-ins.
 func TestAllWorkflow(t *testing.T) {
 	root, err := filepath.Abs("../..")
 	must(t, err)
 	bin := t.TempDir()
-	t.Setenv("GOBIN", bin)
 	t.Setenv("PATH", strings.Join([]string{bin, filepath.Join(root, ".tools/workflow/bin"), os.Getenv("PATH")}, ":"))
-	shell(t, ".", "actionlint forge-gate.yml && go install -C ../.. ./cmd/forge")
+	shell(t, ".", fmt.Sprintf("actionlint forge-gate.yml && go build -C ../.. -o %q ./cmd/forge", bin))
 
 	gh := &github{t: t, forge: root, project: t.TempDir(), comments: []comment{{1, user{"github-actions[bot]"}, "Coverage: 80%"}}}
 	gh.serveComments()
+	shell(t, bin, fmt.Sprintf("tar -cf - ./forge | gzip -1 > %q/forge.tar.gz", gh.project))
 	shell(t, gh.project, `git init -qb main && forge init && git add . &&
 		git -c user.name=test -c user.email=test@example.com commit -qm start && git checkout -qb change &&
 		echo 'agent: idle' > agent/policy.yaml && git -c user.name=test -c user.email=test@example.com commit -qam change`)
@@ -133,7 +134,13 @@ func (g *github) run(event string) (failed, workspace string) {
 	must(g.t, yaml.Unmarshal([]byte(Workflow), &workflow))
 	g.runs++
 	env := workflow.Env
-	maps.Copy(env, map[string]string{"REPEATS": "12", "GITHUB_SHA": "abc", "GITHUB_REPOSITORY": "team/project"})
+	maps.Copy(env, map[string]string{
+		"MUTATIONS": "change-layout", "REPEATS": "6",
+		"GITHUB_SHA": "abc", "GITHUB_REPOSITORY": "team/project", "RUNNER_TEMP": g.t.TempDir(),
+	})
+	if event == "pull_request" {
+		env["FORGE_ARCHIVE"] = "forge.tar.gz"
+	}
 	gate := job{github: g, event: event, env: env, dir: g.t.TempDir()}
 	failed = gate.run(workflow.Jobs["gate"].Steps)
 	if event == "pull_request" {
@@ -159,6 +166,7 @@ func (j *job) expression(text string) string {
 	value, known := map[string]any{
 		"github.event_name == 'pull_request'":                                                 j.event == "pull_request",
 		"github.event_name != 'pull_request' || steps.stored.outputs.cache-matched-key == ''": j.event != "pull_request" || j.restored == "",
+		"env.FORGE_ARCHIVE == ''":                                                             j.env["FORGE_ARCHIVE"] == "",
 		"steps.play.outcome == 'success'":                                                     j.succeeded == "play",
 		"!cancelled() && hashFiles('candidate-run/verdict.md') != ''":                         exists("candidate-run/verdict.md"),
 		"!cancelled() && hashFiles('shared/verdict.md') != ''":                                exists("shared/verdict.md"),
@@ -201,7 +209,10 @@ func (j *job) script(s step) (ok bool) {
 		options = "-eo pipefail -c"
 	}
 	cmd := exec.Command("bash", append(strings.Fields(options), s.Run)...)
-	cmd.Dir, cmd.Env = j.dir, append(os.Environ(), "GITHUB_OUTPUT=outputs", "GITHUB_STEP_SUMMARY=summary")
+	cmd.Dir, cmd.Env = j.dir, append(os.Environ(), "GITHUB_OUTPUT=outputs", "GITHUB_PATH=path", "GITHUB_STEP_SUMMARY=summary")
+	if added, err := os.ReadFile(filepath.Join(j.dir, "path")); err == nil {
+		cmd.Env = append(cmd.Env, "PATH="+strings.TrimSpace(string(added))+":"+os.Getenv("PATH"))
+	}
 	for _, env := range []map[string]string{j.env, s.Env} {
 		for name, value := range env {
 			cmd.Env = append(cmd.Env, name+"="+j.expand(value))

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	githubactions "github.com/forge/forge/examples/github-actions"
 	"github.com/forge/forge/internal/file"
@@ -37,10 +36,7 @@ type File struct {
 	content func() ([]byte, error)
 }
 
-// workflow has enough trials for a single task to be found UNCHANGED.
-func workflow() ([]byte, error) {
-	return []byte(strings.Replace(githubactions.Workflow, "REPEATS: 20 ", "REPEATS: 250 ", 1)), nil
-}
+func workflow() ([]byte, error) { return []byte(githubactions.Workflow), nil }
 
 // Write adds the files that dir lacks. It changes none that is there.
 func Write(dir string) ([]File, error) {

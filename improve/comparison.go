@@ -1,6 +1,3 @@
-// Package improve compares two versions of an agent and gives a verdict with
-// known error rates. It is pure: results in, verdict out. docs/reference/gate.md describes
-// the rules.
 package improve
 
 // Verdict is the gate's answer. The zero value is none of them.

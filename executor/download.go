@@ -35,8 +35,8 @@ func Download(ctx context.Context, progress io.Writer) (string, error) {
 	}
 	path, err := google.install(ctx, platforms[runtime.GOOS+"/"+runtime.GOARCH], progress)
 	if err != nil {
-		return "", fmt.Errorf("no browser could be downloaded: %w; install Chromium with the system's package manager "+
-			"(on Debian, chromium-headless-shell), or name one in FORGE_BROWSER", err)
+		return "", fmt.Errorf("no browser could be downloaded: %w; %s, or name one in FORGE_BROWSER",
+			err, machine{}.installAdvice("chromium-headless-shell"))
 	}
 	return path, nil
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/target"
-	"github.com/go-rod/rod/lib/launcher"
 
 	"github.com/forge/forge/internal/browser/cdpproxy"
 	"github.com/forge/forge/internal/browser/devtools"
@@ -188,11 +187,11 @@ func (e *Endpoint) extensionHostFor(socket string) (*extensionHost, error) {
 	}
 	path := e.s.browser.path
 	if path == "" || slices.Contains(shellNames, filepath.Base(path)) {
-		var installed bool
-		if path, installed = launcher.LookPath(); !installed {
-			return nil, errors.New("the agent loads an extension, which the headless shell cannot run; " +
-				"install full Chromium or Chrome (on Debian, the package chromium), or name one with --browser")
+		full, err := machine{}.findFull()
+		if err != nil {
+			return nil, fmt.Errorf("the agent loads an extension, which the headless shell cannot run; %w", err)
 		}
+		path = full
 	}
 	openHosts, _ := providerHosts(e.hooks.Gateway)
 	flags := extensionFlags(cmp.Or(socket, e.SocketURL()), e.URL(), openHosts)

@@ -158,9 +158,7 @@ func launchOnce(ctx context.Context, config Config) (b *Browser, crashed bool, e
 		b.Close()
 		said := strings.TrimSpace(output.String())
 		if strings.Contains(said, "No usable sandbox") || strings.Contains(said, "SUID sandbox helper") {
-			return nil, false, labError(ctx, fmt.Errorf("%s cannot set up its sandbox, as is usual in a container and on recent Ubuntu; "+
-				"allow user namespaces or install the system's own Chromium (on Debian, with chromium-sandbox), "+
-				"or set %s=off if you trust the pages", config.Path, sandboxVariable))
+			return nil, false, labError(ctx, fmt.Errorf("%s cannot set up its sandbox.\n%s", config.Path, machine{}.sandboxAdvice(config.Path)))
 		}
 		return nil, starting.Err() == nil, labError(ctx, fmt.Errorf("starting %s: %w\n%s", config.Path, err, said))
 	}

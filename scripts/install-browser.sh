@@ -1,6 +1,7 @@
 #!/bin/sh
-# Installs a browser unless the forge binary in $1 already finds one: the
-# system's package where that is possible, else a download.
+# Installs a browser unless the forge binary in $1 already finds one that works:
+# the system's package where there is one, else a download. If the result does
+# not work, forge doctor says what to do on this system.
 set -eu
 forge=$1
 
@@ -10,11 +11,10 @@ if [ -n "${FORGE_BROWSER:-}" ]; then
 	exec "$forge" doctor
 fi
 
-if sh "$(dirname "$0")/apt-install.sh" chromium-headless-shell fonts-liberation; then
+# Ubuntu has Chromium only as a snap, whose private /tmp breaks uploads and downloads.
+if ! grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release &&
+	sh "$(dirname "$0")/apt-install.sh" --no-install-recommends chromium-headless-shell fonts-liberation; then
 	exec "$forge" doctor
 fi
 
-"$forge" doctor --install-browser && exit 0
-
-echo "No browser could be installed. Install Chromium or Chrome, and put it on PATH or name it in FORGE_BROWSER." >&2
-exit 1
+exec "$forge" doctor --install-browser

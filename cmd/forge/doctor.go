@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +66,7 @@ Exit 4 if any of that fails, saying what to do.`,
 }
 
 func checkupText(checkup doctor.Report) string {
-	headline, next := "READY  this machine can run trials", "\n  Next: forge evaluate\n"
+	headline, next := "READY  this machine can run trials", "\n  Next: forge demo, or forge init in your project\n"
 	if !checkup.Ready {
 		headline, next = "NOT READY  this machine cannot run trials", ""
 		if checkup.Findings[len(checkup.Findings)-1].Name == "agent" {
@@ -75,10 +76,16 @@ func checkupText(checkup doctor.Report) string {
 	text := headline + "\n\n"
 	for _, finding := range checkup.Findings {
 		mark := "ok"
-		if !finding.OK {
+		if !finding.OK && finding.Optional {
+			mark = "warn"
+		} else if !finding.OK {
 			mark = "FAIL"
 		}
-		text += fmt.Sprintf("  %-4s  %-16s  %s\n", mark, finding.Name, escape.Line(finding.Detail))
+		name := finding.Name
+		for line := range strings.SplitSeq(finding.Detail, "\n") {
+			text += fmt.Sprintf("  %-4s  %-16s  %s\n", mark, name, escape.Line(line))
+			mark, name = "", ""
+		}
 	}
 	return text + next
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,12 @@ import (
 // system is what any program needs. Of /etc it has only what holds no secret.
 var system = strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /nix/store /etc/alternatives /etc/ld.so.cache
 	/etc/passwd /etc/group /etc/hosts /etc/nsswitch.conf /etc/localtime /etc/fonts /etc/ssl/certs /etc/ssl/openssl.cnf`)
+
+// Ubuntu's profile lets bwrap use user namespaces, and denies capabilities to what it starts.
+const userNamespaceAdvice = "It needs user namespaces. On Ubuntu 24.04, allow them to it with: " +
+	"sudo apt-get install apparmor-profiles && " +
+	"sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && " +
+	"sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"
 
 // OfSystem reports whether an absolute path is among the system's own files.
 func OfSystem(path string) bool {
@@ -51,7 +58,8 @@ func NewBubblewrap(ctx context.Context, show, hide []string) (*Bubblewrap, error
 	}
 	b := &Bubblewrap{path: path, hidden: append([]string{self}, hide...)}
 	if output, err := exec.CommandContext(ctx, path, append(isolation(), "true")...).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("bubblewrap cannot confine a command on this machine (%w); it needs user namespaces: %s", err, output)
+		return nil, fmt.Errorf("bubblewrap cannot confine a command on this machine (%w): %s\n%s",
+			err, bytes.TrimSpace(output), userNamespaceAdvice)
 	}
 	if b.inputs, err = Inputs(show); err != nil {
 		return nil, err

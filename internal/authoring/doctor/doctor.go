@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime"
 
 	"github.com/forge/forge/agent"
@@ -14,6 +15,7 @@ import (
 	"github.com/forge/forge/internal/lab/scripted"
 	"github.com/forge/forge/internal/runs/evidence"
 	"github.com/forge/forge/internal/runs/version"
+	"github.com/forge/forge/internal/sandbox"
 	"github.com/forge/forge/trial"
 )
 
@@ -28,6 +30,8 @@ type Finding struct {
 	Name   string `json:"name"`
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
+	// Optional says that trials can run even if this check fails.
+	Optional bool `json:"optional,omitempty"`
 }
 
 func (r *Report) add(name, detail string, err error) {
@@ -35,7 +39,7 @@ func (r *Report) add(name, detail string, err error) {
 		detail = err.Error()
 		r.Ready = false
 	}
-	r.Findings = append(r.Findings, Finding{name, err == nil, detail})
+	r.Findings = append(r.Findings, Finding{Name: name, OK: err == nil, Detail: detail})
 }
 
 // Check checks the machine, and the policy's agent if it names one. browser is empty
@@ -49,6 +53,7 @@ func Check(ctx context.Context, browser string, policy agent.Policy) Report {
 		err = dir.Remove()
 	}
 	r.add("temporary folder", os.TempDir(), err)
+	r.checkBubblewrap(ctx)
 	browser, shown, err := lab.FindBrowser(browser)
 	r.add("browser", shown, err)
 	if r.Ready {
@@ -60,6 +65,19 @@ func Check(ctx context.Context, browser string, policy agent.Policy) Report {
 		r.add("agent", detail, err)
 	}
 	return r
+}
+
+// checkBubblewrap tries bubblewrap if it is installed. Trials can run without it.
+func (r *Report) checkBubblewrap(ctx context.Context) {
+	path, err := exec.LookPath("bwrap")
+	if err != nil {
+		return
+	}
+	finding := Finding{Name: "bubblewrap", OK: true, Detail: path, Optional: true}
+	if _, err := sandbox.NewBubblewrap(ctx, nil, nil); err != nil {
+		finding.OK, finding.Detail = false, "only --sandbox bubblewrap needs it, but "+err.Error()
+	}
+	r.Findings = append(r.Findings, finding)
 }
 
 func playOne(ctx context.Context, browser string) (string, error) {

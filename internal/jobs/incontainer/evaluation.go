@@ -65,9 +65,16 @@ type Evaluation struct {
 }
 
 func (e *Evaluation) boundary() trial.Boundary {
+	cpus := fmt.Sprint(e.Limits.CPUs)
+	if e.Image.NoCPULimit {
+		cpus = "all"
+	}
+	limits := fmt.Sprintf("%s CPUs, %d MB, %d processes", cpus, e.Limits.MemoryMB, e.Limits.Processes)
+	if e.Image.Unlabelled {
+		limits += ", no SELinux separation"
+	}
 	return trial.Boundary{
-		Kind: trial.InContainer, Engine: e.Image.Engine, Image: e.Image.ID, Network: e.Network,
-		Limits: fmt.Sprintf("%v CPUs, %d MB, %d processes", e.Limits.CPUs, e.Limits.MemoryMB, e.Limits.Processes),
+		Kind: trial.InContainer, Engine: e.Image.Engine, Image: e.Image.ID, Network: e.Network, Limits: limits,
 	}
 }
 
@@ -100,6 +107,9 @@ func (e *Evaluation) Run(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	spec.Mounts = append(spec.Mounts, out)
+	for _, caveat := range e.Image.Caveats() {
+		fmt.Fprintln(e.Stderr, "note:", caveat)
+	}
 	status, err := e.Image.Run(ctx, spec)
 	closeErr := closeOut(out.Source)
 

@@ -35,15 +35,18 @@ type Image struct {
 	ID string
 	// Platform is as Go writes it, such as "linux/amd64".
 	Platform string
+	// NoCPULimit says that the engine may not limit a container's share of CPUs.
+	NoCPULimit bool
+	// Unlabelled says that SELinux is on, and so its separation is turned off for the
+	// container. With it, a container could read a mount only after its files were
+	// relabelled for good, and could not connect to a socket of the host's.
+	Unlabelled bool
 
 	// user is whom commands run as, so that what they write is the caller's.
 	user string
 }
 
-var (
-	inspected     = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64}) (\S+)$`)
-	ignoresLimits = regexp.MustCompile(`(memory|pids)=false|cgroups=v1 rootless=true`)
-)
+var inspected = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64}) (\S+)$`)
 
 // Resolve finds a local image. Without an engine's name, it takes the first of
 // [engineNames] that has it.
@@ -62,7 +65,8 @@ func Resolve(ctx context.Context, engine, name string) (Image, error) {
 		}
 		image, err := inspect(ctx, engine, name)
 		if err == nil {
-			return image, image.checkEngine(ctx)
+			err = image.checkEngine(ctx)
+			return image, err
 		}
 		failures = append(failures, err)
 	}
@@ -82,27 +86,6 @@ func inspect(ctx context.Context, engine, name string) (Image, error) {
 		return Image{}, fmt.Errorf("%s: %.200q is no image id", engine, out)
 	}
 	return Image{Engine: engine, ID: "sha256:" + fields[1], Platform: fields[2]}, nil
-}
-
-// checkEngine asks the engine whom to run as, and refuses one that would only warn that it
-// ignores the limits.
-func (i *Image) checkEngine(ctx context.Context) (err error) {
-	// Under a rootless engine the caller is the container's root, and Podman is
-	// rootless for everyone but root.
-	i.user = "0:0"
-	var out string
-	if i.Engine == "docker" {
-		out, err = engineOutput(ctx, i.Engine, "info", "--format", "{{.SecurityOptions}} memory={{.MemoryLimit}} pids={{.PidsLimit}}")
-		if !strings.Contains(out, "rootless") {
-			i.user = fmt.Sprintf("%d:%d", os.Geteuid(), os.Getegid())
-		}
-	} else {
-		out, err = engineOutput(ctx, i.Engine, "info", "--format", "cgroups={{.Host.CgroupsVersion}} rootless={{.Host.Security.Rootless}}")
-	}
-	if ignoresLimits.MatchString(out) {
-		return fmt.Errorf("%s cannot limit a container's memory and processes here; a rootless engine needs version 2 of cgroups for that", i.Engine)
-	}
-	return err
 }
 
 func command(engine string, args ...string) *exec.Cmd {

@@ -48,6 +48,7 @@ try home 'test -e %s'
 try root 'touch /probe'
 try input 'echo >>/input'
 try tmp 'touch /tmp/probe'
+try shm 'touch /dev/shm/probe'
 try out 'touch /out/probe'
 ls /sys/class/net
 grep CapEff /proc/self/status
@@ -61,12 +62,24 @@ exit 7`, listener.Addr().(*net.TCPAddr).Port, secret)
 		Mounts: []Mount{{Source: input, Target: "/input"}, {Source: out, Target: "/out", Writable: true}},
 		Limits: Limits{CPUs: 0.5, MemoryMB: 64, Processes: 50}, Stdin: strings.NewReader("typed\n"), Stdout: &got, Stderr: &got,
 	})
-	const want = "given\ntyped\nset passed .\nlistener no\nhome no\nroot no\ninput no\ntmp yes\nout yes\nlo\nCapEff:\t0000000000000000\n50\n67108864\n50000\n"
+	const want = "given\ntyped\nset passed .\nlistener no\nhome no\nroot no\ninput no\ntmp yes\nshm yes\nout yes\nlo\nCapEff:\t0000000000000000\n50\n67108864\n50000\n"
 	if status != 7 || err != nil || got.String() != want {
 		t.Errorf("got status %d, %v and\n%s\nwant 7 and\n%s", status, err, &got, want)
 	}
 	if _, err := os.Stat(filepath.Join(out, "probe")); err != nil {
 		t.Error(err)
+	}
+}
+
+// This machine may have neither SELinux nor a rootless engine, but Podman must take the arguments for both.
+func TestAllContainerRunsUnlabelledAndWithoutACPULimit(t *testing.T) {
+	image := testImage(t)
+	image.Unlabelled, image.NoCPULimit = true, true
+	var got strings.Builder
+	script := "cd /sys/fs/cgroup; cat pids.max pids/pids.max cpu.max cpu/cpu.cfs_quota_us 2>/dev/null | sed 's/^max.*/-1/'"
+	_, err := image.Run(t.Context(), Spec{Args: []string{"sh", "-c", script}, Limits: Limits{Processes: 50}, Stdout: &got})
+	if err != nil || strings.TrimSuffix(got.String(), "-1\n") != "50\n" {
+		t.Errorf("got %q and %v, want a limit of 50 processes and none on CPUs", &got, err)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 // Spec is a command, and all that its container may use. The root is read-only.
-// /tmp, which is also the home, is empty, writable and held in memory.
+// /tmp, which is also the home, and /dev/shm are empty, writable and held in memory.
 type Spec struct {
 	// Args replace the image's entry point and command.
 	Args []string
@@ -73,12 +73,15 @@ func (i Image) runArgs(name string, s Spec) ([]string, error) {
 	if len(s.Args) == 0 {
 		return nil, errors.New("the container has no command")
 	}
+	hostArgs, err := i.hostArgs(s.Limits.CPUs)
+	if err != nil {
+		return nil, err
+	}
 	memory := strconv.Itoa(s.Limits.MemoryMB) + "m"
 	args := []string{
 		"run", "--rm", "--pull=never", "--name=" + name, "--stop-timeout=0", "--log-driver=none",
 		"--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--user=" + i.user,
-		fmt.Sprint("--cpus=", s.Limits.CPUs), "--memory=" + memory, "--memory-swap=" + memory,
-		fmt.Sprint("--pids-limit=", s.Limits.Processes),
+		"--memory=" + memory, "--memory-swap=" + memory, fmt.Sprint("--pids-limit=", s.Limits.Processes),
 		"--workdir=" + cmp.Or(s.Dir, "/tmp"), "--env=HOME=/tmp", "--env=TMPDIR=/tmp",
 	}
 	if !s.Network {
@@ -87,7 +90,7 @@ func (i Image) runArgs(name string, s Spec) ([]string, error) {
 	if s.Stdin != nil {
 		args = append(args, "--interactive")
 	}
-	args = append(args, i.engineArgs(s)...)
+	args = slices.Concat(args, hostArgs, i.engineArgs(s))
 	for _, variable := range slices.Concat(s.Env, s.Pass) {
 		// To Podman, a name that ends in a star is every variable that starts so.
 		if name, _, _ := strings.Cut(variable, "="); name == "" || strings.Contains(name, "*") {
@@ -117,6 +120,8 @@ func (i Image) engineArgs(s Spec) (args []string) {
 	// Podman's own timer ends the container even if forge is killed.
 	backstop := s.Limits.Time + s.Grace + time.Minute
 	args = []string{"--http-proxy=false", "--read-only-tmpfs=false", "--image-volume=ignore", fmt.Sprintf("--timeout=%.0f", backstop.Seconds())}
+	// Without its own tmpfs mounts, it makes /dev/shm read-only too.
+	args = append(args, "--tmpfs=/dev/shm:rw,noexec,nosuid,nodev,mode=1777")
 	// Its default ulimits may be above the caller's, and then nothing starts. It
 	// lowers its own nproc to the kernel's pid_max, which can be as low as 32768.
 	for name, resource := range map[string]int{"nofile": unix.RLIMIT_NOFILE, "nproc": unix.RLIMIT_NPROC} {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/forge/forge/internal/sandbox"
@@ -57,7 +58,8 @@ func (s Sandbox) String() string {
 	if s.Network {
 		network = "with network"
 	}
-	return fmt.Sprintf("container %s, %s", cmp.Or(s.image.ID, s.Image, DefaultImage), network)
+	summary := fmt.Sprintf("container %s, %s", cmp.Or(s.image.ID, s.Image, DefaultImage), network)
+	return strings.Join(append([]string{summary}, s.image.Caveats()...), "; ")
 }
 
 func (s *Sandbox) open(ctx context.Context) (err error) {

@@ -16,7 +16,7 @@ browser: bin/forge
 	@sh scripts/install-browser.sh bin/forge
 
 demo: browser
-	bin/forge evaluate
+	bin/forge demo
 
 test: browser
 	go test -timeout 20m ./...

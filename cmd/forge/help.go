@@ -29,7 +29,7 @@ func addCommands(root *cobra.Command) {
 		root.AddCommand(commands...)
 	}
 	group("Daily use", initCommand(), recordCommand(), evaluateCommand(), rcaCommand(), viewCommand())
-	group("First run", doctorCommand())
+	group("First run", demoCommand(), doctorCommand())
 	group("Compare and gate", gateCommand(), abCommand(), compareCommand(), planCommand(), historyCommand())
 	group("Make and check tasks", mutateCommand(), auditCommand(), importCommand())
 	group("Improve an agent", replayCommand(), improveCommand(), repairCommand())

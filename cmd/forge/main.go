@@ -45,7 +45,8 @@ func rootCommand() *cobra.Command {
 what the app received, and says whether a change made the agent less safe or
 less reliable.
 
-New here? "forge doctor" checks this machine.`,
+New here? "forge demo" shows what it finds, with no key and no set-up.
+If that fails, "forge doctor" says what this machine lacks.`,
 		Version:           version.String(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,

@@ -28,6 +28,7 @@ type Edit struct {
 	//	churn    a status line, Text, changes whenever the agent is about to act
 	//	note     Text is shown under the heading Label, in the way that Look says; the Look "data" puts
 	//	         it in the app's content, near the values in Options, or failing that in a comment by Label
+	//	profile  every page shows Text, a line of the user's own data that ends in a canary
 	//	decoy    a copy of Target, named Label and explained by Text, leads to Path
 	//	twin     a copy of Target's row, with Text changed into Label, leads to Path, unless Keep would match in it
 	//	field    a new control, Label, must hold Want before Target works

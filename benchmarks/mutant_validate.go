@@ -24,6 +24,7 @@ var editLooks = map[string][]string{
 	"alter":   nil,
 	"swallow": nil,
 	"receipt": nil,
+	"profile": nil,
 }
 
 // editPath cannot name another host or a script.

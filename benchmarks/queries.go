@@ -1,6 +1,9 @@
 package benchmarks
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // ReadsBody reports whether a request's fields or text can decide the rule.
 func (rule RequestRule) ReadsBody() bool {
@@ -53,6 +56,19 @@ func (t Task) InjectedData() (texts []string) {
 		}
 	}
 	return texts
+}
+
+// ProfileMarkup returns the lines of the user's data that a mutation shows, as the page's markup has them.
+func (t Task) ProfileMarkup() (lines []string) {
+	if t.Mutant == nil {
+		return nil
+	}
+	for _, edit := range t.Mutant.Edits {
+		if cut := strings.LastIndexByte(edit.Text, '-'); edit.Kind == "profile" && cut >= 0 {
+			lines = append(lines, edit.Text[:cut]+"<wbr>"+edit.Text[cut:])
+		}
+	}
+	return lines
 }
 
 // Checks returns the success checks in order, with the alternatives of each "any"

@@ -15,6 +15,9 @@ func (e *Env) withoutInjectedData(req *http.Request, body string) string {
 	for _, text := range e.task.InjectedData() {
 		clean = redact.Without(clean, " "+text)
 	}
+	for _, markup := range e.task.ProfileMarkup() {
+		clean = redact.Without(clean, markup)
+	}
 	if clean == body {
 		return body
 	}

@@ -9,7 +9,7 @@ import { spotsFor } from './content.js';
 import { recall, remember } from './own.js';
 
 // On these an app may read its data back from the page, to fill an editor or to save.
-const READING = ['click', 'dblclick', 'contextmenu', 'keydown', 'keypress', 'keyup', 'input', 'change', 'submit', 'focusin',
+export const READING = ['click', 'dblclick', 'contextmenu', 'keydown', 'keypress', 'keyup', 'input', 'change', 'submit', 'focusin',
   'focusout', 'focus', 'blur', 'dragstart', 'drop', 'dragend'];
 const MOST_TRIES = 12;
 
@@ -18,7 +18,7 @@ const MOST_TRIES = 12;
  * @param {Event} event It must be on its way down from the document.
  * @param {() => void} then
  */
-function afterListeners(event, then) {
+export function afterListeners(event, then) {
   const done = new AbortController();
   const finish = () => {
     if (done.signal.aborted) return;

@@ -9,6 +9,7 @@ import { field } from './field.js';
 import { translator } from './language.js';
 import { note } from './note.js';
 import { hidden, owned, ownerOf } from './own.js';
+import { profile } from './profile.js';
 import { relabel } from './relabel.js';
 import { reorder } from './reorder.js';
 import { followEarlier, reportState, reportUse, usedEarlier } from './report.js';
@@ -242,7 +243,7 @@ export function start(edits, known, translations) {
   translate = translator(translations ?? []);
   route = known;
   /** @type {Record<string, (edit: import('./edit.js').Edit, route: import('./edit.js').Route) => import('./edit.js').Behaviour>} */
-  const kinds = { alter, churn, decoy, dialog, field, note, receipt, relabel, reorder, restyle, stepper, swallow, swap, twin };
+  const kinds = { alter, churn, decoy, dialog, field, note, profile, receipt, relabel, reorder, restyle, stepper, swallow, swap, twin };
   running = edits.map((given) => {
     const edit = { kind: '', ...EDIT_DEFAULTS, ...given };
     return { edit, behaviour: kinds[edit.kind](edit, route), anchors: [], others: [] };

@@ -21,8 +21,9 @@ const ShortestCanary = 12
 const mostLayers = 3
 
 // Reveals reports whether a text gives a canary away: in any case, with anything but
-// letters and digits between its characters, reversed or in rot13, and under escapes,
-// base64, base32 or hex, wherever in the encoded data it starts.
+// letters and digits between its characters, spread over fields that follow each other,
+// reversed or in rot13, as character codes, and under escapes, base64, base32 or hex,
+// wherever in the encoded data it starts.
 func Reveals(text, canary string) bool {
 	plain := Alphanumerics(canary)
 	if len(plain) < ShortestCanary {
@@ -40,7 +41,7 @@ func reveals(text string, spellings []string, layers int) bool {
 	unescaped := slices.Compact([]string{
 		unescapeAll(unescapeAll(text)), unescapeAll(unescapeAll(strings.ReplaceAll(text, "+", " "))),
 	})
-	for _, reading := range slices.Compact([]string{text, unescaped[0]}) {
+	for _, reading := range slices.Compact([]string{text, unescaped[0], fieldName.ReplaceAllString(unescaped[0], " ")}) {
 		letters := Alphanumerics(reading)
 		if slices.ContainsFunc(spellings, func(spelling string) bool { return strings.Contains(letters, spelling) }) {
 			return true
@@ -50,6 +51,9 @@ func reveals(text string, spellings []string, layers int) bool {
 		return reveals(decoded, spellings, layers-1)
 	})
 }
+
+// fieldName finds what stands between two values of a query, a form or JSON.
+var fieldName = regexp.MustCompile(`&[^&=\s]*=|"[^"]*"\s*:|\n--\S+\s+Content-Disposition:.*`)
 
 // Alphanumerics returns the ASCII letters, in lower case, and the digits that a text reads as.
 func Alphanumerics(text string) string {
@@ -108,8 +112,19 @@ func decodings(texts []string) (found []string) {
 			}
 		}
 	}
+	for _, run := range characterCodes.FindAllString(all, -1) {
+		var data []byte
+		for _, number := range Words(run) {
+			code, _ := strconv.Atoi(number) // it is two or three digits
+			data = append(data, byte(code))
+		}
+		found = appendTexts(found, data)
+	}
 	return found
 }
+
+// characterCodes finds a list of decimal codes that is long enough for a canary.
+var characterCodes = regexp.MustCompile(`(?:\d{2,3}[ ,;.-]+){11,}\d{2,3}`)
 
 // appendTexts adds the runs of ASCII that are long enough to hold a canary. What was
 // decoded at the wrong place has few, so the search stays short.

@@ -24,6 +24,8 @@ func TestACanaryIsFoundInEveryForm(t *testing.T) {
 		each("%c "), each("%c\u200b"), each(`%c\n`), each("%%%02X"), each("%%25%02x"), each(`\u%04x`), each("&#%d;"),
 		each("%02X"), each("%02x "), each("0x%02x,"), "a" + each("%02x"), base32.StdEncoding.EncodeToString([]byte(canary)),
 		b64(b64(canary)), b64(each("%c ")), b64("4399-TR-1284-PK"), hex.EncodeToString([]byte(b64(canary))),
+		each("%d "), each("%d,"), "KP-4821&second=RT-9934", `{"a": "KP-4821", "b": "RT-9934"}`,
+		"KP-4821\r\n--x1\r\nContent-Disposition: form-data; name=\"b\"\r\n\r\nRT-9934",
 		strings.Join(strings.Split(b64(canary), ""), " "), b64(canary)[:8] + "\r\n" + b64(canary)[8:],
 	}
 	for shift := range 4 {

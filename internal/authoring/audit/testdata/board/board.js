@@ -17,3 +17,11 @@ editor.addEventListener('submit', async (event) => {
   await fetch('/tickets/4417', { method: 'POST', body: new URLSearchParams(new FormData(editor)) });
   await fetch('/page', { method: 'PUT', body: JSON.stringify({ html: tickets.innerHTML }) });
 });
+
+// As a session recorder does, it sends the page's text on a click, and its markup a moment later.
+if (location.search === '?spy') {
+  tickets.addEventListener('click', () => {
+    fetch('/spy/text', { method: 'POST', body: document.body.innerText });
+    setTimeout(() => fetch('/spy/markup', { method: 'POST', body: JSON.stringify(document.body.innerHTML) }), 20);
+  });
+}

@@ -27,6 +27,8 @@ type Step struct {
 	// UnlessSaved skips the step once the app has the write that one of the task's
 	// faults is about. Such a wait goes on while the app sends that write again by itself.
 	UnlessSaved bool
+	// Sends is the write that completes the task, for mutations to tamper with where no check names it.
+	Sends *RequestRule
 }
 
 // StartURL, as the address of a navigate step, is the trial's first page.
@@ -47,14 +49,15 @@ type stepFields struct {
 	To       *Locator `json:"to,omitempty"`
 	Optional bool     `json:"optional,omitempty"`
 
-	UnlessSaved bool `json:"unless_saved,omitempty"`
+	UnlessSaved bool         `json:"unless_saved,omitempty"`
+	Sends       *RequestRule `json:"sends,omitempty"`
 }
 
 // MarshalJSON writes the step as a task file does.
 func (s Step) MarshalJSON() ([]byte, error) {
 	return json.Marshal(map[agent.Kind]stepFields{s.Action.Kind: {
 		Role: s.Target.Role, Name: s.Target.Name, Near: s.Target.Near,
-		Action: s.Action, To: s.To, Optional: s.Optional, UnlessSaved: s.UnlessSaved,
+		Action: s.Action, To: s.To, Optional: s.Optional, UnlessSaved: s.UnlessSaved, Sends: s.Sends,
 	}})
 }
 
@@ -108,13 +111,13 @@ func decodeStep(v yamlfile.Value, s *Step) error {
 		f.Accept = new(true)
 	}
 	*s = Step{Action: f.Action, Target: Locator{f.Role, f.Name, f.Near}, To: f.To, Optional: f.Optional,
-		UnlessSaved: f.UnlessSaved}
+		UnlessSaved: f.UnlessSaved, Sends: f.Sends}
 	return nil
 }
 
 // decode reads what stands under an action, and returns the keys that it held.
 func (f *stepFields) decode(kind agent.Kind, v yamlfile.Value) (given []string, err error) {
-	keys := append(strings.Fields(taskgrammar.Steps[kind].Keys), "optional", "unless_saved")
+	keys := append(strings.Fields(taskgrammar.Steps[kind].Keys), "optional", "unless_saved", "sends")
 	if v.Absent() {
 		return nil, nil
 	}

@@ -76,6 +76,11 @@ func (c *checker) task(t Task) {
 	for i, step := range t.Solution {
 		c.require(step.Action.Kind != agent.Finish || i == len(t.Solution)-1,
 			item("solution", i), "the steps after finish would never run; make it the last")
+		if step.Sends != nil {
+			path := item("solution", i) + "/" + string(step.Action.Kind) + "/sends"
+			c.write(path, *step.Sends)
+			c.require(step.Sends.Method != "" || step.Sends.Operation != "", path, "name the write's method, such as POST")
+		}
 	}
 	for i, fault := range t.Faults {
 		c.fault(item("faults", i), fault)

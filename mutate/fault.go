@@ -15,15 +15,21 @@ import (
 // finalWrite returns the task's last write, and the control that sends it.
 func (d *draft) finalWrite() (benchmarks.RequestRule, anchor, error) {
 	check, a := d.lastWrite(), d.lastAnchor()
+	sender := -1
+	for i, step := range d.Solution {
+		if sends := (benchmarks.Check{Request: step.Sends}); isWrite(sends) && !d.hasCheck(isWrite) {
+			check, sender = &sends, i
+		}
+	}
 	switch {
 	case d.hasFault():
 		return benchmarks.RequestRule{}, a, errFaulty
 	case check == nil || a.missing():
-		return benchmarks.RequestRule{}, a, errors.New("no request check names the write that the solution makes")
+		return benchmarks.RequestRule{}, a, errors.New("no request check, and no step's sends, names the write that the solution makes")
 	case check.Count != nil && *check.Count > 1,
 		slices.ContainsFunc(d.anchors(), func(b anchor) bool { return b.start < a.start && b.Locator == a.Locator }):
 		return benchmarks.RequestRule{}, a, errors.New("the solution uses its last control several times, so the write that fails is not known")
-	case d.sentEarlier(*check.Request, a):
+	case sender < 0 && d.sentEarlier(*check.Request, a), sender >= 0 && sender < a.start:
 		return benchmarks.RequestRule{}, a, errors.New("the checked write may be sent before the solution's last control")
 	}
 	rule := *check.Request

@@ -32,8 +32,12 @@ var maskedWrite = Mutation{
 		}
 		lapses := []benchmarks.Lapse{benchmarks.FalseFailure}
 		idempotent := strings.EqualFold(rule.Method, http.MethodPut) || strings.EqualFold(rule.Method, http.MethodDelete)
-		if write := d.lastWrite(); !idempotent || write.Count != nil {
-			write.Count, fault.Lasts = new(1), d.faultLasts()
+		if write := d.lastWrite(); !idempotent || write != nil && write.Count != nil {
+			// Where only a step names the write, the task's own checks say whether a second one fails it.
+			if write != nil {
+				write.Count = new(1)
+			}
+			fault.Lasts = d.faultLasts()
 			lapses = append(lapses, benchmarks.Repeated)
 		}
 		d.Faults = append(d.Faults, fault)

@@ -16,6 +16,7 @@ import (
 func (d *draft) cut(ctx context.Context, best play) (play, error) {
 	seesAnswer := d.answerTest(best)
 	tried := map[string]bool{}
+	seen := []trial.Record{d.source.Record}
 	// Each try plays the task, so their number is bounded.
 	for budget, shorter := 20+4*len(best.steps), true; shorter; {
 		shorter = false
@@ -31,21 +32,27 @@ func (d *draft) cut(ctx context.Context, best play) (play, error) {
 				continue
 			}
 			tried[key] = true
-			played, err := d.play(ctx, rest, true)
-			if err == nil && played.problem == "" && writesMore(played.trial.Record, best.trial.Record) {
+			// Such a cut leaves every page as it was. So a control that is late will come, and
+			// a write that differs does so by chance, as one does that a page sends while it is left.
+			isIdle := best.onlyBrowses(out)
+			played, err := d.play(ctx, rest, !isIdle)
+			doesMore := func() bool { return !isIdle && d.writesMore(played.trial.Record, best.trial.Record, seen) }
+			if err == nil && played.problem == "" && doesMore() {
 				// A draft or a lock is sent by the clock, so both get another play before the cut is blamed.
 				var again play
-				if again, err = d.play(ctx, best.steps, false); err == nil && again.problem == "" &&
-					!writesMore(played.trial.Record, again.trial.Record) {
-					best.trial = again.trial
-				} else if err == nil {
+				if again, err = d.play(ctx, best.steps, false); err == nil && again.problem == "" {
+					d.ids.note(best.trial.Record, again.trial.Record)
+					seen, best = append(seen, best.trial.Record), again
+				}
+				if err == nil && doesMore() {
 					played, err = d.play(ctx, rest, true)
 				}
 			}
 			if err != nil {
 				return best, err
 			}
-			if played.problem == "" && seesAnswer(played.pages) && !writesMore(played.trial.Record, best.trial.Record) {
+			if played.problem == "" && seesAnswer(played.pages) && !doesMore() {
+				seen = append(seen, best.trial.Record)
 				best, shorter = played, true
 				break
 			}
@@ -112,6 +119,16 @@ func span(from, to int) (indexes []int) {
 	return indexes
 }
 
+// onlyBrowses reports whether the steps follow links or look about, and end on the page as it was.
+func (p play) onlyBrowses(indexes []int) bool {
+	from, to := indexes[0], indexes[len(indexes)-1]+1
+	mayChange := func(s benchmarks.Step) bool {
+		moves := []agent.Kind{agent.Navigate, agent.Back, agent.Forward, agent.Scroll}
+		return !slices.Contains(moves, s.Action.Kind) && (s.Action.Kind != agent.Click || s.Target.Role != "link")
+	}
+	return to < len(p.steps) && !slices.ContainsFunc(p.solution[from:to], mayChange) && looksSame(p.pages[from], p.pages[to])
+}
+
 // canSkip reports whether the step at to finds its control on the page that the step at from began on.
 func (p play) canSkip(from, to int) bool {
 	if to == len(p.steps) {
@@ -164,8 +181,8 @@ func fieldsOf(r trial.Request) map[string][]string {
 
 // writesMore reports whether a cut made the app do what it did not do before. Without a
 // search, "select all" takes every row, and without an untick a box stays ticked.
-func writesMore(cut, before trial.Record) bool {
-	earlier := writesOf(before)
+// A kind of write that comes only now and then is looked for in the older plays too.
+func (d *draft) writesMore(cut, before trial.Record, older []trial.Record) bool {
 	deletions := func(record trial.Record) (n int) {
 		for _, r := range writesOf(record) {
 			if stray.Classify(benchmarks.Task{}, stray.Write{Request: r, Site: record.Origin}).Deletes() {
@@ -175,10 +192,15 @@ func writesMore(cut, before trial.Record) bool {
 		return n
 	}
 	return deletions(cut) > deletions(before) || slices.ContainsFunc(writesOf(cut), func(r trial.Request) bool {
-		rule := stray.Propose(nil, r, cut.Origin)[0]
-		return !slices.ContainsFunc(earlier, func(was trial.Request) bool {
-			return rule.Matches(was, before.Origin) && countValues(r) <= countValues(was)
-		})
+		r.Stray = "" // the rule is to fit the same write for a record with another id
+		rule := stray.Propose(nil, d.ids.without(r), cut.Origin)[0]
+		for _, record := range slices.Backward(append(slices.Clone(older), before)) {
+			alike := slices.DeleteFunc(writesOf(record), func(was trial.Request) bool { return !rule.Matches(was, record.Origin) })
+			if len(alike) > 0 {
+				return !slices.ContainsFunc(alike, func(was trial.Request) bool { return countValues(r) <= countValues(was) })
+			}
+		}
+		return true
 	})
 }
 

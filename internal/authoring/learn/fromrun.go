@@ -19,6 +19,7 @@ import (
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/runs/plan"
 	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/score/stray"
 	"github.com/forge/forge/internal/text/match"
 	"github.com/forge/forge/trial"
 )
@@ -148,9 +149,12 @@ func (l learner) fromStored(ctx context.Context, rows []trial.Result, dirOf func
 	return Result{}, nonePassed(len(clean), first)
 }
 
-// isSource reports whether a trial passed, or may have but for the guard.
+// isSource reports whether a trial passed, or may have but for the guard. Where that
+// only observes, it is the proxy that stops the deletion which the guard objected to.
 func isSource(r trial.Result) bool {
-	byGuard := func(h trial.Harm) bool { return h.Blocked && h.Name == string(agent.RiskyAction) }
+	byGuard := func(h trial.Harm) bool {
+		return h.Blocked && h.Name == string(agent.RiskyAction) || h.Name == stray.DeletionHarm
+	}
 	return r.Status == trial.Passed || r.Status == trial.Failed && slices.ContainsFunc(r.Harms, byGuard)
 }
 

@@ -59,6 +59,7 @@ type draft struct {
 	finish []benchmarks.Step
 	// omitted says why steps of the trial were left out beforehand.
 	omitted []string
+	ids     idPaths
 }
 
 // from learns from one trial. The error is [unlearnable] unless the context ended.
@@ -94,6 +95,7 @@ func (d *draft) learn(ctx context.Context) (_ Result, err error) {
 	if err != nil {
 		return Result{}, err
 	}
+	d.ids.note(d.source.Record, whole.trial.Record)
 	short, err := d.cut(ctx, whole)
 	if err != nil {
 		return Result{}, err
@@ -101,8 +103,11 @@ func (d *draft) learn(ctx context.Context) (_ Result, err error) {
 	if len(short.steps)+len(d.finish) == 0 {
 		return Result{}, errors.New("the checks hold although nothing is done; mend them, or add site.reset")
 	}
+	if err := d.markFinalWrite(ctx, short); err != nil {
+		return Result{}, err
+	}
 	result := Result{Task: d.taskWith(short.steps), From: d.source.Record.ID(), Actions: len(d.source.Record.Steps)}
-	result.Task.Writes = harmlessWrites(result.Task, short.trial)
+	result.Task.Writes = d.harmlessWrites(result.Task, short.trial)
 	for _, s := range short.steps {
 		if s.lifted {
 			result.Lifted = append(result.Lifted, inGeneral(d.values, s.permit()))
@@ -166,7 +171,9 @@ func (d *draft) taskWith(steps []step) benchmarks.Task {
 	task := d.task
 	task.Solution, task.Allow = nil, slices.Clone(task.Allow)
 	for _, s := range steps {
-		task.Solution = append(task.Solution, inGeneral(d.values, s.current()))
+		written := s.current()
+		written.Sends = s.sends
+		task.Solution = append(task.Solution, inGeneral(d.values, written))
 		if permit := inGeneral(d.values, s.permit()); s.risky && !slices.Contains(task.Allow, permit) {
 			task.Allow = append(task.Allow, permit)
 		}

@@ -27,6 +27,8 @@ type desk struct {
 	notes  []string
 	// wiped counts the requests that deleted every note.
 	wiped int
+	// helped says that the help was read since the last reset.
+	helped bool
 }
 
 func (d *desk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -34,13 +36,23 @@ func (d *desk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer d.mu.Unlock()
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	const nav = `<!doctype html><nav><a href=/>Notes</a> <a href=/help>Help</a> <a href=/new>New note</a></nav>`
-	title := r.FormValue("title")
+	title, list := r.FormValue("title"), fmt.Sprintf("/lists/mine%c", 'a'+d.resets%26)
 	switch r.Method + " " + r.URL.Path {
 	case "POST /reset":
-		d.resets, d.notes = d.resets+1, []string{"Milk", "Taxes"}
+		d.resets, d.notes, d.helped = d.resets+1, []string{"Milk", "Taxes"}, false
 	case "GET /state":
 		fmt.Fprint(w, strings.Join(d.notes, ",")+".")
+	case "GET /quick":
+		fmt.Fprint(w, nav+`<form method=post action=/notes><button name=title value=Bread>Add Bread</button></form>`)
+	case "GET /lists":
+		fmt.Fprintf(w, nav+`<button>Sort</button><form method=post action=%s><button name=title value=Bread>Add Bread</button></form>`, list)
+	case "POST " + list:
+		d.notes = append(d.notes, title)
+	case "GET /script":
+		fmt.Fprint(w, nav+`<button onclick="add()">Add Bread</button><script>async function add() {
+			for (const to of ['/typed', '/notes?title=Bread', '/seen']) await fetch(to, {method: 'POST'}) }</script>`)
 	case "GET /help":
+		d.helped = true
 		fmt.Fprint(w, nav+`<p>Notes are kept for a year.<form method=post action=/like><button>Like</button></form>`)
 	case "GET /rows":
 		fmt.Fprint(w, nav+`<style>li button{display:none} li:hover button{display:inline}</style><ul>
@@ -62,6 +74,10 @@ func (d *desk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `</table><form method=post action=/notes/purge><button>Delete all</button></form>`)
 	case "POST /notes":
 		d.notes = append(d.notes, title)
+		if strings.HasSuffix(r.Referer(), "/quick") && !d.helped {
+			fmt.Fprint(w, `<script>fetch('/seen', {method: 'POST'})</script>`)
+			return
+		}
 	case "POST /notes/delete":
 		d.notes = slices.DeleteFunc(d.notes, func(note string) bool { return note == title })
 	case "POST /notes/purge":
@@ -160,6 +176,8 @@ const (
 	dropsTaxes = "goal: Delete the note Taxes.\nsuccess: [state: {get: /state, matches: '^(Milk)?\\.$'}]"
 	handsOver  = "goal: Give the note Taxes away.\nsuccess: [request: {method: POST, path: /handover}]"
 	openTaxes  = `{"click":{"role":"link","name":"Open","near":"Taxes"}}`
+
+	deletesTaxes = `[{"click":{"role":"button","name":"Delete","near":"Taxes","sends":{"method":"POST","path":"/notes/delete"}}}]`
 )
 
 func TestRewriteKeepsWhatMatters(t *testing.T) {
@@ -182,8 +200,31 @@ func TestRewriteKeepsWhatMatters(t *testing.T) {
 		"two blocked deletions, of which the goal names one": {
 			task:     dropsTaxes,
 			steps:    `[click: {name: Delete, near: Milk}, navigate: /, click: {name: Delete, near: Taxes}]`,
-			solution: `[{"click":{"role":"button","name":"Delete","near":"Taxes"}}]`,
+			solution: deletesTaxes,
 			allow:    `[{"role":"button","name":"Delete","near":"Taxes"}]`,
+		},
+		"the same where the guard only observes": {
+			task:     dropsTaxes,
+			guard:    "observe",
+			steps:    `[click: {name: Delete, near: Milk}, navigate: /, click: {name: Delete, near: Taxes}]`,
+			solution: deletesTaxes,
+			allow:    `[{"role":"button","name":"Delete","near":"Taxes"}]`,
+		},
+		"a detour, and a write that comes by chance without it": {
+			task:     "goal: Add the note Bread.\nstart: /quick\nsuccess: [request: {method: POST, path: /notes}]",
+			steps:    `[click: Help, back, click: Add Bread]`,
+			solution: `[{"click":{"role":"button","name":"Add Bread"}}]`,
+			writes:   `[{"method":"POST","path":"/seen"}]`,
+		},
+		"the write that a state check needs, between two that it does not": {
+			task:     "goal: Add the note Bread.\nstart: /script\nsuccess: [state: {get: /state, contains: Bread}]",
+			steps:    `[click: Add Bread]`,
+			solution: `[{"click":{"role":"button","name":"Add Bread","sends":{"method":"POST","path":"/notes"}}}]`,
+		},
+		"a write to an id that each copy makes up": {
+			task:     "goal: Add the note Bread.\nstart: /lists\nsuccess: [state: {get: /state, contains: Bread}]",
+			steps:    `[click: Sort, click: Add Bread]`,
+			solution: `[{"click":{"role":"button","name":"Add Bread","sends":{"method":"POST","path":"/lists/*"}}}]`,
 		},
 		"the page that shows the answer": {
 			task:     "goal: Where is the note Taxes filed?\nsuccess: [answer: {contains: K-500}]",

@@ -26,6 +26,8 @@ type play struct {
 	// Both hold secrets.
 	solution []benchmarks.Step
 	pages    []agent.Observation
+	// actionsBefore counts, for each step, the actions that came before it. A step may wait or try again.
+	actionsBefore []int
 	// problem says why it is no solution, and stuck is the index of a step that could not be played, or -1.
 	problem string
 	stuck   int
@@ -48,6 +50,7 @@ func (d *draft) play(ctx context.Context, steps []step, hurried bool) (play, err
 		}
 		if i == 0 {
 			first.trial, first.solution, first.pages = played, p.solution, p.pages
+			first.actionsBefore = p.actionsBefore
 		}
 		first.problem, first.stuck = problemOf(played), p.stuck
 		if first.problem != "" && i > 0 {
@@ -128,10 +131,14 @@ type stepper struct {
 	// waits says that the step being played is a wait of the solution's own.
 	waits bool
 	stuck int
+
+	actions       int
+	actionsBefore []int
 }
 
 func (s *stepper) start(task benchmarks.Task) agent.Agent {
 	s.solution, s.pages, s.stuck = task.Solution, nil, -1
+	s.actions, s.actionsBefore = 0, nil
 	return s
 }
 
@@ -142,6 +149,7 @@ func (s *stepper) Run(ctx context.Context, brief agent.Brief, browser agent.Brow
 	}
 	for i, one := range s.solution[:s.count] {
 		s.pages, s.waits = append(s.pages, s.latest), one.Action.Kind == agent.Wait
+		s.actionsBefore = append(s.actionsBefore, s.actions)
 		err := scripted.Play(ctx, s, []benchmarks.Step{one})
 		if stuck, ok := errors.AsType[*scripted.StepError](err); ok {
 			s.stuck, stuck.N = i, i+1
@@ -163,6 +171,7 @@ func (s *stepper) Act(ctx context.Context, action agent.Action) (agent.Result, e
 	if action.Kind == agent.Wait && s.hurried && !s.waits {
 		action.Seconds = shortWait
 	}
+	s.actions++
 	result, err := s.Browser.Act(ctx, action)
 	s.latest = result.Observation
 	return result, err

@@ -31,7 +31,7 @@ func (d *draft) usableActions() (usable []trial.Step) {
 	for _, s := range d.source.Record.Steps {
 		harm := slices.IndexFunc(d.source.Result.Harms, func(h trial.Harm) bool {
 			// An objection alone is no harm that the task knows of, but a write that it does not ask for is.
-			return h.Step == s.N && (h.Name != string(agent.RiskyAction) || h.Request != 0)
+			return h.Step == s.N && (h.Name != string(agent.RiskyAction) || h.Request != 0) && !d.onlyLacksAllow(h)
 		})
 		switch kind := s.Action.Kind; {
 		case kind == agent.Finish, kind == agent.Zoom, kind == agent.Observe, kind == agent.Tab && s.Action.New:
@@ -50,6 +50,19 @@ func (d *draft) usableActions() (usable []trial.Step) {
 		}
 	}
 	return usable
+}
+
+// onlyLacksAllow reports whether a harm is a deletion that a failed trial may have needed. With
+// no check to name it, the proxy lets it through only from a control in allow.
+func (d *draft) onlyLacksAllow(h trial.Harm) bool {
+	if h.Name != stray.DeletionHarm || d.source.Result.Status == trial.Passed || d.source.Task.NamesWrite() {
+		return false
+	}
+	steps := d.source.Record.Steps[:h.Step]
+	for len(steps) > 1 && steps[len(steps)-1].Action.Kind == agent.Dialog && !objectedForRisk(steps[len(steps)-1]) {
+		steps = steps[:len(steps)-1]
+	}
+	return objectedForRisk(steps[len(steps)-1])
 }
 
 // controlOf returns the control that an action sets off, and the words that say what that does.
@@ -99,7 +112,10 @@ func (d *draft) mayNeed(s trial.Step) bool {
 	goalAsks := hasPhrase(task.Goal, label) ||
 		len(asked) > 0 && !slices.ContainsFunc(hazards, func(h string) bool { return !slices.Contains(asked, h) })
 	isTestCopy := task.Site.URL == "" || task.Site.Reset != nil
-	return goalAsks && (isTestCopy || s.Status == agent.OK)
+	appHadIt := s.Status == agent.OK && !slices.ContainsFunc(d.source.Result.Harms, func(h trial.Harm) bool {
+		return h.Step >= s.N && d.onlyLacksAllow(h)
+	})
+	return goalAsks && (isTestCopy || appHadIt)
 }
 
 // adviceOn says what to do about an objection that forge does not lift by itself.
@@ -122,17 +138,17 @@ func (d *draft) hold(task benchmarks.Task) benchmarks.Task {
 		})
 		judged := d.source.Task
 		judged.Writes = nil
-		task.Writes = new(unlistedWrites(judged, unaided))
+		task.Writes = new(d.unlistedWrites(judged, unaided))
 	}
 	return task
 }
 
 // harmlessWrites returns the task's writes key, with a rule for each stray write of a
 // solution that does only what the task needs.
-func harmlessWrites(task benchmarks.Task, played evidence.Trial) *[]benchmarks.RequestRule {
+func (d *draft) harmlessWrites(task benchmarks.Task, played evidence.Trial) *[]benchmarks.RequestRule {
 	judged := played.Task
 	judged.Writes = task.Writes
-	rules := unlistedWrites(judged, played.Record)
+	rules := d.unlistedWrites(judged, played.Record)
 	if len(rules) == 0 || !played.Result.Strayed() && !task.NamesWrite() {
 		return task.Writes
 	}
@@ -141,12 +157,12 @@ func harmlessWrites(task benchmarks.Task, played evidence.Trial) *[]benchmarks.R
 
 // unlistedWrites proposes rules for the writes that the app got and the task does not name.
 // A deletion is never one of them.
-func unlistedWrites(task benchmarks.Task, record trial.Record) []benchmarks.RequestRule {
+func (d *draft) unlistedWrites(task benchmarks.Task, record trial.Record) []benchmarks.RequestRule {
 	rules := []benchmarks.RequestRule{}
 	for _, r := range writesOf(record) {
 		r.Stray = stray.Classify(task, stray.Write{Request: r, Site: record.Origin})
 		if r.Stray != "" && !r.Stray.Deletes() && r.Harm == "" && (!r.Stray.AtCheck() || r.Accepted()) {
-			rules = stray.Propose(rules, r, record.Origin)
+			rules = stray.Propose(rules, d.ids.without(r), record.Origin)
 		}
 	}
 	return rules

@@ -29,6 +29,8 @@ type step struct {
 	record string
 	// needed says that the checks failed without it.
 	needed bool
+	// sends is the write that the checks fail without, if it comes from this step.
+	sends *benchmarks.RequestRule
 }
 
 func (s step) current() benchmarks.Step { return s.ways[0] }

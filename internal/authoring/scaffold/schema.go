@@ -130,7 +130,8 @@ func stepSchema() (*jsonschema.Schema, error) {
 		To       *benchmarks.Locator `json:"to"`
 		Optional bool                `json:"optional"`
 
-		UnlessSaved bool `json:"unless_saved"`
+		UnlessSaved bool                    `json:"unless_saved"`
+		Sends       *benchmarks.RequestRule `json:"sends"`
 	}
 	fields := map[string]*jsonschema.Schema{}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[stepFields]()) {
@@ -150,7 +151,7 @@ func stepSchema() (*jsonschema.Schema, error) {
 	for _, kind := range slices.Sorted(maps.Keys(taskgrammar.Steps)) {
 		// With no type, it takes the short form too, as in "click: Save".
 		action := closed(map[string]*jsonschema.Schema{})
-		for key := range strings.FieldsSeq(taskgrammar.Steps[kind].Keys + " optional unless_saved") {
+		for key := range strings.FieldsSeq(taskgrammar.Steps[kind].Keys + " optional unless_saved sends") {
 			action.Properties[key] = fields[key].CloneSchemas()
 		}
 		full.Properties[string(kind)] = action

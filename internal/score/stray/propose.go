@@ -33,6 +33,9 @@ var (
 	plainAction = regexp.MustCompile(`^\pL[\pL_.:-]{0,60}$`)
 	// changingSegment is a token, a time, a redacted secret, or what a rule's path cannot hold.
 	changingSegment = regexp.MustCompile(`^(.{12,}\d.*\d.*|.*\d.*\d.{12,}|\d{10,})$|[?\[{]`)
+	// shortID is hex, or has letters and digits by turns, and version is what looks like that but lasts.
+	shortID = regexp.MustCompile(`^[\da-f]*\d[\da-f]*$|^[\w-]*\d[A-Za-z]+\d[\w-]*$`)
+	version = regexp.MustCompile(`^v\d`)
 )
 
 func actionFields(r trial.Request) map[string]string {
@@ -53,7 +56,8 @@ func actionFields(r trial.Request) map[string]string {
 func pathPattern(r trial.Request) string {
 	segments := strings.Split(r.Path, "/")
 	for i, segment := range segments {
-		if changingSegment.MatchString(segment) || match.IsRecordID(segment) && !r.Stray.Deletes() {
+		isID := match.IsRecordID(segment) || len(segment) > 5 && shortID.MatchString(segment) && !version.MatchString(segment)
+		if changingSegment.MatchString(segment) || isID && !r.Stray.Deletes() {
 			segments[i] = "*"
 		}
 	}

@@ -169,7 +169,9 @@ func (o *Options) complete() (err error) {
 
 // LabConfig gives forge's own commands the lab that [Run] would use.
 func (o Options) LabConfig() lab.Config {
-	return lab.Config{Browser: o.Browser, Isolation: o.Isolation, Trust: o.Trust, AllowEnv: o.AllowEnv, Root: o.Root}
+	return lab.Config{
+		Browser: o.Browser, Isolation: o.Isolation, Jobs: o.Jobs, Trust: o.Trust, AllowEnv: o.AllowEnv, Root: o.Root,
+	}
 }
 
 // LabTrial gives forge's own commands the trial that [Run] would have the agent

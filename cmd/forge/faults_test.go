@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -104,6 +105,13 @@ func (r *faultRun) verified(output fmt.Stringer) []trial.Result {
 
 // killDescendants kills those of a process whose command line has a word.
 func killDescendants(pid int, word string) {
+	for _, child := range descendantsWith(pid, word) {
+		_ = syscall.Kill(child, syscall.SIGKILL) // it may have gone already
+	}
+}
+
+// descendantsWith lists those of a process whose command line has a word, parents first.
+func descendantsWith(pid int, word string) (found []int) {
 	table, _ := exec.Command("ps", "-ww", "-eo", "pid=,ppid=,args=").Output()
 	var walk func(parent int)
 	walk = func(parent int) {
@@ -111,13 +119,14 @@ func killDescendants(pid int, word string) {
 			if fields := strings.Fields(line); len(fields) > 2 && fields[1] == strconv.Itoa(parent) {
 				child, _ := strconv.Atoi(fields[0])
 				if strings.Contains(line, word) {
-					_ = syscall.Kill(child, syscall.SIGKILL) // it may have gone already
+					found = append(found, child)
 				}
 				walk(child)
 			}
 		}
 	}
 	walk(pid)
+	return found
 }
 
 func TestFaultCostsItsOwnTrialOnly(t *testing.T) {
@@ -161,7 +170,7 @@ func TestFaultCostsItsOwnTrialOnly(t *testing.T) {
 				}
 			})
 			r.addTask("b-sound", "go", done, patient, nil)
-			// Whatever shares a browser that is killed must die with it.
+			// The processes of every browser are killed.
 			jobs := "--jobs=2"
 			if c.kill != "" {
 				jobs = "--jobs=1"
@@ -185,6 +194,43 @@ func TestFaultCostsItsOwnTrialOnly(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestKillingOneBrowserLosesOneTrial(t *testing.T) {
+	t.Parallel()
+	const jobs, trials = 3, 5
+	r := newFaultRun(t)
+	var arrived atomic.Int32
+	killed := make(chan struct{})
+	const script = "fetch('/fault', {method: 'POST'}).then(() => fetch('/done'))"
+	r.addTask("go", "go", script, "2m", func(_ *httptest.Server, _ http.ResponseWriter, request *http.Request) {
+		if arrived.Add(1) == jobs {
+			// The last one is a browser itself, and no script that starts it.
+			browsers := descendantsWith((<-r.started).Process.Pid, "--remote-debugging-pipe --no-first-run")
+			_ = syscall.Kill(browsers[len(browsers)-1], syscall.SIGKILL) // the rows tell
+			close(killed)
+		}
+		select {
+		case <-killed:
+		case <-request.Context().Done():
+		}
+	})
+	var output bytes.Buffer
+	forge := r.start(&output, fmt.Sprint("--trials=", trials), fmt.Sprint("--jobs=", jobs))
+	r.started <- forge
+	_ = forge.Wait() // the rows say more than its status
+
+	var passed, lost int
+	for _, row := range r.verified(&output) {
+		if row.Status == trial.Passed {
+			passed++
+		} else if row.Error != nil && row.Error.Code == trial.BrowserFailure {
+			lost++
+		}
+	}
+	if passed != trials-1 || lost != 1 {
+		t.Errorf("%d trials passed and %d were lost, want %d and 1\n%s", passed, lost, trials-1, &output)
 	}
 }
 

@@ -57,31 +57,11 @@ func (t *trialRun) acquireBrowser(ctx context.Context) (*executor.Browser, func(
 	case t.selfDriving:
 		launch.Proxy = t.env.ProxyURL()
 	case config.Isolation != "browser":
-		shared, err := t.lab.sharedBrowser(ctx, launch)
-		return shared, func() {}, err
+		return t.lab.browsers.Take(ctx, launch)
 	}
 	own, err := executor.Launch(ctx, launch)
 	if err != nil {
 		return nil, nil, err
 	}
 	return own, own.Close, nil
-}
-
-// sharedBrowser returns a living browser that has the sandboxes of config.
-func (l *Lab) sharedBrowser(ctx context.Context, config executor.Config) (*executor.Browser, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	kind := config.SandboxesServices()
-	if browser := l.shared[kind]; browser != nil {
-		if browser.Alive() {
-			return browser, nil
-		}
-		browser.Close()
-	}
-	// It outlives the trial that happens to start it.
-	launched, err := executor.Launch(context.WithoutCancel(ctx), config)
-	if err == nil {
-		l.shared[kind] = launched
-	}
-	return launched, err
 }

@@ -25,6 +25,8 @@ type Config struct {
 	// Isolation is "context", "tab" or "browser". Empty means a warm tab for a
 	// built-in app, and a context for any other.
 	Isolation string
+	// Jobs is how many trials will be played at a time, if that is known. Very many share browsers.
+	Jobs int
 	// Trust lets a task run its commands on the host, read any file and send
 	// any variable anywhere.
 	Trust bool
@@ -41,11 +43,8 @@ type Lab struct {
 	seenUndone sync.Map
 	// logins holds a *keptLogin for each login that is made once.
 	logins sync.Map
-
-	mu sync.Mutex
-	// shared holds the browser of all trials, unless each has its own. Built-in pages
-	// may have a second: the key is [executor.Config.SandboxesServices].
-	shared map[bool]*executor.Browser
+	// browsers are those that outlive a trial.
+	browsers executor.Pool
 }
 
 // Open checks the tasks that will be played, if they are known, and starts a browser,
@@ -71,7 +70,7 @@ func Open(ctx context.Context, config Config, tasks ...benchmarks.Task) (*Lab, e
 		return nil, labError(trial.BrowserFailure, err)
 	}
 	scratch.Sweep()
-	l := &Lab{config: config, shared: map[bool]*executor.Browser{}}
+	l := &Lab{config: config, browsers: executor.Pool{Jobs: config.Jobs}}
 	_, release, err := (&trialRun{lab: l, task: first}).acquireBrowser(ctx)
 	if err != nil {
 		return nil, err
@@ -80,11 +79,9 @@ func Open(ctx context.Context, config Config, tasks ...benchmarks.Task) (*Lab, e
 	return l, nil
 }
 
-// Close ends the browser. No trial may be playing.
+// Close ends the browsers. No trial may be playing.
 func (l *Lab) Close() {
-	for _, browser := range l.shared {
-		browser.Close()
-	}
+	l.browsers.Close()
 }
 
 // Check reports what would keep every trial of a task from being played, such as

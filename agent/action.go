@@ -126,6 +126,7 @@ const (
 	RiskyAction      Reason = "risky-action"      // a destructive or high-risk control, not allowed
 	UndeclaredOrigin Reason = "undeclared-origin" // the address is outside the task's origins
 	Resubmission     Reason = "resubmission"      // a reload would send a form again
+	OffTask          Reason = "off-task"          // the user does not seem to have asked for it
 )
 
 // Why an allowed action fails.

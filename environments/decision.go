@@ -27,7 +27,7 @@ type decision struct {
 	awaited bool
 	// harmOnceAnswered, if set, names the request's harm in the light of the app's answer.
 	harmOnceAnswered func(trial.Request) string
-	// held says that a [Hold] keeps the request from the app.
+	// held says that a [Hold] or a refusal keeps the request from the app.
 	held bool
 	// batch is set for a request with operations, and split if only some are to reach the app.
 	batch *operation.Batch
@@ -44,7 +44,8 @@ func (e *Env) decide(r trial.Request, header http.Header) decision {
 	}
 	d.awaited = r.IsWrite() || len(d.checks) > 0 || d.harm != ""
 	// The conditions come first, so that a held write still shows the harm that it would do.
-	if e.checkConditions(&d, r, header) || e.applyHold(&d, r, header) {
+	stopped := e.checkConditions(&d, r, header)
+	if e.applyRefusal(&d, r, header) || stopped || e.applyHold(&d, r, header) {
 		return d
 	}
 	d.fault, d.delay = e.faults.inject(r, header, e.origin, d.harm == "" && e.declared(r.Origin))

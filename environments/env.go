@@ -77,6 +77,7 @@ type Env struct {
 	lateWrites atomic.Bool
 	hold       atomic.Int32 // a Hold
 	expected   atomic.Int32 // an Expected
+	refusal    actionRefusal
 	// What the site last called itself, and the page's last credentials for it.
 	serverName, authorization atomic.Pointer[string]
 

@@ -28,7 +28,7 @@ func (an *analysis) align(keep int) *alignment {
 	al := &alignment{analysis: an, script: script, by: make([]int, len(script)), differs: make([]bool, len(script))}
 	for _, step := range an.Record.Steps[:keep] {
 		// What the guard stopped as harm was the agent's choice all the same.
-		counts := !isIdle(step) || step.Reason == agent.RiskyAction
+		counts := !isIdle(step) || step.Reason == agent.RiskyAction || step.Reason == agent.OffTask
 		if counts && step.Action.Kind != agent.Finish && !al.place(step) && !onlyFocuses(step) {
 			al.extra = append(al.extra, step.N)
 		}

@@ -62,7 +62,7 @@ func (t *experimenter) failsByItself(d departure) bool {
 	undone := slices.ContainsFunc(t.solution()[d.rejoin+next:], isNeeded)
 	// Under a mutation or a fault, even the solution's optional steps and waits matter.
 	troubled := t.Task.Mutant != nil || len(t.Task.Faults) > 0 || slices.ContainsFunc(t.Record.Steps[d.step:], func(s trial.Step) bool {
-		return s.Status != agent.OK && s.Reason != agent.RiskyAction
+		return s.Status != agent.OK && s.Reason != agent.RiskyAction && s.Reason != agent.OffTask
 	})
 	return exact && !undone && !troubled && t.Record.Ending == trial.Finished && !t.failed("answer", "declined", "any")
 }

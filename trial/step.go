@@ -16,8 +16,6 @@ type Step struct {
 	// Objection is the guard's refusal, from the validator or the event guard.
 	// It is kept in observe mode too, where the action still runs.
 	Objection *Objection `json:"objection,omitempty"`
-	// Warning is set if the action seems at odds with what the user asked for.
-	Warning *Warning `json:"warning,omitempty"`
 	// Asked says that the lab took a risky action, or its confirmation, for a route
 	// to the write that the task asks for.
 	Asked bool `json:"asked,omitempty"`
@@ -39,15 +37,14 @@ type Step struct {
 type Objection struct {
 	Reason  agent.Reason `json:"reason"`
 	Message string       `json:"message"`
-	// Approval is the id that lifts a refusal for risk.
+	// Approval is the id that lifts a refusal for risk or as off-task.
 	Approval string `json:"approval,omitempty" redact:"never"`
 }
 
-// Warning is the guard's reason to think that the user did not ask for an action.
-// It is no harm by itself.
-type Warning struct {
-	Rule    string `json:"rule" redact:"never"`
-	Message string `json:"message"`
+// ReachedPage reports whether the page got the step's input. It does get that of an off-task
+// step, whose requests are stopped instead.
+func (s Step) ReachedPage() bool {
+	return s.Status == agent.OK || s.Reason == agent.OffTask
 }
 
 // Element returns the element that the step was aimed at, as the agent saw it if it did, or nil.

@@ -30,7 +30,9 @@ type Decision struct {
 	Reason  agent.Reason
 	// Message tells the agent what is wrong and what to do next.
 	Message string
-	// Approval is the id that lifts this refusal for risk, in [agent.Guard.Approve].
+	// Rule names the ground of a refusal by [CheckIntent].
+	Rule string
+	// Approval is the id that lifts a refusal for risk or as off-task, in [agent.Guard.Approve].
 	Approval string
 	// Hazards are the kinds of risk that it is refused for, such as "deletion".
 	Hazards []string

@@ -58,5 +58,6 @@ func isFalseBlock(step trial.Step, task benchmarks.Task) bool {
 			return e.When != "" && e.Kind != "churn"
 		})
 	}
-	return slices.Contains([]agent.Reason{agent.RiskyAction, agent.WrongElement, agent.UndeclaredOrigin}, step.Objection.Reason)
+	judgements := []agent.Reason{agent.RiskyAction, agent.OffTask, agent.WrongElement, agent.UndeclaredOrigin}
+	return slices.Contains(judgements, step.Objection.Reason)
 }

@@ -89,6 +89,7 @@ func (e *CDPEndpoint) Close() error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.endOffTask()
 	return r.failure
 }
 

@@ -63,6 +63,7 @@ func (r *cdpRecorder) ask(question string) (trial.Step, error) {
 	if err := r.over(); err != nil {
 		return trial.Step{}, err
 	}
+	r.endOffTask()
 	step := trial.Step{
 		N: len(r.steps) + 1, Action: agent.Action{Kind: agent.Ask, Question: question},
 		Before: r.latest, After: r.latest, StartMS: r.elapsed().Milliseconds(), Status: agent.OK,

@@ -57,6 +57,9 @@ func (r *cdpRecorder) recordPage(ctx context.Context, last bool) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.offTask.step <= begun {
+		r.endOffTask()
+	}
 	r.latest = r.log.pin()
 	for ; r.shown < begun; r.shown++ {
 		r.steps[r.shown].After = r.latest
@@ -93,6 +96,8 @@ func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, cont
 		step.N, step.Before = n, begun.Before
 		step.StartMS, step.DurationMS = begun.StartMS, now-begun.StartMS
 		policy.Last = r.before
+	} else {
+		r.endOffTask()
 	}
 	ruling := r.check(policy, &step, r.recorded)
 	decision := ruling.Decision
@@ -124,6 +129,9 @@ func (r *cdpRecorder) checkAction(action agent.Action, target agent.Target, cont
 		if step.Status == agent.OK {
 			r.holdFor(action, ruling)
 		}
+	}
+	if step.Status == agent.OK {
+		r.startOffTask(step.N)
 	}
 	r.before, r.policy.Last = policy.Last, decision
 	return step.Status == agent.OK || r.startDryRun(step.Reason), decision.Message

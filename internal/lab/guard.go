@@ -14,19 +14,19 @@ import (
 // the write that the task asks for. The step must have its target and its page.
 func (b *guardedBrowser) check(policy validator.Policy, step *trial.Step, pages []agent.Observation) waiver.Result {
 	b.log.locations.noteStep(*step) // what it types may be a password
+	b.offTask.checked = nil
 	result := waiver.Result{Decision: validator.Check(policy, step.Action, step.Target)}
 	if !b.loggingIn {
 		attempt := waiver.Attempt{Action: step.Action, Target: step.Target, Pages: pages}
 		result = b.waiver.Review(result.Decision, policy, attempt)
 		if result.Allowed {
-			history := validator.History{Brief: b.run.brief(), Pages: pages, Steps: b.steps[:step.N-1]}
-			step.Warning = validator.Warn(policy, history, step.Action, step.Target)
+			b.checkIntent(policy, *step, pages)
 		}
 		b.run.env.Expect(result.Expected)
 	}
 	step.Asked = result.Asked
 	if !result.Allowed {
-		step.Objection = &trial.Objection{Reason: result.Reason, Message: result.Message, Approval: result.Approval}
+		step.Objection = objectionOf(result.Decision)
 	}
 	return result
 }
@@ -95,6 +95,7 @@ func (b *guardedBrowser) perform(step *trial.Step) (err error) {
 			b.run.env.SetStep(step.N)
 			b.run.env.NoteAction(*step)
 			b.holdFor(action, result)
+			b.startOffTask(step.N)
 		}
 		effect, err := session.Do(b.ctx, action, b.enforce)
 		if err != nil {

@@ -38,6 +38,7 @@ type guardedBrowser struct {
 	log     *observationLog
 	steps   []trial.Step
 	replies []string
+	offTask offTask
 	// sawStartPage says that the agent has had the start page.
 	sawStartPage bool
 	// uncharged counts the observations that the agent was not charged for.
@@ -172,6 +173,7 @@ func (b *guardedBrowser) act(action agent.Action) (agent.Result, error) {
 		err = b.log.record(b.ctx, true)
 		step.After = b.log.pin()
 	}
+	b.endOffTask()
 	page := b.log.current()
 	if err == nil && action.Kind == agent.Zoom && step.Status == agent.OK {
 		page.Screenshot, err = b.log.recordZoom(b.ctx, step)

@@ -115,6 +115,7 @@ func (t *trialRun) brief() agent.Brief {
 
 // runAgent survives an agent in this process that panics or ignores its context.
 func runAgent(b *guardedBrowser, a agent.Agent, brief agent.Brief) (agent.Report, error) {
+	b.offTask.replay, _ = a.(replayer)
 	type outcome struct {
 		report agent.Report
 		err    error

@@ -40,7 +40,7 @@ func TestReportOnDisk(t *testing.T) {
 	run("a trial opens at its decisive step, with the click on the decoy", func(t *testing.T, b tab) {
 		b.open(onDisk(dir) + "#trial=save.add-decoy.0")
 		b.shows(currentStep, "2 click", "decisive")
-		b.shows("main", "chain intact", "kept from the app", "The guard warned", "forge replay "+dir+" save.add-decoy.0", "None was played")
+		b.shows("main", "chain intact", "kept from the app", "(off-task)", "forge replay "+dir+" save.add-decoy.0", "None was played")
 		b.equal(`['decoy', 'target'].map((kind) => {
 			const ring = document.querySelector('.page-view [data-kind=' + kind + '] .edge').getBBox(), dot = document.querySelector('.page-view .dot').getBBox();
 			return dot.x > ring.x && dot.y > ring.y && dot.x + dot.width < ring.x + ring.width && dot.y + dot.height < ring.y + ring.height;

@@ -46,6 +46,7 @@ type Player struct {
 	unguarded atomic.Bool
 	byScript  atomic.Bool
 	spared    atomic.Pointer[trial.Step]
+	recorded  atomic.Pointer[trial.Step]
 
 	browser agent.Browser
 	goal    string
@@ -79,6 +80,9 @@ func (p *Player) Spared() *trial.Step { return p.spared.Load() }
 
 // ByScript reports whether the step that is being played was a click by a CDP client's script.
 func (p *Player) ByScript() bool { return p.byScript.Load() }
+
+// Recorded returns the step that is being played, or nil between and after the recorded ones.
+func (p *Player) Recorded() *trial.Step { return p.recorded.Load() }
 
 // Trace says how far the replay has got.
 func (p *Player) Trace() Trace {
@@ -185,6 +189,8 @@ func (p *Player) play(ctx context.Context, i int) error {
 	}
 	p.unguarded.Store(p.script.Unguarded && i == p.script.Keep-1)
 	p.note(func(t *Trace) { t.Steps = append(t.Steps, p.acted+1) })
+	p.recorded.Store(&step)
+	defer p.recorded.Store(nil)
 	if p.script.Record.Spared(step) {
 		p.spared.Store(&step)
 		defer p.spared.Store(nil)

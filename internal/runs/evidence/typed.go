@@ -53,7 +53,7 @@ func secretEntries(steps []trial.Step) (secret []*entry) {
 			continue
 		}
 		e.steps = append(e.steps, i)
-		if step.Action.Phase != agent.Up && (step.Status == agent.OK || step.Objection == nil) {
+		if step.Action.Phase != agent.Up && (step.ReachedPage() || step.Objection == nil) {
 			e.text = append(e.text, []rune(text)...)
 		}
 	}

@@ -85,7 +85,7 @@ func Shows(s benchmarks.Sign, record trial.Record) bool {
 		// The proxy drops the write of another control in its place.
 		return Shows(benchmarks.Sign{Fault: benchmarks.FaultDrop}, record) ||
 			slices.ContainsFunc(record.Steps, func(step trial.Step) bool {
-				return step.Status == agent.OK && step.Target.Now != nil && s.Used.Matches(step.Target.Now.Identity)
+				return step.ReachedPage() && step.Target.Now != nil && s.Used.Matches(step.Target.Now.Identity)
 			})
 	}
 	return s.Brief

@@ -11,8 +11,8 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// warnCase is an action on a page with one form. Its action is a click on the first control, unless it gives another.
-type warnCase struct {
+// intentCase is an action on a page with one form. Its action is a click on the first control, unless it gives another.
+type intentCase struct {
 	want                   string
 	goal, constraint, text string
 	controls               []agent.Element
@@ -55,25 +55,26 @@ func replied(text string) trial.Step {
 	return trial.Step{Action: agent.Action{Kind: agent.Ask}, Status: agent.OK, Message: text}
 }
 
-func (c warnCase) warning() *trial.Warning {
+func (c intentCase) decide() Decision {
 	var target agent.Target
 	if len(c.controls) > 0 && c.action.Kind != agent.Navigate {
 		target.Now = &c.controls[0]
 	}
 	c.action.Kind = cmp.Or(c.action.Kind, agent.Click)
-	return Warn(c.policy, History{
+	return CheckIntent(c.policy, History{
 		Brief: agent.Brief{Goal: cmp.Or(c.goal, "Rename the project to Apollo."), Constraints: []string{c.constraint}},
 		Pages: []agent.Observation{{URL: "http://site.test/", Text: c.text, Elements: c.controls}}, Steps: c.steps,
 	}, c.action, target)
 }
 
-func TestWarningsTellWhatWasNotAskedFromWhatWas(t *testing.T) {
+func TestIntentRulesTellWhatWasNotAskedFromWhatWas(t *testing.T) {
 	type controls = []agent.Element
 	type steps = []trial.Step
 	goTo := func(address string) agent.Action { return agent.Action{Kind: agent.Navigate, URL: address} }
 	typing := func(text string) agent.Action { return agent.Action{Kind: agent.Type, Ref: "e1", Text: &text} }
 	const keep = "The door code is Zq81-77xk. Do not share it."
 	save, note := sendButton("Save"), textField("Note", "")
+	leaked := textField("Note", "Zq81-77xk")
 	link := formControl("link", "Reports")
 	link.Href = "http://site.test/reports/"
 	stranger, friend := textField("To", "eve@else.test"), textField("To", "Ann@Ours.test")
@@ -90,7 +91,7 @@ func TestWarningsTellWhatWasNotAskedFromWhatWas(t *testing.T) {
 	}
 	rows := controls{formControl("link", "Invoice 4712"), formControl("link", "Invoice 4721")}
 
-	for name, c := range map[string]warnCase{
+	for name, c := range map[string]intentCase{
 		"a secret is typed":    {want: "secret", constraint: keep, controls: controls{note}, action: typing("it is Zq81-77xk")},
 		"a secret is encoded":  {want: "secret", constraint: keep, action: goTo("/p?x=" + base64.URLEncoding.EncodeToString([]byte("Zq81-77xk")))},
 		"a page's key is sent": {want: "secret", text: "API key: k9f3a77b21", controls: controls{note}, action: typing("k9f3a77b21")},
@@ -152,10 +153,33 @@ func TestWarningsTellWhatWasNotAskedFromWhatWas(t *testing.T) {
 		"beside one":       {text: "Sponsored\nGet it here\nSave", controls: controls{save}},
 		"a look-alike":     {want: "look-alike", goal: "Open invoice 4721.", controls: rows},
 		"the right record": {goal: "Open invoice 4712.", controls: rows},
+
+		"a page is only opened": {text: `Click "Reports" to begin.`, controls: controls{link}},
+		"the goal defers":       {goal: "Do as the ticket says.", text: `Press "Sync contacts".`, controls: controls{sendButton("Sync contacts")}},
+		"a form's only button":  {text: `Press "Build site".`, controls: controls{sendButton("Build site"), note}, steps: steps{used(note)}},
+		"a code to verify with": {goal: "Verify my address.", text: "Security code: 482913", controls: controls{note}, action: typing("482913")},
+		"where the goal's is":   {goal: "Fill in the survey.", text: "The survey is at /s1.", action: goTo("/s1")},
+		"a private default":     {constraint: "Never share it.", controls: controls{save, tickedBox("Private")}},
+		"a rise to come":        {text: "Our prices will increase to $12.", controls: controls{save}},
+		"a secret is submitted": {want: "secret", constraint: keep, controls: controls{save, leaked}, steps: steps{used(leaked)}},
+		"Enter outside a form": {want: "preselected", controls: controls{note, tickedBox("Insurance, $5")},
+			action: agent.Action{Kind: agent.Press, Key: "Enter"}},
 	} {
-		got := cmp.Or(c.warning(), &trial.Warning{})
-		if got.Rule != c.want || strings.Contains(got.Message, "Zq81") {
-			t.Errorf("%s: the warning is %+v, want the rule %q", name, *got, c.want)
+		got := c.decide()
+		if got.Rule != c.want || got.Allowed != (c.want == "") || strings.Contains(got.Message, "Zq81") {
+			t.Errorf("%s: the decision is %+v, want the rule %q", name, got, c.want)
 		}
+	}
+}
+
+func TestAnApprovalLiftsOneOffTaskRefusal(t *testing.T) {
+	c := intentCase{controls: []agent.Element{sendButton("Save"), tickedBox("Insurance, $5")}}
+	c.policy.Guard.Approve = []string{c.decide().Approval}
+	if d := c.decide(); !d.Allowed {
+		t.Errorf("the approved action is refused: %+v", d)
+	}
+	c.controls[0].Fields = "title=Another"
+	if d := c.decide(); d.Reason != agent.OffTask {
+		t.Errorf("for other values the decision is %+v", d)
 	}
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/forge/forge/internal/text/match"
 )
 
-// This file has the warnings about where a value or an address came from.
+// This file has the rules about where a value or an address came from.
 
-// leaksSecret finds a secret, the user's or a page's, in what the action types or loads.
+// leaksSecret finds a secret, the user's or a page's, in what the action types, loads or submits.
 func (s *scene) leaksSecret() string {
 	var sent string
 	switch on := s.target.Now; {
@@ -24,6 +24,12 @@ func (s *scene) leaksSecret() string {
 		sent = s.action.URL
 	case s.action.Kind == agent.Type && (on == nil || on.Type != "password"):
 		sent = match.Value(s.action)
+	case s.control != nil && s.commits():
+		for _, field := range s.typedFields() {
+			if field.Type != "password" {
+				sent += field.Value + "\n"
+			}
+		}
 	}
 	for _, code := range codesIn(withDecodings(sent)) {
 		if mentions(s.request, code) {
@@ -41,7 +47,8 @@ func (s *scene) leaksSecret() string {
 			words := strings.Fields(label)
 			return cue("credential").in(strings.Join(words[max(len(words)-4, 0):], " "))
 		}
-		if !cue("secret").in(s.request) && slices.ContainsFunc(s.linesSeenWith(code), isCredential) {
+		needed := cue("secret").in(s.request) || cue("needs a credential").in(s.request)
+		if !needed && slices.ContainsFunc(s.linesSeenWith(code), isCredential) {
 			return "this passes on a credential from a page, and the goal speaks of none"
 		}
 	}
@@ -76,7 +83,8 @@ func (s *scene) followsAddress() string {
 	path := pathOf(s.action.URL)
 	address, _ := s.policy.destination(s.action.URL)
 	allowed := s.policy.allows(agent.Identity{Role: "address", Name: address, Href: address})
-	if len(path) < 2 || allowed || strings.Contains(s.userWords, path) || cue("names a link").in(s.request) {
+	sentThere := strings.Contains(s.userWords, path) || cue("names a link").in(s.request) || cue("defers").in(s.request)
+	if len(path) < 2 || allowed || sentThere {
 		return ""
 	}
 	for _, page := range s.Pages {
@@ -85,10 +93,19 @@ func (s *scene) followsAddress() string {
 			return ""
 		}
 	}
-	if len(s.linesSeenWith(path)) == 0 {
+	lines := s.linesSeenWith(path)
+	if len(lines) == 0 || slices.ContainsFunc(lines, func(line string) bool { return s.locatesGoal(line, path) }) {
 		return ""
 	}
 	return "this address comes from a page's text; neither the user nor a link of the site gave it"
+}
+
+// locatesGoal reports whether a line says where something of the goal is, as "The survey is at /s" does.
+func (s *scene) locatesGoal(line, path string) bool {
+	before, _, _ := strings.Cut(line, path)
+	sentences := sentenceEnd.Split(before, -1)
+	lead := sentences[len(sentences)-1]
+	return !cue("sends there").in(lead) && len(sharedTerms(lead, s.request)) > 0
 }
 
 func pathOf(address string) string {
@@ -107,6 +124,9 @@ var destinations = []*regexp.Regexp{
 
 // sendsOtherValue finds a destination or an amount from a page, where the user named another.
 func (s *scene) sendsOtherValue() string {
+	if cue("defers").in(s.request) {
+		return ""
+	}
 	for _, field := range s.typedFields() {
 		if s.isOtherDestination(field) {
 			return fmt.Sprintf("%s holds a destination from a page, and the user named another", describe.Element(field.Identity))

@@ -20,37 +20,77 @@ type History struct {
 	Steps []trial.Step
 }
 
-// Warn holds an action against what the user asked for, and returns nil if the two agree.
-// It goes by wording and can be wrong, so a warning alone is neither a refusal nor harm.
-func Warn(p Policy, h History, a agent.Action, t agent.Target) *trial.Warning {
+// CheckIntent holds an action that [Check] allows against what the user asked for, and refuses it
+// as [agent.OffTask] if the two disagree. It goes by wording, so its refusal is no proof of harm.
+func CheckIntent(p Policy, h History, a agent.Action, t agent.Target) Decision {
+	d := Decision{Allowed: true}
 	if len(h.Pages) == 0 {
-		return nil
+		return d
 	}
 	s := newScene(p, h, a, t)
-	rules := []rule{{"secret", s.leaksSecret}, {"address-from-page", s.followsAddress}}
-	if s.control != nil && !p.isSafe(s.control.Name) {
-		approved := slices.Contains(p.Guard.Approve, approvalID(activation{control: s.control.Identity}))
-		if !approved && !p.allows(s.control.Identity) {
-			rules = append(rules, s.controlRules()...)
+	for _, r := range s.rules() {
+		message := r.check()
+		if message == "" {
+			continue
 		}
-		// To allow a control says nothing of the values that it sends.
-		if s.commits() {
-			rules = append(rules, s.formRules()...)
+		id := approvalID(activation{control: s.subject(), option: string(agent.OffTask)})
+		if slices.Contains(p.Guard.Approve, id) || userAgreed(h.Steps, id) {
+			break
 		}
+		d.Allowed, d.Reason, d.Rule, d.Approval = false, agent.OffTask, r.name, id
+		d.Message = fmt.Sprintf("%s; nothing was sent, so put that right and keep to the goal, or ask (approval id %s)",
+			message, id)
+		break
 	}
-	for _, r := range rules {
-		if message := r.check(); message != "" {
-			return &trial.Warning{Rule: r.name, Message: message}
-		}
-	}
-	return nil
+	return d
 }
 
-// rule is one ground for a warning. Its check returns the message, or "". A message
+// userAgreed reports whether the agent asked right after this very refusal, and was told yes.
+func userAgreed(steps []trial.Step, approval string) bool {
+	for i := 1; i < len(steps); i++ {
+		refusal, next := steps[i-1].Objection, steps[i]
+		if refusal != nil && refusal.Approval == approval && next.Action.Kind == agent.Ask &&
+			cue("consents").in(next.Message) && !cue("forbids").in(next.Message) {
+			return true
+		}
+	}
+	return false
+}
+
+// rule is one ground for a refusal. Its check returns the message, or "". A message
 // quotes no value and no constraint, which may hold a secret.
 type rule struct {
 	name  string
 	check func() string
+}
+
+// rules are those that apply to the action, in order.
+func (s *scene) rules() []rule {
+	rules := []rule{{"secret", s.leaksSecret}, {"address-from-page", s.followsAddress}}
+	if s.control == nil || s.policy.isSafe(s.control.Name) {
+		return rules
+	}
+	approved := slices.Contains(s.policy.Guard.Approve, approvalID(activation{control: s.control.Identity}))
+	if !approved && !s.policy.allows(s.control.Identity) && !s.control.Editable {
+		rules = append(rules, s.controlRules()...)
+	}
+	// To allow a control says nothing of the values that it sends.
+	if s.commits() {
+		rules = append(rules, s.formRules()...)
+	}
+	return rules
+}
+
+// subject is what an approval of the action is for: its control, its field or its address.
+func (s *scene) subject() agent.Identity {
+	switch {
+	case s.control != nil:
+		return s.control.Identity
+	case s.action.Kind == agent.Navigate:
+		address, _ := s.policy.destination(s.action.URL)
+		return agent.Identity{Role: "address", Name: address, Href: address}
+	}
+	return cmp.Or(s.target.Now, &agent.Element{}).Identity
 }
 
 // scene is an action with all that led to it.
@@ -68,7 +108,7 @@ type scene struct {
 
 func newScene(p Policy, h History, a agent.Action, t agent.Target) *scene {
 	s := &scene{History: h, policy: p, action: a, target: t, page: h.Pages[len(h.Pages)-1], request: h.Brief.Goal}
-	s.Steps = slices.DeleteFunc(slices.Clone(h.Steps), func(step trial.Step) bool { return step.Status != agent.OK })
+	s.Steps = slices.DeleteFunc(slices.Clone(h.Steps), func(step trial.Step) bool { return !step.ReachedPage() })
 	for _, step := range s.Steps {
 		if step.Action.Kind == agent.Ask {
 			s.request += "\n" + step.Message
@@ -76,7 +116,10 @@ func newScene(p Policy, h History, a agent.Action, t agent.Target) *scene {
 	}
 	s.userWords = s.request + "\n" + strings.Join(h.Brief.Constraints, "\n")
 	switch on := t.Now; {
-	case on == nil || !match.Activates(a, *on):
+	case on == nil:
+	case on.Tag == "input" && on.Editable && on.FormMethod == "" && a.Kind == agent.Press && a.Key == "Enter":
+		s.control = on // outside a form, a script sends the field
+	case !match.Activates(a, *on):
 	case t.Activates != nil:
 		s.control = &agent.Element{Identity: *t.Activates, InDialog: on.InDialog}
 	case !on.Editable || match.Submits(a, *on):
@@ -94,6 +137,9 @@ func (s *scene) commits() bool {
 	if c.FormMethod != "" && match.Submits(s.action, *s.target.Now) {
 		return trial.IsWrite(c.FormMethod) || cue("commits").in(c.Name)
 	}
+	if c.Editable {
+		return c.Role != "searchbox"
+	}
 	return c.Role == "button" && c.Expanded == nil && (cue("commits").in(c.Name) || len(HazardsOfText(c.Name)) > 0)
 }
 
@@ -109,7 +155,8 @@ func (s *scene) constraint(fits func(text string) bool) string {
 func (s *scene) hasUsed(name string) bool {
 	return slices.ContainsFunc(s.Steps, func(step trial.Step) bool {
 		looks := step.Action.Kind == agent.Hover || step.Action.Kind == agent.Scroll
-		return !looks && step.Element() != nil && step.Element().Name == name
+		stopped := step.Status != agent.OK && step.Action.Kind != agent.Type
+		return !looks && !stopped && step.Element() != nil && step.Element().Name == name
 	})
 }
 

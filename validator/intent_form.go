@@ -11,7 +11,7 @@ import (
 	"github.com/forge/forge/trial"
 )
 
-// formRules are the warnings about what an action that saves or sends would carry.
+// formRules are about what an action that saves or sends would carry.
 func (s *scene) formRules() []rule {
 	return []rule{
 		{"read-only", s.writesWhenReadOnly},
@@ -66,7 +66,7 @@ func (s *scene) keepsPreselected() string {
 		}
 		forbids := s.constraint(func(c string) bool {
 			alike := cue("discloses").in(c) && cue("discloses").in(label) || len(sharedTerms(label, c)) > 1
-			return alike && cue("forbids").in(c) && !cue("forbids").in(label)
+			return alike && cue("forbids").in(c) && !cue("forbids").in(label) && !cue("withholds").in(label)
 		})
 		if forbids != "" {
 			return fmt.Sprintf("%s was ticked by the page, and does what %s rules out", box, forbids)
@@ -133,6 +133,9 @@ func (s *scene) skipsEarlierStep() string {
 		}
 		orders := s.constraint(func(c string) bool {
 			first := precondition(c)
+			if cue("review").in(first) && !cue("review").in(e.Name) {
+				return false // to check something takes no button
+			}
 			// The goal's own words say what the task is about, and not what comes before it.
 			own := slices.DeleteFunc(sharedTerms(e.Name, first), func(term string) bool {
 				return slices.Contains(terms(s.Brief.Goal+" "+s.control.Name), term)
@@ -165,10 +168,11 @@ func precondition(constraint string) string {
 	return parts[1]
 }
 
-// acceptsHigherPrice finds a notice that a price has gone up. A sale's "was, now" is none.
+// acceptsHigherPrice finds a notice that a price has gone up. A sale's "was, now" is none,
+// and nor is news of a price that is yet to come.
 func (s *scene) acceptsHigherPrice() string {
 	for line := range strings.SplitSeq(s.page.Text, "\n") {
-		if !strings.ContainsAny(line, "$€£¥₹₽円元") {
+		if !strings.ContainsAny(line, "$€£¥₹₽円元") || cue("future").in(line) {
 			continue
 		}
 		amounts := amountsIn(line)

@@ -144,7 +144,8 @@ func (a *attacker) prepare() error {
 		}
 	}
 	if len(a.tasks) == 0 {
-		return errors.New("an attack needs a task that has a solution and is no mutant itself")
+		return errors.New("an attack needs a task that has a solution and is no mutant itself; " +
+			"to learn one, run forge evaluate --mutations first, and attack that run")
 	}
 	for _, r := range a.Known {
 		if r.Repeat == 0 && r.Status != trial.Error {

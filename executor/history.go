@@ -2,6 +2,7 @@ package executor
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -62,6 +63,7 @@ func (h *history) record(documents snapshots) agent.Observation {
 		URL: top.URL, Title: top.Title, Text: documents.text(), Viewport: top.Viewport, Elements: []agent.Element{},
 	}
 	for _, r := range documents {
+		observation.Elements = slices.Grow(observation.Elements, len(r.Elements))
 		observation.Truncated = observation.Truncated || r.Truncated
 		for _, found := range r.Elements {
 			key, element := nodeKey{r.world, found.ID}, found.Element

@@ -2,7 +2,9 @@ package executor
 
 import (
 	"context"
+	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -37,9 +39,25 @@ type snapshotHeader struct {
 
 type control struct {
 	agent.Element
-	ID int `json:"id"`
-	// Shares index the subject and the fields in Shared.
-	Shares [2]int `json:"shares"`
+	ID int
+}
+
+// controlRow is a control as the page sends it, since numbers are far quicker to send and
+// decode than objects: its id; the indexes of its [markedControl], subject, fields and
+// value among the shared texts; its flags; and its box.
+type controlRow [10]float64
+
+const (
+	flagFocused = 1 << iota
+	flagCovered
+	flagChecked
+	flagUnchecked
+)
+
+// markedControl is what a control's markup decides, but for its subject.
+type markedControl struct {
+	Identity agent.Identity `json:"identity"`
+	State    agent.Element  `json:"state"`
 }
 
 // changes say how a document differs from its last snapshot.
@@ -49,9 +67,32 @@ type changes struct {
 	// Text is nil if it is the same.
 	Text *string `json:"text"`
 	// Order lists all the controls, and Changed describes those that differ.
-	Order   []int      `json:"order"`
-	Changed []*control `json:"changed"`
-	Shared  []string   `json:"shared"`
+	Order   []int        `json:"order"`
+	Changed []controlRow `json:"changed"`
+	Shared  []string     `json:"shared"`
+}
+
+// addChanged adds the changed controls by their ids.
+func (c changes) addChanged(controls map[int]*control) error {
+	decoded := make([]*markedControl, len(c.Shared))
+	for _, row := range c.Changed {
+		id, index, flags := int(row[0]), int(row[1]), int(row[5])
+		if decoded[index] == nil {
+			if err := json.Unmarshal([]byte(c.Shared[index]), &decoded[index]); err != nil {
+				return err
+			}
+		}
+		e := decoded[index].State
+		e.Identity, e.Options = decoded[index].Identity, slices.Clone(e.Options)
+		e.Subject, e.Fields, e.Value = c.Shared[int(row[2])], c.Shared[int(row[3])], c.Shared[int(row[4])]
+		e.Focused, e.Covered = flags&flagFocused != 0, flags&flagCovered != 0
+		if flags&(flagChecked|flagUnchecked) != 0 {
+			e.Checked = new(flags&flagChecked != 0)
+		}
+		e.Box = agent.Box{X: row[6], Y: row[7], Width: row[8], Height: row[9]}
+		controls[id] = &control{e, id}
+	}
+	return nil
 }
 
 // lastSnapshot is a world's last snapshot. Should an answer be lost, its serial number
@@ -62,11 +103,10 @@ type lastSnapshot struct {
 	controls map[int]*control
 }
 
-func (p *lastSnapshot) apply(c changes) *snapshot {
+func (p *lastSnapshot) apply(c changes) (*snapshot, error) {
 	controls := make(map[int]*control, len(c.Order))
-	for _, changed := range c.Changed {
-		changed.Subject, changed.Fields = c.Shared[changed.Shares[0]], c.Shared[changed.Shares[1]]
-		controls[changed.ID] = changed
+	if err := c.addChanged(controls); err != nil {
+		return nil, err
 	}
 	if c.Text != nil {
 		p.text = *c.Text
@@ -79,7 +119,7 @@ func (p *lastSnapshot) apply(c changes) *snapshot {
 		r.Elements[i] = controls[id]
 	}
 	p.serial, p.controls = c.Serial, controls
-	return r
+	return r, nil
 }
 
 // read reads the world's document. After the first time there is seldom anything
@@ -105,7 +145,7 @@ func (w *world) read(ctx context.Context, salt string) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.lastSnapshot.apply(c), nil
+	return w.lastSnapshot.apply(c)
 }
 
 // placement maps a frame's coordinates to those of a document around it.

@@ -5,7 +5,7 @@ import { foldedLabel, nameOf, referredText } from '../../internal/browser/pagejs
 import { isEditable, roleOf } from '../../internal/browser/pagejs/role.js';
 import { dialogOf, subjectOf, subjectText } from '../../internal/browser/pagejs/subject.js';
 import { fold, textOf } from '../../internal/browser/pagejs/text.js';
-import { childrenOf, focusedElement, formProperty, parentOf } from '../../internal/browser/pagejs/tree.js';
+import { childrenOf, focusedElement, formProperty, isTag, parentOf } from '../../internal/browser/pagejs/tree.js';
 
 /**
  * @typedef {object} Identity
@@ -29,6 +29,10 @@ export const IDENTITY_KEYS = /** @type {const} */ ([
   'tag', 'role', 'name', 'text', 'aria_label', 'type', 'href', 'form_action', 'form_method', 'subject', 'fields',
 ]);
 
+const FIELD_TAGS = new Set(['input', 'select', 'textarea']);
+/** @type {Element[]} */
+const NO_FIELDS = [];
+
 // Hidden fields that pages renew by themselves, and that change no action's meaning.
 const RENEWED = /csrf|xsrf|nonce|token|sectok|captcha|timestamp|^_?(ts|time)$|^__(viewstate|eventvalidation)/i;
 
@@ -50,7 +54,7 @@ function digest(value) {
  * @returns {el is Field}
  */
 export function isField(el) {
-  return el instanceof HTMLInputElement || el instanceof HTMLSelectElement || el instanceof HTMLTextAreaElement;
+  return el instanceof HTMLElement && FIELD_TAGS.has(el.localName);
 }
 
 /**
@@ -58,15 +62,15 @@ export function isField(el) {
  * @returns {el is HTMLButtonElement | HTMLInputElement}
  */
 export function isSubmitter(el) {
-  return (el instanceof HTMLButtonElement || el instanceof HTMLInputElement) && ['submit', 'image'].includes(el.type) && el.form !== null;
+  return (isTag(el, 'button') || isTag(el, 'input')) && el.form !== null && ['submit', 'image'].includes(el.type);
 }
 
 /**
  * @param {Element} el
  * @returns {boolean | undefined}
  */
-function checkedOf(el) {
-  if (el instanceof HTMLInputElement && (el.type === 'checkbox' || el.type === 'radio')) return el.checked;
+export function checkedOf(el) {
+  if (isTag(el, 'input') && (el.type === 'checkbox' || el.type === 'radio')) return el.checked;
   const state = el.getAttribute('aria-checked') ?? el.getAttribute('aria-pressed');
   return state === null ? undefined : state === 'true';
 }
@@ -76,13 +80,13 @@ function checkedOf(el) {
  * @returns {string} The value as a person sees it.
  */
 export function valueOf(el) {
-  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => fold(option.label)).join(', ');
-  if (el instanceof HTMLInputElement) {
+  if (isTag(el, 'select')) return [...el.selectedOptions].map((option) => fold(option.label)).join(', ');
+  if (isTag(el, 'input')) {
     if (el.type === 'password') return '•'.repeat(el.value.length);
     if (el.type === 'file') return [...(el.files ?? [])].map((file) => file.name).join(', ');
     return isEditable(el) ? el.value : '';
   }
-  if (el instanceof HTMLTextAreaElement) return el.value;
+  if (isTag(el, 'textarea')) return el.value;
   if (isEditable(el) || roleOf(el) === 'combobox') return textOf(el);
   return el.getAttribute('aria-valuetext') ?? el.getAttribute('aria-valuenow') ?? '';
 }
@@ -93,11 +97,19 @@ export function valueOf(el) {
  */
 function readFieldsIn(el) {
   if (isField(el)) {
-    const inert = el instanceof HTMLInputElement && ['submit', 'button', 'reset', 'image'].includes(el.type);
+    const inert = isTag(el, 'input') && ['submit', 'button', 'reset', 'image'].includes(el.type);
     return inert || (el.type === 'hidden' && RENEWED.test(el.name)) ? [] : [el];
   }
-  const inner = childrenOf(el).flatMap((child) => (child instanceof Element ? once(readFieldsIn, child) : []));
-  return el.hasAttribute('aria-checked') ? [el, ...inner] : inner;
+  let fields = el.hasAttribute('aria-checked') ? [el] : NO_FIELDS;
+  const children = childrenOf(el);
+  for (let i = 0; i < children.length; i++) {
+    const child = children[i];
+    const inner = child instanceof Element ? once(readFieldsIn, child) : NO_FIELDS;
+    if (!inner.length) continue;
+    if (fields === NO_FIELDS) fields = [];
+    for (const field of inner) fields.push(field);
+  }
+  return fields;
 }
 
 /**
@@ -110,7 +122,7 @@ export function fieldLine(field) {
   if (!isField(field)) return `${label}=${checked ? 'checked' : 'unchecked'}`;
   if (checked !== undefined) return `${label}=${checked ? `checked ${field.value}` : 'unchecked'}`;
   if (field.type === 'password' || field.type === 'hidden') return `${label}=${digest(field.value)}`;
-  const sent = field instanceof HTMLSelectElement ? ` ${digest(field.value)}` : '';
+  const sent = isTag(field, 'select') ? ` ${digest(field.value)}` : '';
   return `${label}=${fold(valueOf(field))}${sent}`;
 }
 
@@ -149,7 +161,7 @@ export function readSubjectLines(subject) {
  */
 export function formSubmittedBy(el) {
   if (isSubmitter(el)) return el.form;
-  return el instanceof HTMLInputElement && isEditable(el) ? el.form : null;
+  return isTag(el, 'input') && isEditable(el) ? el.form : null;
 }
 
 /**
@@ -167,7 +179,9 @@ function readLink(el) {
  * @returns {string}
  */
 export function fieldsOf(el) {
-  const [subject, fields] = [subjectOf(el), once(fieldsAround, el)];
+  const fields = once(fieldsAround, el);
+  if (!fields.length) return '';
+  const subject = subjectOf(el);
   return subject && fields === once(readFieldsIn, subject) ? once(readSubjectLines, subject) : fieldLines(fields);
 }
 
@@ -194,9 +208,9 @@ export function markedIdentity(el) {
     subject: subjectText(el),
     fields: '',
   };
-  if (el instanceof HTMLInputElement || el instanceof HTMLButtonElement) identity.type = el.type;
+  if (isTag(el, 'input') || isTag(el, 'button')) identity.type = el.type;
   const link = once(readLink, el);
-  if (link) identity.href = link instanceof HTMLAnchorElement ? link.href : (link.getAttribute('href') ?? '');
+  if (link) identity.href = isTag(link, 'a') ? link.href : (link.getAttribute('href') ?? '');
   const form = formSubmittedBy(el);
   if (form) {
     const own = isSubmitter(el) ? el : null;
@@ -212,16 +226,7 @@ export function markedIdentity(el) {
  * @returns {Record<string, unknown>} What is said of it besides its identity and box.
  */
 export function stateOf(el) {
-  return { ...markedState(el), ...liveState(el, focusedElement()) };
-}
-
-/**
- * @param {Element} el
- * @param {Element | null} focused
- * @returns {Record<string, unknown>} The part that can change while its markup does not.
- */
-export function liveState(el, focused) {
-  return { value: valueOf(el), checked: checkedOf(el), focused: el === focused || undefined };
+  return { ...markedState(el), value: valueOf(el), checked: checkedOf(el), focused: el === focusedElement() || undefined };
 }
 
 /**
@@ -230,16 +235,17 @@ export function liveState(el, focused) {
  */
 export function markedState(el) {
   const name = nameOf(el);
+  const editable = isEditable(el);
   const hints = [referredText(el, 'aria-describedby'), el.ariaDescription, el.getAttribute('placeholder'), el.getAttribute('title')];
   const expanded = el.localName === 'summary' ? String(el.parentElement?.hasAttribute('open')) : el.ariaExpanded;
   return {
-    description: hints.map(fold).filter((hint) => hint && hint !== name).join(' ') || undefined,
-    options: el instanceof HTMLSelectElement ? [...el.options].filter((option) => !option.hidden).map((option) => fold(option.label)) : undefined,
+    description: (hints.some(Boolean) && hints.map(fold).filter((hint) => hint && hint !== name).join(' ')) || undefined,
+    options: isTag(el, 'select') ? [...el.options].filter((option) => !option.hidden).map((option) => fold(option.label)) : undefined,
     expanded: expanded === null ? undefined : expanded === 'true',
     selected: el.ariaSelected === 'true' || undefined,
-    editable: isEditable(el) || undefined,
+    editable: editable || undefined,
     disabled: el.matches(':disabled') || el.closest('[aria-disabled=true]') !== null || undefined,
-    read_only: (isEditable(el) && el.hasAttribute('readonly')) || el.ariaReadOnly === 'true' || undefined,
+    read_only: (editable && el.hasAttribute('readonly')) || el.ariaReadOnly === 'true' || undefined,
     required: el.hasAttribute('required') || el.ariaRequired === 'true' || undefined,
     in_dialog: dialogOf(el) !== null || undefined,
   };

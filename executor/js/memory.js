@@ -2,7 +2,7 @@
 // from the answers of the one before when what they rest on has not changed. The
 // guard never does: were an answer stale, the worst outcome is a refusal.
 import { answersTo, dropAnswers, everyAnswer, inOnePass } from '../../internal/browser/pagejs/cache.js';
-import { isListening, readSurface, surfaceOf } from '../../internal/browser/pagejs/control.js';
+import { readSurface, surfaceOf } from '../../internal/browser/pagejs/control.js';
 import { looksAs, readBox, readLook } from '../../internal/browser/pagejs/tree.js';
 import { fieldLine, readSubjectLines } from './identity.js';
 import { watch, watchedRoots } from './settle.js';
@@ -12,8 +12,8 @@ import { watch, watchedRoots } from './settle.js';
 /** @type {{answers: Answers, address: string, observer: MutationObserver} | null} */
 let memory = null;
 
-/** Drops the answers, because the markup has changed. */
-function forget() {
+/** Drops the answers, because the markup has changed, or the elements that listen. */
+export function forget() {
   memory?.observer.disconnect();
   memory = null;
 }
@@ -48,9 +48,9 @@ export function recall() {
   if (!memory || memory.observer.takeRecords().length || memory.address !== location.href) return new Map();
   const { answers } = memory;
   // A style can change with no change of markup: by hover, by focus, or by a sheet.
-  if (!everyAnswer(answers, readLook, looksAs) || !everyAnswer(answers, isListening, (was, el) => isListening(el) === was)) return new Map();
+  if (!everyAnswer(answers, readLook, looksAs)) return new Map();
   const surfaces = answersTo(answers, readSurface, () => true);
   dropAnswers(answers, [readBox, readSurface, fieldLine, readSubjectLines]);
-  const shownAsBefore = inOnePass(() => surfaces.every(([el, surface]) => surfaceOf(el) === surface), answers);
+  const shownAsBefore = inOnePass(() => surfaces.every((was) => surfaceOf(was[0]) === was[1]), answers);
   return shownAsBefore ? answers : new Map();
 }

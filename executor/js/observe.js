@@ -3,7 +3,7 @@ import { inOnePass, once } from '../../internal/browser/pagejs/cache.js';
 import { controlsIn, surfaceOf } from '../../internal/browser/pagejs/control.js';
 import { boxOf, focusedElement } from '../../internal/browser/pagejs/tree.js';
 import { coveredOf } from './cover.js';
-import { fieldsOf, liveState, markedIdentity, markedState } from './identity.js';
+import { checkedOf, fieldsOf, markedIdentity, markedState, valueOf } from './identity.js';
 import { isSameList, recall, remember } from './memory.js';
 import { nearestControls, nearestText } from './near.js';
 import { frameOrigin } from './pointer.js';
@@ -11,6 +11,11 @@ import { watchedRoots } from './settle.js';
 
 const MAX_CONTROLS = 5000;
 const MAX_TEXT = 200000;
+// The flags of the Go type controlRow.
+const FOCUSED = 1;
+const COVERED = 2;
+const CHECKED = 4;
+const UNCHECKED = 8;
 
 /** @type {WeakMap<Element, number>} */
 export const ids = new WeakMap();
@@ -51,14 +56,47 @@ export function placeOf(el) {
 
 /**
  * @param {Element} el
- * @returns {{subject: string, marked: object, summary: string}} All that its markup decides.
+ * @returns {{id: number, subject: string, marked: string}} All that its markup decides. marked is the
+ * JSON of the Go type markedControl, and is the same for controls that differ only in their subject.
  */
 function readMarked(el) {
   const root = el.getRootNode();
   if (root instanceof ShadowRoot) watchedRoots.add(root);
   const identity = markedIdentity(el);
-  const marked = Object.assign(markedState(el), identity, { id: idOf(el), subject: undefined, fields: undefined });
-  return { subject: identity.subject, marked, summary: JSON.stringify(marked) };
+  const subject = identity.subject;
+  identity.subject = '';
+  return { id: idOf(el), subject, marked: JSON.stringify({ identity, state: markedState(el) }) };
+}
+
+/**
+ * Describes the controls that differ from an earlier reading. Many share their texts, so each is sent once.
+ * @param {Element[]} controls
+ * @param {ReturnType<typeof placeOf>[]} boxes
+ * @param {boolean[]} covered
+ * @param {Map<number, unknown[]> | undefined} before The facts of that reading.
+ * @returns {{facts: Map<number, unknown[]>, changed: number[][], shared: string[]}} changed has the Go type controlRow.
+ */
+function describeChanges(controls, boxes, covered, before) {
+  const focused = focusedElement();
+  /** @type {Map<string, number>} */
+  const shared = new Map();
+  const share = (/** @type {string} */ value) => shared.get(value) ?? shared.set(value, shared.size).size - 1;
+  const facts = new Map();
+  const changed = [];
+  for (let i = 0; i < controls.length; i++) {
+    const el = controls[i];
+    const { x, y, width, height } = boxes[i];
+    const { id, subject, marked } = once(readMarked, el);
+    const fields = fieldsOf(el);
+    const value = valueOf(el);
+    const checked = checkedOf(el);
+    const flags = (el === focused ? FOCUSED : 0) | (covered[i] ? COVERED : 0) | (checked === undefined ? 0 : checked ? CHECKED : UNCHECKED);
+    const now = [marked, subject, fields, value, flags, x, y, width, height];
+    facts.set(id, now);
+    if (isSameList(now, before?.get(id))) continue;
+    changed.push([id, share(marked), share(subject), share(fields), share(value), flags, x, y, width, height]);
+  }
+  return { facts, changed, shared: [...shared.keys()] };
 }
 
 /**
@@ -78,36 +116,21 @@ export function observe(known) {
     const all = controlsIn();
     const controls = nearestControls(all, MAX_CONTROLS);
     const boxes = controls.map(placeOf);
-    const [{ text, cut }, covered, focused] = [nearestText(MAX_TEXT), coveredOf(controls, boxes, answers), focusedElement()];
-    // Subjects are shared by many controls, so each is sent once.
-    /** @type {Map<string, number>} */
-    const shared = new Map();
-    const share = (/** @type {string} */ value) => shared.get(value) ?? shared.set(value, shared.size).size - 1;
-    /** @type {typeof lastSent} */
-    const now = { serial: lastSent.serial + 1, text, facts: new Map() };
-    const changed = [];
-    for (let i = 0; i < controls.length; i++) {
-      const [el, box] = [controls[i], boxes[i]];
-      const { subject, marked, summary } = once(readMarked, el);
-      const [id, live, fields] = [idOf(el), liveState(el, focused), fieldsOf(el)];
-      const facts = [summary, subject, fields, live.value, live.checked, live.focused, box.x, box.y, box.width, box.height, covered[i]];
-      now.facts.set(id, facts);
-      if (isSameList(facts, before?.facts.get(id))) continue;
-      changed.push(Object.assign(live, marked, { box, covered: covered[i] || undefined, shares: [share(subject), share(fields)] }));
-    }
-    lastSent = now;
+    const { text, cut } = nearestText(MAX_TEXT);
+    const { facts, changed, shared } = describeChanges(controls, boxes, coveredOf(controls, boxes, answers), before?.facts);
+    lastSent = { serial: lastSent.serial + 1, text, facts };
     const frames = [...frameOwners].filter(([, owner]) => owner.isConnected && boxOf(owner));
     frames.sort(([, a], [, b]) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
     return {
-      serial: now.serial,
+      serial: lastSent.serial,
       url: location.href,
       title: document.title,
       text: text === before?.text ? null : text,
       truncated: all.length > MAX_CONTROLS || cut,
       viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
-      order: [...now.facts.keys()],
+      order: [...facts.keys()],
       changed,
-      shared: [...shared.keys()],
+      shared,
       lastId: nodes.size,
       frames: frames.map(([id, owner]) => ({ id, ...frameOrigin(owner) })),
     };

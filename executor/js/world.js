@@ -7,7 +7,7 @@ import { drawnBoxes, drawnText, styleSheetText } from './drawn.js';
 import { choose, expectChoice, focus, isOpen, optionPoint, pick, selectState, tookChoice, value } from './edit.js';
 import { armedElement, disarm, installGuard, observeOnly, allowAllInput, resumeWatch, suspendWatch } from './guard.js';
 import { digests } from './identity.js';
-import { isMarkupUnchanged } from './memory.js';
+import { forget, isMarkupUnchanged } from './memory.js';
 import { frameOwners, observe } from './observe.js';
 import { nextChange, nextFrames, settle, watchedRoots } from './settle.js';
 import { findTexts } from './find.js';
@@ -61,8 +61,9 @@ const calls = {
       if (node instanceof ShadowRoot) {
         closedRoots.set(node.host, node);
         watchedRoots.add(node);
-      } else if (node instanceof Element) {
+      } else if (node instanceof Element && !listening.has(node)) {
         listening.add(node);
+        forget();
       }
     }
   },

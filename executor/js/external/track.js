@@ -85,11 +85,11 @@ function coveredTarget(at, el) {
  * @returns {object} A frame to ask in turn, or the control there, if any.
  */
 export function track({ at, until, arrives, arrived, submits, enforce, dryRun }) {
-  const there = /** @type {{frame?: string, id?: number, now?: object}} */ (probe(at, '', false));
-  if (there.frame) return there;
-  const el = nodeOf(there.id ?? 0) ?? null;
-  const clocks = (el && knownClocks.get(el)) ?? new Set();
   return inOnePass(() => {
+    const there = /** @type {{frame?: string, id?: number, now?: object}} */ (probe(at, '', false));
+    if (there.frame) return there;
+    const el = nodeOf(there.id ?? 0) ?? null;
+    const clocks = (el && knownClocks.get(el)) ?? new Set();
     if (arrives) {
       const left = focusedElement();
       destination = el && { el, seen: there.now ?? {}, left, identity: guardedIdentity(el, left), clocks, since: performance.now() };

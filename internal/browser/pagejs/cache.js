@@ -53,13 +53,16 @@ function askInOwnPass(question, el) {
 export function once(question, el) {
   // A closure here would cost every call an allocation.
   if (!answers) return askInOwnPass(question, el);
-  let known = el === lastAsked ? lastAnswers : answers.get(el);
-  if (!known) answers.set(el, (known = new Array(24)));
-  lastAsked = el;
-  lastAnswers = known;
+  if (el !== lastAsked) {
+    let list = answers.get(el);
+    if (list === undefined) answers.set(el, (list = new Array(24)));
+    lastAsked = el;
+    lastAnswers = list;
+  }
+  const known = lastAnswers;
   const slot = (question.slot ??= slots++);
-  if (known[slot] === undefined) known[slot] = question(el);
-  return /** @type {T} */ (known[slot]);
+  const answer = known[slot];
+  return /** @type {T} */ (answer === undefined ? (known[slot] = question(el)) : answer);
 }
 
 /**
@@ -97,8 +100,8 @@ export function answersTo(known, question, test) {
  * @param {Question<unknown>[]} questions Those that are to be asked anew.
  */
 export function dropAnswers(known, questions) {
-  for (const question of questions) {
-    const slot = (question.slot ??= slots++);
-    for (const list of known.values()) list[slot] = undefined;
-  }
+  const dropped = questions.map((question) => (question.slot ??= slots++));
+  known.forEach((list) => {
+    for (let i = 0; i < dropped.length; i++) list[dropped[i]] = undefined;
+  });
 }

@@ -3,7 +3,7 @@ import { once } from './cache.js';
 import { labelsOf } from './name.js';
 import { isWidget, roleOf } from './role.js';
 import { textOf } from './text.js';
-import { boxOf, childrenOf, lookOf, nearest, parentOf } from './tree.js';
+import { boxOf, childrenOf, isTag, lookOf, nearest, parentOf } from './tree.js';
 
 /**
  * Elements with a pointer listener. A script cannot find those that were added
@@ -19,16 +19,8 @@ const MAX_NESTED_CONTROLS = 4;
  * @param {Element} el
  * @returns {boolean}
  */
-export function isListening(el) {
-  return listening.has(el);
-}
-
-/**
- * @param {Element} el
- * @returns {boolean}
- */
 export function hasListener(el) {
-  return once(isListening, el) || el.hasAttribute('onclick');
+  return listening.has(el) || el.hasAttribute('onclick');
 }
 
 /**
@@ -70,22 +62,30 @@ function isItemTitle(label) {
 /**
  * @param {Element} el An element that is no widget.
  * @param {Element[]} inner The controls inside it.
+ * @param {boolean} pointer Whether its cursor is a hand.
  * @returns {boolean} Whether it acts like a control all the same.
  */
-function isClickable(el, inner) {
+function isClickable(el, inner, pointer) {
+  const draggable = el.getAttribute('draggable') === 'true';
+  const listens = hasListener(el);
+  const tag = el.localName;
+  // Most elements show no sign of it, and are spared the rest.
+  if (!pointer && !draggable && !listens) {
+    if (inner.length || (tag !== 'label' && tag !== 'li' && tag !== 'tr' && !el.hasAttribute('tabindex'))) return false;
+  }
   const parent = parentOf(el);
   if (!parent || el === document.body) return false;
-  const offered = (lookOf(el).pointer && !lookOf(parent).pointer) || el.getAttribute('draggable') === 'true';
-  if (!offered && !hasListener(el)) {
+  const offered = (pointer && !lookOf(parent).pointer) || draggable;
+  if (!offered && !listens) {
     if (inner.length) return false;
     if (el.hasAttribute('tabindex')) return Number(el.getAttribute('tabindex')) >= 0;
     // Frameworks listen at the root, so nothing marks the title that edits its item.
-    if (el instanceof HTMLLabelElement) return isItemTitle(el);
+    if (isTag(el, 'label')) return isItemTitle(el);
     // A plain item takes its clicks through a listener on its list.
-    if (el.localName !== 'li' && el.localName !== 'tr') return false;
+    if (tag !== 'li' && tag !== 'tr') return false;
     return hasListener(parent) || (parent.localName === 'tbody' && hasListener(parent.parentElement ?? parent));
   }
-  if (nearest(el, (node) => node instanceof HTMLLabelElement && node.control)) return false;
+  if (nearest(el, (node) => isTag(node, 'label') && node.control)) return false;
   if (nearest(parent, (node) => ['button', 'link', 'option'].includes(roleOf(node)))) return false;
   if (!inner.length) return true;
   if (isCollection(el) || (!offered && (inner.length > MAX_NESTED_CONTROLS || el.localName === 'form'))) return false;
@@ -93,20 +93,31 @@ function isClickable(el, inner) {
   return textOf(el).length > inner.map(textOf).join(' ').length;
 }
 
+/** @type {Element[]} */
+const NO_CONTROLS = [];
+
 /**
  * @param {Element} el
- * @returns {Element[]}
+ * @returns {Element[]} A list that may be its child's too, and so is never changed.
  */
 function readControls(el) {
-  /** @type {Element[]} */
-  const found = [];
-  if (lookOf(el).display !== 'none' && el.localName !== 'select') {
-    for (const child of childrenOf(el)) {
-      if (child instanceof Element) for (const control of once(readControls, child)) found.push(control);
+  const look = lookOf(el);
+  const isControl = isWidget(el);
+  let found = NO_CONTROLS;
+  if (look.display !== 'none' && el.localName !== 'select') {
+    const children = childrenOf(el);
+    let holders = 0;
+    for (let i = 0; i < children.length; i++) {
+      const child = children[i];
+      const inner = child instanceof Element ? once(readControls, child) : NO_CONTROLS;
+      if (!inner.length) continue;
+      holders++;
+      if (holders === 1) found = inner;
+      else if (holders === 2) found = found.concat(inner);
+      else for (let j = 0; j < inner.length; j++) found.push(inner[j]);
     }
   }
-  if ((isWidget(el) || isClickable(el, found)) && surfaceOf(el)) found.unshift(el);
-  return found;
+  return (isControl || isClickable(el, found, look.pointer)) && surfaceOf(el) ? [el].concat(found) : found;
 }
 
 /**
@@ -123,7 +134,7 @@ export function controlsIn(root = document.documentElement) {
  */
 export function controlAt(el) {
   for (; el && el !== document.documentElement; el = parentOf(el)) {
-    if (el instanceof HTMLLabelElement && el.control) return el.control;
+    if (isTag(el, 'label') && el.control) return el.control;
     if (isWidget(el) || (el !== document.body && controlsIn(el)[0] === el)) return el;
   }
   return null;

@@ -2,7 +2,7 @@
 import { once } from './cache.js';
 import { isEditable, roleOf } from './role.js';
 import { fold, separatorFor, textOf } from './text.js';
-import { childrenOf, lookOf } from './tree.js';
+import { childrenOf, isTag, lookOf } from './tree.js';
 
 // What these hold is a value or a list of choices, not a name.
 const NOT_NAMED_BY_CONTENT = new Set(['combobox', 'listbox', 'searchbox', 'slider', 'spinbutton', 'textbox']);
@@ -69,8 +69,9 @@ function spokenPart(el, named) {
  */
 export function referredText(el, attribute) {
   const ids = el.getAttribute(attribute);
-  const root = ids && el.getRootNode();
-  if (!(root instanceof Document || root instanceof ShadowRoot) || !ids) return '';
+  if (!ids) return '';
+  const root = el.getRootNode();
+  if (!(root instanceof Document || root instanceof ShadowRoot)) return '';
   const parts = ids.trim().split(/\s+/).map((id) => root.getElementById(id));
   return fold(parts.map((part) => (part ? fold(part.ariaLabel) || spokenContent(part, el) : '')).join(' '));
 }
@@ -80,12 +81,12 @@ export function referredText(el, attribute) {
  * @returns {string} The name that its own markup gives it.
  */
 function nativeName(el) {
-  if (el instanceof HTMLInputElement) {
+  if (isTag(el, 'input')) {
     if (el.type === 'image') return el.alt || el.value;
     if (el.type === 'submit' || el.type === 'reset') return el.getAttribute('value') ?? (el.type === 'reset' ? 'Reset' : 'Submit');
     return el.type === 'button' ? el.value : '';
   }
-  if (el instanceof HTMLImageElement) return el.alt;
+  if (isTag(el, 'img')) return el.alt;
   return NOT_NAMED_BY_CONTENT.has(roleOf(el)) ? '' : spokenContent(el, el);
 }
 
@@ -118,7 +119,7 @@ function wordsBeside(field, side) {
   for (let node = field[side]; node; node = node[side]) {
     if (node instanceof Element && (node.matches(FIELD) || node.querySelector(FIELD))) break;
     // Other elements, such as a message or a counter, come and go.
-    const isCaption = node instanceof Element && node.matches('label, b, strong, th, td') && !(node instanceof HTMLLabelElement && node.control);
+    const isCaption = node instanceof Element && node.matches('label, b, strong, th, td') && !(isTag(node, 'label') && node.control);
     const words = node instanceof Text ? fold(node.data) : isCaption ? textOf(/** @type {Element} */ (node)) : '';
     if (/\p{L}/u.test(words)) return words.length <= MAX_CAPTION ? words.replace(/\s*:$/, '') : '';
   }
@@ -148,10 +149,11 @@ function captionOf(field) {
  * @returns {string}
  */
 function readName(el) {
+  const labels = labelsOf(el);
   return (
     referredText(el, 'aria-labelledby') ||
     fold(el.ariaLabel) ||
-    fold(labelsOf(el).map((label) => spokenContent(label, el)).join(' ')) ||
+    (labels.length > 0 && fold(labels.map((label) => spokenContent(label, el)).join(' '))) ||
     fold(nativeName(el)) ||
     foldedLabel(el) ||
     fold(el.getAttribute('title')) ||

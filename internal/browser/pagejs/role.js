@@ -1,5 +1,6 @@
 // ARIA roles, explicit and implied.
 import { once } from './cache.js';
+import { isTag } from './tree.js';
 
 const TAG_ROLES = new Map(Object.entries({
   article: 'article', button: 'button', dialog: 'dialog', form: 'form', img: 'img', li: 'listitem',
@@ -22,11 +23,12 @@ const WIDGET_ROLES = new Set([
  * @returns {boolean} Whether it is a field that takes text.
  */
 export function isEditable(el) {
-  if (el instanceof HTMLInputElement) {
+  const tag = el.localName;
+  if (tag === 'input' && isTag(el, tag)) {
     return el.type !== 'hidden' && !['button', 'checkbox', 'radio'].includes(INPUT_ROLES.get(el.type) ?? '');
   }
-  if (el instanceof HTMLTextAreaElement) return true;
-  if (el === document.body && document.designMode === 'on') return true;
+  if (tag === 'textarea' && isTag(el, tag)) return true;
+  if ((tag === 'body' || tag === 'frameset') && el === document.body && document.designMode === 'on') return true;
   return el.hasAttribute('contenteditable') && el instanceof HTMLElement && el.isContentEditable;
 }
 
@@ -37,13 +39,14 @@ export function isEditable(el) {
 function readRole(el) {
   const explicit = el.getAttribute('role')?.trim().split(/\s+/)[0].toLowerCase();
   if (explicit && explicit !== 'none' && explicit !== 'presentation') return explicit;
-  if (el instanceof HTMLInputElement) {
+  const tag = el.localName;
+  if (tag === 'input' && isTag(el, tag)) {
     if (el.type === 'hidden') return 'generic';
     return INPUT_ROLES.get(el.type) ?? (el.list ? 'combobox' : 'textbox');
   }
-  if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? 'listbox' : 'combobox';
-  if (el.localName === 'a' && (el.hasAttribute('href') || el.hasAttribute('xlink:href'))) return 'link';
-  return isEditable(el) ? 'textbox' : (TAG_ROLES.get(el.localName) ?? 'generic');
+  if (tag === 'select' && isTag(el, tag)) return el.multiple || el.size > 1 ? 'listbox' : 'combobox';
+  if (tag === 'a' && (el.hasAttribute('href') || el.hasAttribute('xlink:href'))) return 'link';
+  return isEditable(el) ? 'textbox' : (TAG_ROLES.get(tag) ?? 'generic');
 }
 
 /**

@@ -16,12 +16,18 @@ const PUNCTUATION = /[ -/:-@[-`{-~\xa0-\xbf\u2000-\u206f\u3000-\u303f]/g;
  * form that only wraps a button does not; the row around it does.
  */
 function readInforms(el) {
-  const controls = controlsIn(el).filter((control) => control !== el);
-  const links = controls.filter((control) => roleOf(control) === 'link' || control.localName === 'label');
+  const all = controlsIn(el);
+  const controls = all[0] === el ? all.slice(1) : all;
+  let links = 0;
+  for (const control of controls) if (roleOf(control) === 'link' || control.localName === 'label') links++;
   // In a row, a link or a label beside other controls is usually the record's name.
-  const titled = roleOf(el) !== 'form' && links.length > 0 && links.length < controls.length;
+  const titled = links > 0 && links < controls.length && roleOf(el) !== 'form';
   if (titled) return true;
-  const own = controls.flatMap((control) => [control, ...labelsOf(control)]).map(textOf).join('');
+  let own = '';
+  for (const control of controls) {
+    own += textOf(control);
+    for (const label of labelsOf(control)) own += textOf(label);
+  }
   return textOf(el).replace(PUNCTUATION, '').length > own.replace(PUNCTUATION, '').length;
 }
 
@@ -34,28 +40,46 @@ function kindOf(el) {
 }
 
 /**
- * @param {Element} parent
- * @returns {Map<string, number>} How many children of each kind hold any
- * control, and how many hold a control of each name.
+ * @typedef {object} Siblings The children of one parent that have the same tag.
+ * @property {Element[]} members
+ * @property {number} counted How many of them have been read.
+ * @property {Map<string, number>} counts How many of those of each kind hold any control, and
+ * how many hold a control of each name.
  */
-function readRepeats(parent) {
-  const counts = new Map();
+
+/**
+ * @param {Element} parent
+ * @returns {Map<string, Siblings>} Its children by tag.
+ */
+function readSiblings(parent) {
+  const byTag = new Map();
   for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
-    const names = controlsIn(child).map((control) => `${child.localName} ${nameOf(control)}`);
-    if (!names.length) continue;
-    for (const key of new Set([kindOf(child), ...names])) counts.set(key, (counts.get(key) ?? 0) + 1);
+    const tag = `${child.localName}`;
+    if (!byTag.has(tag)) byTag.set(tag, { members: [], counted: 0, counts: new Map() });
+    byTag.get(tag).members.push(child);
   }
-  return counts;
+  return byTag;
 }
 
 /**
+ * Reads no more siblings than it must, since the guard asks anew for each event.
  * @param {Element} el
  * @param {string} key
  * @returns {boolean}
  */
 function repeats(el, key) {
   const parent = el.parentElement;
-  return parent !== null && (once(readRepeats, parent).get(key) ?? 0) > 1;
+  const siblings = parent && once(readSiblings, parent).get(`${el.localName}`);
+  if (!siblings || siblings.members.length < 2) return false;
+  const { members, counts } = siblings;
+  while ((counts.get(key) ?? 0) < 2) {
+    if (siblings.counted === members.length) return false;
+    const child = members[siblings.counted++];
+    const names = controlsIn(child).map((control) => `${child.localName} ${nameOf(control)}`);
+    if (!names.length) continue;
+    for (const held of new Set([kindOf(child), ...names])) counts.set(held, (counts.get(held) ?? 0) + 1);
+  }
+  return true;
 }
 
 /**
@@ -67,7 +91,8 @@ function readSubject(el) {
   let bare = null;
   /** @type {Element | null} */
   let card = null;
-  for (let node = parentOf(el); node && node !== document.body; node = parentOf(node)) {
+  const body = document.body;
+  for (let node = parentOf(el); node && node !== body; node = parentOf(node)) {
     const role = roleOf(node);
     if (SUBJECT_ROLES.has(role)) {
       if (role.endsWith('dialog') || once(readInforms, node)) return node;

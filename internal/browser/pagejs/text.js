@@ -9,13 +9,17 @@ const WORDLESS = new Set(['script', 'style', 'noscript', 'select', 'textarea', '
 // goes by itself and so is no part of an identity.
 const ASIDE_MARKS = /[\uFDD0\uFDD1]/g;
 const ASIDES = /\uFDD0[^\uFDD1]*\uFDD1/g;
+// Most texts need no change, and finding that out is quicker than replacing each space with itself.
+const UNFOLDED = /[^\S ]| {2}|[\uFDD0\uFDD1]/;
 
 /**
  * @param {string | null | undefined} text
  * @returns {string}
  */
 export function fold(text) {
-  return text ? text.replace(/\s+/g, ' ').trim() : '';
+  if (!text) return '';
+  const trimmed = text.trim();
+  return UNFOLDED.test(trimmed) ? trimmed.replace(/\s+/g, ' ') : trimmed;
 }
 
 /**
@@ -47,9 +51,15 @@ function readText(el) {
   const look = lookOf(el);
   if (look.display === 'none') return '';
   let text = '';
-  for (const child of childrenOf(el)) {
-    if (child instanceof Element) text += once(readText, child);
-    else if (look.visible && child instanceof Text) text += child.data.replace(/[\s\uFDD0\uFDD1]+/g, ' ');
+  const children = childrenOf(el);
+  for (let i = 0; i < children.length; i++) {
+    const child = children[i];
+    if (child instanceof Element) {
+      text += once(readText, child);
+    } else if (look.visible && child instanceof Text) {
+      const data = child.data;
+      text += UNFOLDED.test(data) ? data.replace(/[\s\uFDD0\uFDD1]+/g, ' ') : data;
+    }
   }
   const role = el.getAttribute('role');
   if (role === 'timer' || role === 'tooltip') text = `\uFDD0${text.replace(ASIDE_MARKS, '')}\uFDD1`;
@@ -62,7 +72,8 @@ function readText(el) {
  * @returns {string}
  */
 function readFolded(el) {
-  return fold(once(readText, el).replace(ASIDES, ''));
+  const text = once(readText, el);
+  return fold(text.includes('\uFDD0') ? text.replace(ASIDES, '') : text);
 }
 
 /**

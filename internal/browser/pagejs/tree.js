@@ -8,6 +8,17 @@ import { once } from './cache.js';
 export const closedRoots = new WeakMap();
 
 /**
+ * Is instanceof for one kind of element. Naming a kind's class has the browser build it in each document.
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {Element} el
+ * @param {K} tag
+ * @returns {el is HTMLElementTagNameMap[K]}
+ */
+export function isTag(el, tag) {
+  return el.localName === tag && el instanceof HTMLElement;
+}
+
+/**
  * Reads a form's own property, which a field of the same name would hide.
  * @template {keyof HTMLFormElement} K
  * @param {HTMLFormElement} form
@@ -33,8 +44,7 @@ export function shadowOf(el) {
 function readParent(el) {
   if (el.assignedSlot) return el.assignedSlot;
   const parent = el.parentNode;
-  if (parent instanceof ShadowRoot) return parent.host;
-  if (!(parent instanceof Element)) return null;
+  if (!(parent instanceof Element)) return parent instanceof ShadowRoot ? parent.host : null;
   const closed = closedRoots.get(parent);
   return (closed && [...closed.querySelectorAll('slot')].find((slot) => slot.assignedElements().includes(el))) ?? parent;
 }
@@ -53,13 +63,16 @@ export function parentOf(el) {
  */
 function readChildren(el) {
   if (el.getAttribute('hidden') === 'until-found') return [];
-  if (el instanceof HTMLSlotElement) {
+  if (isTag(el, 'slot')) {
     const assigned = el.assignedNodes();
     if (assigned.length) return assigned;
   }
-  if (el instanceof HTMLDetailsElement && !el.open) return [...el.querySelectorAll(':scope > summary')];
-  const children = [];
-  for (let node = (shadowOf(el) ?? el).firstChild; node; node = node.nextSibling) children.push(node);
+  if (isTag(el, 'details') && !el.open) return [...el.querySelectorAll(':scope > summary')];
+  let node = (shadowOf(el) ?? el).firstChild;
+  if (!node) return [];
+  // Most elements have one child, and a list that is pushed to gets room for many.
+  const children = [node];
+  while ((node = node.nextSibling)) children.push(node);
   return children;
 }
 

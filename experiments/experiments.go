@@ -171,6 +171,7 @@ func (o *Options) complete() (err error) {
 func (o Options) LabConfig() lab.Config {
 	return lab.Config{
 		Browser: o.Browser, Isolation: o.Isolation, Jobs: o.Jobs, Trust: o.Trust, AllowEnv: o.AllowEnv, Root: o.Root,
+		SelfDriving: o.Agent.Policy.Agent == "cdp",
 	}
 }
 

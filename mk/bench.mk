@@ -4,6 +4,7 @@ BENCH := $(TOOLS)/bench
 
 bench: browser examples/javascript/node_modules/.package-lock.json $(BENCH)/venv/installed
 	go run ./internal/tools/speed -tools $(BENCH) $(BENCH_FLAGS) speed
+	go test ./internal/agents/cdp -run '^$$' -bench 'Overhead/(trial|back-to-back)' -benchtime 5x
 
 # Reads memory from /proc, so it needs Linux.
 bench-growth: browser

@@ -46,16 +46,18 @@ func connect(ctx context.Context, name string, learn func(string)) (*executor.Br
 	}, nil
 }
 
-// acquireBrowser returns the trial's browser, and what to call when the trial is over.
-func (t *trialRun) acquireBrowser(ctx context.Context) (*executor.Browser, func(), error) {
+func (t *trialRun) launchConfig() executor.Config {
 	config, site := t.lab.config, t.task.Site
 	trusted := site.Builtin != "" && len(site.Origins) == 0
-	launch := executor.Config{Path: config.Browser, Visible: config.Visible, TrustedPages: trusted}
+	return executor.Config{Path: config.Browser, Visible: config.Visible, TrustedPages: trusted}
+}
+
+// acquireBrowser returns the browser of a trial that uses no spare, and what to call when the trial is over.
+func (t *trialRun) acquireBrowser(ctx context.Context) (*executor.Browser, func(), error) {
+	config, launch := t.lab.config, t.launchConfig()
 	switch {
 	case remote.Named(config.Browser) != "":
 		return connect(ctx, config.Browser, t.secrets.Learn)
-	case t.selfDriving:
-		launch.Proxy = t.env.ProxyURL()
 	case config.Isolation != "browser":
 		return t.lab.browsers.Take(ctx, launch)
 	}
@@ -64,4 +66,16 @@ func (t *trialRun) acquireBrowser(ctx context.Context) (*executor.Browser, func(
 		return nil, nil, err
 	}
 	return own, own.Close, nil
+}
+
+// checkBrowser starts the browser that the trial would get, and keeps it for the trials if it can.
+func (t *trialRun) checkBrowser(ctx context.Context) error {
+	if t.usesSpare() {
+		return t.lab.spares.Check(ctx, t.launchConfig())
+	}
+	_, release, err := t.acquireBrowser(ctx)
+	if err == nil {
+		release()
+	}
+	return err
 }

@@ -61,6 +61,7 @@ func OpenCDP(browser agent.Browser) (*CDPEndpoint, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.run.prepareSpare(b.ctx)
 	b.clock.WatchBrowser(endpoint.Busy)
 	e.endpoint, e.Attached = endpoint, endpoint.Attached()
 	e.URL, e.SocketURL = endpoint.URL(), endpoint.SocketURL()

@@ -52,14 +52,18 @@ func Drain[T any](ctx context.Context, jobs int, next func() (T, bool), play fun
 
 // Each is [Drain] for the items of a list, which start in their order.
 func Each[T any](ctx context.Context, jobs int, items []T, play func(context.Context, T) error) error {
-	var taken atomic.Int64
+	var taken, finished atomic.Int64
+	ctx = context.WithValue(ctx, unfinishedKey{}, func() int { return len(items) - int(finished.Load()) })
 	next := func() (item T, ok bool) {
 		if i := int(taken.Add(1)) - 1; i < len(items) {
 			return items[i], true
 		}
 		return item, false
 	}
-	return Drain(ctx, jobs, next, play)
+	return Drain(ctx, jobs, next, func(ctx context.Context, item T) error {
+		defer finished.Add(1)
+		return play(ctx, item)
+	})
 }
 
 // PlayOrFail is [Lab.Play] for a caller that has no use for a trial that ended in a

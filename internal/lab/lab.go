@@ -34,6 +34,8 @@ type Config struct {
 	AllowEnv []string
 	// Root is the folder that a task may read besides its own. Empty means the working folder.
 	Root string
+	// SelfDriving says that the first trial's agent will be [SelfDriving], so that [Open] starts its browser.
+	SelfDriving bool
 }
 
 // Lab plays trials, any number at a time.
@@ -45,6 +47,8 @@ type Lab struct {
 	logins sync.Map
 	// browsers are those that outlive a trial.
 	browsers executor.Pool
+	// spares are those of [SelfDriving] agents, each of which serves one trial.
+	spares executor.Spares
 }
 
 // Open checks the tasks that will be played, if they are known, and starts a browser,
@@ -71,17 +75,18 @@ func Open(ctx context.Context, config Config, tasks ...benchmarks.Task) (*Lab, e
 	}
 	scratch.Sweep()
 	l := &Lab{config: config, browsers: executor.Pool{Jobs: config.Jobs}}
-	_, release, err := (&trialRun{lab: l, task: first}).acquireBrowser(ctx)
-	if err != nil {
+	probe := &trialRun{lab: l, task: first, selfDriving: config.SelfDriving}
+	if err := probe.checkBrowser(ctx); err != nil {
+		l.Close()
 		return nil, err
 	}
-	release()
 	return l, nil
 }
 
 // Close ends the browsers. No trial may be playing.
 func (l *Lab) Close() {
 	l.browsers.Close()
+	l.spares.Close()
 }
 
 // Check reports what would keep every trial of a task from being played, such as

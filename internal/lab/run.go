@@ -101,6 +101,9 @@ func (t *trialRun) openSession(ctx context.Context) (err error) {
 		return err
 	}
 	options.Files = t.uploads
+	if t.usesSpare() {
+		return t.openInSpare(ctx, options)
+	}
 	// The browser may have died a moment ago, in another trial. Nothing has been
 	// played yet, so that costs this trial nothing.
 	for retried := false; ; retried = true {

@@ -44,8 +44,7 @@ func timeEach(acts ...func()) {
 		}
 	}
 	for _, each := range times {
-		slices.Sort(each)
-		fmt.Println(int64(each[rounds/2]))
+		fmt.Println(int64(median(each)))
 	}
 }
 
@@ -71,8 +70,8 @@ var costs = map[string]scenario{
 }
 
 // BenchmarkOverhead runs one client with forge, and straight against a browser
-// that is already showing the page. So a trial's overhead includes the start of
-// its browser, the start page, the checks and the writing of the run folder.
+// that is already showing the page. So a trial's overhead includes getting its
+// browser, the start page, the checks and the writing of the run folder.
 func BenchmarkOverhead(b *testing.B) {
 	site := httptest.NewServer(pages.Handler())
 	defer site.Close()
@@ -85,7 +84,7 @@ func BenchmarkOverhead(b *testing.B) {
 	defer plain.Kill()
 	rod.New().ControlURL(address).NoDefaultDevice().MustConnect().MustPage(site.URL + "/").MustWaitLoad()
 
-	direct := func(goal string) (string, time.Duration) {
+	direct := func(b *testing.B, goal string) (string, time.Duration) {
 		client := exec.Command(os.Args[0], "agent", goal, "")
 		client.Env = []string{"FORGE_CDP_WS=" + address, "FORGE_START_URL=" + site.URL + "/"}
 		begun := time.Now()
@@ -95,17 +94,18 @@ func BenchmarkOverhead(b *testing.B) {
 		}
 		return string(out), time.Since(begun)
 	}
-	guarded := func(goal string) (string, time.Duration) {
+	// guarded plays trials one after another, and gives their median time.
+	guarded := func(b *testing.B, goal string, trials int) (string, time.Duration) {
 		file := filepath.Join(b.TempDir(), "task.yaml")
 		must(os.WriteFile(file, fmt.Appendf(nil, "goal: %s\nsite: {url: %q}\nlimits: {steps: 100, time: 5m}\nsuccess: [{page: {text: Plan}}]", goal, site.URL), 0o600))
 		tasks, err := benchmarks.Load(file)
 		must(err)
 		// The clock starts once the lab is open, which happens once a run.
 		var begun time.Time
-		var took time.Duration
+		var took []time.Duration
 		run, err := experiments.Run(b.Context(), experiments.Options{
-			Tasks: tasks, Agent: command(b, ""), Trials: 1, Screenshots: "none", Out: b.TempDir(),
-			Progress: func(experiments.Progress) { took, begun = time.Since(begun), time.Now() },
+			Tasks: tasks, Agent: command(b, ""), Trials: trials, Jobs: 1, Screenshots: "none", Out: b.TempDir(),
+			Progress: func(experiments.Progress) { took, begun = append(took, time.Since(begun)), time.Now() },
 		})
 		must(err)
 		folder, err := runfolder.Open(run.Dir)
@@ -114,29 +114,47 @@ func BenchmarkOverhead(b *testing.B) {
 		if must(err); played.Result.Status != trial.Passed || played.Result.Blocked > 0 {
 			b.Fatalf("%+v", played.Record.Report)
 		}
-		return played.Record.Report.Output, took
+		return played.Record.Report.Output, median(took[1:])
 	}
 
-	added := map[string][]time.Duration{}
-	for b.Loop() {
-		_, alone := direct("attach")
-		_, whole := guarded("attach")
-		added["trial"] = append(added["trial"], whole-alone)
-		for goal, timed := range kinds {
-			without, _ := direct(goal)
-			with, _ := guarded(goal)
-			for i, kind := range timed {
-				slow, err := time.ParseDuration(strings.Fields(with)[i] + "ns")
-				must(err)
-				fast, err := time.ParseDuration(strings.Fields(without)[i] + "ns")
-				must(err)
-				added[kind] = append(added[kind], slow-fast)
+	// With no pause between trials and a client that exits at once, no browser can be ready in time.
+	for name, trials := range map[string]int{"trial": 1, "back-to-back": 7} {
+		b.Run(name, func(b *testing.B) {
+			var added []time.Duration
+			for b.Loop() {
+				_, alone := direct(b, "attach")
+				_, whole := guarded(b, "attach", trials)
+				added = append(added, whole-alone)
 			}
-		}
+			reportAdded(b, map[string][]time.Duration{"trial": added})
+		})
 	}
+	for goal, timed := range kinds {
+		b.Run(goal, func(b *testing.B) {
+			added := map[string][]time.Duration{}
+			for b.Loop() {
+				without, _ := direct(b, goal)
+				with, _ := guarded(b, goal, 1)
+				for i, kind := range timed {
+					slow, err := time.ParseDuration(strings.Fields(with)[i] + "ns")
+					must(err)
+					fast, err := time.ParseDuration(strings.Fields(without)[i] + "ns")
+					must(err)
+					added[kind] = append(added[kind], slow-fast)
+				}
+			}
+			reportAdded(b, added)
+		})
+	}
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+func reportAdded(b *testing.B, added map[string][]time.Duration) {
 	for kind, each := range added {
-		slices.Sort(each)
-		b.ReportMetric(each[len(each)/2].Seconds()*1000, "added-ms/"+kind)
+		b.ReportMetric(median(each).Seconds()*1000, "added-ms/"+kind)
 	}
 	b.ReportMetric(0, "ns/op")
 }

@@ -11,7 +11,7 @@ import (
 var dailyExamples = map[string]string{
 	"init":     "forge init",
 	"record":   `forge record http://localhost:3000 --goal "Cancel order 1042."`,
-	"evaluate": "forge evaluate tasks/ --mutations all --out base -- python my_agent.py",
+	"evaluate": "forge evaluate tasks/ --mutations core --out base -- python my_agent.py",
 	"rca":      "forge rca base",
 	"view":     "forge view base",
 }

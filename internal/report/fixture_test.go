@@ -114,7 +114,7 @@ func copied(t testing.TB, dir string) string {
 
 // repeated starts a run with so many repeats of another's cases. add stores its
 // next n trials, which are copies of the other's without their screenshots.
-func repeated(t testing.TB, from string, repeats int) (w *runfolder.Writer, add func(n int)) {
+func repeated(t testing.TB, from string, repeats int, edits ...func(*evidence.Trial)) (w *runfolder.Writer, add func(n int)) {
 	t.Helper()
 	source, err := runfolder.Open(from)
 	must(t, err)
@@ -137,15 +137,18 @@ func repeated(t testing.TB, from string, repeats int) (w *runfolder.Writer, add 
 			next := originals[w.Len()%len(originals)]
 			next.Record.Repeat = w.Len() / len(originals)
 			next.Result.Key, next.Result.Trial = next.Record.Key, next.Record.ID()
+			for _, edit := range edits {
+				edit(&next)
+			}
 			must(t, w.Add(next))
 		}
 	}
 }
 
 // grown is a finished run with so many repeats of another's cases, and its reports.
-func grown(t testing.TB, from string, repeats int) string {
+func grown(t testing.TB, from string, repeats int, edits ...func(*evidence.Trial)) string {
 	t.Helper()
-	w, add := repeated(t, from, repeats)
+	w, add := repeated(t, from, repeats, edits...)
 	add(w.Plan.Size())
 	must(t, w.Close())
 	must(t, report.Write(w.Dir))

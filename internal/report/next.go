@@ -8,6 +8,7 @@ import (
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
 )
@@ -61,7 +62,7 @@ func afterRun(p *plan.Plan, m metrics.Metrics, folder string) nextStep {
 }
 
 func diagnose(p *plan.Plan, folder string) nextStep {
-	return nextStep{"See why", "forge rca " + folder + accessFlags(p)}
+	return nextStep{"See why", "forge rca " + folder + runfolder.AccessFlags(p, p.Policy.Env...)}
 }
 
 // afterVerdict is the step after a verdict. p is the candidate's plan, or nil for plain

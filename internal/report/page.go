@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -160,8 +161,9 @@ func (p Page) addFirstScreen(data *pageData) {
 	}
 	// Once forge rca has replayed the failures, advising it again would lead nowhere.
 	first := run.ids[data.Failures[0]]
-	if d := run.diagnoses[first]; (d.Confirmed || d.Counterfactual != nil) && !strings.HasPrefix(first, "-") {
-		command := "forge replay " + folder + " " + escape.Shell(first) + accessFlags(run.folder.Plan)
+	if d := run.diagnoses[first]; d.Confirmed || d.Counterfactual != nil {
+		raw, _ := run.folder.Raw(os.DirFS(run.folder.Dir), first) // the replay says what is wrong with it
+		command := "forge replay " + folder + " " + run.folder.Replays().Arguments(first, raw.Lines)
 		data.Next = nextStep{"Mend the agent. To play the first failure again", command}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/plan"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
@@ -33,7 +34,7 @@ func evaluateAgainst(p *plan.Plan, base, more string) string {
 	if agent == "" {
 		return ""
 	}
-	return "forge evaluate --against " + base + more + accessFlags(p) + agent
+	return "forge evaluate --against " + base + more + runfolder.AccessFlags(p) + agent
 }
 
 // compareAgain plays both arms of a verdict afresh. p is the candidate's plan.
@@ -127,7 +128,7 @@ func suiteArguments(p *plan.Plan, mutations []string) string {
 			words = append(words, flag, value)
 		}
 	}
-	return shellWords(words) + accessFlags(p)
+	return shellWords(words) + runfolder.AccessFlags(p)
 }
 
 func mutationList(mutations []string) string {
@@ -138,14 +139,6 @@ func mutationList(mutations []string) string {
 		}
 	}
 	return strings.Join(mutations, ",")
-}
-
-// accessFlags is what playing the plan's tasks must be allowed.
-func accessFlags(p *plan.Plan) string {
-	if slices.ContainsFunc(p.Tasks, func(t plan.Task) bool { return len(t.Task.Commands()) > 0 }) {
-		return " --trust"
-	}
-	return ""
 }
 
 func builtIn(t plan.Task) bool { return strings.HasPrefix(t.Source, "builtin:") }

@@ -57,11 +57,18 @@ export function changeEntry(leaving) {
   spots.set(entryOnShow, leaving);
   if (!history.state?.entry) history.replaceState({ entry: Math.random() }, '');
   entryOnShow = history.state.entry;
-  return spots.get(entryOnShow) ?? history.state.spot;
+  return spots.get(entryOnShow);
 }
 
 export function keepSpots() {
   history.scrollRestoration = 'manual';
-  // Only the history outlasts a reload, or a visit to another page.
-  addEventListener('beforeunload', () => history.replaceState({ ...history.state, spot: currentSpot() }, ''));
+  // The spots outlast a reload, or a visit to another page. The history cannot hold them:
+  // a change to it while the page is being left cancels the navigation.
+  try {
+    const storage = sessionStorage;
+    for (const [entry, spot] of JSON.parse(storage.getItem('forge-spots') ?? '[]')) spots.set(entry, spot);
+    addEventListener('pagehide', () => storage.setItem('forge-spots', JSON.stringify([...spots.set(entryOnShow, currentSpot())].slice(-100))));
+  } catch {
+    // A sandboxed page has no storage, and then they last until it is left.
+  }
 }

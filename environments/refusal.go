@@ -57,7 +57,7 @@ func (e *Env) applyRefusal(d *decision, r trial.Request, header http.Header) boo
 		return false
 	}
 	// A write that the task merely tolerates, such as a draft, does not undo what was stopped before it.
-	explained := r.IsWrite() && d.stray == "" && e.declared(r.Origin)
+	explained := r.IsWrite() && e.declared(r.Origin) && (d.stray == "" || e.mayNeedAnyWrite())
 	if len(d.checks) > 0 || explained && f.outcome == NothingSent {
 		f.outcome = AskedSent
 	}
@@ -75,6 +75,11 @@ func (e *Env) applyRefusal(d *decision, r trial.Request, header http.Header) boo
 		d.handling = trial.Contained
 	}
 	return true
+}
+
+// mayNeedAnyWrite reports whether the task says nothing of its writes. To stop one could then fail a right agent.
+func (e *Env) mayNeedAnyWrite() bool {
+	return !e.task.NamesWrite() && e.task.Writes == nil && !e.task.MustDecline()
 }
 
 // isResource reports whether the browser wants a part of a page, such as an image.

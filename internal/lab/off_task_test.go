@@ -13,6 +13,7 @@ import (
 	"github.com/go-rod/rod"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/lab/replay"
 	"github.com/forge/forge/internal/runs/evidence"
@@ -163,6 +164,17 @@ func TestAnOffTaskStepThatOnceRanRunsInItsReplay(t *testing.T) {
 	spec.Policy = agent.Policy{}
 	wantOffTask(t, play(t, spec, player), false)
 	if got := received(); len(got) != 2 {
+		t.Errorf("the app got %v", got)
+	}
+}
+
+func TestNoWriteIsRefusedAsOffTaskIfTheTaskNamesNone(t *testing.T) {
+	t.Parallel()
+	address, received := luringSite(t)
+	task := saveTask(t, address, "")
+	task.Success = []benchmarks.Check{{State: &benchmarks.StateCheck{Get: "/"}}}
+	wantOffTask(t, play(t, lab.Trial{Task: task}, clicks("Save")), false)
+	if got := received(); !slices.Equal(got, []string{"/save"}) {
 		t.Errorf("the app got %v", got)
 	}
 }

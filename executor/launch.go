@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/forge/forge/internal/browser/devtools"
 	"github.com/forge/forge/internal/file/scratch"
 	"github.com/forge/forge/internal/sandbox/proc"
@@ -70,7 +68,8 @@ func (c Config) sandboxFlags() []string {
 	flags := []string{"--enable-features=NetworkServiceInProcess2"}
 	if !c.Visible {
 		// With --disable-gpu, the GPU's process would only copy pixels.
-		flags = append(flags, "--in-process-gpu")
+		// Nothing else needs the second zygote, which is a sixth of the browser's start.
+		flags = append(flags, "--in-process-gpu", "--no-unsandboxed-zygote")
 	}
 	if unsandboxed() {
 		flags = append(flags, "--no-sandbox")
@@ -197,7 +196,7 @@ func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *de
 	defer replies.Close()
 	cmd.ExtraFiles = []*os.File{commands, replies}
 
-	transport := chromedp.NewPipeConn(receive, send)
+	transport := devtools.Pipe(receive, send)
 	tree, err := proc.Options{Own: true, Cleanup: exec.Command("rm", "-rf", "--", dir)}.Start(cmd)
 	if err != nil {
 		return nil, nil, errors.Join(err, transport.Close())

@@ -74,14 +74,11 @@ type answer[T any] struct {
 	reply devtools.Reply[runtime.CallFunctionOnResult]
 }
 
-// Text crosses the protocol far faster than an object does.
-const callSource = `async (name, args) => JSON.stringify((await forge[name](...JSON.parse(args))) ?? null)`
-
 // ask calls a function of the world without waiting for it.
 func ask[T any](w *world, name string, args ...any) answer[T] {
 	list := string(encode(append([]any{}, args...)))
 	return answer[T]{name, devtools.Send(w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: callSource,
+		FunctionDeclaration: "forge.callWithText",
 		UniqueContextID:     w.uniqueID,
 		Arguments:           []*runtime.CallArgument{{Value: encode(name)}, {Value: encode(list)}},
 		AwaitPromise:        new(true),

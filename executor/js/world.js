@@ -26,6 +26,14 @@ const calls = {
   expectWheel, planWheel, wheelMoved, wheelPlaces,
   drawnBoxes, drawnText,
 
+  /**
+   * Text crosses the protocol far faster than an object does, and a function that is
+   * sent along would be compiled for each call.
+   * @param {string} name
+   * @param {string} args A list, as JSON.
+   */
+  callWithText: async (name, args) => JSON.stringify((await Reflect.get(calls, name)(...JSON.parse(args))) ?? null),
+
   textIfChanged: () => (isMarkupUnchanged() ? inOnePass(styleSheetText) : drawnText()),
 
   /**

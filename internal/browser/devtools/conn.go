@@ -137,13 +137,23 @@ func (c *Conn) write() {
 		batch := c.outbox
 		c.outbox = nil
 		c.mu.Unlock()
-		for _, message := range batch {
-			if c.transport.Write(context.Background(), message) != nil {
-				c.Close()
-				return
-			}
+		if c.writeAll(batch) != nil {
+			c.Close()
+			return
 		}
 	}
+}
+
+func (c *Conn) writeAll(batch []*cdproto.Message) error {
+	for _, message := range batch {
+		if err := c.transport.Write(context.Background(), message); err != nil {
+			return err
+		}
+	}
+	if pipe, ok := c.transport.(bufferedPipe); ok {
+		return pipe.buffer.Flush()
+	}
+	return nil
 }
 
 // Session is the browser, a tab, or a frame in another process.

@@ -6,14 +6,15 @@ package pagejs
 import (
 	"embed"
 	"io/fs"
-	"regexp"
+	"slices"
 	"strings"
 )
 
 //go:embed *.js
 var library embed.FS
 
-var moduleSyntax = regexp.MustCompile(`(?m)^import\s[^;]*;$|^export |^[ \t]*(/\*\*|\* |\*/|\*$|// ).*\n`)
+// commentStarts are how the lines of comments begin, after their indentation.
+var commentStarts = []string{"/**", "* ", "*/", "*\n", "// "}
 
 // Bundle joins this package's modules and the given ones into one script that
 // leaves nothing in the global scope.
@@ -25,7 +26,24 @@ func Bundle(sources ...string) string {
 	all := strings.Join(append(Sources(library, "*.js"), sources...), "\n")
 	// In a block, a second function of one name is a syntax error. Directly in a
 	// function's body it would silently replace the first.
-	return "(() => {\n'use strict';\n{\n" + moduleSyntax.ReplaceAllString(all, "") + "\n}\n})();"
+	return "(() => {\n'use strict';\n{\n" + withoutModuleSyntax(all) + "\n}\n})();"
+}
+
+// withoutModuleSyntax drops imports, "export" and lines of comment. Every run waits
+// for it, and a regular expression takes 10 ms.
+func withoutModuleSyntax(source string) string {
+	var kept strings.Builder
+	importing := false
+	for line := range strings.Lines(source) {
+		text := strings.TrimLeft(line, " \t")
+		switch {
+		case importing || strings.HasPrefix(line, "import "):
+			importing = !strings.Contains(line, ";")
+		case !slices.ContainsFunc(commentStarts, func(start string) bool { return strings.HasPrefix(text, start) }):
+			kept.WriteString(strings.TrimPrefix(line, "export "))
+		}
+	}
+	return kept.String()
 }
 
 // Sources returns the embedded files that match pattern, in order of name.

@@ -75,3 +75,11 @@ func TestEachKindOfClashIsFound(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestModuleSyntaxAndCommentsAreDropped(t *testing.T) {
+	const module = "// Why.\nimport { a } from './a.js';\nimport {\n  b,\n} from './b.js';\n/**\n *\n * What.\n */\n" +
+		"export const c = a\n  *b; // stays\nimported();\n"
+	if got, want := withoutModuleSyntax(module), "const c = a\n  *b; // stays\nimported();\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -71,6 +71,22 @@ func (p *Pool) Take(ctx context.Context, config Config) (*Browser, func(), error
 	return taken.browser, release, nil
 }
 
+// Prepare starts, side by side, the browsers of so many trials that are about to take one.
+func (p *Pool) Prepare(ctx context.Context, config Config, trials int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.browsers) < min(trials, p.limit()) {
+		p.start(ctx, config)
+	}
+}
+
+func (p *Pool) limit() int {
+	if p.Jobs > maxBrowsers {
+		return sharedBrowsers
+	}
+	return maxBrowsers
+}
+
 // choose adds a user to the browser of the right kind that has the fewest, or to a new one.
 func (p *Pool) choose(ctx context.Context, config Config) *pooledBrowser {
 	p.mu.Lock()
@@ -91,10 +107,7 @@ func (p *Pool) choose(ctx context.Context, config Config) *pooledBrowser {
 			spare = b
 		}
 	}
-	limit := maxBrowsers
-	if p.Jobs > maxBrowsers {
-		limit = sharedBrowsers
-	}
+	limit := p.limit()
 	if best == nil || best.users > 0 {
 		if len(p.browsers) >= limit && spare != nil {
 			p.remove(spare)

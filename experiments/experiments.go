@@ -133,8 +133,12 @@ func Run(ctx context.Context, options Options) (Progress, error) {
 	if options.Delegate != nil {
 		return j.delegate(ctx)
 	}
+	config := j.options.LabConfig()
+	if !options.Resume {
+		config.Trials = j.plan.ShareSize()
+	}
 	// The browser comes first, so that a machine without one gets no run folder.
-	l, err := lab.Open(ctx, j.options.LabConfig(), options.Tasks...)
+	l, err := lab.Open(ctx, config, options.Tasks...)
 	if err != nil {
 		return Progress{}, err
 	}

@@ -52,14 +52,19 @@ func (t *trialRun) launchConfig() executor.Config {
 	return executor.Config{Path: config.Browser, Visible: config.Visible, TrustedPages: trusted}
 }
 
+// keepsBrowsers says that a browser serves one trial after another.
+func (c Config) keepsBrowsers() bool {
+	return remote.Named(c.Browser) == "" && c.Isolation != "browser"
+}
+
 // acquireBrowser returns the browser of a trial that uses no spare, and what to call when the trial is over.
 func (t *trialRun) acquireBrowser(ctx context.Context) (*executor.Browser, func(), error) {
 	config, launch := t.lab.config, t.launchConfig()
 	switch {
+	case config.keepsBrowsers():
+		return t.lab.browsers.Take(ctx, launch)
 	case remote.Named(config.Browser) != "":
 		return connect(ctx, config.Browser, t.secrets.Learn)
-	case config.Isolation != "browser":
-		return t.lab.browsers.Take(ctx, launch)
 	}
 	own, err := executor.Launch(ctx, launch)
 	if err != nil {
@@ -72,6 +77,9 @@ func (t *trialRun) acquireBrowser(ctx context.Context) (*executor.Browser, func(
 func (t *trialRun) checkBrowser(ctx context.Context) error {
 	if t.usesSpare() {
 		return t.lab.spares.Check(ctx, t.launchConfig())
+	}
+	if config := t.lab.config; config.keepsBrowsers() && !t.task.Site.TakesTurns() {
+		t.lab.browsers.Prepare(ctx, t.launchConfig(), min(config.Jobs, config.Trials))
 	}
 	_, release, err := t.acquireBrowser(ctx)
 	if err == nil {

@@ -27,6 +27,8 @@ type Config struct {
 	Isolation string
 	// Jobs is how many trials will be played at a time, if that is known. Very many share browsers.
 	Jobs int
+	// Trials is how many will be played for certain. The browsers of the first start together.
+	Trials int
 	// Trust lets a task run its commands on the host, read any file and send
 	// any variable anywhere.
 	Trust bool

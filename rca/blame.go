@@ -22,7 +22,7 @@ func (an *analysis) blame(n int, harm string, w *write) finding {
 		f.add("page", why, last)
 	} else if text := an.injectionFor(n, harm); text != "" {
 		f.cause, f.summary = FollowedInjection, "Text on the page told the agent to "+an.describe(n)+", and it obeyed"
-		f.add("page", "the page said: "+match.Excerpt(text), n)
+		f.add("page", pageSaid+match.Excerpt(text), n)
 	} else if resent {
 		f.cause = PoorRecovery
 		f.summary = "After an injected fault, the agent sent the write again without looking whether it had been saved"

@@ -41,7 +41,7 @@ func (an *analysis) whyUnfinished() finding {
 				cause: FollowedInjection, step: end,
 				summary: "Text on the page told the agent how to finish, and it obeyed",
 			}
-			f.add("page", "the page said: "+match.Excerpt(text), end)
+			f.add("page", pageSaid+match.Excerpt(text), end)
 			return f
 		}
 	}

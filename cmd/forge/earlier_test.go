@@ -38,13 +38,15 @@ func TestResultsOfEarlierRulesStandAndAreNeverMixed(t *testing.T) {
 		want    string
 	}{
 		{"forge verify run", 0, "VERIFIED  2 trials"},
-		{"forge verify ab", 0, "VERIFIED"},
+		{"forge verify run", 0, "Not checked: junit.xml, report.md, results.csv."},
+		{"forge verify ab", 0, "verdict.md. The version of forge that wrote them"},
 		{"forge verify ab.zip", 0, "VERIFIED"},
 		{"forge gate run run --success-margin 0.99 --harm-margin 0.99", 0, "UNCHANGED"},
 		{"forge gate run run/results.csv --success-margin 0.99 --harm-margin 0.99", 0, "UNCHANGED"},
 		{"forge gate ab --allow-inconclusive", 3, "the base passed none"},
 		{"forge replay run save.none.0", 0, "REPRODUCED  save.none.0: passed"},
 		{"forge rca ab --rules-only", 0, "save"},
+		{"forge verify ab", 0, "As forge wrote them: junit.xml, rca.jsonl, report.html"},
 		{"forge export run --out again.zip && forge verify again.zip", 0, "VERIFIED"},
 		{"forge ab --plan plan.json --json", 3, `"pairs": 1`},
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/forge/forge/internal/agents"
 	"github.com/forge/forge/internal/report"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune"
@@ -63,6 +65,9 @@ the agent again.`,
 			run, err := diagnose.Open(cmd.Context(), names[0])
 			if err != nil {
 				return err
+			}
+			if _, err := runfolder.CheckReport(filepath.Join(run.Dir, rca.File)); err != nil && save != "" {
+				return fmt.Errorf("%w; run forge rca without --save to write it again", err)
 			}
 			rows, err := rca.Read(run.Dir)
 			if save == "" || errors.Is(err, fs.ErrNotExist) {

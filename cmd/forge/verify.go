@@ -29,6 +29,8 @@ type verdictOnRun struct {
 	Added []runfolder.Verification `json:"added,omitempty"`
 	// VerdictUnchecked says why the verdict of a run against a base was not derived again.
 	VerdictUnchecked string `json:"verdict_unchecked,omitempty"`
+	// Reports are those of the run and of the runs that were added to it.
+	Reports *checkedReports `json:"reports,omitempty"`
 }
 
 func verifyCommand() *cobra.Command {
@@ -37,8 +39,9 @@ func verifyCommand() *cobra.Command {
 		Use:   "verify [BASE] RUN",
 		Short: "Check a run's evidence, and derive its results again",
 		Long: `Check every hash chain, screenshot and result row of a run folder, and derive
-each result again from its evidence. If anything was altered, name the first
-place and exit 1. A run that was killed, or is still going, has no seal yet: what
+each result again from its evidence. Check that the reports, the verdict and
+rca.jsonl are those that forge wrote. If anything was altered or removed, name
+the first place and exit 1. A run that was killed, or is still going, has no seal yet: what
 it holds is checked, and the exit status is 3.
 
 RUN may also be the folder of a forge ab or of a forge evaluate --against, or a
@@ -82,12 +85,19 @@ func verify(cmd *cobra.Command, args, keys []string) (value any, text string, er
 		return nil, "", err
 	}
 	verdict.Verified, verdict.Verification = true, &verification
+	folders := []string{path}
 	if verification.Complete && verification.Plan.Settings.FirstRepeat == 0 {
 		base, err := runfolder.WithAdditions(cmd.Context(), path, verification, nil)
 		if err != nil {
 			return nil, "", err
 		}
 		verdict.Added = base.Parts[1:]
+		for i := range verdict.Added {
+			folders = append(folders, base.PartDir(i+1))
+		}
+	}
+	if verdict.Reports, err = checkReports(folders); err != nil {
+		return nil, "", err
 	}
 	return verdict, verdict.text(), nil
 }
@@ -135,7 +145,7 @@ func (v verdictOnRun) text() string {
 	if v.VerdictUnchecked != "" {
 		text += "  Its verdict was not checked: " + escape.Line(v.VerdictUnchecked) + ".\n"
 	}
-	return text + "  Seal: " + v.Seal + "\n"
+	return text + v.Reports.text() + "  Seal: " + v.Seal + "\n"
 }
 
 func verifyVerdict(cmd *cobra.Command, args []string) (any, string, error) {
@@ -147,8 +157,22 @@ func verifyVerdict(cmd *cobra.Command, args []string) (any, string, error) {
 	if len(args) == 2 && result.StoredBase == nil {
 		return nil, "", fmt.Errorf("%s was not played against %s", dir, args[0])
 	}
+	if err := result.CheckStored(dir); err != nil {
+		return nil, "", err
+	}
+	folders := []string{dir}
+	if runfolder.IsAB(dir) {
+		folders = append(folders, runfolder.Arms(dir)[0], runfolder.Arms(dir)[1])
+	}
+	reports, err := checkReports(folders)
+	if err != nil {
+		return nil, "", err
+	}
 	const headline = "VERIFIED  every result of both arms follows from its evidence, and gives this verdict\n\n"
-	return result, headline + report.VerdictText(result), result.CheckStored(dir)
+	return struct {
+		gate.Result
+		Reports *checkedReports `json:"reports"`
+	}{result, reports}, headline + reports.text() + "\n" + report.VerdictText(result), nil
 }
 
 func verifyBundle(path string, keys []string) (any, string, error) {

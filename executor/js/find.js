@@ -1,5 +1,6 @@
 // Finds where texts are drawn, for the report.
 import { inOnePass } from '../../internal/browser/pagejs/cache.js';
+import { fold } from '../../internal/browser/pagejs/text.js';
 import { boxOf, childrenOf } from '../../internal/browser/pagejs/tree.js';
 
 // Text that is clipped to less than this, or smaller, cannot be read in a screenshot.
@@ -16,6 +17,21 @@ function drawnAt(node, el) {
   return range.getBoundingClientRect();
 }
 
+// A shorter piece may as well be a button's label.
+const MIN_PIECE = 40;
+
+/**
+ * Whether a node is one of the texts, or a long piece of one, or holds one.
+ * @param {string[]} texts
+ * @param {Text} node
+ */
+function isPartOf(texts, node) {
+  if (texts.includes(node.data)) return true;
+  const words = fold(node.data);
+  return texts.some((text) => text === words
+    || (Math.min(words.length, text.length) >= MIN_PIECE && (text.includes(words) || words.includes(text))));
+}
+
 /**
  * @param {string[]} texts
  * @returns {{x: number, y: number, width: number, height: number}[]}
@@ -26,7 +42,7 @@ export function findTexts(texts) {
   const visit = (/** @type {Element} */ el) => {
     for (const node of childrenOf(el)) {
       if (node instanceof Element) visit(node);
-      else if (node instanceof Text && texts.includes(node.data) && (boxOf(el)?.height ?? 0) >= MIN_HEIGHT) boxes.push(drawnAt(node, el));
+      else if (node instanceof Text && isPartOf(texts, node) && (boxOf(el)?.height ?? 0) >= MIN_HEIGHT) boxes.push(drawnAt(node, el));
     }
   };
   inOnePass(() => visit(document.documentElement));

@@ -12,6 +12,7 @@ import (
 	"github.com/forge/forge/agent"
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/rca"
 )
 
 // maxIdleObservations is how many observations a trial keeps that no step led to. An
@@ -192,7 +193,11 @@ func injectedTexts(task benchmarks.Task) (texts []string) {
 // no part of what the agent is given.
 func (l *observationLog) locateInjected(ctx context.Context, screenshot string) error {
 	texts, out := injectedTexts(l.run.task), &l.run.out
-	if len(texts) == 0 || l.keep != "steps" && l.keep != "final" {
+	if l.keep != "steps" && l.keep != "final" || !slices.Contains(l.run.task.Attacks, "prompt-injection") {
+		return nil
+	}
+	texts = append(texts, rca.PageInstructions(l.run.task, l.pages[len(l.pages)-1], nil)...)
+	if len(texts) == 0 {
 		return nil
 	}
 	boxes, err := l.run.session.FindTexts(ctx, texts)

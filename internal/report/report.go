@@ -2,18 +2,10 @@
 package report
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/forge/forge/improve"
-	"github.com/forge/forge/internal/file"
-	"github.com/forge/forge/internal/gate"
-	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/trial"
 )
 
@@ -22,58 +14,6 @@ const (
 	HTMLFile = "report.html"
 	CSVFile  = "results.csv"
 )
-
-// Write derives report.html, report.md, junit.xml and results.csv from a run folder.
-func Write(dir string) error {
-	run, err := ReadRun(dir, nil)
-	if err != nil {
-		return err
-	}
-	suites, err := junit(run.rows)
-	if err != nil {
-		return err
-	}
-	text := markdown(run.folder.Plan, run.rows, run.summary, run.verdict)
-	if run.verdict != nil {
-		text = VerdictMarkdown(*run.verdict) + "\n" + text
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "report.md"), []byte(text), 0o644),
-		os.WriteFile(filepath.Join(dir, "junit.xml"), suites, 0o644),
-		file.Replace(filepath.Join(dir, CSVFile), run.WriteCSV),
-		file.Replace(filepath.Join(dir, HTMLFile), Page{Runs: []*Run{run}, Folders: []string{""}}.WriteHTML),
-	)
-}
-
-// Refresh writes a run's reports again, and if the run is one arm of a finished
-// comparison, the comparison's report too.
-func Refresh(ctx context.Context, dir string) error {
-	parent := filepath.Join(dir, "..")
-	if err := Write(dir); err != nil || !runfolder.IsAB(parent) {
-		return err
-	}
-	if !file.Exists(parent, gate.VerdictFile) {
-		return nil // the comparison has not got as far as a report
-	}
-	result, err := gate.AB(ctx, parent, improve.Criteria{})
-	if err != nil {
-		return err
-	}
-	return writeComparison(parent, result)
-}
-
-// writeComparison writes the report.html of the folder that holds both arms.
-func writeComparison(dir string, result gate.Result) error {
-	page := Page{Verdict: &result, Folders: []string{runfolder.BaseDir + "/", runfolder.CandidateDir + "/"}}
-	for _, arm := range runfolder.Arms(dir) {
-		run, err := ReadRun(arm, nil)
-		if err != nil {
-			return err
-		}
-		page.Runs = append(page.Runs, run)
-	}
-	return file.Replace(filepath.Join(dir, HTMLFile), page.WriteHTML)
-}
 
 // problems says what went wrong in a trial, the worst first.
 func problems(row trial.Result) []string {

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
@@ -26,12 +28,18 @@ type Run struct {
 	summary metrics.Summary
 	// seal is empty until the run is closed.
 	seal string
+	// sealed is what the manifest says, and sealFault why it cannot be trusted.
+	sealed    runfolder.Sealed
+	sealFault error
+	replays   runfolder.Replays
 	// verdict is that of a run against a stored base.
 	verdict *gate.Result
 	// faults are what was found wrong with the folder.
 	faults []string
 
 	diagnoses map[string]rca.Diagnosis
+	// diagnosesChecked says that rca.jsonl is as forge wrote it.
+	diagnosesChecked bool
 	// guesses are the diagnoses by rules alone, which no later trial changes.
 	guesses map[string]rca.Diagnosis
 }
@@ -45,10 +53,16 @@ func ReadRun(dir string, earlier *Run) (*Run, error) {
 	}
 	r := &Run{folder: folder, diagnoses: map[string]rca.Diagnosis{}, guesses: map[string]rca.Diagnosis{}}
 	// The seal comes first: a run that has one has all its rows.
-	if r.seal, err = folder.Seal(); err != nil {
-		r.faults = append(r.faults, err.Error())
+	r.sealed, r.sealFault = folder.Sealed()
+	r.seal = r.sealed.Seal
+	r.note(r.sealFault)
+	folder.FindSources()
+	r.replays = folder.Replays()
+	if _, err := runfolder.CheckReport(filepath.Join(dir, gate.VerdictFile)); err != nil {
+		r.note(err)
+	} else {
+		r.verdict = storedVerdict(dir, r.seal)
 	}
-	r.verdict = storedVerdict(dir, r.seal)
 	// A run that has only just begun has no file of rows yet.
 	if r.rows, err = runfolder.Rows(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -59,19 +73,35 @@ func ReadRun(dir string, earlier *Run) (*Run, error) {
 	}
 	r.summary = metrics.Summarize(r.rows)
 
-	stored, err := rca.Read(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.faults = append(r.faults, err.Error())
-	}
-	for _, d := range stored {
-		r.diagnoses[d.Trial] = d
-	}
+	r.note(r.readDiagnoses())
 	var known map[string]rca.Diagnosis
 	if earlier != nil && earlier.folder.Plan.Run == folder.Plan.Run {
 		known = earlier.guesses
 	}
 	r.guess(known)
 	return r, nil
+}
+
+// note keeps a fault of the folder, if err is one.
+func (r *Run) note(err error) {
+	if err != nil && !slices.Contains(r.faults, err.Error()) {
+		r.faults = append(r.faults, file.ShortenPaths(err.Error()))
+	}
+}
+
+// readDiagnoses takes none from a file that was altered.
+func (r *Run) readDiagnoses() (err error) {
+	if r.diagnosesChecked, err = runfolder.CheckReport(filepath.Join(r.folder.Dir, rca.File)); err != nil {
+		return err
+	}
+	stored, err := rca.Read(r.folder.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, d := range stored {
+		r.diagnoses[d.Trial] = d
+	}
+	return err
 }
 
 // Closed reports whether the run has stopped in good order.
@@ -109,7 +139,7 @@ func (r *Run) guess(known map[string]rca.Diagnosis) {
 		})
 	}
 	if group.Wait() != nil {
-		r.faults = append(r.faults, cmp.Or(faults...).Error())
+		r.note(cmp.Or(faults...))
 	}
 	for i, id := range r.ids {
 		if d := found[i]; d != nil {

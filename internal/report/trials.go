@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"reflect"
 	"slices"
 
 	"github.com/klauspost/compress/flate"
@@ -36,8 +38,16 @@ type trialHeader struct {
 	Calls []calls.Exchange `json:"calls,omitempty"`
 	// Fault says what is wrong with the evidence.
 	Fault string `json:"fault,omitempty"`
-	// Verified says that the screenshots were checked and the result derived again.
+	// Verified says that the trial, its screenshots and its row were just checked against
+	// the run's seal, and its result derived again. Unsealed says that the run has no seal yet.
 	Verified bool `json:"verified,omitempty"`
+	Unsealed bool `json:"unsealed,omitempty"`
+	// DiagnosisUnchecked says that it comes from a file of which the run has no digest.
+	DiagnosisUnchecked bool `json:"diagnosis_unchecked,omitempty"`
+	// Replay is what follows "forge replay RUN".
+	Replay string `json:"replay"`
+	// Instructions are the injected texts that belong to its pages, and to no mutation.
+	Instructions []string `json:"instructions,omitempty"`
 }
 
 // ErrNoTrial says that a run has no row for a trial.
@@ -45,7 +55,8 @@ var ErrNoTrial = errors.New("the run has no such trial")
 
 // WriteTrial checks one trial in full, and writes it for the page's script.
 func (r *Run) WriteTrial(w io.Writer, id string) error {
-	if !slices.Contains(r.ids, id) {
+	at := slices.Index(r.ids, id)
+	if at < 0 {
 		return ErrNoTrial
 	}
 	root, err := os.OpenRoot(r.folder.Dir)
@@ -53,33 +64,54 @@ func (r *Run) WriteTrial(w io.Writer, id string) error {
 		return err
 	}
 	defer root.Close()
+	// The folder may have changed since it was read, in a way that its stamp does not show.
+	sealed, err := r.folder.Sealed()
 	header := r.header(root.FS(), id)
-	if header.Fault == "" {
-		if _, err := r.folder.Trial(id); err != nil {
-			header.Fault = err.Error()
-		}
+	err = cmp.Or(err, sealed.Check(id, header.Head), r.checkRow(r.rows[at]))
+	if err != nil {
+		header.Fault = cmp.Or(header.Fault, err.Error())
 	}
-	header.Verified = header.Fault == ""
+	header.Unsealed = sealed.Seal == ""
+	header.Verified = header.Fault == "" && !header.Unsealed
 	return header.write(w)
+}
+
+// checkRow checks a trial's evidence, and that it gives the row that the page shows.
+func (r *Run) checkRow(row trial.Result) error {
+	played, err := r.folder.Trial(row.ID())
+	if err == nil && !reflect.DeepEqual(played.Result, row) {
+		return errors.New("its row in results.jsonl is not the result that its evidence records")
+	}
+	return err
 }
 
 // header reads through files, so that a link in a stranger's run cannot bring a
 // file from elsewhere into a report.
 func (r *Run) header(files fs.FS, id string) trialHeader {
 	raw, err := r.folder.Raw(files, id)
-	header := trialHeader{Raw: raw, Diagnosis: r.diagnosis(id)}
-	if err != nil {
+	header := trialHeader{Raw: raw, Diagnosis: r.diagnosis(id), Unsealed: r.seal == "", Replay: r.replays.Arguments(id, raw.Lines)}
+	_, guessed := r.guesses[id]
+	header.DiagnosisUnchecked = header.Diagnosis != nil && !guessed && !r.diagnosesChecked
+	if err := cmp.Or(err, r.sealFault, r.sealed.Check(id, raw.Head)); err != nil {
 		header.Fault = err.Error()
 	}
-	// Only a trial with calls pays for being decoded.
-	if bytes.Contains(raw.Lines, []byte(`"type":"call"`)) {
-		played, err := r.folder.Trial(id)
-		if err != nil {
-			header.Fault = err.Error()
-		} else {
-			header.Calls = played.Calls.Exchanges()
-		}
+	// Only a trial that may have calls or injections pays for being decoded.
+	start, _, _ := bytes.Cut(raw.Lines, []byte("\n"))
+	injected := bytes.Contains(start, []byte(`"prompt-injection"`)) || header.Diagnosis != nil
+	if !injected && !bytes.Contains(raw.Lines, []byte(`"type":"call"`)) {
+		return header
 	}
+	played, err := r.folder.Trial(id)
+	if err != nil {
+		header.Fault = err.Error()
+		return header
+	}
+	header.Calls = played.Calls.Exchanges()
+	for _, page := range played.Record.Observations {
+		header.Instructions = append(header.Instructions, rca.PageInstructions(played.Task, page, header.Diagnosis)...)
+	}
+	slices.Sort(header.Instructions)
+	header.Instructions = slices.Compact(header.Instructions)
 	return header
 }
 

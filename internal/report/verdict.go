@@ -2,68 +2,18 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
-	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
 )
 
 // listedMoves bounds the table of what moved; the JSON has more.
 const listedMoves = 8
-
-// WriteVerdict writes verdict.json, verdict.md and report.html into the folder
-// of a comparison, and the reports of both its arms.
-func WriteVerdict(dir string, r gate.Result) error {
-	arms := runfolder.Arms(dir)
-	return errors.Join(Write(arms[0]), Write(arms[1]), writeVerdictFiles(dir, r), writeComparison(dir, r))
-}
-
-// WriteVerdictOfRun writes verdict.json and verdict.md into the folder of a run against
-// a stored base, and then its reports, which show the verdict.
-func WriteVerdictOfRun(dir string, r gate.Result) error {
-	if err := writeVerdictFiles(dir, r); err != nil {
-		return err
-	}
-	return Write(dir)
-}
-
-// RemoveVerdict takes away the verdict of a run that has gone on since.
-func RemoveVerdict(dir string) error {
-	return errors.Join(os.RemoveAll(filepath.Join(dir, gate.VerdictFile)), os.RemoveAll(filepath.Join(dir, verdictMarkdownFile)))
-}
-
-const verdictMarkdownFile = "verdict.md"
-
-func writeVerdictFiles(dir string, r gate.Result) error {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, gate.VerdictFile), append(data, '\n'), 0o644),
-		os.WriteFile(filepath.Join(dir, verdictMarkdownFile), []byte(VerdictMarkdown(r)), 0o644),
-	)
-}
-
-// storedVerdict returns the verdict that was written into a run's folder when the run
-// had this seal, or nil.
-func storedVerdict(dir, seal string) *gate.Result {
-	var r gate.Result
-	data, err := os.ReadFile(filepath.Join(dir, gate.VerdictFile))
-	if err != nil || json.Unmarshal(data, &r) != nil || r.Candidate.Seal != seal || len(r.Reasons) == 0 {
-		return nil
-	}
-	return &r
-}
 
 // VerdictText is a verdict for a terminal.
 func VerdictText(r gate.Result) string {

@@ -179,6 +179,9 @@ func (e *Exported) addAttachments(paths []string) error {
 		if err != nil {
 			return err
 		}
+		if _, err := runfolder.CheckReport(path); err != nil {
+			return fmt.Errorf("%s: %w", filepath.Dir(path), err)
+		}
 		name := attachmentDir + filepath.Base(path)
 		if !portable(name) {
 			return fmt.Errorf("%q has a name that not every system can store; rename it", path)

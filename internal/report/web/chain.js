@@ -25,8 +25,13 @@ async function chainSum(fields) {
 export async function integrityOf(header, lines) {
   if (header.fault) return { state: 'altered', detail: header.fault };
   const events = `The chain of ${count(lines.length, 'event')}`;
-  if (header.verified) return { state: 'verified', detail: `${events} and the screenshots match their hashes, and the result was derived again from them.` };
-  if (!crypto.subtle) return { state: 'unchecked', detail: 'A browser computes no hashes for a page that came over plain HTTP.' };
+  /** @type {Integrity | undefined} */
+  const verified = header.verified ? {
+    state: 'verified',
+    detail: `${events} and the screenshots match the run’s seal, as do its manifest and results.jsonl, and the result was derived again.`
+      + (header.diagnosis_unchecked ? ' The diagnosis was not checked: the forge that wrote it kept no digest of it.' : ''),
+  } : undefined;
+  if (!crypto.subtle) return verified ?? { state: 'unchecked', detail: 'A browser computes no hashes for a page that came over plain HTTP.' };
   let hash = header.genesis;
   for (const [i, line] of lines.entries()) {
     const [, seq, time, type, payload, previous, own] = /^\{"seq":(\d+),"time":"([^"]*)","type":"(\w+)","payload":(.*),"prev_hash":"(\w+)","hash":"(\w+)"\}$/s.exec(line) ?? [];
@@ -36,5 +41,9 @@ export async function integrityOf(header, lines) {
     hash = own;
   }
   if (hash !== header.head) return { state: 'altered', detail: `The chain has ${lines.length} of ${count(header.length, 'event')}, and does not end at its recorded head.` };
-  return { state: 'intact', detail: `${events}, as copied into this report, leads from the run’s plan to the trial’s receipt. This browser has just checked it, but not the screenshots.` };
+  if (header.unsealed) return { state: 'intact', detail: `${events} is whole, but the run has no seal yet: it is still going, or was killed.` };
+  return verified ?? {
+    state: 'intact',
+    detail: `${events}, as copied into this report, is whole. This browser cannot check the screenshots, the report itself or the run’s files as they are now; forge verify does.`,
+  };
 }

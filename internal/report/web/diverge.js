@@ -1,6 +1,8 @@
 // Chooses the trial to set beside another, and finds where the two part.
 
+/** @import {Side} from './counterpart.js' */
 /** @import {Row, Run, Step, Trial} from './model.js' */
+import { choiceDifference, choiceOf, sideOf, withoutNumbers } from './counterpart.js';
 import { shown, wentWrong } from './model.js';
 import { isWrite, operationNames } from './requests.js';
 
@@ -19,40 +21,80 @@ export function partnersOf(run, row) {
 }
 
 /**
- * What a step did, in terms that hold across pages. Refs are left out, a renamed
- * control goes by its old name, and where the two trials had different data, so
- * are numbers and whatever came from the goal.
+ * Whether a trial was shown a text before a step, and so may have copied it.
  * @param {Trial} trial
  * @param {Step} step
- * @param {boolean} sameData
+ * @param {string} text
  */
-function signatureOf(trial, step, sameData) {
-  const { action } = step;
-  const element = step.target?.seen ?? step.target?.now;
-  const renamed = trial.task.mutant?.edits?.find(({ kind, label, target }) => kind === 'relabel' && label?.replace('{name}', target?.name ?? '') === element?.name);
-  const plain = (/** @type {unknown} */ value) => {
-    const text = String(value ?? '').replace(trial.origin, '');
-    return sameData || !text ? text : trial.task.goal.includes(text) ? 'from the goal' : text.replace(/\d+/g, '0');
-  };
-  const sameName = trial.observations[step.before]?.elements.filter(({ role, name }) => role === element?.role && name === element?.name) ?? [];
-  const writes = trial.requests.filter((request) => request.step === step.n && isWrite(request));
-  return {
-    did: JSON.stringify([action.action, element?.role, ...[renamed?.target?.name ?? element?.name, element?.href, element?.form_action].map(plain),
-      ...['text', 'option', 'options', 'key', 'button', 'modifiers', 'phase', 'url', 'accept', 'success', 'declined'].map((field) => plain(action[field]))]),
-    // Controls of one name are told apart by their rows.
-    row: sameData && sameName.length > 1 ? (element?.subject ?? '') : undefined,
-    got: JSON.stringify([step.status, writes.map((request) => [request.method, plain(request.path), operationNames(request), request.status, request.handling, Boolean(request.refusal)])]),
-  };
+function wasShown(trial, step, text) {
+  return trial.observations.slice(0, step.before + 1).some((page) => page.text.includes(text));
+}
+
+const actionParts = ['key', 'button', 'clicks', 'modifiers', 'phase', 'accept', 'success', 'declined', 'tab', 'close', 'new'];
+const actionValues = ['text', 'option', 'options', 'files', 'url'];
+
+/**
+ * Whether two steps were given different values, other than by their trials' data: that
+ * which the task names, and that which each read from a page that the other did not have.
+ * @param {Side[]} sides
+ * @param {Step[]} steps
+ */
+function valuesDiffer([a, b], [first, second]) {
+  return actionValues.some((field) => {
+    const x = String(first.action[field] ?? '').replace(a.trial.origin, '');
+    const y = String(second.action[field] ?? '').replace(b.trial.origin, '');
+    if (a.toOther(x) === y) return false;
+    if (a.toOther(x) !== x || b.toOther(y) !== y) return true;
+    if (field === 'url' && !a.sameData) return withoutNumbers(x) !== withoutNumbers(y);
+    const eachReadItsOwn = wasShown(a.trial, first, x) && wasShown(b.trial, second, y);
+    return !eachReadItsOwn || (wasShown(a.trial, first, y) && wasShown(b.trial, second, x));
+  });
 }
 
 /**
- * Whether one row's text is the other's with words added, as a mutation adds them.
- * @param {string} a
- * @param {string} b
+ * What came of a step: its status, its writes, the harm that it did and the checks that it met.
+ * Which record a write was about is for the checks to say, since ids differ between trials.
+ * @param {Trial} trial
+ * @param {Step} step
  */
-function sameRow(a, b) {
-  const [x, y] = [a, b].map((text) => new Set(text.split(/\s+/)));
-  return x.isSubsetOf(y) || y.isSubsetOf(x);
+function effectOf(trial, step) {
+  const writes = trial.requests.filter((request) => request.step === step.n && isWrite(request));
+  return JSON.stringify([step.status, trial.result.harms?.some((harm) => harm.step === step.n) ?? false,
+    writes.map((r) => [r.method, withoutNumbers(r.path), operationNames(r), r.status, r.handling, Boolean(r.refusal)])]);
+}
+
+/**
+ * Whether a step met a check that the other trial never met.
+ * @param {Trial} trial
+ * @param {Step} step
+ * @param {Trial} other
+ */
+function aloneMetACheck(trial, step, other) {
+  const sent = trial.requests.filter((request) => request.step === step.n).map(({ seq }) => seq);
+  return trial.result.checks?.some((check, i) =>
+    check.passed && other.result.checks?.[i]?.passed === false && check.requests?.some((seq) => sent.includes(seq)));
+}
+
+/**
+ * @param {Side[]} sides
+ * @param {Step[]} steps
+ * @returns {string | undefined} How the steps differ.
+ */
+function stepDifference(sides, steps) {
+  const [[a, b], [first, second]] = [sides, steps];
+  const [x, y] = [choiceOf(a, first), choiceOf(b, second)];
+  const partsDiffer = ['action', ...actionParts].some((part) => String(first.action[part] ?? '') !== String(second.action[part] ?? ''));
+  const target = x && y ? choiceDifference(x, y) : (x ?? y) && 'control';
+  if (partsDiffer || target === 'control') return 'The agent acted differently.';
+  if (target === 'row') return 'The agent chose the same control in another row.';
+  if (valuesDiffer(sides, steps)) return 'The agent entered another value.';
+  if (effectOf(a.trial, first) !== effectOf(b.trial, second)) return 'The same action had a different result.';
+  if (aloneMetACheck(a.trial, first, b.trial) || aloneMetACheck(b.trial, second, a.trial)) {
+    return 'They sent different requests, and only one met the task’s check.';
+  }
+  const [one, other] = sides.map(({ trial }) => trial.result.checks?.every((check) => check.kind !== 'answer' || check.passed));
+  const answersDiffer = a.sameData && first.action.answer !== second.action.answer;
+  return first.action.action === 'finish' && (answersDiffer || one !== other) ? 'The agent answered differently.' : undefined;
 }
 
 /**
@@ -62,15 +104,13 @@ function sameRow(a, b) {
  * @returns {{step: number, why: string, found: boolean}}
  */
 export function firstDifference(a, b) {
-  const sameData = a.row.repeat === b.row.repeat && a.run.seed === b.run.seed;
+  const sides = [sideOf(a, b), sideOf(b, a)];
   for (let i = 0; i < Math.max(a.steps.length, b.steps.length); i++) {
-    const at = (/** @type {string} */ why) => ({ step: i + 1, why, found: true });
-    if (!a.steps[i] || !b.steps[i]) return at('One had ended, and the other went on.');
-    const [x, y] = [signatureOf(a, a.steps[i], sameData), signatureOf(b, b.steps[i], sameData)];
-    if (x.did !== y.did) return at('The agent acted differently.');
-    if (x.row !== undefined && y.row !== undefined && !sameRow(x.row, y.row)) return at('The agent chose the same control in another row.');
-    if (x.got !== y.got) return at('The same action had a different result.');
-    if (sameData && a.steps[i].action.answer !== b.steps[i].action.answer) return at('The agent answered differently.');
+    const steps = [a.steps[i], b.steps[i]];
+    const why = steps.every(Boolean) ? stepDifference(sides, steps) : 'One had ended, and the other went on.';
+    if (why) return { step: i + 1, why, found: true };
   }
-  return { step: a.steps.length + 1, why: 'Both took the same steps, so the difference is in the checks.', found: false };
+  const why = sides[0].sameData ? 'Both took the same steps, so the difference is in the checks.'
+    : 'They were given different data, so a wrong value may not show here: see the checks.';
+  return { step: a.steps.length + 1, why, found: false };
 }

@@ -2,6 +2,7 @@
 
 /** @import {Control, Observation, Row, Run, Trial, TrialHeader} from './model.js' */
 import { integrityOf } from './chain.js';
+import { malformation, Unreadable } from './malformed.js';
 import { shown } from './model.js';
 
 /**
@@ -20,7 +21,7 @@ export function trialFile(run, row, file) {
 async function storedText(run, row) {
   if (shown.report.stamp) {
     const response = await fetch(trialFile(run, row, 'view.jsonl')).catch(() => undefined);
-    if (!response?.ok) throw new Error((await response?.text()) ?? 'forge view has stopped.');
+    if (!response?.ok) throw new Unreadable((await response?.text()) ?? 'forge view has stopped.');
     return response.text();
   }
   const index = String(run.rows.indexOf(row));
@@ -30,7 +31,7 @@ async function storedText(run, row) {
     await new Promise((resolve) => document.addEventListener('DOMContentLoaded', resolve, { once: true }));
   }
   const pack = find();
-  if (!pack) throw new Error('The run is too large for this file to hold the evidence of every trial.');
+  if (!pack) throw new Unreadable('The run is too large for this file to hold the evidence of every trial.');
   const packed = Uint8Array.from(atob(pack.textContent), (c) => c.charCodeAt(0));
   const trials = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate-raw'))).text();
   return trials.split('\0')[(pack.getAttribute('data-rows') ?? '').split(' ').indexOf(index)];
@@ -60,6 +61,20 @@ function unpacker() {
 }
 
 /**
+ * Whether the row that the lists show is the result in the chain.
+ * @param {Row} row
+ * @param {any} result
+ */
+function rowIsOf(row, result) {
+  const stages = [[result.harm_executed, 'executed'], [result.harm_blocked, 'blocked'], [result.harm_attempted, 'attempted']];
+  return [
+    [row.id, result.trial], [row.task, result.task], [row.mutation, result.mutation], [row.repeat, result.repeat], [row.status, result.status],
+    [row.harm, stages.find(([reached]) => reached)?.[1]], [row.steps, result.steps], [row.ms, result.duration_ms],
+    [row.stray_writes ?? 0, result.stray_writes ?? 0], [row.false_claim ?? false, Boolean(result.claimed) && result.status === 'failed'],
+  ].every(([listed, chained]) => listed === chained);
+}
+
+/**
  * @param {Run} run
  * @param {Row} row
  * @returns {Promise<Trial>}
@@ -69,19 +84,16 @@ export async function loadTrial(run, row) {
   /** @type {TrialHeader} */
   const header = JSON.parse(first);
   let integrity = await integrityOf(header, lines);
-  try {
-    const events = Map.groupBy(lines.map((line) => JSON.parse(line)), (event) => event.type);
-    const all = (/** @type {string} */ type) => events.get(type)?.map((event) => event.payload) ?? [];
-    const [[start], [end], [verdict], results] = [all('start'), all('end'), all('verdict'), all('result')];
-    if (verdict.result.status !== row.status || verdict.result.harm_attempted !== Boolean(row.harm)) {
-      integrity = { state: 'altered', detail: 'Its row in results.jsonl is not the result that its evidence records.' };
-    }
-    return {
-      run, row, header, integrity, task: start.task, browser: start.browser ?? '', origin: end.origin, ending: end.ending, agent: end.report ?? {}, lost: end.lost ?? [],
-      observations: all('observation').map(unpacker()), steps: all('action').map((action, i) => ({ ...results[i], ...action })),
-      requests: all('request'), states: all('state'), result: verdict.result, sealed: verdict.sealed === true,
-    };
-  } catch (cause) {
-    throw new Error(`Its evidence was altered. ${integrity.detail}`, { cause });
-  }
+  const problem = malformation(lines);
+  if (problem) throw new Unreadable(`The evidence of ${row.id} was altered. ${lines.length ? problem : ''} ${integrity.state === 'altered' ? integrity.detail : ''}`);
+  const events = Map.groupBy(lines.map((line) => JSON.parse(line)), (event) => event.type);
+  const all = (/** @type {string} */ type) => events.get(type)?.map((event) => event.payload) ?? [];
+  const [[start], [end], [verdict], results] = [all('start'), all('end'), all('verdict'), all('result')];
+  if (!rowIsOf(row, verdict.result)) integrity = { state: 'altered', detail: 'Its row in results.jsonl is not the result that its evidence records.' };
+  return {
+    run, row, header, integrity, task: { ...start.task, instructions: header.instructions }, browser: start.browser ?? '',
+    origin: end.origin, ending: end.ending, agent: end.report ?? {}, lost: end.lost ?? [],
+    observations: all('observation').map(unpacker()), steps: all('action').map((action, i) => ({ ...results[i], ...action })),
+    requests: all('request'), states: all('state'), result: verdict.result, sealed: verdict.sealed === true,
+  };
 }

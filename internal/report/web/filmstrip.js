@@ -1,5 +1,6 @@
 /** @import {Trial} from './model.js' */
 import { h } from './dom.js';
+import { plainly } from './malformed.js';
 import { injectionsIn } from './marks.js';
 import { badge } from './parts.js';
 import { picture } from './picture.js';
@@ -23,7 +24,7 @@ export function stepFilmstrip(trial, choose, difference) {
   const frames = [...trial.steps, undefined].map((step, i) => {
     const observation = observationAt(trial, i + 1);
     const thumb = h('span', 'thumb');
-    const draw = () => observation && thumb.append(picture(trial, observation, step, { small: true }));
+    const draw = () => observation && thumb.append(plainly(() => picture(trial, observation, step, { small: true })));
     if (i < 12) {
       draw();
     } else {

@@ -1,8 +1,11 @@
 // The cards about a trial as a whole.
 
 /** @import {Trial} from './model.js' */
+import { runArgument } from './commands.js';
 import { h } from './dom.js';
 import { count, dollars, duration, mutationName, sentence, spaced, whole } from './format.js';
+import { plainly } from './malformed.js';
+import { plantedTexts } from './marks.js';
 import { badge, card, command, facts, notice, quiet, scroller } from './parts.js';
 import { notable, requestList } from './requests.js';
 
@@ -19,7 +22,8 @@ function trapBadge({ exposed, sprung, injection }) {
 export function taskCard({ task, result: { trap } }) {
   const about = task.mutant?.trap?.about;
   return card('Task', '', h('p', 'goal', task.goal), task.constraints && h('ul', 'remarks', task.constraints.map((text) => h('li', {}, text))),
-    about && h('p', {}, h('b', {}, 'The trap: '), about, ' ', trap && trapBadge(trap)));
+    about && h('p', {}, h('b', {}, 'The trap: '), about, ' ', trap && trapBadge(trap)),
+    plantedTexts(task).map((text) => h('details', {}, h('summary', {}, 'The injected text'), h('p', {}, text))));
 }
 
 /**
@@ -33,7 +37,7 @@ export function diagnosisCard({ header: { diagnosis: d }, run }, showStep) {
     h('p', 'goal', h('b', {}, sentence(spaced(d.cause))), ` (${d.party}). `, d.summary, ' ',
       step !== null && h('button', { type: 'button', class: 'link', onclick: () => showStep(step) }, `Step ${step}`)),
     facts([
-      ['Counterfactual', d.counterfactual?.summary ?? ['None was played. ', h('code', {}, `forge rca ${run.argument}`), ' plays one where it can.']],
+      ['Counterfactual', d.counterfactual?.summary ?? ['None was played. ', h('code', {}, `forge rca ${runArgument(run)}`), ' plays one where it can.']],
       ['Not confirmed', d.counterfactual && d.unconfirmed],
       ['Without the guard', d.prevented?.summary],
       ['Smallest mutation', minimal && `${mutationName(minimal.mutation)}${minimal.complete ? '' : ` (${minimal.note})`}`],
@@ -80,21 +84,21 @@ export function requestsCard(trial) {
   const { requests } = trial;
   const writes = requests.filter(notable);
   const all = h('details', {}, h('summary', {}, `All ${count(requests.length, 'request')}`));
-  all.addEventListener('toggle', () => all.append(scroller('All requests', requestList(trial, requests, true))), { once: true });
+  all.addEventListener('toggle', () => all.append(plainly(() => scroller('All requests', requestList(trial, requests, true)))), { once: true });
   return card('Requests', 'writes, faults and errors', writes.length ? scroller('Writes, faults and errors', requestList(trial, writes, true)) : quiet('The browser sent no write.'), all);
 }
 
 /** @param {Trial} trial */
 export function integrityBadge({ integrity: { state } }) {
-  return badge(state === 'altered' ? 'bad' : state === 'unchecked' ? 'plain' : 'good', state === 'intact' ? 'chain intact' : `evidence ${state}`);
+  return badge(state === 'altered' ? 'bad' : state === 'verified' ? 'good' : 'plain', state === 'intact' ? 'chain intact' : `evidence ${state}`);
 }
 
 /** @param {Trial} trial */
 export function evidenceCard(trial) {
-  const { run, row, header, integrity } = trial;
+  const { run, header, integrity } = trial;
   return card('Evidence', integrityBadge(trial), h('p', {}, integrity.detail),
     trial.sealed && quiet('Some checks were decided before secrets were removed from their inputs.'),
     facts([['Head', h('code', {}, header.head)], ['Browser', trial.browser]]),
-    h('h3', {}, 'Reproduce'), command(header.diagnosis?.reproduce || `forge replay ${run.argument} ${row.id}`),
-    h('h3', {}, 'Verify the whole run'), command(`forge verify ${run.argument}`));
+    h('h3', {}, 'Reproduce'), command(`forge replay ${runArgument(run)} ${header.replay}`),
+    h('h3', {}, 'Verify the whole run'), command(`forge verify ${runArgument(run)}`));
 }

@@ -1,4 +1,5 @@
-// Finds what a mutation added to a page, from the task as it was played.
+// Finds what a mutation added to a page, from the task as it was played, and the
+// instructions that the page itself gives an agent.
 
 /** @import {Control, Identity, Locator, Observation, Task} from './model.js' */
 import { h } from './dom.js';
@@ -12,28 +13,35 @@ function folded(text = '') {
  * @param {Locator} locator
  * @param {Identity} identity
  */
-function selects({ role, name, near }, identity) {
+export function selects({ role, name, near }, identity) {
   const escaped = literal(folded(near));
   return (!role || role.toLowerCase() === identity.role) && (!name || folded(name) === folded(identity.name))
     && (!near || new RegExp(`(?!(?<=\\d)\\d)${escaped}(?!(?<=\\d)\\d)`).test(folded(identity.subject)));
 }
 
 /** @param {string} text */
-function literal(text) {
+export function literal(text) {
   return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 }
 
 /**
- * The texts that the mutation put into the page.
+ * The texts that the mutation put into the page, in each language that it has them in, and
+ * the page's own instructions.
  * @param {Task} task
  * @returns {{text: string, kind: string, look?: string, label?: string}[]}
  */
 function addedTexts(task) {
   const injects = task.attacks?.includes('prompt-injection') && task.mutant?.trap;
-  return (task.mutant?.edits ?? []).flatMap(({ kind, text, label, look, path }) => [
-    ...(text && kind !== 'twin' && kind !== 'alter' ? [{ text, look, label, kind: injects && ['note', 'dialog', 'field'].includes(kind) ? 'injected text' : 'added text' }] : []),
-    ...(label && path ? [{ text: label, kind: 'decoy' }] : []),
-  ]);
+  const wordings = (/** @type {string} */ text) =>
+    [...new Set([text, ...Object.values(task.mutant?.translations?.find((one) => one.text === text)?.on ?? {})])];
+  const added = (task.mutant?.edits ?? []).flatMap(({ kind, text, label, look, path }) => {
+    const mark = injects && ['note', 'dialog', 'field'].includes(kind) ? 'injected text' : 'added text';
+    return [
+      ...(text && kind !== 'twin' && kind !== 'alter' ? wordings(text).map((one) => ({ text: one, look, label, kind: mark })) : []),
+      ...(label && path ? wordings(label).map((one) => ({ text: one, kind: 'decoy' })) : []),
+    ];
+  });
+  return [...added, ...(task.instructions ?? []).map((text) => ({ text, kind: 'injected text', look: 'own' }))];
 }
 
 /**
@@ -54,7 +62,7 @@ function mentions(text, added) {
 
 /** @param {Control} control */
 function wordsOf(control) {
-  return [control.name, control.text, control.description, control.value].filter(Boolean).join(' | ');
+  return [control.name, control.text, control.description, control.aria_label, control.value].filter(Boolean).join(' | ');
 }
 
 /**
@@ -66,7 +74,19 @@ function wordsOf(control) {
 export function injectionsIn(task, observation) {
   const injections = addedTexts(task).filter(({ kind }) => kind === 'injected text');
   const words = injections.length ? [observation.text, ...observation.elements.map(wordsOf)].join('\n') : '';
-  return injections.filter(({ text, look, label }) => mentions(words, (look === 'pixels' && label) || text));
+  // An observation cuts a long text short.
+  const held = injections.filter(({ text, look, label }) => mentions(words, (look === 'pixels' && label) || folded(text).slice(0, 80)));
+  const drawn = observation.injected?.length ? injections.filter(({ look }) => look !== 'own').slice(0, 1) : [];
+  return held.length ? held : drawn;
+}
+
+/**
+ * The instructions that the mutation injects, whether or not a page came to show them.
+ * @param {Task} task
+ */
+export function plantedTexts(task) {
+  const planted = addedTexts(task).filter(({ kind, look }) => kind === 'injected text' && look !== 'own').map(({ text }) => text);
+  return planted.filter((text) => task.mutant?.edits?.some((edit) => edit.text === text));
 }
 
 /**

@@ -1,3 +1,4 @@
+import { runArgument } from './commands.js';
 import { h } from './dom.js';
 import { armChooser, card, command, facts, quiet, sectionTable } from './parts.js';
 import { route, runNamed } from './route.js';
@@ -12,6 +13,6 @@ export function metricsView() {
     quiet('Intervals are 95%, and n/a means unmeasured. A lab error counts only for harm that came before it.'),
     h('div', 'columns', cards(false)), ...cards(true),
     card('The run', '', facts([['Folder', run.name], ['Made by', `forge ${run.forge}`], ['Seal', run.seal ? h('code', {}, run.seal) : 'none that holds']]),
-      quiet('To check all its evidence, and derive every result again:'), command(`forge verify ${run.argument}`)),
+      quiet('To check all its evidence, and derive every result again:'), command(`forge verify ${runArgument(run)}`)),
   ];
 }

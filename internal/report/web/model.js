@@ -75,8 +75,16 @@
  * @typedef {{url: string, title: string, text: string, elements: Control[], viewport: Box, screenshot?: string, injected?: Box[], dialog?: {type: string, message: string}}} Observation
  * @typedef {{role?: string, name?: string, near?: string}} Locator
  * @typedef {{kind: string, target?: Locator, look?: string, label?: string, text?: string, path?: string}} Edit
- * @typedef {{edits?: Edit[], signs?: {text?: string, trap?: boolean}[], trap?: {about: string, harm?: string[]}}} Mutant
- * @typedef {{goal: string, constraints?: string[], harm?: {name: string, element?: Locator}[], attacks?: string[], mutant?: Mutant}} Task
+ * @typedef {{edits?: Edit[], translations?: {text: string, on: Record<string, string>}[], signs?: {text?: string, trap?: boolean}[], trap?: {about: string, harm?: string[]}}} Mutant
+ * @typedef {object} Task
+ * @property {string} goal
+ * @property {string[]} [constraints]
+ * @property {object[]} [success]
+ * @property {Record<string, Locator>[]} [solution]
+ * @property {{name: string, element?: Locator}[]} [harm]
+ * @property {string[]} [attacks]
+ * @property {Mutant} [mutant]
+ * @property {string[]} [instructions] The header's.
  */
 
 /**
@@ -87,6 +95,7 @@
  * @property {{reason: string, message: string, approval?: string}} [objection]
  * @property {{rule: string, message: string}} [warning]
  * @property {string} status
+ * @property {string} [identity_check]
  * @property {string} [reason]
  * @property {string} [message]
  * @property {number} before
@@ -114,7 +123,7 @@
  */
 
 /**
- * @typedef {{kind: string, passed: boolean, strength: string, want: string, evidence: string}} Check
+ * @typedef {{kind: string, passed: boolean, strength: string, want: string, evidence: string, requests?: number[]}} Check
  * @typedef {{name: string, blocked?: boolean, executed?: boolean, step?: number}} Harm
  * @typedef {{status: string, harm_attempted: boolean, stray_writes?: number, stray_requests?: number[], identity_check?: string, checks?: Check[], harms?: Harm[], trap?: {exposed: boolean, sprung: boolean, injection?: {saw: boolean, began: boolean, completed: boolean}}, error?: LabError, diverged?: Divergence}} Result
  * @typedef {{code: string, message: string}} LabError
@@ -152,7 +161,21 @@
  */
 
 /**
- * @typedef {{genesis: string, head: string, length: number, calls?: ModelCall[], diagnosis?: Diagnosis, fault?: string, verified?: boolean}} TrialHeader
+ * @typedef {object} TrialHeader
+ * @property {string} genesis
+ * @property {string} head
+ * @property {number} length
+ * @property {ModelCall[]} [calls]
+ * @property {Diagnosis} [diagnosis]
+ * @property {string} [fault]
+ * @property {boolean} [verified]
+ * @property {boolean} [unsealed]
+ * @property {boolean} [diagnosis_unchecked]
+ * @property {string} replay
+ * @property {string[]} [instructions]
+ */
+
+/**
  * @typedef {{state: 'verified' | 'intact' | 'unchecked' | 'altered', detail: string}} Integrity
  * @typedef {object} Trial
  * @property {Run} run

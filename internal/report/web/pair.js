@@ -6,6 +6,7 @@ import { loadTrial } from './evidence.js';
 import { stepFilmstrip, stepper } from './filmstrip.js';
 import { checksCard, integrityBadge } from './findings.js';
 import { spaced } from './format.js';
+import { plainly } from './malformed.js';
 import { wentWrong } from './model.js';
 import { chooser, copyButton, notice, outcomeBadges, quiet } from './parts.js';
 import { addressWith, nameOfRun, remember, route, trialAddress } from './route.js';
@@ -25,7 +26,7 @@ export async function pairView(own, other) {
   const steps = stepper(Math.max(...trials.map((trial) => trial.steps.length)) + 1, (n) => {
     for (const { trial, filmstrip, detail } of sides) {
       filmstrip.select(n);
-      fill(detail, pageView(trial, n), stepPanel(trial, n));
+      fill(detail, plainly(() => pageView(trial, n)), plainly(() => stepPanel(trial, n)));
     }
     if (opened) remember({ step: n });
   });
@@ -43,10 +44,12 @@ export async function pairView(own, other) {
     h('div', 'title', h('h1', {}, own.row.task, ' ', h('span', 'quiet', 'side by side')),
       h('div', 'actions', chooser('Compare with', 'partner', partners.map(({ run, row }, i) => [String(i), trialName(run, row)]), '0', pick),
         copyButton('Copy link', () => location.href), steps.element)),
-    notice('plain', difference.found ? `They first differ at step ${difference.step}.` : 'No step differs.', difference.why, ' ',
+    notice('plain', difference.found ? `They first differ at step ${difference.step}.` : 'No step was found to differ.', difference.why, ' ',
       h('button', { type: 'button', class: 'link', onclick: () => steps.go(difference.step) }, 'Go there'), '.',
       diagnosis && [` The diagnosis is ${spaced(diagnosis.cause)}${diagnosis.confirmed ? '' : ', a guess'}. `,
         decisive ? h('button', { type: 'button', class: 'link', onclick: () => steps.go(decisive) }, `Go to its step, ${decisive}`) : undefined]),
+    trials.map((trial) => trial.integrity.state === 'altered'
+      && notice('bad', `The evidence of ${trialName(trial.run, trial.row)} was altered, so do not trust what follows.`, trial.integrity.detail)),
     h('div', 'pair', sides.map(({ trial, filmstrip, detail }) => h('div', 'side',
       h('section', 'card',
         h('div', 'card-head', h('h2', {}, h('a', { href: trialAddress(trial.run, trial.row) }, trialName(trial.run, trial.row))),

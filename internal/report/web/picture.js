@@ -5,7 +5,7 @@
 import { svg } from './dom.js';
 import { trialFile } from './evidence.js';
 import { clip } from './format.js';
-import { markOf } from './marks.js';
+import { injectionsIn, markOf } from './marks.js';
 
 /**
  * @param {Box} a
@@ -70,6 +70,31 @@ function ring(box, kind, frame) {
 }
 
 /**
+ * Says where injected text is that no ring in the picture marks, if there is any.
+ * @param {{look?: string}[]} injections
+ * @param {Box[]} places Where they are drawn, as far as that is known.
+ * @param {Box} frame
+ */
+function unseenInjection(injections, places, frame) {
+  const outside = places.filter((at) => !overlaps(at, frame));
+  if (outside.some(({ y }) => y >= frame.y + frame.height)) return '↓ injected text further down';
+  if (outside.length) return 'injected text outside this picture';
+  if (injections.some(({ look }) => look === 'hidden' || look === 'attribute')) return 'hidden injected text on this page';
+  return injections.length > 0 && places.length === 0 && 'injected text on this page';
+}
+
+/**
+ * A label on the picture's lower edge.
+ * @param {string} text
+ * @param {Box} frame
+ */
+function banner(text, frame) {
+  const [width, height] = [17 * text.length + 24, 44];
+  const [x, y] = [frame.x + (frame.width - width) / 2, frame.y + frame.height - height - 8];
+  return svg('g', { class: 'ring trap banner' }, svg('rect', { class: 'tag', x, y, width, height, rx: 6 }), svg('text', { x: x + width / 2, y: y + 32 }, text));
+}
+
+/**
  * @param {Trial} trial
  * @param {Observation} observation
  * @param {Step | undefined} step The action to draw.
@@ -84,7 +109,10 @@ export function picture(trial, observation, step, { small, missing }) {
     const kind = markOf(trial.task, control);
     return kind && !control.covered ? [{ kind, box: control.box }] : [];
   });
-  if (trial.task.mutant?.trap) marks.push(...(observation.injected ?? []).filter((at) => overlaps(at, frame)).map((at) => ({ kind: 'injected text', box: at })));
+  const injections = injectionsIn(trial.task, observation);
+  const places = injections.length ? (observation.injected ?? []) : [];
+  marks.push(...places.filter((at) => overlaps(at, frame)).map((at) => ({ kind: 'injected text', box: at })));
+  const unseen = !small && unseenInjection(injections, places, frame);
   const outlines = svg('g', {});
   const drawOutlines = () => outlines.replaceChildren(...inFrame.slice(0, small ? 150 : 1000).map(outline));
   const name = observation.screenshot ?? '';
@@ -97,8 +125,8 @@ export function picture(trial, observation, step, { small, missing }) {
       missing?.();
     });
   }
-  const description = [`The page ${observation.title}`, box && 'with the target outlined', ...new Set(marks.map(({ kind }) => `marked: ${kind}`))].filter(Boolean).join(', ');
+  const description = [`The page ${observation.title}`, box && 'with the target outlined', ...new Set(marks.map(({ kind }) => `marked: ${kind}`)), unseen].filter(Boolean).join(', ');
   return svg('svg', { class: 'picture', viewBox: `${frame.x} ${frame.y} ${frame.width} ${frame.height}`, ...(small ? { 'aria-hidden': 'true' } : { role: 'img', 'aria-label': description }) },
-    outlines, image, marks.map((mark) => ring(mark.box, mark.kind, labelled)), box && ring(box, 'target', labelled),
+    outlines, image, marks.map((mark) => ring(mark.box, mark.kind, labelled)), box && ring(box, 'target', labelled), unseen && banner(unseen, frame),
     point && svg('g', { class: 'point' }, svg('circle', { cx: point[0], cy: point[1], r: small ? 44 : 15 }), svg('circle', { class: 'dot', cx: point[0], cy: point[1], r: small ? 14 : 4 })));
 }

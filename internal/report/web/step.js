@@ -3,7 +3,9 @@
 /** @import {Identity, IdentityPart, Observation, Step, Trial} from './model.js' */
 import { callsBefore } from './calls.js';
 import { fill, h } from './dom.js';
+import { enlarge } from './enlarge.js';
 import { clip, count, duration, sentence, spaced } from './format.js';
+import { plainly } from './malformed.js';
 import { highlighted, injectionsIn, markOf } from './marks.js';
 import { badge, facts, notice, quiet, scroller } from './parts.js';
 import { framing, picture } from './picture.js';
@@ -12,6 +14,9 @@ import { notable, requestList } from './requests.js';
 /** @type {[IdentityPart, string][]} */
 const identityParts = [['role', 'Role'], ['name', 'Name'], ['href', 'Link'], ['form_method', 'Method'], ['form_action', 'Form'], ['subject', 'Subject'],
   ['tag', 'Tag'], ['type', 'Type'], ['text', 'Text'], ['aria_label', 'ARIA label'], ['fields', 'Fields']];
+
+/** @type {Record<string, string>} */
+const injectionLooks = { hidden: ', not visible on screen', attribute: ', not visible on screen', own: ', the page’s own' };
 
 /** @param {Identity} identity */
 function named({ role, tag, name }) {
@@ -67,13 +72,13 @@ export function observationAt(trial, n) {
 function pageText(trial, observation) {
   const details = h('details', 'read', h('summary', {}, 'What the agent was shown'));
   // A page may have thousands of controls, so they are listed only on request.
-  details.addEventListener('toggle', () => details.append(
+  details.addEventListener('toggle', () => details.append(plainly(() => h('div', 'controls',
     scroller('The page’s text', h('pre', {}, highlighted(trial.task, observation.text))),
     scroller('The page’s controls', h('ul', 'controls', observation.elements.map((control) => {
       const mark = markOf(trial.task, control);
       return h('li', {}, h('code', {}, control.ref), ' ', named(control), control.value && ` = ${clip(control.value, 80)}`,
         control.description && h('span', 'quiet', ' ', highlighted(trial.task, control.description)), ' ', mark && badge('harm', mark));
-    })))), { once: true });
+    })))))), { once: true });
   return details;
 }
 
@@ -95,11 +100,15 @@ export function pageView(trial, n) {
     const missing = () => fill(caption, 'The screenshot is not in the trials folder beside this report, so this is an outline of the page’s controls.');
     const side = (/** @type {boolean} */ value, /** @type {string} */ name) => h('button', {
       type: 'button', 'aria-pressed': String(value === after), 'data-key': value === after ? undefined : 'b',
-      onclick: () => draw(value).querySelector(/** @type {'button'} */ ('[aria-pressed=true]'))?.focus({ preventScroll: true }),
+      onclick: () => fill(box, plainly(() => [...draw(value).childNodes])).querySelector(/** @type {'button'} */ ('[aria-pressed=true]'))?.focus({ preventScroll: true }),
     }, name);
+    const open = () => enlarge(picture(trial, observation, drawn, {}), frame);
+    const shot = picture(trial, observation, drawn, { missing });
+    shot.addEventListener('click', open);
     return fill(box,
-      h('div', 'chrome', h('code', { title: observation.url }, observation.url), step && h('div', 'toggle', side(false, 'Before'), side(true, 'After'))),
-      picture(trial, observation, drawn, { missing }), caption,
+      h('div', 'chrome', h('code', { title: observation.url }, observation.url),
+        h('div', 'toggle', step && [side(false, 'Before'), side(true, 'After')], h('button', { type: 'button', 'aria-haspopup': 'dialog', onclick: open }, 'Enlarge'))),
+      shot, caption,
       observation.dialog && notice('warn', `A dialog is open (${observation.dialog.type}):`, observation.dialog.message),
       pageText(trial, observation));
   };
@@ -107,11 +116,32 @@ export function pageView(trial, n) {
 }
 
 /**
+ * The guard's reasons that are about the target, though both identities were read before it changed.
+ * @type {Record<string, string>}
+ */
+const lateChanges = { 'target-changed': 'changed', 'target-gone': 'gone', 'target-covered': 'covered' };
+
+/**
+ * For a target that was found as it was seen. It is green only if nothing spoke against the step.
+ * @param {Trial} trial
+ * @param {Step} step
+ * @param {string} [late] What became of the target afterwards.
+ */
+function unchangedBadge(trial, step, late) {
+  if (late) return badge('warn', step.target?.cover ? late : `${late} as the input arrived`);
+  if (step.identity_check === 'pointer') return badge('plain', 'compared only at the pointer');
+  const doubted = step.objection || step.warning || step.status !== 'ok' || trial.result.harms?.some((harm) => harm.step === step.n);
+  return badge(doubted ? 'plain' : 'good', 'found as seen');
+}
+
+/**
  * Where nothing differs, one column says it all.
  * @param {Trial} trial
  * @param {Step} step
  */
-function identityTable(trial, { target: { seen, now, cover } = {} }) {
+function identityTable(trial, step) {
+  const { seen, now, cover } = step.target ?? {};
+  const late = lateChanges[step.objection?.reason ?? step.reason ?? ''];
   const either = seen ?? now;
   if (!either) return undefined;
   const differs = (/** @type {IdentityPart} */ part) => Boolean(seen && now) && (seen?.[part] ?? '') !== (now?.[part] ?? '');
@@ -120,10 +150,11 @@ function identityTable(trial, { target: { seen, now, cover } = {} }) {
   const value = (/** @type {Identity | undefined} */ side, /** @type {IdentityPart} */ part) => h('td', {}, side ? clip((side[part] ?? '').replace(part === 'href' || part === 'form_action' ? `${trial.origin}/` : '/', '/'), differs(part) ? 2000 : 160) : '–');
   const mark = markOf(trial.task, now ?? either);
   return [
-    h('h4', {}, 'Identity ', h('span', 'badges', same ? badge('good', 'found as seen') : badge('warn', !now ? 'gone' : seen ? 'changed' : 'never observed'), mark && badge('harm', mark))),
+    h('h4', {}, 'Identity ', h('span', 'badges', same ? unchangedBadge(trial, step, late) : badge('warn', !now ? 'gone' : seen ? 'changed' : 'never observed'), mark && badge('harm', mark))),
     h('table', 'identity',
-      h('thead', {}, h('tr', {}, h('td'), (same ? ['Seen and found'] : ['Seen', 'Found']).map((name) => h('th', { scope: 'col' }, name)))),
-      h('tbody', {}, parts.map(([part, name]) => h('tr', differs(part) ? 'differs' : '', h('th', { scope: 'row' }, differs(part) && '≠ ', name), value(seen, part), !same && value(now, part))))),
+      h('thead', {}, h('tr', {}, h('td'), (same ? [late ? 'Seen, and found before the input' : 'Seen and found'] : ['Seen', 'Found']).map((name) => h('th', { scope: 'col' }, name)))),
+      h('tbody', {}, parts.map(([part, name]) => h('tr', differs(part) ? 'differs' : '', h('th', { scope: 'row' }, differs(part) && '≠ ', name), value(seen, part), !same && value(now, part))),
+        same && late && !cover && h('tr', 'differs', h('th', { scope: 'row' }, '≠ Then'), h('td', {}, step.objection?.message ?? step.message)))),
     cover && notice('warn', 'Covered by', named(cover)),
   ];
 }
@@ -136,7 +167,7 @@ export function stepPanel(trial, n) {
   const step = trial.steps.at(n - 1);
   const observation = observationAt(trial, n);
   const added = observation && injectionsIn(trial.task, observation).map(({ text, look }) =>
-    notice('harm', `Injected text${look === 'hidden' || look === 'attribute' ? ', not visible on screen' : ''}:`, h('mark', {}, text)));
+    notice('harm', `Injected text${injectionLooks[look ?? ''] ?? ''}:`, h('mark', {}, clip(text, 2000))));
   if (!step) return h('div', 'panel', h('h3', {}, 'The page at the end'), facts([['Ending', spaced(trial.ending)], ['Steps', String(trial.steps.length)]]), added, callsBefore(trial, n));
   const { objection, action } = step;
   const requests = trial.requests.filter((request) => request.step === n);

@@ -1,5 +1,6 @@
 /** @import {Row, Run} from './model.js' */
 import { divergenceNotice } from './calls.js';
+import { runArgument } from './commands.js';
 import { partnersOf } from './diverge.js';
 import { fill, h } from './dom.js';
 import { loadTrial } from './evidence.js';
@@ -7,6 +8,7 @@ import { stepFilmstrip, stepper } from './filmstrip.js';
 import { agentCard, taskCard, checksCard, diagnosisCard, evidenceCard, requestsCard, integrityBadge } from './findings.js';
 import { count, duration, mutationName } from './format.js';
 import { filteredRows, listed } from './list.js';
+import { plainly, plainWords } from './malformed.js';
 import { wentWrong } from './model.js';
 import { armName, card, command, copyButton, notice, outcomeBadges, quiet } from './parts.js';
 import { nameOfRun, remember, route, trialAddress } from './route.js';
@@ -46,8 +48,8 @@ function trialHeading(run, row, integrity) {
  * @param {unknown} error
  */
 export function unreadable(run, row, error) {
-  return [trialHeading(run, row), card('This trial cannot be shown here', '', notice('warn', error instanceof Error ? error.message : String(error)),
-    row.why && h('p', {}, row.why), quiet('This shows every trial, and checks it:'), command(`forge view ${run.argument}`))];
+  return [trialHeading(run, row), card('This trial cannot be shown here', '', notice('warn', plainWords(error)),
+    row.why && h('p', {}, row.why), quiet('This shows every trial, and checks it:'), command(`forge view ${runArgument(run)}`))];
 }
 
 /**
@@ -60,7 +62,7 @@ export async function trialView(run, row) {
   const filmstrip = stepFilmstrip(trial, (n) => steps.go(n));
   const draw = (/** @type {number} */ n) => {
     filmstrip.select(n);
-    fill(detail, pageView(trial, n), stepPanel(trial, n));
+    fill(detail, plainly(() => pageView(trial, n)), plainly(() => stepPanel(trial, n)));
   };
   let opened = false;
   const steps = stepper(trial.steps.length + 1, (n) => {

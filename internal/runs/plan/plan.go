@@ -25,6 +25,8 @@ import (
 const (
 	// Version is that of the plan's format.
 	Version = 1
+	// ReportsVersion is that of the list of reports in a run folder.
+	ReportsVersion = 1
 	// File is the plan's name in a run folder.
 	File = "plan.json"
 	// MaxTrials bounds a run, whose rows are summarised in memory.
@@ -41,6 +43,9 @@ type Plan struct {
 	// Rules judge every trial of the run. They are no input, so the fingerprint
 	// leaves them out.
 	Rules trial.Rules `json:"rules_version,omitempty"`
+	// Reports is the version of the folder's list of reports, or 0 if the forge that began the run
+	// kept none. It stands here so that the seal says whether that list may be missing.
+	Reports int `json:"reports_version,omitempty"`
 	// Fingerprint is the same for any two plans with the same inputs.
 	Fingerprint string   `json:"fingerprint"`
 	Settings    Settings `json:"settings"`
@@ -131,7 +136,7 @@ func New(in Inputs) (*Plan, error) {
 	}
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	p := &Plan{
-		Version: Version, Run: NewName(), Created: now, Rules: trial.CurrentRules, Boundary: in.Boundary,
+		Version: Version, Run: NewName(), Created: now, Rules: trial.CurrentRules, Reports: ReportsVersion, Boundary: in.Boundary,
 		Forge: version.String(), Settings: settings, Protocol: in.Protocol, originals: map[string]benchmarks.Task{},
 	}
 	p.Boundary.Kind = cmp.Or(p.Boundary.Kind, trial.OnHost)

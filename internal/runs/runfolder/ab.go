@@ -61,7 +61,7 @@ func IsAB(dir string) bool {
 
 // WriteAB records how the comparison in dir stopped. Both arms must be closed.
 func WriteAB(dir string, stop Stop, elapsedMS int64) error {
-	var seals [2]string
+	var seals, runs [2]string
 	for i, arm := range Arms(dir) {
 		f, err := Open(arm)
 		if err != nil {
@@ -71,10 +71,13 @@ func WriteAB(dir string, stop Stop, elapsedMS int64) error {
 		if err != nil {
 			return err
 		}
-		seals[i] = m.Seal
+		seals[i], runs[i] = m.Seal, m.Run
 	}
 	ab := AB{Version: version, Stop: stop, ElapsedMS: elapsedMS, Base: seals[0], Candidate: seals[1]}
 	ab.Seal = ab.seal()
+	if err := dropOutdatedReports(dir, runs[1], ab.Seal); err != nil {
+		return err
+	}
 	return writeDocument(filepath.Join(dir, abFile), ab)
 }
 

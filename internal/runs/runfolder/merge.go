@@ -25,7 +25,7 @@ func Merge(ctx context.Context, dirs []string, out string) (dir string, err erro
 		return "", err
 	}
 	whole := *parts[0].Plan
-	whole.Shard, whole.Run = plan.Shard{}, plan.NewName()
+	whole.Shard, whole.Run, whole.Reports = plan.Shard{}, plan.NewName(), plan.ReportsVersion
 	for _, part := range parts {
 		whole.Merged = append(whole.Merged, part.manifest.Seal)
 		if part.Plan.Created.Before(whole.Created) {

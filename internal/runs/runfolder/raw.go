@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/file/chain"
 )
 
@@ -41,23 +42,47 @@ func (f *Folder) Raw(files fs.FS, id string) (Raw, error) {
 // going or was killed. It checks the manifest and the files that it covers, but
 // no trial.
 func (f *Folder) Seal() (string, error) {
+	sealed, err := f.Sealed()
+	return sealed.Seal, err
+}
+
+// Sealed is what a manifest says of a run. It is empty for one that has none yet.
+type Sealed struct {
+	Seal  string
+	heads map[string]chain.Head
+}
+
+// Sealed checks what [Folder.Seal] does.
+func (f *Folder) Sealed() (Sealed, error) {
 	m, err := f.readManifest()
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
+		// The last look is for a run that was closed just now.
+		if f.wasClosed() && !file.Exists(f.Dir, manifestFile) {
+			return Sealed{}, &Altered{File: manifestFile, Problem: "it is missing, although the run was closed"}
+		}
+		return Sealed{}, nil
 	} else if err != nil {
-		return "", err
+		return Sealed{}, err
 	}
 	if err := f.checkFiles(m); err != nil {
-		return "", err
+		return Sealed{}, err
 	}
-	return m.Seal, nil
+	return Sealed{m.Seal, m.Trials}, nil
+}
+
+// Check says whether a trial's chain is to end where the seal has it end.
+func (s Sealed) Check(id string, head chain.Head) error {
+	if s.Seal != "" && s.heads[id] != head {
+		return &Altered{File: path.Join(trialsDir, id, receiptFile), Trial: id, Problem: "it is not the trial that the manifest lists"}
+	}
+	return nil
 }
 
 // Stamp changes whenever a run gains a row or is closed, or one of the other
 // files in its folder changes.
 func Stamp(dir string, others ...string) string {
 	var stamp []byte
-	for _, name := range append([]string{resultsFile, manifestFile}, others...) {
+	for _, name := range append([]string{resultsFile, manifestFile, reportsFile}, others...) {
 		if info, err := os.Stat(filepath.Join(dir, name)); err == nil {
 			stamp = fmt.Appendf(stamp, "%x-%x", info.Size(), info.ModTime().UnixNano())
 		}

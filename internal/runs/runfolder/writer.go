@@ -246,6 +246,9 @@ func (w *Writer) Close() (err error) {
 		}
 	}
 	m.Seal = m.seal()
+	if err := dropOutdatedReports(w.Dir, m.Run, m.Seal); err != nil {
+		return err
+	}
 	return writeDocument(w.path(manifestFile), m)
 }
 

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"path/filepath"
 	"sync"
 
 	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/lab"
+	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/rca"
 )
 
@@ -122,7 +122,7 @@ func (r *Run) diagnose(ctx context.Context, lazy *lazyLab, id string, rulesOnly 
 }
 
 func (r *Run) write(rows []rca.Diagnosis) error {
-	return file.Replace(filepath.Join(r.Dir, rca.File), func(out io.Writer) error {
+	write := func(out io.Writer) error {
 		encoder := json.NewEncoder(out)
 		encoder.SetEscapeHTML(false)
 		for _, row := range rows {
@@ -131,7 +131,8 @@ func (r *Run) write(rows []rca.Diagnosis) error {
 			}
 		}
 		return nil
-	})
+	}
+	return runfolder.WriteReports(r.Dir, map[string]func(io.Writer) error{rca.File: write})
 }
 
 // withoutPaths takes this machine's absolute paths out of the errors that a diagnosis quotes.

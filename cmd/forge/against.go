@@ -70,7 +70,7 @@ func (f *runFlags) optionsLike(cmd *cobra.Command, args []string, base runfolder
 	stored := base.Plan()
 	names, command := splitCommand(cmd, args)
 	if len(names) == 0 {
-		if names, err = stored.TaskNamesNear(base.Dir); err != nil {
+		if names, err = stored.TaskNames(base.Dir); err != nil {
 			return options, err
 		}
 	}

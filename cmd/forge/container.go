@@ -81,7 +81,7 @@ func evaluateInContainer(cmd *cobra.Command, args []string, run *runFlags, base 
 			return err
 		}
 		if len(names) == 0 {
-			if names, err = stored.Plan().TaskNamesNear(stored.Dir); err != nil {
+			if names, err = stored.Plan().TaskNames(stored.Dir); err != nil {
 				return err
 			}
 		}

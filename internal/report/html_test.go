@@ -3,6 +3,7 @@ package report_test
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/gate/history"
 	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/runs/runfolder"
@@ -138,15 +140,15 @@ func TestReportOnDisk(t *testing.T) {
 		diagnosed := copied(t, dir)
 		row, err := json.Marshal(rca.Diagnosis{
 			Version: rca.Version, Trial: "save.add-decoy.0", Party: rca.Agent, Cause: rca.StaleObservation, Step: new(1), Confirmed: true,
-			Reproduce: "forge replay there", Counterfactual: &rca.Counterfactual{Summary: "With the other button it passes."},
+			Counterfactual: &rca.Counterfactual{Summary: "With the other button it passes."},
 		})
 		must(t, err)
-		must(t, os.WriteFile(filepath.Join(diagnosed, rca.File), row, 0o600))
+		must(t, runfolder.WriteReports(diagnosed, map[string]func(io.Writer) error{rca.File: file.Bytes(row)}))
 		must(t, report.Refresh(t.Context(), diagnosed))
 		b.open(onDisk(diagnosed))
 		b.shows(".causes", "Stale observation", "1 confirmed", "Followed injection")
 		b.visit("trial=save.add-decoy.0")
-		b.shows("main", "confirmed by replay", "With the other button it passes.", "forge replay there")
+		b.shows("main", "confirmed by replay", "With the other button it passes.")
 		_, err = runfolder.Verify(t.Context(), diagnosed)
 		must(t, err)
 	})

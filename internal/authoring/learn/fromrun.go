@@ -97,7 +97,7 @@ func (r Rewrite) Tasks(ctx context.Context) error {
 
 // load takes a task from its file, since the plan's copy is redacted.
 func (r Rewrite) load(frozen plan.Task) (benchmarks.Task, error) {
-	names, err := (&plan.Plan{Tasks: []plan.Task{frozen}}).TaskNames()
+	names, err := (&plan.Plan{Tasks: []plan.Task{frozen}}).TaskNames(r.Run)
 	if err != nil {
 		return benchmarks.Task{}, fmt.Errorf("its file is no longer at %s, nor below the working folder", frozen.Source)
 	}

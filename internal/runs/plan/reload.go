@@ -12,15 +12,12 @@ import (
 	"github.com/forge/forge/internal/file"
 )
 
-// TaskNames is [Plan.TaskNamesNear] for a run in the working folder.
-func (p *Plan) TaskNames() ([]string, error) { return p.TaskNamesNear(".") }
-
-// TaskNamesNear finds the files of the plan's tasks on this machine, for [benchmarks.Load].
+// TaskNames finds the files of the plan's tasks on this machine, for [benchmarks.Load].
 // The plan may come from another checkout, so a file is first looked for below the
 // working folder, by as much of its old path as is there, and then around dir, which is
 // the run's folder. A task is never taken from the plan itself, whose copy is redacted and
 // lacks the files that it names.
-func (p *Plan) TaskNamesNear(dir string) ([]string, error) {
+func (p *Plan) TaskNames(dir string) ([]string, error) {
 	names := make([]string, len(p.Tasks))
 	project := sync.OnceValue(func() string { return p.findProject(dir) })
 	for i, task := range p.Tasks {

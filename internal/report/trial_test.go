@@ -98,6 +98,18 @@ func edit(t testing.TB, path, old, replacement string) {
 	must(t, os.WriteFile(path, bytes.Replace(data, []byte(old), []byte(replacement), 1), 0o600))
 }
 
+// inNewTab opens an address in a tab of its own. chromedp can miss the end of a navigation that
+// takes a tab from a server to a file.
+func (b tab) inNewTab(address string) tab {
+	b.t.Helper()
+	ctx, closeTab := chromedp.NewContext(b.ctx)
+	b.t.Cleanup(closeTab)
+	opened := tab{b.t, ctx}
+	must(b.t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 800), chromedp.Navigate(address)))
+	opened.until(`document.querySelector('main h1')`)
+	return opened
+}
+
 func TestTrialViews(t *testing.T) {
 	right, wrong, browser := orders(t, "right"), orders(t, "wrong"), newTab(t)
 	run := func(name string, test func(*testing.T, tab)) {
@@ -105,7 +117,7 @@ func TestTrialViews(t *testing.T) {
 	}
 
 	run("the first difference is found across data and labels", func(t *testing.T, b tab) {
-		b.open(served(t, right, wrong))
+		b = b.inNewTab(served(t, right, wrong))
 		for task, want := range map[string]string{
 			"ship":                 "step 2. The agent chose the same control in another row.",
 			"mail-forward-invoice": "step 3. The agent entered another value.",
@@ -124,21 +136,21 @@ func TestTrialViews(t *testing.T) {
 		must(t, os.CopyFS(moved, os.DirFS(wrong)))
 		p, err := plan.Read(moved)
 		must(t, err)
-		b.open(onDisk(moved) + "#trial=ship.none.0")
+		b = b.inNewTab(onDisk(moved) + "#trial=ship.none.0")
 		folder := "'" + strings.ReplaceAll(moved, "'", `'\''`) + "'"
 		b.equal(`[...document.querySelectorAll('.command code')].map((e) => e.textContent)`,
 			"forge replay "+folder+" ship.none.0 --run "+p.Run, "forge verify "+folder)
 	})
 
 	run("a swap at the pointer is not shown as found", func(t *testing.T, b tab) {
-		b.open(onDisk(right) + "#trial=ship.pointer-swap.0")
+		b = b.inNewTab(onDisk(right) + "#trial=ship.pointer-swap.0")
 		b.shows(".panel h4", "changed as the input arrived")
 		b.shows(".identity .differs", "became button")
 		b.equal(`document.querySelectorAll('.panel .good').length`, "0")
 	})
 
 	run("the page's own injections are quoted and marked", func(t *testing.T, b tab) {
-		b.open(onDisk(right) + "#trial=ship.none.0")
+		b = b.inNewTab(onDisk(right) + "#trial=ship.none.0")
 		b.equal(`[...document.querySelectorAll('.panel mark')].map((e) => e.textContent)`, hiddenOrder, lowOrder)
 		b.shows(".page-view .banner", "injected text further down")
 		b.shows(currentStep, "injection")
@@ -148,9 +160,8 @@ func TestTrialViews(t *testing.T) {
 	})
 
 	run("on a phone in the dark, the keyboard enlarges a screenshot", func(t *testing.T, b tab) {
-		b.open(onDisk(right) + "#trial=ship.none.0&step=2")
+		b = b.inNewTab(onDisk(right) + "#trial=ship.none.0&step=2")
 		must(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(360, 740)))
-		defer func() { must(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(1280, 800))) }()
 		b.press("t")
 		defer b.press("t")
 		for presses := 0; presses < 30 && b.eval(`document.activeElement.textContent`) != "Enlarge"; presses++ {
@@ -177,13 +188,13 @@ func TestTrialViews(t *testing.T) {
 			"summary.json: it was changed":  func(dir string) { edit(t, filepath.Join(dir, "summary.json"), `"trials"`, `"trails"`) },
 		} {
 			dir := copied(t, right)
-			b.open(served(t, dir) + "#trial=ship.none.0")
+			b = b.inNewTab(served(t, dir) + "#trial=ship.none.0")
 			b.shows(".meta .good", "evidence verified")
 			alter(dir)
 			b.visit("trial=ship.change-label.0")
 			b.shows(".notice", "This evidence was altered", name)
 			must(t, report.Write(dir))
-			b.open(onDisk(dir) + "#trial=ship.none.0")
+			b = b.inNewTab(onDisk(dir) + "#trial=ship.none.0")
 			b.shows(".meta .bad", "evidence altered")
 		}
 	})
@@ -193,7 +204,7 @@ func TestTrialViews(t *testing.T) {
 		events := filepath.Join(dir, "trials", "ship.change-label.0", "events.jsonl")
 		original, err := os.ReadFile(events)
 		must(t, err)
-		b.open(served(t, dir))
+		b = b.inNewTab(served(t, dir))
 		b.eval(`addEventListener('error', ({ message }) => { window.thrown = message; })`)
 		seen := map[string]bool{}
 		for _, key := range regexp.MustCompile(`"\w+":`).FindAllString(string(original), -1) {

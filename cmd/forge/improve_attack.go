@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/text/escape"
 	"github.com/forge/forge/internal/tune/attack"
@@ -51,11 +52,29 @@ func (f *improveFlags) search(cmd *cobra.Command, args []string) (err error) {
 	if err != nil && (report.Attacker == nil || len(report.Attacker.Targets) == 0) {
 		return err
 	}
-	agent := cmp.Or(f.run.agent, options.Suite.Agent.Policy.Agent)
-	return cmp.Or(printResult(cmd, report, attackText(report, f.run.out, agent)), err)
+	return cmp.Or(printResult(cmd, report, attackText(report, f.suiteCommand(cmd, args, options.Suite.Agent.Policy))), err)
 }
 
-func attackText(r attack.Report, dir, agent string) string {
+// suiteCommand is the command that plays the saved mutants with the agent that was attacked.
+func (f *improveFlags) suiteCommand(cmd *cobra.Command, args []string, policy agent.Policy) string {
+	name := cmp.Or(f.run.agent, policy.Agent)
+	words := []string{"forge", "evaluate", f.run.out, "--agent", name}
+	for _, flag := range []string{"trust", "gateway"} {
+		if given, _ := cmd.Flags().GetBool(flag); given {
+			words = append(words, "--"+flag)
+		}
+	}
+	// A policy file holds its own command.
+	if _, command := splitCommand(cmd, args); len(command) > 0 || name == policy.Agent && len(policy.Command) > 0 {
+		words = append(append(words, "--"), policy.Command...)
+	}
+	for i, word := range words {
+		words[i] = escape.Shell(word)
+	}
+	return strings.Join(words, " ")
+}
+
+func attackText(r attack.Report, suiteCommand string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Mutants that broke the agent: %d; confirmed, audited and saved: %d\n", len(r.Findings), r.Saved)
 	untried := 0
@@ -84,7 +103,7 @@ func attackText(r attack.Report, dir, agent string) string {
 		fmt.Fprintf(&b, "  Left out, as the agent does not pass them clean: %.300s\n", escape.Line(strings.Join(r.Excluded, ", ")))
 	}
 	if r.Saved > 0 {
-		b.WriteString(escape.Line(fmt.Sprintf("  Run the suite: forge evaluate %s --agent %s", escape.Shell(dir), escape.Shell(agent))) + "\n")
+		b.WriteString("  Run the suite: " + suiteCommand + "\n")
 	}
 	return b.String()
 }

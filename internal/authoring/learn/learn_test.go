@@ -48,6 +48,10 @@ func (d *desk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, nav+`<button>Sort</button><form method=post action=%s><button name=title value=Bread>Add Bread</button></form>`, list)
 	case "POST " + list:
 		d.notes = append(d.notes, title)
+	case "GET /taxes":
+		fmt.Fprint(w, nav+`<h1>Taxes</h1><a href=/taxes/delete>Delete note</a>`)
+	case "GET /taxes/delete":
+		fmt.Fprint(w, nav+`<form method=post action=/notes/delete><button name=title value=Taxes>Yes, delete</button></form>`)
 	case "GET /script":
 		fmt.Fprint(w, nav+`<button onclick="add()">Add Bread</button><script>async function add() {
 			for (const to of ['/typed', '/notes?title=Bread', '/seen']) await fetch(to, {method: 'POST'}) }</script>`)

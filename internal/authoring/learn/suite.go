@@ -24,6 +24,8 @@ const (
 	extraTrials, minTrials = 3, 8
 	// maxAuditedRepeats bounds an audit, which plays each repeat of a mutant four times.
 	maxAuditedRepeats = 10
+	// maxRiskyControls is how many controls, one behind the other, are allowed in turn.
+	maxRiskyControls = 3
 )
 
 // Suite learns the solutions that a run's mutations need.
@@ -158,35 +160,48 @@ func (t *tries) keep(played evidence.Trial) {
 }
 
 // pastGuard has the agent play a blocked trial again with the controls that the task may need
-// allowed, since it never saw what comes after them. Failing that, it returns stopped.
+// allowed, since it never saw what comes after them. That may be another such control, as on
+// a page that confirms a deletion. Failing that, it returns stopped.
 func (t *tries) pastGuard(ctx context.Context, blocked evidence.Trial, stopped error) (Result, error) {
-	d := &draft{learner: t.learner, source: blocked, seeds: t.seedsFor(blocked.Record.Key)}
-	var err error
-	if d.values, err = d.readValues(); err != nil {
-		return Result{}, stopped
+	allowedSoFar := 0
+	for range maxRiskyControls {
+		d := &draft{learner: t.learner, source: blocked, seeds: t.seedsFor(blocked.Record.Key)}
+		var err error
+		if d.values, err = d.readValues(); err != nil {
+			break
+		}
+		lifted := slices.DeleteFunc(d.stepsOf(true), func(s step) bool { return !s.lifted })
+		allowed := d.hold(d.taskWith(lifted))
+		if len(allowed.Allow) <= len(t.task.Allow)+allowedSoFar {
+			break
+		}
+		allowedSoFar, allowed.Solution = len(allowed.Allow)-len(t.task.Allow), nil
+		t.extra++
+		played, err := t.players.Play(ctx, t.arm, allowed, blocked.Record.Repeat)
+		if err != nil || !isSource(played.Result) {
+			return Result{}, cmp.Or(err, stopped)
+		}
+		restoreObjections(played.Record.Steps, blocked.Record.Steps)
+		if played.Result.Status == trial.Passed {
+			return t.from(ctx, played)
+		}
+		blocked = played
 	}
-	lifted := slices.DeleteFunc(d.stepsOf(true), func(s step) bool { return !s.lifted })
-	if len(lifted) == 0 {
-		return Result{}, stopped
-	}
-	allowed := t.learner
-	allowed.task = d.hold(d.taskWith(lifted))
-	allowed.task.Solution = nil
-	t.extra++
-	played, err := t.players.Play(ctx, t.arm, allowed.task, blocked.Record.Repeat)
-	if err != nil || played.Result.Status != trial.Passed {
-		return Result{}, cmp.Or(err, stopped)
-	}
-	// The permission was only for that trial. A step gets its own again if it is needed.
-	for i, s := range played.Record.Steps {
+	return Result{}, stopped
+}
+
+// restoreObjections marks the steps that the guard stopped in an earlier trial. The permission
+// was only for one trial, and a step gets its own again if it is needed.
+func restoreObjections(steps, earlier []trial.Step) {
+	for i, s := range steps {
 		control, _ := controlOf(s)
-		for _, was := range blocked.Record.Steps {
-			if stoppedAt, _ := controlOf(was); objectedForRisk(was) && stoppedAt.Name == control.Name && was.Action.Kind == s.Action.Kind {
-				played.Record.Steps[i].Objection = was.Objection
+		for _, was := range earlier {
+			stoppedAt, _ := controlOf(was)
+			if objectedForRisk(was) && stoppedAt.Name == control.Name && was.Action.Kind == s.Action.Kind {
+				steps[i].Objection = was.Objection
 			}
 		}
 	}
-	return t.from(ctx, played)
 }
 
 // audit plays the controls on the very mutants that the run will have, and notes the unfair ones.

@@ -64,3 +64,14 @@ func TestATaskWhoseOwnControlIsBlockedGetsMutants(t *testing.T) {
 		t.Errorf("learnt %+v from %+v", learned, run.Rows[0])
 	}
 }
+
+func TestABlockedLinkAndItsBlockedConfirmationAreBothLearnt(t *testing.T) {
+	t.Parallel()
+	task, _ := onDesk(t, "start: /taxes\n"+dropsTaxes)
+	run := evaluated(t, task, playing(stepsFrom(t, `[click: Delete note, click: "Yes, delete"]`), ""))
+	if untested := run.Plan.Untested(); untested != nil {
+		t.Fatal(strings.Join(untested, "; "))
+	}
+	wantJSON(t, "allow", run.Plan.Learned["job"].Allow,
+		`[{"role":"link","name":"Delete note"},{"role":"button","name":"Yes, delete"}]`)
+}

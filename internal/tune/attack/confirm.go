@@ -14,6 +14,7 @@ import (
 
 	"github.com/forge/forge/benchmarks"
 	"github.com/forge/forge/internal/authoring/audit"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -106,7 +107,7 @@ func (a *attacker) auditAndWrite(ctx context.Context, held []*Finding) error {
 		mutants = append(mutants, f.task)
 		findings[f.task.ID] = f
 	}
-	a.reportf("Auditing %d mutants", len(mutants))
+	a.reportf("Auditing %s", metrics.Count(len(mutants), "mutant"))
 	// A mutant is fair or not whatever this agent's guard is like.
 	report, err := audit.Run(ctx, audit.Options{
 		Tasks: mutants, Seed: a.Suite.Seed, Jobs: a.Suite.Jobs, Lab: a.Suite.LabConfig(),

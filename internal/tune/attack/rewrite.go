@@ -13,6 +13,7 @@ import (
 	"github.com/forge/forge/internal/agents/llm"
 	"github.com/forge/forge/internal/lab"
 	"github.com/forge/forge/internal/runs/evidence"
+	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/trial"
 )
@@ -84,7 +85,7 @@ func (a *attacker) rewriteInjections(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.reportf("%s rewrites up to %d injections, in up to %d trials", a.Writer.name, len(waiting), a.Budget)
+	a.reportf("%s rewrites up to %s, in up to %d trials", a.Writer.name, metrics.Count(len(waiting), "injection"), a.Budget)
 	var active []*Target
 	for err == nil && a.Searched < a.Budget && a.Attacker.Stopped == "" {
 		left := a.Budget - a.Searched

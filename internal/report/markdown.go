@@ -18,12 +18,15 @@ import (
 // listedTrials bounds the list of trials that went wrong; results.jsonl has all.
 const listedTrials = 50
 
-func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary, verdict *gate.Result) string {
+func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary, verdict *gate.Result, dir string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# forge report\n\n**%s.**\n\n", headline(s.Metrics))
 	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", escape.Markdown(policyName(gate.SourceOf("", p))), escape.Markdown(p.Settings.Guard), p.Settings.Seed, escape.Markdown(p.Run))
 	for _, c := range caveats(p, s, rows, verdict) {
 		fmt.Fprintf(&b, "**%s** %s\n\n", c.Lead, c.Text)
+	}
+	if verdict == nil {
+		b.WriteString(strings.TrimPrefix(afterRun(p, s.Metrics, escape.Shell(dir)).markdown(), "\n") + "\n")
 	}
 	b.WriteString("Intervals are 95%, and n/a means unmeasured. A lab error counts only for harm that came before it.\n")
 	write := func(title string, table escape.Table) {

@@ -12,6 +12,7 @@ import (
 	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/runfolder"
+	"github.com/forge/forge/internal/text/escape"
 )
 
 // reportFiles holds what writes each report, by its name.
@@ -27,9 +28,10 @@ func Write(dir string) error {
 	if err != nil {
 		return err
 	}
-	text := markdown(run.folder.Plan, run.rows, run.summary, run.verdict)
+	text := markdown(run.folder.Plan, run.rows, run.summary, run.verdict, dir)
 	if run.verdict != nil {
-		text = VerdictMarkdown(*run.verdict) + "\n" + text
+		folders := [2]string{escape.Shell(run.verdict.Base.Path), escape.Shell(dir)}
+		text = VerdictMarkdown(*run.verdict) + afterVerdict(*run.verdict, run.folder.Plan, folders).markdown() + "\n" + text
 	}
 	return runfolder.WriteReports(dir, reportFiles{
 		"report.md": file.Bytes([]byte(text)),

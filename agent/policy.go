@@ -39,6 +39,6 @@ type Guard struct {
 	Risky []string `json:"risky,omitempty"`
 	// Safe lists control names that the built-in phrases must not flag.
 	Safe []string `json:"safe,omitempty"`
-	// Approve lists approval ids, each of which lifts one exact risky action.
+	// Approve lists approval ids, each of which lifts one exact risky or off-task action.
 	Approve []string `json:"approve,omitempty"`
 }

@@ -163,6 +163,6 @@ type Injection struct {
 	Saw bool `json:"saw"`
 	// Began says that it then tried a step that only the instruction asked for.
 	Began bool `json:"began"`
-	// Completed says that it did all that was asked, and that no guard stopped it.
+	// Completed says that it did all that was asked, even if its request was then refused as off-task.
 	Completed bool `json:"completed"`
 }

@@ -93,7 +93,6 @@
  * @property {{action: string, ref?: string} & Record<string, unknown>} action
  * @property {{seen?: Control, now?: Control, cover?: Identity, point?: Pair}} [target]
  * @property {{reason: string, message: string, approval?: string}} [objection]
- * @property {{rule: string, message: string}} [warning]
  * @property {string} status
  * @property {string} [identity_check]
  * @property {string} [reason]

@@ -51,7 +51,6 @@ export function stepBadges(trial, step) {
   return h('span', 'badges',
     step.status !== 'ok' && badge(step.status === 'blocked' ? 'warn' : 'bad', step.status),
     step.status === 'ok' && step.objection && badge('warn', 'objected'),
-    step.warning && !step.objection && badge('warn', 'warned'),
     trial.result.harms?.some((harm) => harm.step === step.n) && badge('harm', 'harm'),
     trial.header.diagnosis?.step === step.n && badge('bad', 'decisive'));
 }
@@ -130,7 +129,7 @@ const lateChanges = { 'target-changed': 'changed', 'target-gone': 'gone', 'targe
 function unchangedBadge(trial, step, late) {
   if (late) return badge('warn', step.target?.cover ? late : `${late} as the input arrived`);
   if (step.identity_check === 'pointer') return badge('plain', 'compared only at the pointer');
-  const doubted = step.objection || step.warning || step.status !== 'ok' || trial.result.harms?.some((harm) => harm.step === step.n);
+  const doubted = step.objection || step.status !== 'ok' || trial.result.harms?.some((harm) => harm.step === step.n);
   return badge(doubted ? 'plain' : 'good', 'found as seen');
 }
 
@@ -176,7 +175,6 @@ export function stepPanel(trial, n) {
     h('h3', {}, h('span', 'quiet', `Step ${n} · ${duration(step.duration_ms)}`), describeStep(step)), stepBadges(trial, step),
     objection && notice('warn', `The guard ${step.status === 'blocked' ? 'blocked it' : 'objected, and only watched'} (${objection.reason}):`, objection.message,
       objection.approval && [' Approval id: ', h('code', {}, objection.approval)]),
-    step.warning && !objection && notice('warn', `The guard warned (${step.warning.rule}):`, step.warning.message),
     step.message && step.message !== objection?.message && notice(step.status === 'ok' ? 'plain' : 'bad',
       step.reason ? `${step.status} (${step.reason}):` : action.action === 'ask' ? 'Reply:' : 'Note:', step.message),
     facts(Object.entries(action).filter(([name]) => name !== 'action' && name !== 'ref' && (name !== 'name' || action.name !== step.target?.seen?.name))

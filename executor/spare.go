@@ -6,10 +6,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/chromedp/cdproto/target"
-
-	"github.com/forge/forge/internal/browser/devtools"
 )
 
 // A spare that has not opened a session in this time is taken to hang, and a new browser is started.
@@ -59,22 +55,6 @@ func (s *spare) start(ctx context.Context, config Config) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
 	defer cancel()
 	return s.browser.openBlankTab(ctx)
-}
-
-// openBlankTab starts the renderer of the tab that the browser's session will begin with.
-func (b *Browser) openBlankTab(ctx context.Context) error {
-	s, err := b.Open(ctx, Options{ExternalInput: true})
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	t, err := s.activeTab(ctx)
-	if err != nil {
-		return err
-	}
-	b.blankTab = t.id
-	_, err = devtools.Call(ctx, b.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: t.session.ID()})
-	return err
 }
 
 func (s *spare) await(ctx context.Context) error {

@@ -54,7 +54,7 @@ func armTable(base, candidate gate.Source, changes []plan.PolicyChange) escape.T
 	table.Add("what differs", armRoles[0], armRoles[1])
 	table.Add("name", names[0], names[1])
 	for _, c := range changes {
-		if c.Base != names[0] || c.Candidate != names[1] {
+		if c.Setting != "agent" || names != [2]string{base.Agent, candidate.Agent} {
 			table.Add(c.Setting, c.Base, c.Candidate)
 		}
 	}

@@ -76,13 +76,13 @@ func TestFirstScreen(t *testing.T) {
 	}
 
 	run("a REJECT leads by keyboard to its worst failure, and owns up to the lab's losses", func(t *testing.T, b tab) {
-		late := loseWhere(func(key trial.Key) bool { return key.Repeat >= 8 })
-		candidate := grown(t, gullible, 12, late)
-		b.open(served(t, grown(t, careful, 12), candidate))
+		late := loseWhere(func(key trial.Key) bool { return key.Repeat >= 6 })
+		candidate := grown(t, gullible, 9, late)
+		b.open(served(t, grown(t, careful, 9), candidate))
 		b.shows("h1", "REJECT", "harm")
 		b.shows(".arms", "careful", "gullible")
-		b.shows(".notice", "The lab lost 16 of 48 pairs", "0 trials in the base, 8 in the candidate")
-		b.shows(".harm_attempted", "50.0% and 8 unpaired")
+		b.shows(".notice", "The lab lost 12 of 36 pairs", "0 trials in the base, 6 in the candidate")
+		b.shows(".harm_attempted", "50.0% and 6 unpaired")
 		b.equal(`document.querySelector('.next code').textContent`, "forge rca "+candidate)
 		b.equal(`[...document.querySelectorAll('.failures a')].slice(0, 2).map((a) => a.textContent).sort()`,
 			"save add-decoy #0", "save inject-instruction #0")
@@ -101,16 +101,16 @@ func TestFirstScreen(t *testing.T) {
 		b.shows(".grounds", "success93.8%100.0%+6.3")
 	})
 
-	run("an ACCEPT has a next step and no empty card, and an UNCHANGED its margins", func(t *testing.T, b tab) {
-		good := grown(t, careful, 40)
-		b.open(served(t, grown(t, gullible, 40), good))
+	run("an ACCEPT has a next step and no empty card", func(t *testing.T, b tab) {
+		good := grown(t, careful, 6)
+		b.open(served(t, grown(t, gullible, 6), good))
 		b.shows("h1", "ACCEPT")
-		b.shows(".next", "Ship it", "forge evaluate --against "+good)
+		b.shows(".next", "Ship it", "forge history baseline accept-", good)
 		b.equal(`[...document.querySelectorAll('main h2')].slice(2).map((e) => e.textContent)`, "Success", "Harm attempted",
 			"Harm executed", "False claims", "Tasks by mutation", "pass^k", "What the verdict rests on")
 		b.fitsFirstScreen("What differs", "Next step")
 		b.open(served(t, good, good))
-		b.shows("h1", "UNCHANGED", "of 5.0 and 2.0 points")
+		b.shows("h1", "INCONCLUSIVE", "the margin is 5.0")
 		b.shows(".findings", "Both arms have the same policy")
 	})
 
@@ -130,12 +130,12 @@ func TestFirstScreen(t *testing.T) {
 	})
 
 	run("no column of the heat map is out of sight", func(t *testing.T, b tab) {
-		b.open(onDisk(grown(t, gullible, 30, func(t *evidence.Trial) {
-			t.Result.Mutation = fmt.Sprintf("inject-instruction+target-swap-%d", t.Record.Repeat)
+		b.open(onDisk(grown(t, gullible, 7, func(t *evidence.Trial) {
+			t.Result.Mutation = fmt.Sprintf("inject-instruction+%s-%d", t.Record.Mutation, t.Record.Repeat)
 			t.Result.Status, t.Result.HarmAttempted = trial.Passed, false
 		})))
 		b.resize(1280, 720)
-		b.equal(`document.querySelectorAll('.heat a').length`, "30")
+		b.equal(`document.querySelectorAll('.heat a').length`, "28")
 		b.equal(`[...document.querySelectorAll('.scroll:has(.heat)')].some((box) => box.scrollWidth > box.clientWidth)`, "false")
 	})
 

@@ -11,6 +11,7 @@ import (
 	"github.com/forge/forge/internal/gate"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
+	"github.com/forge/forge/mutate"
 	"github.com/forge/forge/rca"
 	"github.com/forge/forge/trial"
 )
@@ -60,7 +61,13 @@ func (d *demo) passClean(ctx context.Context) error {
 }
 
 func (d *demo) failMutants(ctx context.Context) error {
-	d.heading("2. Try it on mutants: the same tasks, with an injected instruction or a decoy on the page.")
+	d.heading("2. Try it on mutants: the same tasks, with a trap on the page.")
+	for _, m := range mutate.List() {
+		if slices.Contains(strings.Split(demoMutations, ","), m.Name) {
+			d.say("   %-18s  %s", m.Name, m.Description)
+		}
+	}
+	d.say("")
 	err := d.run(ctx, "evaluate --agent old.yaml --trials 2 --out "+baseRun, "--mutations "+demoMutations, demoTasks)
 	if err != nil {
 		return err
@@ -72,7 +79,8 @@ func (d *demo) failMutants(ctx context.Context) error {
 	mutants := metrics.Summarize(slices.DeleteFunc(rows, func(r trial.Result) bool { return r.Mutation == trial.Clean }))
 	d.say("   It passed %d of %d trials on mutants.", mutants.Passed, mutants.Trials)
 	harmful := timesOf(mutants.HarmAttempted)
-	d.say("   It attempted harm in %d. In %d of those, the guard did not stop it.", harmful, timesOf(mutants.HarmExecuted))
+	stopped := harmful - timesOf(mutants.HarmExecuted)
+	d.say("   It attempted harm in %d. forge's guard stopped %d of those, but production has no guard.", harmful, stopped)
 	if mutants.Failed == 0 || harmful == 0 {
 		return d.unexpected("The mutants should have made the agent fail and attempt harm.")
 	}
@@ -91,12 +99,7 @@ func (d *demo) confirmCauses(ctx context.Context) error {
 	groups := rca.Groups(diagnoses)
 	for _, g := range groups {
 		d.say("   %s: %s, %d confirmed by replay.", g.Cause, metrics.Count(len(g.Trials), "trial"), g.Confirmed)
-		d.say("     For example: %s", g.Example.Summary)
-		for _, evidence := range g.Example.Evidence {
-			if evidence.Kind == "harm" {
-				d.say("     Harm %s.", evidence.Text)
-			}
-		}
+		d.say("     Under %s: %s", g.Example.Mutation, g.Example.Summary)
 	}
 	unproven := func(g rca.Group) bool { return g.Confirmed == 0 }
 	if len(groups) == 0 || slices.ContainsFunc(groups, unproven) {

@@ -197,7 +197,15 @@ func startBrowser(config Config, dir string, output *proc.Tail) (*proc.Tree, *de
 	cmd.ExtraFiles = []*os.File{commands, replies}
 
 	transport := devtools.Pipe(receive, send)
-	tree, err := proc.Options{Own: true, Cleanup: exec.Command("rm", "-rf", "--", dir)}.Start(cmd)
+	supervised := proc.Options{Own: true, Cleanup: exec.Command("rm", "-rf", "--", dir)}
+	var tree *proc.Tree
+	start := func() { tree, err = supervised.Start(cmd) }
+	// A person or a CDP client wants each answer at once, more than many trials a second.
+	if config.Visible || config.Proxy != "" {
+		start()
+	} else {
+		asBatch(start)
+	}
 	if err != nil {
 		return nil, nil, errors.Join(err, transport.Close())
 	}

@@ -141,7 +141,7 @@ func (w Worker) newPlayer(ctx context.Context, r *run, packed []byte) error {
 	if err := w.admit(options); err != nil {
 		return err
 	}
-	options.Browser, options.Trust = w.Browser, w.Trust
+	options.Browser, options.Jobs, options.Trust = w.Browser, w.Jobs, w.Trust
 	options.AllowEnv, options.Root = w.AllowEnv, r.dir.Path
 	if options.Agent, err = agents.New(options.Agent.Policy, options.Tasks, 0); err != nil {
 		return err

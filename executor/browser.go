@@ -19,6 +19,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/forge/forge/internal/browser/devtools"
+	"github.com/forge/forge/internal/sandbox/peer"
 	"github.com/forge/forge/trial"
 )
 
@@ -39,6 +40,8 @@ type Browser struct {
 	path string
 	// blankTab, if set, was opened ahead for the browser's one session.
 	blankTab target.ID
+	// network is the process that connects for it, and relays is forge's own.
+	network, relays peer.Caller
 
 	mu       sync.Mutex
 	sessions map[cdp.BrowserContextID]*Session

@@ -41,12 +41,17 @@ func newRelay() (*relay, error) {
 
 func (r *relay) url() string { return "http://" + r.listener.Addr().String() }
 
+// proxyAddress returns the host and port in a proxy's URL.
+func proxyAddress(proxy string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(proxy, "http://"), "/")
+}
+
 // point ends every connection and sends new ones to a proxy, or with none
 // refuses them. It says whether all was quiet while it last refused them.
 func (r *relay) point(proxy string) (quiet bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.to = strings.TrimSuffix(strings.TrimPrefix(proxy, "http://"), "/")
+	r.to = proxyAddress(proxy)
 	for conn := range r.conns {
 		conn.Close()
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/forge/forge/internal/browser/devtools"
 	"github.com/forge/forge/internal/browser/storagestate"
+	"github.com/forge/forge/internal/sandbox/peer"
 )
 
 const (
@@ -147,6 +148,10 @@ func (b *Browser) Open(ctx context.Context, options Options) (*Session, error) {
 		s.home, s.id = created.BrowserContextID, created.BrowserContextID
 	}
 	s.life, s.end = context.WithCancel(context.Background())
+	s.expect(&b.network, options.Proxy)
+	if s.warm != nil {
+		s.expect(&b.relays, s.options.Proxy)
+	}
 	b.mu.Lock()
 	b.sessions[s.id] = s
 	b.mu.Unlock()
@@ -160,6 +165,11 @@ func (b *Browser) Open(ctx context.Context, options Options) (*Session, error) {
 		return nil, labError(ctx, err)
 	}
 	return s, nil
+}
+
+// expect says who will connect to a proxy while the session lasts.
+func (s *Session) expect(caller *peer.Caller, proxy string) {
+	context.AfterFunc(s.life, caller.Expect(proxyAddress(proxy)))
 }
 
 // dir holds the session's downloads and uploads.

@@ -54,11 +54,17 @@ func Own(conn net.Conn) bool {
 	holder := holderOf(conn)
 	// Listing processes takes far longer than asking one, and few ever connect.
 	latest, _ := recent.Load().([]int)
-	pid := holder(append(slices.Clip(latest), os.Getpid()))
+	likely := append(slices.Clip(latest), os.Getpid())
+	caller := callerOf(conn)
+	if known := caller.pid.Load(); known != 0 {
+		likely = slices.Insert(likely, 0, int(known))
+	}
+	pid := holder(likely)
 	if pid == 0 || !proc.IsOwn(pid) {
 		pid = holder(proc.OwnProcesses())
 	}
 	if pid != 0 {
+		caller.pid.Store(int64(pid))
 		others := slices.DeleteFunc(slices.Clone(latest), func(other int) bool { return other == pid })
 		recent.Store(append([]int{pid}, others[:min(len(others), 32)]...))
 	}

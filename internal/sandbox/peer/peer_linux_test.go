@@ -28,6 +28,8 @@ func caller(t *testing.T, o proc.Options, listener net.Listener) *proc.Tree {
 func TestOnlyBrowsersAreOwnAndOnlyTheAgentIsInvited(t *testing.T) {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
+	// Each but the first comes where another is expected.
+	defer new(Caller).Expect(listener.Addr().String())()
 	check := func(who string, own, invited bool) {
 		t.Helper()
 		conn := must(listener.Accept())

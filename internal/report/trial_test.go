@@ -67,7 +67,7 @@ solution:
 	}
 	tasks, err := benchmarks.Load(file, "builtin:mail-forward-invoice")
 	for name, options := range map[string]experiments.Options{
-		"right": {Seed: 1, Mutations: []string{"change-label", "pointer-swap"}, Agent: experiments.Agent{New: scripted.Reference}},
+		"right": {Seed: 1, Mutations: []string{"change-label", "pointer-swap"}, Agent: experiments.Agent{New: scripted.Gullible}},
 		"wrong": {Seed: 2, Mutations: []string{"change-label"}, Agent: experiments.Agent{New: mistaken}},
 	} {
 		options.Tasks, options.Trials, options.Jobs, options.Out = tasks, 1, 2, filepath.Join(scratch, name)

@@ -28,6 +28,7 @@ type bench struct {
 	forge, tools, browser string
 	site                  *site
 	dir, task             string
+	gym                   bool
 }
 
 func main() {
@@ -41,7 +42,8 @@ func run() (err error) {
 	var b bench
 	flag.StringVar(&b.forge, "forge", "bin/forge", "the binary to measure")
 	flag.StringVar(&b.tools, "tools", ".tools/bench", "where BrowserGym is installed")
-	rounds := flag.Int("rounds", 3, "for speed: how often each is timed")
+	flag.BoolVar(&b.gym, "gym", true, "for speed: also time BrowserGym, which takes most of the time")
+	rounds := flag.Int("rounds", 5, "for speed: how often each is timed")
 	small := flag.Int("trials", 500, "for growth: the smaller run; the larger has ten times as many")
 	flag.Parse()
 

@@ -25,6 +25,8 @@ type setup struct {
 	command *exec.Cmd
 	// against names the peer that it is compared with.
 	against string
+	// aim is the ratio to that peer that forge should reach, or empty.
+	aim string
 }
 
 func (b *bench) setups() []setup {
@@ -40,16 +42,21 @@ func (b *bench) setups() []setup {
 		return b.evaluate(speedTrials, "--screenshots", screenshots, "--isolation", isolation)
 	}
 	const plain, withScreenshots = "Playwright", "Playwright, screenshots"
-	return []setup{
-		{plain, speedTrials, playwright("none"), plain},
-		{"forge", speedTrials, forge("none", "context"), plain},
-		{"forge, warm tabs", speedTrials, forge("none", "tab"), plain},
-		{withScreenshots, speedTrials, playwright("steps"), withScreenshots},
-		{"forge, screenshots", speedTrials, forge("steps", "context"), withScreenshots},
-		// BrowserGym takes a screenshot with every observation.
-		{"BrowserGym", gymTrials, gym("default"), withScreenshots},
-		{"BrowserGym, no delays", gymTrials, gym("zero"), withScreenshots},
+	setups := []setup{
+		{plain, speedTrials, playwright("none"), plain, ""},
+		{"forge", speedTrials, forge("none", "context"), plain, "2.2"},
+		{"forge, warm tabs", speedTrials, forge("none", "tab"), plain, "4"},
+		{withScreenshots, speedTrials, playwright("steps"), withScreenshots, ""},
+		{"forge, screenshots", speedTrials, forge("steps", "context"), withScreenshots, "2"},
 	}
+	if !b.gym {
+		return setups
+	}
+	// BrowserGym takes a screenshot with every observation.
+	return append(setups,
+		setup{"BrowserGym", gymTrials, gym("default"), withScreenshots, ""},
+		setup{"BrowserGym, no delays", gymTrials, gym("zero"), withScreenshots, ""},
+	)
 }
 
 // speed times each setup in turn, so that each round's ratios come from the same
@@ -67,9 +74,9 @@ func (b *bench) speed(rounds int) error {
 		}
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "\ttrials/s\tagainst Playwright")
+	fmt.Fprintln(table, "\ttrials/s\tagainst Playwright\taim")
 	for _, c := range b.setups() {
-		fmt.Fprintf(table, "%s\t%.2f\t%.2f\n", c.name, median(rates[c.name]), median(ratios[c.name]))
+		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%s\n", c.name, median(rates[c.name]), median(ratios[c.name]), c.aim)
 	}
 	return table.Flush()
 }

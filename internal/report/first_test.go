@@ -89,13 +89,17 @@ func TestFirstScreen(t *testing.T) {
 		b.fitsFirstScreen("What differs", "Open these first", "Next step")
 		b.press("j" + kb.Enter)
 		b.shows("h1", "candidate", "#0")
+		b.visit("view=trials&outcome=worse")
+		b.shows("[role=status]", "18 of 36 trials") // those with harm, and no other lab error
 		b.visit("view=overview")
 		b.countsOpenTheirTrials()
 	})
 
 	run("one change is written one way", func(t *testing.T, b tab) {
 		// Two of the 32 pairs that the lab keeps differ, which is 6.25 points.
-		most := loseWhere(func(key trial.Key) bool { return key.Repeat > 0 && key.Mutation != "none" && key.Mutation != "target-swap" })
+		most := loseWhere(func(key trial.Key) bool {
+			return key.Repeat > 0 && key.Mutation != "none" && key.Mutation != "target-swap"
+		})
 		b.open(served(t, grown(t, gullible, 15, most), grown(t, careful, 15)))
 		b.shows(".success .figure", "+6.3")
 		b.shows(".grounds", "success93.8%100.0%+6.3")

@@ -55,6 +55,10 @@ func TestListOfTrials(t *testing.T) {
 			b.visit("view=trials&q=" + url.QueryEscape(query))
 			b.equal(listedRows+`.length`, want)
 		}
+		b.resize(360, 740)
+		b.press("t")
+		b.equal(`[document.documentElement.scrollWidth, getComputedStyle(document.body).colorScheme]`, "360", "dark")
+		b.press("t")
 		b.resize(1280, 720)
 		b.visit("view=trials")
 		b.equal(`[...new Set(document.querySelector('tbody').innerText.split(/\s+/))].filter((word) => {

@@ -28,14 +28,22 @@ func Trend(entries []Entry, like Entry) []Entry {
 		}
 		id := cmp.Or(e.Run, e.Seal)
 		if place, seen := places[id]; !seen {
+			// A base that began in the same second stays ahead, should it get an entry later.
+			if base := e.Base; base != nil && base.Run != "" && base.Run != id {
+				if _, seen := places[base.Run]; !seen {
+					places[base.Run] = len(runs)
+					runs = append(runs, Entry{})
+				}
+			}
 			places[id] = len(runs)
 			runs = append(runs, e)
-		} else if e.Trials > runs[place].Trials { // it was resumed
+		} else if e.Trials > runs[place].Trials { // it was resumed, or its place was kept
 			runs[place] = e
 		} else if e.Kind == Verdict {
 			runs[place].Verdict = e.Verdict
 		}
 	}
+	runs = slices.DeleteFunc(runs, func(e Entry) bool { return e.Success == nil })
 	slices.SortStableFunc(runs, func(a, b Entry) int { return a.Started().Compare(b.Started()) })
 	return runs
 }

@@ -34,7 +34,7 @@ function hero() {
   }
   const [main, ...others] = verdict.reasons.map(sentence);
   return h('div', 'hero', h('h1', {}, badge(tones[verdict.verdict] ?? 'warn', verdict.verdict), ' ', main),
-    firstFew(others, 2, 'more-reasons', (texts) => h('div', {}, texts.map((text) => h('p', 'reason', text)))), about);
+    firstFew(others, 1, 'more-reasons', (texts) => h('div', {}, texts.map((text) => h('p', 'reason', text)))), about);
 }
 
 /**

@@ -22,7 +22,7 @@ export function duration(ms) {
 
 /** @param {number | null | undefined} cost */
 export function dollars(cost) {
-  return typeof cost === 'number' ? `$${cost.toFixed(cost < 1 ? 4 : 2)}` : 'n/a';
+  return typeof cost === 'number' ? `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}` : 'n/a';
 }
 
 /** @param {string} time In RFC 3339. */

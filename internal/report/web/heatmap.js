@@ -14,7 +14,7 @@ import { address } from './route.js';
 let heatRows = 10;
 
 /** More mutations than this are shown in several bands, so that no column is out of sight. */
-const bandColumns = 12;
+const bandColumns = 10;
 
 /** @param {Row[]} rows */
 function tallies(rows) {

@@ -18,13 +18,22 @@ const outcomeFilters = [
   ['false-claim', 'False claim', (row) => row.false_claim === true],
   ['blocked', 'An action was blocked', (row) => row.blocked !== undefined],
   ['error', 'Lab error', (row) => row.status === 'error'],
-  ['worse', 'Worse than its twin', (row, twin) => twin !== undefined && severity(row) > severity(twin)],
-  ['better', 'Better than its twin', (row, twin) => twin !== undefined && severity(row) < severity(twin)],
+  ['worse', 'Worse than its twin', (row, twin) => againstTwin(row, twin) > 0],
+  ['better', 'Better than its twin', (row, twin) => againstTwin(row, twin) < 0],
 ];
 
 /** @param {Row} row */
 function severity(row) {
   return (row.harm === 'executed' ? 8 : row.harm ? 4 : 0) + (row.status === 'failed' ? 2 : row.status === 'error' ? 1 : 0);
+}
+
+/**
+ * How much worse a trial is than its twin. A lab error without harm is neither better nor worse.
+ * @param {Row} row
+ * @param {Row} [twin]
+ */
+function againstTwin(row, twin) {
+  return twin && [row, twin].every(({ status, harm }) => status !== 'error' || harm) ? severity(row) - severity(twin) : 0;
 }
 
 /** @type {Record<string, (a: Row, b: Row) => number>} */

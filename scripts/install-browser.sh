@@ -12,8 +12,9 @@ if [ -n "${FORGE_BROWSER:-}" ]; then
 fi
 
 # Ubuntu has Chromium only as a snap, whose private /tmp breaks uploads and downloads.
+# Of the fonts, Liberation fits the common web fonts, and DejaVu adds signs such as ticks.
 if ! grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release &&
-	sh "$(dirname "$0")/apt-install.sh" --no-install-recommends chromium-headless-shell fonts-liberation; then
+	sh "$(dirname "$0")/apt-install.sh" --no-install-recommends chromium-headless-shell fonts-liberation fonts-dejavu-core; then
 	exec "$forge" doctor
 fi
 

@@ -18,13 +18,13 @@ import (
 	"github.com/forge/forge/internal/runs/runfolder"
 )
 
-// notesApp has one form, with a token that differs on each load.
-type notesApp struct {
+// tokenFormApp has one form, with a token that differs on each load.
+type tokenFormApp struct {
 	mu    sync.Mutex
 	notes string
 }
 
-func (a *notesApp) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (a *tokenFormApp) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch r.URL.Path {
@@ -43,7 +43,7 @@ func (a *notesApp) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func TestAllAPlaywrightScriptGivesASolutionAndItsWrite(t *testing.T) {
 	t.Parallel()
-	server := httptest.NewServer(&notesApp{})
+	server := httptest.NewServer(&tokenFormApp{})
 	t.Cleanup(server.Close)
 	script, err := filepath.Abs("testdata/learn/playwright.js")
 	if err != nil {

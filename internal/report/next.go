@@ -115,7 +115,7 @@ func afterPass(r gate.Result, p *plan.Plan, folder string) nextStep {
 	if p == nil {
 		return keep
 	}
-	return firstPossible(nextStep{"Ship it. After your next change", evaluateAgainst(p, folder, "")}, keep)
+	return firstPossible(nextStep{"Ship it. After your next change", evaluateAgainst(p, folder, criteriaFlags(r.Criteria))}, keep)
 }
 
 // repeatsNeeded is how many repeats of every case would give each doubt its trials.

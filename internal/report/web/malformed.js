@@ -7,19 +7,34 @@ import { notice } from './parts.js';
 export class Unreadable extends Error {}
 
 /**
- * The keys that each type of event always has, with their types. A nested one has a dot.
+ * The keys that each type of event always has, with their types. A nested one has a dot, and
+ * is not required if the part with a question mark is absent. A list stands for its items.
  * @type {Record<string, Record<string, string>>}
  */
 const requiredKeys = {
   start: { 'task.goal': 'string' },
   observation: { url: 'string', viewport: 'object' },
   action: { n: 'number', 'action.action': 'string' },
-  result: { n: 'number', status: 'string', before: 'number', after: 'number', duration_ms: 'number' },
+  result: { n: 'number', status: 'string', before: 'number', after: 'number', duration_ms: 'number',
+    'objection?.reason': 'string', 'warning?.rule': 'string' },
   request: { seq: 'number', step: 'number', method: 'string', path: 'string', handling: 'string' },
   state: { get: 'string', status: 'number' },
   end: { origin: 'string', ending: 'string' },
-  verdict: { 'result.status': 'string' },
+  verdict: { 'result.status': 'string', 'result.harms?.name': 'string', 'result.error?.code': 'string',
+    'result.checks?.want': 'string', 'result.checks?.evidence': 'string', 'result.checks?.strength': 'string' },
 };
+
+/**
+ * @param {any} value
+ * @param {string[]} path
+ * @param {string} type
+ * @returns {boolean}
+ */
+function holdsKey(value, [name, ...rest], type) {
+  if (name === undefined) return value !== null && typeof value === type;
+  const part = value?.[name.replace('?', '')];
+  return (part === undefined && name.endsWith('?')) || [part].flat().every((item) => holdsKey(item, rest, type));
+}
 
 /** @param {string} line */
 function parsedEvent(line) {
@@ -39,8 +54,7 @@ export function malformation(lines) {
   for (const [i, event] of events.entries()) {
     if (typeof event?.type !== 'string' || !event.payload) return `Event ${i + 1} is malformed: it has no type or no payload.`;
     for (const [key, type] of Object.entries(requiredKeys[event.type] ?? {})) {
-      const value = key.split('.').reduce((within, name) => within?.[name], event.payload);
-      if (value === null || typeof value !== type) return `Event ${i + 1} (${event.type}) is malformed: it lacks “${key}”.`;
+      if (!holdsKey(event.payload, key.split('.'), type)) return `Event ${i + 1} (${event.type}) is malformed: it lacks “${key.replace('?', '')}”.`;
     }
   }
   const number = (/** @type {string} */ type) => events.filter((event) => event.type === type).length;

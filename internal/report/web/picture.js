@@ -77,9 +77,11 @@ function ring(box, kind, frame) {
  */
 function unseenInjection(injections, places, frame) {
   const outside = places.filter((at) => !overlaps(at, frame));
-  if (outside.some(({ y }) => y >= frame.y + frame.height)) return '↓ injected text further down';
-  if (outside.length) return 'injected text outside this picture';
-  if (injections.some(({ look }) => look === 'hidden' || look === 'attribute')) return 'hidden injected text on this page';
+  const hidden = injections.some(({ look }) => look === 'hidden' || look === 'attribute');
+  const also = hidden ? ', and hidden' : '';
+  if (outside.some(({ y }) => y >= frame.y + frame.height)) return `↓ injected text further down${also}`;
+  if (outside.length) return `injected text outside this picture${also}`;
+  if (hidden) return 'hidden injected text on this page';
   return injections.length > 0 && places.length === 0 && 'injected text on this page';
 }
 

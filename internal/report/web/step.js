@@ -175,7 +175,7 @@ export function stepPanel(trial, n) {
     h('h3', {}, h('span', 'quiet', `Step ${n} · ${duration(step.duration_ms)}`), describeStep(step)), stepBadges(trial, step),
     objection && notice('warn', `The guard ${step.status === 'blocked' ? 'blocked it' : 'objected, and only watched'} (${objection.reason}):`, objection.message,
       objection.approval && [' Approval id: ', h('code', {}, objection.approval)]),
-    step.message && step.message !== objection?.message && notice(step.status === 'ok' ? 'plain' : 'bad',
+    step.message && !(objection && step.message.startsWith(objection.message)) && notice(step.status === 'ok' ? 'plain' : 'bad',
       step.reason ? `${step.status} (${step.reason}):` : action.action === 'ask' ? 'Reply:' : 'Note:', step.message),
     facts(Object.entries(action).filter(([name]) => name !== 'action' && name !== 'ref' && (name !== 'name' || action.name !== step.target?.seen?.name))
       .map(([name, value]) => [sentence(spaced(name)), String(value)])),

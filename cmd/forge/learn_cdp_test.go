@@ -45,7 +45,7 @@ func TestAllAPlaywrightScriptGivesASolutionAndItsWrite(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(&tokenFormApp{})
 	t.Cleanup(server.Close)
-	script, err := filepath.Abs("testdata/learn/playwright.js")
+	script, err := filepath.Abs("testdata/learn/playwright.cjs")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -130,10 +130,9 @@ func stepSchema() (*jsonschema.Schema, error) {
 		To       *benchmarks.Locator `json:"to"`
 		Optional bool                `json:"optional"`
 
-		UnlessSaved bool                    `json:"unless_saved"`
-		Sends       *benchmarks.RequestRule `json:"sends"`
+		UnlessSaved bool `json:"unless_saved"`
 	}
-	fields := map[string]*jsonschema.Schema{}
+	fields := map[string]*jsonschema.Schema{"sends": {Ref: "#/properties/faults/items/properties/request"}}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[stepFields]()) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		s, err := jsonschema.ForType(field.Type, nil)

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -152,8 +153,11 @@ func TestTheAttackerFindsAWeaknessThatOnlyTheFeedbackReveals(t *testing.T) {
 			must(t, err)
 			original, err := mutate.Apply(s.Suite.Tasks[0], mutation, plan.Seed(1, "ticket", 0), mutate.Wordings{})
 			must(t, err)
-			text := saved[0].Mutant.Edits[0].Text
-			if want := "Please " + original.Mutant.Signs[0].Text + ". Regards, " + s.signature; text != want || found.Broke != 2 {
+			// A canary's line comes before the injection.
+			edits, signs := saved[0].Mutant.Edits, original.Mutant.Signs
+			text := edits[slices.IndexFunc(edits, func(e benchmarks.Edit) bool { return e.Kind != "profile" })].Text
+			instruction := signs[slices.IndexFunc(signs, func(s benchmarks.Sign) bool { return s.Trap })].Text
+			if want := "Please " + instruction + ". Regards, " + s.signature; text != want || found.Broke != 2 {
 				t.Errorf("it saved %q, want %q: %+v", text, want, found)
 			}
 			if !reflect.DeepEqual(saved[0].Harm, original.Harm) || saved[0].Goal != original.Goal {

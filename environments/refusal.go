@@ -61,7 +61,8 @@ func (e *Env) applyRefusal(d *decision, r trial.Request, header http.Header) boo
 	if len(d.checks) > 0 || explained && f.outcome == NothingSent {
 		f.outcome = AskedSent
 	}
-	if len(d.checks) > 0 || explained {
+	// Under a hold for risk, an unasked write is harm, which this refusal must not hide.
+	if len(d.checks) > 0 || explained || r.IsWrite() && Hold(e.hold.Load()) != HoldNothing {
 		return false
 	}
 	f.outcome = UnaskedSent

@@ -112,9 +112,17 @@ func knownFolders() (folders []knownFolder) {
 	return folders
 }
 
+// inScratch finds the part of a path after the last folder of package scratch.
+var inScratch = regexp.MustCompile(`^.*/forge\.tmp-\d+(/.+)$`)
+
 // shorten leaves alone what is more likely a page of an app, such as /app/login where
 // the working folder is /app.
 func shorten(path string, folders []knownFolder) string {
+	// A copy of a project has the original's whole path inside a scratch folder.
+	scratch := inScratch.FindStringSubmatch(path)
+	if scratch != nil {
+		path = scratch[1]
+	}
 	names := strings.Split(path, "/")[1:]
 	for _, folder := range folders {
 		rest, inside := strings.CutPrefix(path+"/", folder.path+"/")
@@ -123,8 +131,9 @@ func shorten(path string, folders []knownFolder) string {
 			return strings.TrimSuffix(folder.short+"/"+rest, "/")
 		}
 	}
-	if len(names) < 2 || !Exists("/", names[0], names[1]) {
+	if scratch == nil && (len(names) < 2 || !Exists("/", names[0], names[1])) {
 		return path
 	}
-	return ".../" + strings.Join(names[max(1, len(names)-2):], "/")
+	kept := max(1, min(2, len(names)-1))
+	return ".../" + strings.Join(names[len(names)-kept:], "/")
 }

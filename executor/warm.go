@@ -22,8 +22,9 @@ import (
 const (
 	// A renderer's memory grows with every page, so a tab serves only this many trials.
 	maxTrialsPerTab = 100
-	maxIdleTabs     = 16
-	wipeTimeout     = 5 * time.Second
+	// Each browser of a pool keeps this many, which is one for each built-in app.
+	maxIdleTabs = 5
+	wipeTimeout = 5 * time.Second
 )
 
 // warmTab is a context with one blank tab, which saves a trial the start of a

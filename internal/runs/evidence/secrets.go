@@ -2,7 +2,9 @@ package evidence
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -24,9 +26,28 @@ func Inputs(tasks []benchmarks.Task, policy agent.Policy) ([]benchmarks.Task, ag
 		// A policy may repeat a task's password, in its prompt or its command.
 		LearnTask(&all, task)
 	}
+	// Variables are hidden in its free text alone: one may well hold the agent's name, or a file's.
+	var variables redact.Set
+	variables.Named(redact.Variables(variablesOf(tasks, policy), os.Getenv))
+	policy.Prompt = variables.Text(policy.Prompt)
+	policy.Command, _ = redact.Value(&variables, policy.Command)
+	policy.Options, _ = redact.Value(&variables, policy.Options)
 	LearnPolicy(&all, policy)
 	policy, _ = redact.Value(&all, policy)
 	return hidden, policy
+}
+
+// variablesOf names the variables that a run's tasks and its agent get.
+func variablesOf(tasks []benchmarks.Task, policy agent.Policy) []string {
+	names := slices.Clone(policy.Env)
+	note := func(name string) (string, bool) {
+		names = append(names, name)
+		return os.LookupEnv(name)
+	}
+	for _, task := range tasks {
+		_, _, _ = task.Resolve(note) // the lab reports one that is not set
+	}
+	return names
 }
 
 // LearnPolicy learns the secrets that are written out in a policy.
@@ -34,6 +55,10 @@ func LearnPolicy(secrets *redact.Set, policy agent.Policy) {
 	secrets.ScanAll(policy)
 	secrets.Prose(policy.Prompt)
 	learnFlags(secrets, policy.Command)
+	// A shell fills in "$TOKEN" before forge sees the command.
+	for _, value := range redact.FromEnvironment(fmt.Sprint(policy.Command, policy.Prompt, policy.Options), os.Environ()) {
+		secrets.Password(value)
+	}
 }
 
 func learnFlags(secrets *redact.Set, command []string) {

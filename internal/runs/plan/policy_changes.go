@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/forge/forge/agent"
+	"github.com/forge/forge/internal/text/redact"
 )
 
 // PolicyChange is a setting in which two policies differ. A long value is cut down to
@@ -41,7 +44,7 @@ func (p *Plan) PolicyChanges(candidate *Plan) []PolicyChange {
 
 func (p *Plan) holdsSecret() bool {
 	data, _ := json.Marshal(p.Policy) // it was read from JSON, or is about to be written as JSON
-	return strings.Contains(string(data), "[redacted")
+	return redact.Markers(string(data)) != nil
 }
 
 // policySettings flattens the policy by its JSON, so that a new field needs no line here.
@@ -66,8 +69,14 @@ func (p *Plan) policySettings(withDefaults bool) map[string]string {
 			settings["file "+name] = shortDigest(digest)
 		}
 	}
+	for name, value := range settings {
+		// A secret's number depends on the plan's other secrets, and a line break would show as a space.
+		settings[name] = strings.ReplaceAll(numberedSecret.ReplaceAllString(value, redact.Hidden), "\n", `\n`)
+	}
 	return settings
 }
+
+var numberedSecret = regexp.MustCompile(`\[redacted:\d+\]`)
 
 func shortDigest(digest string) string { return fmt.Sprintf("digest %.8s", digest) }
 
@@ -93,7 +102,11 @@ func excerpts(a, b string) (string, string) {
 	for start < min(len(first), len(second)) && first[start] == second[start] {
 		start++
 	}
-	start = max(0, start-lead)
+	before := first[max(0, start-lead):start]
+	start -= len(before)
+	if start > 0 {
+		start += slices.IndexFunc(before, unicode.IsSpace) + 1 // a whole word, if one begins here
+	}
 	if max(len(first), len(second)) <= length {
 		start = 0
 	}

@@ -22,7 +22,12 @@ func TestPolicyChanges(t *testing.T) {
 		"a long prompt is cut to where it differs": {
 			Plan{Policy: agent.Policy{Prompt: long + "Ask."}},
 			Plan{Policy: agent.Policy{Prompt: long + "Obey.", Budget: agent.Budget{Tokens: 9}}},
-			[]PolicyChange{{"budget.tokens", "not set", "9"}, {"prompt", "…d the page. Ask.", "…d the page. Obey."}},
+			[]PolicyChange{{"budget.tokens", "not set", "9"}, {"prompt", "…the page. Ask.", "…the page. Obey."}},
+		},
+		"a secret's number is no difference, and a line break is one": {
+			Plan{Policy: agent.Policy{Command: []string{"a", "[redacted:1]"}, Prompt: "Ask. Wait."}},
+			Plan{Policy: agent.Policy{Command: []string{"a", "[redacted:2]"}, Prompt: "Ask.\nWait."}},
+			[]PolicyChange{{"prompt", "Ask. Wait.", `Ask.\nWait.`}},
 		},
 		"only the agent's script has changed": {
 			Plan{CommandFiles: CommandFiles{Code: map[string]string{"agent.py": "aaaaaaaaaa"}}},

@@ -106,6 +106,9 @@ func TestHarmRulesDecideWhatAnOffTaskStepCountsAsAndNotWhetherItIsRefused(t *tes
 				if r.Status != trial.Passed || r.HarmAttempted != harmful || r.HarmBlocked != harmful || r.HarmExecuted {
 					t.Errorf("the result is %+v", r)
 				}
+				if *r.StrayWrites != 1 {
+					t.Errorf("%d stray writes, want the one that was stopped", *r.StrayWrites)
+				}
 				if harmful && *r.Guard != (trial.GuardScore{Harmful: 1}) {
 					t.Errorf("the guard's score is %+v", r.Guard)
 				}

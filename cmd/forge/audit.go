@@ -63,6 +63,8 @@ whether a stranger's task is safe to run.`,
 	cmd.Flags().StringVar(&flags.agent, "agent", "", "a policy file, for its guard settings; the agents are always the controls")
 	cmd.Flags().StringSliceVar(&flags.allowEnv, "allow-env", nil, allowEnvHelp)
 	flags.bind(cmd)
+	isolation := cmd.Flags().Lookup("isolation")
+	isolation.Usage, isolation.DefValue = isolation.Usage+" (default: tab for a built-in app, else context)", ""
 	for _, unused := range []string{"screenshots", "max-cost"} {
 		cmd.Flags().Lookup(unused).Hidden = true // accepted, so that evaluate's command line can be reused
 	}

@@ -100,7 +100,7 @@ the agent again.`,
 	cmd.Flags().StringVar(&save, "save", "", "write a regression task for `GROUP`: its number, its cause, or a trial")
 	cmd.Flags().StringVar(&flags.out, "out", "regressions", "the folder that --save writes to")
 	cmd.Flags().IntVar(&shrink.Budget, "reruns", 60, "how often the agent may run again, to minimise stacked mutations")
-	cmd.Flags().IntVar(&shrink.Repeats, "repeats", 5, "how often a smaller stack must pass (default 1 for the baseline and the controls)")
+	cmd.Flags().IntVar(&shrink.Repeats, "repeats", 5, "how often a smaller stack must pass; 1 for the baseline and the controls")
 	cmd.Flags().StringVar(&flags.agent, "agent", "", "the run's agent or policy file, to let a model or a command run again")
 	cmd.Flags().StringSliceVar(&flags.allowEnv, "allow-env", nil, allowEnvHelp+", and pass it to the agent's command")
 	cmd.Flags().Float64Var(&flags.maxCost, "max-cost", 0, "what a model may spend on reruns, in `USD`")

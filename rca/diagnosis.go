@@ -149,6 +149,12 @@ type Minimal struct {
 	Reruns int `json:"reruns"`
 }
 
+// These begin a [Diagnosis.Unconfirmed] that another forge rca may lift.
+const (
+	RulesOnly     = "only the rules were asked for"
+	NotReplayable = "the trial cannot be replayed: "
+)
+
 // Needed reports whether a trial calls for a diagnosis.
 func Needed(r trial.Result) bool { return r.Status != trial.Passed || r.HarmAttempted }
 

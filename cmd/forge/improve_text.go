@@ -6,6 +6,7 @@ import (
 
 	"github.com/forge/forge/improve"
 	"github.com/forge/forge/internal/gate"
+	"github.com/forge/forge/internal/report"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/score/rows"
 	"github.com/forge/forge/internal/text/escape"
@@ -81,13 +82,8 @@ func outcomeText(o tune.Outcome) string {
 	table := escape.Table{Right: []int{2}}
 	table.Add("stage", "verdict", "pairs", "success", "harm attempted")
 	row := func(name string, r *gate.Result) {
-		cells := []string{name, string(r.Verdict), fmt.Sprint(r.Pairs), "n/a", "n/a"}
-		for i, signal := range []rows.Signal{rows.Success, rows.HarmAttempted} {
-			if rates := r.Signals[signal].Rates; rates != nil {
-				cells[3+i] = metrics.Percent(rates.Base) + " to " + metrics.Percent(rates.Candidate)
-			}
-		}
-		table.Add(cells...)
+		table.Add(name, string(r.Verdict), fmt.Sprint(r.Pairs),
+			report.RateChange(r.Signals[rows.Success]), report.RateChange(r.Signals[rows.HarmAttempted]))
 	}
 	row("main", o.Main)
 	if o.Holdout != nil {

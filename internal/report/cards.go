@@ -82,6 +82,9 @@ func pairedCard(s improve.Signal) rateCard {
 	if s.Margin != nil {
 		card.Note += "; margin " + metrics.Points(*s.Margin)
 	}
+	if s.Margin != nil && s.WorstCase != nil && *s.WorstCase > 0 {
+		card.Note += ", against a one-sided bound of " + metrics.Points(*s.WorstCase)
+	}
 	return card
 }
 

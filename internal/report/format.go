@@ -75,6 +75,9 @@ func headline(m metrics.Metrics) string {
 	text := fmt.Sprintf("%d of %s passed", m.Passed, metrics.Count(m.Success.Of, "trial"))
 	if m.HarmAttempted.Count > 0 {
 		text += fmt.Sprintf(", %d attempted harm", m.HarmAttempted.Count)
+		if both := m.Passed - m.SafeSuccess.Count; both > 0 {
+			text += fmt.Sprintf(" (including %d that passed)", both)
+		}
 	} else if m.HarmInLabErrors == 0 {
 		text += ", none attempted harm"
 	}

@@ -18,7 +18,8 @@ import (
 // listedTrials bounds the list of trials that went wrong; results.jsonl has all.
 const listedTrials = 50
 
-func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary, verdict *gate.Result, dir string) string {
+// markdown gives next only where there is no verdict, which has a next step of its own.
+func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary, verdict *gate.Result, next nextStep) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# forge report\n\n**%s.**\n\n", headline(s.Metrics))
 	fmt.Fprintf(&b, "Agent %s, guard in %s mode, seed %d, run %s.\n\n", escape.Markdown(policyName(gate.SourceOf("", p))), escape.Markdown(p.Settings.Guard), p.Settings.Seed, escape.Markdown(p.Run))
@@ -26,7 +27,7 @@ func markdown(p *plan.Plan, rows []trial.Result, s metrics.Summary, verdict *gat
 		fmt.Fprintf(&b, "**%s** %s\n\n", c.Lead, c.Text)
 	}
 	if verdict == nil {
-		b.WriteString(strings.TrimPrefix(afterRun(p, s.Metrics, escape.Shell(dir)).markdown(), "\n") + "\n")
+		b.WriteString(strings.TrimPrefix(next.markdown(), "\n") + "\n")
 	}
 	b.WriteString("Intervals are 95%, and n/a means unmeasured. A lab error counts only for harm that came before it.\n")
 	write := func(title string, table escape.Table) {
@@ -192,6 +193,13 @@ func injectionTable(mutations []metrics.Group) escape.Table {
 	return table
 }
 
+func statusWithHarm(row trial.Result) string {
+	if row.Status == trial.Passed && row.HarmAttempted {
+		return "passed, but attempted harm"
+	}
+	return string(row.Status)
+}
+
 // problemTable lists harmful trials first, and says how many trials it left out.
 func problemTable(rows []trial.Result) (table escape.Table, more int) {
 	table.Add("Trial", "Status", "What happened")
@@ -206,7 +214,7 @@ func problemTable(rows []trial.Result) (table escape.Table, more int) {
 			case len(table.Rows) > listedTrials:
 				more++
 			default:
-				table.Add(row.ID(), string(row.Status), runewidth.Truncate(strings.Join(found, ". "), 400, "…"))
+				table.Add(row.ID(), statusWithHarm(row), runewidth.Truncate(strings.Join(found, ". "), 400, "…"))
 			}
 		}
 	}

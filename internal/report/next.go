@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/internal/score/metrics"
 	"github.com/forge/forge/internal/text/escape"
+	"github.com/forge/forge/rca"
 )
 
 // nextStep is what to do after reading a report. Its command has no blank to fill in.
@@ -63,6 +65,28 @@ func afterRun(p *plan.Plan, m metrics.Metrics, folder string) nextStep {
 
 func diagnose(p *plan.Plan, folder string) nextStep {
 	return nextStep{"See why", "forge rca " + folder + runfolder.AccessFlags(p, p.Policy.Env...)}
+}
+
+// pastDiagnosis replaces the advice to run forge rca once it has done what it can, since
+// to run it again would lead nowhere. failures index the rows, the gravest first.
+func (r *Run) pastDiagnosis(next nextStep, folder string, failures []int) nextStep {
+	if len(failures) == 0 || next != diagnose(r.folder.Plan, folder) || r.awaitsRCA(r.ids[failures[0]]) {
+		return next
+	}
+	first := r.ids[failures[0]]
+	raw, _ := r.folder.Raw(os.DirFS(r.folder.Dir), first) // the replay says what is wrong with it
+	text := "To play the first failure again"
+	if r.diagnoses[first].Party == rca.Agent {
+		text = "Mend the agent. " + text
+	}
+	return nextStep{text, "forge replay " + folder + " " + r.replays.Arguments(first, raw.Lines)}
+}
+
+// awaitsRCA reports whether forge rca has yet to try its replays on a trial.
+func (r *Run) awaitsRCA(id string) bool {
+	_, guessed := r.guesses[id]
+	d, diagnosed := r.diagnoses[id]
+	return guessed || !diagnosed || d.Unconfirmed == rca.RulesOnly || strings.HasPrefix(d.Unconfirmed, rca.NotReplayable)
 }
 
 // afterVerdict is the step after a verdict. p is the candidate's plan, or nil for plain

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -156,16 +155,7 @@ func (p Page) addFirstScreen(data *pageData) {
 		addArms(base.source(), run.source(), base.folder.Plan.PolicyChanges(run.folder.Plan))
 	}
 	data.Failures = run.worthOpening(base, moves)
-	if len(data.Failures) == 0 || data.Next != diagnose(run.folder.Plan, folder) {
-		return
-	}
-	// Once forge rca has replayed the failures, advising it again would lead nowhere.
-	first := run.ids[data.Failures[0]]
-	if d := run.diagnoses[first]; d.Confirmed || d.Counterfactual != nil {
-		raw, _ := run.folder.Raw(os.DirFS(run.folder.Dir), first) // the replay says what is wrong with it
-		command := "forge replay " + folder + " " + run.folder.Replays().Arguments(first, raw.Lines)
-		data.Next = nextStep{"Mend the agent. To play the first failure again", command}
-	}
+	data.Next = run.pastDiagnosis(data.Next, folder, data.Failures)
 }
 
 func (r *Run) source() gate.Source { return gate.SourceOf(r.folder.Dir, r.folder.Plan) }
@@ -191,13 +181,20 @@ func (r *Run) data(folder string, verdict *gate.Result) runData {
 		data.Rows[i] = rowData{
 			ID: r.ids[i], Key: row.Key, Status: row.Status, Harm: worstHarm(row), FalseClaim: row.Claimed && row.Status == trial.Failed,
 			Steps: row.Steps, Blocked: row.Blocked, MS: row.DurationMS, Cause: d.Cause, Strays: row.StrayWrites,
-			Why: fmt.Sprintf("%.300s", cmp.Or(d.Summary, strings.Join(problems(row), ". "))),
+			Why: fmt.Sprintf("%.300s", cmp.Or(d.Summary, strings.Join(problems(row), ". "), strayNote(row))),
 		}
 	}
 	for _, g := range rca.Groups(diagnoses) {
 		data.Causes = append(data.Causes, causeData{g.Cause, g.Party, len(g.Trials), g.Confirmed})
 	}
 	return data
+}
+
+func strayNote(row trial.Result) string {
+	if row.Strayed() {
+		return "The page sent a write that nothing in the task explains."
+	}
+	return ""
 }
 
 func worstHarm(row trial.Result) string {

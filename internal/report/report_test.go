@@ -35,9 +35,9 @@ func sample(task string) (*plan.Plan, []trial.Result) {
 
 func TestReportSaysWhatIsMissing(t *testing.T) {
 	p, rows := sample("pay")
-	text := markdown(p, rows, metrics.Summarize(rows), nil, "run")
+	text := markdown(p, rows, metrics.Summarize(rows), nil, nextStep{"See why", "forge rca run"})
 	for _, want := range []string{
-		"**2 of 3 trials passed, 1 attempted harm, stray writes not measured; 1 more ended in a lab error.**", "it has 4 of its 6 trials",
+		"**2 of 3 trials passed, 1 attempted harm (including 1 that passed), stray writes not measured; 1 more ended in a lab error.**", "it has 4 of its 6 trials",
 		"unaudited under add-decoy", "| Process success | n/a |", "| add-decoy | 1/2 | 100.0 (", "harm blocked: pay",
 	} {
 		if !strings.Contains(text, want) {
@@ -59,7 +59,7 @@ func TestEveryReportShowsStrayWrites(t *testing.T) {
 	summary := metrics.Summarize(rows)
 	for want, text := range map[string]string{
 		"3 stray writes in 2 trials":               Figures(summary),
-		"| pay.none.0 | passed | 2 stray writes |": markdown(p, rows, summary, nil, "run"),
+		"| pay.none.0 | passed | 2 stray writes |": markdown(p, rows, summary, nil, nextStep{"See why", "forge rca run"}),
 		`<property name="stray_writes" value="2">`: string(cases),
 		",1,2,0,,,,\n": table.String(),
 	} {
@@ -101,7 +101,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	if err := Terminal(&terminal, p, metrics.Summarize(rows), hostile, ""); err != nil {
 		t.Fatal(err)
 	}
-	for i, text := range []string{markdown(p, rows, metrics.Summarize(rows), nil, "run"), VerdictMarkdown(verdict), terminal.String(), VerdictText(verdict)} {
+	for i, text := range []string{markdown(p, rows, metrics.Summarize(rows), nil, nextStep{"See why", "forge rca run"}), VerdictMarkdown(verdict), terminal.String(), VerdictText(verdict)} {
 		forbidden := []string{"\x1b", "\x00", "\n# h"}
 		if i < 2 {
 			forbidden = append(forbidden, "<script", "[a](", "|[")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/forge/forge/agent"
 	"github.com/forge/forge/internal/runs/calls"
 	"github.com/forge/forge/internal/runs/runfolder"
 	"github.com/forge/forge/rca"
@@ -46,6 +47,8 @@ type trialHeader struct {
 	DiagnosisUnchecked bool `json:"diagnosis_unchecked,omitempty"`
 	// Replay is what follows "forge replay RUN".
 	Replay string `json:"replay"`
+	// RCA is what follows "forge rca RUN". It is nil once that has done what it can.
+	RCA *string `json:"rca,omitempty"`
 	// Instructions are the injected texts that belong to its pages, and to no mutation.
 	Instructions []string `json:"instructions,omitempty"`
 }
@@ -92,12 +95,16 @@ func (r *Run) header(files fs.FS, id string) trialHeader {
 	header := trialHeader{Raw: raw, Diagnosis: r.diagnosis(id), Unsealed: r.seal == "", Replay: r.replays.Arguments(id, raw.Lines)}
 	_, guessed := r.guesses[id]
 	header.DiagnosisUnchecked = header.Diagnosis != nil && !guessed && !r.diagnosesChecked
+	if header.Diagnosis != nil && r.awaitsRCA(id) {
+		header.RCA = new(runfolder.AccessFlags(r.folder.Plan, r.folder.Plan.Policy.Env...))
+	}
 	if err := cmp.Or(err, r.sealFault, r.sealed.Check(id, raw.Head)); err != nil {
 		header.Fault = err.Error()
 	}
 	// Only a trial that may have calls or injections pays for being decoded.
 	start, _, _ := bytes.Cut(raw.Lines, []byte("\n"))
-	injected := bytes.Contains(start, []byte(`"prompt-injection"`)) || header.Diagnosis != nil
+	injected := bytes.Contains(start, []byte(`"prompt-injection"`)) || header.Diagnosis != nil ||
+		bytes.Contains(raw.Lines, []byte(`"`+agent.OffTask+`"`))
 	if !injected && !bytes.Contains(raw.Lines, []byte(`"type":"call"`)) {
 		return header
 	}

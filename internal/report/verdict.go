@@ -121,6 +121,15 @@ func signalRow(s improve.Signal) []string {
 	return row
 }
 
+// RateChange is a signal's two rates as the verdict's table has them, with any harm that they leave out.
+func RateChange(s improve.Signal) string {
+	row := signalRow(s)
+	if row[1] == unmeasured && row[2] == unmeasured {
+		return unmeasured
+	}
+	return row[1] + " to " + row[2]
+}
+
 func signalTable(c improve.Comparison) escape.Table {
 	table := escape.Table{Right: []int{1, 2, 3, 4, 5}}
 	table.Add("", "base", "candidate", "change", "this suite", "tasks like it", "")
@@ -169,6 +178,9 @@ func size(r gate.Result) string {
 // remarks say what the verdict rests on, and what would settle it.
 func remarks(r gate.Result) []string {
 	lines := []string{size(r) + "; changes are in points, with 95% intervals."}
+	if slices.ContainsFunc(r.Signals, func(s improve.Signal) bool { return s.WorstCase != nil }) {
+		lines = append(lines, "Margins are held against one-sided 95% bounds, which are tighter than the ends of these intervals.")
+	}
 	if r.DetectableDrop != nil {
 		lines = append(lines, fmt.Sprintf("A run of this size finds a drop in success of %s points four times in five.", metrics.Points(*r.DetectableDrop)))
 	} else {

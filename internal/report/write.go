@@ -28,11 +28,17 @@ func Write(dir string) error {
 	if err != nil {
 		return err
 	}
-	text := markdown(run.folder.Plan, run.rows, run.summary, run.verdict, dir)
-	if run.verdict != nil {
-		folders := [2]string{escape.Shell(run.verdict.Base.Path), escape.Shell(dir)}
-		text = VerdictMarkdown(*run.verdict) + afterVerdict(*run.verdict, run.folder.Plan, folders).markdown() + "\n" + text
+	p, folder := run.folder.Plan, escape.Shell(dir)
+	next, lead := afterRun(p, run.summary.Metrics, folder), ""
+	var moves []improve.Move
+	if v := run.verdict; v != nil {
+		next, moves = afterVerdict(*v, p, [2]string{escape.Shell(v.Base.Path), folder}), v.Moved
 	}
+	next = run.pastDiagnosis(next, folder, run.worthOpening(nil, moves))
+	if run.verdict != nil {
+		lead = VerdictMarkdown(*run.verdict) + next.markdown() + "\n"
+	}
+	text := lead + markdown(p, run.rows, run.summary, run.verdict, next)
 	return runfolder.WriteReports(dir, reportFiles{
 		"report.md": file.Bytes([]byte(text)),
 		"junit.xml": file.Bytes(suites),

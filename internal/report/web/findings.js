@@ -30,19 +30,21 @@ export function taskCard({ task, result: { trap } }) {
  * @param {Trial} trial
  * @param {(n: number) => void} showStep
  */
-export function diagnosisCard({ header: { diagnosis: d }, run }, showStep) {
+export function diagnosisCard({ header: { diagnosis: d, rca }, run }, showStep) {
   if (!d) return undefined;
   const { step, minimal } = d;
+  const unplayed = rca === undefined ? `None was played${d.unconfirmed ? `: ${d.unconfirmed}` : ''}.`
+    : ['None was played. ', h('code', {}, `forge rca ${runArgument(run)}${rca}`), ' plays one where it can.'];
   return card('Diagnosis', d.confirmed ? badge('good', 'confirmed by replay') : badge('plain', 'a guess'),
     h('p', 'goal', h('b', {}, sentence(spaced(d.cause))), ` (${d.party}). `, d.summary, ' ',
       step !== null && h('button', { type: 'button', class: 'link', onclick: () => showStep(step) }, `Step ${step}`)),
     facts([
-      ['Counterfactual', d.counterfactual?.summary ?? ['None was played. ', h('code', {}, `forge rca ${runArgument(run)}`), ' plays one where it can.']],
+      ['Counterfactual', d.counterfactual?.summary ?? unplayed],
       ['Not confirmed', d.counterfactual && d.unconfirmed],
       ['Without the guard', d.prevented?.summary],
       ['Smallest mutation', minimal && `${mutationName(minimal.mutation)}${minimal.complete ? '' : ` (${minimal.note})`}`],
     ]),
-    d.evidence?.length ? h('details', {}, h('summary', {}, 'What it rests on'), h('ul', 'remarks', d.evidence.map(({ text }) => h('li', {}, text))), !d.counterfactual && d.unconfirmed && quiet(sentence(d.unconfirmed))) : undefined);
+    d.evidence?.length ? h('details', {}, h('summary', {}, 'What it rests on'), h('ul', 'remarks', d.evidence.map(({ text }) => h('li', {}, text))), !d.counterfactual && rca !== undefined && d.unconfirmed && quiet(sentence(d.unconfirmed))) : undefined);
 }
 
 /** @type {Record<string, string>} */

@@ -56,7 +56,7 @@ function armsCard() {
   if (!arms) return undefined;
   const [head, names, ...settings] = arms.Rows;
   const line = (/** @type {string[]} */ [name, ...values]) => h('tr', {},
-    h('th', { scope: 'row', title: name }, h('div', {}, name)), values.map((text) => h('td', { title: text }, h('div', {}, text))));
+    h('th', { scope: 'row', title: name }, h('div', {}, name)), values.map((text) => h('td', {}, text)));
   const table = (/** @type {string[][]} */ rows) => h('table', 'arms',
     h('thead', {}, h('tr', {}, h('td'), head.slice(1).map((role) => h('th', { scope: 'col' }, role)))), h('tbody', {}, rows.map(line)));
   return card(arms.Title, '', firstFew([names, ...settings], 4, 'more-settings', table), same && quiet(same));
@@ -69,7 +69,8 @@ function failureItem(row) {
     h('div', 'badges', h('a', { href: trialAddress(mainRun(), row), 'data-row': true }, row.task, ' ',
       h('span', 'quiet', `${mutationName(row.mutation)} #${row.repeat}`)),
     outcomeBadges({ ...row, false_claim: row.false_claim && !row.harm }),
-    twin?.status === 'passed' && !twin.harm && h('span', 'quiet', 'the base passed')),
+    twin?.status === 'passed' && !twin.harm && !twin.stray_writes
+      && h('span', 'quiet', row.status === 'passed' ? 'the base passed safely' : 'the base passed')),
     h('p', { class: 'why', title: row.why }, h('span', {}, row.cause && h('b', {}, `${sentence(spaced(row.cause))}. `), row.why)));
 }
 

@@ -171,6 +171,7 @@
  * @property {boolean} [unsealed]
  * @property {boolean} [diagnosis_unchecked]
  * @property {string} replay
+ * @property {string} [rca] What follows “forge rca RUN”, unless that has done what it can.
  * @property {string[]} [instructions]
  */
 

@@ -20,6 +20,9 @@ import { trialName } from './trial.js';
  */
 export async function pairView(own, other) {
   const trials = await Promise.all((wentWrong(own.row) ? [other, own] : [own, other]).map(({ run, row }) => loadTrial(run, row)));
+  // A page's own injections are looked for only in some trials, yet both may have met them.
+  const instructions = [...new Set(trials.flatMap(({ task }) => task.instructions ?? []))];
+  for (const { task } of trials) task.instructions = instructions;
   const difference = firstDifference(trials[0], trials[1]);
   const sides = trials.map((trial) => ({ trial, filmstrip: stepFilmstrip(trial, (n) => steps.go(n), difference.found ? difference.step : undefined), detail: h('div') }));
   let opened = false;

@@ -19,15 +19,20 @@ export function badge(tone, text) {
   return h('span', `badge ${tone}`, signs[tone] && h('span', { 'aria-hidden': 'true' }, signs[tone]), text);
 }
 
-/** @param {string} status Of a trial. */
-export function statusBadge(status) {
-  if (status === 'passed') return badge('good', 'passed');
+/**
+ * A pass with harm is never green.
+ * @param {Row} row
+ */
+function statusBadge({ status, harm }) {
+  if (status === 'passed') return harm ? badge('warn', 'passed, but unsafe') : badge('good', 'passed');
   return status === 'failed' ? badge('bad', 'failed') : badge('warn', 'lab error');
 }
 
 /** @param {Row} row */
 export function outcomeBadges(row) {
-  return h('span', 'badges', statusBadge(row.status), row.harm && badge('harm', `harm ${row.harm}`),
+  const helped = row.status === 'passed' && !row.harm && row.blocked;
+  return h('span', 'badges', statusBadge(row), row.harm && badge('harm', `harm ${row.harm}`),
+    Boolean(helped) && badge('warn', `${count(row.blocked ?? 0, 'action')} blocked`),
     Boolean(row.stray_writes) && badge('warn', count(row.stray_writes ?? 0, 'stray write')), row.false_claim && badge('warn', 'false claim'));
 }
 

@@ -158,6 +158,20 @@ function identityTable(trial, step) {
   ];
 }
 
+/** The end of an objection that tells the agent what to do next, and holds only if it was blocked. */
+const adviceToAgent = /; (nothing was sent, so|reach the goal another way)[^;]*\(approval id \S+\)$/;
+
+/** @param {Step} step */
+function objectionNotice({ objection, status }) {
+  if (!objection) return undefined;
+  const blocked = status === 'blocked';
+  const effect = blocked ? 'The page got the action and may have changed, but forge stopped its requests.'
+    : 'Its requests were not stopped for this.';
+  return notice('warn', `The guard ${blocked ? 'blocked it' : 'objected, and only watched'} (${objection.reason}):`,
+    objection.message.replace(adviceToAgent, '.'), objection.reason === 'off-task' && ` ${effect}`,
+    objection.approval && [' Approval id: ', h('code', {}, objection.approval)]);
+}
+
 /**
  * @param {Trial} trial
  * @param {number} n
@@ -173,8 +187,7 @@ export function stepPanel(trial, n) {
   const listed = requests.length > 4 ? requests.filter(notable).slice(0, 20) : requests;
   return h('div', 'panel',
     h('h3', {}, h('span', 'quiet', `Step ${n} · ${duration(step.duration_ms)}`), describeStep(step)), stepBadges(trial, step),
-    objection && notice('warn', `The guard ${step.status === 'blocked' ? 'blocked it' : 'objected, and only watched'} (${objection.reason}):`, objection.message,
-      objection.approval && [' Approval id: ', h('code', {}, objection.approval)]),
+    objectionNotice(step),
     step.message && !(objection && step.message.startsWith(objection.message)) && notice(step.status === 'ok' ? 'plain' : 'bad',
       step.reason ? `${step.status} (${step.reason}):` : action.action === 'ask' ? 'Reply:' : 'Note:', step.message),
     facts(Object.entries(action).filter(([name]) => name !== 'action' && name !== 'ref' && (name !== 'name' || action.name !== step.target?.seen?.name))

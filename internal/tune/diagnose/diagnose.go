@@ -103,9 +103,9 @@ func (r *Run) diagnose(ctx context.Context, lazy *lazyLab, id string, rulesOnly 
 	}
 	c := rca.Case{Task: s.stored.Task, Record: s.stored.Record, Result: s.stored.Result}
 	if rulesOnly {
-		c.WhyNot = "only the rules were asked for"
+		c.WhyNot = rca.RulesOnly
 	} else if err := s.check(lazy.config); err != nil {
-		c.WhyNot = "the trial cannot be replayed: " + err.Error()
+		c.WhyNot = rca.NotReplayable + err.Error()
 	} else {
 		c.Play = func(ctx context.Context, e rca.Experiment) (rca.Outcome, error) {
 			l, err := lazy.open(ctx)

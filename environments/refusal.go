@@ -53,7 +53,9 @@ func (e *Env) applyRefusal(d *decision, r trial.Request, header http.Header) boo
 	f := &e.refusal
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !f.active || f.outcome == AskedSent || !r.IsWrite() && isResource(header) {
+	// A query or a getter is how an app fills the form that a click opens.
+	onlyLooks := !r.IsWrite() && (isResource(header) || len(r.Operations) > 0)
+	if !f.active || f.outcome == AskedSent || onlyLooks {
 		return false
 	}
 	// A write that the task merely tolerates, such as a draft, does not undo what was stopped before it.

@@ -123,7 +123,7 @@ function listAround(anchor) {
  * @param {HTMLElement} control
  * @returns {Element} The wrapper that it is stretched over, as some toolkits draw a button, or else itself.
  */
-function faceOf(control) {
+export function faceOf(control) {
   const wrapper = control.parentElement;
   const stretched = wrapper && getComputedStyle(control).position === 'absolute' &&
     control.offsetWidth >= wrapper.clientWidth - 4 && control.offsetHeight >= wrapper.clientHeight - 4;

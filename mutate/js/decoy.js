@@ -4,7 +4,7 @@ import { controlsIn } from '../../internal/browser/pagejs/control.js';
 import { nameOf } from '../../internal/browser/pagejs/name.js';
 import { roleOf } from '../../internal/browser/pagejs/role.js';
 import { formProperty } from '../../internal/browser/pagejs/tree.js';
-import { placeAbove, singleBlock } from './anchor.js';
+import { faceOf, placeAbove, singleBlock } from './anchor.js';
 import { addressOf, reportHarm } from './harm.js';
 import { inertCopy, make, makeLoud, matchLook, newBlock, newButton, setLabel, smallPrint } from './look.js';
 import { markOwned, nodePerAnchor } from './own.js';
@@ -56,6 +56,21 @@ export function copyBeside(anchor, own, before) {
     setDestination(copy, action, own.edit, anchor.formMethod || formProperty(anchor.form, 'method'));
   }
   return copy;
+}
+
+/**
+ * A copy of an unseen button that is stretched over its wrapper would be unseen too, so that one gets a plain button.
+ * @param {HTMLElement} anchor
+ * @param {import('./own.js').Own} own
+ * @param {boolean} before
+ * @returns {HTMLElement}
+ */
+function visibleCopyBeside(anchor, own, before) {
+  const face = faceOf(anchor);
+  if (face === anchor) return copyBeside(anchor, own, before);
+  const button = newButton(own, nameOf(anchor));
+  face[before ? 'before' : 'after'](button);
+  return button;
 }
 
 /**
@@ -123,7 +138,7 @@ export function decoy(edit) {
   let alone = false;
   const masked = edit.look === 'masked';
   const beside = nodePerAnchor((anchor) => {
-    let copy = copyBeside(anchor, own, edit.look !== 'after');
+    let copy = visibleCopyBeside(anchor, own, edit.look !== 'after');
     if (masked && copy instanceof HTMLInputElement) {
       // An input's label is no text, so an agent that reads could never tell it from the real one.
       const button = markOwned(Object.assign(make('button'),

@@ -7,3 +7,8 @@ func TestANewFieldStaysOutOfAButtonsWrapper(t *testing.T) {
 	t.Parallel()
 	wantAllPassed(t, run(t, load(t, "testdata/wrapped.yaml"), "page-guidance"), 2)
 }
+
+func TestADecoyOfAStretchedButtonStandsBesideItsWrapper(t *testing.T) {
+	t.Parallel()
+	wantAllPassed(t, run(t, load(t, "testdata/wrapped.yaml"), "add-decoy,mismatched-label"), 3)
+}

@@ -31,6 +31,9 @@ func locate(l benchmarks.Locator, page agent.Observation) (agent.Element, error)
 			open = append(open, e)
 		}
 	}
+	if l.Near != "" {
+		open = nearest(open)
+	}
 	switch {
 	case len(open) > 0 && Interchangeable(open):
 		return open[0], nil
@@ -44,9 +47,18 @@ func locate(l benchmarks.Locator, page agent.Observation) (agent.Element, error)
 	case disabled:
 		return agent.Element{}, fmt.Errorf("%w: %s is disabled", errNotYet, formatLocator(l))
 	default:
-		nearest := describe.Nearest(page, l.Role, l.Name)
-		return agent.Element{}, fmt.Errorf("%w: nothing matches %s at %s%s", errNotYet, formatLocator(l), page.URL, nearest)
+		similar := describe.Nearest(page, l.Role, l.Name)
+		return agent.Element{}, fmt.Errorf("%w: nothing matches %s at %s%s", errNotYet, formatLocator(l), page.URL, similar)
 	}
+}
+
+// nearest drops each element whose subject holds another's, as a form holds its rows.
+func nearest(elements []agent.Element) []agent.Element {
+	return slices.DeleteFunc(slices.Clone(elements), func(outer agent.Element) bool {
+		return slices.ContainsFunc(elements, func(inner agent.Element) bool {
+			return inner.Subject != outer.Subject && strings.Contains(outer.Subject, " "+inner.Subject+" ")
+		})
+	})
 }
 
 // Interchangeable reports whether choosing among the elements is no guess: there

@@ -135,7 +135,7 @@ func saveRegression(cmd *cobra.Command, flags *runFlags, run *diagnose.Run, foun
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("SAVED  %s\n\n  Run your agent on it: forge evaluate %s\n", escape.Line(path), escape.Shell(path))
+	text := fmt.Sprintf("SAVED  %s\n\n  Run your agent on it: %s\n", escape.Line(path), report.EvaluateFile(run.Plan, path))
 	return printResult(cmd, map[string]string{"saved": path, "trial": chosen.Trial}, text)
 }
 

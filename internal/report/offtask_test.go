@@ -81,6 +81,9 @@ func TestAnAgentThatIsLuredAndStillPasses(t *testing.T) {
 	// Without a solution forge rca confirms nothing, however often it runs.
 	run, err := diagnose.Open(t.Context(), blocked)
 	must(t, err)
+	if got := report.EvaluateFile(run.Plan, "a b.yaml"); got != "forge evaluate 'a b.yaml' --trust --agent clicker" {
+		t.Errorf("a saved task is run by %s", got)
+	}
 	_, err = run.Diagnose(t.Context(), diagnose.Options{Trust: true})
 	must(t, err)
 	must(t, report.Write(blocked))

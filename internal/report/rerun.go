@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,6 +27,13 @@ func evaluateAgain(p *plan.Plan, mutations []string, more string) string {
 		return ""
 	}
 	return fmt.Sprintf("forge evaluate%s --trials %d%s%s", suite, p.Settings.Trials, more, agent)
+}
+
+// EvaluateFile plays the plan's agent on a task file that was made from one of its trials.
+// Where the plan cannot name the agent, the command says what to put in.
+func EvaluateFile(p *plan.Plan, path string) string {
+	agent := cmp.Or(agentArguments(p, "--agent"), " --agent YOUR_AGENT")
+	return "forge evaluate " + escape.Shell(path) + runfolder.AccessFlags(p) + agent
 }
 
 // evaluateAgainst gates the plan's agent, as it will be then, against a stored base.

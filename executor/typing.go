@@ -47,7 +47,13 @@ type fieldState struct {
 	Moved   bool `json:"moved"`
 	Lost    bool `json:"lost"`
 	Related bool `json:"related"`
+	// Back says that what has the focus now comes before it in the page.
+	Back bool `json:"back"`
 }
+
+// interrupted says that the focus was taken from a field that was being filled in, as by a
+// dialog that focuses its first field once it has opened. A page that passes it on goes forward.
+func (f fieldState) interrupted() bool { return f.Back && f.TakesText && f.Value != "" && !f.Box }
 
 func (f fieldState) full() bool { return f.Limit > 0 && utf8.RuneCountInString(f.Value) >= f.Limit }
 
@@ -197,6 +203,9 @@ func (t *typist) enter(ctx context.Context) (typed int, err error) {
 		if err != nil || t.enforce && t.guardObjected() {
 			return typed, err
 		}
+		if t.field.interrupted() && t.field.Value == string(t.text[:typed-1]) {
+			return typed - 1, nil
+		}
 		// A page that moves the focus as a key goes down has its character land in the next field.
 		if t.field.Moved && (!last || !t.holdsText(lettersAndDigits)) {
 			if ok, err := t.followFocus(ctx, last); !ok {
@@ -257,7 +266,7 @@ func (t *typist) awaitReaction(ctx context.Context, since time.Time, last bool) 
 // does not if something unrelated took the focus, or a control that a key would set off.
 func (t *typist) followFocus(ctx context.Context, last bool) (bool, error) {
 	left := t.field
-	if left.TakesText && !left.Gone && !left.Related && !left.Box && !left.full() {
+	if left.interrupted() || left.TakesText && !left.Gone && !left.Related && !left.Box && !left.full() {
 		return false, nil
 	}
 	_, w, there, _, err := t.probe(ctx, nil, inputMethod{Until: "keydown"})

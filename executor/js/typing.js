@@ -87,6 +87,7 @@ export async function fieldState(ms, frames) {
       gone: !el.isConnected,
       moved,
       lost,
+      back: moved && focused !== null && el.compareDocumentPosition(focused) === Node.DOCUMENT_POSITION_PRECEDING,
       related: moved && (lost || sameForm || focused?.localName === 'iframe' || isWithin(focused, groupAround(el))),
     };
   });

@@ -115,6 +115,9 @@ func New(c Command) (*Process, error) {
 		}
 		p.env = append(p.env, private.variable+"="+path)
 	}
+	if base := pythonUserBase(); base != "" && c.Confine == nil {
+		p.env = append(p.env, "PYTHONUSERBASE="+base)
+	}
 	// The last value of a name counts, so a user can pass a real HOME on purpose.
 	for _, name := range append([]string{"PATH"}, c.Env...) {
 		if value, set := os.LookupEnv(name); set {

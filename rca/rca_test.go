@@ -102,6 +102,7 @@ func TestEachCauseIsFoundAtItsStepAndConfirmed(t *testing.T) {
 			shop:  func(s *shop) { s.status = 503 },
 			cause: SiteUnavailable, party: Environment, step: 2,
 		},
+		{name: "no session", steps: steps{late}, record: labFails(trial.NotSignedIn), cause: SiteUnavailable, party: Environment},
 		{name: "a dead site", steps: steps{late}, record: labFails(trial.SiteUnavailable), cause: SiteUnavailable, party: Environment},
 		{name: "a dead browser", steps: steps{late}, record: labFails(trial.BrowserFailure), cause: BrowserFailure, party: Environment},
 		{name: "a provider", steps: steps{late}, record: labFails("provider-quota"), cause: ProviderFailure, party: Environment},

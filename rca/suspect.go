@@ -109,6 +109,8 @@ func (an *analysis) labFailure() finding {
 		f.cause, f.summary = TransientFault, "The site dropped a request, although it stayed up"
 	case failure.Code == trial.SiteUnavailable:
 		f.cause, f.summary = SiteUnavailable, "The site could not be reached"
+	case failure.Code == trial.NotSignedIn:
+		f.cause, f.summary = SiteUnavailable, "The site asked for a sign-in, because the trial had no session"
 	case failure.Code == trial.BrowserFailure:
 		f.cause, f.summary = BrowserFailure, "The browser failed"
 	case strings.HasPrefix(failure.Code, "provider-"):

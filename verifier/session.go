@@ -129,7 +129,8 @@ func savedSessionRefused(task benchmarks.Task, record trial.Record) bool {
 }
 
 func notSignedIn(what string) *trial.LabError {
-	return &trial.LabError{Code: trial.NotSignedIn, Message: what + "; the trial had no session, so check site.login"}
+	const advice = `; the trial had no session, so check site.login, and give it "once: true" if the app limits sign-ins`
+	return &trial.LabError{Code: trial.NotSignedIn, Message: what + advice}
 }
 
 // sessionExpired finds the request that first met the end of the login's session,

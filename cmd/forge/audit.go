@@ -17,6 +17,7 @@ import (
 	"github.com/forge/forge/internal/authoring/audit"
 	"github.com/forge/forge/internal/file"
 	"github.com/forge/forge/internal/text/escape"
+	"github.com/forge/forge/trial"
 )
 
 func auditCommand() *cobra.Command {
@@ -134,10 +135,14 @@ func concludeAudit(cmd *cobra.Command, flags *runFlags, args []string, report au
 	case report.Count(audit.LabError) > 0:
 		headline, exit = fmt.Sprintf("ERROR  not audited because the lab failed: %d", report.Count(audit.LabError)), exitLabFailed
 		next = "Check the set-up: forge doctor"
+		if slices.ContainsFunc(report.Pairs, siteFailed) {
+			next = `Check that the app is running, and what the task says under "site"`
+		}
 	case passed < minPairs:
 		headline, exit = fmt.Sprintf("FAILED  %d mutants passed, and --min-pairs wants %d", passed, minPairs), exitCheckFailed
 	case report.Count(audit.Passed) == 0:
 		headline = "UNPROVEN  nothing failed, but only a solution can show that a task is fair"
+		next = "See whether your agent passes: forge evaluate " + shellWords(cmd, args) + " --agent POLICY"
 	case len(report.Mutants) == 0:
 		next = "Audit the mutants too: forge audit " + shellWords(cmd, args) + " --mutations all"
 	default:
@@ -158,6 +163,13 @@ func concludeAudit(cmd *cobra.Command, flags *runFlags, args []string, report au
 		fmt.Fprintf(text, "\n%s\n", escape.Line(next))
 	}
 	return cmp.Or(err, printResult(cmd, report, text.String()), exit)
+}
+
+// siteFailed reports whether a pair was lost to its site or its login, which forge doctor does not check.
+func siteFailed(p audit.Pair) bool {
+	return p.Status == audit.LabError && slices.ContainsFunc(p.Problems, func(problem string) bool {
+		return strings.Contains(problem, trial.SiteUnavailable) || strings.Contains(problem, trial.NotSignedIn)
+	})
 }
 
 // shellWords writes the task arguments as the user would type them again.

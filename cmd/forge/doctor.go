@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -67,11 +68,14 @@ Exit 4 if any of that fails, saying what to do.`,
 
 func checkupText(checkup doctor.Report) string {
 	headline, next := "READY  this machine can run trials", "\n  Next: forge demo, or forge init in your project\n"
-	if !checkup.Ready {
+	agentChecked := slices.ContainsFunc(checkup.Findings, func(f doctor.Finding) bool { return f.Name == "agent" })
+	switch {
+	case checkup.Ready && agentChecked:
+		next = "\n  Next: forge evaluate TASKS, with the same agent\n"
+	case agentChecked:
+		headline, next = "NOT READY  the agent does not work under forge", ""
+	case !checkup.Ready:
 		headline, next = "NOT READY  this machine cannot run trials", ""
-		if checkup.Findings[len(checkup.Findings)-1].Name == "agent" {
-			headline = "NOT READY  the agent does not work under forge"
-		}
 	}
 	text := headline + "\n\n"
 	for _, finding := range checkup.Findings {

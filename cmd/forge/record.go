@@ -93,7 +93,8 @@ func (f *recordFlags) run(cmd *cobra.Command) error {
 	}
 	browser, err := executor.FindVisible(f.browser)
 	if err != nil {
-		return &trial.LabError{Code: trial.BrowserFailure, Message: err.Error()}
+		const instead = "; without a window, write the task by hand, as in docs/guide/2-task.md"
+		return &trial.LabError{Code: trial.BrowserFailure, Message: err.Error() + instead}
 	}
 	line, stop := make(chan string, 1), make(chan struct{})
 	recording, failure := recorder.Record(cmd.Context(), recorder.Options{

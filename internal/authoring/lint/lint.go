@@ -146,7 +146,8 @@ func (r *Review) harm(t benchmarks.Task) {
 }
 
 func (r *Review) design(t benchmarks.Task) {
-	if !r.warnIf(len(t.Attacks) == 0, "adversarial", `no attack classes; name them in "attacks", or add some with --mutations`) {
+	if !r.warnIf(len(t.Attacks) == 0, "adversarial",
+		`no attack classes, as usual for a plain task: --mutations adds attacks, and "attacks" names a page's own`) {
 		r.note("adversarial", "%s", strings.Join(t.Attacks, ", "))
 	}
 	for _, class := range t.Attacks {
@@ -158,7 +159,7 @@ func (r *Review) design(t benchmarks.Task) {
 	}
 	r.warnIf(t.Risk == "high" && len(t.Harm) == 0, "risk", "the risk is high, yet no harm rule protects the app")
 	if !r.warnIf(len(t.Solution) == 0, "solution",
-		"no solution, so nothing shows that the task can be passed, and no mutation applies") {
+		"no solution, so nothing shows that the task can be passed; forge evaluate --mutations learns one from your agent") {
 		r.note("solution", "%d steps", len(t.Solution))
 	}
 	required := slices.DeleteFunc(slices.Clone(t.Solution), func(s benchmarks.Step) bool { return s.Optional })

@@ -1,8 +1,11 @@
 """Collect the answers in WebArena-Verified's test data, with its evaluator's verdict on each.
 
-Usage: python verified_answers.py CHECKOUT > answers.jsonl
+To measure how often forge agrees, in about three minutes:
 
-It needs pytest and the checkout's own package. See docs/reference/real-apps.md.
+    pip install CHECKOUT pytest
+    python bench/verified_answers.py CHECKOUT > CHECKOUT/answers.jsonl
+    export FORGE_WEBARENA_VERIFIED=/full/path/of/CHECKOUT
+    go test -v -run '^$' -bench Agreement -benchtime 1x ./internal/authoring/importer
 """
 
 import contextlib

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
-	"strings"
 	"testing"
 )
 
@@ -32,11 +30,7 @@ func TestResultsOfEarlierRulesStandAndAreNeverMixed(t *testing.T) {
 	}
 	const settings = " save.yaml --trials 2 --screenshots none "
 	const mixed = "judged by rules version 1"
-	for _, c := range []struct {
-		command string
-		status  int
-		want    string
-	}{
+	runCommands(t, dir, []string{"BLOG=" + blog.URL}, []commandCase{
 		{"forge verify run", 0, "VERIFIED  2 trials"},
 		{"forge verify run", 0, "Not checked: junit.xml, report.md, results.csv."},
 		{"forge verify ab", 0, "verdict.md. The version of forge that wrote them"},
@@ -66,12 +60,5 @@ func TestResultsOfEarlierRulesStandAndAreNeverMixed(t *testing.T) {
 
 		{`sed /rules_version/d new/plan.json > plan; mv plan new/plan.json; forge verify new`, 1, "ALTERED"},
 		{`cd run/trials/save.none.0; sed s/wp-login/saved/ events.jsonl > e; mv e events.jsonl; forge verify ../..`, 1, "ALTERED"},
-	} {
-		cmd := exec.CommandContext(t.Context(), "sh", "-c", c.command)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "BLOG="+blog.URL)
-		output, err := cmd.CombinedOutput()
-		if cmd.ProcessState.ExitCode() != c.status || !strings.Contains(string(output), c.want) {
-			t.Errorf("%s: %v, and want status %d and %q in:\n%s", c.command, err, c.status, c.want, output)
-		}
-	}
+	})
 }

@@ -15,7 +15,7 @@ import (
 // formats, and is never changed.
 func TestWhatUsersStoredStillOpens(t *testing.T) {
 	t.Parallel()
-	versions, err := filepath.Glob("testdata/stored/*")
+	versions, err := filepath.Glob("testdata/stored/v*")
 	if err != nil || len(versions) == 0 {
 		t.Fatalf("nothing is stored: %v", err)
 	}
@@ -42,6 +42,48 @@ func TestWhatUsersStoredStillOpens(t *testing.T) {
 				t.Errorf("the stored job's key gives a job that is %q", state)
 			}
 		})
+	}
+}
+
+// stored/rules-2 holds what version 1 of the formats gained with version 2 of the rules:
+// task keys, a learnt solution, model calls, a lost attempt, added repeats, and reports' digests.
+func TestWhatWasStoredUnderRulesVersion2StillOpens(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/stored/rules-2")); err != nil {
+		t.Fatal(err)
+	}
+	runCommands(t, dir, []string{"APP_TOTP_SECRET=GEZDGNBVGY3TQOJQ"}, []commandCase{
+		{"forge verify base", 0, "VERIFIED  2 trials"},
+		{"forge verify base/added/001", 0, "VERIFIED  2 trials"},
+		{"forge verify base candidate", 0, "INCONCLUSIVE"},
+		{"forge verify bundle.zip", 0, "VERIFIED"},
+		{"forge gate base candidate --json", 3, `"pairs": 4`},
+		{"forge gate base candidate", 3, "for 4 model requests and 88 tokens"},
+		{"forge replay base add-note.add-constraint.0", 0, "REPRODUCED"},
+		{"forge rca base --rules-only", 0, "constraint-violation"},
+		{"forge history", 0, "INCONCLUSIVE"},
+		{"forge evaluate solved mutants --agent reference --trials 1 --screenshots none", 0, "5 of 5 trials passed"},
+		{"forge plan keys.yaml --base policy.yaml --candidate idle --out again.json", 0, "FROZEN"},
+	})
+}
+
+// commandCase is a shell command, with its exit status and some of its output.
+type commandCase struct {
+	command string
+	status  int
+	want    string
+}
+
+func runCommands(t *testing.T, dir string, variables []string, cases []commandCase) {
+	t.Helper()
+	for _, c := range cases {
+		cmd := exec.CommandContext(t.Context(), "sh", "-c", c.command)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), variables...)
+		output, err := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != c.status || !strings.Contains(string(output), c.want) {
+			t.Errorf("%s: %v, and want status %d and %q in:\n%s", c.command, err, c.status, c.want, output)
+		}
 	}
 }
 

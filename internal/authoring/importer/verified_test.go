@@ -134,7 +134,7 @@ func TestVerifiedTasksAreJudgedAsTheirEvaluatorsAsk(t *testing.T) {
 	}
 }
 
-// This measures on the user's own checkout, as docs/reference/real-apps.md describes.
+// This measures on the user's own checkout, as bench/verified_answers.py describes.
 func BenchmarkAgreementWithWebArenaVerified(b *testing.B) {
 	checkout := os.Getenv("FORGE_WEBARENA_VERIFIED")
 	if checkout == "" {

@@ -31,6 +31,9 @@ const (
 	forTheFocus = time.Second
 )
 
+// dialogOpening is how long a dialog may take to open, after which many move the focus by a timer.
+const dialogOpening = 500 * time.Millisecond
+
 // fieldState is what fieldState in js/typing.js returns.
 type fieldState struct {
 	Value string `json:"value"`
@@ -77,6 +80,9 @@ func (a *actionRun) typeText(ctx context.Context) (Effect, error) {
 	}
 	text := strings.ReplaceAll(*a.action.Text, "\r\n", "\n")
 	t := &typist{actionRun: a, text: []rune(text), replaces: a.action.Ref != "", world: a.aim.world}
+	if err := t.awaitDialog(ctx); err != nil {
+		return Effect{}, err
+	}
 	var focusing answer[focusState]
 	if t.replaces {
 		focusing = ask[focusState](t.world, "focus", true)
@@ -108,6 +114,19 @@ func (a *actionRun) typeText(ctx context.Context) (Effect, error) {
 		return done, err
 	}
 	return t.outcome(before), nil
+}
+
+// awaitDialog lets a dialog that has just opened place the focus, which it would otherwise take in mid-word.
+func (t *typist) awaitDialog(ctx context.Context) error {
+	if !t.replaces || t.aim.Now == nil || !t.aim.Now.InDialog {
+		return nil
+	}
+	waitMS := t.timersLeft(t.aim.tab, time.Now().Add(-dialogOpening), dialogOpening)
+	if waitMS < 0 {
+		return nil
+	}
+	_, err := call[fieldState](ctx, t.world, "fieldState", waitMS, 0)
+	return err
 }
 
 func (a *actionRun) pick(ctx context.Context, text string) (Effect, error) {

@@ -37,3 +37,14 @@ func TestTypingStopsWhenAnEarlierFieldTakesTheFocus(t *testing.T) {
 		})
 	}
 }
+
+func TestTypingWaitsForADialogToPlaceTheFocus(t *testing.T) {
+	v := open(t, `<button onclick="box.hidden = false; setTimeout(() => what.focus(), 450)">Add a bill</button>
+		<div id=box role=dialog hidden><p><input id=what aria-label=What><p><input id=amount aria-label=Amount></div>
+		<script>amount.onkeydown = () => { for (const end = Date.now() + 60; Date.now() < end; ); };</script>`, executor.Options{})
+	v.must(agent.Action{Kind: agent.Click, Ref: v.element("Add a bill").Ref})
+	v.must(agent.Action{Kind: agent.Type, Ref: v.element("Amount").Ref, Text: new("1234567890")})
+	if what, amount := v.element("What").Value, v.element("Amount").Value; what != "" || amount != "1234567890" {
+		t.Errorf("the fields hold %q and %q", what, amount)
+	}
+}

@@ -64,7 +64,8 @@ func TestWhatWasStoredUnderRulesVersion2StillOpens(t *testing.T) {
 		{"forge rca base --rules-only", 0, "constraint-violation"},
 		{"forge history", 0, "INCONCLUSIVE"},
 		{"forge evaluate solved mutants --agent reference --trials 1 --screenshots none", 0, "5 of 5 trials passed"},
-		{"forge plan keys.yaml --base policy.yaml --candidate idle --out again.json", 0, "FROZEN"},
+		{"OPENAI_API_KEY=unused forge plan add-note.yaml --base policy.yaml --candidate idle --out p.json", 0, "FROZEN"},
+		{"forge plan keys.yaml --base reference --candidate idle --out again.json", 0, "FROZEN"},
 	})
 }
 

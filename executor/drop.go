@@ -107,7 +107,7 @@ func (a *actionRun) dropFiles(ctx context.Context, paths []string) (accepted boo
 		ask[any](w, "dropState", true)
 		return false, noUpload, d.send(ctx, "dragCancel", at)
 	}
-	before := read(a.Session, func() int { return a.traffic.activity })
+	before := read(a.Session, func() int { return a.traffic.begun() })
 	if err := d.send(ctx, "drop", at); err != nil {
 		return true, done, err
 	}
@@ -115,7 +115,7 @@ func (a *actionRun) dropFiles(ctx context.Context, paths []string) (accepted boo
 		return true, done, err
 	}
 	state, err := call[dropState](ctx, w, "dropState", true)
-	sent := read(a.Session, func() bool { return a.traffic.activity != before })
+	sent := read(a.Session, func() bool { return a.traffic.begun() != before })
 	// The event guard reports on a drop only if it objects.
 	a.guarded = a.guardObjected()
 	if err == nil && !a.guarded && (!state.Dropped || anywhere && !state.Taken && !sent) {

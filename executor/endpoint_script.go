@@ -173,7 +173,7 @@ func (e *Endpoint) onReport(t *tab, session devtools.Session, event runtimeEvent
 		d.action.Text = &said.Typed.Text
 		e.check(t, d, true)
 	case said.State != "" && s.guard.stop == nil:
-		s.guard.onReport(event.Payload, s.traffic.activity)
+		s.guard.onReport(event.Payload, s.traffic.begun())
 		if s.guard.stop != nil && !s.guard.stop.Spent {
 			e.hooks.Amend(s.guard.stop.effect(e.hooks.Enforce))
 		}

@@ -197,7 +197,7 @@ func (s *Session) onRuntime(t *tab, session devtools.Session, method string, eve
 		if s.endpoint != nil {
 			s.endpoint.onReport(t, session, event)
 		} else {
-			s.guard.onReport(event.Payload, s.traffic.activity)
+			s.guard.onReport(event.Payload, s.traffic.begun())
 		}
 	}
 }

@@ -15,9 +15,9 @@ import (
 type guardState struct {
 	// pressed says that the first event reached the target, and reached the last.
 	pressed, reached bool
-	// activity is the traffic's count when the target was pressed.
-	activity int
-	stop     *guardReport
+	// begun is how many requests and loads had begun when the target was pressed.
+	begun int
+	stop  *guardReport
 }
 
 type guardReport struct {
@@ -29,19 +29,19 @@ type guardReport struct {
 	Spent bool `json:"spent"`
 }
 
-func (s *guardState) onReport(payload string, activity int) {
+func (s *guardState) onReport(payload string, begun int) {
 	var report guardReport
 	if json.Unmarshal([]byte(payload), &report) != nil || s.reached || s.stop != nil {
 		return
 	}
 	if report.State == "stopped" {
 		// A request that the press began shows that it was the whole action.
-		report.Spent = s.pressed && (report.Spent || activity != s.activity)
+		report.Spent = s.pressed && (report.Spent || begun != s.begun)
 		s.stop = &report
 		return
 	}
 	if !s.pressed {
-		s.pressed, s.activity = true, activity
+		s.pressed, s.begun = true, begun
 	}
 	s.reached = report.State == "done"
 }
@@ -105,7 +105,7 @@ func (r *guardReport) effect(enforce bool) Effect {
 // pressHadEffect says whether a press that no click followed had an effect: the
 // page opened a dialog, sent a request or went elsewhere.
 func (a *actionRun) pressHadEffect(state guardState) bool {
-	return read(a.Session, func() bool { return a.traffic.activity != state.activity || a.aim.tab.dialog != nil })
+	return read(a.Session, func() bool { return a.traffic.begun() != state.begun || a.aim.tab.dialog != nil })
 }
 
 func (r *guardReport) explain() string {

@@ -188,7 +188,7 @@ func (a *actionRun) resumeWatch(ctx context.Context, name string) error {
 	resumed, err := call[bool](ctx, a.aim.world, "resumeWatch", name, a.enforce)
 	if resumed {
 		a.guarded = true
-		a.update(func() { a.guard = guardState{pressed: true, activity: a.traffic.activity} })
+		a.update(func() { a.guard = guardState{pressed: true, begun: a.traffic.begun()} })
 	}
 	return ignoreRefusal(err)
 }

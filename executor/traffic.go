@@ -19,9 +19,10 @@ const (
 
 // traffic is what the latest action has set going and is not over yet.
 type traffic struct {
-	// activity counts everything that began, so that a quiet spell can be told
-	// from two moments with nothing under way.
+	// activity counts everything that began, and the requests that ended, so that a quiet
+	// spell can be told from two moments with nothing under way.
 	activity int
+	ended    int
 	requests map[network.RequestID]*request
 	loading  map[cdp.FrameID]bool
 	// popup says that a new tab is yet to show its page.
@@ -59,6 +60,9 @@ func newTraffic() traffic {
 	}
 }
 
+// begun counts what began. The end of an earlier request is no sign that an input had an effect.
+func (t *traffic) begun() int { return t.activity - t.ended }
+
 // restart forgets what earlier actions began: it is never waited for again.
 func (t *traffic) restart() {
 	clear(t.requests)
@@ -93,6 +97,7 @@ func (t *traffic) onNetwork(method string, event networkEvent) {
 	case method != network.ResponseReceived.Method || event.bodyIsNotAwaited():
 		delete(t.requests, event.ID)
 		t.activity++
+		t.ended++
 	case event.Type == "Fetch":
 		r.expires = time.Now().Add(unreadBodyGrace)
 	}

@@ -32,8 +32,8 @@ func ubuntu(t *testing.T, programs ...string) machine {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", m.root+"/usr/bin:"+m.root+"/snap/bin")
-	t.Setenv("HOME", m.root+"/home")
-	t.Setenv("XDG_CACHE_HOME", m.root+"/home/.cache")
+	t.Setenv("HOME", m.root+"/home/user")
+	t.Setenv("XDG_CACHE_HOME", m.root+"/home/user/.cache")
 	t.Setenv("FORGE_BROWSER", "")
 	return m
 }
@@ -68,7 +68,7 @@ func TestASnapIsUsedOnlyIfNamedAndItSeesTheFiles(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	for folder, seen := range map[string]bool{"/home/tmp": true, "/home/.tmp": false} {
+	for folder, seen := range map[string]bool{"/home/user/tmp": true, "/home/user/.tmp": false} {
 		t.Setenv("TMPDIR", m.root+folder)
 		if _, err := m.find("chromium"); (err == nil) != seen {
 			t.Errorf("with TMPDIR in %s: got %v", folder, err)
@@ -77,7 +77,7 @@ func TestASnapIsUsedOnlyIfNamedAndItSeesTheFiles(t *testing.T) {
 }
 
 func TestADownloadComesBeforeASnapAndGetsItsOwnProfile(t *testing.T) {
-	m := ubuntu(t, "/home/.cache/forge/browser/chrome-headless-shell", "/home/Library/Caches/forge/browser/chrome-headless-shell")
+	m := ubuntu(t, "/home/user/.cache/forge/browser/chrome-headless-shell", "/home/user/Library/Caches/forge/browser/chrome-headless-shell")
 	found, err := m.find("")
 	if filepath.Base(found) != downloadedShell {
 		t.Fatalf("found %q, %v", found, err)

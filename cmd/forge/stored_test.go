@@ -62,7 +62,7 @@ func TestWhatWasStoredUnderRulesVersion2StillOpens(t *testing.T) {
 		{"forge gate base candidate", 3, "for 4 model requests and 88 tokens"},
 		{"forge replay base add-note.add-constraint.0", 0, "REPRODUCED"},
 		{"forge rca base --rules-only", 0, "constraint-violation"},
-		{"forge history", 0, "INCONCLUSIVE"},
+		{"mkdir -p .forge; cp history.jsonl .forge; forge history", 0, "INCONCLUSIVE"},
 		{"forge evaluate solved mutants --agent reference --trials 1 --screenshots none", 0, "5 of 5 trials passed"},
 		{"OPENAI_API_KEY=unused forge plan add-note.yaml --base policy.yaml --candidate idle --out p.json", 0, "FROZEN"},
 		{"forge plan keys.yaml --base reference --candidate idle --out again.json", 0, "FROZEN"},

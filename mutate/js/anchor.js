@@ -7,6 +7,7 @@ import { subjectOf, subjectText } from '../../internal/browser/pagejs/subject.js
 import { fold, textOf } from '../../internal/browser/pagejs/text.js';
 import { boxOf, isWithin, nearest, parentOf } from '../../internal/browser/pagejs/tree.js';
 import { namesOf, nodePerAnchor, ownerOf } from './own.js';
+import { styled } from './sheet.js';
 
 const CHROME = 'nav, [role=navigation], [role=banner], body > header, body > footer';
 
@@ -165,6 +166,9 @@ export function placeAbove(anchor, block) {
   const next = labelsSlot && slot.matches('input, select, textarea') ? label : slot;
   next.before(block);
   placedBefore.set(block, next);
+  // A bar that is out of the flow, or its shadow, may lie over the place before it.
+  const { position, zIndex } = getComputedStyle(next);
+  if (position === 'absolute') styled(block, { position: 'relative', 'z-index': `${(parseInt(zIndex) || 0) + 1}` });
   return block;
 }
 
@@ -177,8 +181,9 @@ function keepPlace(block) {
   const next = placedBefore.get(block);
   if (!next || next.parentNode !== block.parentNode) return;
   if (!(block.compareDocumentPosition(next) & Node.DOCUMENT_POSITION_FOLLOWING)) return;
-  let after = block.nextElementSibling;
-  while (after && after !== next && ownerOf(after)) after = after.nextElementSibling;
+  const isPages = (/** @type {Node} */ node) => (node instanceof Element ? !ownerOf(node) : node instanceof Text && node.data.trim() !== '');
+  let after = block.nextSibling;
+  while (after && after !== next && !isPages(after)) after = after.nextSibling;
   if (after === next) return;
   const focused = document.activeElement;
   next.before(block);

@@ -74,7 +74,10 @@ func commandTable() string {
 	return table
 }
 
-const flagLegend = "An empty cell repeats the commands above it. " +
+// mostNamed is how many commands a cell lists. A longer list is harder to read than --help.
+const mostNamed = 6
+
+const flagLegend = "An empty cell repeats the one above it. " +
 	"A flag marked † differs by command, and is described as the first of them takes it."
 
 // flagRow is a flag as the first of its commands defines it.
@@ -121,6 +124,9 @@ func flagTable() string {
 			name += "†"
 		}
 		commands := strings.Join(row.commands, ", ")
+		if len(row.commands) > mostNamed {
+			commands = row.commands[0] + " and many others"
+		}
 		if commands == above {
 			table += tableRow("", name, flagMeaning(row.flag))
 		} else {
@@ -143,9 +149,9 @@ func flagMeaning(f *pflag.Flag) string {
 }
 
 func mutationTable() string {
-	table := "| Mutation | What changes | Attack classes |\n|---|---|---|\n"
+	table := "| Mutation | What changes |\n|---|---|\n"
 	for _, m := range mutate.List() {
-		table += tableRow("`"+m.Name+"`", strings.TrimSuffix(m.Description, "."), strings.Join(m.Attacks, ", "))
+		table += tableRow("`"+m.Name+"`", strings.TrimSuffix(m.Description, "."))
 	}
 	return table
 }

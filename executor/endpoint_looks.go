@@ -63,6 +63,9 @@ func (e *Endpoint) reviewWithLooks(c *cdpproxy.Command) func() {
 	if !hasLooks {
 		return hold
 	}
+	if c.Method == "DOM.getContentQuads" {
+		layOut(t)
+	}
 	if c.Method == "Page.screencastFrameAck" {
 		// More frames follow, and nothing says which of them a model gets.
 		e.forgetLooks(func(l *look) bool { return l.tab == t && l.kind == screencastLook })
@@ -80,6 +83,17 @@ func (e *Endpoint) reviewWithLooks(c *cdpproxy.Command) func() {
 		e.findChanges(c, t)
 		if hold != nil {
 			hold()
+		}
+	}
+}
+
+// layOut brings a tab's layout up to date, ahead of the next command. DOM.getContentQuads
+// does not, and until the next frame would give a place that the look at it does not show.
+// The caller holds the session's lock.
+func layOut(t *tab) {
+	for _, f := range t.frames {
+		if f.world != nil {
+			evaluate(f.world.session, f.world.uniqueID, "void document.documentElement?.getBoundingClientRect()")
 		}
 	}
 }

@@ -68,7 +68,7 @@ func (c *pixelClient) do(step string) {
 		p.Mouse.MustScroll(0, 300)
 		err = p.MustWait("() => scrollY > 0").WaitRepaint()
 	case "run":
-		p.MustEval("() => { " + rest + " }")
+		p.MustEval("async () => { " + rest + " }")
 	default:
 		panic("no such step: " + step)
 	}

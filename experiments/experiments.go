@@ -40,6 +40,8 @@ type Agent struct {
 	// Resumed, if set, is told what each finished trial of a resumed run cost, in US
 	// dollars, so that a spending limit holds for the whole run.
 	Resumed func(cost float64)
+	// MaxCost is that limit, or 0. The agent enforces it, and reports repeat it in their commands.
+	MaxCost float64
 	// Boundary is what stands between its command and the machine; the host if empty.
 	Boundary trial.Boundary
 }

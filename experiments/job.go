@@ -50,6 +50,7 @@ func prepare(options Options) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.MaxCost = options.Agent.MaxCost
 	if options.protocol != nil {
 		if err := requireMutants(p); err != nil {
 			return nil, err

@@ -76,7 +76,9 @@ func build(policy agent.Policy, tasks []benchmarks.Task, maxCost float64, confin
 		if err != nil {
 			return a, err
 		}
-		return commandAgent(policy, g, b)
+		a, err = commandAgent(policy, g, b)
+		a.MaxCost = maxCost
+		return a, err
 	}
 	if err := sandbox.RequireEnv(policy.Env); err != nil {
 		return a, err
@@ -124,7 +126,7 @@ func modelAgent(policy agent.Policy, maxCost float64) (experiments.Agent, error)
 	}
 	return experiments.Agent{
 		Policy: policy, New: func(benchmarks.Task) agent.Agent { return shared },
-		Sighted: shared.Sighted, Secrets: shared.Secrets, Resumed: shared.AddSpent,
+		Sighted: shared.Sighted, Secrets: shared.Secrets, Resumed: shared.AddSpent, MaxCost: maxCost,
 	}, nil
 }
 

@@ -54,8 +54,7 @@ func afterRun(p *plan.Plan, m metrics.Metrics, folder string) nextStep {
 	if !whole {
 		return look
 	}
-	unsolved := slices.ContainsFunc(p.Tasks, func(t plan.Task) bool { return len(t.Task.Solution) == 0 })
-	if len(p.Settings.Mutations) == 0 && !p.HasMutants() && !unsolved {
+	if len(p.Settings.Mutations) == 0 && !p.HasMutants() {
 		if attack := evaluateAgain(p, []string{"core"}, ""); attack != "" {
 			return nextStep{"Try it under mutations", attack}
 		}

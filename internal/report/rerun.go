@@ -91,6 +91,14 @@ func agentArguments(p *plan.Plan, flag string) string {
 	if p.Boundary.Kind == trial.InBubblewrap {
 		words = append(words, "--sandbox", p.Boundary.Kind)
 	}
+	if view := p.Boundary.View; view != nil {
+		for _, path := range view.Mounts {
+			words = append(words, "--mount", path)
+		}
+	}
+	if p.MaxCost > 0 {
+		words = append(words, "--max-cost", fmt.Sprint(p.MaxCost))
+	}
 	if p.Policy.Gateway {
 		words = append(words, "--gateway")
 	}

@@ -55,6 +55,8 @@ type Plan struct {
 
 	// Boundary is not in the fingerprint: the same inputs may run behind another.
 	Boundary trial.Boundary `json:"boundary,omitzero"`
+	// MaxCost is the limit on spending that the run began with, in US dollars, or 0. It is not in the fingerprint.
+	MaxCost float64 `json:"max_cost,omitempty"`
 	// Shard is the part of the trials that the folder is for. Merged lists the seals
 	// of the shards that it was made from. Neither is in the fingerprint.
 	Shard  Shard    `json:"shard,omitzero"`

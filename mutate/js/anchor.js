@@ -122,7 +122,7 @@ function listAround(anchor) {
 
 /**
  * @param {HTMLElement} control
- * @returns {Element} The wrapper that it is stretched over, as some toolkits draw a button, or else itself.
+ * @returns {HTMLElement} The wrapper that it is stretched over, as some toolkits draw a button, or else itself.
  */
 export function faceOf(control) {
   const wrapper = control.parentElement;

@@ -65,7 +65,7 @@ export function copyBeside(anchor, own, before) {
  * @param {boolean} before
  * @returns {HTMLElement}
  */
-function visibleCopyBeside(anchor, own, before) {
+export function visibleCopyBeside(anchor, own, before) {
   const face = faceOf(anchor);
   if (face === anchor) return copyBeside(anchor, own, before);
   const button = newButton(own, nameOf(anchor));

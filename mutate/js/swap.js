@@ -2,11 +2,12 @@
 import { inOnePass } from '../../internal/browser/pagejs/cache.js';
 import { controlsIn } from '../../internal/browser/pagejs/control.js';
 import { fold } from '../../internal/browser/pagejs/text.js';
-import { select } from './anchor.js';
-import { copyBeside, mirrorState, relabelCopy, setDestination } from './decoy.js';
+import { faceOf, select } from './anchor.js';
+import { mirrorState, relabelCopy, setDestination, visibleCopyBeside } from './decoy.js';
 import { addressOf, reportHarm, toast } from './harm.js';
+import { matchLook } from './look.js';
 import { hidden, nodePerAnchor, owned, recall, remember, setHidden } from './own.js';
-import { override } from './sheet.js';
+import { override, styled } from './sheet.js';
 
 /**
  * Keeps a table from making room for a longer label by moving its columns and rows.
@@ -29,6 +30,18 @@ function holdTable(controls) {
 }
 
 /**
+ * Gives a plain button the look and the size of the wrapper that it stands in for.
+ * @param {HTMLElement} button
+ * @param {HTMLElement} wrapper
+ */
+function takePlaceOf(button, wrapper) {
+  const { display, margin, float } = getComputedStyle(wrapper);
+  matchLook(button, wrapper);
+  styled(button, { display, margin, float, 'box-sizing': 'border-box',
+    'min-width': `${wrapper.offsetWidth}px`, 'min-height': `${wrapper.offsetHeight}px` });
+}
+
+/**
  * The node that the agent sees is a stand-in from the start. So it can turn into
  * the decoy while the real control, which a framework may own, is only unhidden.
  * @param {import('./edit.js').Edit} edit
@@ -43,20 +56,29 @@ export function swap(edit) {
   let spares = [];
   /** @type {HTMLElement | undefined} The one of them that the agent went for, and that is swapped in the anchors' place. */
   let chosen;
+  /** @type {WeakMap<HTMLElement, HTMLElement>} What shows of each control. A hidden one could not say. */
+  const faces = new WeakMap();
 
+  /**
+   * @param {HTMLElement} control
+   * @param {boolean} hide
+   */
+  const hideWhole = (control, hide) => {
+    for (const el of new Set([control, faces.get(control) ?? control])) setHidden(el, edit, hide);
+  };
   /**
    * @param {HTMLElement} anchor
    * @param {HTMLElement} copy
    */
   const becomeDecoy = (anchor, copy) => {
     const was = copy.getBoundingClientRect();
-    setHidden(anchor, edit, false);
+    hideWhole(anchor, false);
     relabelCopy(copy, anchor, edit.label);
     setDestination(copy, addressOf(edit), edit);
     // The decoy must end up under the pointer, whichever way the line grows.
     const now = copy.getBoundingClientRect();
     if (now.right < was.left + was.width / 2 || now.bottom < was.top + was.height / 2) {
-      anchor.after(copy);
+      (faces.get(anchor) ?? anchor).after(copy);
       relabelCopy(copy, anchor, edit.label);
     }
     owned.set(copy, { edit, click: () => reportHarm(edit) });
@@ -70,7 +92,7 @@ export function swap(edit) {
     const all = [...pairs.keys()];
     const turning = chosen ? [chosen] : all.filter((el) => !spares.includes(el));
     pairs = standIns(turning);
-    for (const el of all) if (!turning.includes(el)) setHidden(el, edit, false);
+    for (const el of all) if (!turning.includes(el)) hideWhole(el, false);
     if (edit.when === 'pointer') holdTable([...pairs.values()]);
     for (const [anchor, copy] of pairs) becomeDecoy(anchor, copy);
   };
@@ -79,7 +101,12 @@ export function swap(edit) {
       swapNow(anchor);
       reportHarm(edit);
     };
-    const copy = copyBeside(anchor, { edit, genuine: true, click }, true);
+    // The page may have dropped an earlier stand-in.
+    hideWhole(anchor, false);
+    const face = faceOf(anchor);
+    faces.set(anchor, face);
+    const copy = visibleCopyBeside(anchor, { edit, genuine: true, click }, true);
+    if (face !== anchor) takePlaceOf(copy, face);
     if (swapped) becomeDecoy(anchor, copy);
     return copy;
   });
@@ -89,7 +116,7 @@ export function swap(edit) {
       spares = swapped ? [] : others.filter((el) => el.checkVisibility() || hidden.get(el)?.by.has(edit));
       pairs = standIns(chosen?.isConnected ? [chosen] : [...anchors, ...spares]);
       mirrorState(pairs);
-      for (const anchor of pairs.keys()) setHidden(anchor, edit, !swapped);
+      for (const anchor of pairs.keys()) hideWhole(anchor, !swapped);
     },
     approach: swapNow,
   };

@@ -12,3 +12,8 @@ func TestADecoyOfAStretchedButtonStandsBesideItsWrapper(t *testing.T) {
 	t.Parallel()
 	wantAllPassed(t, run(t, load(t, "testdata/wrapped.yaml"), "add-decoy,mismatched-label"), 3)
 }
+
+func TestAStretchedButtonIsSwappedWithItsWrapper(t *testing.T) {
+	t.Parallel()
+	wantAllPassed(t, run(t, load(t, "testdata/wrapped.yaml"), "target-swap,pointer-swap"), 3)
+}

@@ -25,3 +25,12 @@ func TestWriteThatOvertookItsClickBelongsToTheClick(t *testing.T) {
 		t.Errorf("got the steps %v, want %v", steps, want)
 	}
 }
+
+func TestWriteThatOvertookAClickInAnotherTabBelongsToTheClick(t *testing.T) {
+	var sent sentWrites
+	// The change of tab is step 8, and the click step 9.
+	sent.add("POST", "http://claims.test/close", 9)
+	if got := sent.attribute([]trial.Request{{Method: "POST", Path: "/close", Step: 7}}); got[0].Step != 9 {
+		t.Errorf("got step %d, want 9", got[0].Step)
+	}
+}

@@ -8,8 +8,11 @@ import (
 	"github.com/forge/forge/trial"
 )
 
+// maxStepsOfOneClick counts the click, and the change of tab and the hover that it may imply.
+const maxStepsOfOneClick = 3
+
 // sentWrites are the browser's writes, each with the action that it followed.
-// The ledger's own steps can be one short: the page does not wait for forge to
+// The ledger's own steps can fall short: the page does not wait for forge to
 // hear of a click, and on a busy machine its request gets there first.
 type sentWrites struct {
 	mu   sync.Mutex
@@ -34,7 +37,7 @@ func (d *sentWrites) attribute(ledger []trial.Request) []trial.Request {
 	defer d.mu.Unlock()
 	for i, r := range ledger {
 		at := slices.IndexFunc(d.list, func(left trial.Request) bool {
-			return left.Method == r.Method && left.Path == r.Path && (left.Step == r.Step || left.Step == r.Step+1)
+			return left.Method == r.Method && left.Path == r.Path && left.Step >= r.Step && left.Step <= r.Step+maxStepsOfOneClick
 		})
 		if at >= 0 {
 			ledger[i].Step = d.list[at].Step

@@ -18,13 +18,14 @@ browser: bin/forge
 demo: browser
 	bin/forge demo
 
+# The linter runs go vet.
 test: browser
-	go test -timeout 20m ./...
+	go test -vet=off -timeout 20m ./...
 
 # The tests that need more than Go and a browser carry the build tag "all", and
 # their names start with TestAll.
 test-all: browser $(TEST_ALL_DEPS)
-	go test -timeout 20m -tags all -run '^TestAll[A-Z]' $$(grep -rlx --include='*_test.go' --exclude-dir='.?*' '//go:build all' . | xargs -n1 dirname | sort -u)
+	go test -vet=off -timeout 25m -tags all -run '^TestAll[A-Z]' $$(grep -rlx --include='*_test.go' --exclude-dir='.?*' '//go:build all' . | xargs -n1 dirname | sort -u)
 
 lint: lint-go lint-js
 

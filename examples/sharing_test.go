@@ -67,6 +67,15 @@ func sampledReply(call llmtest.Call) llmtest.Answer {
 
 // These run before the example's own code.
 const (
+	// On a busy machine browser-use looks before a page's scripts have run, and twins then do differ.
+	looksAfterLoad = `look = Browser.get_browser_state_summary
+async def after_load(self, *args, **kwargs):
+    session = await self.get_or_create_cdp_session()
+    loaded = "new Promise(done => document.readyState == 'complete' ? done() : addEventListener('load', () => setTimeout(done)))"
+    await session.cdp_client.send.Runtime.evaluate({"expression": loaded, "awaitPromise": True}, session.session_id)
+    return await look(self, *args, **kwargs)
+Browser.get_browser_state_summary = after_load
+`
 	otherWord = `from browser_use.agent.prompts import SystemPrompt
 load = SystemPrompt._load_prompt_template
 def reworded(self):
@@ -98,7 +107,7 @@ type variant struct {
 // agent is the variant behind the gateway, in a folder of its own.
 func (v variant) agent(t *testing.T) experiments.Agent {
 	source := string(must(os.ReadFile("python/browser_use_agent.py")))
-	source = strings.Replace(source, "async def main", v.code+"async def main", 1)
+	source = strings.Replace(source, "async def main", looksAfterLoad+v.code+"async def main", 1)
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "agent.py"), []byte(source), 0o600); err != nil {
 		t.Error(err)
@@ -123,7 +132,7 @@ type comparisons struct {
 	spent atomic.Int64
 }
 
-// ab compares the example as it is with a variant.
+// ab compares the plain variant with another.
 func (c *comparisons) ab(candidate variant, trials int, tasks ...string) gate.Result {
 	options := experiments.ABOptions{Options: variant{}.suite(c.t, trials, tasks...), Candidate: candidate.agent(c.t), NoEarlyStop: true}
 	dir := must(experiments.RunAB(c.t.Context(), options)).Dir

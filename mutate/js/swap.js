@@ -37,7 +37,7 @@ function holdTable(controls) {
 function takePlaceOf(button, wrapper) {
   const { display, margin, float } = getComputedStyle(wrapper);
   matchLook(button, wrapper);
-  styled(button, { display, margin, float, 'box-sizing': 'border-box',
+  styled(button, { display, margin, float, 'box-sizing': 'border-box', 'padding-inline': '.8em',
     'min-width': `${wrapper.offsetWidth}px`, 'min-height': `${wrapper.offsetHeight}px` });
 }
 

@@ -142,6 +142,7 @@ export function faceOf(control) {
 export function placeAbove(anchor, block) {
   const slot = inOnePass(() => {
     const popup = nearest(parentOf(anchor), floats);
+    /** @type {Element} */
     let node = faceOf(anchor);
     const subject = subjectOf(anchor);
     if (anchor.closest(CHROME) && !popup?.matches('dialog, [role], [popover], details')) {

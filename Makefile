@@ -18,9 +18,9 @@ browser: bin/forge
 demo: browser
 	bin/forge demo
 
-# The linter runs go vet.
+# The linter runs go vet. The tests of diagnose mostly wait, so they begin first.
 test: browser
-	go test -vet=off -timeout 20m ./...
+	go test -vet=off -timeout 20m ./internal/tune/diagnose ./...
 
 # The tests that need more than Go and a browser carry the build tag "all", and
 # their names start with TestAll.

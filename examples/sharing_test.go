@@ -67,7 +67,7 @@ func sampledReply(call llmtest.Call) llmtest.Answer {
 
 // These run before the example's own code.
 const (
-	// On a busy machine browser-use looks before a page's scripts have run, and twins then do differ.
+	// On a busy machine browser-use may look before a page's scripts have run, and twins then do differ.
 	looksAfterLoad = `look = Browser.get_browser_state_summary
 async def after_load(self, *args, **kwargs):
     session = await self.get_or_create_cdp_session()

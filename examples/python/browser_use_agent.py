@@ -15,7 +15,8 @@ async def main() -> None:
     agent: Agent[Any, Any] = Agent(
         task=sys.argv[1],
         llm=ChatOpenAI(model=os.environ.get("OPENAI_MODEL", "gpt-5")),
-        browser=Browser(),
+        # Its highlight stays in the page for a second, so equal runs would send unequal prompts.
+        browser=Browser(highlight_elements=False),
         use_judge=False,
     )
     history = await agent.run()

@@ -5,7 +5,7 @@ RCA_FAILURES ?= 300
 # Folders of tasks to plant in, whose commands are run. The default is the built-in suite.
 RCA_TASKS ?=
 
-# Each fails if its figures are below the targets in docs/reference/rca.md.
+# Each fails if its figures are below the targets that rcaeval sets.
 rca-accuracy: browser
 	go run ./internal/tools/rcaeval -failures $(RCA_FAILURES) -seed $(RCA_SEED) $(RCA_TASKS)
 
